@@ -1,0 +1,27 @@
+#pragma once
+
+#include "runtime/calls/call.hpp"
+#include "runtime/definition/model.hpp"
+#include "runtime/definition/step.hpp"
+
+#include <vector>
+
+namespace reeve {
+
+/// The messages that begin an agent step. The prompt stays in charge: text templated into it is
+/// marked as untrusted, and the stimulus and the trigger's headers follow it as fenced context,
+/// limited to what suits the model's window, with secret-looking fields redacted. Data cannot close
+/// its own fence. Equal arguments give equal messages.
+result<std::vector<chat_message>> open_conversation(const agent_step& agent,
+                                                    const model_definition& model,
+                                                    const scope& data, const json::value& stimulus,
+                                                    const json::value& trigger);
+
+/// The step's output: the answer, parsed if it is JSON (also alone in a code fence). A fault says
+/// how it misses the step's `output_schema`.
+result<json::value> read_answer(const agent_step& agent, std::string_view answer);
+
+/// Asks again, after an answer that missed the schema.
+chat_message ask_again(const fault& mismatch);
+
+} // namespace reeve

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "runtime/base/json.hpp"
+
+namespace reeve {
+
+/// The object or array that `text` holds, bare or alone in a code fence.
+std::optional<json::value> json_in_text(std::string_view text);
+
+struct formatted_output {
+  std::string_view format; ///< `json`, `markdown` or `plainText`.
+  json::value value;
+};
+
+/// Names a run's output by its shape. Text that `json_in_text` can read becomes that value.
+formatted_output format_output(json::value output);
+
+} // namespace reeve

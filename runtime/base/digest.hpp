@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace reeve {
+
+/// Both give 32 raw bytes.
+std::string sha256(std::string_view bytes);
+std::string hmac_sha256(std::string_view key, std::string_view bytes);
+
+/// Takes the same time wherever the two differ.
+bool equals_in_constant_time(std::string_view left, std::string_view right);
+
+std::string to_hex(std::string_view bytes);
+std::string to_base64(std::string_view bytes);
+std::optional<std::string> from_base64(std::string_view text);
+
+/// Crockford's alphabet in lower case, unpadded, so texts of one length sort as their bytes do.
+std::string to_base32(std::string_view bytes);
+/// Accepts only what `to_base32` can give.
+std::optional<std::string> from_base32(std::string_view text);
+
+} // namespace reeve

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "runtime/base/result.hpp"
+
+#include <boost/json/array.hpp>
+#include <boost/json/object.hpp>
+#include <boost/json/string.hpp>
+#include <boost/json/value.hpp>
+
+#include <compare>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace reeve {
+
+namespace json = boost::json;
+
+inline constexpr std::size_t max_json_depth = 128;
+
+/// Parses JSON of any shape. Skips a byte-order mark, reads a lone surrogate escape as U+FFFD and
+/// keeps every digit of every integer. Of two equal keys the last wins. Safe on any thread.
+result<json::value> parse_json(std::string_view text);
+
+/// Compact JSON. Use this and never Boost's serialiser, which knows nothing of big integers.
+std::string to_json(const json::value& value);
+void append_json(std::string& out, const json::value& value);
+/// Appends `text` as a JSON string. Bytes that are not UTF-8 become U+FFFD.
+void append_quoted(std::string& out, std::string_view text);
+/// Indented JSON, for people.
+std::string to_pretty_json(const json::value& value);
+
+/// Boost.JSON stops at 64 bits, so a longer integer is held as a string that begins with the byte
+/// 0xFF, which UTF-8 never contains. Hence ask `is_text` and `is_number`, not the value itself, and
+/// pass outside bytes through `to_valid_utf8` before they become a value.
+json::value big_integer(std::string_view digits);
+bool is_text(const json::value& value);
+bool is_number(const json::value& value);
+bool is_integer(const json::value& value);
+
+/// Orders two numbers exactly, whatever their representation.
+std::partial_ordering compare_numbers(const json::value& left, const json::value& right);
+/// Deep equality in which 1 equals 1.0 and the order of keys does not matter.
+bool same_json(const json::value& left, const json::value& right);
+
+/// "text", "a number", "a list", "an object", "true or false" or "null", for messages.
+std::string_view describe_type(const json::value& value);
+/// Text as it is, and anything else as compact JSON.
+std::string to_display(const json::value& value);
+
+/// The member `key`, or null if there is none or `value` is no object.
+const json::value* member(const json::value& value, std::string_view key);
+/// The member `key` if it is text, else empty.
+std::string_view text_member(const json::value& value, std::string_view key);
+std::optional<std::int64_t> integer_member(const json::value& value, std::string_view key);
+
+} // namespace reeve

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstddef>
+
+namespace reeve::limits {
+
+inline constexpr std::size_t megabyte = std::size_t{1024} * 1024;
+
+/// A request body after inflating, a step's output, and a service's reply.
+inline constexpr std::size_t body_bytes = 26 * megabyte;
+/// A definition, with its YAML aliases expanded.
+inline constexpr std::size_t definition_bytes = megabyte;
+inline constexpr std::size_t steps_in_definition = 500;
+inline constexpr std::size_t items_in_each = 10'000;
+inline constexpr std::size_t each_concurrency = 100;
+inline constexpr std::size_t steps_in_run = 100'000;
+inline constexpr std::size_t queued_runs = 100'000;
+
+} // namespace reeve::limits

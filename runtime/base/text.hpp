@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace reeve {
+
+std::string to_lower(std::string_view text);
+std::string to_upper(std::string_view text);
+bool equals_ignoring_case(std::string_view left, std::string_view right);
+std::string_view trim(std::string_view text);
+std::vector<std::string_view> split(std::string_view text, char separator);
+
+bool is_valid_utf8(std::string_view bytes);
+/// Replaces what is not UTF-8 with U+FFFD.
+std::string to_valid_utf8(std::string_view bytes);
+/// At most `max_characters` characters, the last of which is an ellipsis if any were cut.
+std::string shorten(std::string_view text, std::size_t max_characters);
+
+/// Escapes all but RFC 3986's unreserved characters, and slashes too unless `keep_slashes`.
+std::string percent_encode(std::string_view text, bool keep_slashes = false);
+
+/// The candidate that `word` is most likely a slip for, if any is close.
+std::optional<std::string_view> closest_word(std::string_view word,
+                                             std::span<const std::string_view> candidates);
+
+} // namespace reeve

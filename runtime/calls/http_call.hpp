@@ -1,0 +1,24 @@
+#pragma once
+
+#include "runtime/calls/call.hpp"
+#include "runtime/definition/step.hpp"
+
+namespace reeve {
+
+/// Fills in an `http` step. Equal data gives an equal request, byte for byte.
+result<http_request> render_request(const http_step& http, const scope& data);
+
+/// The step as an approver and the transcript see it: `{method, url, headers, body}`, with the
+/// body as a value, not yet encoded, and the values of secret-looking headers hidden.
+result<json::value> describe_request(const http_step& http, const scope& data);
+
+/// `{status, headers, body}`. The body is parsed if it is JSON, and is otherwise text.
+json::value response_to_json(const http_response& response);
+
+/// Whether a later attempt may get another answer than this status.
+bool is_passing_status(int status);
+
+/// What `retry-after-ms` or `Retry-After` asks for, in seconds or as a date.
+std::optional<duration> retry_after(const header_list& headers, instant now);
+
+} // namespace reeve

@@ -1,0 +1,85 @@
+#pragma once
+
+#include "runtime/definition/document.hpp"
+#include "runtime/definition/step.hpp"
+#include "runtime/schedule/cron.hpp"
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace reeve {
+
+struct on_demand_stimulus {};
+
+enum class missed_rule { latest, skip, all };
+
+/// `type: schedule`, and `type: continuous` with its `interval` as `every`.
+struct timed_stimulus {
+  bool continuous = false;
+  std::optional<cron_schedule> cron; ///< If there is none, `every` holds.
+  duration every{};
+  missed_rule missed = missed_rule::latest;
+};
+
+struct webhook_stimulus {
+  std::optional<filter> payload_filter;
+  std::string sender; ///< One of `sender_names`, or empty.
+  credential signing_secret;
+  std::vector<std::string> events;
+  std::optional<path> dedupe_by;
+  duration dedupe_window = std::chrono::days{30};
+  duration body_dedupe_window = std::chrono::hours{24};
+};
+
+struct input_rule {
+  std::string name;
+  std::string type; ///< `string`, `number`, `integer`, `boolean`, `object`, `array`; empty for any.
+  bool required = false;
+  std::optional<json::value> fallback; ///< `default`
+};
+
+struct concurrency_rule {
+  enum class overflow { queue, skip, cancel_previous };
+
+  std::uint32_t limit = 1;
+  std::optional<text_template> key; ///< Sees `stimulus` and `trigger`.
+  overflow on_limit = overflow::queue;
+};
+
+struct debounce_rule {
+  duration quiet{};                 ///< `for`
+  std::optional<text_template> key; ///< Sees `stimulus` and `trigger`.
+};
+
+struct automation_definition {
+  std::string name;
+  std::string title; ///< The name, if none was given.
+  std::optional<text_template> run_title;
+  bool enabled = true;
+  std::variant<on_demand_stimulus, timed_stimulus, webhook_stimulus> stimulus;
+  std::vector<input_rule> inputs; ///< `stimulus.inputs`
+  std::vector<step> steps;        ///< A top-level `prompt` is one agent step with the id `agent`.
+  std::optional<value_template> output;
+  autonomy_levels autonomy = default_autonomy;
+  std::optional<concurrency_rule> concurrency;
+  std::optional<debounce_rule> debounce;
+  std::optional<duration> retention;
+};
+
+using checked_automation = checked<automation_definition>;
+
+struct automation_rules {
+  std::string_view name;   ///< If not empty, the document's `name` must be this, or absent.
+  duration min_interval{}; ///< Zero when a stored definition is read back.
+};
+
+/// Checks a definition and reports all of its faults at once, in the order of their lines.
+result<checked_automation, findings> read_automation(const document& source,
+                                                     const automation_rules& rules);
+
+/// Holds the body of an on-demand run to `inputs`, and fills in their defaults.
+result<json::value, findings> apply_inputs(const std::vector<input_rule>& inputs, json::value body);
+
+} // namespace reeve

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "runtime/base/json.hpp"
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace reeve {
+
+/// Something wrong or doubtful in a definition.
+struct finding {
+  std::string path; ///< Such as `steps[1].http.url`; empty for the whole document.
+  std::string message;
+  int line = 0; ///< From 1, counted in the whole text; 0 if unknown.
+};
+
+using findings = std::vector<finding>;
+
+/// One YAML or JSON document, with aliases expanded.
+struct document {
+  json::value value;
+  std::map<std::string, int, std::less<>> lines; ///< By path, as in `finding`.
+
+  /// The line of `path`, or of the nearest thing around it that has one.
+  [[nodiscard]] int line_of(std::string_view path) const;
+};
+
+/// Reads every document of a YAML or JSON text, leaving out empty ones.
+result<std::vector<document>, findings> read_documents(std::string_view text);
+
+/// A name that a definition uses and the workspace must supply.
+struct reference {
+  enum class kind { model, secret };
+  kind what = kind::model;
+  std::string name;
+  std::string path;
+};
+
+/// Stands for a credential that was written inline. Saving it back keeps the stored credential.
+inline constexpr std::string_view hidden_credential = "********";
+
+/// A field such as `api_key`: the text itself, or exactly `{{ secrets.NAME }}`.
+struct credential {
+  std::string secret_name;
+  std::string inline_text; ///< May be `hidden_credential`.
+
+  [[nodiscard]] bool given() const { return !secret_name.empty() || !inline_text.empty(); }
+};
+
+/// A definition that passed every check.
+template <class Definition>
+struct checked {
+  Definition definition;
+  /// The document as it is stored and shown: defaults filled in, read-only keys dropped, and an
+  /// inline credential replaced by `hidden_credential`. Reading it again gives the same.
+  json::value resolved;
+  findings warnings;
+  std::vector<reference> references;
+};
+
+} // namespace reeve

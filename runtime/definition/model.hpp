@@ -1,0 +1,35 @@
+#pragma once
+
+#include "runtime/base/money.hpp"
+#include "runtime/definition/document.hpp"
+
+#include <cstdint>
+#include <string>
+
+namespace reeve {
+
+/// For a million tokens. The two cache prices default to `input`.
+struct token_prices {
+  money input = 0;
+  money output = 0;
+  money cached_input = 0;
+  money cache_write = 0;
+};
+
+/// A model behind the `openai_chat` API.
+struct model_definition {
+  std::string name;
+  std::string base_url; ///< Without a trailing slash.
+  std::string model;
+  credential api_key;
+  token_prices price;
+  std::uint32_t max_output_tokens = 4096;
+  std::uint32_t context_tokens = 128'000;
+};
+
+using checked_model = checked<model_definition>;
+
+/// If `name` is not empty, the document's `name` must be that, or absent.
+result<checked_model, findings> read_model(const document& source, std::string_view name);
+
+} // namespace reeve

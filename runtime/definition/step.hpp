@@ -1,0 +1,101 @@
+#pragma once
+
+#include "runtime/base/money.hpp"
+#include "runtime/base/time.hpp"
+#include "runtime/definition/schema.hpp"
+#include "runtime/expression/filter.hpp"
+#include "runtime/expression/template.hpp"
+#include "runtime/policy/action_class.hpp"
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+namespace reeve {
+
+struct step;
+
+/// A step with only an `approval`.
+struct gate_step {};
+
+struct set_step {
+  value_template value;
+};
+
+struct pagination {
+  path items;                  ///< In a page's body; no segments if the body is the list.
+  std::optional<path> next;    ///< In a page's body; none for the `Link` header.
+  std::string param;           ///< If given, `next` holds a cursor, sent as this query parameter.
+  std::optional<filter> more;  ///< `while`, over a page's body.
+  std::uint32_t max_pages = 100;
+};
+
+struct http_step {
+  enum class encoding { none, json, form, multipart, raw };
+
+  std::string method; ///< Upper case.
+  text_template url;
+  std::vector<std::pair<std::string, text_template>> headers;
+  value_template query; ///< Null if there is none.
+  encoding body_encoding = encoding::none;
+  value_template body;
+  std::vector<int> accept;
+  std::optional<pagination> paginate;
+  action_class harm = action_class::read; ///< `class`, or else the method's.
+  money cost = 0;
+};
+
+struct agent_step {
+  text_template prompt;
+  std::string model = "default";
+  std::uint32_t max_turns = 50;
+  std::optional<json_schema> output_schema;
+};
+
+/// Exactly one of `span`, `until` and `event` is set.
+struct wait_step {
+  std::optional<text_template> span; ///< `for`
+  std::optional<text_template> until;
+  std::string event;
+  std::optional<filter> event_filter; ///< Over the event's payload.
+};
+
+struct each_step {
+  value_template items;
+  std::vector<step> steps;
+  std::uint32_t concurrency = 1;
+};
+
+struct fail_step {
+  text_template message;
+};
+
+struct approval_rule {
+  std::optional<text_template> message;
+  std::vector<std::string> approvers; ///< Emails in lower case, and `role:NAME`.
+  std::optional<duration> expires_after;
+};
+
+struct retry_rule {
+  std::uint32_t attempts = 3; ///< The first try counts.
+  duration backoff = std::chrono::seconds{1};
+};
+
+enum class interrupt_rule { retry, fail, ask };
+
+struct step {
+  std::string id; ///< Letters, digits, `_` and `-`; unique in the whole definition.
+  std::variant<gate_step, set_step, http_step, agent_step, wait_step, each_step, fail_step> kind;
+  std::optional<filter> condition; ///< `if`
+  std::optional<approval_rule> approval;
+  std::optional<duration> timeout;
+  /// Without a `retry` key, reads and model calls get three attempts, and writes one.
+  retry_rule retry;
+  bool idempotent = false;
+  interrupt_rule on_interrupt = interrupt_rule::ask;
+  bool continue_on_error = false;
+};
+
+} // namespace reeve

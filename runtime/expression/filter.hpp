@@ -1,0 +1,31 @@
+#pragma once
+
+#include "runtime/expression/path.hpp"
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace reeve {
+
+/// Tests of the form `PATH OPERATOR LITERAL`, joined by `and`, `or`, `not` and brackets.
+/// Immutable, cheap to copy and safe on any thread.
+class filter {
+public:
+  static result<filter> parse(std::string_view source);
+
+  [[nodiscard]] bool matches(const scope& data) const;
+  /// Which test decided the outcome, and on what value (shortened).
+  [[nodiscard]] std::string explain(const scope& data) const;
+  /// What is legal but probably a mistake in a filter over a payload, such as a leading `payload.`.
+  [[nodiscard]] std::vector<std::string> payload_warnings() const;
+  [[nodiscard]] std::vector<path> paths() const;
+
+  struct node;
+
+private:
+  std::shared_ptr<const node> root_;
+};
+
+} // namespace reeve

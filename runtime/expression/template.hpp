@@ -1,0 +1,59 @@
+#pragma once
+
+#include "runtime/expression/path.hpp"
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace reeve {
+
+/// Text with `{{ PATH | filter }}` holes. What fills a hole is never expanded again, and a missing
+/// path is a fault that names it. Rendering past `limits::body_bytes` is a fault too.
+/// Immutable, cheap to copy and safe on any thread. The default is the empty text.
+class text_template {
+public:
+  /// One `{{ }}` of the template.
+  struct hole {
+    path source;
+    bool has_filters = false;
+  };
+
+  static result<text_template> parse(std::string_view source);
+
+  /// A template that is one hole keeps that value's type; any other gives text.
+  [[nodiscard]] result<json::value> render_value(const scope& data) const;
+  [[nodiscard]] result<std::string> render_text(const scope& data) const;
+  /// Like `render_text`, with each hole's text passed through `wrap`.
+  [[nodiscard]] result<std::string>
+  render_wrapped(const scope& data,
+                 const std::function<std::string(std::string_view)>& wrap) const;
+  /// Holes are percent-encoded, but `path` keeps slashes, and a hole that opens the URL is its
+  /// base. Data can never climb the path with `..`.
+  [[nodiscard]] result<std::string> render_url(const scope& data) const;
+
+  [[nodiscard]] std::vector<hole> holes() const;
+  /// The text before the first hole; all of it if there is none.
+  [[nodiscard]] std::string_view literal_prefix() const;
+
+  struct parts;
+
+private:
+  std::shared_ptr<const parts> parts_;
+};
+
+/// Any JSON in which each string value is a `text_template`. The default is null.
+class value_template {
+public:
+  static result<value_template> parse(const json::value& source);
+  [[nodiscard]] result<json::value> render(const scope& data) const;
+
+  struct node;
+
+private:
+  std::shared_ptr<const node> root_;
+};
+
+} // namespace reeve

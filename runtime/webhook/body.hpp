@@ -1,0 +1,34 @@
+#pragma once
+
+#include "runtime/base/json.hpp"
+
+#include <string>
+#include <tuple>
+
+namespace reeve {
+
+/// A body as its sender sent it. This is what is signed, and what is stored.
+struct raw_body {
+  std::string content_type;
+  std::string content_encoding;
+  std::string bytes;
+
+  static auto fields(auto& self) {
+    return std::tie(self.content_type, self.content_encoding, self.bytes);
+  }
+};
+
+struct body_fault {
+  int status = 400; ///< 400, 413 or 415.
+  std::string message;
+};
+
+/// Undoes the content encoding, in bounded memory: past `limits::body_bytes` it stops with 413.
+result<std::string, body_fault> inflate_body(const raw_body& body);
+
+/// Reads a body as a value: JSON whatever its label, a form, multipart fields, or `{text}`.
+/// An empty body is `{}`. Stored bodies are read by this too, so what it once accepted must keep
+/// its meaning.
+result<json::value, body_fault> decode_body(const raw_body& body);
+
+} // namespace reeve

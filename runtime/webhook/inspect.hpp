@@ -1,0 +1,47 @@
+#pragma once
+
+#include "runtime/base/headers.hpp"
+#include "runtime/definition/automation.hpp"
+#include "runtime/webhook/body.hpp"
+
+#include <optional>
+#include <string>
+#include <variant>
+
+namespace reeve {
+
+/// The signature or the body is bad.
+struct refused_delivery {
+  bool bad_signature = false;
+  int status = 400;
+  std::string reason;
+};
+
+/// The sender is only checking the door. Answer 200 with this, and start nothing.
+struct handshake {
+  std::string reason;
+  std::string body; ///< JSON.
+  header_list headers;
+};
+
+struct accepted_delivery {
+  json::value payload;
+  std::string event;    ///< Such as `pull_request.opened`; empty if it has no name.
+  json::object headers; ///< Without credentials, cookies or signatures.
+  /// What tells a repeat from a new delivery, and where it was found, such as `X-Event-Id`.
+  std::string id;
+  std::string id_source;
+  bool id_is_body_hash = false;
+  /// Why `events` or `filter` does not select it; none if they do.
+  std::optional<std::string> filtered;
+};
+
+using inspected_delivery = std::variant<refused_delivery, handshake, accepted_delivery>;
+
+/// Everything about a delivery that needs no stored state: verifies, decodes, names and filters it.
+/// `signing_secret` is the secret's text, or none if the automation has none.
+inspected_delivery inspect_delivery(const webhook_stimulus& hook,
+                                    const std::optional<std::string>& signing_secret,
+                                    const header_list& headers, const raw_body& body, instant now);
+
+} // namespace reeve
