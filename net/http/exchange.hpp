@@ -1,0 +1,65 @@
+#pragma once
+
+#include "runtime/base/headers.hpp"
+#include "runtime/base/time.hpp"
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace reeve {
+
+struct request {
+  std::string method;                ///< HEAD comes as GET; the server drops the reply's body.
+  std::string path;                  ///< As sent, without the query.
+  std::vector<std::string> segments; ///< Percent-decoded, without a trailing empty one.
+  std::vector<std::pair<std::string, std::string>> query; ///< Percent-decoded.
+  header_list headers;
+  std::string body; ///< De-chunked, but still in its content encoding.
+
+  [[nodiscard]] std::optional<std::string_view> parameter(std::string_view name) const;
+  /// Empty if it is absent.
+  [[nodiscard]] std::string_view header(std::string_view name) const;
+};
+
+struct response {
+  int status = 200;
+  std::string body;
+  std::string_view content_type = "application/json"; ///< Must be a constant.
+  header_list headers;
+};
+
+/// An RFC 9457 problem. A 429 or 503 gets `Retry-After`, and a 401 `WWW-Authenticate`.
+/// `extra_members` is JSON such as `"errors":[]`.
+response problem(int status, std::string_view detail, std::string_view extra_members = {});
+
+/// One request and the way to answer it. Every method is safe on any thread, returns at once, and
+/// does nothing once the client has gone or has been answered. If the last reference is dropped
+/// with no answer, the client gets a 503.
+class exchange {
+public:
+  virtual ~exchange() = default;
+
+  /// The handler may move the body out.
+  virtual request& incoming() = 0;
+
+  virtual void reply(response answer) = 0;
+
+  /// Instead of `reply`: begins a 200 whose body follows in pieces.
+  virtual void open_stream(std::string_view content_type) = 0;
+  /// `written` runs once the piece has left, so that a slow reader holds only one piece.
+  virtual void write(std::string piece, std::function<void()> written) = 0;
+  virtual void close_stream() = 0;
+
+  /// For answers that may take long. Runs `expired` after `span`, or earlier if the server begins
+  /// to stop; a later call replaces the earlier one. Meanwhile the server watches for the client
+  /// to hang up, and then drops `expired` unrun, as it does once the exchange is answered.
+  virtual void hold(duration span, std::function<void(bool stopping)> expired) = 0;
+};
+
+using exchange_ptr = std::shared_ptr<exchange>;
+
+} // namespace reeve

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "net/http/exchange.hpp"
+#include "runtime/base/result.hpp"
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+
+namespace reeve {
+
+struct server_options {
+  std::string host = "127.0.0.1";
+  std::uint16_t port = 0; ///< Zero picks a free one.
+  std::string tls_cert;   ///< A PEM file; without it the server speaks plain HTTP.
+  std::string tls_key;
+  duration header_timeout = std::chrono::seconds{10};
+  duration body_timeout = std::chrono::seconds{60};
+};
+
+/// HTTP/1.1 on one thread of its own. Bounds connections, bodies and the time to send them.
+class http_server {
+public:
+  /// Runs on the server's thread, and so must not block.
+  using handler = std::function<void(exchange_ptr)>;
+
+  /// Binds the port, but accepts nothing until `start`.
+  static result<std::unique_ptr<http_server>> listen(const server_options& options);
+
+  /// Exchanges may outlive the server.
+  virtual ~http_server() = default;
+
+  [[nodiscard]] virtual std::uint16_t port() const = 0;
+  virtual void start(handler handle) = 0;
+  /// Stops accepting, closes idle connections, ends held exchanges, and blocks until the rest are
+  /// answered or `patience` has passed.
+  virtual void stop(duration patience) = 0;
+};
+
+} // namespace reeve
