@@ -1,0 +1,32 @@
+#pragma once
+
+#include "runtime/base/headers.hpp"
+#include "runtime/base/result.hpp"
+
+#include <string>
+#include <string_view>
+
+namespace reeve {
+
+/// A `Content-Type`, or a header of the same shape such as `Content-Disposition`.
+struct media_type {
+  std::string name;       ///< In lower case, such as `application/json`; empty if there is none.
+  header_list parameters; ///< Names in lower case; values without their quotes.
+
+  /// Never fails: what is not a parameter is left out.
+  static media_type parse(std::string_view header);
+
+  /// Empty if it is absent.
+  [[nodiscard]] std::string_view charset() const;
+  /// `application/json`, `text/json`, or any type that ends in `+json`.
+  [[nodiscard]] bool is_json() const;
+};
+
+/// Whether text in this declared charset needs no conversion: it is UTF-8, or none was declared.
+bool is_utf8_charset(std::string_view charset);
+
+/// Converts text from its declared charset. Fails if the charset is unknown or the bytes are not in
+/// it. If `is_utf8_charset`, the bytes come back as they are, unchecked.
+result<std::string> to_utf8(std::string_view bytes, std::string_view charset);
+
+} // namespace reeve
