@@ -22,6 +22,8 @@ inline constexpr std::size_t max_json_depth = 128;
 /// Parses JSON of any shape. Skips a byte-order mark, reads a lone surrogate escape as U+FFFD and
 /// keeps every digit of every integer. Of two equal keys the last wins. Safe on any thread.
 result<json::value> parse_json(std::string_view text);
+/// The same with another nesting limit, at most 1,000, for records that wrap users' values.
+result<json::value> parse_json(std::string_view text, std::size_t max_depth);
 
 /// Compact JSON. Use this and never Boost's serialiser, which knows nothing of big integers.
 std::string to_json(const json::value& value);
@@ -34,10 +36,13 @@ std::string to_pretty_json(const json::value& value);
 /// Boost.JSON stops at 64 bits, so a longer integer is held as a string that begins with the byte
 /// 0xFF, which UTF-8 never contains. Hence ask `is_text` and `is_number`, not the value itself, and
 /// pass outside bytes through `to_valid_utf8` before they become a value.
+/// `digits` may have a sign, and gives an ordinary number if it fits in 64 bits.
 json::value big_integer(std::string_view digits);
 bool is_text(const json::value& value);
 bool is_number(const json::value& value);
 bool is_integer(const json::value& value);
+/// The nearest double to a number; infinite for an integer beyond that range.
+double to_double(const json::value& number);
 
 /// Orders two numbers exactly, whatever their representation.
 std::partial_ordering compare_numbers(const json::value& left, const json::value& right);

@@ -8,6 +8,13 @@
 
 namespace reeve {
 
+constexpr bool is_ascii_digit(char letter) {
+  return letter >= '0' && letter <= '9';
+}
+constexpr bool is_ascii_letter(char letter) {
+  return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z');
+}
+
 std::string to_lower(std::string_view text);
 std::string to_upper(std::string_view text);
 bool equals_ignoring_case(std::string_view left, std::string_view right);
@@ -17,6 +24,7 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 bool is_valid_utf8(std::string_view bytes);
 /// Replaces what is not UTF-8 with U+FFFD.
 std::string to_valid_utf8(std::string_view bytes);
+std::size_t count_characters(std::string_view text);
 /// At most `max_characters` characters, the last of which is an ellipsis if any were cut.
 std::string shorten(std::string_view text, std::size_t max_characters);
 
