@@ -1,0 +1,192 @@
+"""The real binary as a server. Only this file knows about its process and its folders."""
+
+import os
+import signal
+import socket
+import subprocess
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from .api import Api
+from .waiting import PATIENCE, eventually
+
+ROOT = Path(__file__).resolve().parents[3]
+BINARY = Path(os.environ.get("REEVE_BINARY") or ROOT / "build" / "reeve").resolve()
+
+# Lets steps reach the scripted services, and schedules tick within a test's time.
+LOCAL_FLAGS = ("--allow-host", "127.0.0.1", "--min-interval", "1s")
+
+
+class Server(Api):
+    """`reeve serve` on a loopback port, with a home folder and a data folder of its own.
+
+    `flags` and `env` may be changed between starts. The data folder is where the CLI looks by
+    default, so `cli` finds the server as it would for a user.
+    """
+
+    def __init__(self, folder, flags=(), env=None):
+        super().__init__()
+        self.home = Path(folder)
+        self.home.mkdir(parents=True, exist_ok=True)
+        self.data = self.home / "share" / "reeve"
+        self.flags = [str(flag) for flag in flags]
+        self.env = dict(env or {})
+        self.port = 0
+        self._log = self.home / "server.log"
+        self._process = None
+        self._port_keeper = None
+
+    def environment(self, extra=None):
+        """The caller's environment, less anything that could lead to another server or a proxy."""
+        kept = {
+            name: value
+            for name, value in os.environ.items()
+            if not name.startswith(("REEVE_", "XDG_")) and not name.lower().endswith("_proxy")
+        }
+        folders = {
+            "HOME": self.home,
+            "XDG_DATA_HOME": self.home / "share",
+            "XDG_CONFIG_HOME": self.home / "config",
+            "XDG_STATE_HOME": self.home / "state",
+            "XDG_CACHE_HOME": self.home / "cache",
+        }
+        merged = {**kept, **folders, **(extra or {})}
+        return {name: str(value) for name, value in merged.items()}
+
+    # The process
+
+    def start(self, wrapper=()):
+        """Starts serving, on the same port as before. `wrapper` is a command that execs it."""
+        assert not self.running, "the server is already running"
+        url_file = self.data / "url"
+        url_file.unlink(missing_ok=True)
+        listen = f"127.0.0.1:{self.port}"
+        command = [*wrapper, BINARY, "serve", "--data", self.data, "--listen", listen, *self.flags]
+        with self._log.open("ab") as log:
+            self._process = subprocess.Popen(
+                command,
+                env=self.environment(self.env),
+                cwd=self.home,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+            )
+
+        def announced():
+            if not self.running:
+                raise RuntimeError(f"the server exited with {self.exit_code}:\n{self.log}")
+            return url_file.exists() and url_file.read_text().strip()
+
+        self.url = eventually(announced, what="the server to start")
+        self.port = urlsplit(self.url).port
+        self.key = self.env.get("REEVE_OWNER_KEY") or (self.data / "owner.key").read_text().strip()
+        self._release_port()
+        self.forget_connections()
+        return self
+
+    @property
+    def pid(self):
+        return self._process.pid
+
+    @property
+    def exit_code(self):
+        """None while the process lives."""
+        return self._process.poll()
+
+    @property
+    def running(self):
+        return self._process is not None and self.exit_code is None
+
+    def kill(self):
+        """kill -9."""
+        self._process.send_signal(signal.SIGKILL)
+        self.wait_for_exit()
+
+    def terminate(self):
+        """Sends SIGTERM, and does not wait."""
+        self._process.send_signal(signal.SIGTERM)
+
+    def stop(self):
+        """Sends SIGTERM, and returns the exit code."""
+        self.terminate()
+        return self.wait_for_exit()
+
+    def restart(self):
+        """kill -9, then start."""
+        self.kill()
+        return self.start()
+
+    def wait_for_exit(self):
+        code = self._process.wait(2 * PATIENCE)
+        self._keep_port()
+        return code
+
+    def close(self):
+        """Ends the process. Returns its exit code if it had died without the test noticing."""
+        unnoticed = None
+        if self._process is not None:
+            unnoticed = self.exit_code if self.port and not self._port_keeper else None
+            self.kill()
+        self._release_port()
+        return unnoticed
+
+    def _keep_port(self):
+        # A bound socket that does not listen refuses callers, and keeps the kernel from lending
+        # the port to another test. With SO_REUSEADDR the next server can still bind it.
+        if self.port and not self._port_keeper:
+            self._port_keeper = socket.socket()
+            self._port_keeper.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            self._port_keeper.bind(("127.0.0.1", self.port))
+
+    def _release_port(self):
+        if self._port_keeper:
+            self._port_keeper.close()
+            self._port_keeper = None
+
+    # What it leaves behind
+
+    @property
+    def log(self):
+        """Standard output and error of every start so far."""
+        return self._log.read_text(errors="replace") if self._log.exists() else ""
+
+    def disk_use(self):
+        """Bytes in the data folder."""
+        return sum(self._over_files(lambda path: path.stat().st_size).values())
+
+    def files_holding(self, text):
+        """The files of the data folder in which `text` can be read."""
+        holds = self._over_files(lambda path: text.encode() in path.read_bytes())
+        return [path for path, found in holds.items() if found]
+
+    def _over_files(self, measure):
+        results = {}
+        for path in self.data.rglob("*"):
+            try:
+                if path.is_file():
+                    results[path] = measure(path)
+            except FileNotFoundError:
+                continue  # The store removes files while it serves.
+        return results
+
+    # The CLI
+
+    def cli(self, *arguments, check=True, input=None, env=None, cwd=None):
+        """Runs `reeve ARGUMENTS` against this server, and returns the finished process.
+
+        Give None for a variable in `env` to unset it, such as REEVE_URL and REEVE_KEY.
+        """
+        given = {"REEVE_URL": self.url, "REEVE_KEY": self.key, **(env or {})}
+        done = subprocess.run(
+            [BINARY, *map(str, arguments)],
+            env=self.environment({name: value for name, value in given.items() if value}),
+            cwd=cwd or self.home,
+            input=input or "",
+            capture_output=True,
+            text=True,
+            timeout=2 * PATIENCE,
+            check=False,
+        )
+        if check:
+            assert done.returncode == 0, f"reeve {arguments}: {done.stdout}{done.stderr}"
+        return done
