@@ -1,0 +1,20 @@
+cmake_minimum_required(VERSION 3.25)
+project(reeve VERSION 0.1.0 LANGUAGES CXX)
+
+option(REEVE_SANITIZE "Build unoptimised, with AddressSanitizer and UBSan" OFF)
+
+list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/tools/cmake")
+include(toolchain)
+include(dependencies)
+include(targets)
+
+reeve_precompiled_header(precompiled runtime/precompiled.hpp)
+
+add_subdirectory(runtime)
+add_subdirectory(storage)
+add_subdirectory(actors)
+add_subdirectory(net)
+add_subdirectory(tools)
+
+enable_testing()
+add_subdirectory(tests EXCLUDE_FROM_ALL)

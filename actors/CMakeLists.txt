@@ -1,0 +1,2 @@
+reeve_library(actors)
+target_link_libraries(actors PUBLIC storage PRIVATE spdlog::spdlog ${CAF_CORE_LIBRARY})
