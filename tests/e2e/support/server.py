@@ -4,6 +4,7 @@ import os
 import signal
 import socket
 import subprocess
+import sys
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -15,6 +16,15 @@ BINARY = Path(os.environ.get("REEVE_BINARY") or ROOT / "build" / "reeve").resolv
 
 # Lets steps reach the scripted services, and schedules tick within a test's time.
 LOCAL_FLAGS = ("--allow-host", "127.0.0.1", "--min-interval", "1s")
+
+# Runs a command whose writes fail past a file size, as on a full disk. It needs no privilege.
+LIMIT_FILE_SIZE = """
+import os, resource, signal, sys
+signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+resource.setrlimit(resource.RLIMIT_FSIZE, (int(sys.argv[1]),) * 2)
+os.execv(sys.argv[2], sys.argv[2:])
+"""
 
 
 class Server(Api):
@@ -83,6 +93,10 @@ class Server(Api):
         self._release_port()
         self.forget_connections()
         return self
+
+    def start_on_small_disk(self, size):
+        """Starts so that writing any file past `size` bytes fails."""
+        return self.start([sys.executable, "-c", LIMIT_FILE_SIZE, str(size)])
 
     @property
     def pid(self):
