@@ -29,10 +29,11 @@ endif()
 # Paths are hashed relative to the checkout, so that clones in other folders share one cache.
 # The first two kinds of sloppiness are what ccache asks for with a precompiled header; the others
 # let it cache files that were checked out a moment ago.
+# Its depend mode stays off: in a path with a space, that records another checkout's headers.
 find_program(CCACHE ccache)
 if(CCACHE)
   set(CMAKE_CXX_COMPILER_LAUNCHER
-      env "CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}" CCACHE_NOHASHDIR=1 CCACHE_DEPEND=1
+      env "CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}" CCACHE_NOHASHDIR=1
       CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
       "${CCACHE}")
 endif()

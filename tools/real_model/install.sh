@@ -21,6 +21,7 @@ need_real_model() {
 download_model() {
   local folder=${1%.gguf} file
   need_packages "${E2E_TEST_PACKAGES[@]}"
+  need_python_packages "$ROOT/tools/setup/requirements-test.txt"
   need_python_packages "$ROOT/tools/setup/requirements-model.txt"
   say "Downloading $MODEL_REPOSITORY (270 MB)"
   for file in config.json tokenizer.json tokenizer_config.json model.safetensors; do

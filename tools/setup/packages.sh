@@ -9,5 +9,5 @@ BUILD_PACKAGES=(
 )
 UNIT_TEST_PACKAGES=(catch2 librapidcheck-dev)
 E2E_TEST_PACKAGES=(ca-certificates curl openssl python3-venv)
-LINT_PACKAGES=(clang-format-16 clang-tidy-16 python3-venv shellcheck)
+CPP_LINT_PACKAGES=(clang-format-16 clang-tidy-16 python3)
 BENCH_PACKAGES=(iproute2 python3 wrk)

@@ -1,0 +1,21 @@
+"""What one sitting measures, and at what size."""
+
+from dataclasses import dataclass
+
+from .reeve import Reeve
+from .system import System
+
+
+@dataclass(frozen=True)
+class Setting:
+    reeve: Reeve
+    peers: list[System]
+    seconds: int
+    scale: float
+
+    @property
+    def systems(self) -> list[System]:
+        return [self.reeve, *self.peers]
+
+    def scaled(self, count: int) -> int:
+        return max(1, round(count * self.scale))

@@ -1,0 +1,63 @@
+"""layers.py FILE...: checks that includes run downward only. Paths start at the root."""
+
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+# The folders that each folder may include, besides itself.
+BELOW = {
+    "runtime": set[str](),
+    "storage": {"runtime"},
+    "actors": {"runtime", "storage"},
+    "net": {"runtime", "storage"},
+    "tools": {"runtime", "storage", "actors", "net"},
+    "tests": {"runtime", "storage", "actors", "net", "tools"},
+}
+
+# Libraries that stay behind one folder's interfaces. Tests may include any of them.
+CONFINED = {
+    "caf/": {"actors"},
+    "rocksdb/": {"storage"},
+    "boost/asio": {"net", "tools"},
+    "boost/beast": {"net"},
+    "curl/": {"net", "tools"},
+}
+
+# Headers that are good only for I/O, threads or randomness, none of which runtime/ may have.
+IMPURE = re.compile(
+    r"filesystem|fstream|iostream|random|thread|unistd\.h|openssl/rand\.h|spdlog/.*"
+)
+
+INCLUDE = re.compile(r'\s*#\s*include\s*([<"])([^>"]+)')
+
+
+def fault(folder: str, header: str, quoted: bool) -> str | None:
+    """Why a file under `folder` may not include `header`, if it may not."""
+    target = header.split("/")[0]
+    if ".." in header or (quoted and target not in BELOW):
+        return "name the project's headers from the root, and others in angle brackets"
+    if target in BELOW and header.endswith(".hpp") and target not in {folder, *BELOW[folder]}:
+        return f"{target}/ is not below {folder}/"
+    for prefix, owners in CONFINED.items():
+        if header.startswith(prefix) and folder not in {"tests", *owners}:
+            return f"this library belongs in {' and '.join(sorted(owners))} only"
+    if folder == "runtime" and IMPURE.fullmatch(header):
+        return "runtime/ is pure: it has no I/O, threads or randomness"
+    return None
+
+
+def faults(file: Path) -> Iterator[str]:
+    for number, line in enumerate(file.read_text(encoding="utf-8").splitlines(), 1):
+        include = INCLUDE.match(line)
+        if include and (reason := fault(file.parts[0], include[2], include[1] == '"')):
+            yield f"{file}:{number}: includes {include[2]}: {reason}"
+
+
+def main() -> None:
+    found = [message for name in sys.argv[1:] for message in faults(Path(name))]
+    sys.exit("\n".join(found) or None)
+
+
+if __name__ == "__main__":
+    main()
