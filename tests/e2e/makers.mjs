@@ -1,0 +1,53 @@
+// Signs and verifies webhooks with their senders' own packages, for makers.py.
+// Reads one JSON array a line, [operation, arguments], and answers each with one line.
+
+import { createInterface } from "node:readline";
+
+const standardWebhook = async (secret) => new (await import("standardwebhooks")).Webhook(secret);
+
+const operations = {
+  async github_sign({ secret, body }) {
+    const { sign } = await import("@octokit/webhooks-methods");
+    return sign(secret, body);
+  },
+
+  async standard_sign({ secret, body, id, time }) {
+    return (await standardWebhook(secret)).sign(id, new Date(time * 1000), body);
+  },
+
+  async standard_challenge_response({ secret, challenge }) {
+    return (await standardWebhook(secret)).endpointVerificationResponse(challenge);
+  },
+
+  async stripe_sign({ secret, body, time }) {
+    const { default: Stripe } = await import("stripe");
+    return Stripe.webhooks.generateTestHeaderString({ payload: body, secret, timestamp: time });
+  },
+
+  async slack_verify({ secret, body, signature, time }) {
+    // Bolt's entry point needs Node 20, and Debian 12 has Node 18.
+    const { isValidSlackRequest } = await import("@slack/bolt/dist/receivers/verify-request.js");
+    const headers = { "x-slack-signature": signature, "x-slack-request-timestamp": time };
+    return isValidSlackRequest({ signingSecret: secret, body, headers });
+  },
+
+  async linear_verify({ secret, body, signature }) {
+    const { LinearWebhookClient } = await import("@linear/sdk/webhooks");
+    const client = new LinearWebhookClient(secret);
+    try {
+      return client.verify(Buffer.from(body), signature);
+    } catch {
+      return false;
+    }
+  },
+
+  async plain_verify({ secret, body, signature }) {
+    const { verifyPlainWebhook } = await import("@team-plain/typescript-sdk");
+    return verifyPlainWebhook(body, signature, secret).error === undefined;
+  },
+};
+
+for await (const line of createInterface({ input: process.stdin })) {
+  const [operation, parameters] = JSON.parse(line);
+  console.log(JSON.stringify(await operations[operation](parameters)));
+}
