@@ -28,6 +28,8 @@ CONFINED = {
 IMPURE = re.compile(
     r"filesystem|fstream|iostream|random|thread|unistd\.h|openssl/rand\.h|spdlog/.*"
 )
+# The zone database is constant data, read once, as cctz itself reads it.
+EXEMPT = {("runtime/schedule/zone.cpp", "fstream")}
 
 INCLUDE = re.compile(r'\s*#\s*include\s*([<"])([^>"]+)')
 
@@ -50,7 +52,9 @@ def fault(folder: str, header: str, quoted: bool) -> str | None:
 def faults(file: Path) -> Iterator[str]:
     for number, line in enumerate(file.read_text(encoding="utf-8").splitlines(), 1):
         include = INCLUDE.match(line)
-        if include and (reason := fault(file.parts[0], include[2], include[1] == '"')):
+        if not include or (str(file), include[2]) in EXEMPT:
+            continue
+        if reason := fault(file.parts[0], include[2], include[1] == '"'):
             yield f"{file}:{number}: includes {include[2]}: {reason}"
 
 
