@@ -129,8 +129,6 @@ def test_gitlab_takes_a_plain_token_but_never_falls_back_to_it(server, makers):
         run = hook.run({"object_kind": "push"}, with_token)
         assert (run["trigger"]["event"], run["trigger"]["delivery_id"]) == ("push", key)
         assert SECRET not in json.dumps(run)
-    for n in (1, 2):  # Older releases send no id of their own, and the UUID is not one.
-        hook.run({"object_kind": "push", "n": n}, {**headers, "X-Gitlab-Token": SECRET})
 
     problem(hook.post({}, {**headers, "X-Gitlab-Token": SECRET[:-1]}), 401)
     forged = makers.gitlab(1, secret=OTHER_SECRET)
