@@ -1,0 +1,174 @@
+#include "runtime/base/text.hpp"
+#include "tools/cli/commands.hpp"
+
+#include <fmt/core.h>
+
+#include <unistd.h>
+
+#include <array>
+
+namespace reeve::cli {
+namespace {
+
+struct resource_kind {
+  std::string_view singular;
+  std::string_view collection;
+  bool deletable = false;
+};
+
+constexpr std::array<resource_kind, 6> resource_kinds{{{"automation", "automations", true},
+                                                       {"model", "models", true},
+                                                       {"secret", "secrets", true},
+                                                       {"run", "runs"},
+                                                       {"approval", "approvals"},
+                                                       {"delivery", "deliveries"}}};
+
+attempt<resource_kind> find_kind(std::string_view word, bool to_delete) {
+  std::vector<std::string_view> names;
+  std::string listed;
+  for (const auto& kind : resource_kinds) {
+    if (to_delete && !kind.deletable)
+      continue;
+    if (word == kind.singular || word == kind.collection)
+      return kind;
+    names.push_back(kind.singular);
+    listed += fmt::format("{}{}", listed.empty() ? "" : ", ", kind.singular);
+  }
+  const auto guess = closest_word(word, names);
+  return failure{exit_code::usage,
+                 fmt::format("the kind is one of {}, not \"{}\"{}", listed, word,
+                             guess ? fmt::format("; did you mean \"{}\"?", *guess) : "")};
+}
+
+std::string describe_stimulus(const json::value& stimulus) {
+  if (const auto cron = shown(stimulus, "cron"); !cron.empty())
+    return fmt::format("{} {}", cron, shown(stimulus, "timezone"));
+  if (const auto period = shown(stimulus, "every") + shown(stimulus, "interval"); !period.empty())
+    return "every " + period;
+  return shown(stimulus, "type");
+}
+
+row automation_cells(const json::value& automation) {
+  const auto& last = field(automation, "last_run");
+  return {shown(automation, "name"),
+          shown(automation, "state"),
+          describe_stimulus(field(automation, "stimulus")),
+          from_now(text_member(automation, "next_run_at")),
+          last.is_null() ? ""
+                         : fmt::format("{}, {}", shown(last, "status"),
+                                       from_now(text_member(last, "created_at"))),
+          shorten(shown(automation, "title"), 50)};
+}
+
+attempt<std::string> read_secret_value(const std::string& name) {
+  if (::isatty(STDIN_FILENO) != 0) {
+    const char* typed = ::getpass(fmt::format("Value of {}: ", one_line(name)).c_str());
+    return typed != nullptr ? typed : "";
+  }
+  auto value = read_input("-");
+  if (value && value->ends_with('\n'))
+    value->resize(value->size() - (value->ends_with("\r\n") ? 2 : 1));
+  return value;
+}
+
+} // namespace
+
+exit_code list_automations(context& cli) {
+  return cli.print_list("/v1/automations", 0,
+                        {{"NAME", "STATE", "STIMULUS", "NEXT RUN", "LAST RUN", "TITLE"},
+                         automation_cells,
+                         "No automations. Write an example with: " + cli.command("init")});
+}
+
+exit_code list_models(context& cli) {
+  const auto cells = [](const json::value& model) -> row {
+    const auto& price = field(model, "price");
+    return {shown(model, "name"), shown(model, "model"), shown(model, "base_url"),
+            shown(price, "input"), shown(price, "output")};
+  };
+  return cli.print_list("/v1/models", 0,
+                        {{"NAME", "MODEL", "BASE URL", "$/M IN", "$/M OUT"},
+                         cells,
+                         "No models. Add one by applying a document with `kind: model`."});
+}
+
+exit_code list_secrets(context& cli) {
+  const auto cells = [](const json::value& secret) -> row {
+    return {shown(secret, "name"), field(secret, "shared") == true ? "yes" : "no",
+            shown(secret, "version"), from_now(text_member(secret, "updated_at"))};
+  };
+  return cli.print_list("/v1/secrets", 0,
+                        {{"NAME", "SHARED", "VERSION", "UPDATED"},
+                         cells,
+                         "No secrets. Add one with: " + cli.command("secret set NAME")});
+}
+
+exit_code list_versions(context& cli, const list_options& options) {
+  const auto cells = [](const json::value& version) -> row {
+    return {shown(version, "version"), shown(version, "created_at"), shown(version, "created_by")};
+  };
+  return cli.print_list(resource_path("automations", options.automation) + "/versions",
+                        options.limit, {{"VERSION", "SAVED", "BY"}, cells, "No versions."});
+}
+
+exit_code get_resource(context& cli, const std::string& kind, const std::string& name) {
+  const auto known = find_kind(kind, false);
+  if (!known)
+    return cli.fail(known.error());
+  const auto view = cli.api.get(resource_path(known->collection, name));
+  if (!view)
+    return cli.fail(view.error());
+  print_json(*view);
+  return exit_code::ok;
+}
+
+exit_code delete_resource(context& cli, const std::string& kind, const std::string& name) {
+  const auto known = find_kind(kind, true);
+  if (!known)
+    return cli.fail(known.error());
+  const auto answer = cli.api.send("DELETE", resource_path(known->collection, name), nullptr);
+  if (!answer)
+    return cli.fail(answer.error());
+  return cli.finish(json::object{{"kind", known->singular}, {"name", name}, {"result", "deleted"}},
+                    fmt::format("{} {} deleted", known->singular, name));
+}
+
+exit_code pause_automation(context& cli, const std::string& name) {
+  const auto view = cli.api.post(resource_path("automations", name) + "/pause");
+  if (!view)
+    return cli.fail(view.error());
+  return cli.finish(*view, name + " is paused. It starts nothing by itself; runs under way go on.");
+}
+
+exit_code resume_automation(context& cli, const std::string& name) {
+  const auto view = cli.api.post(resource_path("automations", name) + "/resume");
+  if (!view)
+    return cli.fail(view.error());
+  const auto next = from_now(text_member(*view, "next_run_at"));
+  return cli.finish(*view, fmt::format("{} is {}.{}", name, shown(*view, "state"),
+                                       next.empty() ? "" : " Its next run is " + next + "."));
+}
+
+exit_code set_secret(context& cli, const std::string& name, std::optional<bool> shared) {
+  const auto path = resource_path("secrets", name);
+  // This also finds a missing server before anyone types a value.
+  const auto current = cli.api.get(path);
+  if (!current && integer_member(current.error().problem, "status") != 404)
+    return cli.fail(current.error());
+  const auto value = read_secret_value(name);
+  if (!value)
+    return cli.fail(value.error());
+  if (value->empty())
+    return cli.fail({exit_code::usage, "the value is empty; give it on standard input"});
+  if (!is_valid_utf8(*value))
+    return cli.fail({exit_code::usage, "the value is not UTF-8 text; encode it, as base64 say"});
+  const bool was_shared = current && field(*current, "shared") == true;
+  const json::value body = json::object{{"value", *value}, {"shared", shared.value_or(was_shared)}};
+  const auto saved = cli.api.send("PUT", path, &body);
+  if (!saved)
+    return cli.fail(saved.error());
+  return cli.finish(saved->body, fmt::format("secret {} saved (version {})", name,
+                                             shown(saved->body, "version")));
+}
+
+} // namespace reeve::cli

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "runtime/definition/document.hpp"
+#include "tools/cli/terminal.hpp"
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace reeve::cli {
+
+/// A document that passed the checks that need no server.
+struct source {
+  std::string file;
+  document content;
+  std::string kind; ///< `secret`, `model` or `automation`.
+  std::string name;
+  findings warnings;
+  std::vector<reference> references;
+};
+
+struct file_fault {
+  std::string file;
+  finding found;
+};
+
+struct source_set {
+  std::vector<source> sources; ///< Secrets, then models, then automations.
+  std::vector<file_fault> faults;
+};
+
+/// Reads and checks every document in these files and folders. Fails if it cannot read one, or
+/// finds no document at all.
+attempt<source_set> load_sources(const std::vector<std::string>& places);
+
+/// `file:line: path: message`, without the parts that are unknown.
+std::string describe_finding(std::string_view file, const finding& found);
+
+} // namespace reeve::cli
