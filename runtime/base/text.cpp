@@ -21,14 +21,6 @@ bool starts_character(char byte) {
   return (static_cast<unsigned char>(byte) & 0xC0) != 0x80;
 }
 
-/// Where character number `count` begins, or the size of a text that has no more than `count`.
-std::size_t offset_of_character(std::string_view text, std::size_t count) {
-  for (std::size_t offset = 0; offset < text.size(); ++offset)
-    if (starts_character(text[offset]) && count-- == 0)
-      return offset;
-  return text.size();
-}
-
 /// Insertions, deletions, changes and swaps of neighbours, ignoring letter case.
 std::size_t edit_distance(std::string_view left, std::string_view right) {
   std::vector<std::size_t> older(right.size() + 1);
@@ -110,12 +102,19 @@ std::size_t count_characters(std::string_view text) {
   return static_cast<std::size_t>(std::ranges::count_if(text, starts_character));
 }
 
+std::string_view leading_characters(std::string_view text, std::size_t count) {
+  for (std::size_t offset = 0; offset < text.size(); ++offset)
+    if (starts_character(text[offset]) && count-- == 0)
+      return text.substr(0, offset);
+  return text;
+}
+
 std::string shorten(std::string_view text, std::size_t max_characters) {
   if (max_characters == 0)
     return {};
-  if (offset_of_character(text, max_characters) == text.size())
+  if (leading_characters(text, max_characters).size() == text.size())
     return std::string{text};
-  return std::string{text.substr(0, offset_of_character(text, max_characters - 1))} + "…";
+  return std::string{leading_characters(text, max_characters - 1)} + "…";
 }
 
 std::string percent_encode(std::string_view text, bool keep_slashes) {

@@ -25,6 +25,8 @@ bool is_valid_utf8(std::string_view bytes);
 /// Replaces what is not UTF-8 with U+FFFD.
 std::string to_valid_utf8(std::string_view bytes);
 std::size_t count_characters(std::string_view text);
+/// The first `count` characters, or all if there are fewer.
+std::string_view leading_characters(std::string_view text, std::size_t count);
 /// At most `max_characters` characters, the last of which is an ellipsis if any were cut.
 std::string shorten(std::string_view text, std::size_t max_characters);
 

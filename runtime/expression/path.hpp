@@ -3,6 +3,7 @@
 #include "runtime/base/json.hpp"
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -54,5 +55,29 @@ private:
 std::vector<const json::value*> find_all(const path& wanted, const scope& data);
 /// The first of `find_all`, or null.
 const json::value* find_first(const path& wanted, const scope& data);
+
+/// A value that is either borrowed from a scope or was made on the way.
+class found_value {
+public:
+  explicit found_value(const json::value* borrowed) : borrowed_(borrowed) {}
+  explicit found_value(json::value&& made) : made_(std::move(made)) {}
+
+  [[nodiscard]] const json::value& get() const { return borrowed_ != nullptr ? *borrowed_ : made_; }
+  /// Copies only what was borrowed.
+  [[nodiscard]] json::value release() && {
+    if (borrowed_ != nullptr)
+      return *borrowed_;
+    return std::move(made_);
+  }
+
+private:
+  const json::value* borrowed_ = nullptr;
+  json::value made_;
+};
+
+/// The path as one value. With `[*]` that is the list of all it reaches, which may be empty.
+std::optional<found_value> look_up(const path& wanted, const scope& data);
+/// Says that a path which reaches nothing is missing, and where the way ends.
+std::string describe_missing(const path& wanted, const scope& data);
 
 } // namespace reeve

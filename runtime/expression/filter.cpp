@@ -1,0 +1,209 @@
+#include "runtime/expression/filter.hpp"
+
+#include "runtime/base/text.hpp"
+#include "runtime/expression/filter_node.hpp"
+
+#include <fmt/core.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <cstring>
+
+namespace reeve {
+namespace {
+
+using node = filter::node;
+using operation = node::operation;
+using value_list = std::vector<const json::value*>;
+
+constexpr std::size_t most_values_shown = 5;
+constexpr std::size_t most_reasons = 4;
+constexpr std::size_t longest_value_shown = 80;
+
+std::partial_ordering order(const json::value& left, const json::value& right) {
+  if (is_text(left) && is_text(right))
+    return std::string_view{left.get_string()} <=> std::string_view{right.get_string()};
+  return compare_numbers(left, right);
+}
+
+bool has_element(const json::array& list, const json::value& wanted) {
+  return std::ranges::any_of(list, [&](const auto& element) { return same_json(element, wanted); });
+}
+
+bool passes_text_test(const node& test, std::string_view text, std::string_view literal) {
+  switch (test.kind) {
+  case operation::starts_with:
+    return text.starts_with(literal);
+  case operation::ends_with:
+    return text.ends_with(literal);
+  case operation::matches:
+    return RE2::PartialMatch({text.data(), text.size()}, *test.pattern);
+  default:
+    // Unlike `find`, this takes linear time on any text.
+    return memmem(text.data(), text.size(), literal.data(), literal.size()) != nullptr;
+  }
+}
+
+bool passes(const node& test, const json::value& value) {
+  switch (test.kind) {
+  case operation::exists:
+    return true;
+  case operation::equal:
+    return same_json(value, test.literal);
+  case operation::not_equal:
+    return !same_json(value, test.literal);
+  case operation::less:
+    return std::is_lt(order(value, test.literal));
+  case operation::at_most:
+    return std::is_lteq(order(value, test.literal));
+  case operation::greater:
+    return std::is_gt(order(value, test.literal));
+  case operation::at_least:
+    return std::is_gteq(order(value, test.literal));
+  case operation::in:
+    return has_element(test.literal.get_array(), value);
+  default:
+    if (test.kind == operation::contains && value.is_array())
+      return has_element(value.get_array(), test.literal);
+    return is_text(value) && is_text(test.literal) &&
+           passes_text_test(test, value.get_string(), test.literal.get_string());
+  }
+}
+
+const json::value* first_to_pass(const node& test, const value_list& values) {
+  const auto found =
+      std::ranges::find_if(values, [&test](const auto* value) { return passes(test, *value); });
+  return found == values.end() ? nullptr : *found;
+}
+
+bool holds(const node& part, const scope& data) {
+  const auto child_holds = [&data](const node& child) { return holds(child, data); };
+  switch (part.kind) {
+  case operation::all_of:
+    return std::ranges::all_of(part.children, child_holds);
+  case operation::any_of:
+    return std::ranges::any_of(part.children, child_holds);
+  case operation::negation:
+    return !holds(part.children.front(), data);
+  default:
+    return first_to_pass(part, find_all(part.subject, data)) != nullptr;
+  }
+}
+
+std::string preview_scalar(const json::value& value) {
+  if (value.is_structured())
+    return std::string{describe_type(value)};
+  if (!is_text(value))
+    return shorten(to_json(value), longest_value_shown);
+  std::string quoted;
+  append_quoted(quoted, shorten(value.get_string(), longest_value_shown));
+  return quoted;
+}
+
+template <class List, class Get>
+std::string preview_list(const List& list, Get get) {
+  std::string text = "[";
+  for (std::size_t index = 0; index < std::min(list.size(), most_values_shown); ++index)
+    text.append(index == 0 ? "" : ", ").append(preview_scalar(get(list[index])));
+  return text + (list.size() > most_values_shown ? ", …]" : "]");
+}
+
+/// The value, and its type if that is not the literal's.
+std::string preview(const node& test, const json::value& value) {
+  if (value.is_array())
+    return preview_list(value.get_array(), std::identity{});
+  const auto scalar = [](const json::value& each) {
+    return each.is_primitive() && !each.is_null();
+  };
+  if (scalar(value) && scalar(test.literal) && describe_type(value) != describe_type(test.literal))
+    return fmt::format("{} ({}, not {})", preview_scalar(value), describe_type(value),
+                       describe_type(test.literal));
+  return preview_scalar(value);
+}
+
+std::string explain_test(const node& test, const scope& data) {
+  const auto values = find_all(test.subject, data);
+  if (values.empty())
+    return fmt::format("`{}` is false: {}", test.source, describe_missing(test.subject, data));
+  const auto* passing = first_to_pass(test, values);
+  const auto shown = passing != nullptr || values.size() == 1
+                         ? preview(test, passing != nullptr ? *passing : *values.front())
+                         : preview_list(values, [](const auto* each) -> auto& { return *each; });
+  return fmt::format("`{}` is {}: `{}` is {}", test.source, passing != nullptr,
+                     test.subject.to_string(), shown);
+}
+
+/// One child can decide an `and` or an `or`; when none does, all of them did.
+void collect_reasons(const node& part, const scope& data, std::vector<std::string>& reasons) {
+  if (reasons.size() > most_reasons)
+    return;
+  if (part.is_test()) {
+    reasons.push_back(explain_test(part, data));
+    return;
+  }
+  const bool decisive = part.kind == operation::any_of;
+  if (part.children.empty())
+    reasons.push_back(fmt::format("the filter says `{}`", !decisive));
+  const auto decider = std::ranges::find_if(
+      part.children, [&](const node& child) { return holds(child, data) == decisive; });
+  if (decider != part.children.end())
+    collect_reasons(*decider, data, reasons);
+  else
+    for (const auto& child : part.children)
+      collect_reasons(child, data, reasons);
+}
+
+template <class Visit>
+void for_each_test(const node* part, const Visit& visit) {
+  if (part == nullptr)
+    return;
+  if (part->is_test())
+    visit(*part);
+  for (const auto& child : part->children)
+    for_each_test(&child, visit);
+}
+
+} // namespace
+
+bool filter::matches(const scope& data) const {
+  return !root_ || holds(*root_, data);
+}
+
+std::string filter::explain(const scope& data) const {
+  if (!root_)
+    return "there is no filter";
+  std::vector<std::string> reasons;
+  collect_reasons(*root_, data, reasons);
+  if (reasons.size() > most_reasons)
+    reasons.back() = "and so on";
+  std::string text;
+  for (const auto& reason : reasons)
+    text.append(text.empty() ? "" : "; ").append(reason);
+  return text;
+}
+
+std::vector<std::string> filter::payload_warnings() const {
+  std::vector<std::string> warnings;
+  for_each_test(root_.get(), [&warnings](const node& test) {
+    const auto& segments = test.subject.segments;
+    const auto first = test.subject.name_at(0);
+    if ((first == "payload" || first == "stimulus") && segments.size() > 1)
+      warnings.push_back(fmt::format(
+          "paths start at the payload's own top level, so `{}` matches only if it has a field "
+          "named `{}`; did you mean `{}`?",
+          test.subject.to_string(), first,
+          path{{segments.begin() + 1, segments.end()}}.to_string()));
+    if (is_text(test.literal) && test.literal.get_string().starts_with("{{"))
+      warnings.push_back(fmt::format(
+          "a filter expands no templates, so `{}` compares with the braces too", test.source));
+  });
+  return warnings;
+}
+
+std::vector<path> filter::paths() const {
+  std::vector<path> found;
+  for_each_test(root_.get(), [&found](const node& test) { found.push_back(test.subject); });
+  return found;
+}
+
+} // namespace reeve

@@ -1,0 +1,231 @@
+#include "runtime/expression/transform.hpp"
+
+#include "runtime/base/limits.hpp"
+#include "runtime/base/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdlib>
+
+namespace reeve {
+namespace {
+
+using outcome = result<json::value>;
+
+fault needs(std::string_view what, const json::value& found) {
+  return {fmt::format("needs {}, but got {}", what, describe_type(found))};
+}
+
+/// Adds integers of any length. Each column holds a signed digit sum until `total` carries them.
+class integer_sum {
+public:
+  void add(std::string_view digits) {
+    const int sign = digits.starts_with('-') ? -1 : 1;
+    digits.remove_prefix(sign < 0 ? 1 : 0);
+    columns_.resize(std::max(columns_.size(), digits.size()));
+    for (std::size_t column = 0; column < digits.size(); ++column)
+      columns_[column] += sign * (digits[digits.size() - 1 - column] - '0');
+  }
+
+  [[nodiscard]] json::value total() const {
+    if (const auto digits = magnitude(1))
+      return big_integer(*digits);
+    return big_integer("-" + magnitude(-1).value_or(""));
+  }
+
+private:
+  /// The digits of the total times `sign`, unless that is negative.
+  [[nodiscard]] std::optional<std::string> magnitude(std::int64_t sign) const {
+    std::string digits;
+    std::int64_t carry = 0;
+    for (const auto column : columns_) {
+      carry += sign * column;
+      const auto digit = (carry % 10 + 10) % 10;
+      digits += static_cast<char>('0' + digit);
+      carry = (carry - digit) / 10;
+    }
+    if (carry < 0)
+      return std::nullopt;
+    std::ranges::reverse(digits);
+    return std::to_string(carry) + digits;
+  }
+
+  /// A list within the size limit is too short to overflow a column.
+  std::vector<std::int32_t> columns_;
+};
+
+/// Adds the numbers as they are written, with spare precision, so that 0.1 and 0.2 make 0.3.
+outcome sum_fractions(const json::array& numbers) {
+  long double total = 0;
+  for (const auto& number : numbers)
+    total += std::strtold(to_json(number).c_str(), nullptr);
+  if (!std::isfinite(static_cast<double>(total)))
+    return fault{"gives a number that is too large"};
+  return static_cast<double>(total);
+}
+
+outcome sum(const json::value& input) {
+  if (!input.is_array())
+    return needs("a list of numbers", input);
+  const auto& list = input.get_array();
+  if (const auto* odd = std::ranges::find_if_not(list, is_number); odd != list.end())
+    return fault{fmt::format("needs a list of numbers, but item {} is {}", odd - list.begin(),
+                             describe_type(*odd))};
+  if (!std::ranges::all_of(list, is_integer))
+    return sum_fractions(list);
+  integer_sum total;
+  for (const auto& number : list)
+    total.add(to_json(number));
+  return total.total();
+}
+
+outcome length(const json::value& input) {
+  const auto count = [](std::size_t size) { return static_cast<std::int64_t>(size); };
+  if (is_text(input))
+    return count(count_characters(input.get_string()));
+  if (input.is_array())
+    return count(input.get_array().size());
+  if (input.is_object())
+    return count(input.get_object().size());
+  return needs("text, a list or an object", input);
+}
+
+outcome as_json(const json::value& input) {
+  return json::string{to_json(input)};
+}
+
+outcome as_text(const json::value& input) {
+  return json::string{to_display(input)};
+}
+
+template <outcome (*Apply)(const json::value&)>
+transform::function without_arguments(expression_reader& /*reader*/) {
+  return Apply;
+}
+
+transform::function read_default(expression_reader& reader) {
+  return [fallback = reader.read_literal()](const json::value&) -> outcome { return fallback; };
+}
+
+transform::function read_join(expression_reader& reader) {
+  return [separator = reader.read_string()](const json::value& input) -> outcome {
+    if (!input.is_array())
+      return needs("a list", input);
+    json::string joined;
+    for (const auto& element : input.get_array()) {
+      if (&element != input.get_array().begin())
+        joined += separator;
+      joined += to_display(element);
+      if (joined.size() > limits::body_bytes)
+        return fault{fmt::format("gives more than the limit of {} MB",
+                                 limits::body_bytes / limits::megabyte)};
+    }
+    return joined;
+  };
+}
+
+path read_path_argument(expression_reader& reader) {
+  if (!reader.at_string())
+    return reader.read_path();
+  auto quoted = path::parse(reader.read_string());
+  if (quoted)
+    return std::move(*quoted);
+  reader.fail(quoted.error().message);
+  return {};
+}
+
+transform::function read_map(expression_reader& reader) {
+  return [wanted = read_path_argument(reader)](const json::value& input) -> outcome {
+    if (!input.is_array())
+      return needs("a list", input);
+    json::array mapped;
+    for (const auto& element : input.get_array()) {
+      auto found = look_up(wanted, value_scope{element});
+      if (!found)
+        return fault{fmt::format("fails on item {}, where {}", mapped.size(),
+                                 describe_missing(wanted, value_scope{element}))};
+      mapped.push_back(std::move(*found).release());
+    }
+    return mapped;
+  };
+}
+
+transform::function read_truncate(expression_reader& reader) {
+  const auto count = parse_json(reader.take_until(",)}"));
+  if (!count || !count->is_int64() || count->get_int64() < 0) {
+    reader.fail("`truncate` takes a whole number of characters, as in truncate(80)");
+    return {};
+  }
+  return
+      [most = static_cast<std::size_t>(count->get_int64())](const json::value& input) -> outcome {
+        if (is_text(input))
+          return json::string{leading_characters(input.get_string(), most)};
+        return json::string{leading_characters(to_json(input), most)};
+      };
+}
+
+struct transform_kind {
+  std::string_view name;
+  transform::function (*read_arguments)(expression_reader&);
+  /// Empty if it takes none.
+  std::string_view example_arguments;
+};
+
+constexpr auto transform_kinds = std::to_array<transform_kind>({
+    {"default", read_default, R"("none")"},
+    {"json", without_arguments<as_json>, ""},
+    {"length", without_arguments<length>, ""},
+    {"join", read_join, R"(", ")"},
+    {"map", read_map, "user.name"},
+    {"sum", without_arguments<sum>, ""},
+    {"truncate", read_truncate, "80"},
+    {"path", without_arguments<as_text>, ""},
+    {"add", read_add, "-1h30m"},
+    {"start_of", read_start_of, R"(day, "Europe/Dublin")"},
+    {"date", read_date, R"("%Y-%m-%d", "Europe/Dublin")"},
+    {"unix", read_unix, ""},
+});
+
+std::string describe_unknown(std::string_view name) {
+  std::array<std::string_view, transform_kinds.size()> names;
+  std::ranges::transform(transform_kinds, names.begin(), &transform_kind::name);
+  if (const auto close = closest_word(name, names))
+    return fmt::format("unknown filter `{}`; did you mean `{}`?", name, *close);
+  std::string known;
+  for (const auto each : names)
+    known.append(known.empty() ? "" : ", ").append(each);
+  if (name.empty())
+    return fmt::format("expected a filter after `|`; the filters are {}", known);
+  return fmt::format("unknown filter `{}`; the filters are {}", shorten(name, 40), known);
+}
+
+} // namespace
+
+std::string read_loose_argument(expression_reader& reader) {
+  return reader.at_string() ? reader.read_string() : std::string{reader.take_until(",)}")};
+}
+
+transform read_transform(expression_reader& reader) {
+  const auto name = reader.read_name();
+  const auto* kind = std::ranges::find(transform_kinds, name, &transform_kind::name);
+  if (kind == transform_kinds.end()) {
+    reader.fail(describe_unknown(name));
+    return {};
+  }
+  const bool takes_arguments = !kind->example_arguments.empty();
+  const auto usage = takes_arguments
+                         ? fmt::format("write `{0}` as in {0}({1})", name, kind->example_arguments)
+                         : fmt::format("`{}` takes no arguments", name);
+  const bool bracketed = reader.take("(");
+  if (takes_arguments && (!bracketed || reader.rest().starts_with(')')))
+    reader.fail(usage);
+  transform parsed{kind->name, kind->read_arguments(reader)};
+  if (bracketed && !reader.take(")"))
+    reader.fail(usage);
+  return parsed;
+}
+
+} // namespace reeve
