@@ -5,6 +5,9 @@
 
 namespace reeve {
 
+/// Why this header cannot be sent, if it cannot. The fault never quotes the value.
+std::optional<fault> check_header(std::string_view name, std::string_view value);
+
 /// Fills in an `http` step. Equal data gives an equal request, byte for byte.
 result<http_request> render_request(const http_step& http, const scope& data);
 

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "runtime/base/json.hpp"
+
+#include <string>
+
+namespace reeve {
+
+// Each takes an object of fields, leaves nulls out, and fails past `limits::body_bytes`.
+
+/// A list repeats its key, and an object nests as `a[b]`.
+result<std::string> encode_query(const json::value& fields);
+
+/// Lists and objects nest as `a[b][0]`.
+result<std::string> encode_form(const json::value& fields);
+
+struct multipart_body {
+  std::string boundary;
+  std::string bytes;
+};
+
+/// A list repeats its name, `{filename, content, content_type}` is a file, and any other object is
+/// JSON text. The boundary is a digest of the parts, so no part can contain it.
+result<multipart_body> encode_multipart(const json::value& fields);
+
+} // namespace reeve

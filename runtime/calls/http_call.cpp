@@ -1,0 +1,217 @@
+#include "runtime/calls/http_call.hpp"
+
+#include "runtime/base/text.hpp"
+#include "runtime/calls/encoding.hpp"
+#include "runtime/calls/url.hpp"
+#include "runtime/webhook/charset.hpp"
+
+#include <cctz/time_zone.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+
+namespace reeve {
+namespace {
+
+constexpr duration longest_retry_after = std::chrono::days{365};
+
+bool is_header_name(std::string_view name) {
+  constexpr std::string_view separators = R"("(),/:;<=>?@[\]{})";
+  return !name.empty() && std::all_of(name.begin(), name.end(), [separators](char c) {
+    return c > ' ' && c <= '~' && separators.find(c) == std::string_view::npos;
+  });
+}
+
+result<std::string> render_full_url(const http_step& http, const scope& data) {
+  auto text = http.url.render_url(data);
+  if (!text)
+    return text;
+  auto url = clean_url(*text);
+  if (!url)
+    return url;
+  const auto fields = http.query.render(data);
+  if (!fields)
+    return fields.error();
+  if (fields->is_null())
+    return url;
+  auto query = encode_query(*fields);
+  if (!query)
+    return query;
+  if (query->empty())
+    return url;
+  if (url->find('?') == std::string::npos)
+    *url += '?';
+  else if (!url->ends_with('?') && !url->ends_with('&'))
+    *url += '&';
+  return clean_url(*url + *query);
+}
+
+/// The request without its body.
+result<http_request> render_head(const http_step& http, const scope& data) {
+  auto url = render_full_url(http, data);
+  if (!url)
+    return url.error();
+  http_request request{http.method, *std::move(url), {}, {}};
+  for (const auto& [name, source] : http.headers) {
+    const auto value = source.render_text(data);
+    if (!value)
+      return value.error();
+    if (auto wrong = check_header(name, *value))
+      return *std::move(wrong);
+    request.headers.emplace_back(name, trim(*value));
+  }
+  return request;
+}
+
+std::string& content_type(header_list& headers, std::string_view otherwise) {
+  for (auto& [name, value] : headers)
+    if (equals_ignoring_case(name, "content-type"))
+      return value;
+  return headers.emplace_back("Content-Type", otherwise).second;
+}
+
+/// A user's type stands, but only the encoder can know the boundary.
+std::string with_boundary(std::string_view type, std::string_view boundary) {
+  std::string kept;
+  for (const auto piece : split(type, ';'))
+    if (!trim(piece).empty() && !to_lower(trim(piece)).starts_with("boundary="))
+      kept.append(trim(piece)).append("; ");
+  return kept.append("boundary=").append(boundary);
+}
+
+result<http_request> with_body(http_request request, http_step::encoding encoding,
+                               const json::value& body) {
+  if (encoding == http_step::encoding::multipart) {
+    auto multipart = encode_multipart(body);
+    if (!multipart)
+      return multipart.error();
+    request.body = std::move(multipart->bytes);
+    auto& type = content_type(request.headers, "multipart/form-data");
+    type = with_boundary(type, multipart->boundary);
+  } else if (encoding == http_step::encoding::form) {
+    auto form = encode_form(body);
+    if (!form)
+      return form.error();
+    request.body = *std::move(form);
+    content_type(request.headers, "application/x-www-form-urlencoded");
+  } else if (encoding == http_step::encoding::json || body.is_structured()) {
+    request.body = to_json(body);
+    content_type(request.headers, "application/json");
+  } else if (!body.is_null()) {
+    request.body = to_display(body);
+    if (!request.body.empty())
+      content_type(request.headers, "text/plain; charset=utf-8");
+  }
+  return request;
+}
+
+json::object headers_to_json(const header_list& headers) {
+  json::object joined;
+  for (const auto& [name, value] : headers) {
+    const auto key = to_valid_utf8(to_lower(name));
+    if (key == "set-cookie")
+      continue;
+    auto& slot = joined[key];
+    auto& text = slot.is_null() ? slot.emplace_string() : slot.get_string().append(", ");
+    text.append(to_valid_utf8(value));
+  }
+  return joined;
+}
+
+json::value body_to_json(const http_response& response) {
+  const auto type = media_type::parse(find_header(response.headers, "content-type").value_or(""));
+  const auto converted = to_utf8(response.body, type.charset());
+  const auto text = to_valid_utf8(converted ? *converted : response.body);
+  // Many services mislabel their JSON, but plain text such as `1.10` is not thereby a number.
+  auto parsed = parse_json(text);
+  if (parsed && (type.is_json() || parsed->is_structured()))
+    return *std::move(parsed);
+  return json::string(text);
+}
+
+std::optional<duration> parse_delay(std::string_view text, duration unit) {
+  double amount = 0;
+  const auto* last = text.data() + text.size();
+  const auto [end, error] = std::from_chars(text.data(), last, amount);
+  if (error != std::errc{} || end != last || !(amount >= 0))
+    return std::nullopt;
+  using fractional = std::chrono::duration<double, duration::period>;
+  return std::chrono::round<duration>(std::min<fractional>(amount * unit, longest_retry_after));
+}
+
+} // namespace
+
+std::optional<fault> check_header(std::string_view name, std::string_view value) {
+  if (!is_header_name(name))
+    return fault{fmt::format("\"{}\" is not a header name", shorten(name, 100))};
+  if (value.find_first_of(std::string_view{"\r\n\0", 3}) != std::string_view::npos)
+    return fault{fmt::format("the header {} holds a line break or NUL, which no header may; send "
+                             "such text in the body",
+                             name)};
+  return std::nullopt;
+}
+
+result<http_request> render_request(const http_step& http, const scope& data) {
+  auto request = render_head(http, data);
+  if (!request || http.body_encoding == http_step::encoding::none)
+    return request;
+  const auto body = http.body.render(data);
+  if (!body)
+    return body.error();
+  return with_body(*std::move(request), http.body_encoding, *body);
+}
+
+result<json::value> describe_request(const http_step& http, const scope& data) {
+  auto request = render_head(http, data);
+  if (!request)
+    return request.error();
+  auto body = http.body.render(data);
+  if (!body)
+    return body;
+  for (auto& [name, value] : request->headers)
+    if (looks_secret(name))
+      value = "[redacted]";
+  json::object shown;
+  shown["method"] = request->method;
+  shown["url"] = request->url;
+  auto& headers = shown["headers"].emplace_object();
+  for (const auto& [name, value] : request->headers)
+    headers[name] = value;
+  shown["body"] = *std::move(body);
+  return json::value(std::move(shown));
+}
+
+json::value response_to_json(const http_response& response) {
+  json::object output;
+  output["status"] = response.status;
+  output["headers"] = headers_to_json(response.headers);
+  output["body"] = body_to_json(response);
+  return output;
+}
+
+bool is_passing_status(int status) {
+  return status == 408 || status == 425 || status == 429 ||
+         (status >= 500 && status != 501 && status != 505);
+}
+
+std::optional<duration> retry_after(const header_list& headers, instant now) {
+  if (const auto text = find_header(headers, "retry-after-ms"))
+    if (const auto delay = parse_delay(trim(*text), std::chrono::milliseconds{1}))
+      return delay;
+  const auto text = find_header(headers, "retry-after");
+  if (!text)
+    return std::nullopt;
+  if (const auto delay = parse_delay(trim(*text), std::chrono::seconds{1}))
+    return delay;
+  std::chrono::sys_seconds date;
+  if (!cctz::parse("%a, %d %b %Y %H:%M:%S GMT", std::string{*text}, cctz::utc_time_zone(), &date))
+    return std::nullopt;
+  // Clamped in seconds first, since a far year does not fit in microseconds.
+  const auto start = std::chrono::floor<std::chrono::seconds>(now);
+  date = std::clamp(date, start,
+                    std::chrono::floor<std::chrono::seconds>(start + longest_retry_after));
+  return std::max(date - now, duration::zero());
+}
+
+} // namespace reeve
