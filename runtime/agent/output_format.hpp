@@ -4,6 +4,9 @@
 
 namespace reeve {
 
+/// `text`, trimmed, or what is inside it if it is one code fence, unlabelled or labelled `json`.
+std::string_view without_code_fence(std::string_view text);
+
 /// The object or array that `text` holds, bare or alone in a code fence.
 std::optional<json::value> json_in_text(std::string_view text);
 
