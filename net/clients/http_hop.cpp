@@ -1,0 +1,228 @@
+#include "net/clients/http_hop.hpp"
+
+#include "runtime/base/limits.hpp"
+#include "runtime/base/text.hpp"
+
+#include <fmt/core.h>
+#include <netdb.h>
+#include <sys/socket.h>
+
+namespace reeve {
+namespace {
+
+using kind = call_failure::kind;
+
+constexpr std::size_t max_header_bytes = std::size_t{256} * 1024;
+constexpr long connect_seconds = 30;
+/// A write that meets a connection just as the server closes it is in doubt, and some servers close
+/// after two idle seconds. libcurl rounds the idle time down, so this means "under two".
+constexpr long write_idle_seconds = 1;
+
+/// Headers that say how the message is framed; only libcurl can get them right.
+bool is_framing(std::string_view name) {
+  return equals_ignoring_case(name, "content-length") ||
+         equals_ignoring_case(name, "transfer-encoding") || equals_ignoring_case(name, "expect");
+}
+
+std::string url_part(CURLU* url, CURLUPart part) {
+  char* text = nullptr;
+  curl_url_get(url, part, &text, CURLU_DEFAULT_PORT);
+  const std::unique_ptr<char, decltype(&curl_free)> owner{text, &curl_free};
+  return text == nullptr ? "" : text;
+}
+
+} // namespace
+
+bool is_write(const http_request& request) {
+  return (request.method != "GET" && request.method != "HEAD") ||
+         find_header(request.headers, "idempotency-key");
+}
+
+http_hop::http_hop(const http_request& request, bool trusted, std::span<const allowed_host> allowed)
+    : request_(request), trusted_(trusted), allowed_(allowed) {
+  if (!handle_ || !read_target() || !set_headers()) {
+    handle_.reset();
+    return;
+  }
+  set_method();
+  set_options();
+}
+
+/// The guard judges the host that libcurl itself reads in the URL.
+bool http_hop::read_target() {
+  if (curl_url_set(url_.get(), CURLUPART_URL, request_.url.c_str(), 0) != CURLUE_OK)
+    return false;
+  host_ = url_part(url_.get(), CURLUPART_HOST);
+  port_ = static_cast<std::uint16_t>(
+      std::strtoul(url_part(url_.get(), CURLUPART_PORT).c_str(), nullptr, 10));
+  return true;
+}
+
+bool http_hop::set_headers() {
+  // To libcurl, `Name:` means "leave your own out" and `Name;` is an empty value.
+  std::vector<std::string> lines{"Expect:"};
+  if (!find_header(request_.headers, "content-type"))
+    lines.emplace_back("Content-Type:");
+  for (const auto& [name, value] : request_.headers)
+    if (!is_framing(name))
+      lines.push_back(trim(value).empty() ? name + ';' : fmt::format("{}: {}", name, value));
+  for (const auto& line : lines) {
+    auto* list = curl_slist_append(headers_.get(), line.c_str());
+    if (list == nullptr)
+      return false;
+    if (!headers_)
+      headers_.reset(list);
+  }
+  return true;
+}
+
+void http_hop::set_method() {
+  const auto& method = request_.method;
+  if (method == "HEAD") {
+    curl_easy_setopt(handle(), CURLOPT_NOBODY, 1L);
+    return;
+  }
+  curl_easy_setopt(handle(), CURLOPT_CUSTOMREQUEST, method.c_str());
+  curl_easy_setopt(handle(), CURLOPT_MAXFILESIZE_LARGE, curl_off_t{limits::body_bytes});
+  if (!request_.body.empty() || method == "POST" || method == "PUT" || method == "PATCH") {
+    curl_easy_setopt(handle(), CURLOPT_POSTFIELDS, request_.body.data());
+    curl_easy_setopt(handle(), CURLOPT_POSTFIELDSIZE_LARGE,
+                     static_cast<curl_off_t>(request_.body.size()));
+  }
+}
+
+void http_hop::set_options() {
+  const auto set = [this](CURLoption option, auto value) {
+    curl_easy_setopt(handle(), option, value);
+  };
+  set(CURLOPT_CURLU, url_.get());
+  set(CURLOPT_HTTPHEADER, headers_.get());
+  set(CURLOPT_USERAGENT, "Reeve/" REEVE_VERSION);
+  set(CURLOPT_ACCEPT_ENCODING, "");
+  set(CURLOPT_PROTOCOLS_STR, "http,https");
+  set(CURLOPT_PROXY, "");
+  // With a connection to itself, one call's fate never depends on another's.
+  set(CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_1});
+  set(CURLOPT_CONNECTTIMEOUT, connect_seconds);
+  set(CURLOPT_TCP_KEEPALIVE, 1L);
+  set(CURLOPT_NOSIGNAL, 1L);
+  // Closing a call must not wait for its name lookup.
+  set(CURLOPT_QUICK_EXIT, 1L);
+  // With the bundle alone, libcurl parses the certificates once and not for every connection.
+  set(CURLOPT_CAPATH, static_cast<const char*>(nullptr));
+  if (is_write(request_))
+    set(CURLOPT_MAXAGE_CONN, write_idle_seconds);
+
+  set(CURLOPT_ERRORBUFFER, error_.data());
+  set(CURLOPT_OPENSOCKETFUNCTION, &on_open_socket);
+  set(CURLOPT_PREREQFUNCTION, &on_before_send);
+  set(CURLOPT_HEADERFUNCTION, &on_header);
+  set(CURLOPT_WRITEFUNCTION, &on_body);
+  for (const auto option :
+       {CURLOPT_OPENSOCKETDATA, CURLOPT_PREREQDATA, CURLOPT_HEADERDATA, CURLOPT_WRITEDATA})
+    set(option, this);
+}
+
+bool http_hop::admit(std::string_view address) {
+  // libcurl starts over, unasked, when a reused connection dies before any reply.
+  if (left_ && is_write(request_)) {
+    stopped_resend_ = true;
+    return false;
+  }
+  if (trusted_)
+    return true;
+  const auto resolved = parse_ip_address(address.substr(0, address.find('%')));
+  refusal_ = resolved ? refuse_address(*resolved, host_, port_, allowed_)
+                      : fault{fmt::format("the address of {} cannot be told", host_)};
+  admitted_any_ = admitted_any_ || !refusal_;
+  return !refusal_;
+}
+
+curl_socket_t http_hop::on_open_socket(void* self, curlsocktype /*purpose*/, curl_sockaddr* peer) {
+  std::array<char, NI_MAXHOST> address{};
+  getnameinfo(&peer->addr, peer->addrlen, address.data(), address.size(), nullptr, 0,
+              NI_NUMERICHOST);
+  if (!static_cast<http_hop*>(self)->admit(address.data()))
+    return CURL_SOCKET_BAD;
+  return socket(peer->family, peer->socktype | SOCK_CLOEXEC, peer->protocol);
+}
+
+/// Judges again, because a pooled connection may have been opened by a trusted call.
+int http_hop::on_before_send(void* self, char* peer, char* /*local*/, int /*peer_port*/,
+                             int /*local_port*/) {
+  auto& hop = *static_cast<http_hop*>(self);
+  if (!hop.admit(peer))
+    return CURL_PREREQFUNC_ABORT;
+  hop.left_ = true;
+  return CURL_PREREQFUNC_OK;
+}
+
+std::size_t http_hop::on_header(char* bytes, std::size_t /*one*/, std::size_t size, void* self) {
+  auto& hop = *static_cast<http_hop*>(self);
+  hop.header_bytes_ += size;
+  if (hop.header_bytes_ > max_header_bytes) {
+    hop.too_large_ = true;
+    return 0;
+  }
+  auto& headers = hop.response_.headers;
+  const std::string_view line{bytes, size};
+  if (line.starts_with("HTTP/"))
+    headers.clear(); // Those were an interim response's.
+  else if ((line.starts_with(' ') || line.starts_with('\t')) && !headers.empty())
+    headers.back().second.append(" ").append(trim(line));
+  else if (const auto colon = line.find(':'); colon != std::string_view::npos)
+    headers.emplace_back(to_lower(trim(line.substr(0, colon))), trim(line.substr(colon + 1)));
+  return size;
+}
+
+std::size_t http_hop::on_body(char* bytes, std::size_t /*one*/, std::size_t size, void* self) {
+  auto& hop = *static_cast<http_hop*>(self);
+  if (hop.response_.body.size() + size > limits::body_bytes) {
+    hop.too_large_ = true;
+    return 0;
+  }
+  hop.response_.body.append(bytes, size);
+  return size;
+}
+
+call_failure http_hop::classify(CURLcode code) const {
+  const auto failure = [this](kind what, bool passing, std::string_view pattern,
+                              const auto& detail) {
+    return call_failure{
+        what, to_valid_utf8(fmt::format(fmt::runtime(pattern), host_, port_, detail)), passing, {}};
+  };
+  const std::string_view detail = error_[0] != '\0' ? error_.data() : curl_easy_strerror(code);
+  if (!left_ && refusal_ && !admitted_any_)
+    return {kind::forbidden, to_valid_utf8(refusal_->message), false, {}};
+  if (!left_ && code == CURLE_URL_MALFORMAT)
+    return failure(kind::forbidden, false, "{}:{} is no usable host: {}", detail);
+  if (!left_)
+    return failure(kind::not_sent,
+                   code != CURLE_PEER_FAILED_VERIFICATION && code != CURLE_SSL_CACERT_BADFILE,
+                   "could not connect to {}:{}: {}", detail);
+  if (header_bytes_ > max_header_bytes)
+    return failure(kind::unusable, false, "the reply from {}:{} has more than {} KB of headers",
+                   max_header_bytes / 1024);
+  if (too_large_ || code == CURLE_FILESIZE_EXCEEDED)
+    return failure(kind::unusable, false,
+                   "the reply from {}:{} is larger than {} MB; ask for less, or use paginate",
+                   limits::body_bytes / limits::megabyte);
+  if (code == CURLE_BAD_CONTENT_ENCODING)
+    return failure(kind::unusable, false, "the reply from {}:{} cannot be inflated: {}", detail);
+  return failure(kind::lost, true, "the connection to {}:{} broke after the request was sent: {}",
+                 stopped_resend_ ? "closed without a reply" : detail);
+}
+
+result<http_response, call_failure> http_hop::finish(CURLcode code) {
+  if (code != CURLE_OK)
+    return classify(code);
+  long status = 0;
+  curl_easy_getinfo(handle(), CURLINFO_RESPONSE_CODE, &status);
+  if (status < 200)
+    return classify(CURLE_GOT_NOTHING);
+  response_.status = static_cast<int>(status);
+  response_.url = request_.url;
+  return std::move(response_);
+}
+
+} // namespace reeve

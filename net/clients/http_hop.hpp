@@ -1,0 +1,70 @@
+#pragma once
+
+#include "runtime/calls/call.hpp"
+#include "runtime/policy/address_guard.hpp"
+
+#include <curl/curl.h>
+
+#include <array>
+#include <memory>
+#include <span>
+
+namespace reeve {
+
+/// A request by any method but GET and HEAD, or one that a step marked with an `Idempotency-Key`.
+bool is_write(const http_request& request);
+
+/// One request to one URL, as a libcurl transfer. It connects only where the address guard lets it,
+/// and sends a write at most once.
+class http_hop {
+public:
+  /// `request`, whose URL is clean and whose headers are checked, and `allowed` outlive the hop.
+  /// A `trusted` hop may reach any address.
+  http_hop(const http_request& request, bool trusted, std::span<const allowed_host> allowed);
+  http_hop(const http_hop&) = delete;
+  http_hop& operator=(const http_hop&) = delete;
+
+  /// Null if libcurl cannot make this request.
+  [[nodiscard]] CURL* handle() const { return handle_.get(); }
+  /// Whether any byte of the request may have left.
+  [[nodiscard]] bool has_left() const { return left_; }
+
+  /// The outcome of the finished transfer, as if it were the call's only hop.
+  [[nodiscard]] result<http_response, call_failure> finish(CURLcode code);
+
+private:
+  bool read_target();
+  bool set_headers();
+  void set_method();
+  void set_options();
+  bool admit(std::string_view address);
+  [[nodiscard]] call_failure classify(CURLcode code) const;
+
+  static curl_socket_t on_open_socket(void* self, curlsocktype purpose, curl_sockaddr* peer);
+  static int on_before_send(void* self, char* peer, char* local, int peer_port, int local_port);
+  static std::size_t on_header(char* bytes, std::size_t one, std::size_t size, void* self);
+  static std::size_t on_body(char* bytes, std::size_t one, std::size_t size, void* self);
+
+  const http_request& request_;
+  bool trusted_;
+  std::span<const allowed_host> allowed_;
+  std::string host_;
+  std::uint16_t port_ = 0;
+
+  bool left_ = false;
+  bool stopped_resend_ = false;
+  bool too_large_ = false;
+  bool admitted_any_ = false;
+  std::optional<fault> refusal_;
+  std::size_t header_bytes_ = 0;
+  http_response response_;
+
+  // The handle points into the other three, so it is destroyed first.
+  std::array<char, CURL_ERROR_SIZE> error_{};
+  std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> url_{curl_url(), &curl_url_cleanup};
+  std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers_{nullptr,
+                                                                       &curl_slist_free_all};
+  std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> handle_{curl_easy_init(), &curl_easy_cleanup};
+};
+
+} // namespace reeve

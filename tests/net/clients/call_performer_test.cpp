@@ -1,0 +1,268 @@
+#include "net/clients/call_performer.hpp"
+
+#include "runtime/base/limits.hpp"
+#include "runtime/policy/gate.hpp"
+#include "tests/net/clients/scripted_server.hpp"
+
+#include <catch2/catch.hpp>
+#include <fmt/core.h>
+#include <zlib.h>
+
+#include <atomic>
+#include <future>
+
+using namespace reeve;
+using namespace std::chrono_literals;
+using Catch::Contains;
+using Catch::StartsWith;
+using testing::scripted_server;
+using kind = call_failure::kind;
+
+namespace {
+
+std::string reply(int status, std::string_view headers = "", std::string_view body = "") {
+  return fmt::format("HTTP/1.1 {} X\r\n{}Content-Length: {}\r\n\r\n{}", status, headers,
+                     body.size(), body);
+}
+
+std::string redirect(int status, std::string_view location) {
+  return reply(status, fmt::format("Location: {}\r\n", location));
+}
+
+scripted_server::script always(std::string bytes) {
+  return [bytes = std::move(bytes)](const std::string&) { return bytes; };
+}
+
+/// Answers a request for `/start` with `first`, and any other with `then`.
+scripted_server::script at_start(std::string first, std::string then = reply(200)) {
+  return [first = std::move(first), then = std::move(then)](const std::string& request) {
+    return request.find(" /start ") != std::string::npos ? first : then;
+  };
+}
+
+struct client {
+  explicit client(std::string_view allowed = "127.0.0.1")
+      : calls(make_performer({*parse_allowed_host(allowed)})) {}
+
+  [[nodiscard]] std::future<call_outcome> start(call request, duration timeout = 60s,
+                                                std::string group = "") const {
+    auto promise = std::make_shared<std::promise<call_outcome>>();
+    auto outcome = promise->get_future();
+    calls->perform(std::move(group),
+                   std::get<permit>(gate{default_autonomy}.judge({}, std::move(request), timeout)),
+                   [promise](call_outcome ended) { promise->set_value(std::move(ended)); });
+    return outcome;
+  }
+
+  [[nodiscard]] http_response fetch(http_request request) const {
+    auto outcome = start(std::move(request)).get();
+    if (const auto* failure = std::get_if<call_failure>(&outcome))
+      FAIL(failure->message);
+    return std::get<http_response>(std::move(outcome));
+  }
+
+  [[nodiscard]] call_failure fail(http_request request, duration timeout = 60s) const {
+    return std::get<call_failure>(start(std::move(request), timeout).get());
+  }
+
+  std::unique_ptr<performer> calls;
+};
+
+kind kind_of(std::future<call_outcome>& outcome) {
+  return std::get<call_failure>(outcome.get()).what;
+}
+
+std::string deflated(const std::string& bytes) {
+  std::string packed(compressBound(bytes.size()), '\0');
+  uLongf size = packed.size();
+  compress2(reinterpret_cast<Bytef*>(packed.data()), &size,
+            reinterpret_cast<const Bytef*>(bytes.data()), bytes.size(), 1);
+  packed.resize(size);
+  return packed;
+}
+
+} // namespace
+
+TEST_CASE("a request leaves as it was written, and the reply comes back inflated") {
+  scripted_server server{
+      always("HTTP/1.1 103 X\r\nEarly: 1\r\n\r\n" +
+             reply(201, "X-Long: a\r\n b\r\nContent-Encoding: deflate\r\n", deflated("made")))};
+  const client web;
+  const std::string body = std::string(2'000'000, 'x') + '\0' + "end";
+  const auto response =
+      web.fetch({"PUT", server.url("/a?b=1"), {{"X-Empty", ""}, {"Content-Length", "1"}}, body});
+  CHECK(response.status == 201);
+  CHECK(response.body == "made");
+  CHECK(response.headers.front() == header_list::value_type{"x-long", "a b"});
+  const auto sent = server.requests().at(0);
+  CHECK(sent.ends_with(body));
+  CHECK_THAT(sent.substr(0, sent.size() - body.size()),
+             StartsWith("PUT /a?b=1 HTTP/1.1") && Contains("User-Agent: Reeve/" REEVE_VERSION) &&
+                 Contains("X-Empty:\r\n") && !Contains("Expect"));
+
+  CHECK(web.fetch({"POST", server.url()}).status == 201);
+  CHECK_THAT(server.requests().at(1), Contains("Content-Length: 0") && !Contains("Content-Type"));
+  CHECK(server.connections() == 1);
+}
+
+TEST_CASE("proxy variables are ignored") {
+  scripted_server proxy{always(reply(502))};
+  scripted_server server{always(reply(200))};
+  setenv("http_proxy", proxy.url().c_str(), 1);
+  CHECK(client{}.fetch({"GET", server.url()}).status == 200);
+  unsetenv("http_proxy");
+}
+
+TEST_CASE("the guard judges the resolved address, before any connection") {
+  scripted_server server{always(reply(200))};
+  const auto port = server.host().substr(server.host().find(':'));
+  const client web{"other.test"};
+  for (const std::string host : {"127.0.0.1", "localhost", "2130706433", "[::ffff:127.0.0.1]"}) {
+    const auto failure = web.fail({"POST", fmt::format("http://{}{}", host, port)});
+    CHECK(failure.what == kind::forbidden);
+    CHECK_THAT(failure.message, Contains("--allow-host ") && Catch::EndsWith(port));
+  }
+  CHECK(client{}.fail({"GET", "ftp://" + server.host()}).what == kind::forbidden);
+  CHECK(client{}.fail({"GET", server.url(), {{"A", "b\r\nC: d"}}}).what == kind::forbidden);
+  CHECK(server.connections() == 0);
+  CHECK(client{"LOCALHOST" + port}.fetch({"GET", "http://localhost" + port}).status == 200);
+}
+
+TEST_CASE("trust in a model's host goes neither to a step nor along a redirect") {
+  scripted_server model{always(reply(200, "", R"({"choices":[{"message":{"content":"Hi"}}]})"))};
+  scripted_server forwarder{always(redirect(303, model.url()))};
+  const client web{"other.test"};
+  const auto ask = [&web](const scripted_server& server, bool trusted) {
+    return web.start(model_request{server.url("/v1"), "m", "", trusted}).get();
+  };
+  CHECK(std::get<model_reply>(ask(model, true)).text == "Hi");
+  CHECK(web.fail({"GET", model.url()}).what == kind::forbidden);
+  CHECK(std::get<call_failure>(ask(model, false)).what == kind::forbidden);
+  CHECK(std::get<call_failure>(ask(forwarder, true)).what == kind::unusable);
+  CHECK(model.requests().size() == 1);
+}
+
+TEST_CASE("a write is not sent again when a reused connection dies") {
+  scripted_server server{at_start(reply(200), scripted_server::hang_up)};
+  auto write =
+      GENERATE(http_request{"POST", "", {}, "pay"}, http_request{"POST"}, http_request{"DELETE"},
+               http_request{"PUT", "", {}, std::string(200'000, 'x')},
+               http_request{"GET", "", {{"Idempotency-Key", "k"}}});
+  write.url = server.url("/pay");
+  const client web;
+  CHECK(web.fetch({"GET", server.url("/start")}).status == 200);
+  const auto failure = web.fail(write);
+  CHECK(failure.what == kind::lost);
+  CHECK(failure.passing);
+  CHECK(server.requests().size() == 2);
+  CHECK(server.connections() == 1);
+}
+
+TEST_CASE("a read is sent again when a reused connection dies") {
+  std::atomic<int> count = 0;
+  scripted_server server{[&count](const std::string&) {
+    return ++count == 2 ? scripted_server::hang_up : reply(200);
+  }};
+  const client web;
+  CHECK(web.fetch({"GET", server.url()}).status == 200);
+  CHECK(web.fetch({"GET", server.url()}).status == 200);
+  CHECK(count == 3);
+}
+
+TEST_CASE("redirects of a write") {
+  const auto [status, second] = GENERATE(table<int, const char*>(
+      {{301, "GET"}, {302, "GET"}, {303, "GET"}, {307, "POST"}, {308, "POST"}}));
+  const bool repeats = status >= 307;
+  const header_list headers{{"Authorization", "k"}, {"X-Mine", "1"}, {"Accept", "a/b"}};
+  const client web;
+
+  scripted_server same{at_start(redirect(status, "next"))};
+  CHECK(web.fetch({"POST", same.url("/start"), headers, "data"}).url == same.url("/next"));
+  CHECK_THAT(same.requests().at(1), StartsWith(second) && Contains("Authorization: k"));
+  CHECK(same.requests().at(1).ends_with("data") == repeats);
+
+  scripted_server other{always(reply(200))};
+  scripted_server away{always(redirect(status, other.url()))};
+  if (repeats) {
+    CHECK(web.fail({"POST", away.url(), headers, "data"}).what == kind::unusable);
+    CHECK(other.connections() == 0);
+  } else {
+    CHECK(web.fetch({"POST", "http://me:pw@" + away.host(), headers, "data"}).status == 200);
+    CHECK_THAT(other.requests().at(0),
+               Contains("Accept: a/b") && !Contains("Authorization") && !Contains("X-Mine"));
+  }
+}
+
+TEST_CASE("once a request has left, no failure says otherwise") {
+  scripted_server target{always(reply(200))};
+  scripted_server server{always(redirect(303, target.url()))};
+  const auto refused = client{server.host()}.fail({"POST", server.url()});
+  CHECK(refused.what == kind::unusable);
+  CHECK_THAT(refused.message, Contains("--allow-host " + target.host()));
+  CHECK(target.connections() == 0);
+
+  const client web;
+  target.stop_listening();
+  CHECK(web.fail({"POST", target.url()}).what == kind::not_sent);
+  CHECK(web.fail({"POST", server.url()}).what == kind::lost);
+
+  scripted_server busy{at_start(redirect(303, "/result"), reply(503))};
+  CHECK(web.fail({"POST", busy.url("/start")}).what == kind::unusable);
+  scripted_server circle{always(redirect(302, "/"))};
+  CHECK(web.fail({"GET", circle.url()}).what == kind::unusable);
+  CHECK(circle.requests().size() == 6);
+}
+
+TEST_CASE("a reply past the limits is unusable") {
+  const std::string claim = "HTTP/1.1 200 X\r\nContent-Length: 99999999999\r\n\r\n";
+  std::string many_headers;
+  while (many_headers.size() < 300'000)
+    many_headers += "A: b\r\n";
+  const auto swelling = deflated(std::string(limits::body_bytes + 1, 'x'));
+  const client web;
+  for (const auto& bytes :
+       {claim, reply(200, many_headers), reply(200, "Content-Encoding: deflate\r\n", swelling)}) {
+    const scripted_server server{always(bytes)};
+    CHECK(web.fail({"GET", server.url()}).what == kind::unusable);
+  }
+  const scripted_server server{always(claim)};
+  CHECK(web.fetch({"HEAD", server.url()}).status == 200);
+}
+
+TEST_CASE("calls past the bound wait their turn, and have not been sent") {
+  scripted_server server{at_start(reply(200), scripted_server::stay_silent)};
+  client web;
+  const http_request slow{"POST", server.url()};
+  auto first = web.start(slow, 60s, "first");
+  std::vector<std::future<call_outcome>> rest(connections_per_origin - 1);
+  for (auto& outcome : rest)
+    outcome = web.start(slow);
+  REQUIRE(server.requests(connections_per_origin).size() == connections_per_origin);
+
+  CHECK(web.fail(slow, 20ms).what == kind::not_sent);
+  auto waiting = web.start(slow, 60s, "first");
+  auto quick = web.start(http_request{"GET", server.url("/start")});
+  web.calls->abort("first");
+  CHECK(kind_of(first) == kind::aborted);
+  CHECK(kind_of(waiting) == kind::not_sent);
+  CHECK(std::get<http_response>(quick.get()).status == 200);
+  CHECK(web.fail(slow, 500ms).what == kind::timed_out);
+
+  web.calls.reset();
+  for (auto& outcome : rest)
+    CHECK(kind_of(outcome) == kind::aborted);
+  CHECK(server.requests(connections_per_origin + 2).size() == connections_per_origin + 2);
+}
+
+TEST_CASE("thousands of calls share a bounded number of connections") {
+  scripted_server server{always(reply(200))};
+  const client web;
+  std::vector<std::future<call_outcome>> outcomes(3000);
+  for (auto& outcome : outcomes)
+    outcome = web.start(http_request{"GET", server.url()});
+  CHECK(std::all_of(outcomes.begin(), outcomes.end(), [](auto& outcome) {
+    return std::holds_alternative<http_response>(outcome.get());
+  }));
+  CHECK(server.requests().size() == outcomes.size());
+  CHECK(server.connections() <= connections_per_origin);
+}

@@ -1,0 +1,119 @@
+#pragma once
+
+#include <netinet/in.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <array>
+#include <chrono>
+#include <condition_variable>
+#include <functional>
+#include <mutex>
+#include <stdexcept>
+#include <string>
+#include <thread>
+#include <vector>
+
+namespace reeve::testing {
+
+/// An HTTP/1.1 server on a free loopback port, with a thread for each connection.
+class scripted_server {
+public:
+  /// Gives the bytes that answer a whole request, or one of the two words below.
+  using script = std::function<std::string(const std::string& request)>;
+  static constexpr const char* hang_up = "hang up";
+  static constexpr const char* stay_silent = "";
+
+  explicit scripted_server(script answer) : answer_(std::move(answer)) {
+    sockaddr_in address{AF_INET, 0, {htonl(INADDR_LOOPBACK)}};
+    socklen_t size = sizeof address;
+    auto* generic = reinterpret_cast<sockaddr*>(&address);
+    if (bind(listener_, generic, size) != 0 || listen(listener_, 1024) != 0 ||
+        getsockname(listener_, generic, &size) != 0)
+      throw std::runtime_error{"cannot listen"};
+    port_ = ntohs(address.sin_port);
+    acceptor_ = std::thread{[this] { accept_all(); }};
+  }
+
+  ~scripted_server() {
+    stop_listening();
+    for (auto& [socket, thread] : connections_) {
+      shutdown(socket, SHUT_RDWR);
+      thread.join();
+      close(socket);
+    }
+    close(listener_);
+  }
+
+  /// The port stays bound, so that nothing else can answer on it.
+  void stop_listening() {
+    shutdown(listener_, SHUT_RDWR);
+    if (acceptor_.joinable())
+      acceptor_.join();
+  }
+
+  [[nodiscard]] std::string host() const { return "127.0.0.1:" + std::to_string(port_); }
+  [[nodiscard]] std::string url(const std::string& path = "/") const {
+    return "http://" + host() + path;
+  }
+
+  /// The requests so far, once there are `at_least` that many.
+  std::vector<std::string> requests(std::size_t at_least = 0) {
+    std::unique_lock lock{mutex_};
+    arrived_.wait_for(lock, std::chrono::seconds{30}, [&] { return requests_.size() >= at_least; });
+    return requests_;
+  }
+
+  std::size_t connections() {
+    const std::lock_guard lock{mutex_};
+    return connections_.size();
+  }
+
+private:
+  void accept_all() {
+    for (int socket = 0; (socket = accept(listener_, nullptr, nullptr)) >= 0;) {
+      const std::lock_guard lock{mutex_};
+      connections_.emplace_back(socket, [this, socket] { serve(socket); });
+    }
+  }
+
+  static bool is_whole(const std::string& request) {
+    const auto head = request.find("\r\n\r\n");
+    if (head == std::string::npos)
+      return false;
+    const auto length = request.rfind("Content-Length:", head);
+    return length == std::string::npos ||
+           request.size() >= head + 4 + std::stoul(request.substr(length + 15, 12));
+  }
+
+  void serve(int socket) {
+    std::string request;
+    std::array<char, 16384> chunk;
+    for (ssize_t size = 0; (size = read(socket, chunk.data(), chunk.size())) > 0;) {
+      if (!is_whole(request.append(chunk.data(), static_cast<std::size_t>(size))))
+        continue;
+      {
+        const std::lock_guard lock{mutex_};
+        requests_.push_back(request);
+      }
+      arrived_.notify_all();
+      const auto bytes = answer_(request);
+      request.clear();
+      if (bytes == hang_up)
+        break;
+      send(socket, bytes.data(), bytes.size(), MSG_NOSIGNAL);
+    }
+    shutdown(socket, SHUT_RDWR);
+  }
+
+  script answer_;
+  int listener_ = socket(AF_INET, SOCK_STREAM, 0);
+  int port_ = 0;
+  std::mutex mutex_;
+  std::condition_variable arrived_;
+  std::vector<std::string> requests_;
+  std::vector<std::pair<int, std::thread>> connections_;
+  std::thread acceptor_;
+};
+
+} // namespace reeve::testing
