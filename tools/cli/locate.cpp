@@ -38,7 +38,7 @@ fs::path state_folder() {
 int publish(const fs::path& file, const std::string& line) {
   const auto draft = fmt::format("{}.{}", file.string(), ::getpid());
   const auto text = line + '\n';
-  const int descriptor = ::open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+  const int descriptor = ::open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0644);
   if (descriptor < 0)
     return -1;
   if (::flock(descriptor, LOCK_EX) == 0 &&

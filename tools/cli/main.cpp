@@ -4,6 +4,7 @@
 #include <CLI/CLI.hpp>
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <exception>
 
@@ -53,15 +54,18 @@ public:
                 "3 server unreachable or key refused.");
   }
 
-  exit_code run(int count, char** words) {
+  exit_code run(std::vector<std::string> words) {
+    if (!words.empty() && words.front() == "help") {
+      words.erase(words.begin());
+      words.emplace_back("--help");
+    }
     try {
-      app_.parse(count, words);
+      app_.parse(std::vector<std::string>(words.rbegin(), words.rend()));
     } catch (const CLI::Success& request) {
       app_.exit(request);
       return exit_code::ok;
     } catch (const CLI::ParseError& error) {
-      const std::span given{words, static_cast<std::size_t>(count)};
-      given_.global.json = std::find(given.begin(), given.end(), json_flag) != given.end();
+      given_.global.json = std::find(words.begin(), words.end(), "--json") != words.end();
       return context{given_.global}.fail({exit_code::usage, explain(error)});
     }
     const auto action = actions_.find(chosen_command());
@@ -77,7 +81,6 @@ public:
 
 private:
   using action_function = std::function<exit_code(context&)>;
-  static constexpr std::string_view json_flag = "--json";
 
   CLI::App& command(const char* name, const char* summary, action_function action,
                     CLI::App* parent = nullptr) {
@@ -147,7 +150,7 @@ private:
 
   void add_global_options() {
     auto& global = given_.global;
-    app_.add_flag(std::string{json_flag}, global.json, "Print JSON, for scripts");
+    app_.add_flag("--json", global.json, "Print JSON, for scripts");
     text(app_, "--url", global.url, "URL", "The server, if not the local one (REEVE_URL)");
     text(app_, "--key", global.key, "KEY", "The API key (REEVE_KEY)");
     text(app_, "--data", global.data, "DIR", "The local server's data folder (REEVE_DATA)");
@@ -199,7 +202,8 @@ private:
 
     auto& runs =
         command("runs", "List runs", [this](context& cli) { return list_runs(cli, given_.list); });
-    text(runs, "NAME,-a,--automation", given_.list.automation, "NAME", "Only this automation's");
+    text(runs, "AUTOMATION,-a,--automation", given_.list.automation, "NAME",
+         "Only this automation's");
     text(runs, "-s,--status", given_.list.status, "STATUS", "Only those with this status");
     add_limit(runs);
 
@@ -392,7 +396,7 @@ private:
 
 int main(int argc, char** argv) {
   try {
-    return static_cast<int>(reeve::cli::command_line{}.run(argc, argv));
+    return static_cast<int>(reeve::cli::command_line{}.run({argv + 1, argv + argc}));
   } catch (const std::exception& error) {
     std::fprintf(stderr, "reeve: %s\n", error.what());
     return static_cast<int>(reeve::cli::exit_code::failed);
