@@ -3,6 +3,7 @@
 #include "runtime/base/json.hpp"
 
 #include <string>
+#include <string_view>
 #include <tuple>
 
 namespace reeve {
@@ -30,5 +31,11 @@ result<std::string, body_fault> inflate_body(const raw_body& body);
 /// An empty body is `{}`. Stored bodies are read by this too, so what it once accepted must keep
 /// its meaning.
 result<json::value, body_fault> decode_body(const raw_body& body);
+
+/// Whether `inflate_body` would do more than copy the bytes.
+bool is_encoded(const raw_body& body);
+/// `decode_body` for bytes that are in no content encoding.
+result<json::value, body_fault> decode_inflated(std::string_view content_type,
+                                                std::string_view bytes);
 
 } // namespace reeve

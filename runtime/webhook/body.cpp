@@ -1,0 +1,250 @@
+#include "runtime/webhook/body.hpp"
+
+#include "runtime/base/limits.hpp"
+#include "runtime/base/text.hpp"
+#include "runtime/webhook/charset.hpp"
+#include "runtime/webhook/form.hpp"
+
+#include <fmt/core.h>
+#define ZLIB_CONST
+#include <zlib.h>
+
+#include <array>
+#include <memory>
+
+namespace reeve {
+namespace {
+
+using decoded = result<json::value, body_fault>;
+
+constexpr std::size_t max_fields = 10'000;
+constexpr std::string_view utf8_mark = "\xEF\xBB\xBF";
+
+body_fault too_large() {
+  return {413, fmt::format("the body is larger than {} MB once inflated",
+                           limits::body_bytes / limits::megabyte)};
+}
+
+body_fault too_many_fields() {
+  return {413, fmt::format("the form has more than {} fields; send JSON", max_fields)};
+}
+
+body_fault too_deep() {
+  return {400, fmt::format("the JSON is nested more than {} levels deep", max_json_depth)};
+}
+
+result<std::string, body_fault> inflate_members(std::string_view bytes, std::string_view encoding) {
+  constexpr int gzip_or_zlib = MAX_WBITS + 32;
+  z_stream stream{};
+  if (inflateInit2(&stream, gzip_or_zlib) != Z_OK)
+    throw std::bad_alloc{};
+  const std::unique_ptr<z_stream, int (*)(z_stream*)> cleanup{&stream, inflateEnd};
+  stream.next_in = reinterpret_cast<const Bytef*>(bytes.data());
+  stream.avail_in = static_cast<uInt>(bytes.size());
+
+  std::string inflated;
+  std::array<char, 16384> piece{};
+  for (;;) {
+    stream.next_out = reinterpret_cast<Bytef*>(piece.data());
+    stream.avail_out = piece.size();
+    const int status = inflate(&stream, Z_NO_FLUSH);
+    if (status != Z_OK && status != Z_STREAM_END)
+      return body_fault{400, fmt::format("the body is not the {} data it is labelled as: {}",
+                                         encoding, stream.msg ? stream.msg : "it ends early")};
+    const std::size_t produced = piece.size() - stream.avail_out;
+    if (inflated.size() + produced > limits::body_bytes)
+      return too_large();
+    inflated.append(piece.data(), produced);
+    if (status == Z_STREAM_END && stream.avail_in == 0)
+      return inflated;
+    if (status == Z_STREAM_END)
+      inflateReset(&stream);
+  }
+}
+
+bool opens_like_json(std::string_view text) {
+  text = trim(text);
+  return text.starts_with('{') || text.starts_with('[');
+}
+
+/// Tells JSON that was refused for its depth from text that is no JSON.
+bool nests_too_deep(std::string_view text) {
+  if (!opens_like_json(text))
+    return false;
+  text = trim(text);
+  std::size_t depth = 0;
+  bool quoted = false;
+  for (std::size_t at = 0; at < text.size() && depth <= max_json_depth; ++at) {
+    const char letter = text[at];
+    if (letter == '"')
+      quoted = !quoted;
+    else if (quoted)
+      at += letter == '\\' ? 1 : 0;
+    else if (letter == '{' || letter == '[')
+      ++depth;
+    else if ((letter == '}' || letter == ']') && --depth == 0)
+      break;
+  }
+  return depth > max_json_depth;
+}
+
+result<std::string, body_fault> read_text(std::string_view bytes, std::string_view charset) {
+  auto text = to_utf8(bytes, charset);
+  if (!text)
+    return body_fault{400, "the body cannot be read: " + text.error().message};
+  if (!is_valid_utf8(*text))
+    return to_valid_utf8(*text);
+  return *std::move(text);
+}
+
+/// A name that comes again turns its field into a list.
+void add_field(json::object& fields, std::string_view name, json::value value) {
+  auto& field = fields[name];
+  if (field.is_null()) {
+    field = std::move(value);
+    return;
+  }
+  if (!field.is_array()) {
+    json::array list;
+    list.push_back(std::move(field));
+    field = std::move(list);
+  }
+  field.get_array().push_back(std::move(value));
+}
+
+decoded unwrap_payload(json::object fields) {
+  const auto* payload = fields.size() == 1 ? fields.if_contains("payload") : nullptr;
+  if (payload != nullptr && payload->is_string() && opens_like_json(payload->get_string())) {
+    if (auto inner = parse_json(payload->get_string()))
+      return *std::move(inner);
+    if (nests_too_deep(payload->get_string()))
+      return too_deep();
+  }
+  return json::value(std::move(fields));
+}
+
+decoded decode_form(std::string_view bytes, std::string_view charset) {
+  const auto pairs = split_form(trim(bytes), max_fields);
+  if (!pairs)
+    return too_many_fields();
+  json::object fields;
+  for (const auto& [raw_name, raw_value] : *pairs) {
+    const auto name = read_text(raw_name, charset);
+    const auto value = read_text(raw_value, charset);
+    if (!name || !value)
+      return name ? value.error() : name.error();
+    add_field(fields, *name, json::string{*value});
+  }
+  return unwrap_payload(std::move(fields));
+}
+
+json::object describe_file(const form_part& part, std::string_view filename) {
+  json::object file;
+  file["filename"] = to_valid_utf8(filename);
+  file["content_type"] =
+      part.content_type.empty() ? "application/octet-stream" : to_valid_utf8(part.content_type);
+  file["size"] = static_cast<std::int64_t>(part.content.size());
+  if (is_valid_utf8(part.content))
+    file["text"] = part.content;
+  return file;
+}
+
+decoded decode_multipart(std::string_view bytes, const media_type& type) {
+  const auto boundary = find_header(type.parameters, "boundary").value_or("");
+  const auto parts = split_multipart(bytes, boundary, max_fields + 1);
+  if (!parts)
+    return body_fault{400, "the multipart body cannot be read: " + parts.error().message};
+  if (parts->size() > max_fields)
+    return too_many_fields();
+  json::object fields;
+  for (const auto& part : *parts) {
+    if (part.filename) {
+      add_field(fields, to_valid_utf8(part.name), describe_file(part, *part.filename));
+      continue;
+    }
+    const auto own = media_type::parse(part.content_type);
+    const auto text = read_text(part.content, (own.charset().empty() ? type : own).charset());
+    if (!text)
+      return text.error();
+    add_field(fields, to_valid_utf8(part.name), json::string{*text});
+  }
+  return unwrap_payload(std::move(fields));
+}
+
+/// A byte-order mark declares a charset too, and outranks the header.
+std::string_view declared_charset(std::string_view bytes, const media_type& type) {
+  if (bytes.starts_with(utf8_mark))
+    return {};
+  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF"))
+    return to_lower(type.charset()).starts_with("utf-32") ? "utf-32" : "utf-16";
+  return type.charset();
+}
+
+std::string_view without_mark(std::string_view text) {
+  return text.starts_with(utf8_mark) ? text.substr(utf8_mark.size()) : text;
+}
+
+} // namespace
+
+bool is_encoded(const raw_body& body) {
+  const auto encoding = trim(body.content_encoding);
+  return !encoding.empty() && !equals_ignoring_case(encoding, "identity");
+}
+
+result<std::string, body_fault> inflate_body(const raw_body& body) {
+  if (body.bytes.size() > limits::body_bytes)
+    return too_large();
+  if (!is_encoded(body) || body.bytes.empty())
+    return body.bytes;
+  const auto encoding = to_lower(trim(body.content_encoding));
+  if (encoding != "gzip" && encoding != "x-gzip" && encoding != "deflate")
+    return body_fault{415,
+                      fmt::format("the Content-Encoding \"{}\" is not supported; send gzip or none",
+                                  shorten(to_valid_utf8(encoding), 40))};
+  return inflate_members(body.bytes, encoding);
+}
+
+result<json::value, body_fault> decode_inflated(std::string_view content_type,
+                                                std::string_view bytes) {
+  if (bytes.size() > limits::body_bytes)
+    return too_large();
+  if (trim(bytes).empty())
+    return json::value(json::object{});
+  const auto type = media_type::parse(content_type);
+  if (type.name == "multipart/form-data" && !opens_like_json(without_mark(bytes)))
+    return decode_multipart(bytes, type);
+
+  const auto charset = declared_charset(bytes, type);
+  const auto converted = is_utf8_charset(charset) ? std::string{} : read_text(bytes, charset);
+  if (!converted)
+    return converted.error();
+  const auto text = without_mark(is_utf8_charset(charset) ? bytes : *converted);
+  if (trim(text).empty())
+    return json::value(json::object{});
+
+  auto parsed = parse_json(text);
+  if (parsed)
+    return *std::move(parsed);
+  if (nests_too_deep(text))
+    return too_deep();
+  // `curl -d` labels everything a form, so an opening bracket says more than that label does.
+  const bool is_form = type.name == "application/x-www-form-urlencoded";
+  if (type.is_json() || (is_form && opens_like_json(text)))
+    return body_fault{400, "the body is " + parsed.error().message};
+  if (is_form && text.find('=') != std::string_view::npos)
+    return decode_form(without_mark(bytes), charset);
+  json::object wrapped;
+  wrapped["text"] = to_valid_utf8(text);
+  return json::value(std::move(wrapped));
+}
+
+result<json::value, body_fault> decode_body(const raw_body& body) {
+  if (!is_encoded(body))
+    return decode_inflated(body.content_type, body.bytes);
+  const auto inflated = inflate_body(body);
+  if (!inflated)
+    return inflated.error();
+  return decode_inflated(body.content_type, *inflated);
+}
+
+} // namespace reeve

@@ -1,0 +1,111 @@
+#include "runtime/webhook/identity.hpp"
+
+#include "runtime/base/digest.hpp"
+#include "runtime/base/text.hpp"
+
+#include <array>
+
+namespace reeve {
+namespace {
+
+constexpr std::size_t max_id_bytes = 256;
+constexpr std::size_t max_event_characters = 200;
+
+constexpr places common_event_places{
+    {{.header = "X-Event-Type"}, {.field = "type"}, {.field = "event"}}};
+
+constexpr std::array<std::string_view, 9> common_id_headers{
+    "X-Event-Id",        "X-Hoplite-Event-Id", "Idempotency-Key",   "webhook-id",         "svix-id",
+    "X-GitHub-Delivery", "Linear-Delivery",    "X-Linear-Delivery", "X-Gitlab-Event-UUID"};
+
+/// Empty unless there is text at that place.
+std::string_view text_at(const place& where, const header_list& headers,
+                         const json::value& payload) {
+  if (!where.header.empty())
+    return trim(find_header(headers, where.header).value_or(""));
+  const auto* value = find_field(payload, where.field);
+  return value != nullptr && is_text(*value) ? std::string_view{value->get_string()} : "";
+}
+
+const sender_profile* recognise_sender(const header_list& headers) {
+  for (const auto& sender : sender_profiles())
+    if (!sender.telltale_header.empty() && find_header(headers, sender.telltale_header))
+      return &sender;
+  return nullptr;
+}
+
+/// Ids become keys in the store and are shown to people, so others are replaced by their hash.
+std::optional<delivery_id> make_id(std::string_view text, std::string_view source) {
+  if (text.empty())
+    return std::nullopt;
+  const bool presentable = text.size() <= max_id_bytes && is_valid_utf8(text);
+  return delivery_id{presentable ? std::string{text} : to_hex(sha256(text)), std::string{source}};
+}
+
+std::optional<delivery_id> id_at(const place& where, const header_list& headers,
+                                 const json::value& payload) {
+  if (const auto* value = find_field(payload, where.field); value != nullptr && is_number(*value))
+    return make_id(to_json(*value), where.field);
+  return make_id(text_at(where, headers, payload),
+                 where.header.empty() ? where.field : where.header);
+}
+
+std::optional<delivery_id> chosen_id(const path& dedupe_by, const json::value& payload) {
+  auto values = find_all(dedupe_by, value_scope{payload});
+  std::erase_if(values, [](const json::value* value) { return value->is_null(); });
+  std::string text;
+  for (const auto* value : values)
+    text += values.size() == 1 ? to_display(*value) : to_json(*value) + ",";
+  return make_id(text, dedupe_by.to_string());
+}
+
+} // namespace
+
+const json::value* find_field(const json::value& payload, std::string_view dotted_path) {
+  if (dotted_path.empty())
+    return nullptr;
+  const auto dot = dotted_path.find('.');
+  const auto* first = member(payload, dotted_path.substr(0, dot));
+  if (first == nullptr || dot == std::string_view::npos)
+    return first;
+  return find_field(*first, dotted_path.substr(dot + 1));
+}
+
+std::string name_event(const sender_profile* sender, const header_list& headers,
+                       const json::value& payload) {
+  if (sender == nullptr)
+    sender = recognise_sender(headers);
+  for (const auto& where : sender != nullptr ? sender->event : common_event_places) {
+    std::string name{text_at(where, headers, payload)};
+    if (name.empty())
+      continue;
+    const auto action =
+        sender != nullptr ? text_at({.field = sender->action_field}, headers, payload) : "";
+    if (!action.empty())
+      name.append(".").append(action);
+    return shorten(to_valid_utf8(name), max_event_characters);
+  }
+  return {};
+}
+
+std::optional<delivery_id> find_delivery_id(const webhook_stimulus& hook,
+                                            const sender_profile* sender,
+                                            std::string_view signed_header,
+                                            const header_list& headers,
+                                            const json::value& payload) {
+  if (hook.dedupe_by)
+    if (auto id = chosen_id(*hook.dedupe_by, payload))
+      return id;
+  if (auto id = id_at({.header = signed_header}, headers, payload))
+    return id;
+  if (sender != nullptr)
+    for (const auto& where : sender->id)
+      if (auto id = id_at(where, headers, payload))
+        return id;
+  for (const auto name : common_id_headers)
+    if (auto id = id_at({.header = name}, headers, payload))
+      return id;
+  return std::nullopt;
+}
+
+} // namespace reeve

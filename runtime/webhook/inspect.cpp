@@ -1,0 +1,205 @@
+#include "runtime/webhook/inspect.hpp"
+
+#include "runtime/base/digest.hpp"
+#include "runtime/base/text.hpp"
+#include "runtime/webhook/identity.hpp"
+#include "runtime/webhook/senders.hpp"
+#include "runtime/webhook/signature.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace reeve {
+namespace {
+
+refused_delivery bad_signature(std::string reason) {
+  return {true, 401, std::move(reason)};
+}
+
+refused_delivery bad_body(const body_fault& why) {
+  return {false, why.status, why.message};
+}
+
+const sender_profile* find_sender(std::string_view name) {
+  for (const auto& sender : sender_profiles())
+    if (sender.name == name)
+      return &sender;
+  return nullptr;
+}
+
+/// A secret that was piped in or pasted often brings its line end along.
+std::string_view without_line_end(std::string_view secret) {
+  return secret.substr(0, secret.find_last_not_of("\r\n") + 1);
+}
+
+bool is_slack_certificate_check(const raw_body& body) {
+  // This is read before any signature, so only a small form is looked at.
+  constexpr std::size_t max_bytes = 1024;
+  if (body.bytes.size() > max_bytes)
+    return false;
+  const auto fields = split(body.bytes, '&');
+  return std::find(fields.begin(), fields.end(), "ssl_check=1") != fields.end() &&
+         !trim(body.bytes).starts_with('{');
+}
+
+/// The handshakes that need no signature. Neither starts anything or reveals the secret.
+std::optional<inspected_delivery> unsigned_handshake(const sender_profile& sender,
+                                                     std::string_view secret,
+                                                     const header_list& headers,
+                                                     const raw_body& body) {
+  if (sender.handshake == handshake_kind::slack_challenge && is_slack_certificate_check(body))
+    return handshake{"Slack checked the certificate", "{}", {}};
+  const auto challenge = find_header(headers, "webhook-challenge");
+  if (sender.handshake != handshake_kind::challenge_header || !challenge)
+    return std::nullopt;
+  const auto answer = answer_challenge(secret, *challenge);
+  if (!answer)
+    return bad_signature(answer.error().message);
+  return handshake{"the sender checked the URL", "{}", {{"webhook-challenge-response", *answer}}};
+}
+
+std::optional<handshake> signed_handshake(const sender_profile& sender,
+                                          const accepted_delivery& delivery) {
+  if (sender.handshake == handshake_kind::ping_event && delivery.event == "ping")
+    return handshake{"GitHub checked the URL with a ping", "{}", {}};
+  if (sender.handshake != handshake_kind::slack_challenge || delivery.event != "url_verification")
+    return std::nullopt;
+  std::string body = R"({"challenge":)";
+  append_quoted(body, text_member(delivery.payload, "challenge"));
+  return handshake{"Slack checked the URL", body + "}", {}};
+}
+
+std::optional<std::string> payload_staleness(const payload_time& rule, const json::value& payload,
+                                             instant now) {
+  const auto* value = find_field(payload, rule.field);
+  if (value == nullptr && !rule.required)
+    return std::nullopt;
+  if (value != nullptr && value->is_int64())
+    return check_recent(rule.field, value->get_int64() / 1000, rule.tolerance, now);
+  if (value != nullptr && is_text(*value))
+    if (const auto time = parse_time(value->get_string()))
+      return check_recent(rule.field, time->time_since_epoch() / std::chrono::seconds{1},
+                          rule.tolerance, now);
+  return fmt::format("the body gives no time of sending in {}", rule.field);
+}
+
+json::object public_headers(const header_list& headers) {
+  json::object shown;
+  shown.reserve(headers.size());
+  for (const auto& [name, value] : headers) {
+    // Proxies copy the secret URL into headers such as X-Original-URI.
+    if (looks_secret(name) || value.find("/hooks/") != std::string::npos)
+      continue;
+    const auto text = to_valid_utf8(value);
+    const auto [entry, is_new] = shown.emplace(to_valid_utf8(to_lower(name)), text);
+    if (!is_new)
+      entry->value().get_string().append(", ").append(text);
+  }
+  return shown;
+}
+
+bool selects(std::string_view wanted, std::string_view event) {
+  return equals_ignoring_case(event.substr(0, wanted.size()), wanted) &&
+         (event.size() == wanted.size() || event[wanted.size()] == '.');
+}
+
+std::optional<std::string> why_unselected(const std::vector<std::string>& events,
+                                          std::string_view event) {
+  if (events.empty() || std::any_of(events.begin(), events.end(),
+                                    [&](const auto& wanted) { return selects(wanted, event); }))
+    return std::nullopt;
+  std::string list;
+  for (const auto& wanted : events)
+    list.append(list.empty() ? "" : ", ").append(wanted);
+  if (event.empty())
+    return fmt::format("the delivery names no event, and events is [{}]", shorten(list, 300));
+  return fmt::format("the event \"{}\" is not in events [{}]", event, shorten(list, 300));
+}
+
+std::optional<std::string> why_filtered(const webhook_stimulus& hook,
+                                        const accepted_delivery& delivery) {
+  if (auto reason = why_unselected(hook.events, delivery.event))
+    return reason;
+  const value_scope data{delivery.payload};
+  if (hook.payload_filter && !hook.payload_filter->matches(data))
+    return hook.payload_filter->explain(data);
+  return std::nullopt;
+}
+
+/// Reads a delivery whose signature is good, or that needs none.
+inspected_delivery read_delivery(const webhook_stimulus& hook, const sender_profile* sender,
+                                 std::string_view signed_id_header, const header_list& headers,
+                                 std::string_view content_type, std::string_view inflated,
+                                 instant now) {
+  auto payload = decode_inflated(content_type, inflated);
+  if (!payload)
+    return bad_body(payload.error());
+  accepted_delivery delivery;
+  delivery.payload = *std::move(payload);
+  delivery.event = name_event(sender, headers, delivery.payload);
+  if (sender != nullptr) {
+    if (auto stale = payload_staleness(sender->sent_at, delivery.payload, now))
+      return bad_signature(*std::move(stale));
+    if (auto greeting = signed_handshake(*sender, delivery))
+      return *std::move(greeting);
+  }
+  auto id = find_delivery_id(hook, sender, signed_id_header, headers, delivery.payload);
+  delivery.id_is_body_hash = !id;
+  delivery.id = id ? std::move(id->value) : to_hex(sha256(inflated));
+  delivery.id_source = id ? std::move(id->source) : "the body's SHA-256";
+  delivery.headers = public_headers(headers);
+  delivery.filtered = why_filtered(hook, delivery);
+  return delivery;
+}
+
+inspected_delivery inspect_unsigned(const webhook_stimulus& hook, const header_list& headers,
+                                    const raw_body& body, instant now) {
+  const auto inflated = is_encoded(body) ? inflate_body(body) : std::string{};
+  if (!inflated)
+    return bad_body(inflated.error());
+  return read_delivery(hook, nullptr, {}, headers, body.content_type,
+                       is_encoded(body) ? *inflated : body.bytes, now);
+}
+
+inspected_delivery inspect_signed(const webhook_stimulus& hook, const sender_profile& sender,
+                                  std::string_view secret, const header_list& headers,
+                                  const raw_body& body, instant now) {
+  if (auto greeting = unsigned_handshake(sender, secret, headers, body))
+    return *std::move(greeting);
+  const auto claim = signature::read(sender, headers, secret);
+  if (!claim)
+    return bad_signature(claim.error().message);
+  const auto inflated = is_encoded(body) ? inflate_body(body) : std::string{};
+  if (!inflated)
+    return bad_body(inflated.error());
+  // Some senders sign and then compress, and others compress and then sign.
+  if (!claim->covers(body.bytes) && !(is_encoded(body) && claim->covers(*inflated)))
+    return bad_signature(claim->mismatch());
+  if (auto stale = claim->staleness(now))
+    return bad_signature(*std::move(stale));
+  return read_delivery(hook, &sender, claim->id_header(), headers, body.content_type,
+                       is_encoded(body) ? *inflated : body.bytes, now);
+}
+
+} // namespace
+
+inspected_delivery inspect_delivery(const webhook_stimulus& hook,
+                                    const std::optional<std::string>& signing_secret,
+                                    const header_list& headers, const raw_body& body, instant now) {
+  if (hook.sender.empty())
+    return inspect_unsigned(hook, headers, body, now);
+  const auto* sender = find_sender(hook.sender);
+  if (sender == nullptr)
+    return bad_signature(fmt::format("the sender \"{}\" is unknown", hook.sender));
+  const auto secret = signing_secret ? without_line_end(*signing_secret) : "";
+  if (!secret.empty())
+    return inspect_signed(hook, *sender, secret, headers, body, now);
+  const auto& name = hook.signing_secret.secret_name;
+  return bad_signature(fmt::format(
+      "deliveries from {} cannot be verified without stimulus.signing_secret; {}", sender->name,
+      name.empty() ? "set it to the secret that the sender signs with"
+                   : fmt::format("run `reeve secret set {}`", name)));
+}
+
+} // namespace reeve
