@@ -1,6 +1,7 @@
 #pragma once
 
 #include "net/http/exchange.hpp"
+#include "runtime/base/limits.hpp"
 #include "runtime/base/result.hpp"
 
 #include <cstdint>
@@ -17,6 +18,14 @@ struct server_options {
   std::string tls_key;
   duration header_timeout = std::chrono::seconds{10};
   duration body_timeout = std::chrono::seconds{60};
+  duration idle_timeout = std::chrono::seconds{75};  ///< Between requests.
+  duration write_timeout = std::chrono::seconds{30}; ///< While the client takes no more bytes.
+  /// Past it the quietest connection is dropped. Zero derives it from the descriptor limit.
+  std::size_t max_connections = 0;
+  /// Exchanges that are neither answered nor held. Past it a request gets 429.
+  std::size_t max_unanswered = 4096;
+  /// Body bytes received for exchanges that still exist. Past it a body over 64 KB gets 429.
+  std::size_t max_body_bytes_in_flight = 256 * limits::megabyte;
 };
 
 /// HTTP/1.1 on one thread of its own. Bounds connections, bodies and the time to send them.

@@ -1,0 +1,395 @@
+#pragma once
+
+// Private to server.cpp, the one file that compiles Beast and Asio.
+
+#include "net/http/mailbox.hpp"
+#include "net/http/request_parser.hpp"
+#include "net/http/roster.hpp"
+#include "net/http/server.hpp"
+#include "net/http/transport.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include <utility>
+
+namespace reeve {
+
+/// What a connection needs from its server. Only for the server's thread.
+class connection_host {
+public:
+  explicit connection_host(const server_options& given) : options(given), connections(given) {}
+  virtual ~connection_host() = default;
+
+  /// Called when a connection has changed its phase or has closed.
+  virtual void roster_changed() = 0;
+  /// Whether that many more bytes of large bodies may be taken in. May close other connections.
+  virtual bool has_room_for(const connection& asking, std::size_t body_bytes) = 0;
+
+  const server_options options;
+  roster connections;
+  std::shared_ptr<mailbox> orders;
+  http_server::handler handle;
+  bool stopping = false;
+};
+
+/// Serves one client's requests, one after the other. Only for the server's thread, and callers
+/// must hold a reference, since closing drops the roster's.
+class connection : public std::enable_shared_from_this<connection> {
+public:
+  connection(connection_host& host, tcp_socket socket, asio::ssl::context* tls)
+      : host_(host), hold_timer_(socket.get_executor()), transport_(std::move(socket), tls) {}
+
+  void start() {
+    seat_ = host_.connections.add(shared_from_this());
+    host_.roster_changed();
+    transport_.open([self = shared_from_this()](io_error error) {
+      if (error)
+        self->close();
+      else
+        self->read();
+    });
+  }
+
+  void obey(order& next) {
+    if (!closed_ && next.turn == turn_)
+      std::visit([this](auto& action) { apply(std::move(action)); }, next.what);
+  }
+
+  /// The server is stopping: ends what would keep it waiting for no answer.
+  void wind_down() {
+    if (state() == phase::idle || state() == phase::head)
+      close();
+    else if (expired_)
+      end_hold();
+  }
+
+  void close() {
+    if (std::exchange(closed_, true))
+      return;
+    transport_.close();
+    forget_request();
+    drop_hold();
+    queued_.written.clear();
+    sending_.written.clear();
+    host_.connections.remove(seat_);
+    host_.roster_changed();
+  }
+
+private:
+  /// A body up to this size is taken however many others are in flight.
+  static constexpr std::size_t small_body_bytes = std::size_t{64} * 1024;
+
+  /// What leaves in one write, if the client keeps up.
+  struct output {
+    std::string bytes;
+    std::string body; ///< Follows `bytes`, and is apart so that it is never copied.
+    std::vector<std::function<void()>> written;
+  };
+
+  [[nodiscard]] phase state() const { return seat_->state; }
+  [[nodiscard]] bool wants_request() const { return state() <= phase::body; }
+
+  void enter(phase next) {
+    host_.connections.move(seat_, next);
+    host_.roster_changed();
+  }
+
+  // Reading
+
+  void read() {
+    if (closed_ || reading_)
+      return;
+    if (client_finished_)
+      return close();
+    const auto room = input_.room(state() == phase::idle || state() == phase::held);
+    if (room.size() == 0)
+      return;
+    reading_ = true;
+    transport_.read(room, [self = shared_from_this()](io_error error, std::size_t count) {
+      self->on_read(error, count);
+    });
+  }
+
+  void on_read(io_error error, std::size_t count) {
+    reading_ = false;
+    if (closed_)
+      return;
+    client_finished_ = error.failed();
+    input_.commit(count);
+    host_.connections.touch(seat_);
+    if (wants_request())
+      return parse();
+    if (state() == phase::lingering)
+      input_.consume(input_.unread().size());
+    // While an answer is held, reading is how a hang-up is noticed.
+    if (state() == phase::lingering || state() == phase::held || streaming_)
+      read();
+  }
+
+  void parse() {
+    // Some clients send a line break too many after a body.
+    if (!parser_)
+      input_.consume(std::min(input_.unread().find_first_not_of("\r\n"), input_.unread().size()));
+    while (!input_.unread().empty()) {
+      if (!parser_)
+        parser_.emplace();
+      const auto used = parser_->feed(input_.unread());
+      input_.consume(used);
+      if (parser_->refusal)
+        return refuse(*std::move(parser_->refusal));
+      if (!count_body())
+        return refuse(
+            problem(429, "too many large bodies are in flight; send this one again soon"));
+      if (parser_->is_done())
+        return dispatch();
+      if (used == 0)
+        break;
+    }
+    if (parser_)
+      await_rest(*parser_);
+    read();
+  }
+
+  /// Adds what has come to the total in flight, and says whether the body may go on.
+  bool count_body() {
+    if (!parser_ || !parser_->is_header_done())
+      return true;
+    const auto received = parser_->message.body.size();
+    host_.orders->body_bytes += received - std::exchange(counted_bytes_, received);
+    if (received != 0)
+      return received <= small_body_bytes || host_.has_room_for(*this, 0);
+    const auto claimed = parser_->content_length().value_or(0);
+    return claimed <= small_body_bytes || host_.has_room_for(*this, claimed);
+  }
+
+  void await_rest(const request_parser& parser) {
+    const auto awaited = parser.is_header_done() ? phase::body : phase::head;
+    if (state() == awaited)
+      return;
+    enter(awaited);
+    if (awaited == phase::body && parser.expects_continue) {
+      queued_.bytes += "HTTP/1.1 100 Continue\r\n\r\n";
+      flush();
+    }
+  }
+
+  void forget_request() {
+    host_.orders->body_bytes -= std::exchange(counted_bytes_, 0);
+    parser_.reset();
+  }
+
+  /// Answers before the request has been read to its end, so the connection cannot go on.
+  void refuse(response answer) {
+    frame_ = {.head_only = parser_ && parser_->frame.head_only};
+    forget_request();
+    apply(std::move(answer));
+  }
+
+  void dispatch() {
+    frame_ = parser_->frame;
+    if (host_.connections.count(phase::answering) >= host_.options.max_unanswered) {
+      forget_request();
+      return apply(problem(429, "the server is overloaded; send the request again soon"));
+    }
+    const auto call =
+        make_exchange(host_.orders, weak_from_this(), turn_, std::move(parser_->message));
+    counted_bytes_ = 0;
+    parser_.reset();
+    answer_open_ = true;
+    enter(phase::answering);
+    if (!runs_cleanly([&] { host_.handle(call); }))
+      call->reply(internal_error());
+  }
+
+  // Answering
+
+  static response internal_error() { return problem(500, "the server failed; its log says why"); }
+
+  template <class Work>
+  static bool runs_cleanly(const Work& work) {
+    try {
+      work();
+      return true;
+    } catch (const std::exception& error) {
+      spdlog::error(std::string{"a request's handler threw: "} + error.what());
+    } catch (...) {
+      spdlog::error("a request's handler threw something that is no exception");
+    }
+    return false;
+  }
+
+  void apply(response answer) {
+    if (streaming_) {
+      // The status has left already. A body that breaks off is all that can tell of the failure.
+      frame_.keep_alive = false;
+    } else {
+      frame_.keep_alive &= !host_.stopping;
+      if (append_head(queued_.bytes, answer, frame_))
+        queued_.body = std::move(answer.body);
+    }
+    end_answer();
+  }
+
+  void apply(const order::open_stream& opening) {
+    if (std::exchange(streaming_, true))
+      return;
+    frame_.keep_alive &= !host_.stopping && !frame_.http_1_0;
+    append_stream_head(queued_.bytes, opening.content_type, frame_);
+    if (frame_.head_only)
+      return end_answer();
+    flush();
+    read();
+  }
+
+  void apply(order::write next) {
+    if (!streaming_)
+      return;
+    append_stream_piece(queued_.bytes, next.piece, frame_);
+    if (next.written)
+      queued_.written.push_back(std::move(next.written));
+    flush();
+  }
+
+  void apply(order::close_stream /*closing*/) {
+    if (!streaming_)
+      return apply(internal_error());
+    append_stream_end(queued_.bytes, frame_);
+    end_answer();
+  }
+
+  void apply(order::hold next) {
+    constexpr duration longest = std::chrono::years{10};
+    expired_ = std::move(next.expired);
+    if (state() == phase::answering)
+      enter(phase::held);
+    hold_timer_.expires_after(host_.stopping ? duration{} : std::min(next.span, longest));
+    // A wait that has fired cannot be cancelled, so each one checks that it is still the latest.
+    hold_timer_.async_wait([self = shared_from_this(), number = ++holds_](io_error /*error*/) {
+      if (number == self->holds_)
+        self->end_hold();
+    });
+    read();
+  }
+
+  void end_hold() {
+    const auto expired = std::exchange(expired_, nullptr);
+    ++holds_;
+    if (expired && !runs_cleanly([&] { expired(host_.stopping); }))
+      apply(internal_error());
+  }
+
+  void drop_hold() {
+    expired_ = nullptr;
+    ++holds_;
+    hold_timer_.cancel();
+  }
+
+  void end_answer() {
+    ++turn_;
+    answer_open_ = false;
+    streaming_ = false;
+    drop_hold();
+    flush();
+  }
+
+  // Writing
+
+  void flush() {
+    // A 100 Continue leaves the body's time limit running.
+    const bool interim = state() == phase::body && parser_;
+    if (!interim && state() != phase::writing)
+      enter(phase::writing);
+    if (std::exchange(writing_, true))
+      return;
+    std::swap(sending_, queued_);
+    sent_ = 0;
+    write_rest();
+  }
+
+  void write_rest() {
+    const auto sent_of_body = sent_ - std::min(sent_, sending_.bytes.size());
+    transport_.write(
+        {asio::buffer(sending_.bytes) + sent_, asio::buffer(sending_.body) + sent_of_body},
+        [self = shared_from_this()](io_error error, std::size_t count) {
+          self->on_written(error, count);
+        });
+  }
+
+  void on_written(io_error error, std::size_t count) {
+    if (closed_ || error)
+      return close();
+    sent_ += count;
+    if (sent_ < sending_.bytes.size() + sending_.body.size()) {
+      if (state() == phase::writing)
+        enter(phase::writing);
+      return write_rest();
+    }
+    writing_ = false;
+    const auto callbacks = recycle(sending_);
+    const bool clean = runs_cleanly([&] {
+      for (const auto& written : callbacks)
+        written();
+    });
+    if (!clean)
+      close();
+    else if (state() == phase::writing)
+      after_write();
+  }
+
+  /// Empties `used`, and keeps only as much storage as a head needs.
+  static std::vector<std::function<void()>> recycle(output& used) {
+    constexpr std::size_t kept_bytes = 4096;
+    used.bytes.clear();
+    if (used.bytes.capacity() > kept_bytes)
+      used.bytes.shrink_to_fit();
+    std::string{}.swap(used.body);
+    return std::exchange(used.written, {});
+  }
+
+  void after_write() {
+    if (!queued_.bytes.empty() || !queued_.written.empty()) {
+      enter(phase::writing);
+      flush();
+    } else if (answer_open_) {
+      enter(phase::held);
+    } else if (frame_.keep_alive && !host_.stopping) {
+      enter(phase::idle);
+      parse();
+    } else {
+      linger();
+    }
+  }
+
+  /// Closing with input unread would reset the connection, and the client could lose the answer.
+  void linger() {
+    enter(phase::lingering);
+    input_.consume(input_.unread().size());
+    transport_.finish([self = shared_from_this()] { self->read(); });
+  }
+
+  connection_host& host_;
+  roster::seat seat_;
+  io_timer hold_timer_;
+  transport transport_;
+  bool closed_ = false;
+
+  input_buffer input_;
+  std::optional<request_parser> parser_;
+  std::size_t counted_bytes_ = 0;
+  bool reading_ = false;
+  bool client_finished_ = false;
+
+  std::uint64_t turn_ = 0;
+  framing frame_;
+  bool answer_open_ = false;
+  bool streaming_ = false;
+  std::function<void(bool)> expired_;
+  std::uint64_t holds_ = 0;
+
+  output queued_;
+  output sending_;
+  std::size_t sent_ = 0;
+  bool writing_ = false;
+};
+
+} // namespace reeve

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "net/http/exchange.hpp"
+#include "runtime/base/result.hpp"
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace reeve {
+
+/// What a request decides about the form of its response.
+struct framing {
+  bool head_only = false;
+  bool http_1_0 = false; ///< Knows no chunks, so a stream ends by closing the connection.
+  bool keep_alive = false;
+};
+
+std::string_view reason_phrase(int status);
+
+/// Fills in the path, segments and query. Empty segments are dropped, and decoded bytes that are
+/// not UTF-8 become U+FFFD.
+std::optional<fault> read_target(std::string_view target, request& into);
+
+/// Appends the status line and headers, and says whether the body is to follow them.
+bool append_head(std::string& out, const response& answer, framing frame);
+void append_stream_head(std::string& out, std::string_view content_type, framing frame);
+void append_stream_piece(std::string& out, std::string_view piece, framing frame);
+void append_stream_end(std::string& out, framing frame);
+
+} // namespace reeve
