@@ -1,0 +1,33 @@
+#pragma once
+
+#include "runtime/engine/turn.hpp"
+
+namespace reeve {
+
+/// An automation during one decision.
+class automation_turn {
+public:
+  automation_turn(turn& current, automation_record stored);
+
+  turn& now;
+  automation_record record;
+  activity_record activity;
+
+  [[nodiscard]] automation_id id() const { return record.id; }
+  const automation_definition& definition();
+  /// Later than every stamp before it, whatever the clock does.
+  instant next_stamp();
+  /// A timer row addressed to this automation.
+  [[nodiscard]] notice own_notice(instant due, notice_kind kind, std::string topic = {}) const;
+
+  void count_run(const run_id& run);
+  void count_report(const run_id& run, const run_report& report);
+
+  /// Writes `activity`.
+  void save();
+
+private:
+  version_ptr version_;
+};
+
+} // namespace reeve

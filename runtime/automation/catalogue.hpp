@@ -1,0 +1,43 @@
+#pragma once
+
+#include "runtime/definition/automation.hpp"
+#include "runtime/records/automation.hpp"
+
+#include <map>
+#include <memory>
+#include <mutex>
+
+namespace reeve {
+
+/// A stored version, ready to run.
+struct automation_version {
+  automation_definition definition;
+  std::vector<reference> references;
+  std::string sealed_credential;
+  std::size_t weight = 0; ///< A guess at its size in memory.
+};
+
+using version_ptr = std::shared_ptr<const automation_version>;
+
+/// Keeps the versions in recent use, so that each is parsed once. A version never changes, so this
+/// is never stale. Safe on any thread.
+class catalogue {
+public:
+  version_ptr get(row_source& rows, automation_id automation, std::uint32_t version);
+
+private:
+  using shelf = std::map<std::pair<automation_id, std::uint32_t>, version_ptr>;
+
+  std::mutex mutex_;
+  /// When `recent_` is full it replaces `older_`, which forgets what was not used meanwhile.
+  shelf recent_;
+  shelf older_;
+  std::size_t recent_weight_ = 0;
+};
+
+/// None if there is no such automation, or it has been deleted.
+std::optional<automation_record> find_automation(row_source& rows, automation_id id);
+std::optional<automation_record> find_automation(row_source& rows, workspace_id workspace,
+                                                 std::string_view name);
+
+} // namespace reeve

@@ -1,0 +1,112 @@
+#include "runtime/automation/decide.hpp"
+
+#include "runtime/automation/deliveries.hpp"
+#include "runtime/automation/editing.hpp"
+#include "runtime/automation/lanes.hpp"
+#include "runtime/automation/retrying.hpp"
+#include "runtime/automation/sweeping.hpp"
+#include "runtime/automation/ticks.hpp"
+#include "runtime/views/runs.hpp"
+
+namespace reeve {
+namespace {
+
+/// Both refuse the request if the caller has no such automation.
+std::optional<automation_turn> open(turn& now, const std::string& name) {
+  if (auto record = find_automation(now.rows, now.caller->workspace, name))
+    return automation_turn{now, *std::move(record)};
+  now.refuse(404, no_such("automation", name));
+  return std::nullopt;
+}
+
+std::optional<automation_turn> open(turn& now, automation_id id, std::string not_found) {
+  auto record = find_automation(now.rows, id);
+  if (record && (!now.caller || now.caller->workspace == record->workspace))
+    return automation_turn{now, *std::move(record)};
+  now.refuse(404, std::move(not_found));
+  return std::nullopt;
+}
+
+void handle(turn& now, const delete_automation& command) {
+  if (auto automation = open(now, command.name))
+    remove(*automation, command);
+}
+
+void handle(turn& now, const show_automation& command) {
+  if (auto automation = open(now, command.name))
+    show(*automation, 200);
+}
+
+void handle(turn& now, const set_paused& command) {
+  if (auto automation = open(now, command.name))
+    pause_or_resume(*automation, command.paused);
+}
+
+void handle(turn& now, const show_webhook& command) {
+  if (auto automation = open(now, command.name))
+    show(*automation, command);
+}
+
+void handle(turn& now, const start_run& command) {
+  if (auto automation = open(now, command.name)) {
+    start_on_demand(*automation, command.data);
+    automation->save();
+  }
+}
+
+void handle(turn& now, const retry_run& command) {
+  if (auto automation = open(now, command.run.automation, no_such("run", to_string(command.run)))) {
+    retry(*automation, command);
+    automation->save();
+  }
+}
+
+void handle(turn& now, const take_delivery& command) {
+  if (auto automation = open(now, command.automation, "No such webhook.")) {
+    receive_delivery(*automation, command);
+    automation->save();
+  }
+}
+
+void handle(turn& now, const replay_delivery& command) {
+  const auto& id = command.delivery;
+  if (auto automation = open(now, id.automation, no_such("delivery", to_string(id)))) {
+    replay(*automation, id);
+    automation->save();
+  }
+}
+
+void handle(turn& now, const notice& due) {
+  if (!now.accept(due))
+    return;
+  auto record = load<automation_record>(now.rows, keys::automation(due.subject.automation));
+  if (!record)
+    return;
+  automation_turn automation{now, *std::move(record)};
+  if (automation.record.state == automation_state::deleted) {
+    if (due.kind == notice_kind::sweep_deleted)
+      sweep_deleted(automation, due);
+    return;
+  }
+  if (due.kind == notice_kind::tick)
+    tick(automation);
+  else if (due.kind == notice_kind::burst_ended)
+    end_burst(automation, due.topic);
+  else if (due.kind == notice_kind::run_reported)
+    take_report(automation, due.subject, due.report.value());
+  else if (due.kind == notice_kind::drain_lane)
+    drain_lane(automation, due.topic);
+  else if (due.kind == notice_kind::sweep_expired_runs)
+    sweep_expired_runs(automation, due);
+  automation.save();
+}
+
+} // namespace
+
+void decide(turn& now, home_id home, const automation_command& command) {
+  std::visit(overloaded{[&](const save_automation& inner) { save(now, home, inner); },
+                        [&](const auto& inner) { handle(now, inner); }},
+             command);
+}
+
+} // namespace reeve

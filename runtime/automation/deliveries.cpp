@@ -1,0 +1,193 @@
+#include "runtime/automation/deliveries.hpp"
+
+#include "runtime/base/digest.hpp"
+#include "runtime/base/text.hpp"
+#include "runtime/run/run_state.hpp"
+#include "runtime/views/deliveries.hpp"
+#include "runtime/views/runs.hpp"
+
+#include <fmt/core.h>
+
+namespace reeve {
+namespace {
+
+using outcome = delivery_outcome;
+
+constexpr std::uint32_t bodies_kept_per_second = 10;
+constexpr std::size_t longest_logged_name = 200;
+constexpr const char* paused_reason = "the automation is paused";
+
+/// Logs a delivery that started nothing, with its body if that is within the rate.
+void log_unstarted(automation_turn& automation, instant stamp, delivery_record record,
+                   const payload_record& body) {
+  auto& activity = automation.activity;
+  const instant second = std::chrono::floor<std::chrono::seconds>(automation.now.now);
+  if (activity.body_second != second) {
+    activity.body_second = second;
+    activity.bodies_kept = 0;
+  }
+  record.body_kept = activity.bodies_kept < bodies_kept_per_second;
+  if (record.body_kept) {
+    ++activity.bodies_kept;
+    automation.now.rows.put(keys::delivery_body({stamp, automation.id()}), body,
+                            stamp + delivery_log_span);
+  }
+  log_delivery(automation, stamp, record);
+}
+
+delivery_record started(trigger_facts trigger, const run_record& run) {
+  return {std::move(trigger), outcome::started,
+          run.status == run_status::queued ? "queued a run" : "started a run", run.id};
+}
+
+delivery_record debounce(automation_turn& automation, const debounce_rule& rule, instant stamp,
+                         const run_request& request) {
+  auto& now = automation.now;
+  const auto topic = group_of(rule.key, request);
+  auto key = keys::burst(automation.id(), topic);
+  const auto earlier = load<burst_record>(now.rows, key);
+  if (earlier)
+    now.withdraw(automation.own_notice(earlier->ends_at, notice_kind::burst_ended, topic));
+  const burst_record burst{now.now + rule.quiet, stamp, earlier ? earlier->count + 1 : 1,
+                           request.trigger};
+  now.rows.put(std::move(key), burst);
+  now.rows.put(keys::burst_payload(automation.id(), topic), request.stored);
+  now.post(automation.own_notice(burst.ends_at, notice_kind::burst_ended, topic));
+  return {request.trigger, outcome::debounced,
+          fmt::format("number {} of a burst; a run starts with the last one, once none has come "
+                      "for {}",
+                      burst.count, format_duration(rule.quiet))};
+}
+
+std::string repeat_of(const accepted_delivery& accepted, const seen_record& first,
+                      automation_id automation) {
+  return fmt::format("{} {} was first seen in {}{}{}",
+                     accepted.id_is_body_hash ? "the body's SHA-256" : accepted.id_source,
+                     shorten(accepted.id, longest_logged_name),
+                     to_string(delivery_id{first.delivery_stamp, automation}),
+                     first.run ? ", which started " : "", first.run ? to_string(*first.run) : "");
+}
+
+/// None if the sender should try again later.
+std::optional<delivery_record> admit(automation_turn& automation, const webhook_stimulus& hook,
+                                     const accepted_delivery& accepted, instant stamp,
+                                     const run_request& request) {
+  auto& now = automation.now;
+  const auto window = accepted.id_is_body_hash ? hook.body_dedupe_window : hook.dedupe_window;
+  auto seen_key =
+      keys::seen(automation.id(), sha256((accepted.id_is_body_hash ? "b" : "i") + accepted.id));
+  if (const auto first = load<seen_record>(now.rows, seen_key);
+      first && window > duration{} && now.now < first->delivery_stamp + window)
+    return delivery_record{request.trigger, outcome::duplicate,
+                           repeat_of(accepted, *first, automation.id()), first->run};
+  delivery_record record;
+  if (const auto& rule = automation.definition().debounce) {
+    record = debounce(automation, *rule, stamp, request);
+  } else if (const auto run = make_run(automation, request)) {
+    record = started(request.trigger, *run);
+  } else if (run.error().queue_is_full) {
+    now.refuse(429, "Try again later: " + run.error().reason + ".");
+    return std::nullopt;
+  } else {
+    record = {request.trigger, outcome::skipped, run.error().reason};
+  }
+  if (window > duration{})
+    now.rows.put(std::move(seen_key), seen_record{stamp, record.run}, stamp + window);
+  return record;
+}
+
+void receive_accepted(automation_turn& automation, const webhook_stimulus& hook,
+                      const accepted_delivery& accepted, const raw_body& body) {
+  const auto stamp = automation.next_stamp();
+  const trigger_facts trigger{trigger_type::webhook, automation.now.now,
+                              shorten(accepted.event, longest_logged_name),
+                              shorten(accepted.id, longest_logged_name)};
+  const payload_record stored{body, to_json(accepted.headers)};
+  // The message outlives this decision, so the pointer need not own the payload.
+  const payload_value value{payload_value{}, &accepted.payload};
+  std::optional<delivery_record> record;
+  if (automation.record.state != automation_state::active)
+    record = {trigger, outcome::paused, paused_reason};
+  else if (accepted.filtered)
+    record = {trigger, outcome::filtered, *accepted.filtered};
+  else
+    record = admit(automation, hook, accepted, stamp, {trigger, stored, value});
+  if (!record)
+    return;
+  // A duplicate names the first run, whose payload stands for its own.
+  if (record->run)
+    log_delivery(automation, stamp, *record);
+  else
+    log_unstarted(automation, stamp, *std::move(record), stored);
+}
+
+} // namespace
+
+void log_delivery(automation_turn& automation, instant stamp, const delivery_record& record) {
+  automation.now.rows.put(keys::delivery({stamp, automation.id()}), record,
+                          stamp + delivery_log_span);
+}
+
+delivery_record start_for_log(automation_turn& automation, run_request request) {
+  auto trigger = request.trigger;
+  const auto run = make_run(automation, std::move(request));
+  if (!run)
+    return {std::move(trigger), outcome::skipped, run.error().reason};
+  return started(std::move(trigger), *run);
+}
+
+void receive_delivery(automation_turn& automation, const take_delivery& delivery) {
+  const auto* hook = std::get_if<webhook_stimulus>(&automation.definition().stimulus);
+  if (hook == nullptr)
+    return automation.now.refuse(404, "This automation no longer has a webhook.");
+  const auto log_only = [&](outcome what, const std::string& reason) {
+    log_delivery(automation, automation.next_stamp(),
+                 {{trigger_type::webhook, automation.now.now}, what, reason});
+  };
+  std::visit(overloaded{[&](const refused_delivery& refused) {
+                          log_only(refused.bad_signature ? outcome::bad_signature
+                                                         : outcome::bad_body,
+                                   refused.reason);
+                        },
+                        [&](const handshake& shake) { log_only(outcome::skipped, shake.reason); },
+                        [&](const accepted_delivery& accepted) {
+                          receive_accepted(automation, *hook, accepted, delivery.body);
+                        }},
+             delivery.inspected);
+}
+
+void end_burst(automation_turn& automation, const std::string& topic) {
+  auto& rows = automation.now.rows;
+  const auto burst = load_existing<burst_record>(rows, keys::burst(automation.id(), topic));
+  const auto stored =
+      load_existing<payload_record>(rows, keys::burst_payload(automation.id(), topic));
+  rows.erase(keys::burst(automation.id(), topic));
+  rows.erase(keys::burst_payload(automation.id(), topic));
+  auto record = automation.record.state == automation_state::active
+                    ? start_for_log(automation, {burst.trigger, stored, decode_stored(stored.body)})
+                    : delivery_record{burst.trigger, outcome::paused, paused_reason};
+  if (!record.run)
+    return log_unstarted(automation, burst.delivery_stamp, std::move(record), stored);
+  record.reason += fmt::format(" for a burst of {}", burst.count);
+  rows.erase(keys::delivery_body({burst.delivery_stamp, automation.id()}));
+  log_delivery(automation, burst.delivery_stamp, record);
+}
+
+void replay(automation_turn& automation, const delivery_id& id) {
+  auto& now = automation.now;
+  const auto first = find_delivery(now.rows, id, now.now);
+  if (!first)
+    return now.refuse(404, no_such("delivery", to_string(id)));
+  const auto stored = payload_of(now.rows, id, *first);
+  if (!stored)
+    return now.refuse(409, fmt::format("The body of this {} delivery was not kept, so it cannot be "
+                                       "replayed.",
+                                       name_of(first->outcome)));
+  const auto run =
+      make_run_and_answer(automation, {first->trigger, *stored, decode_stored(stored->body)});
+  if (run)
+    log_delivery(automation, automation.next_stamp(),
+                 {first->trigger, outcome::started, "a replay of " + to_string(id), run, false, true});
+}
+
+} // namespace reeve

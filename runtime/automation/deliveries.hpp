@@ -1,0 +1,19 @@
+#pragma once
+
+#include "runtime/automation/starting.hpp"
+
+namespace reeve {
+
+/// Pauses, filters, de-duplicates, debounces or starts a delivery, and logs which and why.
+void receive_delivery(automation_turn& automation, const take_delivery& delivery);
+
+/// Starts the run of a debounced burst that has gone quiet.
+void end_burst(automation_turn& automation, const std::string& topic);
+
+void replay(automation_turn& automation, const delivery_id& id);
+
+/// Starts a run for a delivery or tick whose sender is not waiting for it.
+delivery_record start_for_log(automation_turn& automation, run_request request);
+void log_delivery(automation_turn& automation, instant stamp, const delivery_record& record);
+
+} // namespace reeve

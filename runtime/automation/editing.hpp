@@ -1,0 +1,14 @@
+#pragma once
+
+#include "runtime/automation/automation_turn.hpp"
+
+/// What people do to an automation itself. Each of these answers the request.
+namespace reeve {
+
+void save(turn& now, home_id home, const save_automation& command);
+void remove(automation_turn& automation, const delete_automation& command);
+void pause_or_resume(automation_turn& automation, bool paused);
+void show(automation_turn& automation, int status, const findings* warnings = nullptr);
+void show(automation_turn& automation, const show_webhook& command);
+
+} // namespace reeve

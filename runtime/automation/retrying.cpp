@@ -1,0 +1,92 @@
+#include "runtime/automation/retrying.hpp"
+
+#include "runtime/automation/starting.hpp"
+#include "runtime/base/limits.hpp"
+#include "runtime/run/run_state.hpp"
+#include "runtime/views/runs.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+namespace reeve {
+namespace {
+
+using keys::run_part;
+using step_rows = std::vector<std::pair<std::string, step_record>>;
+
+/// The ids of `from_step` and of the top-level steps after it. None if there is no such step.
+std::optional<std::set<std::string>> steps_to_redo(const automation_definition& definition,
+                                                   const std::string& from_step) {
+  std::set<std::string> ids;
+  for (const auto& one : definition.steps)
+    if (one.id == from_step || !ids.empty())
+      ids.insert(one.id);
+  return ids.empty() && !from_step.empty() ? std::nullopt : std::optional{ids};
+}
+
+/// The rows that the new run starts with, or the address of a finished write that it would repeat.
+result<step_rows, std::string> carry_over(transaction& rows, const retry_run& command,
+                                          const std::set<std::string>& redo) {
+  const auto prefix = keys::part(command.run, run_part::step);
+  step_rows carried;
+  for (const auto& [key, value] :
+       rows.scan({key_range::with_prefix(prefix), 2 * limits::steps_in_run})) {
+    auto address = key.substr(prefix.size());
+    auto step = decode<step_record>(value);
+    const bool is_redone = redo.contains(address.substr(0, address.find('[')));
+    if (step.passed && is_redone && step.wrote && !command.repeat_writes)
+      return address;
+    if (address == output_row_address || (step.passed && is_redone))
+      continue;
+    if (!step.passed)
+      step = {.status = step_status::carried_over,
+              .key_run = step.key_run.value_or(command.run),
+              .items_digest = is_redone ? "" : step.items_digest};
+    step.cost = 0;
+    carried.emplace_back(std::move(address), std::move(step));
+  }
+  return carried;
+}
+
+std::optional<std::string> why_not(transaction& rows, const run_record& run,
+                                   const retry_run& command) {
+  if (!has_ended(run.status))
+    return fmt::format("This run is {}; only one that has ended can be retried.",
+                       name_of(run.status));
+  if (run.status == run_status::succeeded && command.from_step.empty())
+    return "This run succeeded, so nothing is left to do. Give `from_step` to run a part again.";
+  if (command.only_first_retry && rows.get(keys::part(run.id, run_part::retried_as)))
+    return "This run has already been retried.";
+  return std::nullopt;
+}
+
+} // namespace
+
+void retry(automation_turn& automation, const retry_run& command) {
+  auto& now = automation.now;
+  const auto run = load<run_record>(now.rows, keys::run(command.run));
+  if (!run)
+    return now.refuse(404, no_such("run", to_string(command.run)));
+  if (auto reason = why_not(now.rows, *run, command))
+    return now.refuse(409, *std::move(reason));
+  const auto redo = steps_to_redo(automation.definition(), command.from_step);
+  if (!redo)
+    return now.refuse(
+        422, "The run cannot be retried from that step.",
+        {{"from_step", fmt::format("there is no top-level step \"{}\"", command.from_step)}});
+  auto carried = carry_over(now.rows, command, *redo);
+  if (!carried)
+    return now.refuse(409, fmt::format("That would repeat the finished write {}. Give "
+                                       "`repeat_writes: true` if that is what you want.",
+                                       carried.error()));
+  const auto stored =
+      load_existing<payload_record>(now.rows, keys::part(run->id, run_part::payload));
+  const auto made = make_run_and_answer(
+      automation, {run->trigger, stored, decode_stored(stored.body), run->id, *std::move(carried)});
+  if (made)
+    now.rows.put(keys::part(run->id, run_part::retried_as), *made);
+}
+
+} // namespace reeve

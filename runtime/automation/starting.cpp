@@ -1,0 +1,117 @@
+#include "runtime/automation/starting.hpp"
+
+#include "runtime/automation/lanes.hpp"
+#include "runtime/automation/sweeping.hpp"
+#include "runtime/automation/titles.hpp"
+#include "runtime/base/digest.hpp"
+#include "runtime/run/flow.hpp"
+#include "runtime/views/object_writer.hpp"
+#include "runtime/views/runs.hpp"
+
+namespace reeve {
+namespace {
+
+/// Steps over a larger payload may be slow, so they are left to the run's own actor.
+constexpr std::size_t largest_folded_payload = std::size_t{256} * 1024;
+
+/// What titles and keys can see, before there is a run.
+class trigger_scope final : public scope {
+public:
+  explicit trigger_scope(const run_request& request) : request_(&request) {}
+
+  [[nodiscard]] anchor anchor_of(const path& wanted) const override {
+    if (wanted.name_at(0) == "stimulus")
+      return {request_->value.get(), 1};
+    if (trigger_.is_null())
+      trigger_ = trigger_to_json(request_->trigger, request_->stored.headers);
+    return {&trigger_, 1};
+  }
+
+private:
+  const run_request* request_;
+  mutable json::value trigger_;
+};
+
+} // namespace
+
+std::string group_of(const std::optional<text_template>& key, const run_request& request) {
+  constexpr std::size_t name_bytes = 16;
+  const auto text = key ? key->render_text(trigger_scope{request}) : std::string{};
+  return sha256(text ? *text : "").substr(0, name_bytes);
+}
+
+result<run_record, turned_away> make_run(automation_turn& automation, run_request request) {
+  auto& now = automation.now;
+  const auto& definition = automation.definition();
+  run_record header{.id = {automation.next_stamp(), automation.id()},
+                    .workspace = automation.record.workspace,
+                    .automation = automation.record.name,
+                    .version = automation.record.version,
+                    .trigger = request.trigger,
+                    .retry_of = request.retry_of};
+  if (const auto& rule = definition.concurrency) {
+    auto ticket = enter_lane(automation, *rule, group_of(rule->key, request), header.id);
+    if (!ticket)
+      return ticket.error();
+    header.ticket = *std::move(ticket);
+  }
+  header.title = title_for(definition, request.trigger, *request.value, trigger_scope{request});
+  now.workspaces->mask(header.workspace, header.title);
+  automation.count_run(header.id);
+  plan_retention_sweep(automation, definition.retention);
+  now.rows.put(keys::part(header.id, keys::run_part::payload), request.stored);
+
+  run_memo memo{.stimulus = request.value};
+  run_state run{now, memo, automation.record, std::move(header), false};
+  for (auto& [address, step] : request.carried_steps)
+    run.put_step(address, std::move(step));
+  if (run.record.ticket && run.record.ticket->number != 0) {
+    run.note("run_queued", {},
+             object_writer{}.text("reason", lane_is_full(*definition.concurrency)).finish());
+  } else {
+    begin_run(run);
+    if (request.stored.body.bytes.size() <= largest_folded_payload)
+      advance(run);
+    else
+      now.effects.emplace_back(effects::resume{run.record.id});
+  }
+  if (const auto report = run.save())
+    take_report(automation, run.record.id, *report);
+  return std::move(run.record);
+}
+
+std::optional<run_id> make_run_and_answer(automation_turn& automation, run_request request) {
+  auto& now = automation.now;
+  const auto stimulus = request.value;
+  const auto run = make_run(automation, std::move(request));
+  if (!run) {
+    now.refuse(run.error().queue_is_full ? 429 : 409, "No run was started: " + run.error().reason);
+    return std::nullopt;
+  }
+  now.reply = answer_with_run(202, now.rows, now.node, *run, stimulus);
+  return run->id;
+}
+
+void take_report(automation_turn& automation, const run_id& run, const run_report& report) {
+  automation.count_report(run, report);
+  if (has_ended(report.status) && report.ticket)
+    leave_lane(automation, *report.ticket, run);
+}
+
+void start_on_demand(automation_turn& automation, const payload& data) {
+  const trigger_facts trigger{trigger_type::on_demand, automation.now.now};
+  const auto& inputs = automation.definition().inputs;
+  if (inputs.empty()) {
+    make_run_and_answer(automation, {trigger, data.stored, data.value});
+    return;
+  }
+  auto filled = apply_inputs(inputs, *data.value);
+  if (!filled)
+    return automation.now.refuse(422, "The body does not fit the automation's `inputs`.",
+                                 filled.error());
+  const payload_record stored{{"application/json", {}, to_json(*filled)}, data.stored.headers};
+  make_run_and_answer(automation,
+                      {trigger, stored, std::make_shared<json::value>(*std::move(filled))});
+}
+
+} // namespace reeve

@@ -1,0 +1,150 @@
+#include "runtime/automation/sweeping.hpp"
+
+#include "runtime/records/listing.hpp"
+
+#include <algorithm>
+
+namespace reeve {
+namespace {
+
+using namespace std::chrono_literals;
+using keys::family;
+
+constexpr std::size_t runs_per_sweep = 500;
+constexpr std::size_t everything = std::numeric_limits<std::size_t>::max();
+/// Leaves most of the disk and of the actor's time to live work.
+constexpr duration pause_between_sweeps = 20ms;
+/// Lets decisions that began before a deletion commit, so that the sweep sees their rows.
+constexpr duration deletion_delay = 1s;
+
+std::vector<run_record> runs_from(automation_turn& automation, instant first) {
+  const key_range range{keys::run({first, automation.id()}),
+                        keys::rows_of(automation.id(), family::run).end};
+  std::vector<run_record> runs;
+  for (const auto& [key, value] : automation.now.rows.scan({range, runs_per_sweep}))
+    runs.push_back(decode<run_record>(value));
+  return runs;
+}
+
+scan_request approvals_of(const run_record& run) {
+  return {key_range::with_prefix(keys::part(run.id, keys::run_part::approval)), everything};
+}
+
+/// Erases the runs' headers, timers and places in lists: all but their parts.
+void unlist(turn& now, const std::vector<run_record>& runs) {
+  std::vector<scan_request> scans;
+  for (const auto& run : runs)
+    if (run.last_approval_stamp)
+      scans.push_back(approvals_of(run));
+  now.rows.prefetch(scans);
+  for (const auto& run : runs) {
+    if (run.last_approval_stamp)
+      for (const auto& [key, value] : now.rows.scan(approvals_of(run)))
+        relist_approval(now.rows, run.workspace, {stamp_at(key, key.size() - 8), run.id},
+                        decode<approval_record>(value).decision.status, std::nullopt);
+    if (run.timer_due != never)
+      now.withdraw({run.timer_due, notice_kind::wake_run, run.id});
+    if (!has_ended(run.status))
+      now.effects.emplace_back(effects::run_changed{run.id});
+    relist_run(now.rows, run, run.status, std::nullopt);
+    now.rows.erase(keys::run(run.id));
+  }
+}
+
+void go_on_after(automation_turn& automation, notice_kind kind, const run_record& last) {
+  automation.now.post({automation.now.now + pause_between_sweeps,
+                       kind,
+                       {last.id.stamp + duration{1}, automation.id()}});
+}
+
+/// Sweeps come this far apart at least, so that each has a stretch of runs to erase.
+duration sweep_interval(duration retention) {
+  return std::clamp<duration>(retention / 20, 1s, 1h);
+}
+
+void arm_retention_sweep(automation_turn& automation, instant due) {
+  auto& planned = automation.activity.next_retention_sweep;
+  if (planned <= due)
+    return;
+  if (planned != never)
+    automation.now.withdraw(automation.own_notice(planned, notice_kind::sweep_expired_runs));
+  planned = due;
+  automation.now.post(automation.own_notice(due, notice_kind::sweep_expired_runs));
+}
+
+} // namespace
+
+void plan_retention_sweep(automation_turn& automation, std::optional<duration> retention) {
+  if (retention)
+    arm_retention_sweep(automation, automation.now.now + *retention + sweep_interval(*retention));
+}
+
+void replan_retention_sweep(automation_turn& automation, std::optional<duration> retention) {
+  if (retention && automation.activity.last_run)
+    arm_retention_sweep(automation, automation.now.now);
+}
+
+void sweep_expired_runs(automation_turn& automation, const notice& due) {
+  auto& now = automation.now;
+  if (due.subject.stamp == instant{})
+    automation.activity.next_retention_sweep = never;
+  const auto retention = automation.definition().retention;
+  if (!retention)
+    return;
+  const auto runs = runs_from(automation, due.subject.stamp);
+  std::vector<run_record> expired;
+  auto& ranges = now.rows.batch().erased_ranges;
+  bool follows_expired = false;
+  for (const auto& run : runs) {
+    const auto expires_at = run.ended_at.value_or(now.now) + *retention;
+    const bool is_expired = run.ended_at && expires_at <= now.now;
+    if (is_expired) {
+      // Neighbours share one range, since every erased range slows the store's reads.
+      auto parts = key_range::with_prefix(keys::parts(run.id));
+      if (follows_expired)
+        ranges.back().end = std::move(parts.end);
+      else
+        ranges.push_back(std::move(parts));
+      expired.push_back(run);
+    } else {
+      arm_retention_sweep(automation, std::max(expires_at, now.now + sweep_interval(*retention)));
+    }
+    follows_expired = is_expired;
+  }
+  unlist(now, expired);
+  if (runs.size() == runs_per_sweep && runs.back().id.stamp + *retention <= now.now)
+    go_on_after(automation, notice_kind::sweep_expired_runs, runs.back());
+}
+
+void begin_deletion(automation_turn& automation) {
+  auto& now = automation.now;
+  const auto running = keys::index::of(run_status::running).prefix(automation.id());
+  for (const auto& [key, value] : now.rows.scan({key_range::with_prefix(running), everything}))
+    now.effects.emplace_back(effects::abort_calls{run_id_from_bytes(key.substr(running.size()))});
+  if (const auto planned = automation.activity.next_retention_sweep; planned != never)
+    now.withdraw(automation.own_notice(planned, notice_kind::sweep_expired_runs));
+  now.post(automation.own_notice(now.now + deletion_delay, notice_kind::sweep_deleted));
+}
+
+void sweep_deleted(automation_turn& automation, const notice& due) {
+  auto& now = automation.now;
+  const auto runs = runs_from(automation, due.subject.stamp);
+  unlist(now, runs);
+  for (const auto& run : runs)
+    if (run.status == run_status::running)
+      now.effects.emplace_back(effects::abort_calls{run.id});
+  if (runs.size() == runs_per_sweep)
+    return go_on_after(automation, notice_kind::sweep_deleted, runs.back());
+  now.rows.erase(keys::automation(automation.id()));
+  now.rows.erase(keys::activity(automation.id()));
+  // One that never ran or got a delivery has only its versions, and is not worth a compaction.
+  now.rows.erase(keys::rows_of(automation.id(), family::version));
+  if (automation.activity.last_stamp == instant{})
+    return;
+  for (const auto owned : {family::run, family::run_part, family::lane, family::queue,
+                           family::burst, family::seen, family::delivery, family::delivery_body})
+    now.rows.erase(keys::rows_of(automation.id(), owned));
+  now.rows.batch().reclaim_space = true;
+}
+
+} // namespace reeve

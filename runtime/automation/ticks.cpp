@@ -1,0 +1,105 @@
+#include "runtime/automation/ticks.hpp"
+
+#include "runtime/automation/deliveries.hpp"
+
+#include <fmt/core.h>
+
+#include <deque>
+
+namespace reeve {
+namespace {
+
+constexpr std::size_t most_slots_made_up = 100;
+/// A slot this late counts as missed although the server was up, as after a suspend.
+constexpr duration longest_delay = std::chrono::minutes{5};
+
+instant slot_after(const timed_stimulus& timing, instant slot) {
+  return timing.cron ? timing.cron->next_after(slot) : slot + timing.every;
+}
+
+void arm(automation_turn& automation, instant slot) {
+  automation.activity.next_tick = slot;
+  if (slot != never)
+    automation.now.post(automation.own_notice(slot, notice_kind::tick));
+}
+
+struct due_slots {
+  std::deque<instant> newest; ///< Oldest first.
+  std::uint64_t dropped = 0;  ///< How many came before those.
+  instant next;
+};
+
+due_slots slots_due(const timed_stimulus& timing, instant first, instant now) {
+  due_slots due{.next = first};
+  if (!timing.cron) {
+    const auto passed = static_cast<std::uint64_t>((now - first) / timing.every);
+    due.dropped = passed - std::min<std::uint64_t>(passed, most_slots_made_up);
+    due.next += timing.every * static_cast<duration::rep>(due.dropped);
+  }
+  for (; due.next <= now; due.next = slot_after(timing, due.next)) {
+    due.newest.push_back(due.next);
+    if (due.newest.size() > most_slots_made_up) {
+      due.newest.pop_front();
+      ++due.dropped;
+    }
+  }
+  return due;
+}
+
+/// Why a slot that is due starts no run, if it does not.
+std::optional<std::string_view> why_skipped(const turn& now, missed_rule rule, instant slot,
+                                            bool is_latest) {
+  const bool missed = slot < now.held.since || now.now - slot > longest_delay;
+  if (!missed || rule == missed_rule::all || (rule == missed_rule::latest && is_latest))
+    return std::nullopt;
+  return rule == missed_rule::skip
+             ? "the slot was missed while the server was down, and `missed` is skip"
+             : "the slot was missed while the server was down, and `missed` is latest";
+}
+
+} // namespace
+
+void plan_ticks(automation_turn& automation, const automation_definition& definition) {
+  auto& activity = automation.activity;
+  if (activity.next_tick != never)
+    automation.now.withdraw(automation.own_notice(activity.next_tick, notice_kind::tick));
+  const auto* timing = std::get_if<timed_stimulus>(&definition.stimulus);
+  if (timing == nullptr || automation.record.state != automation_state::active)
+    return arm(automation, never);
+  // The clock may have been set back since the last slot fired.
+  const auto from = std::max(automation.now.now, activity.last_slot);
+  arm(automation, slot_after(*timing, std::chrono::floor<std::chrono::milliseconds>(from)));
+}
+
+void tick(automation_turn& automation) {
+  auto& now = automation.now;
+  const auto& timing = std::get<timed_stimulus>(automation.definition().stimulus);
+  const auto type = timing.continuous ? trigger_type::continuous : trigger_type::schedule;
+  const auto first = automation.activity.next_tick;
+  const auto due = slots_due(timing, first, std::max(now.now, first));
+  if (due.dropped > 0)
+    log_delivery(automation, automation.next_stamp(),
+                 {{type, first},
+                  delivery_outcome::skipped,
+                  fmt::format("{} slots from this one on were missed, and are too old to make up",
+                              due.dropped)});
+  // Only slots that were missed compete for "latest", not one that is due right now.
+  auto latest_missed = due.newest.back();
+  for (const auto slot : due.newest)
+    if (why_skipped(now, missed_rule::skip, slot, false))
+      latest_missed = slot;
+  const payload_record empty;
+  const auto stimulus = std::make_shared<json::value>(json::object{});
+  for (const auto slot : due.newest) {
+    const auto stamp = automation.next_stamp();
+    const auto skipped = why_skipped(now, timing.missed, slot, slot == latest_missed);
+    log_delivery(automation, stamp,
+                 skipped ? delivery_record{{type, slot}, delivery_outcome::skipped,
+                                           std::string{*skipped}}
+                         : start_for_log(automation, {{type, slot}, empty, stimulus}));
+  }
+  automation.activity.last_slot = due.newest.back();
+  arm(automation, due.next);
+}
+
+} // namespace reeve

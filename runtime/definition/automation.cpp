@@ -1,0 +1,153 @@
+#include "runtime/definition/automation.hpp"
+
+#include "runtime/base/limits.hpp"
+#include "runtime/base/text.hpp"
+#include "runtime/definition/resource.hpp"
+#include "runtime/definition/sections.hpp"
+
+#include <array>
+
+namespace reeve {
+namespace {
+
+using namespace reading;
+
+constexpr std::string_view prompt_step_id = "agent";
+constexpr std::array<std::string_view, 4> added_by_get{"state", "next_run_at", "last_run", "stats"};
+constexpr std::array<std::string_view, 6> unsupported_keys{"guardrails", "budget",     "sandbox",
+                                                           "thread",     "earn_after", "autopilot"};
+constexpr std::array<std::string_view, 3> overflow_names{"queue", "skip", "cancel_previous"};
+
+/// Keys such as `x-defaults` are a place for YAML anchors, which are expanded by now.
+void drop_anchor_holders(json::value& top) {
+  if (!top.is_object())
+    return;
+  json::object kept;
+  for (auto& entry : top.get_object())
+    if (!entry.key().starts_with("x-"))
+      kept.emplace(entry.key(), std::move(entry.value()));
+  top = std::move(kept);
+}
+
+/// What is being saved never ticks faster than once a second, unless the server asks for that.
+/// What is read back from the store, and so has no lines, passed that test when it was saved.
+duration least_period(const document& source, const automation_rules& rules) {
+  const bool unlimited = rules.min_interval == duration::zero();
+  return unlimited && !source.lines.empty() ? std::chrono::seconds{1} : rules.min_interval;
+}
+
+bool is_blank(const field& source) {
+  if (!source)
+    return true;
+  const auto& value = source.value();
+  return value.is_array() ? value.get_array().empty()
+                          : is_text(value) && trim(value.get_string()).empty();
+}
+
+step read_prompt(object_reader& top, const field& prompt, step_standings& standings) {
+  agent_step agent;
+  agent.prompt = read_text_template(prompt, {&standings}).value_or(text_template{});
+  read_agent_setup(top, agent);
+  standings.emplace(prompt_step_id, step_standing::finished);
+  return {.id = std::string{prompt_step_id}, .kind = std::move(agent)};
+}
+
+std::vector<step> read_work(object_reader& top, step_standings& standings) {
+  const auto steps = top.get("steps");
+  const auto prompt = top.get("prompt");
+  if (!is_blank(steps)) {
+    if (!is_blank(prompt))
+      prompt.refuse("give either `prompt` or `steps`; among steps, a prompt is an `agent` step");
+    top.misplaced("model", "goes in the `agent` step that uses it");
+    top.unsupported("tools");
+    return read_steps(steps, standings);
+  }
+  if (!is_blank(prompt))
+    return {read_prompt(top, prompt, standings)};
+  top.get("model").text();
+  top.unsupported("tools");
+  prompt.warn("there is no `prompt` and there are no `steps`, so every run will fail");
+  return {};
+}
+
+autonomy_levels read_autonomy(const field& source) {
+  object_reader keys{source};
+  auto levels = default_autonomy;
+  for (std::size_t harm = 0; harm < levels.size(); ++harm) {
+    const auto level = keys.get(action_class_names.at(harm));
+    if (level && equals_ignoring_case(to_display(level.value()), "earn"))
+      level.refuse_unsupported("`earn`");
+    else
+      levels.at(harm) = level.choice_or(autonomy_level_names, levels.at(harm));
+  }
+  keys.unsupported("earn_after");
+  keys.finish();
+  return levels;
+}
+
+std::optional<concurrency_rule> read_concurrency(const field& source) {
+  if (!source)
+    return std::nullopt;
+  if (is_number(source.value()))
+    source.value() = json::object{{"limit", source.value()}};
+  object_reader keys{source};
+  concurrency_rule rule;
+  rule.limit = keys.get_or_fill("limit", 1).count(1, limits::queued_runs).value_or(1);
+  rule.key = read_text_template(keys.get("key"), {});
+  rule.on_limit =
+      keys.get_or_fill("on_limit", overflow_names[0]).choice_or(overflow_names, rule.on_limit);
+  keys.finish();
+  return rule;
+}
+
+std::optional<debounce_rule> read_debounce(const field& source) {
+  if (!source)
+    return std::nullopt;
+  object_reader keys{source};
+  debounce_rule rule;
+  rule.quiet = keys.require("for").positive_span().value_or(duration{});
+  rule.key = read_text_template(keys.get("key"), {});
+  keys.finish();
+  return rule;
+}
+
+void read_labels(object_reader& top, automation_definition& automation) {
+  const auto title = top.get_or_fill("title", json::string_view{automation.name}).text();
+  automation.title = title && !trim(*title).empty() ? *title : automation.name;
+  top.get("description").text();
+  automation.run_title = read_text_template(top.get("run_title"), {});
+}
+
+} // namespace
+
+result<checked_automation, findings> read_automation(const document& source,
+                                                     const automation_rules& rules) {
+  review found{source};
+  drop_anchor_holders(found.root().value());
+  object_reader top{found.root()};
+  automation_definition automation;
+  automation.name = read_identity(top, automation_kind, rules.name);
+  read_labels(top, automation);
+  automation.enabled = top.get_or_fill("enabled", true).flag().value_or(true);
+  read_stimulus(top, least_period(source, rules), automation);
+
+  step_standings standings;
+  automation.steps = read_work(top, standings);
+  if (const auto output = top.get("output"))
+    automation.output = read_value_template(output, {&standings});
+
+  automation.autonomy = read_autonomy(top.get("autonomy"));
+  automation.concurrency = read_concurrency(top.get("concurrency"));
+  automation.debounce = read_debounce(top.get("debounce"));
+  automation.retention = top.get("retention").positive_span();
+
+  for (const auto key : added_by_get)
+    top.drop(key);
+  for (const auto key : unsupported_keys)
+    top.unsupported(key);
+  top.misplaced("trigger", "is called `stimulus` in a definition");
+  top.finish();
+  return std::move(found).conclude(std::move(automation));
+}
+
+} // namespace reeve

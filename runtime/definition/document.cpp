@@ -1,0 +1,111 @@
+#include "runtime/definition/document.hpp"
+
+#include "runtime/base/text.hpp"
+#include "runtime/definition/source_text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace reeve {
+namespace {
+
+constexpr std::size_t max_key_in_path = 100;
+constexpr std::size_t max_located_path = 400;
+constexpr std::size_t max_located_paths = 50'000;
+
+findings refusal(std::string_view message, int line = 0) {
+  return {{"", std::string{message}, line}};
+}
+
+int first_line_not_utf8(std::string_view text) {
+  const auto mended = to_valid_utf8(text);
+  const auto* place = std::mismatch(text.begin(), text.end(), mended.begin(), mended.end()).first;
+  return 1 + static_cast<int>(std::count(text.begin(), place, '\n'));
+}
+
+/// yaml-cpp may hold every token of a document at once, so its size is checked beforehand.
+bool has_oversized_document(std::string_view text) {
+  constexpr std::string_view marker = "\n---";
+  std::size_t start = 0;
+  for (auto at = text.find(marker); at != std::string_view::npos; at = text.find(marker, at + 1)) {
+    if (!trim(text.substr(at + marker.size(), 1)).empty())
+      continue;
+    if (at - start > limits::definition_bytes)
+      return true;
+    start = at;
+  }
+  return text.size() - start > limits::definition_bytes;
+}
+
+} // namespace
+
+int document::line_of(std::string_view path) const {
+  while (!lines.empty()) {
+    if (const auto found = lines.find(path); found != lines.end())
+      return found->second;
+    if (path.empty())
+      break;
+    const auto last = path.find_last_of(".[");
+    path = path.substr(0, last == std::string_view::npos ? 0 : last);
+  }
+  return 0;
+}
+
+result<std::vector<document>, findings> read_documents(std::string_view text) {
+  if (has_oversized_document(text))
+    return refusal(reading::too_large_message);
+  if (text.size() > reading::max_text_bytes)
+    return refusal(reading::too_much_text_message);
+  if (!reading::is_marked_utf16(text) && !is_valid_utf8(text))
+    return refusal("the text is not UTF-8; save the file as UTF-8", first_line_not_utf8(text));
+
+  // yaml-cpp misreads some JSON, such as surrogate pairs, so what is JSON is read as JSON.
+  auto parsed = parse_json(text);
+  if (!parsed || !parsed->is_structured())
+    return reading::read_yaml(text);
+  auto located = reading::locate_json(text, *std::move(parsed));
+  if (!located)
+    return located.error();
+  std::vector<document> documents;
+  documents.push_back(*std::move(located));
+  return documents;
+}
+
+namespace reading {
+
+bool is_word(std::string_view text, std::string_view others) {
+  return !text.empty() && std::all_of(text.begin(), text.end(), [others](char c) {
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') ||
+           others.find(c) != std::string_view::npos;
+  });
+}
+
+void append_key(std::string& path, std::string_view key) {
+  if (key.size() <= max_key_in_path && is_word(key, "_-$")) {
+    if (!path.empty())
+      path += '.';
+    path += key;
+    return;
+  }
+  path += '[';
+  append_quoted(path, shorten(key, max_key_in_path));
+  path += ']';
+}
+
+void append_index(std::string& path, std::size_t index) {
+  path += fmt::format("[{}]", index);
+}
+
+void note_line(document& target, const std::string& path, int line) {
+  if (path.size() <= max_located_path && target.lines.size() < max_located_paths)
+    target.lines.emplace(path, line);
+}
+
+std::string duplicate_key_message(std::string_view key, int first_line) {
+  return fmt::format("the key `{}` is given twice, first on line {}; keep one",
+                     shorten(key, max_key_in_path), first_line);
+}
+
+} // namespace reading
+} // namespace reeve

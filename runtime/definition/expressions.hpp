@@ -1,0 +1,42 @@
+#pragma once
+
+// Reads templates and filters, and holds their paths to what they can see where they stand.
+
+#include "runtime/definition/field.hpp"
+#include "runtime/expression/filter.hpp"
+#include "runtime/expression/template.hpp"
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace reeve::reading {
+
+/// How a step stands to the place that is being read.
+enum class step_standing { later, open, finished, inside_finished_each };
+
+using step_standings = std::map<std::string, step_standing, std::less<>>;
+
+enum class secret_use { refused, needs_literal_host, allowed };
+
+/// What a template or an `if` can see. The default is `stimulus` and `trigger` alone.
+struct visibility {
+  const step_standings* steps = nullptr; ///< Null before a run exists.
+  bool in_each = false;
+  secret_use secrets = secret_use::refused;
+};
+
+std::optional<text_template> read_text_template(const field& source, const visibility& sees);
+/// For a template that is already parsed from `source`.
+void check_holes(const field& source, const text_template& parsed, const visibility& sees);
+/// Null if the field is absent or wrong.
+value_template read_value_template(const field& source, const visibility& sees);
+
+/// A step's `if`.
+std::optional<filter> read_condition(const field& source, const visibility& sees);
+/// A filter whose paths start at the top of a payload.
+std::optional<filter> read_payload_filter(const field& source);
+std::optional<path> read_path(const field& source);
+
+} // namespace reeve::reading

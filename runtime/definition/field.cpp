@@ -1,0 +1,299 @@
+#include "runtime/definition/field.hpp"
+
+#include "runtime/base/text.hpp"
+#include "runtime/definition/source_text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace reeve::reading {
+namespace {
+
+constexpr std::size_t max_quoted = 80;
+
+std::string join(words list) {
+  std::string joined;
+  for (const auto word : list)
+    joined.append(joined.empty() ? "" : ", ").append(word);
+  return joined;
+}
+
+/// Keeps the order of the rest, which `json::object::erase` does not.
+template <class Predicate>
+void erase_members_if(json::object& members, Predicate unwanted) {
+  if (std::none_of(members.begin(), members.end(), unwanted))
+    return;
+  json::object kept;
+  for (auto& entry : members)
+    if (!unwanted(entry))
+      kept.emplace(entry.key(), std::move(entry.value()));
+  members = std::move(kept);
+}
+
+} // namespace
+
+bool contains(words list, std::string_view word) {
+  return std::find(list.begin(), list.end(), word) != list.end();
+}
+
+std::string suggest(std::string_view word, words candidates) {
+  if (const auto close = closest_word(word.substr(0, max_quoted), candidates))
+    return fmt::format("did you mean `{}`?", *close);
+  return fmt::format("expected one of: {}", shorten(join(candidates), 400));
+}
+
+std::string quote(std::string_view text) {
+  return fmt::format("`{}`", shorten(text, max_quoted));
+}
+
+field review::root() {
+  return {*this, &resolved_, ""};
+}
+
+void review::add_fault(std::string_view path, std::string message) {
+  if (faults_.size() < max_findings)
+    faults_.push_back({std::string{path}, std::move(message), source_->line_of(path)});
+}
+
+void review::add_warning(std::string_view path, std::string message) {
+  if (warnings_.size() < max_findings)
+    warnings_.push_back({std::string{path}, std::move(message), source_->line_of(path)});
+}
+
+void review::add_reference(reference used) {
+  if (referenced_.emplace(used.what, used.name).second)
+    references_.push_back(std::move(used));
+}
+
+void review::sort_by_line() {
+  for (auto* list : {&faults_, &warnings_})
+    std::stable_sort(list->begin(), list->end(), [](const finding& left, const finding& right) {
+      return left.line < right.line;
+    });
+}
+
+void field::refuse(std::string message) const {
+  review_->add_fault(path_, std::move(message));
+}
+
+void field::refuse_type(std::string_view expected) const {
+  refuse(fmt::format("expected {}, but found {}", expected, describe_type(*value_)));
+}
+
+void field::refuse_unsupported(std::string_view what) const {
+  refuse(fmt::format("this version of Reeve does not support {}", what));
+}
+
+void field::warn(std::string message) const {
+  review_->add_warning(path_, std::move(message));
+}
+
+void field::refer_to(reference::kind what, std::string_view name) const {
+  review_->add_reference({what, std::string{name}, path_});
+}
+
+std::optional<std::string> field::text() const {
+  if (value_ == nullptr)
+    return std::nullopt;
+  if (is_text(*value_))
+    return std::string{value_->get_string()};
+  refuse(fmt::format("expected text, but found {}; if it is meant as text, put it in quotes",
+                     describe_type(*value_)));
+  return std::nullopt;
+}
+
+std::optional<std::string> field::filled_text() const {
+  auto given = text();
+  if (!given || !trim(*given).empty())
+    return given;
+  refuse("this must not be empty");
+  return std::nullopt;
+}
+
+std::optional<bool> field::flag() const {
+  if (value_ == nullptr)
+    return std::nullopt;
+  if (value_->is_bool())
+    return value_->get_bool();
+  refuse_type("true or false, without quotes");
+  return std::nullopt;
+}
+
+std::optional<std::uint32_t> field::count(std::uint32_t least, std::uint32_t most) const {
+  if (value_ == nullptr)
+    return std::nullopt;
+  json::error_code inexact;
+  const auto number = value_->to_number<std::uint32_t>(inexact);
+  if (!inexact && number >= least && number <= most)
+    return number;
+  refuse(fmt::format("expected a whole number from {} to {}, but found {}", least, most,
+                     shorten(to_json(*value_), max_quoted)));
+  return std::nullopt;
+}
+
+std::optional<duration> field::span() const {
+  if (value_ == nullptr)
+    return std::nullopt;
+  if (is_text(*value_))
+    return accept(parse_duration(value_->get_string()));
+  if (is_number(*value_))
+    refuse(fmt::format("a duration needs a unit, such as `{0}s`, `{0}m` or `{0}h`",
+                       shorten(to_json(*value_), max_quoted)));
+  else
+    refuse_type("a duration such as `90s`, `1h30m` or `7d`");
+  return std::nullopt;
+}
+
+std::optional<duration> field::positive_span() const {
+  const auto given = span();
+  if (given != duration::zero())
+    return given;
+  refuse("this must be longer than zero");
+  return std::nullopt;
+}
+
+std::optional<money> field::dollars() const {
+  return value_ == nullptr ? std::nullopt : accept(money_from_json(*value_));
+}
+
+std::optional<std::size_t> field::choice(words names) const {
+  if (value_ == nullptr)
+    return std::nullopt;
+  const auto given = to_display(*value_);
+  for (std::size_t position = 0; position < names.size(); ++position) {
+    if (equals_ignoring_case(given, names[position])) {
+      *value_ = names[position];
+      return position;
+    }
+  }
+  refuse(fmt::format("unknown value {}; {}", quote(given), suggest(given, names)));
+  return std::nullopt;
+}
+
+std::vector<field> field::elements() const {
+  std::vector<field> found;
+  if (value_ == nullptr)
+    return found;
+  if (!value_->is_array()) {
+    refuse_type("a list");
+    return found;
+  }
+  for (auto& element : value_->get_array()) {
+    auto path = path_;
+    append_index(path, found.size());
+    found.push_back(at(std::move(path), &element));
+  }
+  return found;
+}
+
+std::vector<field> field::one_or_many() const {
+  return value_ == nullptr || value_->is_array() ? elements() : std::vector{*this};
+}
+
+std::vector<std::pair<std::string_view, field>> field::members() const {
+  std::vector<std::pair<std::string_view, field>> found;
+  if (value_ == nullptr)
+    return found;
+  if (!value_->is_object()) {
+    refuse_type("an object of names and values");
+    return found;
+  }
+  erase_members_if(value_->get_object(), [](const auto& entry) { return entry.value().is_null(); });
+  for (auto& entry : value_->get_object())
+    found.emplace_back(entry.key(), child(entry.key(), &entry.value()));
+  return found;
+}
+
+field field::child(std::string_view key, json::value* value) const {
+  auto path = path_;
+  append_key(path, key);
+  return at(std::move(path), value);
+}
+
+field field::at(std::string path, json::value* value) const {
+  return {*review_, value, std::move(path)};
+}
+
+json::value* object_reader::find(std::string_view key) const {
+  return is_object() ? whole_.value().get_object().if_contains(key) : nullptr;
+}
+
+field object_reader::unless_null(std::string_view key) const {
+  auto* value = find(key);
+  return whole_.child(key, value != nullptr && value->is_null() ? nullptr : value);
+}
+
+field object_reader::get(std::string_view key) {
+  known_.push_back(key);
+  return unless_null(key);
+}
+
+field object_reader::get_even_null(std::string_view key) {
+  known_.push_back(key);
+  nullable_.push_back(key);
+  return whole_.child(key, find(key));
+}
+
+field object_reader::get_unlisted(std::string_view key) {
+  unlisted_.push_back(key);
+  return unless_null(key);
+}
+
+field object_reader::require(std::string_view key) {
+  auto found = get(key);
+  if (!found && is_object())
+    found.refuse(fmt::format("`{}` is required", key));
+  return found;
+}
+
+field object_reader::get_or_fill(std::string_view key, json::value fallback) {
+  auto found = get(key);
+  if (!found)
+    defaults_.emplace_back(key, std::move(fallback));
+  return found;
+}
+
+void object_reader::drop(std::string_view key) {
+  unlisted_.push_back(key);
+  dropped_.push_back(key);
+}
+
+void object_reader::misplaced(std::string_view key, std::string_view advice) {
+  if (find(key) == nullptr || contains(known_, key) || contains(unlisted_, key))
+    return;
+  if (const auto found = get_unlisted(key))
+    found.refuse(fmt::format("`{}` {}", key, advice));
+}
+
+bool object_reader::unsupported(std::string_view key) {
+  if (find(key) == nullptr)
+    return false;
+  const auto found = get_unlisted(key);
+  if (!found || (found.value().is_array() && found.value().get_array().empty()))
+    return false;
+  found.refuse_unsupported(quote(key));
+  return true;
+}
+
+void object_reader::finish() {
+  if (!is_object()) {
+    if (whole_)
+      whole_.refuse_type(fmt::format("an object with keys from: {}", join(known_)));
+    return;
+  }
+  auto& members = whole_.value().get_object();
+  // Even with a null value: in `{cron: 0 9 * * 1,5}`, YAML reads the 5 as such a key.
+  for (const auto& entry : members)
+    if (const std::string_view key = entry.key(); !contains(known_, key) && !contains(unlisted_, key))
+      whole_.child(key, nullptr)
+          .refuse(fmt::format("unknown key {}; {}", quote(key), suggest(key, known_)));
+  erase_members_if(members, [this](const auto& entry) {
+    return contains(dropped_, entry.key()) ||
+           (entry.value().is_null() && !contains(nullable_, entry.key()));
+  });
+  for (auto& [key, fallback] : defaults_)
+    members.emplace(key, std::move(fallback));
+}
+
+} // namespace reeve::reading

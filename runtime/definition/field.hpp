@@ -1,0 +1,163 @@
+#pragma once
+
+// Reads a definition key by key. Nothing here stops at a fault: it is noted, the reader gets a
+// harmless value, and so one pass finds them all. The same pass turns a copy of the document into
+// its resolved form.
+
+#include "runtime/base/money.hpp"
+#include "runtime/base/time.hpp"
+#include "runtime/definition/document.hpp"
+
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace reeve::reading {
+
+using words = std::span<const std::string_view>;
+
+bool contains(words list, std::string_view word);
+/// "did you mean `x`?" if a candidate is close to `word`, else "expected one of: a, b".
+std::string suggest(std::string_view word, words candidates);
+/// The user's text in backticks, cut to a length that suits a message.
+std::string quote(std::string_view text);
+
+class field;
+
+/// What has been found in one document so far.
+class review {
+public:
+  explicit review(const document& source) : source_(&source), resolved_(source.value) {}
+
+  field root();
+  void add_fault(std::string_view path, std::string message);
+  void add_warning(std::string_view path, std::string message);
+  /// Keeps the first use of each name.
+  void add_reference(reference used);
+
+  template <class Definition>
+  result<checked<Definition>, findings> conclude(Definition definition) && {
+    sort_by_line();
+    if (!faults_.empty())
+      return std::move(faults_);
+    return checked<Definition>{std::move(definition), std::move(resolved_), std::move(warnings_),
+                               std::move(references_)};
+  }
+
+private:
+  void sort_by_line();
+
+  const document* source_;
+  json::value resolved_;
+  findings faults_;
+  findings warnings_;
+  std::vector<reference> references_;
+  std::set<std::pair<reference::kind, std::string>> referenced_;
+};
+
+/// One place in the document, which may be absent. A typed reader gives nothing if it is absent,
+/// or if it is wrong, which the reader reports.
+class field {
+public:
+  field(review& owner, json::value* value, std::string path)
+      : review_(&owner), value_(value), path_(std::move(path)) {}
+
+  explicit operator bool() const { return value_ != nullptr; }
+  /// The field must be present.
+  [[nodiscard]] json::value& value() const { return *value_; }
+  [[nodiscard]] const std::string& path() const { return path_; }
+
+  void refuse(std::string message) const;
+  void refuse_type(std::string_view expected) const;
+  /// For what Reeve's specification has and this version lacks.
+  void refuse_unsupported(std::string_view what) const;
+  void warn(std::string message) const;
+  void refer_to(reference::kind what, std::string_view name) const;
+
+  /// The value of `parsed`, or else nothing, with its fault reported here.
+  template <class T>
+  std::optional<T> accept(result<T> parsed) const {
+    if (parsed)
+      return *std::move(parsed);
+    refuse(parsed.error().message);
+    return std::nullopt;
+  }
+
+  std::optional<std::string> text() const;
+  /// Text that is not blank.
+  std::optional<std::string> filled_text() const;
+  std::optional<bool> flag() const;
+  std::optional<std::uint32_t> count(std::uint32_t least, std::uint32_t most) const;
+  std::optional<duration> span() const;
+  std::optional<duration> positive_span() const;
+  std::optional<money> dollars() const;
+  /// The position among `names`, in any letter case; the resolved form gets the listed spelling.
+  std::optional<std::size_t> choice(words names) const;
+  /// For an enum whose values are in the order of `names`.
+  template <class Enum>
+  Enum choice_or(words names, Enum otherwise) const {
+    const auto chosen = choice(names);
+    return chosen ? static_cast<Enum>(*chosen) : otherwise;
+  }
+
+  [[nodiscard]] std::vector<field> elements() const;
+  /// The elements of a list, or else the field itself.
+  [[nodiscard]] std::vector<field> one_or_many() const;
+  /// The members of an object whose keys the user chooses. Null members are dropped.
+  [[nodiscard]] std::vector<std::pair<std::string_view, field>> members() const;
+  /// `value` is inside this field, or null.
+  [[nodiscard]] field child(std::string_view key, json::value* value) const;
+  [[nodiscard]] field at(std::string path, json::value* value) const;
+
+private:
+  review* review_;
+  json::value* value_;
+  std::string path_;
+};
+
+/// An object with fixed keys. Asking for a key makes it known, and `finish` refuses the others.
+/// Keys must outlive the reader. An absent object reads as an empty one.
+class object_reader {
+public:
+  explicit object_reader(field whole) : whole_(std::move(whole)) {}
+
+  [[nodiscard]] const field& whole() const { return whole_; }
+  [[nodiscard]] bool is_object() const { return whole_ && whole_.value().is_object(); }
+
+  /// Null counts as absent.
+  field get(std::string_view key);
+  field get_even_null(std::string_view key);
+  field require(std::string_view key);
+  /// Like `get`; if the key is absent, the resolved form gets `fallback`.
+  field get_or_fill(std::string_view key, json::value fallback);
+
+  /// Accepts the key and leaves it out of the resolved form.
+  void drop(std::string_view key);
+  /// Refuses a key that belongs somewhere else, with `advice` on where.
+  void misplaced(std::string_view key, std::string_view advice);
+  /// Refuses the key unless it holds an empty list. Gives whether it did.
+  bool unsupported(std::string_view key);
+  /// Like `get`, but the key is never offered as a suggestion.
+  field get_unlisted(std::string_view key);
+
+  /// Reports unknown keys and writes the resolved form. The object's fields are invalid after it.
+  void finish();
+
+private:
+  [[nodiscard]] json::value* find(std::string_view key) const;
+  [[nodiscard]] field unless_null(std::string_view key) const;
+
+  field whole_;
+  std::vector<std::string_view> known_;
+  std::vector<std::string_view> unlisted_;
+  std::vector<std::string_view> nullable_;
+  std::vector<std::string_view> dropped_;
+  std::vector<std::pair<std::string_view, json::value>> defaults_;
+};
+
+} // namespace reeve::reading

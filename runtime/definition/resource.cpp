@@ -1,0 +1,116 @@
+#include "runtime/definition/resource.hpp"
+
+#include "runtime/base/text.hpp"
+#include "runtime/definition/source_text.hpp"
+#include "runtime/expression/template.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+
+namespace reeve::reading {
+namespace {
+
+constexpr std::size_t max_name_length = 64;
+
+constexpr std::array<std::string_view, 6> added_by_get{"id",         "version",    "created_by",
+                                                       "created_at", "updated_at", "warnings"};
+
+void read_kind(object_reader& top, const resource_kind& kind) {
+  // `reeve apply` takes a document without `kind` for an automation, so only the others need it.
+  const bool is_default = kind.name == automation_kind.name;
+  const auto given = is_default ? top.get("kind") : top.get_or_fill("kind", kind.name);
+  if (is_default)
+    top.drop("kind");
+  const auto name = given.text();
+  if (name && equals_ignoring_case(*name, kind.name))
+    given.value() = kind.name;
+  else if (name)
+    given.refuse(fmt::format("expected kind `{}` here, but found {}", kind.name, quote(*name)));
+}
+
+/// The NAME of a text that is exactly `{{ secrets.NAME }}`, or else empty.
+std::string sole_secret(std::string_view text) {
+  const auto parsed = text_template::parse(text);
+  if (!parsed || !text.starts_with("{{") || text.find("}}") != text.size() - 2)
+    return {};
+  const auto holes = parsed->holes();
+  if (holes.size() != 1 || holes[0].has_filters || holes[0].source.segments.size() != 2 ||
+      holes[0].source.name_at(0) != "secrets")
+    return {};
+  return std::string{holes[0].source.name_at(1)};
+}
+
+} // namespace
+
+bool check_name(const field& place, const resource_kind& kind, std::string_view name) {
+  // A URL's path cannot carry a name of dots alone.
+  if (name.size() <= max_name_length && is_word(name, kind.name_punctuation) &&
+      (kind.name_has_capitals || name == to_lower(name)) &&
+      name.find_first_not_of('.') != std::string_view::npos)
+    return true;
+  place.refuse(fmt::format("{} is no legal {} name: use 1 to {} {}letters, digits and `{}`",
+                           quote(name), kind.name, max_name_length,
+                           kind.name_has_capitals ? "" : "lower-case ", kind.name_punctuation));
+  return false;
+}
+
+std::string read_identity(object_reader& top, const resource_kind& kind,
+                          std::string_view expected_name) {
+  read_kind(top, kind);
+  for (const auto key : added_by_get)
+    top.drop(key);
+
+  const auto place = expected_name.empty() ? top.require("name")
+                                           : top.get_or_fill("name", to_valid_utf8(expected_name));
+  const auto given = place.text();
+  auto name = given.value_or(to_valid_utf8(expected_name));
+  if (!expected_name.empty() && given && name != expected_name)
+    place.refuse(fmt::format("the document is named {}, but is being saved as {}; make them agree",
+                             quote(name), quote(to_valid_utf8(expected_name))));
+  else if (given || !expected_name.empty())
+    check_name(place, kind, name);
+  return name;
+}
+
+credential read_credential(const field& source) {
+  const auto given = source.text().value_or("");
+  // A block scalar or a paste leaves a line break at the end, which no credential has.
+  const auto text = trim(given);
+  if (text.empty())
+    return {};
+  if (text.find("{{") == std::string_view::npos) {
+    if (text.find_first_of("\r\n") != std::string_view::npos)
+      source.refuse("a credential must be on one line");
+    source.value() = hidden_credential;
+    return {.inline_text = std::string{text}};
+  }
+  auto name = sole_secret(text);
+  if (name.empty())
+    source.refuse("write the credential itself, or exactly \"{{ secrets.NAME }}\" with no filter "
+                  "and no other text");
+  else if (check_name(source, secret_kind, name))
+    source.refer_to(reference::kind::secret, name);
+  return {.secret_name = std::move(name)};
+}
+
+std::optional<std::string_view> url_authority(std::string_view url) {
+  for (const std::string_view scheme : {"http://", "https://"}) {
+    if (equals_ignoring_case(url.substr(0, scheme.size()), scheme)) {
+      url.remove_prefix(scheme.size());
+      return url.substr(0, url.find_first_of("/?#"));
+    }
+  }
+  return std::nullopt;
+}
+
+void check_literal_url(const field& place, std::string_view url) {
+  const auto authority = url_authority(url);
+  if (!authority)
+    place.refuse("a URL must start with http:// or https://");
+  else if (authority->empty() || authority->front() == ':' ||
+           authority->find_first_of(" \t\r\n\\<>\"{}") != std::string_view::npos)
+    place.refuse("this URL has no valid host; write it like https://api.example.com/path");
+}
+
+} // namespace reeve::reading

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "runtime/base/json.hpp"
+
+#include <array>
+#include <string_view>
+
+namespace reeve::reading {
+
+/// Keywords that valijson gets wrong, or checks in unbounded time: `pattern` and `format` run
+/// std::regex, `uniqueItems` is quadratic, `type` and `multipleOf` misjudge some numbers. The
+/// rewritten schema spells them with `own_prefix`, and Reeve checks them itself.
+inline constexpr std::array<std::string_view, 4> own_keywords{"type", "pattern", "multipleOf",
+                                                              "uniqueItems"};
+inline constexpr std::string_view own_prefix = "reeve:";
+
+struct rewritten_schema {
+  json::value schema;
+  std::size_t subschemas = 0;
+};
+
+/// Checks a schema and makes it safe for valijson: of bounded size, with references written out,
+/// and without annotations.
+result<rewritten_schema> rewrite_schema(const json::value& source);
+
+/// Turns the integers that valijson cannot read into doubles. Gives the number of values inside.
+std::size_t narrow_integers(json::value& value);
+
+} // namespace reeve::reading

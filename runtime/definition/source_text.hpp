@@ -1,0 +1,52 @@
+#pragma once
+
+// What the YAML and JSON readers behind `read_documents` share.
+
+#include "runtime/base/limits.hpp"
+#include "runtime/definition/document.hpp"
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace reeve::reading {
+
+/// All the documents of one text together, with aliases expanded.
+inline constexpr std::size_t max_text_bytes = 8 * limits::definition_bytes;
+/// Past this many, a list of findings helps nobody and only costs memory.
+inline constexpr std::size_t max_findings = 1000;
+
+inline constexpr std::string_view too_large_message =
+    "a definition may be at most 1 MB, with its aliases expanded";
+inline constexpr std::string_view too_much_text_message =
+    "the documents of one file may be at most 8 MB together; split the file";
+
+/// Whether `text` is not empty and has only ASCII letters, digits and characters of `others`.
+bool is_word(std::string_view text, std::string_view others);
+
+/// Extend a path as `finding` spells it.
+void append_key(std::string& path, std::string_view key);
+void append_index(std::string& path, std::size_t index);
+
+/// Notes the line of `path`. Deep inside bulk data it does not, which bounds the table's size.
+void note_line(document& target, const std::string& path, int line);
+
+std::string duplicate_key_message(std::string_view key, int first_line);
+
+/// yaml-cpp decodes such text by itself.
+inline bool is_marked_utf16(std::string_view text) {
+  return text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF");
+}
+
+result<std::vector<document>, findings> read_yaml(std::string_view text);
+
+/// What yaml-cpp's `complaint` about `line` of `text` most likely means, and how to mend it.
+std::string explain_yaml_fault(std::string_view complaint, std::string_view text, int line);
+
+inline constexpr std::string_view unquoted_template_message =
+    R"(YAML reads a bare {{ as an object; put the whole value in quotes: "{{ stimulus.name }}")";
+
+/// Adds lines to `value`, which was parsed from `text`, and refuses duplicate keys.
+result<document, findings> locate_json(std::string_view text, json::value value);
+
+} // namespace reeve::reading

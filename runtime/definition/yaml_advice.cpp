@@ -1,0 +1,70 @@
+#include "runtime/definition/source_text.hpp"
+
+#include <fmt/core.h>
+#include <re2/re2.h>
+
+#include <array>
+
+namespace reeve::reading {
+namespace {
+
+/// Applies when yaml-cpp's complaint contains `complaint` and the line matches `line`.
+struct advice {
+  std::string_view complaint;
+  const char* line;
+  std::string_view message;
+};
+
+constexpr std::string_view unclosed_quote = "a quote that opens here or just below is never closed";
+
+// The first that applies wins.
+constexpr std::array advice_list{
+    advice{"document indicator in scalar", "", unclosed_quote},
+    advice{"EOF in scalar", "", unclosed_quote},
+    advice{"escape character", "",
+           "in double quotes a backslash starts an escape; write two, or use single quotes"},
+    advice{"", R"(^ *\t[^"{}\[\]]*$|^ *\t\s*[\w-])",
+           "YAML does not allow tabs for indentation; use spaces"},
+    advice{"", R"((^|[:,\[-])\s*(\*([\s/,]|$)|@(hourly|daily|midnight|weekly|monthly|yearly|annually)))",
+           R"(YAML gives a leading * or @ a meaning of its own; put the value in quotes: )"
+           R"(cron: "*/5 * * * *")"},
+    advice{"", R"(^([^"']|"[^"]*"|'[^']*')*?(^|[:,\[-])\s*\{\{)", unquoted_template_message},
+    advice{"flow", R"(^([^"']|"[^"]*"|'[^']*')*\{\{)", unquoted_template_message},
+    advice{"map value", R"(:\s.*:(\s|$))",
+           "a colon followed by a space starts a new key in YAML; put the whole value in quotes"},
+    advice{"map value", "",
+           "a key cannot start here; check the indentation, and if the colon is part of a text, "
+           "put the whole text in quotes"},
+    advice{"anchor is not defined", "",
+           "no anchor of this name comes before this alias; if the * starts a text, put the value "
+           "in quotes"},
+    advice{"unknown token", "", "a value that starts with @, ` or % must be put in quotes"},
+    advice{"map flow", "", "a comma or a closing } is missing here or just above"},
+    advice{"sequence flow", "", "a comma or a closing ] is missing here or just above"},
+    advice{"end of", R"([:-]\s+("[^"]*"|'[^']*'|\[.*\])\s*[^\s#])",
+           "the value goes on after its closing quote or bracket; put the whole value in quotes"},
+    advice{"end of", "", "this line does not fit the lines above it; check its indentation"},
+};
+
+std::string_view line_at(std::string_view text, int line) {
+  for (; line > 1; --line) {
+    const auto end = text.find('\n');
+    if (end == std::string_view::npos)
+      return {};
+    text.remove_prefix(end + 1);
+  }
+  return text.substr(0, text.find('\n'));
+}
+
+} // namespace
+
+std::string explain_yaml_fault(std::string_view complaint, std::string_view text, int line) {
+  const auto source = line_at(text, line);
+  for (const auto& entry : advice_list)
+    if (complaint.find(entry.complaint) != std::string_view::npos &&
+        RE2::PartialMatch(source, entry.line))
+      return std::string{entry.message};
+  return fmt::format("this is not valid YAML: {}", complaint);
+}
+
+} // namespace reeve::reading

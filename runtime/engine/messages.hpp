@@ -1,0 +1,176 @@
+#pragma once
+
+#include "runtime/calls/call.hpp"
+#include "runtime/definition/automation.hpp"
+#include "runtime/records/notice.hpp"
+#include "runtime/records/workspace.hpp"
+#include "runtime/webhook/inspect.hpp"
+
+#include <functional>
+#include <memory>
+
+/// Everything that can be said to an actor. Each message leads to one decision.
+namespace reeve {
+
+/// A decision's reply, in HTTP's terms.
+struct answer {
+  int status = 200;
+  std::string body; ///< JSON, or for a refusal its reason.
+  findings errors;
+  std::uint32_t version = 0; ///< Of the definition in the body, if there is one.
+  std::optional<run_id> run; ///< The run in the body, if there is one.
+  run_status run_state = run_status::queued;
+
+  [[nodiscard]] bool refused() const { return status >= 400; }
+};
+
+using payload_value = std::shared_ptr<const json::value>;
+
+/// A payload as it came, and as it reads.
+struct payload {
+  payload_record stored;
+  payload_value value;
+};
+
+/// What a PUT says beside the definition.
+struct save_request {
+  std::string name;
+  json::value resolved;
+  /// The inline credential: none, `hidden_credential` to keep the stored one, or the new text.
+  std::optional<std::string> credential;
+  std::string credential_path;
+  findings warnings;
+  std::string if_match;
+  bool dry_run = false;
+};
+
+// To automations.
+
+struct save_automation {
+  save_request save;
+  std::shared_ptr<const automation_definition> definition;
+  std::string entropy; ///< For two tokens.
+};
+struct delete_automation {
+  std::string name;
+  std::string if_match;
+};
+struct show_automation {
+  std::string name;
+};
+struct set_paused {
+  std::string name;
+  bool paused = false;
+};
+struct show_webhook {
+  std::string name;
+  std::string entropy; ///< If not empty, first replaces the two tokens.
+};
+struct start_run {
+  std::string name;
+  payload data;
+};
+struct retry_run {
+  run_id run;
+  std::string from_step;
+  bool repeat_writes = false;
+  bool only_first_retry = false;
+};
+struct take_delivery {
+  automation_id automation{};
+  inspected_delivery inspected;
+  raw_body body;
+};
+struct replay_delivery {
+  delivery_id delivery;
+};
+
+using automation_command =
+    std::variant<save_automation, delete_automation, show_automation, set_paused, show_webhook,
+                 start_run, retry_run, take_delivery, replay_delivery, notice>;
+
+// To runs.
+
+/// Go on with whatever is ready, and deal with calls that a crash cut off.
+struct resume_run {};
+struct cancel_run {};
+struct decide_approval {
+  instant stamp;
+  bool approve = false;
+  bool skip = false;
+  std::string comment;
+};
+struct feed_event {
+  std::string name;
+  json::value data;
+};
+struct call_finished {
+  std::uint64_t token = 0;
+  call_outcome outcome;
+};
+/// Its decisions keep throwing, so fail it.
+struct abandon_run {
+  std::string reason;
+};
+
+using run_command = std::variant<resume_run, cancel_run, decide_approval, feed_event, call_finished,
+                                 abandon_run, notice>;
+
+// To workspaces.
+
+/// Makes the workspace and its owner if there are none, and makes this their first key.
+struct ensure_owner {
+  std::string workspace_name;
+  std::string key_hash;
+};
+struct save_resource {
+  resource_kind kind = resource_kind::model;
+  save_request save;
+};
+struct delete_resource {
+  resource_kind kind = resource_kind::model;
+  std::string name;
+  std::string if_match;
+};
+/// Keeps the answer to a request that belongs to no one actor. Without an answer it only claims
+/// the key, and replies with `unanswered` unless an answer is already kept.
+struct remember_answer {
+  static constexpr int unanswered = 0;
+  std::optional<answer> given;
+};
+
+using workspace_command =
+    std::variant<ensure_owner, save_resource, delete_resource, remember_answer>;
+
+/// An `Idempotency-Key`.
+struct idempotency_claim {
+  std::string digest; ///< Of member, path and key.
+  std::string request_hash;
+};
+
+struct envelope {
+  std::shared_ptr<const member_record> caller; ///< Null if Reeve itself speaks.
+  std::optional<idempotency_claim> claim;
+  /// If set, runs exactly once, on any thread, after the writes that the answer rests on are
+  /// durable. It must not block.
+  std::function<void(answer)> reply;
+};
+
+template <class Address, class Command>
+struct addressed {
+  Address to{};
+  Command command;
+  envelope cover;
+};
+
+using automation_message = addressed<home_id, automation_command>;
+using run_message = addressed<run_id, run_command>;
+using workspace_message = addressed<workspace_id, workspace_command>;
+using message = std::variant<automation_message, run_message, workspace_message>;
+
+shard_id shard_of(const message& sent);
+envelope& cover_of(message& sent);
+/// The message that delivers a timer row.
+message to_message(notice due, envelope cover = {});
+
+} // namespace reeve

@@ -1,0 +1,18 @@
+#include "runtime/engine/node.hpp"
+
+namespace reeve {
+
+std::shared_ptr<const directory> node_context::workspaces() const {
+  const std::lock_guard lock{mutex_};
+  return workspaces_;
+}
+
+void node_context::learn(const write_batch& committed) {
+  auto next = std::make_shared<directory>(*workspaces());
+  for (const auto& [key, change] : committed.rows)
+    next->learn(key, change.value, sealer_);
+  const std::lock_guard lock{mutex_};
+  workspaces_ = std::move(next);
+}
+
+} // namespace reeve

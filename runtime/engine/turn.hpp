@@ -1,0 +1,84 @@
+#pragma once
+
+#include "runtime/engine/messages.hpp"
+#include "runtime/engine/node.hpp"
+#include "runtime/policy/permit.hpp"
+#include "runtime/records/keys.hpp"
+#include "runtime/rows/transaction.hpp"
+
+namespace reeve {
+
+namespace effects {
+
+struct start_call {
+  run_id run;
+  std::uint64_t token = 0;
+  permit allowed;
+};
+struct abort_calls {
+  run_id run;
+};
+/// A timer row was written. This is a hint; the row is the truth.
+struct timer_set {
+  instant due;
+};
+struct deliver {
+  notice due;
+};
+/// The run has more to do than one decision should.
+struct resume {
+  run_id run;
+};
+struct run_changed {
+  run_id run;
+};
+/// The batch holds rows that the node's `directory` caches.
+struct workspace_changed {};
+
+} // namespace effects
+
+/// Happens only once the decision's batch is durable.
+using effect =
+    std::variant<effects::start_call, effects::abort_calls, effects::timer_set, effects::deliver,
+                 effects::resume, effects::run_changed, effects::workspace_changed>;
+
+/// This node's hold on a shard.
+struct tenure {
+  shard_id shard = 0;
+  std::uint64_t epoch = 0;
+  instant since;
+  bool draining = false; ///< The node is about to stop, so runs start nothing new.
+};
+
+/// Parsed copies of rows that never change, which an actor keeps between decisions.
+struct run_memo {
+  payload_value stimulus;
+  payload_value trigger;
+  std::map<std::string, json::value, std::less<>> finished_steps;
+};
+
+/// Everything that goes into one decision, and everything that comes out of it. A decision touches
+/// nothing else, so it can be dropped half way and run again.
+struct turn {
+  transaction rows;
+  instant now;
+  tenure held;
+  node_context& node;
+  run_memo& memo;
+  std::shared_ptr<const directory> workspaces = node.workspaces();
+  std::shared_ptr<const member_record> caller;
+
+  std::vector<effect> effects;
+  answer reply;
+
+  /// Writes a timer row.
+  void post(notice due);
+  void withdraw(const notice& due) { rows.erase(keys::timer(due)); }
+  /// Erases a timer row that has come due. False if it was already acted on, or withdrawn.
+  [[nodiscard]] bool accept(const notice& due);
+
+  void respond(int status, std::string body);
+  void refuse(int status, std::string reason, findings errors = {});
+};
+
+} // namespace reeve

@@ -1,0 +1,131 @@
+#pragma once
+
+#include "runtime/records/run.hpp"
+
+namespace reeve {
+
+enum class automation_state : std::uint8_t { active, paused, deleted };
+template <>
+inline constexpr auto names<automation_state> = name_list("active", "paused", "deleted");
+
+struct automation_record {
+  automation_id id{};
+  workspace_id workspace{};
+  std::string name;
+  std::uint32_t version = 0;
+  automation_state state = automation_state::active;
+  instant created_at;
+  std::uint64_t creator = 0;
+  std::string creator_email;
+  std::string sealed_token;
+  std::string sealed_url_secret;
+
+  static auto fields(auto& self) {
+    return std::tie(self.id, self.workspace, self.name, self.version, self.state, self.created_at,
+                    self.creator, self.creator_email, self.sealed_token, self.sealed_url_secret);
+  }
+};
+
+struct day_tally {
+  instant day;
+  std::uint64_t runs = 0;
+  std::uint64_t succeeded = 0;
+  std::uint64_t failed = 0;
+
+  static auto fields(auto& self) {
+    return std::tie(self.day, self.runs, self.succeeded, self.failed);
+  }
+};
+
+/// Today and the six UTC days before it.
+inline instant first_tallied_day(instant now) {
+  return std::chrono::floor<std::chrono::days>(now) - std::chrono::days{6};
+}
+
+/// What changes with every run of an automation.
+struct activity_record {
+  instant last_stamp;
+  std::optional<instant> last_run;
+  money cost = 0;
+  std::vector<day_tally> days;
+  std::uint64_t queued = 0;
+  instant next_tick = never;
+  instant last_slot;
+  instant next_retention_sweep = never;
+  /// How many deliveries that started nothing kept their body in `body_second`.
+  instant body_second;
+  std::uint32_t bodies_kept = 0;
+
+  static auto fields(auto& self) {
+    return std::tie(self.last_stamp, self.last_run, self.cost, self.days, self.queued,
+                    self.next_tick, self.last_slot, self.next_retention_sweep, self.body_second,
+                    self.bodies_kept);
+  }
+};
+
+enum class delivery_outcome : std::uint8_t {
+  started,
+  filtered,
+  duplicate,
+  paused,
+  bad_signature,
+  bad_body,
+  skipped,
+  debounced,
+};
+template <>
+inline constexpr auto names<delivery_outcome> =
+    name_list("started", "filtered", "duplicate", "paused", "bad_signature", "bad_body", "skipped",
+              "debounced");
+
+inline constexpr duration delivery_log_span = std::chrono::days{7};
+
+struct delivery_record {
+  trigger_facts trigger;
+  delivery_outcome outcome = delivery_outcome::started;
+  std::string reason;
+  std::optional<run_id> run; ///< Holds the payload, if this delivery started it.
+  bool body_kept = false;    ///< In a row of its own.
+  bool is_replay = false;
+
+  static auto fields(auto& self) {
+    return std::tie(self.trigger, self.outcome, self.reason, self.run, self.body_kept,
+                    self.is_replay);
+  }
+};
+
+/// A sender's id that has been used.
+struct seen_record {
+  instant delivery_stamp;
+  std::optional<run_id> run;
+
+  static auto fields(auto& self) { return std::tie(self.delivery_stamp, self.run); }
+};
+
+/// The unfinished runs that share one `concurrency.key`. Waiting ones have the numbers from
+/// `called + 1` to `issued`, with gaps where they were cancelled.
+struct lane_record {
+  std::uint32_t active = 0;
+  std::uint64_t waiting = 0;
+  std::uint64_t called = 0;
+  std::uint64_t issued = 0;
+  std::vector<instant> holders; ///< For `cancel_previous`: runs not yet told to stop, oldest first.
+
+  static auto fields(auto& self) {
+    return std::tie(self.active, self.waiting, self.called, self.issued, self.holders);
+  }
+};
+
+/// The latest delivery of a debounced burst. Its payload is in a row beside this one.
+struct burst_record {
+  instant ends_at;
+  instant delivery_stamp;
+  std::uint64_t count = 0;
+  trigger_facts trigger;
+
+  static auto fields(auto& self) {
+    return std::tie(self.ends_at, self.delivery_stamp, self.count, self.trigger);
+  }
+};
+
+} // namespace reeve

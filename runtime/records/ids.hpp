@@ -1,0 +1,79 @@
+#pragma once
+
+#include "runtime/rows/row.hpp"
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <tuple>
+
+namespace reeve {
+
+/// A frozen hash of a name. It picks the shard, and addresses the actor.
+enum class home_id : std::uint32_t {};
+
+/// A home in the high half, and in the low half how many were made there, so none is ever reused.
+enum class workspace_id : std::uint64_t {};
+enum class automation_id : std::uint64_t {};
+
+/// Stamps are times that rise strictly within their owner, which makes them unique there.
+struct run_id {
+  instant stamp;
+  automation_id automation{};
+
+  auto operator<=>(const run_id&) const = default;
+  static auto fields(auto& self) { return std::tie(self.stamp, self.automation); }
+};
+
+struct delivery_id {
+  instant stamp;
+  automation_id automation{};
+};
+
+struct approval_id {
+  instant stamp;
+  run_id run;
+};
+
+home_id home_of(workspace_id workspace, std::string_view automation_name);
+workspace_id first_workspace_named(std::string_view name);
+
+constexpr home_id home_of(automation_id id) {
+  return static_cast<home_id>(static_cast<std::uint64_t>(id) >> 32U);
+}
+constexpr home_id home_of(workspace_id id) {
+  return static_cast<home_id>(static_cast<std::uint64_t>(id) >> 32U);
+}
+constexpr shard_id shard_of(home_id home) {
+  return static_cast<shard_id>(static_cast<std::uint32_t>(home) % shard_count);
+}
+constexpr automation_id nth_automation_at(home_id home, std::uint32_t count) {
+  return static_cast<automation_id>(static_cast<std::uint64_t>(home) << 32U | count);
+}
+
+/// Numbers in keys and ids are 8 bytes, big-endian, so that they sort.
+void append_number(std::string& out, std::uint64_t number);
+std::uint64_t number_at(std::string_view bytes, std::size_t offset);
+instant stamp_at(std::string_view bytes, std::size_t offset);
+
+/// Begins with the stamp, so ids sort by time.
+std::string to_bytes(const run_id& id);
+std::string to_bytes(const approval_id& id);
+run_id run_id_from_bytes(std::string_view bytes);
+approval_id approval_id_from_bytes(std::string_view bytes);
+
+std::string to_string(automation_id id);
+std::string to_string(const run_id& id);
+std::string to_string(const delivery_id& id);
+std::string to_string(const approval_id& id);
+std::optional<run_id> parse_run_id(std::string_view text);
+std::optional<delivery_id> parse_delivery_id(std::string_view text);
+std::optional<approval_id> parse_approval_id(std::string_view text);
+
+/// API keys, webhook tokens and hook URLs: a prefix, their owner's id, and random bytes.
+enum class token_kind { api_key, hook_token, hook_url };
+inline constexpr std::size_t token_entropy_bytes = 22;
+std::string make_token(token_kind kind, std::uint64_t owner, std::string_view entropy);
+std::optional<std::uint64_t> token_owner(token_kind kind, std::string_view token);
+
+} // namespace reeve

@@ -1,0 +1,180 @@
+#include "runtime/records/keys.hpp"
+
+namespace reeve::keys {
+namespace {
+
+/// Enough for most keys, so that building one allocates once.
+constexpr std::size_t usual_size = 47;
+
+std::string start(shard_id shard, family which) {
+  std::string key;
+  key.reserve(usual_size);
+  key.push_back(static_cast<char>(shard));
+  key.push_back(static_cast<char>(which));
+  return key;
+}
+
+std::string with(std::string key, std::uint64_t number) {
+  append_number(key, number);
+  return key;
+}
+
+std::string with(std::string key, instant time) {
+  return with(std::move(key), time.time_since_epoch().count());
+}
+
+std::string with(std::string key, std::string_view bytes) {
+  key += bytes;
+  return key;
+}
+
+template <class Owner>
+std::string owned(Owner owner, family which) {
+  return with(start(shard_of(home_of(owner)), which), static_cast<std::uint64_t>(owner));
+}
+
+std::string index_start(const index& list, shard_id shard, char scope) {
+  constexpr std::uint8_t any_status = 0xff;
+  return start(shard, list.passing ? family::passing_index : family::lasting_index) +
+         static_cast<char>(list.lists) + static_cast<char>(list.status.value_or(any_status)) +
+         scope;
+}
+
+} // namespace
+
+family family_of(std::string_view key) {
+  return static_cast<family>(key.at(1));
+}
+
+key_range whole_family(shard_id shard, family which) {
+  return key_range::with_prefix(start(shard, which));
+}
+
+key_range rows_of(automation_id owner, family which) {
+  return key_range::with_prefix(owned(owner, which));
+}
+
+std::string workspace(workspace_id id) {
+  return owned(id, family::workspace);
+}
+
+std::string member(workspace_id id, std::uint64_t number) {
+  return with(owned(id, family::member), number);
+}
+
+std::string api_key(workspace_id id, std::uint64_t number) {
+  return with(owned(id, family::api_key), number);
+}
+
+std::string resource(workspace_id id, resource_kind kind, std::string_view name) {
+  return with(owned(id, family::resource) + static_cast<char>(kind), name);
+}
+
+workspace_id workspace_in(std::string_view key) {
+  return static_cast<workspace_id>(number_at(key, 2));
+}
+
+std::string home(home_id id) {
+  return with(start(shard_of(id), family::home), static_cast<std::uint64_t>(id));
+}
+
+std::string automation_name(workspace_id id, std::string_view name) {
+  const auto key = start(shard_of(home_of(id, name)), family::automation_name);
+  return with(with(key, static_cast<std::uint64_t>(id)), name);
+}
+
+std::string automation(automation_id id) {
+  return owned(id, family::automation);
+}
+
+std::string version(automation_id id, std::uint64_t number) {
+  return with(owned(id, family::version), number);
+}
+
+std::string activity(automation_id id) {
+  return owned(id, family::activity);
+}
+
+std::string lane(automation_id id, std::string_view lane) {
+  return with(owned(id, family::lane), lane);
+}
+
+std::string queue_place(automation_id id, std::string_view lane, std::uint64_t number) {
+  return with(with(owned(id, family::queue), lane), number);
+}
+
+std::string burst(automation_id id, std::string_view topic) {
+  return with(owned(id, family::burst), topic);
+}
+
+std::string burst_payload(automation_id id, std::string_view topic) {
+  return burst(id, topic) + 'p';
+}
+
+std::string seen(automation_id id, std::string_view digest) {
+  return with(owned(id, family::seen), digest);
+}
+
+std::string delivery(const delivery_id& id) {
+  return with(owned(id.automation, family::delivery), id.stamp);
+}
+
+std::string delivery_body(const delivery_id& id) {
+  return with(owned(id.automation, family::delivery_body), id.stamp);
+}
+
+std::string idempotency(shard_id shard, std::string_view digest) {
+  return with(start(shard, family::idempotency), digest);
+}
+
+std::string timer(const notice& due) {
+  return timers_from(shard_of(home_of(due.subject.automation)), due.due) + to_bytes(due.subject) +
+         static_cast<char>(due.kind) + due.topic;
+}
+
+std::string timers_from(shard_id shard, instant time) {
+  return with(start(shard, family::timer), time);
+}
+
+std::string run(const run_id& id) {
+  return with(owned(id.automation, family::run), id.stamp);
+}
+
+std::string parts(const run_id& id) {
+  return with(owned(id.automation, family::run_part), id.stamp);
+}
+
+std::string part(const run_id& id, run_part which, std::string_view name) {
+  return with(parts(id) + static_cast<char>(which), name);
+}
+
+std::string part(const run_id& id, run_part which, std::string_view name, std::uint64_t number) {
+  return with(part(id, which, name) + '\0', number);
+}
+
+std::string approval(const approval_id& id) {
+  return with(part(id.run, run_part::approval), id.stamp);
+}
+
+index index::of(run_status status) {
+  return {subject::run, static_cast<std::uint8_t>(status), !has_ended(status)};
+}
+
+index index::of(approval_status status) {
+  return {subject::approval, static_cast<std::uint8_t>(status), status == approval_status::pending};
+}
+
+std::string index::prefix(shard_id shard) const {
+  return index_start(*this, shard, 'w');
+}
+
+std::string index::prefix(shard_id shard, workspace_id within) const {
+  return with(prefix(shard), static_cast<std::uint64_t>(within));
+}
+
+std::string index::prefix(automation_id within) const {
+  return with(index_start(*this, shard_of(home_of(within)), 'a'),
+              static_cast<std::uint64_t>(within));
+}
+
+} // namespace reeve::keys

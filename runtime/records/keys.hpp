@@ -1,0 +1,105 @@
+#pragma once
+
+#include "runtime/records/notice.hpp"
+#include "runtime/records/step.hpp"
+#include "runtime/records/workspace.hpp"
+
+/// Every stored key: shard, family, owner, the rest. docs/storage.md lists them.
+namespace reeve::keys {
+
+/// The top two bits are the `lifetime`.
+enum class family : std::uint8_t {
+  workspace = 0x01,
+  member = 0x02,
+  api_key = 0x03,
+  resource = 0x04,
+  home = 0x05,
+  automation_name = 0x06,
+  automation = 0x07,
+  version = 0x08,
+  run = 0x09,
+  run_part = 0x0a,
+  lasting_index = 0x0b,
+
+  timer = 0x41,
+  activity = 0x42,
+  lane = 0x43,
+  queue = 0x44,
+  burst = 0x45,
+  passing_index = 0x46,
+
+  idempotency = 0x81,
+  seen = 0x82,
+  delivery = 0x83,
+  delivery_body = 0x84,
+};
+
+/// Where the rest begins, after shard, family and an 8-byte owner.
+inline constexpr std::size_t rest_offset = 10;
+
+family family_of(std::string_view key);
+key_range whole_family(shard_id shard, family which);
+key_range rows_of(automation_id owner, family which);
+
+std::string workspace(workspace_id id);
+std::string member(workspace_id id, std::uint64_t number);
+std::string api_key(workspace_id id, std::uint64_t number);
+std::string resource(workspace_id id, resource_kind kind, std::string_view name);
+workspace_id workspace_in(std::string_view key);
+
+std::string home(home_id id);
+std::string automation_name(workspace_id id, std::string_view name);
+std::string automation(automation_id id);
+std::string version(automation_id id, std::uint64_t number);
+std::string activity(automation_id id);
+std::string lane(automation_id id, std::string_view lane);
+std::string queue_place(automation_id id, std::string_view lane, std::uint64_t number);
+std::string burst(automation_id id, std::string_view topic);
+std::string burst_payload(automation_id id, std::string_view topic);
+std::string seen(automation_id id, std::string_view digest);
+std::string delivery(const delivery_id& id);
+std::string delivery_body(const delivery_id& id);
+std::string idempotency(shard_id shard, std::string_view digest);
+
+std::string timer(const notice& due);
+/// Sorts before every timer of the shard that is due at `time` or later.
+std::string timers_from(shard_id shard, instant time);
+
+enum class run_part : char {
+  approval = 'a',
+  conversation = 'c',
+  event = 'e',
+  event_inbox = 'f',
+  piece = 'i', ///< A page of an `http` step, or some items of an `each`.
+  item_result = 'j',
+  payload = 'p',
+  retried_as = 'r',
+  step = 's',
+  transcript = 't',
+};
+
+std::string run(const run_id& id);
+/// Begins every part of the run.
+std::string parts(const run_id& id);
+std::string part(const run_id& id, run_part which, std::string_view name = {});
+std::string part(const run_id& id, run_part which, std::string_view name, std::uint64_t number);
+std::string approval(const approval_id& id);
+
+/// A list of one shard's ids in time order: each is a row whose key is the prefix and the id.
+struct index {
+  enum class subject : char { approval = 'a', automation = 'm', run = 'r' };
+
+  subject lists = subject::run;
+  std::optional<std::uint8_t> status;
+  bool passing = false; ///< Rows soon leave a list of this status.
+
+  static index of(run_status status);
+  static index of(approval_status status);
+
+  /// Begins the rows of every workspace's list.
+  [[nodiscard]] std::string prefix(shard_id shard) const;
+  [[nodiscard]] std::string prefix(shard_id shard, workspace_id within) const;
+  [[nodiscard]] std::string prefix(automation_id within) const;
+};
+
+} // namespace reeve::keys

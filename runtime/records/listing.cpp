@@ -1,0 +1,56 @@
+#include "runtime/records/listing.hpp"
+
+namespace reeve {
+namespace {
+
+using keys::index;
+
+void set_listed(transaction& rows, std::string key, bool listed) {
+  if (listed)
+    rows.put_bytes(std::move(key), std::string{record_format});
+  else
+    rows.erase(std::move(key));
+}
+
+template <class Status>
+void relist(transaction& rows, index::subject subject, workspace_id workspace,
+            automation_id automation, const std::string& id, std::optional<Status> before,
+            std::optional<Status> after) {
+  if (before == after)
+    return;
+  const auto shard = shard_of(home_of(automation));
+  const auto set_both = [&](const index& list, bool listed) {
+    set_listed(rows, list.prefix(shard, workspace) + id, listed);
+    // An automation's runs are already in order under their own keys.
+    if (list.status || subject != index::subject::run)
+      set_listed(rows, list.prefix(automation) + id, listed);
+  };
+  if (before)
+    set_both(index::of(*before), false);
+  if (after)
+    set_both(index::of(*after), true);
+  if (!before || !after)
+    set_both(index{subject}, after.has_value());
+}
+
+} // namespace
+
+void relist_run(transaction& rows, const run_record& run, std::optional<run_status> before,
+                std::optional<run_status> after) {
+  relist(rows, index::subject::run, run.workspace, run.id.automation, to_bytes(run.id), before,
+         after);
+}
+
+void relist_approval(transaction& rows, workspace_id workspace, const approval_id& id,
+                     std::optional<approval_status> before, std::optional<approval_status> after) {
+  relist(rows, index::subject::approval, workspace, id.run.automation, to_bytes(id), before, after);
+}
+
+void relist_automation(transaction& rows, const automation_record& automation) {
+  const auto prefix = index{index::subject::automation}.prefix(shard_of(home_of(automation.id)),
+                                                               automation.workspace);
+  set_listed(rows, prefix + to_bytes(run_id{automation.created_at, automation.id}),
+             automation.state != automation_state::deleted);
+}
+
+} // namespace reeve

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "runtime/records/run.hpp"
+
+namespace reeve {
+
+/// What a run tells its automation when it suspends with new costs, or ends.
+struct run_report {
+  run_status status = run_status::running;
+  money new_cost = 0;
+  std::optional<lane_ticket> ticket;
+
+  static auto fields(auto& self) { return std::tie(self.status, self.new_cost, self.ticket); }
+};
+
+enum class notice_kind : std::uint8_t {
+  wake_run,
+  admit_run,
+  cancel_run,
+  tick,
+  burst_ended,
+  run_reported,
+  drain_lane,
+  sweep_expired_runs,
+  sweep_deleted,
+};
+
+/// A timer row: a durable message to an actor of the same shard, due now or later. The actor erases
+/// the row in the batch that acts on it, so it takes effect exactly once.
+struct notice {
+  instant due;
+  notice_kind kind = notice_kind::wake_run;
+  run_id subject;    ///< For an automation's own notices the stamp is zero, or where to go on.
+  std::string topic; ///< Tells apart notices that are otherwise alike: a lane, say.
+  std::optional<run_report> report;
+
+  [[nodiscard]] bool is_for_run() const {
+    return kind == notice_kind::wake_run || kind == notice_kind::admit_run ||
+           kind == notice_kind::cancel_run;
+  }
+  static auto fields(auto& self) {
+    return std::tie(self.due, self.kind, self.subject, self.topic, self.report);
+  }
+};
+
+} // namespace reeve

@@ -1,0 +1,118 @@
+#pragma once
+
+#include "runtime/base/money.hpp"
+#include "runtime/records/ids.hpp"
+#include "runtime/records/names.hpp"
+
+namespace reeve {
+
+enum class approval_status : std::uint8_t { pending, approved, rejected, expired, cancelled };
+template <>
+inline constexpr auto names<approval_status> =
+    name_list("pending", "approved", "rejected", "expired", "cancelled");
+
+enum class approval_kind : std::uint8_t { step, in_doubt };
+template <>
+inline constexpr auto names<approval_kind> = name_list("step", "in_doubt");
+
+struct approval_decision {
+  approval_status status = approval_status::pending;
+  std::string decided_by;
+  std::optional<instant> decided_at;
+  std::string comment;
+
+  static auto fields(auto& self) {
+    return std::tie(self.status, self.decided_by, self.decided_at, self.comment);
+  }
+};
+
+struct approval_record {
+  approval_kind kind = approval_kind::step;
+  std::string step;
+  std::string message;
+  std::string action; ///< JSON, exactly as shown.
+  std::vector<std::string> approvers;
+  instant expires_at = never;
+  approval_decision decision;
+
+  static auto fields(auto& self) {
+    return std::tie(self.kind, self.step, self.message, self.action, self.approvers,
+                    self.expires_at, self.decision);
+  }
+};
+
+enum class step_status : std::uint8_t {
+  running,
+  awaiting_approval,
+  waiting,
+  succeeded,
+  failed,
+  skipped,
+  cancelled,
+  carried_over, ///< Not begun: a retry keeps only the unfinished step's keys and items.
+};
+template <>
+inline constexpr auto names<step_status> =
+    name_list("running", "awaiting_approval", "waiting", "succeeded", "failed", "skipped",
+              "cancelled", "carried_over");
+
+/// The row of the run's `output` template, at an address that no step can have.
+inline constexpr std::string_view output_row_address = "$output";
+
+struct step_record {
+  step_status status = step_status::running;
+  std::uint32_t attempts = 0;
+  std::string output; ///< JSON; empty if the step gives none.
+  std::string error;
+  std::string item_errors; ///< JSON; of an `each`.
+  std::optional<approval_decision> approval;
+  money cost = 0;
+  instant started_at;
+  std::optional<instant> ended_at;
+  bool passed = false; ///< The run went on past it, so a retry will not run it again.
+  bool wrote = false;  ///< A write of its may have reached the service.
+  bool outcome_unknown = false;
+  std::optional<run_id> key_run; ///< Whose idempotency key it uses, if not this run's.
+  std::string items_digest;
+
+  static auto fields(auto& self) {
+    return std::tie(self.status, self.attempts, self.output, self.error, self.item_errors,
+                    self.approval, self.cost, self.started_at, self.ended_at, self.passed,
+                    self.wrote, self.outcome_unknown, self.key_run, self.items_digest);
+  }
+};
+
+/// How one item of an `each` ended.
+struct item_result {
+  std::string output; ///< JSON.
+  std::string failed_step;
+  std::string error;
+
+  static auto fields(auto& self) { return std::tie(self.output, self.failed_step, self.error); }
+};
+
+struct transcript_entry {
+  std::string type;
+  std::string step;
+  std::string details; ///< A JSON object.
+
+  static auto fields(auto& self) { return std::tie(self.type, self.step, self.details); }
+};
+
+/// The entries of one decision, keyed by the number of the last.
+struct transcript_chunk {
+  instant time;
+  std::vector<transcript_entry> entries;
+
+  static auto fields(auto& self) { return std::tie(self.time, self.entries); }
+};
+
+/// Events of one name that came before any step waited for them.
+struct event_inbox {
+  std::uint64_t received = 0;
+  std::vector<std::uint64_t> unread;
+
+  static auto fields(auto& self) { return std::tie(self.received, self.unread); }
+};
+
+} // namespace reeve

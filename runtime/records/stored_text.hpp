@@ -1,0 +1,15 @@
+#pragma once
+
+#include "runtime/base/json.hpp"
+#include "runtime/base/vault.hpp"
+
+/// Reads text that Reeve stored itself, where a failure means damage: both throw `unreadable_row`.
+namespace reeve {
+
+/// Steps may wrap data, so their outputs may nest deeper than a request.
+inline constexpr std::size_t max_output_depth = 2 * max_json_depth;
+
+json::value stored_json(std::string_view text);
+std::string open_sealed(std::string_view sealed, const vault& sealer);
+
+} // namespace reeve

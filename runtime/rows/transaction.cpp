@@ -1,0 +1,62 @@
+#include "runtime/rows/transaction.hpp"
+
+namespace reeve {
+
+void fetch(row_source& from, const missing_rows& wanted, fetched_rows& into) {
+  for (const auto& key : wanted.keys)
+    into.values[key] = from.get(key);
+  for (const auto& scan : wanted.scans)
+    into.scans[scan] = from.scan(scan);
+}
+
+peeked_row transaction::look_up(const std::string& key) const {
+  if (const auto own = batch_.rows.find(key); own != batch_.rows.end())
+    return {true, own->second.value};
+  if (const auto found = fetched_->values.find(key); found != fetched_->values.end())
+    return {true, found->second};
+  return (*peek_)(key);
+}
+
+std::optional<std::string> transaction::get(const std::string& key) {
+  auto found = look_up(key);
+  if (found.known)
+    return std::move(found.value);
+  missing_rows missing;
+  missing.keys.push_back(key);
+  throw std::move(missing);
+}
+
+std::vector<row> transaction::scan(const scan_request& wanted) {
+  prefetch(std::vector{wanted});
+  return fetched_->scans.at(wanted);
+}
+
+void transaction::prefetch(const std::vector<std::string>& keys) {
+  missing_rows missing;
+  for (const auto& key : keys)
+    if (!look_up(key).known)
+      missing.keys.push_back(key);
+  if (!missing.keys.empty())
+    throw std::move(missing);
+}
+
+void transaction::prefetch(const std::vector<scan_request>& scans) {
+  missing_rows missing;
+  for (const auto& scan : scans)
+    if (!fetched_->scans.contains(scan))
+      missing.scans.push_back(scan);
+  if (!missing.scans.empty())
+    throw std::move(missing);
+}
+
+void transaction::put_bytes(std::string key, std::string value, instant expires_at) {
+  bytes_written_ += key.size() + value.size();
+  batch_.rows.insert_or_assign(std::move(key), row_change{std::move(value), expires_at});
+}
+
+void transaction::erase(std::string key) {
+  bytes_written_ += key.size();
+  batch_.rows.insert_or_assign(std::move(key), row_change{});
+}
+
+} // namespace reeve

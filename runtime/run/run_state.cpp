@@ -1,0 +1,164 @@
+#include "runtime/run/run_state.hpp"
+
+#include "runtime/records/listing.hpp"
+#include "runtime/records/stored_text.hpp"
+#include "runtime/views/runs.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace reeve {
+
+using keys::run_part;
+
+payload_value decode_stored(const raw_body& body) {
+  auto value = decode_body(body);
+  if (!value)
+    throw unreadable_row{"a stored payload cannot be read: " + value.error().message};
+  return std::make_shared<json::value>(*std::move(value));
+}
+
+json::value trigger_to_json(const trigger_facts& trigger, std::string_view headers) {
+  return stored_json(view_trigger(trigger, headers));
+}
+
+run_state::run_state(turn& current, run_memo& kept, const automation_record& automation,
+                     run_record header, bool is_stored)
+    : now(current), memo(kept), record(std::move(header)),
+      current_version_number_(automation.version), transcript_{current.now, {}} {
+  if (is_stored)
+    stored_status_ = record.status;
+}
+
+const automation_version& run_state::version() {
+  if (!version_)
+    version_ = now.node.definitions().get(now.rows, record.id.automation, record.version);
+  return *version_;
+}
+
+version_ptr run_state::current_version() {
+  return now.node.definitions().get(now.rows, record.id.automation, current_version_number_);
+}
+
+const std::vector<step>& run_state::steps_within(const std::vector<item_place>& nest,
+                                                 std::size_t depth) {
+  const auto* steps = &version().definition.steps;
+  for (std::size_t level = 0; level < depth; ++level)
+    steps = &std::get<each_step>(steps->at(nest[level].position).kind).steps;
+  return *steps;
+}
+
+std::string run_state::address_within(const std::vector<item_place>& nest, std::size_t depth,
+                                      std::string_view id) {
+  std::string address;
+  for (std::size_t level = 0; level < depth; ++level)
+    address += fmt::format("{}[{}].", steps_within(nest, level).at(nest[level].position).id,
+                           nest[level].index);
+  return address.append(id);
+}
+
+std::optional<step_record> run_state::find_step(const std::string& address) const {
+  if (const auto* changed = changed_step(address))
+    return *changed;
+  return load<step_record>(now.rows, keys::part(record.id, run_part::step, address));
+}
+
+const step_record* run_state::changed_step(const std::string& address) const {
+  const auto found = changed_steps_.find(address);
+  return found == changed_steps_.end() ? nullptr : &found->second;
+}
+
+step_record& run_state::edit_step(const std::string& address) {
+  if (const auto found = changed_steps_.find(address); found != changed_steps_.end())
+    return found->second;
+  return put_step(
+      address, load_existing<step_record>(now.rows, keys::part(record.id, run_part::step, address)));
+}
+
+step_record& run_state::put_step(const std::string& address, step_record step) {
+  return changed_steps_.insert_or_assign(address, std::move(step)).first->second;
+}
+
+void run_state::load_payload() {
+  const auto stored =
+      load_existing<payload_record>(now.rows, keys::part(record.id, run_part::payload));
+  if (!memo.stimulus)
+    memo.stimulus = decode_stored(stored.body);
+  memo.trigger = std::make_shared<json::value>(trigger_to_json(record.trigger, stored.headers));
+}
+
+const json::value& run_state::stimulus() {
+  if (!memo.stimulus)
+    load_payload();
+  return *memo.stimulus;
+}
+
+const json::value& run_state::trigger() {
+  if (!memo.trigger)
+    load_payload();
+  return *memo.trigger;
+}
+
+void run_state::note(std::string type, std::string step, std::string details) {
+  transcript_.entries.push_back({std::move(type), std::move(step), std::move(details)});
+}
+
+std::size_t run_state::pending_bytes() const {
+  auto bytes = now.rows.bytes_written();
+  for (const auto& [address, step] : changed_steps_)
+    bytes += step.output.size();
+  return bytes;
+}
+
+void run_state::update_status() {
+  if (record.status != run_status::running && !is_suspended(record.status))
+    return;
+  const auto any_in = [this](auto... phases) {
+    return std::any_of(record.cursors.begin(), record.cursors.end(),
+                       [&](const cursor& at) { return ((at.step.phase == phases) || ...); });
+  };
+  if (any_in(step_phase::ready, step_phase::calling, step_phase::backing_off))
+    record.status = run_status::running;
+  else if (any_in(step_phase::awaiting_approval))
+    record.status = run_status::awaiting_approval;
+  else
+    record.status = run_status::waiting;
+}
+
+/// One timer row stands for the nearest of the run's deadlines.
+void run_state::update_timer() {
+  auto due = never;
+  if (!stopping())
+    for (const auto& at : record.cursors)
+      due = std::min(due, at.next_wake());
+  if (due == record.timer_due)
+    return;
+  if (record.timer_due != never)
+    now.withdraw({record.timer_due, notice_kind::wake_run, record.id});
+  if (due != never)
+    now.post({due, notice_kind::wake_run, record.id});
+  record.timer_due = due;
+}
+
+std::optional<run_report> run_state::save() {
+  update_status();
+  update_timer();
+  for (const auto& [address, step] : changed_steps_)
+    now.rows.put(keys::part(record.id, run_part::step, address), step);
+  if (!transcript_.entries.empty()) {
+    record.entries += transcript_.entries.size();
+    now.rows.put(keys::part(record.id, run_part::transcript, {}, record.entries), transcript_);
+  }
+  std::optional<run_report> report;
+  if (has_ended(record.status) ||
+      (is_suspended(record.status) && record.cost != record.reported_cost)) {
+    report = {record.status, record.cost - record.reported_cost, record.ticket};
+    record.reported_cost = record.cost;
+  }
+  relist_run(now.rows, record, stored_status_, record.status);
+  now.rows.put(keys::run(record.id), record);
+  return report;
+}
+
+} // namespace reeve

@@ -1,0 +1,70 @@
+#pragma once
+
+#include "runtime/engine/turn.hpp"
+
+namespace reeve {
+
+/// A run during one decision: its header, and whichever other rows the decision touches.
+class run_state {
+public:
+  /// `is_stored` is false for a run that this decision makes.
+  run_state(turn& current, run_memo& kept, const automation_record& automation, run_record header,
+            bool is_stored);
+
+  turn& now;
+  run_memo& memo;
+  run_record record;
+
+  /// The version that the run began with.
+  const automation_version& version();
+  /// Today's version, whose autonomy binds the run as well.
+  version_ptr current_version();
+
+  /// The list of steps inside the first `depth` items of `nest`.
+  const std::vector<step>& steps_within(const std::vector<item_place>& nest, std::size_t depth);
+  /// The address of the step `id` in that list, such as `loop[3].send`.
+  std::string address_within(const std::vector<item_place>& nest, std::size_t depth,
+                             std::string_view id);
+
+  [[nodiscard]] std::optional<step_record> find_step(const std::string& address) const;
+  /// Null unless this decision has changed the step.
+  [[nodiscard]] const step_record* changed_step(const std::string& address) const;
+  /// What is done to the result is stored by `save`.
+  step_record& edit_step(const std::string& address);
+  step_record& put_step(const std::string& address, step_record step);
+
+  const json::value& stimulus();
+  const json::value& trigger();
+
+  /// Adds to the transcript. `details` is a JSON object.
+  void note(std::string type, std::string step, std::string details = {});
+  /// Hides the workspace's secrets.
+  void mask(auto& text_or_value) const { now.workspaces->mask(record.workspace, text_or_value); }
+
+  /// Asked to stop, and only waiting for its calls to close.
+  [[nodiscard]] bool stopping() const { return record.status == run_status::pending_cancel; }
+  /// What this decision will write, roughly.
+  [[nodiscard]] std::size_t pending_bytes() const;
+
+  /// Writes what changed, and gives what the run's automation must be told.
+  std::optional<run_report> save();
+
+private:
+  void load_payload();
+  void update_status();
+  void update_timer();
+
+  std::uint32_t current_version_number_;
+  version_ptr version_;
+  std::optional<run_status> stored_status_;
+  std::map<std::string, step_record> changed_steps_;
+  transcript_chunk transcript_;
+};
+
+/// Reads a body that was accepted before it was stored.
+payload_value decode_stored(const raw_body& body);
+
+/// What templates see as `trigger`.
+json::value trigger_to_json(const trigger_facts& trigger, std::string_view headers);
+
+} // namespace reeve

@@ -1,0 +1,114 @@
+#include "runtime/views/definitions.hpp"
+
+#include "runtime/records/stored_text.hpp"
+#include "runtime/rows/codec.hpp"
+#include "runtime/views/object_writer.hpp"
+#include "runtime/views/runs.hpp"
+
+#include <fmt/core.h>
+
+namespace reeve {
+namespace {
+
+std::string view_stats(const activity_record& activity, instant now) {
+  day_tally week;
+  for (const auto& day : activity.days) {
+    if (day.day < first_tallied_day(now))
+      continue;
+    week.runs += day.runs;
+    week.succeeded += day.succeeded;
+    week.failed += day.failed;
+  }
+  const auto judged = static_cast<double>(week.succeeded + week.failed);
+  return object_writer{}
+      .dollars("cost_usd", activity.cost)
+      .number("runs", week.runs)
+      .raw("success_rate", judged > 0 ? to_json(static_cast<double>(week.succeeded) / judged) : "")
+      .number("quiet_checks", 0)
+      .finish();
+}
+
+std::string without_large_fields(std::string_view resolved) {
+  auto whole = stored_json(resolved);
+  json::object summary;
+  for (auto& entry : whole.as_object())
+    if (entry.key() != "steps" && entry.key() != "prompt" && entry.key() != "output")
+      summary[entry.key()] = std::move(entry.value());
+  return to_json(summary);
+}
+
+} // namespace
+
+std::string view_automation(row_source& rows, const automation_record& automation, instant now,
+                            detail wanted) {
+  auto saved = load_existing<saved_definition>(rows, keys::version(automation.id, automation.version));
+  const auto activity =
+      load<activity_record>(rows, keys::activity(automation.id)).value_or(activity_record{});
+  const auto last_run = activity.last_run
+                            ? load<run_record>(rows, keys::run({*activity.last_run, automation.id}))
+                            : std::nullopt;
+  return object_writer{wanted == detail::whole ? std::move(saved.resolved)
+                                               : without_large_fields(saved.resolved)}
+      .text("id", to_string(automation.id))
+      .number("version", automation.version)
+      .text("state", name_of(automation.state))
+      .time("next_run_at", activity.next_tick)
+      .raw("last_run", last_run ? view_run_summary(*last_run) : "")
+      .text("created_by", automation.creator_email)
+      .time("created_at", automation.created_at)
+      .time("updated_at", saved.saved_at)
+      .raw("stats", view_stats(activity, now))
+      .finish();
+}
+
+std::string view_version(const saved_definition& saved) {
+  return object_writer{}
+      .number("version", saved.version)
+      .time("created_at", saved.saved_at)
+      .text("created_by", saved.saved_by.email)
+      .raw("definition", saved.resolved)
+      .finish();
+}
+
+std::string view_webhook(const automation_record& automation, const node_context& node) {
+  const auto endpoint = node.public_url() + "/hooks";
+  const auto token = open_sealed(automation.sealed_token, node.sealer());
+  // Each use gets an id of its own, or a second try would be taken for a duplicate.
+  const auto curl = fmt::format(R"(curl '{}' -H 'Authorization: Bearer {}' )"
+                                R"x(-H "X-Event-Id: $(date +%s)-$RANDOM" )x"
+                                R"(-H 'Content-Type: application/json' -d '{{"hello": "world"}}')",
+                                endpoint, token);
+  return object_writer{}
+      .text("endpoint", endpoint)
+      .text("token", token)
+      .text("url", endpoint + "/" + open_sealed(automation.sealed_url_secret, node.sealer()))
+      .text("curl", curl)
+      .finish();
+}
+
+std::string view_resource(const resource_record& resource) {
+  return object_writer{resource.current.resolved}
+      .number("version", resource.current.version)
+      .time("created_at", resource.created_at)
+      .time("updated_at", resource.current.saved_at)
+      .finish();
+}
+
+std::string view_findings(const findings& found) {
+  std::vector<std::string> views;
+  for (const auto& [path, message, line] : found)
+    views.push_back(object_writer{}
+                        .text("path", path)
+                        .text("message", message)
+                        .raw("line", line > 0 ? std::to_string(line) : "")
+                        .finish());
+  return json_list(views);
+}
+
+std::string with_warnings(std::string view, const findings* warnings) {
+  if (warnings == nullptr)
+    return view;
+  return object_writer{std::move(view)}.raw("warnings", view_findings(*warnings)).finish();
+}
+
+} // namespace reeve

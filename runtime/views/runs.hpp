@@ -1,0 +1,41 @@
+#pragma once
+
+#include "runtime/engine/messages.hpp"
+#include "runtime/engine/node.hpp"
+#include "runtime/records/step.hpp"
+
+/// Runs, approvals and transcripts as the API shows them. Every view is JSON text.
+namespace reeve {
+
+/// The reason of a 404.
+std::string no_such(std::string_view kind, std::string_view name);
+
+/// None if the workspace has no such run, or its automation has been deleted.
+std::optional<run_record> find_run(row_source& rows, workspace_id workspace, const run_id& id);
+
+/// Without the large fields.
+std::string view_run_summary(const run_record& run);
+/// `stimulus` saves decoding the payload again, if the caller has it.
+answer answer_with_run(int status, row_source& rows, node_context& node, const run_record& run,
+                       const payload_value& stimulus = {});
+
+/// Leaves `headers` out if it is empty.
+std::string view_trigger(const trigger_facts& trigger, std::string_view headers);
+/// Empty if there is no error.
+std::string view_error(const std::optional<run_error>& error);
+
+std::string view_decision(const approval_decision& decision);
+std::string view_approval(const approval_id& id, const approval_record& approval,
+                          const run_record& run);
+
+struct shown_entry {
+  std::uint64_t number = 0;
+  std::string type;
+  std::string view;
+};
+
+/// The entries after the one numbered `after`: at most `limit`, and fewer if they are large.
+std::vector<shown_entry> read_transcript(row_source& rows, const run_record& run,
+                                         std::uint64_t after, std::size_t limit);
+
+} // namespace reeve

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "runtime/base/vault.hpp"
+#include "runtime/definition/document.hpp"
+#include "runtime/records/workspace.hpp"
+
+/// What saving a definition has in common, whatever its kind.
+namespace reeve {
+
+struct turn;
+struct save_request;
+
+/// Holds `If-Match` against the current version, which is zero if there is none, and refuses the
+/// request if it fails.
+[[nodiscard]] bool check_if_match(turn& now, std::string_view if_match, std::uint32_t version);
+
+/// The version that a PUT leads to: `current` itself if nothing changed. None if it was refused.
+std::optional<saved_definition> next_version(turn& now, const save_request& save,
+                                             const saved_definition* current);
+
+/// These throw `unreadable_row`.
+document stored_document(const saved_definition& saved);
+/// Empty if the definition has no inline credential.
+std::string open_credential(const saved_definition& saved, const vault& sealer);
+
+} // namespace reeve
