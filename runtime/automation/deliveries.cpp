@@ -186,8 +186,9 @@ void replay(automation_turn& automation, const delivery_id& id) {
   const auto run =
       make_run_and_answer(automation, {first->trigger, *stored, decode_stored(stored->body)});
   if (run)
-    log_delivery(automation, automation.next_stamp(),
-                 {first->trigger, outcome::started, "a replay of " + to_string(id), run, false, true});
+    log_delivery(
+        automation, automation.next_stamp(),
+        {first->trigger, outcome::started, "a replay of " + to_string(id), run, false, true});
 }
 
 } // namespace reeve

@@ -110,9 +110,9 @@ void pause_or_resume(automation_turn& automation, bool paused) {
 
 void show(automation_turn& automation, int status, const findings* warnings) {
   auto& now = automation.now;
-  now.respond(status, with_warnings(view_automation(now.rows, automation.record, now.now,
-                                                    detail::whole),
-                                    warnings));
+  now.respond(status,
+              with_warnings(view_automation(now.rows, automation.record, now.now, detail::whole),
+                            warnings));
   now.reply.version = automation.record.version;
 }
 

@@ -63,8 +63,8 @@ result<lane_ticket, turned_away> enter_lane(automation_turn& automation,
   if (must_wait && rule.on_limit == overflow::skip)
     return turned_away{false, lane_is_full(rule)};
   if (must_wait && automation.activity.queued >= limits::queued_runs)
-    return turned_away{true, fmt::format("{} runs of this automation are already queued",
-                                         limits::queued_runs)};
+    return turned_away{
+        true, fmt::format("{} runs of this automation are already queued", limits::queued_runs)};
   if (rule.on_limit == overflow::cancel_previous) {
     // The new run still queues until the old one has really ended, so the limit always holds.
     for (; lane.holders.size() >= rule.limit; lane.holders.erase(lane.holders.begin()))

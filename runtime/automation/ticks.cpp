@@ -93,10 +93,10 @@ void tick(automation_turn& automation) {
   for (const auto slot : due.newest) {
     const auto stamp = automation.next_stamp();
     const auto skipped = why_skipped(now, timing.missed, slot, slot == latest_missed);
-    log_delivery(automation, stamp,
-                 skipped ? delivery_record{{type, slot}, delivery_outcome::skipped,
-                                           std::string{*skipped}}
-                         : start_for_log(automation, {{type, slot}, empty, stimulus}));
+    log_delivery(
+        automation, stamp,
+        skipped ? delivery_record{{type, slot}, delivery_outcome::skipped, std::string{*skipped}}
+                : start_for_log(automation, {{type, slot}, empty, stimulus}));
   }
   automation.activity.last_slot = due.newest.back();
   arm(automation, due.next);

@@ -32,8 +32,8 @@ std::vector<const json::object*> objects_in(const json::value& payload) {
   add(payload);
   for (std::size_t next = 0; next < found.size(); ++next)
     for (const auto& entry : *found[next])
-      if (entry.value().is_structured() &&
-          std::count(constant_parts.begin(), constant_parts.end(), std::string_view{entry.key()}) == 0)
+      if (entry.value().is_structured() && std::count(constant_parts.begin(), constant_parts.end(),
+                                                      std::string_view{entry.key()}) == 0)
         add(entry.value());
   return found;
 }

@@ -14,7 +14,8 @@ bool is_approved(const proposal& wanted) {
 std::variant<gate::pass, gate::ask> gate::judge(const proposal& wanted) {
   if (!wanted.needs_approval || is_approved(wanted))
     return pass{};
-  return ask{wanted.approved_fingerprint.empty() ? "" : "The action changed after it was approved."};
+  return ask{wanted.approved_fingerprint.empty() ? ""
+                                                 : "The action changed after it was approved."};
 }
 
 std::variant<permit, gate::ask, gate::deny> gate::judge(const proposal& wanted, call request,

@@ -63,9 +63,9 @@ void ask_once_more(const active_step& step, const agent_step& agent, std::string
   auto& progress = step.at.step.call;
   const auto answers = progress.round + 1;
   if (answers >= most_answers || answers >= agent.max_turns)
-    return step_failed(step, answers >= most_answers ? error_cause::step_error : error_cause::max_turns,
-                       fmt::format("answer {} still misses `output_schema`: {}", answers,
-                                   mismatch.message));
+    return step_failed(
+        step, answers >= most_answers ? error_cause::step_error : error_cause::max_turns,
+        fmt::format("answer {} still misses `output_schema`: {}", answers, mismatch.message));
   auto& rows = step.run.now.rows;
   auto messages = load_existing<conversation>(rows, conversation_key(step));
   messages.push_back({"assistant", std::move(answer)});
@@ -163,9 +163,9 @@ void receive(const active_step& step, const agent_step& agent, const call_failur
   if (outcome_is_unknown(failure) || failure.what == call_failure::kind::unusable)
     charge(step, step.at.step.call.worst_cost, true,
            object_writer{}.text("model", agent.model).finish());
-  retry_or_fail(step, {cause_of(failure, by_crash), failure.message,
-                       failure.passing ? step.spec.retry.attempts : 1, failure.retry_after,
-                       by_crash});
+  retry_or_fail(step,
+                {cause_of(failure, by_crash), failure.message,
+                 failure.passing ? step.spec.retry.attempts : 1, failure.retry_after, by_crash});
 }
 
 } // namespace reeve

@@ -67,8 +67,8 @@ bool refuse_decision(run_state& run, const approval_record& approval,
     run.now.refuse(409, fmt::format("This approval is already {}{}{}.", name_of(earlier.status),
                                     earlier.decided_by.empty() ? "" : " by ", earlier.decided_by));
   else if (!may_decide(*run.now.caller, approval.approvers))
-    run.now.refuse(403, fmt::format("{} is not among this step's `approvers`.",
-                                    run.now.caller->email));
+    run.now.refuse(403,
+                   fmt::format("{} is not among this step's `approvers`.", run.now.caller->email));
   else if (command.skip && approval.kind != approval_kind::in_doubt)
     run.now.refuse(422, "Only an approval of kind in_doubt can be skipped.",
                    {{"skip", "leave it out, or reject the step"}});
@@ -142,10 +142,12 @@ void decide_on(run_state& run, const decide_approval& command) {
   if (at == cursors.end())
     throw unreadable_row{"no step waits for a pending approval"};
   const auto& decider = run.now.caller->email;
-  const auto approval = settle(
-      run, *at,
-      {command.approve ? approval_status::approved : approval_status::rejected, decider, {},
-       command.comment});
+  const auto approval =
+      settle(run, *at,
+             {command.approve ? approval_status::approved : approval_status::rejected,
+              decider,
+              {},
+              command.comment});
   run.now.respond(200, view_approval(id, approval, run.record));
   if (!command.approve)
     stop_run(run, {error_cause::rejected,

@@ -80,8 +80,8 @@ bool attempt(const active_step& step, planned_call planned) {
 bool retry_or_fail(const active_step& step, setback what) {
   auto& progress = step.at.step.call;
   progress.token = 0;
-  const bool spent =
-      what.by_crash ? ++progress.crashes > most_crashes : ++progress.failures >= what.attempts_allowed;
+  const bool spent = what.by_crash ? ++progress.crashes > most_crashes
+                                   : ++progress.failures >= what.attempts_allowed;
   if (spent || step.run.stopping()) {
     const auto attempts = step.record().attempts;
     step_failed(step, what.cause,
@@ -126,14 +126,15 @@ void receive_outcome(run_state& run, const call_finished& finished) {
   if (at == nullptr)
     return;
   const active_step step{run, *at};
-  std::visit(overloaded{[&](const http_response& response) {
-                          receive(step, std::get<http_step>(step.spec.kind), response);
-                        },
-                        [&](const model_reply& reply) {
-                          receive(step, std::get<agent_step>(step.spec.kind), reply);
-                        },
-                        [&](const call_failure& failure) { receive_failure(step, failure, false); }},
-             finished.outcome);
+  std::visit(
+      overloaded{[&](const http_response& response) {
+                   receive(step, std::get<http_step>(step.spec.kind), response);
+                 },
+                 [&](const model_reply& reply) {
+                   receive(step, std::get<agent_step>(step.spec.kind), reply);
+                 },
+                 [&](const call_failure& failure) { receive_failure(step, failure, false); }},
+      finished.outcome);
 }
 
 void recover_calls(run_state& run) {

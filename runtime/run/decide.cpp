@@ -13,8 +13,8 @@ namespace {
 /// Refuses a request that only an unfinished run can meet.
 bool refuse_if_ended(run_state& run) {
   if (has_ended(run.record.status))
-    run.now.refuse(409, fmt::format("This run has already ended: it is {}.",
-                                    name_of(run.record.status)));
+    run.now.refuse(
+        409, fmt::format("This run has already ended: it is {}.", name_of(run.record.status)));
   return run.now.reply.refused();
 }
 

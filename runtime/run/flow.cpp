@@ -97,11 +97,12 @@ void finish_list(run_state& run, cursor& at, std::optional<run_error> error) {
 bool begin_step(const active_step& step) {
   auto& [run, at, spec] = step;
   at.step.address = run.address_within(at.nest, at.nest.size(), spec.id);
-  auto record = (run.record.retry_of ? run.find_step(step.address()) : std::nullopt)
-                    .value_or(step_record{});
+  auto record =
+      (run.record.retry_of ? run.find_step(step.address()) : std::nullopt).value_or(step_record{});
   if (record.passed) {
-    step.note("step_finished",
-              object_writer{}.text("status", name_of(record.status)).boolean("reused", true).finish());
+    step.note(
+        "step_finished",
+        object_writer{}.text("status", name_of(record.status)).boolean("reused", true).finish());
     move_past(at, record);
     return false;
   }
@@ -113,7 +114,7 @@ bool begin_step(const active_step& step) {
   run.put_step(step.address(), std::move(record));
   if (++run.record.steps_begun > limits::steps_in_run) {
     step_failed(step, error_cause::step_error,
-              fmt::format("a run may take at most {} steps", limits::steps_in_run));
+                fmt::format("a run may take at most {} steps", limits::steps_in_run));
     return false;
   }
   if (spec.condition && !spec.condition->matches(step.data())) {

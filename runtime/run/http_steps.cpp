@@ -111,8 +111,8 @@ json::array join_pages(const active_step& step, json::array last) {
 void receive_page(const active_step& step, const http_step& http, const http_response& response,
                   json::value output) {
   const auto request = next_request(step, http);
-  auto page =
-      request ? read_page(*http.paginate, request->url, response, output.at("body")) : request.error();
+  auto page = request ? read_page(*http.paginate, request->url, response, output.at("body"))
+                      : request.error();
   if (!succeeded(step, page))
     return;
   auto& progress = step.at.step;

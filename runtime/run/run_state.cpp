@@ -72,8 +72,8 @@ const step_record* run_state::changed_step(const std::string& address) const {
 step_record& run_state::edit_step(const std::string& address) {
   if (const auto found = changed_steps_.find(address); found != changed_steps_.end())
     return found->second;
-  return put_step(
-      address, load_existing<step_record>(now.rows, keys::part(record.id, run_part::step, address)));
+  return put_step(address, load_existing<step_record>(
+                               now.rows, keys::part(record.id, run_part::step, address)));
 }
 
 step_record& run_state::put_step(const std::string& address, step_record step) {

@@ -41,7 +41,8 @@ std::string without_large_fields(std::string_view resolved) {
 
 std::string view_automation(row_source& rows, const automation_record& automation, instant now,
                             detail wanted) {
-  auto saved = load_existing<saved_definition>(rows, keys::version(automation.id, automation.version));
+  auto saved =
+      load_existing<saved_definition>(rows, keys::version(automation.id, automation.version));
   const auto activity =
       load<activity_record>(rows, keys::activity(automation.id)).value_or(activity_record{});
   const auto last_run = activity.last_run

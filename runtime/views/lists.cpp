@@ -169,14 +169,14 @@ list_page list_deliveries(row_source& rows, const automation_record& automation,
   std::string oldest;
   append_number(oldest, (now - delivery_log_span).time_since_epoch().count());
   const auto prefix = keys::rows_of(automation.id, keys::family::delivery).first;
-  return fill_page(rows_under(rows, {prefix}, oldest), wanted,
-                   [&](const row& listed) -> std::optional<std::string> {
-                     const auto delivery = decode<delivery_record>(listed.value);
-                     if (outcome && delivery.outcome != outcome)
-                       return std::nullopt;
-                     return view_delivery({stamp_at(listed.key, 0), automation.id}, delivery,
-                                          automation.name);
-                   });
+  return fill_page(
+      rows_under(rows, {prefix}, oldest), wanted,
+      [&](const row& listed) -> std::optional<std::string> {
+        const auto delivery = decode<delivery_record>(listed.value);
+        if (outcome && delivery.outcome != outcome)
+          return std::nullopt;
+        return view_delivery({stamp_at(listed.key, 0), automation.id}, delivery, automation.name);
+      });
 }
 
 list_page list_resources(const directory& workspaces, workspace_id workspace, resource_kind kind,
