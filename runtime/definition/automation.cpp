@@ -94,8 +94,8 @@ std::optional<concurrency_rule> read_concurrency(const field& source) {
   concurrency_rule rule;
   rule.limit = keys.get_or_fill("limit", 1).count(1, limits::queued_runs).value_or(1);
   rule.key = read_text_template(keys.get("key"), {});
-  rule.on_limit =
-      keys.get_or_fill("on_limit", overflow_names[0]).choice_or(overflow_names, rule.on_limit);
+  rule.on_limit = keys.get_or_fill("on_limit", json::value(overflow_names[0]))
+                      .choice_or(overflow_names, rule.on_limit);
   keys.finish();
   return rule;
 }

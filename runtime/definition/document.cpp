@@ -2,6 +2,7 @@
 
 #include "runtime/base/text.hpp"
 #include "runtime/definition/source_text.hpp"
+#include "runtime/webhook/charset.hpp"
 
 #include <fmt/core.h>
 
@@ -18,10 +19,49 @@ findings refusal(std::string_view message, int line = 0) {
   return {{"", std::string{message}, line}};
 }
 
-int first_line_not_utf8(std::string_view text) {
-  const auto mended = to_valid_utf8(text);
-  const auto* place = std::mismatch(text.begin(), text.end(), mended.begin(), mended.end()).first;
+int line_at(std::string_view text, const char* place) {
   return 1 + static_cast<int>(std::count(text.begin(), place, '\n'));
+}
+
+/// Every line break becomes LF. Files that were joined have a byte-order mark at each one's start.
+std::string with_plain_lines(std::string_view text) {
+  constexpr std::string_view mark = "\xEF\xBB\xBF";
+  std::string plain;
+  while (!text.empty()) {
+    text.remove_prefix(text.starts_with(mark) ? mark.size() : 0);
+    const auto line = text.substr(0, text.find_first_of("\r\n"));
+    plain += line;
+    text.remove_prefix(line.size());
+    if (!text.empty()) {
+      plain += '\n';
+      text.remove_prefix(text.starts_with("\r\n") ? 2 : 1);
+    }
+  }
+  return plain;
+}
+
+/// YAML and JSON both forbid these, but yaml-cpp takes some of them for the end of the text.
+bool is_control(unsigned char byte) {
+  return byte < ' ' && byte != '\n' && byte != '\t';
+}
+
+/// The text as the parsers need it, whatever an editor or a shell made of it.
+result<std::string, findings> decode(std::string_view bytes) {
+  constexpr std::string_view not_utf8 = "the text is not UTF-8; save the file as UTF-8";
+  const bool is_utf16 = bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
+  const auto converted = to_utf8(bytes, is_utf16 ? "UTF-16" : "");
+  if (!converted)
+    return refusal(not_utf8);
+  auto plain = with_plain_lines(*converted);
+  const std::string_view text = plain;
+  if (!is_valid_utf8(text))
+    return refusal(not_utf8, line_at(text, std::ranges::mismatch(text, to_valid_utf8(text)).in1));
+  if (const auto* odd = std::ranges::find_if(text, is_control); odd != text.end())
+    return refusal(fmt::format(R"(this line holds a control character; remove it, or write it in )"
+                               R"(double quotes as \u{:04x})",
+                               int{*odd}),
+                   line_at(text, odd));
+  return plain;
 }
 
 /// yaml-cpp may hold every token of a document at once, so its size is checked beforehand.
@@ -53,12 +93,14 @@ int document::line_of(std::string_view path) const {
 }
 
 result<std::vector<document>, findings> read_documents(std::string_view text) {
+  const auto decoded = decode(text);
+  if (!decoded)
+    return decoded.error();
+  text = *decoded;
   if (has_oversized_document(text))
     return refusal(reading::too_large_message);
   if (text.size() > reading::max_text_bytes)
     return refusal(reading::too_much_text_message);
-  if (!reading::is_marked_utf16(text) && !is_valid_utf8(text))
-    return refusal("the text is not UTF-8; save the file as UTF-8", first_line_not_utf8(text));
 
   // yaml-cpp misreads some JSON, such as surrogate pairs, so what is JSON is read as JSON.
   auto parsed = parse_json(text);

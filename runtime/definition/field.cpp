@@ -285,7 +285,8 @@ void object_reader::finish() {
   auto& members = whole_.value().get_object();
   // Even with a null value: in `{cron: 0 9 * * 1,5}`, YAML reads the 5 as such a key.
   for (const auto& entry : members)
-    if (const std::string_view key = entry.key(); !contains(known_, key) && !contains(unlisted_, key))
+    if (const std::string_view key = entry.key();
+        !contains(known_, key) && !contains(unlisted_, key))
       whole_.child(key, nullptr)
           .refuse(fmt::format("unknown key {}; {}", quote(key), suggest(key, known_)));
   erase_members_if(members, [this](const auto& entry) {

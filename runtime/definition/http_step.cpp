@@ -118,7 +118,7 @@ void read_body(object_reader& keys, const visibility& sees, http_step& http) {
 
 std::string read_method(object_reader& keys, bool has_body) {
   const std::string_view usual = has_body ? "POST" : "GET";
-  const auto source = keys.get_or_fill("method", usual);
+  const auto source = keys.get_or_fill("method", json::value(usual));
   const auto chosen = source.choice(methods);
   const auto method = chosen ? methods.at(*chosen) : usual;
   if (has_body && class_of_method(method) == action_class::read)

@@ -63,7 +63,7 @@ result<checked_model, findings> read_model(const document& source, std::string_v
   object_reader top{found.root()};
   model_definition model;
   model.name = read_identity(top, model_kind, name);
-  read_api(top.get_or_fill("api", api_names[0]));
+  read_api(top.get_or_fill("api", json::value(api_names[0])));
   model.base_url = read_base_url(top.require("base_url"));
   model.model = top.require("model").filled_text().value_or("");
   model.api_key = read_credential(top.get("api_key"));

@@ -1,6 +1,7 @@
 #include "runtime/definition/resource.hpp"
 
 #include "runtime/base/text.hpp"
+#include "runtime/calls/url.hpp"
 #include "runtime/definition/source_text.hpp"
 #include "runtime/expression/template.hpp"
 
@@ -19,7 +20,7 @@ constexpr std::array<std::string_view, 6> added_by_get{"id",         "version", 
 void read_kind(object_reader& top, const resource_kind& kind) {
   // `reeve apply` takes a document without `kind` for an automation, so only the others need it.
   const bool is_default = kind.name == automation_kind.name;
-  const auto given = is_default ? top.get("kind") : top.get_or_fill("kind", kind.name);
+  const auto given = is_default ? top.get("kind") : top.get_or_fill("kind", json::value(kind.name));
   if (is_default)
     top.drop("kind");
   const auto name = given.text();
@@ -61,8 +62,9 @@ std::string read_identity(object_reader& top, const resource_kind& kind,
   for (const auto key : added_by_get)
     top.drop(key);
 
-  const auto place = expected_name.empty() ? top.require("name")
-                                           : top.get_or_fill("name", to_valid_utf8(expected_name));
+  const auto place = expected_name.empty()
+                         ? top.require("name")
+                         : top.get_or_fill("name", json::value(to_valid_utf8(expected_name)));
   const auto given = place.text();
   auto name = given.value_or(to_valid_utf8(expected_name));
   if (!expected_name.empty() && given && name != expected_name)
@@ -108,9 +110,9 @@ void check_literal_url(const field& place, std::string_view url) {
   const auto authority = url_authority(url);
   if (!authority)
     place.refuse("a URL must start with http:// or https://");
-  else if (authority->empty() || authority->front() == ':' ||
-           authority->find_first_of(" \t\r\n\\<>\"{}") != std::string_view::npos)
-    place.refuse("this URL has no valid host; write it like https://api.example.com/path");
+  else if (authority->find_first_of(" \t\r\n\\<>\"{}") != std::string_view::npos ||
+           !clean_url({url.begin(), authority->end()}))
+    place.refuse("this URL has no valid host and port; write it like https://api.example.com/path");
 }
 
 } // namespace reeve::reading

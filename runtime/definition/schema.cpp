@@ -67,8 +67,8 @@ keyword_check check_type(const adapter& setting) {
 }
 
 keyword_check check_pattern(const adapter& setting) {
-  return [pattern = std::make_shared<const RE2>(setting.asString(), RE2::Quiet)](
-             const adapter& value) {
+  return [pattern =
+              std::make_shared<const RE2>(setting.asString(), RE2::Quiet)](const adapter& value) {
     const bool fits = !value.isString() || RE2::PartialMatch(value.asString(), *pattern);
     return fits ? "" : fmt::format("The text must match the pattern {}.", pattern->pattern());
   };
@@ -137,7 +137,7 @@ public:
 
   // The base class's version returns a pointer that frees without destroying.
   OwningPointer clone(CustomAlloc allocate, CustomFree release) const override {
-    return {cloneInto(allocate(sizeOf())), CustomDeleter{release}};
+    return {cloneInto(allocate(sizeOf())), CustomDeleter<const Constraint>{release}};
   }
 
 private:

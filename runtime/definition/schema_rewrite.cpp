@@ -25,8 +25,9 @@ constexpr auto word_list(Words... list) {
 
 constexpr auto type_names =
     word_list("string", "number", "integer", "boolean", "object", "array", "null");
-constexpr auto schema_keywords = word_list("items", "additionalItems", "additionalProperties", "not",
-                                           "contains", "propertyNames", "if", "then", "else");
+constexpr auto schema_keywords =
+    word_list("items", "additionalItems", "additionalProperties", "not", "contains",
+              "propertyNames", "if", "then", "else");
 constexpr auto list_keywords = word_list("allOf", "anyOf", "oneOf");
 constexpr auto bound_keywords =
     word_list("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum");
@@ -39,7 +40,8 @@ constexpr auto unsupported_keywords =
               "$recursiveRef");
 
 bool is_list_of_text(const json::value& value) {
-  return value.is_array() && std::all_of(value.get_array().begin(), value.get_array().end(), is_text);
+  return value.is_array() &&
+         std::all_of(value.get_array().begin(), value.get_array().end(), is_text);
 }
 
 std::string type_fault(const json::value& value) {
@@ -57,7 +59,8 @@ std::string pattern_fault(const json::value& value) {
   if (!is_text(value))
     return "expected text";
   const RE2 pattern{std::string_view{value.get_string()}, RE2::Quiet};
-  return pattern.ok() ? "" : "this is no RE2 pattern: " + to_valid_utf8(shorten(pattern.error(), 120));
+  return pattern.ok() ? ""
+                      : "this is no RE2 pattern: " + to_valid_utf8(shorten(pattern.error(), 120));
 }
 
 /// For a keyword that holds no schema: nothing if it is unknown, else its fault or an empty text.

@@ -33,11 +33,7 @@ void note_line(document& target, const std::string& path, int line);
 
 std::string duplicate_key_message(std::string_view key, int first_line);
 
-/// yaml-cpp decodes such text by itself.
-inline bool is_marked_utf16(std::string_view text) {
-  return text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF");
-}
-
+/// `text` is UTF-8, and its lines end in LF.
 result<std::vector<document>, findings> read_yaml(std::string_view text);
 
 /// What yaml-cpp's `complaint` about `line` of `text` most likely means, and how to mend it.

@@ -121,7 +121,8 @@ value_template read_items(const field& source, const position& at) {
     source.refuse(fmt::format("an `each` takes at most {} items", limits::items_in_each));
   if (is_text(source.value()))
     source.value() = std::string{trim(source.value().get_string())};
-  if (list == nullptr && !(is_text(source.value()) && source.value().get_string().starts_with("{{")))
+  if (list == nullptr &&
+      !(is_text(source.value()) && source.value().get_string().starts_with("{{")))
     source.refuse_type("a list, or a template that gives one, such as \"{{ stimulus.orders }}\"");
   return read_value_template(source, at.sees());
 }
@@ -188,8 +189,9 @@ std::string read_approver(const field& source) {
     const auto role = std::string_view{approver}.substr(role_prefix.size());
     if (!contains(roles, role))
       source.refuse(fmt::format("unknown role {}; {}", quote(role), suggest(role, roles)));
-  } else if (given && (split(approver, '@').size() != 2 || approver.starts_with('@') ||
-                       approver.ends_with('@') || approver.find_first_of(" ,{") != std::string::npos)) {
+  } else if (given &&
+             (split(approver, '@').size() != 2 || approver.starts_with('@') ||
+              approver.ends_with('@') || approver.find_first_of(" ,{") != std::string::npos)) {
     source.refuse("an approver is one email address, or a role such as `role:admin`");
   }
   return approver;

@@ -38,7 +38,8 @@ std::string read_zone(const field& source) {
 }
 
 missed_rule read_missed(object_reader& keys) {
-  return keys.get_or_fill("missed", missed_names[0]).choice_or(missed_names, missed_rule::latest);
+  return keys.get_or_fill("missed", json::value(missed_names[0]))
+      .choice_or(missed_names, missed_rule::latest);
 }
 
 any_stimulus read_on_demand(object_reader& /*keys*/, duration /*min_interval*/) {
@@ -93,7 +94,7 @@ void read_signing(object_reader& keys, webhook_stimulus& webhook) {
 
 void read_window(object_reader& keys, std::string_view key, std::string_view usual,
                  duration& window) {
-  window = keys.get_or_fill(key, usual).span().value_or(window);
+  window = keys.get_or_fill(key, json::value(usual)).span().value_or(window);
 }
 
 any_stimulus read_webhook(object_reader& keys, duration /*min_interval*/) {
@@ -148,7 +149,7 @@ void refuse_strays(object_reader& keys, std::string_view where) {
 
 /// Null if the type is unknown or unsupported, which it reports.
 const stimulus_type* read_type(object_reader& keys) {
-  const auto source = keys.get_or_fill("type", type_names[0]);
+  const auto source = keys.get_or_fill("type", json::value(type_names[0]));
   const auto chosen = source ? source.choice(type_names) : 0;
   if (!chosen)
     return nullptr;

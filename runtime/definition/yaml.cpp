@@ -222,8 +222,6 @@ private:
 
 /// yaml-cpp lets an unclosed quote swallow the rest of the text, unless it meets an end marker.
 std::string with_end_marker(std::string_view text) {
-  if (is_marked_utf16(text))
-    return std::string{text};
   return fmt::format("{}{}...\n", text, text.ends_with('\n') ? "" : "\n");
 }
 

@@ -25,9 +25,11 @@ constexpr std::array advice_list{
            "in double quotes a backslash starts an escape; write two, or use single quotes"},
     advice{"", R"(^ *\t[^"{}\[\]]*$|^ *\t\s*[\w-])",
            "YAML does not allow tabs for indentation; use spaces"},
-    advice{"", R"((^|[:,\[-])\s*(\*([\s/,]|$)|@(hourly|daily|midnight|weekly|monthly|yearly|annually)))",
-           R"(YAML gives a leading * or @ a meaning of its own; put the value in quotes: )"
-           R"(cron: "*/5 * * * *")"},
+    advice{
+        "",
+        R"((^|[:,\[-])\s*(\*([\s/,]|$)|@(hourly|daily|midnight|weekly|monthly|yearly|annually)))",
+        R"(YAML gives a leading * or @ a meaning of its own; put the value in quotes: )"
+        R"(cron: "*/5 * * * *")"},
     advice{"", R"(^([^"']|"[^"]*"|'[^']*')*?(^|[:,\[-])\s*\{\{)", unquoted_template_message},
     advice{"flow", R"(^([^"']|"[^"]*"|'[^']*')*\{\{)", unquoted_template_message},
     advice{"map value", R"(:\s.*:(\s|$))",
