@@ -254,6 +254,9 @@ void end_run(run_state& run, run_status status, std::optional<run_error> error) 
   // Items come after their `each`, and should close before it.
   for (auto at = record.cursors.rbegin(); at != record.cursors.rend(); ++at) {
     withdraw_approval(run, *at);
+    // Only an abandoned run ends without waiting for its calls.
+    if (at->step.phase == step_phase::calling)
+      run.edit_step(at->step.address).outcome_unknown = true;
     if (!at->step.address.empty())
       close_step(run, at->step.address, step_status::cancelled);
   }

@@ -76,6 +76,7 @@ void refused(const active_step& step, const http_step& http, const http_response
       !is_write(http) || step.spec.idempotent ? is_passing_status(response.status) : turned_away;
   const auto said = shorten(trim(to_display(output.at("body"))), longest_quoted_reply);
   step.record().output = to_json(output);
+  step.record().wrote |= is_write(http) && response.status >= 500 && !turned_away;
   if (retry_or_fail(step, {error_cause::step_error,
                            fmt::format("{} answered {}{}{}", http.method, response.status,
                                        said.empty() ? "" : ": ", said),

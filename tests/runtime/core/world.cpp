@@ -1,0 +1,323 @@
+#include "tests/runtime/core/world.hpp"
+
+#include "runtime/base/digest.hpp"
+#include "runtime/engine/decide.hpp"
+#include "runtime/records/stored_text.hpp"
+#include "runtime/views/lists.hpp"
+#include "runtime/views/runs.hpp"
+
+#include <algorithm>
+
+namespace reeve::test {
+namespace {
+
+constexpr std::size_t everything = 1'000'000;
+constexpr std::string_view owner_key = "the owner's key";
+
+template <class T>
+T checked_or_throw(result<T, findings> read) {
+  if (!read)
+    throw std::invalid_argument{read.error().front().path + ": " + read.error().front().message};
+  return *std::move(read);
+}
+
+json::array oldest_first(const list_page& page) {
+  json::array items;
+  for (auto item = page.items.rbegin(); item != page.items.rend(); ++item)
+    items.push_back(stored_json(*item));
+  return items;
+}
+
+raw_body json_body(std::string_view text) {
+  return {"application/json", {}, std::string{text}};
+}
+
+} // namespace
+
+std::optional<std::string> memory_rows::get(const std::string& key) {
+  const auto found = rows_.find(key);
+  return found == rows_.end() ? std::nullopt : found->second.value;
+}
+
+std::vector<row> memory_rows::scan(const scan_request& wanted) {
+  auto first = rows_.lower_bound(wanted.range.first);
+  auto end = rows_.lower_bound(wanted.range.end);
+  std::vector<row> found;
+  while (first != end && found.size() < wanted.limit) {
+    const auto& [key, change] = wanted.backwards ? *--end : *first++;
+    found.push_back({key, *change.value});
+  }
+  return found;
+}
+
+void memory_rows::apply(const write_batch& batch) {
+  for (const auto& range : batch.erased_ranges)
+    rows_.erase(rows_.lower_bound(range.first), rows_.lower_bound(range.end));
+  for (const auto& [key, change] : batch.rows) {
+    if (change.value)
+      rows_[key] = change;
+    else
+      rows_.erase(key);
+  }
+}
+
+texts memory_rows::live_keys(instant now) const {
+  texts keys;
+  for (const auto& [key, change] : rows_)
+    if (change.expires_at > now)
+      keys.push_back(key);
+  return keys;
+}
+
+std::string outgoing_call::idempotency_key() const {
+  return std::string{find_header(http().headers, "idempotency-key").value_or("")};
+}
+
+world::world(reads mode)
+    : now(*parse_time("2027-01-04T09:00:00Z")), mode_(mode),
+      node_(vault{std::string(32, 'k')}, "http://127.0.0.1:7338"), started_at_(now) {
+  send(workspace_message{workspace, ensure_owner{"default", sha256(owner_key)}});
+  owner_ = node_.workspaces()->member_with_key(owner_key);
+}
+
+answer world::send(message sent) {
+  if (halted())
+    throw std::logic_error{"the node is down"};
+  auto reply = commit(sent);
+  while (!mailbox_.empty() && !halted()) {
+    const auto next = std::move(mailbox_.front());
+    mailbox_.pop_front();
+    commit(next);
+  }
+  return reply;
+}
+
+answer world::commit(const message& sent) {
+  const tenure held{shard_of(sent), epoch_, started_at_};
+  const transaction::peek_function peek = [this](const std::string& key) {
+    return mode_ == reads::cold ? peeked_row{} : peeked_row{true, rows.get(key)};
+  };
+  run_memo forgotten;
+  const auto* to_run = std::get_if<run_message>(&sent);
+  auto& memo = to_run != nullptr && mode_ == reads::warm ? memos_[to_run->to] : forgotten;
+  for (fetched_rows fetched;;) {
+    turn current{.rows = {peek, fetched}, .now = now, .held = held, .node = node_, .memo = memo};
+    try {
+      reeve::decide(current, sent);
+    } catch (const missing_rows& wanted) {
+      fetch(rows, wanted, fetched);
+      continue;
+    }
+    const auto& batch = current.rows.batch();
+    for (const auto& [key, change] : batch.rows)
+      if (static_cast<shard_id>(key.front()) != held.shard)
+        throw std::logic_error{"a decision wrote to another shard"};
+    rows.apply(batch);
+    if (decisions_left_)
+      --*decisions_left_;
+    for (const auto& what : current.effects)
+      // The directory stands for what a restart would read, so it learns even from a last batch.
+      if (!halted() || std::holds_alternative<effects::workspace_changed>(what))
+        carry_out(what, batch);
+    return current.reply;
+  }
+}
+
+void world::carry_out(const effect& what, const write_batch& batch) {
+  if (const auto* start = std::get_if<effects::start_call>(&what)) {
+    calls.push_back({start->run, start->token, start->allowed.request(), now});
+    in_flight.push_back(calls.back());
+  } else if (const auto* abort = std::get_if<effects::abort_calls>(&what)) {
+    abort_calls(abort->run);
+  } else if (const auto* deliver = std::get_if<effects::deliver>(&what)) {
+    mailbox_.push_back(to_message(deliver->due));
+  } else if (const auto* resume = std::get_if<effects::resume>(&what)) {
+    mailbox_.emplace_back(run_message{resume->run, resume_run{}});
+  } else if (std::holds_alternative<effects::workspace_changed>(what)) {
+    node_.learn(batch);
+  }
+}
+
+void world::abort_calls(const run_id& run) {
+  const call_failure aborted{call_failure::kind::aborted, "the call was cut off"};
+  for (const auto& open : in_flight)
+    if (open.run == run)
+      mailbox_.emplace_back(run_message{run, call_finished{open.token, aborted}});
+  std::erase_if(in_flight, [&](const outgoing_call& open) { return open.run == run; });
+}
+
+std::optional<notice> world::next_timer() {
+  std::optional<notice> nearest;
+  for (shard_id shard = 0; shard < shard_count; ++shard)
+    for (const auto& first : rows.scan({keys::whole_family(shard, keys::family::timer), 1}))
+      if (auto due = decode<notice>(first.value); !nearest || due.due < nearest->due)
+        nearest = std::move(due);
+  return nearest;
+}
+
+void world::pass(duration span) {
+  const auto until = now + span;
+  for (auto due = next_timer(); due && due->due <= until && !halted(); due = next_timer()) {
+    now = std::max(now, due->due);
+    send(to_message(*due));
+  }
+  now = until;
+}
+
+void world::resume_runs(run_status status) {
+  for (shard_id shard = 0; shard < shard_count; ++shard) {
+    const auto prefix = keys::index::of(status).prefix(shard, workspace);
+    for (const auto& listed : rows.scan({key_range::with_prefix(prefix), everything}))
+      send(run_message{run_id_from_bytes(listed.key.substr(prefix.size())), resume_run{}});
+  }
+}
+
+void world::crash(duration downtime) {
+  decisions_left_.reset();
+  in_flight.clear();
+  mailbox_.clear();
+  memos_.clear();
+  ++epoch_;
+  now += downtime;
+  started_at_ = now;
+  resume_runs(run_status::pending_cancel);
+  resume_runs(run_status::running);
+  pass({});
+}
+
+answer world::tell(const std::string& automation, automation_command command,
+                   std::optional<idempotency_claim> claim) {
+  return send(automation_message{
+      home_of(workspace, automation), std::move(command), {owner_, std::move(claim)}});
+}
+
+answer world::tell(const run_id& run, run_command command) {
+  return send(run_message{run, std::move(command), {owner_}});
+}
+
+answer world::save(const std::string& automation, std::string_view yaml) {
+  const auto documents = checked_or_throw(read_documents(yaml));
+  auto read = checked_or_throw(read_automation(documents.at(0), {automation}));
+  auto definition = std::make_shared<automation_definition>(std::move(read.definition));
+  return tell(automation, save_automation{{.name = automation, .resolved = read.resolved},
+                                          std::move(definition),
+                                          std::string(2 * token_entropy_bytes, 'e')});
+}
+
+answer world::save_model(const std::string& name, std::string_view yaml) {
+  const auto read =
+      checked_or_throw(read_model(checked_or_throw(read_documents(yaml)).at(0), name));
+  save_request save{.name = name, .resolved = read.resolved};
+  if (const auto& key = read.definition.api_key.inline_text; !key.empty())
+    save.credential = key;
+  return send(workspace_message{workspace, save_resource{resource_kind::model, save}, {owner_}});
+}
+
+answer world::save_secret(const std::string& name, std::string value) {
+  const save_request save{name, json::object{{"name", name}, {"shared", false}}, std::move(value)};
+  return send(workspace_message{workspace, save_resource{resource_kind::secret, save}, {owner_}});
+}
+
+answer world::try_start(const std::string& automation, std::string_view body,
+                        std::optional<idempotency_claim> claim) {
+  const payload data{{json_body(body)}, std::make_shared<json::value>(stored_json(body))};
+  return tell(automation, start_run{automation, data}, std::move(claim));
+}
+
+run_id world::start(const std::string& automation, std::string_view body) {
+  const auto reply = try_start(automation, body);
+  if (!reply.run)
+    throw std::invalid_argument{reply.body};
+  return *reply.run;
+}
+
+automation_record world::automation_named(const std::string& name) {
+  return find_automation(rows, workspace, name).value();
+}
+
+answer world::deliver(const std::string& automation, std::string_view body,
+                      const header_list& headers) {
+  const auto record = automation_named(automation);
+  const auto version = node_.definitions().get(rows, record.id, record.version);
+  const auto& hook = std::get<webhook_stimulus>(version->definition.stimulus);
+  auto inspected = inspect_delivery(hook, std::nullopt, headers, json_body(body), now);
+  return send(automation_message{home_of(record.id),
+                                 take_delivery{record.id, std::move(inspected), json_body(body)}});
+}
+
+answer world::retry(const run_id& run, std::string from_step, bool repeat_writes) {
+  return send(automation_message{
+      home_of(run.automation), retry_run{run, std::move(from_step), repeat_writes}, {owner_}});
+}
+
+answer world::decide(const approval_id& id, decide_approval decision) {
+  decision.stamp = id.stamp;
+  return tell(id.run, std::move(decision));
+}
+
+void world::finish_call(call_outcome outcome, std::size_t index) {
+  const auto ended = in_flight.at(index);
+  in_flight.erase(in_flight.begin() + static_cast<std::ptrdiff_t>(index));
+  send(run_message{ended.run, call_finished{ended.token, std::move(outcome)}});
+}
+
+void world::respond(int status, std::string body, header_list headers) {
+  headers.emplace_back("content-type", "application/json");
+  finish_call(
+      http_response{status, std::move(headers), std::move(body), in_flight.at(0).http().url});
+}
+
+json::value world::view(const run_id& run) {
+  return stored_json(
+      answer_with_run(200, rows, node_, find_run(rows, workspace, run).value()).body);
+}
+
+json::array world::runs(const std::string& automation) {
+  return oldest_first(
+      list_runs(rows, {workspace, automation_named(automation).id}, std::nullopt, {everything}));
+}
+
+json::array world::deliveries(const std::string& automation) {
+  return oldest_first(
+      list_deliveries(rows, automation_named(automation), std::nullopt, now, {everything}));
+}
+
+json::array world::approvals(const run_id& run) {
+  return oldest_first(
+      list_approvals(rows, find_run(rows, workspace, run).value(), std::nullopt, {everything}));
+}
+
+json::array world::transcript(const run_id& run) {
+  json::array entries;
+  for (const auto& entry :
+       read_transcript(rows, find_run(rows, workspace, run).value(), 0, everything))
+    entries.push_back(stored_json(entry.view));
+  return entries;
+}
+
+std::vector<approval_id> world::pending_approvals(const run_id& run) {
+  const auto pending = list_approvals(rows, list_scope{workspace, run.automation},
+                                      approval_status::pending, {everything});
+  std::vector<approval_id> ids;
+  for (const auto& text : column(oldest_first(pending), "/id"))
+    if (const auto id = parse_approval_id(text).value(); id.run == run)
+      ids.push_back(id);
+  return ids;
+}
+
+std::string world::shown(const run_id& run, std::string_view pointer) {
+  return text_at(view(run), pointer);
+}
+
+std::string text_at(const json::value& value, std::string_view pointer) {
+  return to_display(value.at_pointer(pointer));
+}
+
+texts column(const json::array& items, std::string_view pointer) {
+  texts values;
+  for (const auto& item : items)
+    values.push_back(text_at(item, pointer));
+  return values;
+}
+
+} // namespace reeve::test

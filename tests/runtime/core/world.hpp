@@ -1,0 +1,113 @@
+#pragma once
+
+#include "runtime/engine/turn.hpp"
+
+#include <deque>
+
+namespace reeve::test {
+
+using texts = std::vector<std::string>;
+
+/// A store with no disk. Like a real one, it may keep an expired row.
+class memory_rows final : public row_source {
+public:
+  std::optional<std::string> get(const std::string& key) override;
+  std::vector<row> scan(const scan_request& wanted) override;
+  void apply(const write_batch& batch);
+  /// Of the rows that have not expired at `now`.
+  [[nodiscard]] texts live_keys(instant now) const;
+
+private:
+  std::map<std::string, row_change> rows_;
+};
+
+struct outgoing_call {
+  run_id run;
+  std::uint64_t token = 0;
+  call request;
+  instant time;
+
+  [[nodiscard]] const http_request& http() const { return std::get<http_request>(request); }
+  [[nodiscard]] std::string idempotency_key() const;
+};
+
+/// With `cold`, nothing is in memory: every read restarts its decision.
+enum class reads { warm, cold };
+
+/// One node with one workspace, on a virtual clock. Misuse, such as bad YAML, throws.
+class world {
+public:
+  explicit world(reads mode = reads::warm);
+
+  const workspace_id workspace = first_workspace_named("default");
+  memory_rows rows;
+  instant now; ///< Starts on Monday 2027-01-04 at 09:00 UTC. Assigning to it steps the clock.
+  std::deque<outgoing_call> in_flight; ///< Oldest first.
+  std::vector<outgoing_call> calls;    ///< Every call that ever left.
+
+  /// Decides the message and all that follows from it, and gives its reply.
+  answer send(message sent);
+  /// Moves the clock on, firing each timer at its time.
+  void pass(duration span);
+  /// Kills the node after that many more decisions: the last is durable, but has no effects.
+  void halt_after(std::size_t decisions) { decisions_left_ = decisions; }
+  [[nodiscard]] bool halted() const { return decisions_left_ == std::size_t{0}; }
+  /// Forgets all that is not stored, and starts again after `downtime`.
+  void crash(duration downtime = {});
+
+  /// Both speak as the workspace's owner.
+  answer tell(const std::string& automation, automation_command command,
+              std::optional<idempotency_claim> claim = {});
+  answer tell(const run_id& run, run_command command);
+
+  answer save(const std::string& automation, std::string_view yaml);
+  answer save_model(const std::string& name, std::string_view yaml);
+  answer save_secret(const std::string& name, std::string value);
+  answer try_start(const std::string& automation, std::string_view body = "{}",
+                   std::optional<idempotency_claim> claim = {});
+  run_id start(const std::string& automation, std::string_view body = "{}");
+  answer deliver(const std::string& automation, std::string_view body,
+                 const header_list& headers = {});
+  answer retry(const run_id& run, std::string from_step = {}, bool repeat_writes = false);
+  answer decide(const approval_id& id, decide_approval decision);
+  answer approve(const approval_id& id) { return decide(id, {.approve = true}); }
+  answer reject(const approval_id& id) { return decide(id, {.approve = false}); }
+
+  /// Ends a call in flight: the oldest, unless `index` names another.
+  void finish_call(call_outcome outcome, std::size_t index = 0);
+  void respond(int status, std::string body = "{}", header_list headers = {});
+
+  /// As the API shows them, but lists are oldest first.
+  json::value view(const run_id& run);
+  json::array runs(const std::string& automation);
+  json::array deliveries(const std::string& automation);
+  json::array approvals(const run_id& run);
+  json::array transcript(const run_id& run);
+  std::vector<approval_id> pending_approvals(const run_id& run);
+  /// One value of a run's view, such as `/steps/0/status`, as text.
+  std::string shown(const run_id& run, std::string_view pointer);
+  std::string status(const run_id& run) { return shown(run, "/status"); }
+
+private:
+  answer commit(const message& sent);
+  void carry_out(const effect& what, const write_batch& batch);
+  void abort_calls(const run_id& run);
+  void resume_runs(run_status status);
+  std::optional<notice> next_timer();
+  automation_record automation_named(const std::string& name);
+
+  reads mode_;
+  node_context node_;
+  std::shared_ptr<const member_record> owner_;
+  std::uint64_t epoch_ = 1;
+  instant started_at_;
+  std::optional<std::size_t> decisions_left_;
+  std::deque<message> mailbox_;
+  std::map<run_id, run_memo> memos_;
+};
+
+/// The value at a JSON pointer, as text; and the same for each item of a list.
+std::string text_at(const json::value& value, std::string_view pointer);
+texts column(const json::array& items, std::string_view pointer);
+
+} // namespace reeve::test

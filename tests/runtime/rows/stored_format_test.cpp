@@ -1,0 +1,301 @@
+// stored_format.txt freezes what is on users' disks. A line there may change only when its record
+// gains a field at the end, and the old bytes must then still be read.
+
+#include "runtime/base/digest.hpp"
+#include "runtime/calls/call.hpp"
+#include "runtime/records/automation.hpp"
+#include "runtime/records/keys.hpp"
+#include "runtime/rows/codec.hpp"
+
+#include <catch2/catch.hpp>
+
+#include <fstream>
+
+using namespace reeve;
+
+namespace {
+
+std::map<std::string, std::string> read_frozen() {
+  std::ifstream file{REEVE_SOURCE_DIR "/tests/runtime/rows/stored_format.txt"};
+  std::map<std::string, std::string> lines;
+  for (std::string name, hex; file >> name >> hex;)
+    lines[name] = hex;
+  return lines;
+}
+
+void check_bytes(const std::string& name, const std::string& bytes) {
+  static auto frozen = read_frozen();
+  INFO("frozen: " << name << ' ' << to_hex(bytes));
+  CHECK(to_hex(bytes) == frozen[name]);
+}
+
+template <class Record>
+void check_record(const std::string& name, const Record& record) {
+  const auto bytes = encode(record);
+  check_bytes(name, bytes);
+  CHECK(encode(decode<Record>(bytes)) == bytes);
+}
+
+/// For enums without names: each value keeps its place in this list.
+template <class Enum>
+void check_order(std::initializer_list<Enum> values) {
+  int place = 0;
+  for (const auto value : values)
+    CHECK(static_cast<int>(value) == place++);
+}
+
+/// New values may follow.
+template <class Enum>
+void check_names(const std::string& frozen) {
+  std::string joined;
+  for (const auto name : names<Enum>)
+    joined.append(name).append(" ");
+  CHECK_THAT(joined, Catch::StartsWith(frozen + " "));
+}
+
+instant at(std::int64_t microseconds) {
+  return instant{duration{microseconds}};
+}
+
+// Fields are named and differ from their neighbours, so that a change of order shows.
+constexpr auto workspace = workspace_id{0x0a0b0c0d00000001};
+constexpr auto automation = automation_id{0x0102034500000002};
+const run_id run{.stamp = at(0x1122), .automation = automation};
+const trigger_facts trigger{
+    .type = trigger_type::webhook, .time = at(1), .event = "e", .sender_id = "s"};
+const lane_ticket ticket{.lane = "l", .number = 2};
+const run_error error{.cause = error_cause::timeout, .message = "m", .step = "s"};
+const approval_decision decision{
+    .status = approval_status::rejected, .decided_by = "d", .decided_at = at(1), .comment = "c"};
+const notice timer{.due = at(0x3344),
+                   .kind = notice_kind::run_reported,
+                   .subject = run,
+                   .topic = "t",
+                   .report =
+                       run_report{.status = run_status::failed, .new_cost = 1, .ticket = ticket}};
+
+} // namespace
+
+TEST_CASE("a workspace's records keep their bytes") {
+  const member_record who{.workspace = workspace,
+                          .number = 1,
+                          .name = "n",
+                          .email = "e",
+                          .role = member_role::admin,
+                          .is_operator = true};
+  const saved_definition saved{
+      .version = 1, .saved_at = at(2), .saved_by = who, .resolved = "r", .sealed_credential = "c"};
+  check_record("workspace", workspace_record{.name = "n", .created_at = at(1)});
+  check_record("member", who);
+  check_record("api_key", api_key_record{.member = 1, .hash = "h", .created_at = at(2)});
+  check_record("version", saved);
+  check_record("resource", resource_record{.kind = resource_kind::secret,
+                                           .name = "n",
+                                           .created_at = at(1),
+                                           .current = saved});
+  check_record(
+      "idempotency",
+      idempotency_record{
+          .expires_at = at(1), .request_hash = "h", .status = 202, .run = run, .sealed_body = "b"});
+}
+
+TEST_CASE("an automation's records keep their bytes") {
+  check_record("home", std::uint32_t{2});
+  check_record("automation_name", automation);
+  check_record("automation", automation_record{.id = automation,
+                                               .workspace = workspace,
+                                               .name = "n",
+                                               .version = 3,
+                                               .state = automation_state::paused,
+                                               .created_at = at(4),
+                                               .creator = 5,
+                                               .creator_email = "e",
+                                               .sealed_token = "t",
+                                               .sealed_url_secret = "u"});
+  check_record("activity",
+               activity_record{.last_stamp = at(1),
+                               .last_run = at(2),
+                               .cost = 3,
+                               .days = {{.day = at(4), .runs = 5, .succeeded = 6, .failed = 7}},
+                               .queued = 8,
+                               .next_tick = at(9),
+                               .last_slot = at(10),
+                               .next_retention_sweep = never,
+                               .body_second = at(11),
+                               .bodies_kept = 12});
+  check_record("delivery", delivery_record{.trigger = trigger,
+                                           .outcome = delivery_outcome::duplicate,
+                                           .reason = "r",
+                                           .run = run,
+                                           .body_kept = true,
+                                           .is_replay = false});
+  check_record("seen", seen_record{.delivery_stamp = at(1), .run = run});
+  check_record(
+      "lane", lane_record{.active = 1, .waiting = 2, .called = 3, .issued = 4, .holders = {at(5)}});
+  check_record("queue_place", run.stamp);
+  check_record(
+      "burst",
+      burst_record{.ends_at = at(1), .delivery_stamp = at(2), .count = 3, .trigger = trigger});
+  check_record("timer", timer);
+}
+
+TEST_CASE("a run's header keeps its bytes") {
+  const step_progress progress{
+      .address = "a",
+      .phase = step_phase::calling,
+      .wake_at = at(2),
+      .wake_is_timeout = true,
+      .approval_stamp = at(3),
+      .approved_fingerprint = "f",
+      .gathered_bytes = 4,
+      .call = {.token = 1,
+               .epoch = 2,
+               .failures = 3,
+               .crashes = 4,
+               .round = 5,
+               .sealed_next_url = "u",
+               .worst_cost = 6},
+      .loop =
+          loop_progress{.total = 1, .started = 2, .open = 3, .deadline = at(4), .failure = error}};
+  const cursor place{.nest = {{.position = 1, .index = 2}},
+                     .position = 3,
+                     .last_output = "o",
+                     .deadline = at(4),
+                     .covered = true,
+                     .step = progress};
+  check_record("cursor", place);
+  check_record("run", run_record{.id = run,
+                                 .workspace = workspace,
+                                 .automation = "a",
+                                 .version = 1,
+                                 .title = "t",
+                                 .status = run_status::waiting,
+                                 .trigger = trigger,
+                                 .error = error,
+                                 .cost = 2,
+                                 .reported_cost = 3,
+                                 .started_at = at(4),
+                                 .ended_at = at(5),
+                                 .retry_of = run,
+                                 .ticket = ticket,
+                                 .entries = 6,
+                                 .steps_begun = 7,
+                                 .calls = 9,
+                                 .last_approval_stamp = at(10),
+                                 .timer_due = at(11),
+                                 .output_address = "o",
+                                 .cursors = {place}});
+}
+
+TEST_CASE("a run's parts keep their bytes") {
+  check_record("payload",
+               payload_record{.body = {.content_type = "t", .content_encoding = "e", .bytes = "b"},
+                              .headers = "h"});
+  check_record("approval", approval_record{.kind = approval_kind::in_doubt,
+                                           .step = "s",
+                                           .message = "m",
+                                           .action = "a",
+                                           .approvers = {"p"},
+                                           .expires_at = at(1),
+                                           .decision = decision});
+  step_record step{.status = step_status::failed,
+                   .attempts = 1,
+                   .output = "o",
+                   .error = "e",
+                   .item_errors = "i",
+                   .approval = decision,
+                   .cost = 2,
+                   .started_at = at(3),
+                   .ended_at = at(4),
+                   .passed = true,
+                   .key_run = run,
+                   .items_digest = "d"};
+  check_record("step.passed", step);
+  step.wrote = true;
+  check_record("step.wrote", step);
+  check_record("item_result", item_result{.output = "o", .failed_step = "f", .error = "e"});
+  check_record(
+      "transcript",
+      transcript_chunk{.time = at(1), .entries = {{.type = "t", .step = "s", .details = "d"}}});
+  check_record("event_inbox", event_inbox{.received = 1, .unread = {2, 3}});
+  check_record("conversation", std::vector<chat_message>{{.role = "r", .text = "t"}});
+  check_record("items", std::vector<std::string>{"1", "2"});
+  check_record("page_or_event", std::string{"[]"});
+  check_record("retried_as", run);
+}
+
+TEST_CASE("stored enums keep their order") {
+  check_names<member_role>("viewer member admin owner");
+  check_names<resource_kind>("model secret");
+  check_names<automation_state>("active paused deleted");
+  check_names<delivery_outcome>(
+      "started filtered duplicate paused bad_signature bad_body skipped debounced");
+  check_names<trigger_type>("on_demand webhook schedule continuous");
+  check_names<run_status>(
+      "queued running awaiting_approval waiting pending_cancel succeeded failed cancelled");
+  check_names<error_cause>(
+      "step_error max_turns timeout denied no_prompt not_configured provider_limit provider_auth "
+      "provider_error interrupted cancelled rejected approval_expired");
+  check_names<step_status>(
+      "running awaiting_approval waiting succeeded failed skipped cancelled carried_over");
+  check_names<approval_status>("pending approved rejected expired cancelled");
+  check_names<approval_kind>("step in_doubt");
+  check_order({step_phase::ready, step_phase::awaiting_approval, step_phase::calling,
+               step_phase::backing_off, step_phase::sleeping, step_phase::awaiting_event,
+               step_phase::looping});
+  check_order({notice_kind::wake_run, notice_kind::admit_run, notice_kind::cancel_run,
+               notice_kind::tick, notice_kind::burst_ended, notice_kind::run_reported,
+               notice_kind::drain_lane, notice_kind::sweep_expired_runs,
+               notice_kind::sweep_deleted});
+}
+
+TEST_CASE("keys keep their bytes") {
+  using keys::index;
+  const std::map<std::string, std::string> all{
+      {"workspace", keys::workspace(workspace)},
+      {"member", keys::member(workspace, 3)},
+      {"api_key", keys::api_key(workspace, 3)},
+      {"resource", keys::resource(workspace, resource_kind::secret, "n")},
+      {"home", keys::home(home_of(automation))},
+      {"automation_name", keys::automation_name(workspace, "n")},
+      {"automation", keys::automation(automation)},
+      {"version", keys::version(automation, 3)},
+      {"activity", keys::activity(automation)},
+      {"lane", keys::lane(automation, "l")},
+      {"queue_place", keys::queue_place(automation, "l", 3)},
+      {"burst", keys::burst(automation, "t")},
+      {"burst_payload", keys::burst_payload(automation, "t")},
+      {"seen", keys::seen(automation, "d")},
+      {"delivery", keys::delivery({run.stamp, automation})},
+      {"delivery_body", keys::delivery_body({run.stamp, automation})},
+      {"idempotency", keys::idempotency(5, "d")},
+      {"timer", keys::timer(timer)},
+      {"run", keys::run(run)},
+      {"step", keys::part(run, keys::run_part::step, "a")},
+      {"piece", keys::part(run, keys::run_part::piece, "a", 3)},
+      {"approval", keys::approval({at(3), run})},
+      {"running_runs", index::of(run_status::running).prefix(5, workspace)},
+      {"failed_runs", index::of(run_status::failed).prefix(automation)},
+      {"pending_approvals", index::of(approval_status::pending).prefix(automation)},
+      {"automations", index{index::subject::automation}.prefix(5, workspace)},
+  };
+  for (const auto& [name, key] : all)
+    check_bytes("key." + name, key);
+
+  using part = keys::run_part;
+  std::string letters;
+  for (const auto which :
+       {part::approval, part::conversation, part::event, part::event_inbox, part::piece,
+        part::item_result, part::payload, part::retried_as, part::step, part::transcript})
+    letters += static_cast<char>(which);
+  CHECK(letters == "acefijprst");
+}
+
+TEST_CASE("names keep their homes, and ids their spelling") {
+  // The first four bytes of `printf default | sha256sum`.
+  CHECK(first_workspace_named("default") == workspace_id{0x37a8eec100000001});
+  CHECK(home_of(workspace, "n") == home_id{0x2f728113});
+  CHECK(to_string(run) == "run_00000000008j40820d2g000008");
+  CHECK(parse_run_id(to_string(run)) == run);
+  CHECK_FALSE(parse_approval_id(to_string(run)));
+}
