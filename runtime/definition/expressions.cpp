@@ -5,6 +5,7 @@
 #include "runtime/definition/source_text.hpp"
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 
 #include <array>
 
@@ -21,6 +22,21 @@ constexpr std::array<std::string_view, 5> trigger_fields{"type", "time", "event"
 
 bool has_hole(std::string_view text) {
   return text.find("{{") != std::string_view::npos;
+}
+
+const std::string header_path =
+    R"((trigger(?:\.headers|\[["']headers["']\])(?:\.[\w-]+|\[\s*["'][^"']*["']\s*\])))";
+
+/// Puts what the pattern's group matches in lower case, in the resolved form too.
+void lower_matches(const field& source, const RE2& pattern) {
+  if (!source || !is_text(source.value()))
+    return;
+  auto& text = source.value().get_string();
+  re2::StringPiece rest{text.data(), text.size()};
+  for (re2::StringPiece found; RE2::FindAndConsume(&rest, pattern, &found);)
+    if (!found.empty())
+      std::ranges::copy(to_lower({found.data(), found.size()}),
+                        text.begin() + (found.data() - text.data()));
 }
 
 /// Why the segment at `position` is none of `fields`; empty if it is one, or the path ends before.
@@ -158,6 +174,11 @@ std::optional<filter> read_filter(const field& source) {
 
 } // namespace
 
+void lower_header_names(const field& source) {
+  static const RE2 in_hole{R"(\{\{\s*)" + header_path};
+  lower_matches(source, in_hole);
+}
+
 void check_holes(const field& source, const text_template& parsed, const visibility& sees) {
   for (const auto& hole : parsed.holes()) {
     if (hole.source.name_at(0) == "secrets" && sees.secrets != secret_use::refused)
@@ -168,6 +189,7 @@ void check_holes(const field& source, const text_template& parsed, const visibil
 }
 
 std::optional<text_template> read_text_template(const field& source, const visibility& sees) {
+  lower_header_names(source);
   const auto text = source.filled_text();
   auto parsed = text ? source.accept(text_template::parse(*text)) : std::nullopt;
   if (parsed)
@@ -183,6 +205,9 @@ value_template read_value_template(const field& source, const visibility& sees) 
 }
 
 std::optional<filter> read_condition(const field& source, const visibility& sees) {
+  static const RE2 outside_quotes{R"("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|(?:^|[\s(]))" +
+                                  header_path};
+  lower_matches(source, outside_quotes);
   auto parsed = read_filter(source);
   if (parsed)
     for (const auto& wanted : parsed->paths())

@@ -28,6 +28,8 @@ struct visibility {
 };
 
 std::optional<text_template> read_text_template(const field& source, const visibility& sees);
+/// `trigger.headers` has lower-case names. Respells a template to match, before it is parsed.
+void lower_header_names(const field& source);
 /// For a template that is already parsed from `source`.
 void check_holes(const field& source, const text_template& parsed, const visibility& sees);
 /// Null if the field is absent or wrong.

@@ -38,6 +38,7 @@ bool has_literal_host(const text_template& url) {
 text_template read_url(const field& source, visibility& sees) {
   // Without a URL to judge by, a fault for each secret would only mislead.
   sees.secrets = secret_use::allowed;
+  lower_header_names(source);
   const auto text = source.filled_text();
   const auto url = text ? source.accept(text_template::parse(trim(*text))) : std::nullopt;
   if (!url)
@@ -57,6 +58,7 @@ std::optional<text_template> read_header_value(std::string_view name, const fiel
     source.refuse_type("text, a number, or true or false");
     return std::nullopt;
   }
+  lower_header_names(source);
   const auto given = to_display(source.value());
   const auto text = trim(given);
   auto value = source.accept(text_template::parse(text));

@@ -101,7 +101,9 @@ std::string fingerprint(const adapter& value) {
     for (const auto& entry : members)
       text += entry;
   } else if (value.isDouble()) {
-    text += fmt::format("{}", value.getDouble());
+    // Whole numbers are spelt as integers are, and adding zero turns -0 into 0.
+    const double number = value.getDouble() + 0.0;
+    text += text == "integer" ? fmt::format("{:.0f}", number) : fmt::format("{}", number);
   } else if (!value.isNull()) {
     text += value.asString();
   }
@@ -119,8 +121,26 @@ keyword_check check_unique(const adapter& setting) {
   };
 }
 
+keyword_check check_const(const adapter& setting) {
+  return [wanted = fingerprint(setting)](const adapter& value) -> std::string {
+    return fingerprint(value) == wanted ? "" : "The value must equal the schema's `const`.";
+  };
+}
+
+keyword_check check_enum(const adapter& setting) {
+  std::set<std::string> allowed;
+  setting.applyToArray([&allowed](const adapter& choice) {
+    allowed.insert(fingerprint(choice));
+    return true;
+  });
+  return [allowed = std::move(allowed)](const adapter& value) -> std::string {
+    return allowed.contains(fingerprint(value)) ? "" : "The value must be in the schema's `enum`.";
+  };
+}
+
 /// In the order of `own_keywords`.
-constexpr std::array own_checks{check_type, check_pattern, check_multiple, check_unique};
+constexpr std::array own_checks{check_type,   check_pattern, check_multiple,
+                                check_unique, check_const,   check_enum};
 static_assert(own_checks.size() == reading::own_keywords.size());
 
 class own_constraint final : public valijson::constraints::PolyConstraint {

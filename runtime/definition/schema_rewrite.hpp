@@ -8,10 +8,10 @@
 namespace reeve::reading {
 
 /// Keywords that valijson gets wrong, or checks in unbounded time: `pattern` and `format` run
-/// std::regex, `uniqueItems` is quadratic, `type` and `multipleOf` misjudge some numbers. The
+/// std::regex, `uniqueItems` is quadratic, and the others misjudge some numbers. The
 /// rewritten schema spells them with `own_prefix`, and Reeve checks them itself.
-inline constexpr std::array<std::string_view, 4> own_keywords{"type", "pattern", "multipleOf",
-                                                              "uniqueItems"};
+inline constexpr std::array<std::string_view, 6> own_keywords{
+    "type", "pattern", "multipleOf", "uniqueItems", "const", "enum"};
 inline constexpr std::string_view own_prefix = "reeve:";
 
 struct rewritten_schema {
