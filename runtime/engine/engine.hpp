@@ -13,6 +13,8 @@ public:
   /// Returns at once. Messages from one thread to one actor keep their order.
   virtual void send(message sent) = 0;
 
+  [[nodiscard]] virtual instant now() const = 0;
+
   /// Whether to turn new work away for now.
   [[nodiscard]] virtual bool overloaded() const = 0;
 

@@ -35,14 +35,14 @@ const sender_profile* recognise_sender(const header_list& headers) {
 }
 
 /// Ids become keys in the store and are shown to people, so others are replaced by their hash.
-std::optional<delivery_id> make_id(std::string_view text, std::string_view source) {
+std::optional<found_id> make_id(std::string_view text, std::string_view source) {
   if (text.empty())
     return std::nullopt;
   const bool presentable = text.size() <= max_id_bytes && is_valid_utf8(text);
-  return delivery_id{presentable ? std::string{text} : to_hex(sha256(text)), std::string{source}};
+  return found_id{presentable ? std::string{text} : to_hex(sha256(text)), std::string{source}};
 }
 
-std::optional<delivery_id> id_at(const place& where, const header_list& headers,
+std::optional<found_id> id_at(const place& where, const header_list& headers,
                                  const json::value& payload) {
   if (const auto* value = find_field(payload, where.field); value != nullptr && is_number(*value))
     return make_id(to_json(*value), where.field);
@@ -50,7 +50,7 @@ std::optional<delivery_id> id_at(const place& where, const header_list& headers,
                  where.header.empty() ? where.field : where.header);
 }
 
-std::optional<delivery_id> chosen_id(const path& dedupe_by, const json::value& payload) {
+std::optional<found_id> chosen_id(const path& dedupe_by, const json::value& payload) {
   auto values = find_all(dedupe_by, value_scope{payload});
   std::erase_if(values, [](const json::value* value) { return value->is_null(); });
   std::string text;
@@ -88,7 +88,7 @@ std::string name_event(const sender_profile* sender, const header_list& headers,
   return {};
 }
 
-std::optional<delivery_id> find_delivery_id(const webhook_stimulus& hook,
+std::optional<found_id> find_delivery_id(const webhook_stimulus& hook,
                                             const sender_profile* sender,
                                             std::string_view signed_header,
                                             const header_list& headers,

@@ -15,13 +15,13 @@ const json::value* find_field(const json::value& payload, std::string_view dotte
 std::string name_event(const sender_profile* sender, const header_list& headers,
                        const json::value& payload);
 
-struct delivery_id {
+struct found_id {
   std::string value;
   std::string source;
 };
 
 /// The first id there is, short of the body's hash. `signed_header` may be empty, `sender` null.
-std::optional<delivery_id> find_delivery_id(const webhook_stimulus& hook,
+std::optional<found_id> find_delivery_id(const webhook_stimulus& hook,
                                             const sender_profile* sender,
                                             std::string_view signed_header,
                                             const header_list& headers, const json::value& payload);

@@ -84,21 +84,6 @@ std::optional<std::string> payload_staleness(const payload_time& rule, const jso
   return fmt::format("the body gives no time of sending in {}", rule.field);
 }
 
-json::object public_headers(const header_list& headers) {
-  json::object shown;
-  shown.reserve(headers.size());
-  for (const auto& [name, value] : headers) {
-    // Proxies copy the secret URL into headers such as X-Original-URI.
-    if (looks_secret(name) || value.find("/hooks/") != std::string::npos)
-      continue;
-    const auto text = to_valid_utf8(value);
-    const auto [entry, is_new] = shown.emplace(to_valid_utf8(to_lower(name)), text);
-    if (!is_new)
-      entry->value().get_string().append(", ").append(text);
-  }
-  return shown;
-}
-
 bool selects(std::string_view wanted, std::string_view event) {
   return equals_ignoring_case(event.substr(0, wanted.size()), wanted) &&
          (event.size() == wanted.size() || event[wanted.size()] == '.');
@@ -183,6 +168,21 @@ inspected_delivery inspect_signed(const webhook_stimulus& hook, const sender_pro
 }
 
 } // namespace
+
+json::object public_headers(const header_list& headers) {
+  json::object shown;
+  shown.reserve(headers.size());
+  for (const auto& [name, value] : headers) {
+    // Proxies copy the secret URL into headers such as X-Original-URI.
+    if (looks_secret(name) || value.find("/hooks/") != std::string::npos)
+      continue;
+    const auto text = to_valid_utf8(value);
+    const auto [entry, is_new] = shown.emplace(to_valid_utf8(to_lower(name)), text);
+    if (!is_new)
+      entry->value().get_string().append(", ").append(text);
+  }
+  return shown;
+}
 
 inspected_delivery inspect_delivery(const webhook_stimulus& hook,
                                     const std::optional<std::string>& signing_secret,

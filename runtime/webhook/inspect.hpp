@@ -38,6 +38,9 @@ struct accepted_delivery {
 
 using inspected_delivery = std::variant<refused_delivery, handshake, accepted_delivery>;
 
+/// What steps may see of a request's headers: no credentials, cookies or signatures.
+json::object public_headers(const header_list& headers);
+
 /// Everything about a delivery that needs no stored state: verifies, decodes, names and filters it.
 /// `signing_secret` is the secret's text, or none if the automation has none.
 inspected_delivery inspect_delivery(const webhook_stimulus& hook,

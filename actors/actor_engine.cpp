@@ -1,0 +1,194 @@
+#include "actors/actor_engine.hpp"
+
+#include "actors/actor_tree.hpp"
+#include "actors/watchers.hpp"
+#include "runtime/base/limits.hpp"
+#include "storage/journal.hpp"
+
+#include <numeric>
+#include <shared_mutex>
+
+namespace reeve {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Past either of these, new work is turned away.
+constexpr std::size_t most_under_way = 20'000;
+constexpr std::size_t most_pending_bytes = 256 * limits::megabyte;
+
+/// Lets results that the performer delivers late find out that the engine has gone.
+struct return_address {
+  std::shared_mutex mutex;
+  bool open = true;
+};
+
+/// Slow reads for decisions: single rows through the journal, and scans from the store.
+class slow_rows final : public row_source {
+public:
+  slow_rows(journal& pending, store& durable) : pending_(&pending), durable_(&durable) {}
+  std::optional<std::string> get(const std::string& key) override { return pending_->get(key); }
+  std::vector<row> scan(const scan_request& wanted) override { return durable_->scan(wanted); }
+
+private:
+  journal* pending_;
+  store* durable_;
+};
+
+write_batch workspace_rows(store& rows) {
+  write_batch all;
+  for (std::size_t shard = 0; shard < shard_count; ++shard)
+    for (const auto family : directory::cached_families)
+      for (auto& [key, value] : rows.scan({keys::whole_family(static_cast<shard_id>(shard), family),
+                                           std::numeric_limits<std::size_t>::max()}))
+        all.rows[std::move(key)] = {std::move(value)};
+  return all;
+}
+
+shard_epochs take_every_shard(store& rows) {
+  std::array<shard_id, shard_count> shards{};
+  std::iota(shards.begin(), shards.end(), 0);
+  return rows.take_shards(shards);
+}
+
+class node_engine final : public actor_engine, private services {
+public:
+  explicit node_engine(parts given)
+      : parts_(std::move(given)), epochs_(take_every_shard(parts_.rows)) {
+    parts_.node.learn(workspace_rows(parts_.rows));
+    tree_ = actor_tree::make(*this);
+    journal_ = std::make_unique<journal>(parts_.rows, parts_.broke);
+    tree_->start();
+  }
+
+  ~node_engine() override {
+    draining_ = true;
+    {
+      const std::lock_guard lock{results_->mutex};
+      results_->open = false;
+    }
+    tree_->stop();
+    journal_.reset();
+  }
+
+  void send(message sent) override {
+    ++under_way_;
+    tree_->route(std::move(sent));
+  }
+
+  [[nodiscard]] instant now() const override {
+    return std::chrono::time_point_cast<duration>(std::chrono::system_clock::now());
+  }
+
+  [[nodiscard]] bool overloaded() const override {
+    return under_way_ > most_under_way || journal_->pending_bytes() > most_pending_bytes;
+  }
+
+  row_source& rows() override { return parts_.rows; }
+  node_context& node() override { return parts_.node; }
+
+  std::shared_ptr<void> watch(const run_id& run, std::function<void()> changed) override {
+    return watchers_->add(run, std::move(changed));
+  }
+
+  void begin_draining() override { draining_ = true; }
+
+  bool wait_until_idle(duration patience) override {
+    const auto deadline = std::chrono::steady_clock::now() + patience;
+    while (under_way_ > 0 && std::chrono::steady_clock::now() < deadline)
+      std::this_thread::sleep_for(2ms);
+    return under_way_ == 0;
+  }
+
+private:
+  [[nodiscard]] tenure hold_on(shard_id shard) const override {
+    return {shard, epochs_.at(shard), since_, draining_};
+  }
+
+  [[nodiscard]] const transaction::peek_function& peek() const override { return peek_; }
+
+  void read(shard_id shard, missing_rows wanted, std::function<void(fetched_rows)> done) override {
+    const bool has_scans = !wanted.scans.empty();
+    auto work = [this, wanted = std::move(wanted), done = std::move(done)] {
+      try {
+        slow_rows source{*journal_, parts_.rows};
+        fetched_rows fetched;
+        fetch(source, wanted, fetched);
+        done(std::move(fetched));
+      } catch (const store_failure& failure) {
+        parts_.broke(failure.what());
+      }
+    };
+    if (!has_scans)
+      return tree_->run_blocking(std::move(work));
+    // A scan sees only durable rows, so it waits for the batches before it.
+    journal_->submit(shard, epochs_.at(shard), {},
+                     [this, work = std::move(work)](const write_batch* /*nothing*/) {
+                       tree_->run_blocking(work);
+                     });
+  }
+
+  void conclude(const tenure& held, write_batch changes, std::vector<effect> effects, answer given,
+                std::function<void(answer)> reply) override {
+    journal_->submit(held.shard, held.epoch, std::move(changes),
+                     [this, shard = held.shard, effects = std::move(effects),
+                      given = std::move(given),
+                      reply = std::move(reply)](const write_batch* durable) mutable {
+                       if (durable != nullptr)
+                         for (auto& next : effects)
+                           carry_out(next, shard, *durable);
+                       else
+                         given = {.status = 503, .body = "The store cannot be written to."};
+                       if (reply)
+                         reply(std::move(given));
+                       --under_way_;
+                     });
+  }
+
+  void carry_out(effect& next, shard_id shard, const write_batch& durable) {
+    std::visit(reeve::overloaded{
+                   [&](effects::start_call& call) { start(call); },
+                   [&](effects::abort_calls& abort) { parts_.calls.abort(to_bytes(abort.run)); },
+                   [&](effects::timer_set& timer) { tree_->expect_timer(shard, timer.due); },
+                   [&](effects::deliver& due) { send(to_message(std::move(due.due))); },
+                   [&](effects::resume& resume) {
+                     send(run_message{resume.run, resume_run{}});
+                   },
+                   [&](effects::run_changed& change) { watchers_->tell(change.run); },
+                   [&](effects::workspace_changed& /*change*/) { parts_.node.learn(durable); }},
+               next);
+  }
+
+  void start(effects::start_call& call) {
+    ++under_way_;
+    parts_.calls.perform(
+        to_bytes(call.run), std::move(call.allowed),
+        [this, results = results_, run = call.run, token = call.token](call_outcome outcome) {
+          const std::shared_lock lock{results->mutex};
+          if (!results->open)
+            return;
+          send(run_message{run, call_finished{token, std::move(outcome)}});
+          --under_way_;
+        });
+  }
+
+  parts parts_;
+  shard_epochs epochs_;
+  instant since_ = node_engine::now();
+  std::atomic<bool> draining_{false};
+  /// Messages that are not yet concluded, and calls in flight.
+  std::atomic<std::size_t> under_way_{0};
+  std::shared_ptr<run_watchers> watchers_ = std::make_shared<run_watchers>();
+  std::shared_ptr<return_address> results_ = std::make_shared<return_address>();
+  std::unique_ptr<actor_tree> tree_;
+  std::unique_ptr<journal> journal_;
+  transaction::peek_function peek_ = [this](const std::string& key) { return journal_->peek(key); };
+};
+
+} // namespace
+
+std::unique_ptr<actor_engine> actor_engine::start(parts given) {
+  return std::make_unique<node_engine>(std::move(given));
+}
+
+} // namespace reeve

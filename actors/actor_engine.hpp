@@ -1,0 +1,33 @@
+#pragma once
+
+#include "runtime/calls/performer.hpp"
+#include "runtime/engine/engine.hpp"
+#include "storage/store.hpp"
+
+namespace reeve {
+
+/// The engine of one node: an actor for each shard, and under it one for each automation, run and
+/// workspace that has something to do.
+class actor_engine : public engine {
+public:
+  /// All three must outlive the engine.
+  struct parts {
+    store& rows;
+    node_context& node;
+    performer& calls;
+    /// The store failed, and the node should end. No later message is answered as done.
+    std::function<void(const std::string& why)> broke;
+  };
+
+  /// Takes every shard, loads the workspaces, and resumes the runs that were at work.
+  /// Throws `store_failure` and `unreadable_row`.
+  static std::unique_ptr<actor_engine> start(parts given);
+
+  /// From now on runs begin no step and timers do not fire.
+  virtual void begin_draining() = 0;
+  /// Blocks until no message or call is under way, or `patience` has passed. True in the first
+  /// case.
+  virtual bool wait_until_idle(duration patience) = 0;
+};
+
+} // namespace reeve

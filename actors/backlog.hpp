@@ -1,0 +1,39 @@
+#pragma once
+
+#include "runtime/engine/messages.hpp"
+
+namespace reeve {
+
+/// The work that one shard's rows hold: runs that a restart interrupted, and timers that are due.
+/// It is pulled a page at a time, so memory holds only what is being acted on and the time of the
+/// next timer.
+class backlog {
+public:
+  explicit backlog(shard_id shard);
+
+  /// What to read next, if anything; then nothing more until `take` has had the rows.
+  std::optional<scan_request> next_scan(instant now);
+  /// The messages that the rows call for. Each must be reported to `done`.
+  std::vector<message> take(const std::vector<row>& rows, instant now);
+  void done() { --outstanding_; }
+
+  /// There may be a timer row that is due then.
+  void expect_timer(instant due);
+  /// When time alone gives `next_scan` something to do.
+  [[nodiscard]] instant next_due() const;
+
+private:
+  std::vector<message> take_interrupted(const std::vector<row>& rows);
+  std::vector<message> take_timers(const std::vector<row>& rows, instant now);
+  void look_from(std::string key, instant due);
+
+  shard_id shard_;
+  std::vector<key_range> interrupted_;
+  /// No timer that is still to be sent has an earlier key, so a scan skips the erased ones.
+  std::optional<std::string> first_timer_;
+  instant first_due_ = never;
+  enum class reading { nothing, interrupted, timers } reading_ = reading::nothing;
+  std::size_t outstanding_ = 0;
+};
+
+} // namespace reeve

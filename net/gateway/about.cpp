@@ -1,0 +1,29 @@
+#include "net/gateway/handlers.hpp"
+#include "runtime/views/object_writer.hpp"
+
+namespace reeve {
+
+/// The build makes this from openapi.yaml.
+std::string_view openapi_yaml();
+
+namespace api {
+
+void get_root(api_call& call) {
+  call.reply(200, object_writer{}
+                      .text("name", "Reeve")
+                      .text("version", REEVE_VERSION)
+                      .text("api", "/openapi.json")
+                      .finish());
+}
+
+void get_health(api_call& call) {
+  call.reply(200, R"({"status":"ok"})");
+}
+
+void get_openapi(api_call& call) {
+  static const auto text = to_json(read_documents(openapi_yaml())->at(0).value);
+  call.reply(200, text);
+}
+
+} // namespace api
+} // namespace reeve

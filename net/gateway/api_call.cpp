@@ -1,0 +1,136 @@
+#include "net/gateway/api_call.hpp"
+
+#include "runtime/base/digest.hpp"
+#include "runtime/base/text.hpp"
+#include "runtime/views/definitions.hpp"
+#include "runtime/views/object_writer.hpp"
+#include "runtime/views/runs.hpp"
+
+#include <spdlog/spdlog.h>
+
+namespace reeve::api {
+namespace {
+
+response to_problem(int status, std::string_view reason, const findings& errors) {
+  return problem(status, reason, errors.empty() ? "" : "\"errors\":" + view_findings(errors));
+}
+
+std::optional<idempotency_claim> claim_of(const request& incoming, const member_record& caller) {
+  const auto key = incoming.header("idempotency-key");
+  if (key.empty() || incoming.method != "POST")
+    return std::nullopt;
+  std::string scope;
+  append_number(scope, static_cast<std::uint64_t>(caller.workspace));
+  append_number(scope, caller.number);
+  for (const auto& segment : incoming.segments) {
+    append_number(scope, segment.size());
+    scope += segment;
+  }
+  constexpr std::size_t kept_bytes = 20;
+  return idempotency_claim{sha256(scope.append("/").append(key)).substr(0, kept_bytes),
+                           sha256(incoming.body).substr(0, kept_bytes)};
+}
+
+} // namespace
+
+void refuse(int status, std::string_view reason, const findings& errors) {
+  throw refusal{to_problem(status, reason, errors)};
+}
+
+void refuse_unknown(std::string_view kind, std::string_view name) {
+  refuse(404, no_such(kind, name));
+}
+
+response to_response(answer given) {
+  if (given.refused())
+    return to_problem(given.status, given.body, given.errors);
+  response reply{given.status, std::move(given.body)};
+  if (given.version != 0)
+    reply.headers.emplace_back("ETag", fmt::format("\"{}\"", given.version));
+  if (given.run)
+    reply.headers.emplace_back("Location", "/v1/runs/" + to_string(*given.run));
+  return reply;
+}
+
+std::string_view api_call::bearer() const {
+  constexpr std::string_view scheme = "Bearer ";
+  const auto value = incoming().header("authorization");
+  return equals_ignoring_case(value.substr(0, scheme.size()), scheme)
+             ? trim(value.substr(scheme.size()))
+             : std::string_view{};
+}
+
+void api_call::guarded(const handler& work) {
+  try {
+    work(*this);
+  } catch (refusal& refused) {
+    line->reply(std::move(refused.reply));
+  } catch (const std::exception& failure) {
+    spdlog::error("a request failed: {}", failure.what());
+    line->reply(problem(503, fmt::format("Reeve could not do that: {}", failure.what())));
+  }
+}
+
+void api_call::later(handler work, workers& pool) const {
+  pool.post([call = *this, work = std::move(work)]() mutable { call.guarded(work); });
+}
+
+void api_call::reply(const list_page& page) const {
+  reply(200, object_writer{}
+                 .raw("items", json_list(page.items))
+                 .text_or_null("next_cursor", to_base32(page.next_cursor))
+                 .finish());
+}
+
+envelope api_call::cover(std::function<void(answer)> then) const {
+  if (!then)
+    then = [line = line](answer given) { line->reply(to_response(std::move(given))); };
+  return {caller, claim_of(incoming(), *caller), std::move(then)};
+}
+
+automation_record api_call::automation_named(std::string_view name) const {
+  auto found = find_automation(rows(), workspace(), name);
+  if (!found)
+    refuse_unknown("automation", name);
+  return *std::move(found);
+}
+
+run_id api_call::run_id_named(std::string_view id) const {
+  const auto parsed = parse_run_id(id);
+  if (!parsed)
+    refuse_unknown("run", id);
+  return *parsed;
+}
+
+run_record api_call::run_named(std::string_view id) const {
+  auto found = find_run(rows(), workspace(), run_id_named(id));
+  if (!found)
+    refuse_unknown("run", id);
+  return *std::move(found);
+}
+
+void tell_automation(const api_call& call, automation_command command, envelope cover) {
+  call.core().send(automation_message{home_of(call.workspace(), call.names.front()),
+                                      std::move(command), std::move(cover)});
+}
+
+void answer_once(const api_call& call,
+                 std::function<void(api_call&, std::function<void(answer)>)> work) {
+  auto cover = call.cover();
+  if (!cover.claim) {
+    auto own = call;
+    return work(own, std::move(cover.reply));
+  }
+  const auto keep = [call, cover](answer given) {
+    call.core().send(workspace_message{call.workspace(), remember_answer{std::move(given)}, cover});
+  };
+  cover.reply = [call, keep, work = std::move(work)](answer first) {
+    if (first.status == remember_answer::unanswered)
+      call.later([keep, work](api_call& again) { work(again, keep); });
+    else
+      call.line->reply(to_response(std::move(first)));
+  };
+  call.core().send(workspace_message{call.workspace(), remember_answer{}, std::move(cover)});
+}
+
+} // namespace reeve::api

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "net/gateway/gateway.hpp"
+#include "runtime/views/lists.hpp"
+
+namespace reeve::api {
+
+/// Thrown to end a handler with this reply.
+struct refusal : std::exception {
+  explicit refusal(response given) : reply(std::move(given)) {}
+  response reply;
+};
+
+[[noreturn]] void refuse(int status, std::string_view reason, const findings& errors = {});
+[[noreturn]] void refuse_unknown(std::string_view kind, std::string_view name);
+response to_response(answer given);
+
+/// One request on its way through a handler. Copies share the request.
+struct api_call {
+  using handler = std::function<void(api_call&)>;
+
+  gateway* api = nullptr;
+  exchange_ptr line;
+  std::shared_ptr<const member_record> caller; ///< Null outside `/v1`.
+  std::vector<std::string> names;              ///< What stood in the route's `{…}` places.
+
+  [[nodiscard]] request& incoming() const { return line->incoming(); }
+  [[nodiscard]] engine& core() const { return api->core; }
+  /// Durable rows. Reading them blocks, so only a handler on a worker may.
+  [[nodiscard]] row_source& rows() const { return core().rows(); }
+  [[nodiscard]] workspace_id workspace() const { return caller->workspace; }
+  [[nodiscard]] std::string_view bearer() const;
+
+  /// Runs `work`, and turns what it throws into the reply.
+  void guarded(const handler& work);
+  /// The same on a worker.
+  void later(handler work) const { later(std::move(work), api->quick); }
+  void later(handler work, workers& pool) const;
+
+  void reply(int status, std::string body) const { line->reply({status, std::move(body)}); }
+  void reply(const list_page& page) const;
+
+  /// The caller, and the claim of a POST's `Idempotency-Key`. It needs the body, so comes before
+  /// that is taken. Without `then`, the actor's answer is the reply.
+  [[nodiscard]] envelope cover(std::function<void(answer)> then = {}) const;
+
+  /// These refuse the request if there is no such thing in the caller's workspace.
+  [[nodiscard]] automation_record automation_named(std::string_view name) const;
+  [[nodiscard]] run_record run_named(std::string_view id) const;
+  /// Only checks that it is a run's id.
+  [[nodiscard]] run_id run_id_named(std::string_view id) const;
+};
+
+/// Sends a command to the automation whose name is the first in the path.
+void tell_automation(const api_call& call, automation_command command, envelope cover);
+
+/// For a POST that is no one actor's business: does `work` unless its `Idempotency-Key` already has
+/// an answer, and replies with the first answer that was given.
+void answer_once(const api_call& call,
+                 std::function<void(api_call&, std::function<void(answer)> done)> work);
+
+} // namespace reeve::api

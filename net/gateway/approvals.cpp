@@ -1,0 +1,64 @@
+#include "net/gateway/arguments.hpp"
+#include "net/gateway/handlers.hpp"
+#include "runtime/base/text.hpp"
+#include "runtime/rows/codec.hpp"
+#include "runtime/views/runs.hpp"
+
+#include <fmt/core.h>
+
+namespace reeve::api {
+namespace {
+
+constexpr std::size_t longest_comment = 10'000;
+
+approval_id approval_in_path(const api_call& call) {
+  const auto id = parse_approval_id(call.names.front());
+  if (!id)
+    refuse_unknown("approval", call.names.front());
+  return *id;
+}
+
+void decide(const api_call& call, bool approve) {
+  const auto id = approval_in_path(call);
+  decide_approval command{id.stamp, approve};
+  read_fields(call, [&](reading::object_reader& body) {
+    const auto comment = body.get("comment");
+    command.comment = comment.text().value_or("");
+    if (count_characters(command.comment) > longest_comment)
+      comment.refuse(fmt::format("a comment has at most {} characters", longest_comment));
+    command.skip = approve && body.get("skip").flag().value_or(false);
+  });
+  call.core().send(run_message{id.run, std::move(command), call.cover()});
+}
+
+} // namespace
+
+void get_approvals(api_call& call) {
+  const auto status = query_choice<approval_status>(call, "status");
+  const auto within = query_scope(call);
+  const auto run_name = query_text(call, "run");
+  if (!run_name)
+    return call.reply(list_approvals(call.rows(), within, status, query_page(call)));
+  const auto run = call.run_named(*run_name);
+  const bool is_within = within.automation.value_or(run.id.automation) == run.id.automation;
+  call.reply(is_within ? list_approvals(call.rows(), run, status, query_page(call)) : list_page{});
+}
+
+void get_approval(api_call& call) {
+  const auto id = approval_in_path(call);
+  const auto run = find_run(call.rows(), call.workspace(), id.run);
+  const auto approval = run ? load<approval_record>(call.rows(), keys::approval(id)) : std::nullopt;
+  if (!approval)
+    refuse_unknown("approval", call.names.front());
+  call.reply(200, view_approval(id, *approval, *run));
+}
+
+void approve(api_call& call) {
+  decide(call, true);
+}
+
+void reject(api_call& call) {
+  decide(call, false);
+}
+
+} // namespace reeve::api

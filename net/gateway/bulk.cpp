@@ -1,0 +1,126 @@
+#include "net/gateway/arguments.hpp"
+#include "net/gateway/handlers.hpp"
+#include "runtime/rows/codec.hpp"
+#include "runtime/views/object_writer.hpp"
+
+#include <fmt/core.h>
+
+namespace reeve::api {
+namespace {
+
+constexpr std::size_t runs_at_once = 128;
+
+struct bulk_action {
+  std::string_view verb;
+  std::vector<run_status> usual; ///< What is taken if the request names no status, in this order.
+  bool takes_ended_runs = false;
+  std::function<message(const run_id&)> message_for;
+  /// Runs change their status while the lists are read, so one pass can miss some.
+  int passes = 1;
+};
+
+/// Sends a message for each chosen run, oldest first and a few at a time, and counts the successes.
+class bulk_job : public std::enable_shared_from_this<bulk_job> {
+public:
+  bulk_job(api_call call, bulk_action action, automation_id automation,
+           std::function<void(answer)> done)
+      : call_(std::move(call)), action_(std::move(action)), automation_(automation),
+        done_(std::move(done)) {
+    // Runs that are made meanwhile, the retries among them, are left alone.
+    const auto activity = load<activity_record>(call_.rows(), keys::activity(automation));
+    before_ = activity.value_or(activity_record{}).last_stamp + duration{1};
+  }
+
+  void go_on() {
+    if (left_.empty() && action_.passes-- > 0)
+      choose_runs();
+    if (failure_)
+      return done_(*failure_);
+    if (left_.empty())
+      return done_({.body = object_writer{}.number("count", count_).finish()});
+    const auto now_sent = std::min(left_.size(), runs_at_once);
+    const std::vector<run_id> runs{left_.rbegin(),
+                                   left_.rbegin() + static_cast<std::ptrdiff_t>(now_sent)};
+    left_.resize(left_.size() - now_sent);
+    unanswered_ = now_sent;
+    for (const auto& run : runs) {
+      auto sent = action_.message_for(run);
+      cover_of(sent) = {.caller = call_.caller, .reply = [self = shared_from_this()](answer given) {
+                          self->count(std::move(given));
+                        }};
+      call_.core().send(std::move(sent));
+    }
+  }
+
+private:
+  void choose_runs() {
+    constexpr auto all = std::numeric_limits<std::size_t>::max();
+    for (auto status = action_.usual.rbegin(); status != action_.usual.rend(); ++status)
+      for (const auto& run : runs_with_status(call_.rows(), automation_, *status, before_, all))
+        left_.push_back(run);
+  }
+
+  void count(answer given) {
+    const std::lock_guard lock{mutex_};
+    if (!given.refused())
+      ++count_;
+    else if (given.status >= 429)
+      failure_ = std::move(given);
+    if (--unanswered_ == 0)
+      call_.later([self = shared_from_this()](api_call& /*call*/) { self->go_on(); });
+  }
+
+  api_call call_;
+  bulk_action action_;
+  automation_id automation_;
+  std::function<void(answer)> done_;
+  instant before_;
+  std::vector<run_id> left_; ///< The last goes first.
+  std::mutex mutex_;
+  std::size_t unanswered_ = 0;
+  std::size_t count_ = 0;
+  std::optional<answer> failure_;
+};
+
+void act_in_bulk(const api_call& call, bulk_action action) {
+  std::string name;
+  read_fields(call, [&](reading::object_reader& body) {
+    name = body.require("automation").filled_text().value_or("");
+    const auto field = body.get("status");
+    const auto chosen = field.choice(names<run_status>);
+    if (!chosen)
+      return;
+    const auto status = static_cast<run_status>(*chosen);
+    action.usual = {status};
+    if (has_ended(status) != action.takes_ended_runs || status == run_status::succeeded ||
+        status == run_status::pending_cancel)
+      field.refuse(fmt::format("runs that are {} cannot be {}", name_of(status), action.verb));
+  });
+  const auto automation = call.automation_named(name).id;
+  answer_once(call, [action, automation](api_call& again, std::function<void(answer)> done) {
+    std::make_shared<bulk_job>(again, action, automation, std::move(done))->go_on();
+  });
+}
+
+} // namespace
+
+void cancel_runs(api_call& call) {
+  using enum run_status;
+  // The queued go first, or they would take the places of the others.
+  act_in_bulk(call, {"cancelled",
+                     {queued, running, awaiting_approval, waiting},
+                     false,
+                     [](const run_id& run) {
+                       return run_message{run, cancel_run{}};
+                     },
+                     3});
+}
+
+void retry_runs(api_call& call) {
+  act_in_bulk(call, {"retried in bulk", {run_status::failed}, true, [](const run_id& run) {
+                       return automation_message{home_of(run.automation),
+                                                 retry_run{.run = run, .only_first_retry = true}};
+                     }});
+}
+
+} // namespace reeve::api

@@ -1,0 +1,41 @@
+#include "runtime/views/deliveries.hpp"
+#include "net/gateway/arguments.hpp"
+#include "net/gateway/handlers.hpp"
+#include "net/gateway/waiting.hpp"
+
+namespace reeve::api {
+namespace {
+
+delivery_id delivery_in_path(const api_call& call) {
+  const auto id = parse_delivery_id(call.names.front());
+  if (!id)
+    refuse_unknown("delivery", call.names.front());
+  return *id;
+}
+
+} // namespace
+
+void get_deliveries(api_call& call) {
+  call.reply(list_deliveries(call.rows(), call.automation_named(call.names.front()),
+                             query_choice<delivery_outcome>(call, "outcome"), call.core().now(),
+                             query_page(call)));
+}
+
+void get_delivery(api_call& call) {
+  const auto id = delivery_in_path(call);
+  const auto automation = find_automation(call.rows(), id.automation);
+  const auto delivery = automation && automation->workspace == call.workspace()
+                            ? find_delivery(call.rows(), id, call.core().now())
+                            : std::nullopt;
+  if (!delivery)
+    refuse_unknown("delivery", call.names.front());
+  call.reply(200, view_whole_delivery(call.rows(), id, *delivery, automation->name));
+}
+
+void post_replay(api_call& call) {
+  const auto id = delivery_in_path(call);
+  call.core().send(
+      automation_message{home_of(id.automation), replay_delivery{id}, cover_for_new_run(call)});
+}
+
+} // namespace reeve::api

@@ -1,0 +1,56 @@
+#include "net/gateway/gateway.hpp"
+
+#include "net/gateway/routes.hpp"
+
+#include <fmt/core.h>
+
+namespace reeve::api {
+namespace {
+
+/// Decoding a body up to this size takes about as long as handing it to another thread.
+constexpr std::size_t small_body = std::size_t{16} * 1024;
+constexpr std::size_t large_body = std::size_t{256} * 1024;
+
+std::shared_ptr<const member_record> authenticate(const api_call& call) {
+  const auto key = call.bearer();
+  if (key.empty())
+    refuse(401, "Send an API key as `Authorization: Bearer KEY`. The first is in the file "
+                "owner.key, in the server's data folder.");
+  auto member = call.core().node().workspaces()->member_with_key(key);
+  if (!member)
+    refuse(401, "That is not an API key of this server.");
+  return member;
+}
+
+void dispatch(api_call& call) {
+  const auto& incoming = call.incoming();
+  // Before routing, so that a stranger learns nothing from 404 and 405.
+  if (!incoming.segments.empty() && incoming.segments.front() == "v1")
+    call.caller = authenticate(call);
+  const auto& found = find_route(incoming, call.names);
+  if (found.needs && call.caller->role < *found.needs)
+    refuse(403, fmt::format("This takes the role {}, and {} has the role {}.",
+                            name_of(*found.needs), call.caller->email, name_of(call.caller->role)));
+  if (found.does == effort::starts_work && call.core().overloaded())
+    refuse(429, "The server has more work than it can take. Try again shortly.");
+  const bool is_encoded = !incoming.header("content-encoding").empty();
+  if (is_encoded || incoming.body.size() > large_body)
+    call.later(found.handler, call.api->heavy);
+  else if (found.runs == place::anywhere && incoming.body.size() <= small_body)
+    found.handler(call);
+  else
+    call.later(found.handler);
+}
+
+} // namespace
+
+void gateway::handle(exchange_ptr line) {
+  api_call{this, std::move(line)}.guarded(dispatch);
+}
+
+void gateway::stop() {
+  quick.stop();
+  heavy.stop();
+}
+
+} // namespace reeve::api

@@ -1,0 +1,66 @@
+#pragma once
+
+#include "net/gateway/api_call.hpp"
+
+/// One function for each operation of openapi.yaml, grouped by the file that holds it.
+namespace reeve::api {
+
+// about.cpp
+void get_root(api_call& call);
+void get_health(api_call& call);
+void get_openapi(api_call& call);
+
+// hooks.cpp
+void deliver_with_token(api_call& call);
+void deliver_to_url(api_call& call);
+
+// automations.cpp
+void get_automations(api_call& call);
+void put_automation(api_call& call);
+void get_automation(api_call& call);
+void erase_automation(api_call& call);
+void pause_automation(api_call& call);
+void resume_automation(api_call& call);
+void get_versions(api_call& call);
+void get_webhook(api_call& call);
+void rotate_webhook(api_call& call);
+
+// resources.cpp; the path says of which kind.
+void get_resources(api_call& call);
+void put_resource(api_call& call);
+void get_resource(api_call& call);
+void erase_resource(api_call& call);
+
+// deliveries.cpp
+void get_deliveries(api_call& call);
+void get_delivery(api_call& call);
+void post_replay(api_call& call);
+
+// runs.cpp
+void post_run(api_call& call);
+void get_runs(api_call& call);
+void get_run(api_call& call);
+void get_transcript(api_call& call);
+void post_cancel(api_call& call);
+void post_retry(api_call& call);
+void post_event(api_call& call);
+
+// stream.cpp
+void stream_transcript(api_call& call);
+
+// bulk.cpp
+void cancel_runs(api_call& call);
+void retry_runs(api_call& call);
+
+// approvals.cpp
+void get_approvals(api_call& call);
+void get_approval(api_call& call);
+void approve(api_call& call);
+void reject(api_call& call);
+
+// trials.cpp
+void test_filter(api_call& call);
+void preview_schedule(api_call& call);
+void get_presets(api_call& call);
+
+} // namespace reeve::api

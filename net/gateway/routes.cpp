@@ -1,0 +1,107 @@
+#include "net/gateway/routes.hpp"
+
+#include "net/gateway/handlers.hpp"
+#include "runtime/base/text.hpp"
+
+#include <fmt/core.h>
+
+namespace reeve::api {
+namespace {
+
+using enum member_role;
+using enum place;
+using enum effort;
+constexpr std::optional<member_role> anyone;
+
+// The first that fits wins.
+constexpr auto routes = std::to_array<route>({
+    {"POST", "/v1/automations/{name}/runs", member, post_run, anywhere, starts_work},
+    {"POST", "/hooks", anyone, deliver_with_token, worker, starts_work},
+    {"POST", "/hooks/{secret}", anyone, deliver_to_url, worker, starts_work},
+
+    {"GET", "/", anyone, get_root, anywhere},
+    {"GET", "/healthz", anyone, get_health, anywhere},
+    {"GET", "/readyz", anyone, get_health, anywhere},
+    {"GET", "/openapi.json", anyone, get_openapi},
+
+    {"GET", "/v1/automations", viewer, get_automations},
+    {"PUT", "/v1/automations/{name}", member, put_automation},
+    {"GET", "/v1/automations/{name}", viewer, get_automation, anywhere},
+    {"DELETE", "/v1/automations/{name}", member, erase_automation, anywhere},
+    {"POST", "/v1/automations/{name}/pause", member, pause_automation, anywhere},
+    {"POST", "/v1/automations/{name}/resume", member, resume_automation, anywhere},
+    {"GET", "/v1/automations/{name}/versions", viewer, get_versions},
+    {"GET", "/v1/automations/{name}/webhook", member, get_webhook, anywhere},
+    {"POST", "/v1/automations/{name}/webhook/rotate", member, rotate_webhook, anywhere},
+    {"GET", "/v1/automations/{name}/deliveries", viewer, get_deliveries},
+    {"GET", "/v1/deliveries/{id}", viewer, get_delivery},
+    {"POST", "/v1/deliveries/{id}/replay", member, post_replay, anywhere, starts_work},
+
+    {"GET", "/v1/runs", viewer, get_runs},
+    {"POST", "/v1/runs/cancel", member, cancel_runs},
+    {"POST", "/v1/runs/retry", member, retry_runs, worker, starts_work},
+    {"GET", "/v1/runs/{id}", viewer, get_run},
+    {"GET", "/v1/runs/{id}/transcript", viewer, get_transcript},
+    {"GET", "/v1/runs/{id}/stream", viewer, stream_transcript},
+    {"POST", "/v1/runs/{id}/cancel", member, post_cancel, anywhere},
+    {"POST", "/v1/runs/{id}/retry", member, post_retry, anywhere, starts_work},
+    {"POST", "/v1/runs/{id}/events/{name}", member, post_event, anywhere},
+
+    {"GET", "/v1/approvals", viewer, get_approvals},
+    {"GET", "/v1/approvals/{id}", viewer, get_approval},
+    {"POST", "/v1/approvals/{id}/approve", member, approve, anywhere},
+    {"POST", "/v1/approvals/{id}/reject", member, reject, anywhere},
+
+    {"GET", "/v1/models", viewer, get_resources},
+    {"PUT", "/v1/models/{name}", admin, put_resource},
+    {"GET", "/v1/models/{name}", viewer, get_resource},
+    {"DELETE", "/v1/models/{name}", admin, erase_resource},
+    {"GET", "/v1/secrets", member, get_resources},
+    {"PUT", "/v1/secrets/{name}", admin, put_resource},
+    {"GET", "/v1/secrets/{name}", member, get_resource},
+    {"DELETE", "/v1/secrets/{name}", admin, erase_resource},
+
+    {"POST", "/v1/filters/test", viewer, test_filter},
+    {"POST", "/v1/schedules/preview", viewer, preview_schedule},
+    {"GET", "/v1/schedules/presets", viewer, get_presets},
+});
+
+bool fits(std::string_view pattern, const std::vector<std::string>& segments,
+          std::vector<std::string>& names) {
+  names.clear();
+  for (const auto& segment : segments) {
+    if (pattern.size() <= 1)
+      return false;
+    pattern.remove_prefix(1);
+    const auto wanted = pattern.substr(0, pattern.find('/'));
+    pattern.remove_prefix(wanted.size());
+    if (wanted.starts_with('{') && !segment.empty())
+      names.push_back(segment);
+    else if (wanted != segment)
+      return false;
+  }
+  return pattern.size() <= 1;
+}
+
+} // namespace
+
+std::span<const route> all_routes() {
+  return routes;
+}
+
+const route& find_route(const request& incoming, std::vector<std::string>& names) {
+  for (const auto& one : routes)
+    if (one.method == incoming.method && fits(one.path, incoming.segments, names))
+      return one;
+  std::string allowed;
+  for (const auto& one : routes)
+    if (fits(one.path, incoming.segments, names))
+      allowed.append(allowed.empty() ? "" : ", ").append(one.method);
+  if (allowed.empty())
+    refuse(404, "There is no such route. /openapi.json lists them.");
+  auto reply = problem(405, fmt::format("This route takes {}.", allowed));
+  reply.headers.emplace_back("Allow", allowed);
+  throw refusal{std::move(reply)};
+}
+
+} // namespace reeve::api

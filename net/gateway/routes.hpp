@@ -1,0 +1,33 @@
+#pragma once
+
+#include "net/gateway/api_call.hpp"
+
+#include <span>
+
+namespace reeve::api {
+
+enum class place {
+  worker,
+  anywhere, ///< The handler reads no rows, so with a small body it runs on the server's thread.
+};
+
+enum class effort {
+  light,
+  starts_work, ///< Refused while the engine is overloaded.
+};
+
+struct route {
+  std::string_view method;
+  std::string_view path;            ///< As in openapi.yaml.
+  std::optional<member_role> needs; ///< None for a route that takes no API key.
+  void (*handler)(api_call&) = nullptr;
+  place runs = place::worker;
+  effort does = effort::light;
+};
+
+std::span<const route> all_routes();
+
+/// Fills `names` from the path, or refuses the request with 404 or 405.
+const route& find_route(const request& incoming, std::vector<std::string>& names);
+
+} // namespace reeve::api

@@ -1,0 +1,63 @@
+#include "runtime/views/runs.hpp"
+#include "net/gateway/arguments.hpp"
+#include "net/gateway/handlers.hpp"
+#include "net/gateway/waiting.hpp"
+
+namespace reeve::api {
+
+void post_run(api_call& call) {
+  auto cover = cover_for_new_run(call);
+  payload data{{take_body(call), to_json(public_headers(call.incoming().headers))}};
+  data.value = std::make_shared<json::value>(decode_or_refuse(data.stored.body));
+  tell_automation(call, start_run{call.names.front(), std::move(data)}, std::move(cover));
+}
+
+void get_runs(api_call& call) {
+  call.reply(list_runs(call.rows(), query_scope(call), query_choice<run_status>(call, "status"),
+                       query_page(call)));
+}
+
+void get_run(api_call& call) {
+  const auto& id = call.names.front();
+  if (const auto patience = query_wait(call))
+    return reply_when_settled(call, call.run_id_named(id), *patience);
+  call.line->reply(
+      to_response(answer_with_run(200, call.rows(), call.core().node(), call.run_named(id))));
+}
+
+void get_transcript(api_call& call) {
+  const auto wanted = query_page(call);
+  const auto run = call.run_named(call.names.front());
+  auto last = number_at(wanted.cursor, 0);
+  list_page page;
+  for (auto& entry : read_transcript(call.rows(), run, last, wanted.limit)) {
+    page.items.push_back(std::move(entry.view));
+    last = entry.number;
+  }
+  if (last < run.entries && !page.items.empty())
+    append_number(page.next_cursor, last);
+  call.reply(page);
+}
+
+void post_cancel(api_call& call) {
+  call.core().send(run_message{call.run_id_named(call.names.front()), cancel_run{}, call.cover()});
+}
+
+void post_retry(api_call& call) {
+  retry_run command{call.run_id_named(call.names.front())};
+  read_fields(call, [&](reading::object_reader& body) {
+    command.from_step = body.get("from_step").text().value_or("");
+    command.repeat_writes = body.get("repeat_writes").flag().value_or(false);
+  });
+  const auto home = home_of(command.run.automation);
+  call.core().send(automation_message{home, std::move(command), cover_for_new_run(call)});
+}
+
+void post_event(api_call& call) {
+  const auto run = call.run_id_named(call.names.front());
+  auto cover = call.cover();
+  call.core().send(run_message{run, feed_event{call.names.at(1), decode_or_refuse(take_body(call))},
+                               std::move(cover)});
+}
+
+} // namespace reeve::api

@@ -1,0 +1,104 @@
+#include "net/gateway/arguments.hpp"
+#include "net/gateway/handlers.hpp"
+#include "runtime/views/runs.hpp"
+
+#include <spdlog/spdlog.h>
+
+namespace reeve::api {
+namespace {
+
+/// Proxies close a connection that stays silent for long.
+constexpr duration heartbeat = std::chrono::seconds{15};
+constexpr std::size_t entries_per_piece = 256;
+
+/// Sends a transcript as server-sent events. It reads the next piece from the store only when the
+/// last has left, so a slow reader costs no memory. The held exchange owns it.
+class transcript_stream : public std::enable_shared_from_this<transcript_stream> {
+public:
+  transcript_stream(api_call call, const run_id& run, std::uint64_t last_sent)
+      : call_(std::move(call)), run_(run), last_sent_(last_sent) {}
+
+  void begin() {
+    call_.line->open_stream("text/event-stream");
+    watch_ = call_.core().watch(run_, [weak = weak_from_this()] {
+      if (const auto self = weak.lock())
+        self->wake();
+    });
+    stay_open();
+    wake();
+  }
+
+private:
+  void stay_open() {
+    call_.line->hold(heartbeat, [self = shared_from_this()](bool stopping) {
+      if (stopping)
+        return self->call_.line->close_stream();
+      self->call_.line->write(":\n\n", [] {});
+      self->stay_open();
+    });
+  }
+
+  void wake() {
+    const std::lock_guard lock{mutex_};
+    has_news_ = true;
+    if (!std::exchange(busy_, true))
+      go_on();
+  }
+
+  void go_on() {
+    call_.api->quick.post([self = shared_from_this()] {
+      try {
+        self->send_piece();
+      } catch (const std::exception& failure) {
+        spdlog::error("a stream failed: {}", failure.what());
+        self->call_.line->close_stream();
+      }
+    });
+  }
+
+  void send_piece() {
+    std::unique_lock lock{mutex_};
+    has_news_ = false;
+    lock.unlock();
+    const auto run = find_run(call_.rows(), call_.workspace(), run_);
+    auto piece = run ? next_piece(*run) : "";
+    if (!piece.empty())
+      return call_.line->write(std::move(piece), [self = shared_from_this()] { self->go_on(); });
+    if (!run || has_ended(run->status))
+      return call_.line->close_stream();
+    lock.lock();
+    busy_ = has_news_;
+    if (busy_)
+      go_on();
+  }
+
+  std::string next_piece(const run_record& run) {
+    std::string piece;
+    for (const auto& entry : read_transcript(call_.rows(), run, last_sent_, entries_per_piece)) {
+      piece += fmt::format("id: {}\nevent: {}\ndata: {}\n\n", entry.number, entry.type, entry.view);
+      last_sent_ = entry.number;
+    }
+    return piece;
+  }
+
+  api_call call_;
+  run_id run_;
+  std::uint64_t last_sent_;
+  std::shared_ptr<void> watch_;
+  std::mutex mutex_;
+  bool busy_ = false;
+  bool has_news_ = false;
+};
+
+} // namespace
+
+void stream_transcript(api_call& call) {
+  const auto run = call.run_named(call.names.front());
+  const auto given = call.incoming().header("last-event-id");
+  const auto last_sent = given.empty() ? 0 : whole_number(given);
+  if (!last_sent)
+    refuse(400, "Last-Event-ID must be the `seq` of an entry.");
+  std::make_shared<transcript_stream>(call, run.id, *last_sent)->begin();
+}
+
+} // namespace reeve::api

@@ -1,0 +1,77 @@
+#include "net/gateway/arguments.hpp"
+#include "net/gateway/handlers.hpp"
+#include "runtime/views/definitions.hpp"
+#include "runtime/views/object_writer.hpp"
+
+/// Trying a filter or a schedule out before it is saved.
+namespace reeve::api {
+namespace {
+
+constexpr std::uint32_t usual_times = 5;
+constexpr std::uint32_t most_times = 100;
+
+void reply_once(const api_call& call, std::string body) {
+  answer_once(call, [body = std::move(body)](api_call& /*call*/, const auto& done) {
+    done({.body = body});
+  });
+}
+
+} // namespace
+
+void test_filter(api_call& call) {
+  std::optional<filter> tried;
+  json::value payload = json::object{};
+  read_fields(call, [&](reading::object_reader& body) {
+    const auto source = body.require("filter");
+    if (const auto text = source.text())
+      tried = source.accept(filter::parse(*text));
+    if (const auto given = body.get_even_null("payload"))
+      payload = given.value();
+  });
+  findings warnings;
+  for (auto& warning : tried->payload_warnings())
+    warnings.push_back({"filter", std::move(warning)});
+  const value_scope data{payload};
+  reply_once(call, object_writer{}
+                       .boolean("matches", tried->matches(data))
+                       .text("reason", tried->explain(data))
+                       .raw("warnings", view_findings(warnings))
+                       .finish());
+}
+
+void preview_schedule(api_call& call) {
+  std::optional<cron_schedule> schedule;
+  auto slot = call.core().now();
+  auto count = usual_times;
+  read_fields(call, [&](reading::object_reader& body) {
+    const auto cron = body.require("cron");
+    const auto timezone = body.get("timezone");
+    const auto zone = timezone.accept(canonical_zone(timezone.text().value_or("UTC")));
+    if (const auto text = cron.text())
+      schedule = cron.accept(cron_schedule::parse(*text, zone.value_or("UTC")));
+    const auto after = body.get("after");
+    if (const auto text = after.text())
+      slot = after.accept(parse_time(*text)).value_or(slot);
+    count = body.get("count").count(1, most_times).value_or(count);
+  });
+  json::array times;
+  while (times.size() < count && (slot = schedule->next_after(slot)) != never)
+    times.emplace_back(format_time(slot));
+  reply_once(call, object_writer{}
+                       .raw("times", to_json(times))
+                       .text("description", schedule->describe())
+                       .finish());
+}
+
+void get_presets(api_call& call) {
+  list_page page;
+  for (const auto& [name, cron] : schedule_presets())
+    page.items.push_back(object_writer{}
+                             .text("name", name)
+                             .text("cron", cron)
+                             .text("description", cron_schedule::parse(cron, "UTC")->describe())
+                             .finish());
+  call.reply(page);
+}
+
+} // namespace reeve::api

@@ -1,0 +1,76 @@
+#include "net/gateway/waiting.hpp"
+
+#include "net/gateway/arguments.hpp"
+#include "runtime/views/runs.hpp"
+
+#include <atomic>
+
+namespace reeve::api {
+namespace {
+
+bool is_settled(run_status status) {
+  return has_ended(status) || is_suspended(status);
+}
+
+int status_after_waiting(run_status status) {
+  return has_ended(status) ? 200 : 202;
+}
+
+/// The held exchange owns it, so it goes when the request is answered or the client hangs up.
+class waiter : public std::enable_shared_from_this<waiter> {
+public:
+  waiter(api_call call, const run_id& run) : call_(std::move(call)), run_(run) {}
+
+  void begin(duration patience) {
+    watch_ = call_.core().watch(run_, [weak = weak_from_this()] {
+      if (const auto self = weak.lock())
+        self->look_soon();
+    });
+    call_.line->hold(patience, [self = shared_from_this()](bool /*stopping*/) {
+      self->call_.later([self](api_call& /*call*/) { self->look(true); });
+    });
+    look_soon();
+  }
+
+private:
+  void look_soon() {
+    if (!look_planned_.exchange(true))
+      call_.later([self = shared_from_this()](api_call& /*call*/) {
+        self->look_planned_ = false;
+        self->look(false);
+      });
+  }
+
+  void look(bool time_is_up) const {
+    const auto run = call_.run_named(to_string(run_));
+    if (time_is_up || is_settled(run.status))
+      call_.line->reply(to_response(answer_with_run(status_after_waiting(run.status), call_.rows(),
+                                                    call_.core().node(), run)));
+  }
+
+  api_call call_;
+  run_id run_;
+  std::shared_ptr<void> watch_;
+  std::atomic<bool> look_planned_{false};
+};
+
+} // namespace
+
+void reply_when_settled(const api_call& call, const run_id& run, duration patience) {
+  std::make_shared<waiter>(call, run)->begin(patience);
+}
+
+envelope cover_for_new_run(const api_call& call) {
+  const auto patience = query_wait(call);
+  if (!patience)
+    return call.cover();
+  return call.cover([call, patience = *patience](answer given) {
+    if (given.run && !is_settled(given.run_state))
+      return reply_when_settled(call, *given.run, patience);
+    if (given.run)
+      given.status = status_after_waiting(given.run_state);
+    call.line->reply(to_response(std::move(given)));
+  });
+}
+
+} // namespace reeve::api

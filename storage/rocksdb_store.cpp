@@ -1,0 +1,229 @@
+#include "storage/rocksdb_store.hpp"
+
+#include "runtime/records/ids.hpp"
+#include "runtime/rows/codec.hpp"
+#include "storage/rocksdb_options.hpp"
+
+#include <fmt/core.h>
+#include <rocksdb/write_batch.h>
+
+#include <condition_variable>
+#include <thread>
+
+namespace reeve {
+namespace {
+
+/// The store's own row, under a shard number that no shard has.
+constexpr std::string_view about_key = "\xff\x01"
+                                       "about";
+
+struct about_store {
+  std::uint64_t version = store_version;
+  std::string key_name;
+  std::vector<std::uint64_t> epochs = std::vector<std::uint64_t>(shard_count);
+
+  static auto fields(auto& self) { return std::tie(self.version, self.key_name, self.epochs); }
+};
+
+void check(const rocksdb::Status& status) {
+  if (!status.ok())
+    throw store_failure{status.ToString()};
+}
+
+std::string value_of(std::string_view key, const rocksdb::Slice& stored) {
+  return std::string{
+      stored.ToStringView().substr(lifetime_of(key) == lifetime::expiring ? expiry_bytes : 0)};
+}
+
+class rocksdb_store final : public store {
+public:
+  explicit rocksdb_store(const std::filesystem::path& folder) {
+    rocksdb::DB* opened = nullptr;
+    check(rocksdb::DB::Open(database_options(), folder, column_families(), &families_, &opened));
+    db_.reset(opened);
+    reclaimer_ = std::jthread{[this](const std::stop_token& stop) { reclaim_until(stop); }};
+  }
+
+  ~rocksdb_store() override {
+    db_->DisableManualCompaction();
+    reclaimer_ = {};
+    for (auto* family : families_)
+      db_->DestroyColumnFamilyHandle(family).PermitUncheckedError();
+  }
+
+  std::optional<fault> identify(const std::string& key_name) {
+    const auto stored = get(std::string{about_key});
+    if (!stored) {
+      about_.key_name = key_name;
+      save_about();
+      return std::nullopt;
+    }
+    // The version comes first, so it can be read whatever follows it.
+    decoder head{*stored};
+    head.read_number();
+    if (const auto version = head.read_number(); version > store_version)
+      return fault{fmt::format("it has format {}, and this Reeve reads up to {}; use a newer Reeve",
+                               version, store_version)};
+    about_ = decode<about_store>(*stored);
+    if (about_.key_name != key_name)
+      return fault{"its secrets were sealed under another master key; put the right master.key "
+                   "back beside it"};
+    return std::nullopt;
+  }
+
+  std::optional<std::string> get(const std::string& key) override {
+    rocksdb::PinnableSlice stored;
+    const auto status = db_->Get({}, family_of(key), key, &stored);
+    if (status.IsNotFound())
+      return std::nullopt;
+    check(status);
+    return value_of(key, stored);
+  }
+
+  peeked_row peek(const std::string& key) override {
+    rocksdb::ReadOptions in_memory;
+    in_memory.read_tier = rocksdb::kBlockCacheTier;
+    rocksdb::PinnableSlice stored;
+    const auto status = db_->Get(in_memory, family_of(key), key, &stored);
+    // RocksDB may report a row that it could not read as found and empty. No row of ours is empty.
+    if (status.ok() && !stored.empty())
+      return {true, value_of(key, stored)};
+    return {status.IsNotFound(), std::nullopt};
+  }
+
+  std::vector<row> scan(const scan_request& wanted) override {
+    const rocksdb::Slice first = wanted.range.first;
+    const rocksdb::Slice end = wanted.range.end;
+    rocksdb::ReadOptions bounded;
+    bounded.iterate_lower_bound = &first;
+    bounded.iterate_upper_bound = &end;
+    const std::unique_ptr<rocksdb::Iterator> at{
+        db_->NewIterator(bounded, family_of(wanted.range.first))};
+    std::vector<row> rows;
+    wanted.backwards ? at->SeekToLast() : at->SeekToFirst();
+    while (at->Valid() && rows.size() < wanted.limit) {
+      rows.push_back({at->key().ToString(), value_of(wanted.range.first, at->value())});
+      // A step past the last wanted row could wade through tombstones for nothing.
+      if (rows.size() < wanted.limit)
+        wanted.backwards ? at->Prev() : at->Next();
+    }
+    check(at->status());
+    return rows;
+  }
+
+  shard_epochs take_shards(std::span<const shard_id> shards) override {
+    for (const auto shard : shards)
+      ++about_.epochs.at(shard);
+    save_about();
+    shard_epochs epochs{};
+    std::copy_n(about_.epochs.begin(), shard_count, epochs.begin());
+    return epochs;
+  }
+
+  commit_status commit(std::span<const fenced_batch> batches) override {
+    rocksdb::WriteBatch all;
+    for (const auto& [shard, epoch, changes] : batches) {
+      // RocksDB has no conditional write, but only this process has it open, and only one thread
+      // writes.
+      if (epoch != about_.epochs.at(shard))
+        return commit_status::fenced;
+      add(all, *changes);
+    }
+    write(all);
+    for (const auto& batch : batches)
+      if (batch.changes->reclaim_space)
+        plan_reclaiming(batch.changes->erased_ranges);
+    return commit_status::durable;
+  }
+
+private:
+  [[nodiscard]] rocksdb::ColumnFamilyHandle* family_of(std::string_view key) const {
+    return families_.at(static_cast<std::size_t>(lifetime_of(key)));
+  }
+
+  void add(rocksdb::WriteBatch& all, const write_batch& changes) const {
+    for (const auto& [first, end] : changes.erased_ranges)
+      check(all.DeleteRange(family_of(first), first, end));
+    for (const auto& [key, change] : changes.rows) {
+      if (!change.value) {
+        check(all.Delete(family_of(key), key));
+        continue;
+      }
+      std::string expiry;
+      if (lifetime_of(key) == lifetime::expiring)
+        append_number(expiry, change.expires_at.time_since_epoch().count());
+      const rocksdb::Slice name = key;
+      const std::array<rocksdb::Slice, 2> value{expiry, *change.value};
+      check(all.Put(family_of(key), rocksdb::SliceParts{&name, 1},
+                    rocksdb::SliceParts{value.data(), 2}));
+    }
+  }
+
+  void write(rocksdb::WriteBatch& all) {
+    rocksdb::WriteOptions synced;
+    synced.sync = true;
+    check(db_->Write(synced, &all));
+  }
+
+  void save_about() {
+    rocksdb::WriteBatch one;
+    check(one.Put(about_key, encode(about_)));
+    write(one);
+  }
+
+  void plan_reclaiming(const std::vector<key_range>& ranges) {
+    const std::lock_guard lock{mutex_};
+    to_reclaim_.insert(to_reclaim_.end(), ranges.begin(), ranges.end());
+    has_work_.notify_one();
+  }
+
+  /// Best effort: what this does not get to, ordinary compactions reclaim in time.
+  void reclaim_until(const std::stop_token& stop) {
+    std::unique_lock lock{mutex_};
+    while (has_work_.wait(lock, stop, [this] { return !to_reclaim_.empty(); })) {
+      const auto ranges = std::exchange(to_reclaim_, {});
+      lock.unlock();
+      // A log file goes only once every family in it is flushed.
+      db_->Flush({}, families_).PermitUncheckedError();
+      rocksdb::CompactRangeOptions thorough;
+      thorough.exclusive_manual_compaction = false;
+      thorough.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForceOptimized;
+      thorough.blob_garbage_collection_policy = rocksdb::BlobGarbageCollectionPolicy::kForce;
+      thorough.blob_garbage_collection_age_cutoff = 1;
+      for (const auto& range : ranges) {
+        const rocksdb::Slice first = range.first;
+        const rocksdb::Slice end = range.end;
+        db_->CompactRange(thorough, family_of(range.first), &first, &end).PermitUncheckedError();
+      }
+      lock.lock();
+    }
+  }
+
+  std::unique_ptr<rocksdb::DB> db_;
+  std::vector<rocksdb::ColumnFamilyHandle*> families_;
+  about_store about_;
+
+  std::mutex mutex_;
+  std::condition_variable_any has_work_;
+  std::vector<key_range> to_reclaim_;
+  std::jthread reclaimer_;
+};
+
+} // namespace
+
+result<std::unique_ptr<store>> open_rocksdb_store(const std::filesystem::path& folder,
+                                                  const std::string& key_name) {
+  const auto refusal = [&](std::string_view why) {
+    return fault{fmt::format("cannot open the store in {}: {}", folder.string(), why)};
+  };
+  try {
+    auto opened = std::make_unique<rocksdb_store>(folder);
+    if (const auto wrong = opened->identify(key_name))
+      return refusal(wrong->message);
+    return std::unique_ptr<store>{std::move(opened)};
+  } catch (const std::runtime_error& failure) {
+    return refusal(failure.what());
+  }
+}
+
+} // namespace reeve

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "runtime/rows/row.hpp"
+
+#include <array>
+#include <span>
+#include <stdexcept>
+
+namespace reeve {
+
+/// A read failed, or a write's outcome is unknown.
+class store_failure : public std::runtime_error {
+public:
+  using std::runtime_error::runtime_error;
+};
+
+/// A batch, and the epoch under which its shard was held when the batch was decided.
+struct fenced_batch {
+  shard_id shard = 0;
+  std::uint64_t epoch = 0;
+  const write_batch* changes = nullptr;
+};
+
+enum class commit_status {
+  durable, ///< Every batch is synced to disk.
+  fenced,  ///< Nothing was written: one of the shards has a newer owner.
+};
+
+using shard_epochs = std::array<std::uint64_t, shard_count>;
+
+/// Ordered keys that outlive a crash. Reads are safe on any thread and see only what is durable.
+/// Writes come from one thread at a time. All but `peek` may block, and throw `store_failure`.
+class store : public row_source {
+public:
+  /// Answers only if that takes no I/O.
+  virtual peeked_row peek(const std::string& key) = 0;
+
+  /// Raises the epoch of each of `shards`, so that batches under the old ones are refused.
+  /// The result holds the epochs of all shards.
+  virtual shard_epochs take_shards(std::span<const shard_id> shards) = 0;
+
+  /// Applies the batches in order, as one atomic and synced write.
+  [[nodiscard]] virtual commit_status commit(std::span<const fenced_batch> batches) = 0;
+};
+
+} // namespace reeve

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "runtime/base/result.hpp"
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+
+namespace reeve {
+
+/// Makes the folder, for its owner alone, and locks it until the process ends.
+std::optional<fault> claim_data_folder(const std::filesystem::path& folder);
+
+/// The line in `file`. If there is no such file, first stores `make()` in it, synced and private.
+result<std::string> keep_secret_file(const std::filesystem::path& file,
+                                     const std::function<std::string()>& make);
+
+} // namespace reeve
