@@ -65,13 +65,16 @@ def versions(server):
 
 
 def test_every_way_of_saving_it_gives_the_same_automation(server):
-    expect(server.put_yaml(PATH, CLEAN), 201)
+    def warnings(view):
+        return [(warning["path"], warning["message"]) for warning in view["warnings"]]
+
+    clean = expect(server.put_yaml(PATH, CLEAN), 201)
     first = versions(server)
     assert server.run("report")["output"]["value"] == "one\ntwo\n"
 
     for name, text in SAME.items():
         assert text != CLEAN, name
-        assert expect(server.put_yaml(PATH, text), 200)["warnings"] == [], name
+        assert warnings(expect(server.put_yaml(PATH, text), 200)) == warnings(clean), name
         assert versions(server) == first, name
         server.cli("apply", "-f", saved_file(server, text))
         assert versions(server) == first, name

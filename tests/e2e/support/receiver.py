@@ -148,7 +148,7 @@ class _Handler(BaseHTTPRequestHandler):
         length = int(self.headers.get("Content-Length", 0))
         call = Call(self.command, self.path, self.headers, self.rfile.read(length))
         self.close_connection = True
-        if len(call.body) < length or self.headers.defects or not self.headers.get("Host"):
+        if len(call.body) < length or not self.headers.get("Host") or self.head_is_cut():
             return  # The caller died in the middle of its request.
         reply = self.server.receiver.take(call)
         if reply.released:
@@ -158,6 +158,10 @@ class _Handler(BaseHTTPRequestHandler):
             self.close_connection = False
 
     do_GET = do_HEAD = do_POST = do_PUT = do_PATCH = do_DELETE = serve
+
+    def head_is_cut(self):
+        # The parser also finds fault with a multipart type, since it never sees the body.
+        return self.headers.defects and self.headers.get_content_maintype() != "multipart"
 
     def caller_leaves_before(self, released):
         while not released.is_set():
