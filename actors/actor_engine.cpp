@@ -163,13 +163,13 @@ private:
     ++under_way_;
     parts_.calls.perform(
         to_bytes(call.run), std::move(call.allowed),
-        [this, results = results_, run = call.run, token = call.token](call_outcome outcome) {
+        {[this, results = results_, run = call.run, token = call.token](call_outcome outcome) {
           const std::shared_lock lock{results->mutex};
           if (!results->open)
             return;
           send(run_message{run, call_finished{token, std::move(outcome)}});
           --under_way_;
-        });
+        }});
   }
 
   parts parts_;

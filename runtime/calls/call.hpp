@@ -18,29 +18,63 @@ struct http_request {
   std::string url;
   header_list headers;
   std::string body;
+  /// The operator saved this origin, so its host may be a private one.
+  bool trusted_host = false;
 };
 
 struct http_response {
   int status = 0;
   header_list headers;
   std::string body; ///< Inflated, but otherwise as it came.
-  std::string url;  ///< Where the last redirect led.
+  std::string url;  ///< Of the request.
+};
+
+// Models.
+
+enum class model_api : std::uint8_t { openai_chat, openai_responses, anthropic };
+
+struct tool_call {
+  std::string id;        ///< Never empty, and unique in its conversation.
+  std::string name;      ///< As it was offered, if the model got that right.
+  std::string arguments; ///< As the model wrote them, so perhaps not JSON.
+
+  static auto fields(auto& self) { return std::tie(self.id, self.name, self.arguments); }
 };
 
 struct chat_message {
-  std::string role; ///< `system`, `user` or `assistant`.
+  std::string role; ///< `system`, `user`, `assistant` or `tool`.
   std::string text;
+  std::vector<tool_call> calls; ///< Of an assistant's turn.
+  /// An assistant's turn in its API's own JSON, with whatever must go back untouched. If it is
+  /// empty, the turn is sent as `text` and `calls`.
+  std::string verbatim;
+  std::string call_id; ///< Of a tool's result. All results of a turn follow it, in order.
+  bool is_error = false;
+  /// Not stored. Earlier messages were dropped after this turn was made.
+  bool prefix_changed = false;
 
-  static auto fields(auto& self) { return std::tie(self.role, self.text); }
+  static auto fields(auto& self) {
+    return std::tie(self.role, self.text, self.calls, self.verbatim, self.call_id, self.is_error);
+  }
+};
+
+struct tool_offer {
+  std::string name; ///< Legal in every API.
+  std::string description;
+  std::string schema; ///< JSON, as its author wrote it.
+
+  static auto fields(auto& self) { return std::tie(self.name, self.description, self.schema); }
 };
 
 struct model_request {
+  model_api api = model_api::openai_chat;
   std::string base_url;
   std::string model;
   std::string api_key;
   /// The operator saved `base_url`, so its host may be a private one.
   bool trusted_host = false;
   std::vector<chat_message> messages;
+  std::vector<tool_offer> tools;
   std::uint32_t max_output_tokens = 0;
   std::optional<json::value> output_schema;
 };
@@ -54,12 +88,85 @@ struct token_usage {
 };
 
 struct model_reply {
-  enum class ending { complete, out_of_tokens, refused };
+  enum class ending {
+    complete,
+    out_of_tokens,
+    refused,
+    paused,      ///< Send the conversation again with this turn added, and it goes on.
+    window_full, ///< The turn is useless; a shorter conversation may work.
+    discarded,   ///< The provider disowns the turn; asking again may work.
+  };
 
   std::string text;
   std::string reasoning;
   ending end = ending::complete;
   std::optional<token_usage> usage; ///< None if the provider did not say.
+  std::vector<tool_call> calls;     ///< Empty unless the ending is `complete`.
+  std::string verbatim;             ///< For `chat_message`.
+};
+
+// MCP servers.
+
+/// Equal endpoints share one process or session. A changed one replaces that of the same `name`.
+struct mcp_endpoint {
+  std::string name;                 ///< Tells connectors apart, across workspaces too.
+  std::vector<std::string> command; ///< For stdio; otherwise `url` holds.
+  header_list environment;
+  std::string url;
+  header_list headers;
+  bool trusted_host = false;
+
+  bool operator==(const mcp_endpoint&) const = default;
+};
+
+struct mcp_request {
+  mcp_endpoint endpoint;
+  std::string tool; ///< Empty to list the tools.
+  json::object arguments;
+};
+
+struct mcp_reply {
+  /// Of a call: structured content, else the text. Of a listing: every tool's definition, in a list.
+  json::value value;
+  bool is_structured = false;
+  bool is_error = false; ///< The tool, or the server, refused the call; `value` says why.
+  std::string warning;   ///< Such as that a listing was cut short.
+};
+
+// The sandbox.
+
+enum class library_access : std::uint8_t { none, read_only, read_write };
+
+/// What is cloned into a working directory before its first command.
+struct repository {
+  std::string url;
+  std::string ref;   ///< Empty for the default branch.
+  std::string token; ///< No command of a user or a model may be able to read it.
+  bool trusted_host = false;
+  /// Who commits are credited to; both empty for nobody.
+  std::string credited_name;
+  std::string credited_email;
+};
+
+struct sandbox_request {
+  std::string directory; ///< Names the working directory, which outlives commands and restarts.
+  std::string library;   ///< Names the workspace's Library. Both are safe as file names.
+  library_access library_mode = library_access::none;
+  std::vector<std::string> network;      ///< `host`, `host:port`, `*.host` or `*`.
+  std::vector<std::string> closed_urls;  ///< Their hosts stay out of reach, whatever `network` says.
+  std::optional<repository> repo;
+  std::string command; ///< For `sh -c`.
+  header_list environment;
+  std::string input;
+  /// If not empty, nothing is run: the clone's commits are pushed to this branch, never by force.
+  std::string push_to;
+};
+
+struct command_result {
+  int exit_code = 0;
+  std::string output; ///< Both are UTF-8.
+  std::string errors;
+  std::string stopped_by; ///< Which limit ended the command, in words; empty if none did.
 };
 
 /// A call that gave no reply that a step can use.
@@ -70,10 +177,11 @@ struct call_failure {
     lost,          ///< May have arrived: the connection broke.
     timed_out,     ///< May have arrived.
     aborted,       ///< May have arrived: we cut it off.
-    unusable,      ///< Arrived, but the reply is too large or leads nowhere we may go.
+    unusable,      ///< Arrived, but the reply is too large, or makes no sense.
     provider_auth, ///< This and the rest: the model's provider refused, at no charge.
     provider_limit,
     provider_error,
+    context_overflow,
   };
 
   kind what = kind::lost;
@@ -82,7 +190,8 @@ struct call_failure {
   std::optional<duration> retry_after;
 };
 
-using call = std::variant<http_request, model_request>;
-using call_outcome = std::variant<http_response, model_reply, call_failure>;
+using call = std::variant<http_request, model_request, mcp_request, sandbox_request>;
+using call_outcome = 
+    std::variant<http_response, model_reply, mcp_reply, command_result, call_failure>;
 
 } // namespace reeve

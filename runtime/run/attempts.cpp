@@ -133,7 +133,8 @@ void receive_outcome(run_state& run, const call_finished& finished) {
                  [&](const model_reply& reply) {
                    receive(step, std::get<agent_step>(step.spec.kind), reply);
                  },
-                 [&](const call_failure& failure) { receive_failure(step, failure, false); }},
+                 [](const auto&) {},
+[&](const call_failure& failure) { receive_failure(step, failure, false); }},
       finished.outcome);
 }
 

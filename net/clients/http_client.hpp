@@ -1,0 +1,33 @@
+#pragma once
+
+#include "runtime/calls/call.hpp"
+#include "runtime/policy/address_guard.hpp"
+
+#include <functional>
+#include <memory>
+
+namespace reeve {
+
+/// Both run on the client's thread, and must not block.
+struct http_listener {
+  /// Runs exactly once, and last.
+  std::function<void(result<http_response, call_failure>)> done;
+  /// If set, gets the body of a 2xx `text/event-stream` as it arrives, in place of `done`'s
+  /// response. `head` has no body. Returning false closes the connection, and counts as success.
+  std::function<bool(const http_response& head, std::string_view bytes)> streamed;
+};
+
+/// Outgoing HTTP on one thread of its own, behind the address guard. It never sends a write twice
+/// and follows no redirect. Safe on any thread, its own too. Destroying it aborts what is left.
+class http_client {
+public:
+  /// `allowed` holds the `--allow-host` values.
+  static std::unique_ptr<http_client> make(std::vector<allowed_host> allowed);
+  virtual ~http_client() = default;
+
+  virtual void send(std::string group, http_request request, duration timeout,
+                    http_listener listener) = 0;
+  virtual void abort(std::string group) = 0;
+};
+
+} // namespace reeve

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "runtime/policy/gate.hpp"
+
+namespace reeve::testing {
+
+/// What the gate gives for a free read, where no rule applies.
+inline permit permit_for(call request, duration timeout) {
+  return std::get<permit>(gate{default_autonomy}.judge({}, std::move(request), timeout));
+}
+
+} // namespace reeve::testing
