@@ -33,18 +33,7 @@ result<std::string> render_full_url(const http_step& http, const scope& data) {
   const auto fields = http.query.render(data);
   if (!fields)
     return fields.error();
-  if (fields->is_null())
-    return url;
-  auto query = encode_query(*fields);
-  if (!query)
-    return query;
-  if (query->empty())
-    return url;
-  if (url->find('?') == std::string::npos)
-    *url += '?';
-  else if (!url->ends_with('?') && !url->ends_with('&'))
-    *url += '&';
-  return clean_url(*url + *query);
+  return fields->is_null() ? url : with_query(*std::move(url), *fields);
 }
 
 /// The request without its body.
@@ -78,32 +67,6 @@ std::string with_boundary(std::string_view type, std::string_view boundary) {
     if (!trim(piece).empty() && !to_lower(trim(piece)).starts_with("boundary="))
       kept.append(trim(piece)).append("; ");
   return kept.append("boundary=").append(boundary);
-}
-
-result<http_request> with_body(http_request request, http_step::encoding encoding,
-                               const json::value& body) {
-  if (encoding == http_step::encoding::multipart) {
-    auto multipart = encode_multipart(body);
-    if (!multipart)
-      return multipart.error();
-    request.body = std::move(multipart->bytes);
-    auto& type = content_type(request.headers, "multipart/form-data");
-    type = with_boundary(type, multipart->boundary);
-  } else if (encoding == http_step::encoding::form) {
-    auto form = encode_form(body);
-    if (!form)
-      return form.error();
-    request.body = *std::move(form);
-    content_type(request.headers, "application/x-www-form-urlencoded");
-  } else if (encoding == http_step::encoding::json || body.is_structured()) {
-    request.body = to_json(body);
-    content_type(request.headers, "application/json");
-  } else if (!body.is_null()) {
-    request.body = to_display(body);
-    if (!request.body.empty())
-      content_type(request.headers, "text/plain; charset=utf-8");
-  }
-  return request;
 }
 
 json::object headers_to_json(const header_list& headers) {
@@ -150,6 +113,45 @@ std::optional<fault> check_header(std::string_view name, std::string_view value)
                              "such text in the body",
                              name)};
   return std::nullopt;
+}
+
+result<std::string> with_query(std::string url, const json::value& fields) {
+  auto query = encode_query(fields);
+  if (!query)
+    return query;
+  if (query->empty())
+    return url;
+  if (url.find('?') == std::string::npos)
+    url += '?';
+  else if (!url.ends_with('?') && !url.ends_with('&'))
+    url += '&';
+  return clean_url(url + *query);
+}
+
+result<http_request> with_body(http_request request, http_step::encoding encoding,
+                               const json::value& body) {
+  if (encoding == http_step::encoding::multipart) {
+    auto multipart = encode_multipart(body);
+    if (!multipart)
+      return multipart.error();
+    request.body = std::move(multipart->bytes);
+    auto& type = content_type(request.headers, "multipart/form-data");
+    type = with_boundary(type, multipart->boundary);
+  } else if (encoding == http_step::encoding::form) {
+    auto form = encode_form(body);
+    if (!form)
+      return form.error();
+    request.body = *std::move(form);
+    content_type(request.headers, "application/x-www-form-urlencoded");
+  } else if (encoding == http_step::encoding::json || body.is_structured()) {
+    request.body = to_json(body);
+    content_type(request.headers, "application/json");
+  } else if (!body.is_null()) {
+    request.body = to_display(body);
+    if (!request.body.empty())
+      content_type(request.headers, "text/plain; charset=utf-8");
+  }
+  return request;
 }
 
 result<http_request> render_request(const http_step& http, const scope& data) {

@@ -8,6 +8,13 @@ namespace reeve {
 /// Why this header cannot be sent, if it cannot. The fault never quotes the value.
 std::optional<fault> check_header(std::string_view name, std::string_view value);
 
+/// The clean URL `url`, with the members of `fields` added to its query.
+result<std::string> with_query(std::string url, const json::value& fields);
+
+/// Encodes `body`, and names its type unless the request's headers do.
+result<http_request> with_body(http_request request, http_step::encoding encoding,
+                               const json::value& body);
+
 /// Fills in an `http` step. Equal data gives an equal request, byte for byte.
 result<http_request> render_request(const http_step& http, const scope& data);
 

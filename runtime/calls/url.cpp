@@ -2,10 +2,13 @@
 
 #include "runtime/base/text.hpp"
 
+#include <arpa/inet.h>
 #include <boost/url/parse.hpp>
 #include <boost/url/url.hpp>
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
 #include <cctype>
 #include <charconv>
 #include <utility>
@@ -68,6 +71,21 @@ std::uint16_t port_of(const urls::url_view& url) {
   return port;
 }
 
+/// An address becomes IPv6 text. IPv4 may be short, octal or hexadecimal, as resolvers allow.
+std::string canonical_host(std::string_view spelled) {
+  auto host = to_lower(percent_decode(spelled));
+  host.erase(host.find_last_not_of('.') + 1);
+  std::array<char, INET6_ADDRSTRLEN> text{};
+  if (in_addr ipv4{}; inet_aton(host.c_str(), &ipv4) != 0)
+    return std::string{"::ffff:"} + inet_ntop(AF_INET, &ipv4, text.data(), text.size());
+  if (!host.starts_with('['))
+    return host;
+  const auto inner = host.substr(1, host.find_first_of("%]") - 1);
+  if (in6_addr ipv6{}; inet_pton(AF_INET6, inner.c_str(), &ipv6) == 1)
+    return inet_ntop(AF_INET6, &ipv6, text.data(), text.size());
+  return host;
+}
+
 fault too_long() {
   return {fmt::format("the URL is longer than {} KB; send the data in the body instead",
                       max_url_bytes / 1024)};
@@ -88,6 +106,10 @@ result<std::string> clean_url(std::string_view text) {
   if (!parsed || (!parsed->encoded_path().empty() && !parsed->encoded_path().starts_with('/')) ||
       parsed->encoded_host().empty() || port_of(*parsed) == 0)
     return fault{"the URL has no valid host and port; write it like https://example.com:8443/path"};
+  // Unicode has many spellings of one host, which would slip past the rules for that host.
+  if (std::ranges::any_of(percent_decode(parsed->encoded_host()),
+                          [](unsigned char byte) { return byte > '~'; }))
+    return fault{"the URL's host must be ASCII; write an international name in its xn-- form"};
   return url;
 }
 
@@ -134,6 +156,49 @@ std::string with_parameter(std::string_view url, std::string_view name, std::str
   }
   append(replacement);
   return changed;
+}
+
+std::optional<url_server> server_of(std::string_view url) {
+  const auto clean = clean_url(url);
+  if (!clean)
+    return std::nullopt;
+  const auto parsed = *urls::parse_uri(*clean);
+  const auto port = port_of(parsed);
+  return url_server{canonical_host(parsed.encoded_host()), port,
+                    port == (parsed.scheme_id() == urls::scheme::https ? 443 : 80)};
+}
+
+std::string_view path_of(std::string_view url) {
+  url = url.substr(0, url.find_first_of("?#"));
+  return url.substr(std::min(authority_end(url), url.size()));
+}
+
+std::vector<std::pair<std::string, std::string>> query_parameters(std::string_view url) {
+  std::vector<std::pair<std::string, std::string>> parameters;
+  const auto mark = url.find('?');
+  if (mark == npos)
+    return parameters;
+  const auto query = replace_all(url.substr(mark + 1), "+", " ");
+  for (const auto pair : split(query, '&')) {
+    const auto equals = pair.find('=');
+    if (!pair.empty())
+      parameters.emplace_back(percent_decode(pair.substr(0, equals)),
+                              equals == npos ? "" : percent_decode(pair.substr(equals + 1)));
+  }
+  return parameters;
+}
+
+std::string percent_decode(std::string_view text) {
+  std::string decoded;
+  while (!text.empty()) {
+    auto byte = static_cast<unsigned char>(text.front());
+    const bool is_escape = starts_with_escape(text);
+    if (is_escape)
+      std::from_chars(text.data() + 1, text.data() + 3, byte, 16);
+    decoded += static_cast<char>(byte);
+    text.remove_prefix(is_escape ? 3 : 1);
+  }
+  return decoded;
 }
 
 } // namespace reeve

@@ -14,8 +14,7 @@ using namespace reading;
 
 constexpr std::string_view prompt_step_id = "agent";
 constexpr std::array<std::string_view, 4> added_by_get{"state", "next_run_at", "last_run", "stats"};
-constexpr std::array<std::string_view, 6> unsupported_keys{"guardrails", "budget",     "sandbox",
-                                                           "thread",     "earn_after", "autopilot"};
+constexpr std::array<std::string_view, 2> unsupported_keys{"thread", "autopilot"};
 constexpr std::array<std::string_view, 3> overflow_names{"queue", "skip", "cancel_previous"};
 
 /// Keys such as `x-defaults` are a place for YAML anchors, which are expanded by now.
@@ -29,11 +28,15 @@ void drop_anchor_holders(json::value& top) {
   top = std::move(kept);
 }
 
+/// What is read back from the store has no lines, and passed its tests when it was saved.
+bool is_being_saved(const document& source) {
+  return !source.lines.empty();
+}
+
 /// What is being saved never ticks faster than once a second, unless the server asks for that.
-/// What is read back from the store, and so has no lines, passed that test when it was saved.
 duration least_period(const document& source, const automation_rules& rules) {
   const bool unlimited = rules.min_interval == duration::zero();
-  return unlimited && !source.lines.empty() ? std::chrono::seconds{1} : rules.min_interval;
+  return unlimited && is_being_saved(source) ? std::chrono::seconds{1} : rules.min_interval;
 }
 
 bool is_blank(const field& source) {
@@ -59,30 +62,16 @@ std::vector<step> read_work(object_reader& top, step_standings& standings) {
     if (!is_blank(prompt))
       prompt.refuse("give either `prompt` or `steps`; among steps, a prompt is an `agent` step");
     top.misplaced("model", "goes in the `agent` step that uses it");
-    top.unsupported("tools");
+    if (const auto tools = top.get_unlisted("tools"); !is_blank(tools))
+      tools.refuse("`tools` goes in the `agent` step that uses them");
     return read_steps(steps, standings);
   }
   if (!is_blank(prompt))
     return {read_prompt(top, prompt, standings)};
   top.get("model").text();
-  top.unsupported("tools");
+  read_tool_grants(top.get("tools"));
   prompt.warn("there is no `prompt` and there are no `steps`, so every run will fail");
   return {};
-}
-
-autonomy_levels read_autonomy(const field& source) {
-  object_reader keys{source};
-  auto levels = default_autonomy;
-  for (std::size_t harm = 0; harm < levels.size(); ++harm) {
-    const auto level = keys.get(action_class_names.at(harm));
-    if (level && equals_ignoring_case(to_display(level.value()), "earn"))
-      level.refuse_unsupported("`earn`");
-    else
-      levels.at(harm) = level.choice_or(autonomy_level_names, levels.at(harm));
-  }
-  keys.unsupported("earn_after");
-  keys.finish();
-  return levels;
 }
 
 std::optional<concurrency_rule> read_concurrency(const field& source) {
@@ -136,7 +125,12 @@ result<checked_automation, findings> read_automation(const document& source,
   if (const auto output = top.get("output"))
     automation.output = read_value_template(output, {&standings});
 
-  automation.autonomy = read_autonomy(top.get("autonomy"));
+  automation.autonomy = read_autonomy(top);
+  automation.guardrails = read_guardrails(top.get("guardrails"));
+  automation.budget = read_budget(top);
+  if (is_being_saved(source) && !automation.steps.empty())
+    check_fixed_waits(top.get_unlisted("steps"), automation.budget.wall_clock);
+  automation.sandbox = read_sandbox(top.get("sandbox"));
   automation.concurrency = read_concurrency(top.get("concurrency"));
   automation.debounce = read_debounce(top.get("debounce"));
   automation.retention = top.get("retention").positive_span();

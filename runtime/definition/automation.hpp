@@ -1,6 +1,8 @@
 #pragma once
 
+#include "runtime/calls/call.hpp"
 #include "runtime/definition/document.hpp"
+#include "runtime/definition/guardrail.hpp"
 #include "runtime/definition/step.hpp"
 #include "runtime/schedule/cron.hpp"
 
@@ -23,6 +25,7 @@ struct timed_stimulus {
   missed_rule missed = missed_rule::latest;
 };
 
+/// `type: webhook`, and `type: event`, whose sender and signing secret are its connector's.
 struct webhook_stimulus {
   std::optional<filter> payload_filter;
   std::string sender; ///< One of `sender_names`, or empty.
@@ -31,6 +34,7 @@ struct webhook_stimulus {
   std::optional<path> dedupe_by;
   duration dedupe_window = std::chrono::days{30};
   duration body_dedupe_window = std::chrono::hours{24};
+  std::string connector; ///< Empty for a webhook.
 };
 
 struct input_rule {
@@ -53,6 +57,26 @@ struct debounce_rule {
   std::optional<text_template> key; ///< Sees `stimulus` and `trigger`.
 };
 
+struct budget_rule {
+  money cost = 5 * one_dollar;
+  duration wall_clock = std::chrono::hours{24};
+  duration execution = std::chrono::minutes{30};
+  bool count_approval_time = false;
+  std::optional<money> daily;
+};
+
+struct repository_rule {
+  std::string connector; ///< Of type `github`.
+  text_template name;    ///< `owner/repository`. Both see `stimulus` and `trigger`.
+  text_template ref;     ///< Empty for the default branch.
+};
+
+struct sandbox_rule {
+  std::vector<std::string> network; ///< In lower case: `host`, `host:port`, `*.host` or `*`.
+  library_access library = library_access::none;
+  std::optional<repository_rule> repo;
+};
+
 struct automation_definition {
   std::string name;
   std::string title; ///< The name, if none was given.
@@ -62,7 +86,10 @@ struct automation_definition {
   std::vector<input_rule> inputs; ///< `stimulus.inputs`
   std::vector<step> steps;        ///< A top-level `prompt` is one agent step with the id `agent`.
   std::optional<value_template> output;
-  autonomy_levels autonomy = default_autonomy;
+  autonomy_rules autonomy;
+  std::vector<guardrail> guardrails;
+  budget_rule budget;
+  sandbox_rule sandbox;
   std::optional<concurrency_rule> concurrency;
   std::optional<debounce_rule> debounce;
   std::optional<duration> retention;

@@ -18,10 +18,15 @@ struct finding {
 
 using findings = std::vector<finding>;
 
+/// The credentials that a definition has inline, each under a name for what it is sent to. So one
+/// that is kept by saving `hidden_credential` back can never be pointed at another host.
+using credential_texts = std::map<std::string, std::string, std::less<>>;
+
 /// One YAML or JSON document, with aliases expanded.
 struct document {
   json::value value;
   std::map<std::string, int, std::less<>> lines; ///< By path, as in `finding`.
+  credential_texts kept; ///< What a stored document's hidden ones stand for.
 
   /// The line of `path`, or of the nearest thing around it that has one.
   [[nodiscard]] int line_of(std::string_view path) const;
@@ -32,10 +37,13 @@ result<std::vector<document>, findings> read_documents(std::string_view text);
 
 /// A name that a definition uses and the workspace must supply.
 struct reference {
-  enum class kind { model, secret };
+  enum class kind { model, secret, connector };
   kind what = kind::model;
   std::string name;
   std::string path;
+  /// A step names this secret, which takes an admin's word unless the secret is shared.
+  bool by_step = false;
+  std::string tool; ///< Of the connector, if one is named.
 };
 
 /// Stands for a credential that was written inline. Saving it back keeps the stored credential.
@@ -58,6 +66,9 @@ struct checked {
   json::value resolved;
   findings warnings;
   std::vector<reference> references;
+  credential_texts credentials; ///< `hidden_credential` where the stored one is to be kept.
+  std::map<std::string, std::string> credential_paths; ///< By the same names.
+  findings admin_only; ///< What has no effect unless an admin saves it: a lowered `class`.
 };
 
 } // namespace reeve

@@ -90,13 +90,15 @@ std::string root_fault(std::string_view root, const visibility& sees) {
 
 std::string path_fault(const path& wanted, const visibility& sees) {
   const auto root = wanted.name_at(0);
+  if (sees.only_secrets)
+    return "a template in a connector can name only a secret, as in {{ secrets.NAME }}";
   if (!contains(roots, root))
     return root_fault(root, sees);
   if (root == "stimulus" || root == "trigger")
     return {};
   if (root == "secrets")
-    return "a secret can be used only in a credential field, or in the url, headers, query or body "
-           "of an `http` step";
+    return "a secret can be used only in a credential field, in `shell.env`, or in the url, "
+           "headers, query or body of an `http` step";
   if (sees.steps == nullptr)
     return fmt::format("`{}` does not exist yet here; use `stimulus` or `trigger`", root);
   if (root == "run")
@@ -115,17 +117,21 @@ void check_path(const field& source, const path& wanted, const visibility& sees)
     source.warn(std::move(message));
 }
 
-void check_secret(const field& source, const text_template::hole& hole, secret_use use) {
+void check_secret(const field& source, const text_template::hole& hole, const visibility& sees) {
   const auto name = hole.source.name_at(1);
-  if (use == secret_use::needs_literal_host)
+  if (sees.secrets == secret_use::needs_literal_host)
     source.refuse("a secret can be sent only to a host that is written out; put the scheme, host "
                   "and a `/` before the URL's first template");
   else if (hole.has_filters)
     source.refuse("a secret takes no filter");
   else if (hole.source.segments.size() != 2 || name.empty())
     source.refuse("name one secret, as in {{ secrets.NAME }}");
-  else if (check_name(source, secret_kind, name))
+  else if (!check_name(source, secret_kind, name))
+    return;
+  else if (sees.only_secrets)
     source.refer_to(reference::kind::secret, name);
+  else
+    source.refer_to_secret_by_step(name);
 }
 
 /// Checks each template inside a value at its own path. Gives whether all of them parse.
@@ -153,6 +159,51 @@ bool check_nested(const field& top, json::value& value, std::string& place,
   return parses;
 }
 
+} // namespace
+
+void lower_header_names(const field& source) {
+  static const RE2 in_hole{R"(\{\{\s*)" + header_path};
+  lower_matches(source, in_hole);
+}
+
+void check_holes(const field& source, const text_template& parsed, const visibility& sees) {
+  for (const auto& hole : parsed.holes()) {
+    if (hole.source.name_at(0) == "secrets" && sees.secrets != secret_use::refused)
+      check_secret(source, hole, sees);
+    else
+      check_path(source, hole.source, sees);
+  }
+}
+
+std::optional<text_template> read_text_template(const field& source, const visibility& sees) {
+  lower_header_names(source);
+  const auto text = source.filled_text();
+  return text ? parse_template(source, *text, sees) : std::nullopt;
+}
+
+value_template read_value_template(const field& source, const visibility& sees) {
+  auto place = source.path();
+  if (!source || !check_nested(source, source.value(), place, sees))
+    return {};
+  return source.accept(value_template::parse(source.value())).value_or(value_template{});
+}
+
+std::optional<std::string> read_scalar_text(const field& source) {
+  if (source.value().is_structured()) {
+    source.refuse_type("text, a number, or true or false");
+    return std::nullopt;
+  }
+  return to_display(source.value());
+}
+
+std::optional<text_template> parse_template(const field& source, std::string_view text,
+                                            const visibility& sees) {
+  auto parsed = source.accept(text_template::parse(text));
+  if (parsed)
+    check_holes(source, *parsed, sees);
+  return parsed;
+}
+
 std::optional<filter> read_filter(const field& source) {
   if (source && !is_text(source.value())) {
     source.refuse_type("a test such as `stimulus.total > 0`");
@@ -170,38 +221,6 @@ std::optional<filter> read_filter(const field& source) {
   }
   source.warn("{{ }} is not filled in inside a test; it is compared as it is written");
   return *std::move(parsed);
-}
-
-} // namespace
-
-void lower_header_names(const field& source) {
-  static const RE2 in_hole{R"(\{\{\s*)" + header_path};
-  lower_matches(source, in_hole);
-}
-
-void check_holes(const field& source, const text_template& parsed, const visibility& sees) {
-  for (const auto& hole : parsed.holes()) {
-    if (hole.source.name_at(0) == "secrets" && sees.secrets != secret_use::refused)
-      check_secret(source, hole, sees.secrets);
-    else
-      check_path(source, hole.source, sees);
-  }
-}
-
-std::optional<text_template> read_text_template(const field& source, const visibility& sees) {
-  lower_header_names(source);
-  const auto text = source.filled_text();
-  auto parsed = text ? source.accept(text_template::parse(*text)) : std::nullopt;
-  if (parsed)
-    check_holes(source, *parsed, sees);
-  return parsed;
-}
-
-value_template read_value_template(const field& source, const visibility& sees) {
-  auto place = source.path();
-  if (!source || !check_nested(source, source.value(), place, sees))
-    return {};
-  return source.accept(value_template::parse(source.value())).value_or(value_template{});
 }
 
 std::optional<filter> read_condition(const field& source, const visibility& sees) {

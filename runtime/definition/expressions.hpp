@@ -25,6 +25,7 @@ struct visibility {
   const step_standings* steps = nullptr; ///< Null before a run exists.
   bool in_each = false;
   secret_use secrets = secret_use::refused;
+  bool only_secrets = false; ///< In a connector, which belongs to no run.
 };
 
 std::optional<text_template> read_text_template(const field& source, const visibility& sees);
@@ -35,6 +36,13 @@ void check_holes(const field& source, const text_template& parsed, const visibil
 /// Null if the field is absent or wrong.
 value_template read_value_template(const field& source, const visibility& sees);
 
+/// Text that may be empty, a number or a flag, as the text of a template that is not yet parsed.
+std::optional<std::string> read_scalar_text(const field& source);
+std::optional<text_template> parse_template(const field& source, std::string_view text,
+                                            const visibility& sees);
+
+/// Leaves its paths unchecked.
+std::optional<filter> read_filter(const field& source);
 /// A step's `if`.
 std::optional<filter> read_condition(const field& source, const visibility& sees);
 /// A filter whose paths start at the top of a payload.

@@ -61,9 +61,25 @@ void review::add_warning(std::string_view path, std::string message) {
     warnings_.push_back({std::string{path}, std::move(message), source_->line_of(path)});
 }
 
+void review::add_admin_only(std::string_view path, std::string message) {
+  admin_only_.push_back({std::string{path}, std::move(message), source_->line_of(path)});
+}
+
 void review::add_reference(reference used) {
-  if (referenced_.emplace(used.what, used.name).second)
+  const auto [known, is_new] =
+      referenced_.try_emplace({used.what, used.name, used.tool}, references_.size());
+  if (is_new)
     references_.push_back(std::move(used));
+  else if (auto& first = references_[known->second]; used.by_step && !first.by_step)
+    first = std::move(used);
+}
+
+std::string review::add_credential(const std::string& name, std::string_view path,
+                                   std::string text) {
+  credentials_[name] = text;
+  credential_paths_[name] = path;
+  const auto kept = source_->kept.find(name);
+  return text == hidden_credential && kept != source_->kept.end() ? kept->second : text;
 }
 
 void review::sort_by_line() {
@@ -89,8 +105,22 @@ void field::warn(std::string message) const {
   review_->add_warning(path_, std::move(message));
 }
 
-void field::refer_to(reference::kind what, std::string_view name) const {
-  review_->add_reference({what, std::string{name}, path_});
+void field::note_admin_only(std::string message) const {
+  review_->add_admin_only(path_, std::move(message));
+}
+
+void field::refer_to(reference::kind what, std::string_view name, std::string_view tool) const {
+  review_->add_reference({what, std::string{name}, path_, false, std::string{tool}});
+}
+
+void field::refer_to_secret_by_step(std::string_view name) const {
+  review_->add_reference({reference::kind::secret, std::string{name}, path_, true});
+}
+
+std::string field::hide(const std::string& name, std::string_view text) const {
+  auto usable = review_->add_credential(name, path_, std::string{text});
+  *value_ = hidden_credential;
+  return usable;
 }
 
 std::optional<std::string> field::text() const {

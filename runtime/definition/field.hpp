@@ -9,11 +9,12 @@
 #include "runtime/definition/document.hpp"
 
 #include <cstdint>
+#include <map>
 #include <optional>
-#include <set>
 #include <span>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -37,16 +38,21 @@ public:
   field root();
   void add_fault(std::string_view path, std::string message);
   void add_warning(std::string_view path, std::string message);
-  /// Keeps the first use of each name.
+  void add_admin_only(std::string_view path, std::string message);
+  /// Keeps one use of each name and tool: the first by a step, or else the first.
   void add_reference(reference used);
+  /// Gives `text`, or what was kept under `name` if `text` is `hidden_credential`.
+  std::string add_credential(const std::string& name, std::string_view path, std::string text);
 
   template <class Definition>
   result<checked<Definition>, findings> conclude(Definition definition) && {
     sort_by_line();
     if (!faults_.empty())
       return std::move(faults_);
-    return checked<Definition>{std::move(definition), std::move(resolved_), std::move(warnings_),
-                               std::move(references_)};
+    return checked<Definition>{std::move(definition),   std::move(resolved_),
+                               std::move(warnings_),    std::move(references_),
+                               std::move(credentials_), std::move(credential_paths_),
+                               std::move(admin_only_)};
   }
 
 private:
@@ -57,7 +63,11 @@ private:
   findings faults_;
   findings warnings_;
   std::vector<reference> references_;
-  std::set<std::pair<reference::kind, std::string>> referenced_;
+  /// Positions in `references_`.
+  std::map<std::tuple<reference::kind, std::string, std::string>, std::size_t> referenced_;
+  credential_texts credentials_;
+  std::map<std::string, std::string> credential_paths_;
+  findings admin_only_;
 };
 
 /// One place in the document, which may be absent. A typed reader gives nothing if it is absent,
@@ -77,7 +87,12 @@ public:
   /// For what Reeve's specification has and this version lacks.
   void refuse_unsupported(std::string_view what) const;
   void warn(std::string message) const;
-  void refer_to(reference::kind what, std::string_view name) const;
+  void note_admin_only(std::string message) const;
+  void refer_to(reference::kind what, std::string_view name, std::string_view tool = {}) const;
+  void refer_to_secret_by_step(std::string_view name) const;
+  /// Takes this field's `text` out of the resolved form, as the inline credential `name`.
+  /// Gives the text to use, which for `hidden_credential` is the kept one if there is one.
+  std::string hide(const std::string& name, std::string_view text) const;
 
   /// The value of `parsed`, or else nothing, with its fault reported here.
   template <class T>

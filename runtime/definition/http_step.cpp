@@ -1,21 +1,16 @@
 #include "runtime/base/headers.hpp"
 #include "runtime/base/text.hpp"
+#include "runtime/definition/request_parts.hpp"
 #include "runtime/definition/resource.hpp"
 #include "runtime/definition/sections.hpp"
-#include "runtime/definition/source_text.hpp"
 
 #include <fmt/core.h>
 
 #include <array>
-#include <set>
 #include <tuple>
 
 namespace reeve::reading {
 namespace {
-
-constexpr std::uint32_t max_pages = 100'000;
-constexpr std::array<std::string_view, 7> methods{"GET",   "HEAD",   "POST",   "PUT",
-                                                  "PATCH", "DELETE", "OPTIONS"};
 
 struct body_kind {
   std::string_view key;
@@ -52,39 +47,33 @@ text_template read_url(const field& source, visibility& sees) {
   return *url;
 }
 
-std::optional<text_template> read_header_value(std::string_view name, const field& source,
-                                               const visibility& sees) {
-  if (source.value().is_structured()) {
-    source.refuse_type("text, a number, or true or false");
-    return std::nullopt;
-  }
+/// `owner` begins the name of a credential that is written out; it is empty if the host can vary.
+std::optional<text_template> read_header(std::string_view name, const field& source,
+                                         const std::string& owner, const visibility& sees) {
   lower_header_names(source);
-  const auto given = to_display(source.value());
-  const auto text = trim(given);
-  auto value = source.accept(text_template::parse(text));
-  if (!value)
-    return std::nullopt;
-  check_holes(source, *value, sees);
-  if (text.find_first_of(std::string_view{"\r\n\0", 3}) != std::string_view::npos)
-    source.refuse("a header's value must be on one line");
-  if (looks_secret(name) && !text.empty() && value->holes().empty())
+  const auto text = read_header_text(source);
+  auto value = text ? parse_template(source, *text, sees) : std::nullopt;
+  if (!value || !looks_secret(name) || text->empty() || !value->holes().empty())
+    return value;
+  if (!owner.empty())
+    return parse_template(source, source.hide(owner + to_lower(name), *text), sees);
+  if (*text == hidden_credential)
+    source.refuse("a hidden credential is kept only for the host that it was written for");
+  else
     source.warn("this looks like a credential, and anyone who can read the automation can see it; "
-                "store it with `reeve secret set NAME` and write {{ secrets.NAME }}");
+                "it is hidden only if the URL's scheme and host are written out");
   return value;
 }
 
-void read_headers(const field& source, const visibility& sees, http_step& http) {
-  std::set<std::string> seen;
-  for (const auto& [name, header] : source.members()) {
-    if (!is_word(name, "!#$%&'*+-.^_`|~"))
-      header.refuse(fmt::format("{} is no legal header name; use letters, digits and `-`, without "
-                                "spaces or a colon",
-                                quote(name)));
-    else if (!seen.insert(to_lower(name)).second)
-      header.refuse(fmt::format("the header {} is given twice; keep one", quote(name)));
-    if (auto value = read_header_value(name, header, sees))
+void read_headers(const field& source, std::string_view step_id, const visibility& sees,
+                  http_step& http) {
+  const auto owner =
+      has_literal_host(http.url)
+          ? fmt::format("step {} to {} header ", step_id, destination_of(http.url.literal_prefix()))
+          : "";
+  for (const auto& [name, header] : header_members(source))
+    if (auto value = read_header(name, header, owner, sees))
       http.headers.emplace_back(name, *std::move(value));
-  }
 }
 
 /// Names and values, or one template that gives them.
@@ -121,55 +110,41 @@ void read_body(object_reader& keys, const visibility& sees, http_step& http) {
 std::string read_method(object_reader& keys, bool has_body) {
   const std::string_view usual = has_body ? "POST" : "GET";
   const auto source = keys.get_or_fill("method", json::value(usual));
-  const auto chosen = source.choice(methods);
-  const auto method = chosen ? methods.at(*chosen) : usual;
+  const auto chosen = source.choice(http_methods);
+  const auto method = chosen ? http_methods.at(*chosen) : usual;
   if (has_body && class_of_method(method) == action_class::read)
     source.refuse(fmt::format("a {} request has no body; use `method: POST`, or `query`", method));
   return std::string{method};
 }
 
-pagination read_pagination(const field& source) {
-  object_reader keys{source};
-  pagination rule;
-  rule.items = read_path(keys.get("items")).value_or(path{});
-  const auto next = keys.get_or_fill("next", "link");
-  const bool by_link = !next || equals_ignoring_case(to_display(next.value()), "link");
-  if (!by_link)
-    rule.next = read_path(next);
-  const auto param = keys.get("param");
-  rule.param = param.filled_text().value_or("");
-  if (param && by_link)
-    param.refuse("`param` sends a cursor, so set `next` to the cursor's path in the reply");
-  rule.more = read_payload_filter(keys.get("while"));
-  rule.max_pages = keys.get_or_fill("max_pages", std::int64_t{rule.max_pages})
-                       .count(1, max_pages)
-                       .value_or(rule.max_pages);
-  keys.finish();
-  return rule;
+void read_class(const field& source, http_step& http) {
+  const auto usual = class_of_method(http.method);
+  // Frozen, and not filled in: a stored `read` would outlive an edit from GET to POST.
+  http.harm = source.choice_or(action_class_names, usual);
+  http.harm_is_declared = static_cast<bool>(source);
+  if (http.harm < usual)
+    source.note_admin_only(
+        fmt::format("a {} request is of class `{}`; `class: {}` lowers that only "
+                    "if an admin saves the automation",
+                    http.method, name_of(usual), name_of(http.harm)));
 }
 
 } // namespace
 
-http_step read_http(object_reader& keys, const visibility& sees) {
+http_step read_http(object_reader& keys, std::string_view step_id, const visibility& sees) {
   http_step http;
   auto request_sees = sees;
   http.url = read_url(keys.require("url"), request_sees);
-  read_headers(keys.get("headers"), request_sees, http);
+  read_headers(keys.get("headers"), step_id, request_sees, http);
   http.query = read_parameters(keys.get("query"), request_sees);
   read_body(keys, request_sees, http);
   http.method = read_method(keys, http.body_encoding != http_step::encoding::none);
-  // Frozen, and not filled in: a stored `read` would outlive an edit from GET to POST.
-  http.harm = keys.get("class").choice_or(action_class_names, class_of_method(http.method));
+  read_class(keys.get("class"), http);
   http.cost = keys.get("cost_usd").dollars().value_or(0);
   for (const auto& element : keys.get("accept").one_or_many())
     if (const auto status = element.count(100, 599))
       http.accept.push_back(static_cast<int>(*status));
-  if (const auto source = keys.get("paginate")) {
-    if (http.harm != action_class::read)
-      source.refuse("only a read can be paginated; if this request changes nothing, add "
-                    "`class: read`");
-    http.paginate = read_pagination(source);
-  }
+  http.paginate = read_pagination(keys.get("paginate"), http.harm);
   return http;
 }
 

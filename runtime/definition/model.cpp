@@ -1,6 +1,5 @@
 #include "runtime/definition/model.hpp"
 
-#include "runtime/base/text.hpp"
 #include "runtime/definition/resource.hpp"
 
 #include <fmt/core.h>
@@ -14,26 +13,13 @@ using namespace reading;
 
 constexpr std::uint32_t max_tokens = 100'000'000;
 constexpr std::array<std::string_view, 3> api_names{"openai_chat", "openai_responses", "anthropic"};
+constexpr std::array<std::string_view, 3> api_paths{"/chat/completions", "/responses", "/messages"};
 
-void read_api(const field& source) {
-  if (const auto chosen = source.choice(api_names).value_or(0); chosen != 0)
-    source.refuse_unsupported(fmt::format("the api `{}`; use `openai_chat`", api_names.at(chosen)));
-}
-
-std::string read_base_url(const field& source) {
-  const auto given = source.text();
-  if (!given)
-    return {};
-  auto url = trim(*given);
-  if (url.find("{{") != std::string_view::npos)
-    source.refuse("`base_url` takes no template");
-  else
-    check_literal_url(source, url);
-  while (url.ends_with('/'))
-    url.remove_suffix(1);
-  if (url.ends_with("/chat/completions"))
-    source.warn("Reeve adds /chat/completions itself; leave it out of `base_url`");
-  return std::string{url};
+std::string read_base_url(const field& source, model_api api) {
+  auto url = without_trailing_slashes(read_fixed_url(source));
+  if (const auto own = api_paths.at(static_cast<std::size_t>(api)); url.ends_with(own))
+    source.warn(fmt::format("Reeve adds {} itself; leave it out of `base_url`", own));
+  return url;
 }
 
 token_prices read_prices(object_reader& model) {
@@ -63,10 +49,11 @@ result<checked_model, findings> read_model(const document& source, std::string_v
   object_reader top{found.root()};
   model_definition model;
   model.name = read_identity(top, model_kind, name);
-  read_api(top.get_or_fill("api", json::value(api_names[0])));
-  model.base_url = read_base_url(top.require("base_url"));
+  model.api = top.get_or_fill("api", json::value(api_names[0])).choice_or(api_names, model.api);
+  model.base_url = read_base_url(top.require("base_url"), model.api);
   model.model = top.require("model").filled_text().value_or("");
-  model.api_key = read_credential(top.get("api_key"));
+  model.api_key =
+      read_credential(top.get("api_key"), "api_key for " + destination_of(model.base_url));
   model.price = read_prices(top);
   read_tokens(top, "max_output_tokens", model.max_output_tokens);
   read_tokens(top, "context_tokens", model.context_tokens);

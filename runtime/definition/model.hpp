@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/base/money.hpp"
+#include "runtime/calls/call.hpp"
 #include "runtime/definition/document.hpp"
 
 #include <cstdint>
@@ -16,9 +17,9 @@ struct token_prices {
   money cache_write = 0;
 };
 
-/// A model behind the `openai_chat` API.
 struct model_definition {
   std::string name;
+  model_api api = model_api::openai_chat;
   std::string base_url; ///< Without a trailing slash.
   std::string model;
   credential api_key;

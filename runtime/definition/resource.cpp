@@ -3,7 +3,7 @@
 #include "runtime/base/text.hpp"
 #include "runtime/calls/url.hpp"
 #include "runtime/definition/source_text.hpp"
-#include "runtime/expression/template.hpp"
+#include "runtime/definition/step.hpp"
 
 #include <fmt/core.h>
 
@@ -13,6 +13,7 @@ namespace reeve::reading {
 namespace {
 
 constexpr std::size_t max_name_length = 64;
+constexpr std::size_t max_tool_name_length = 128;
 
 constexpr std::array<std::string_view, 6> added_by_get{"id",         "version",    "created_by",
                                                        "created_at", "updated_at", "warnings"};
@@ -75,7 +76,7 @@ std::string read_identity(object_reader& top, const resource_kind& kind,
   return name;
 }
 
-credential read_credential(const field& source) {
+credential read_credential(const field& source, const std::string& name) {
   const auto given = source.text().value_or("");
   // A block scalar or a paste leaves a line break at the end, which no credential has.
   const auto text = trim(given);
@@ -84,16 +85,54 @@ credential read_credential(const field& source) {
   if (text.find("{{") == std::string_view::npos) {
     if (text.find_first_of("\r\n") != std::string_view::npos)
       source.refuse("a credential must be on one line");
-    source.value() = hidden_credential;
-    return {.inline_text = std::string{text}};
+    return {.inline_text = source.hide(name, text)};
   }
-  auto name = sole_secret(text);
-  if (name.empty())
+  auto secret = sole_secret(text);
+  if (secret.empty())
     source.refuse("write the credential itself, or exactly \"{{ secrets.NAME }}\" with no filter "
                   "and no other text");
-  else if (check_name(source, secret_kind, name))
-    source.refer_to(reference::kind::secret, name);
-  return {.secret_name = std::move(name)};
+  else if (check_name(source, secret_kind, secret))
+    source.refer_to(reference::kind::secret, secret);
+  return {.secret_name = std::move(secret)};
+}
+
+bool check_tool_name(const field& place, std::string_view name) {
+  if (name.size() <= max_tool_name_length && is_word(name, "_-./:"))
+    return true;
+  place.refuse(fmt::format("{} is no legal tool name: use 1 to {} letters, digits and `_-./:`",
+                           quote(name), max_tool_name_length));
+  return false;
+}
+
+std::string read_connector_name(const field& source, std::string_view tool) {
+  const auto name = source.text();
+  if (name == sandbox_name)
+    source.refuse("`sandbox` is no connector; a `shell` step runs a command there");
+  else if (name && check_name(source, connector_kind, *name))
+    source.refer_to(reference::kind::connector, *name, tool);
+  return name.value_or("");
+}
+
+std::optional<std::pair<std::string, std::string>> read_tool_name(const field& source) {
+  const auto given = source.text();
+  if (!given)
+    return std::nullopt;
+  const auto dot = given->find('.');
+  auto connector = given->substr(0, dot);
+  auto tool = dot == std::string::npos ? "" : given->substr(dot + 1);
+  if (tool == "*") {
+    source.refuse(
+        fmt::format("for all of its tools, name the connector alone: {}", quote(connector)));
+    return std::nullopt;
+  }
+  if (!check_name(source, connector_kind, connector) ||
+      (dot != std::string::npos && !check_tool_name(source, tool)))
+    return std::nullopt;
+  return std::pair{std::move(connector), std::move(tool)};
+}
+
+std::string read_category(const field& source) {
+  return to_lower(trim(source.filled_text().value_or("")));
 }
 
 std::optional<std::string_view> url_authority(std::string_view url) {
@@ -113,6 +152,28 @@ void check_literal_url(const field& place, std::string_view url) {
   else if (authority->find_first_of(" \t\r\n\\<>\"{}") != std::string_view::npos ||
            !clean_url({url.begin(), authority->end()}))
     place.refuse("this URL has no valid host and port; write it like https://api.example.com/path");
+}
+
+std::string read_fixed_url(const field& source) {
+  const auto given = source.text();
+  if (!given)
+    return {};
+  const auto url = trim(*given);
+  if (url.find("{{") != std::string_view::npos)
+    source.refuse("this URL takes no template");
+  else
+    check_literal_url(source, url);
+  return std::string{url};
+}
+
+std::string without_trailing_slashes(std::string url) {
+  url.erase(url.find_last_not_of('/') + 1);
+  return url;
+}
+
+std::string destination_of(std::string_view url) {
+  const auto clean = clean_url(url);
+  return clean ? origin_of(*clean) : "";
 }
 
 } // namespace reeve::reading

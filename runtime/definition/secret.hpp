@@ -2,18 +2,18 @@
 
 #include "runtime/definition/document.hpp"
 
-#include <optional>
 #include <string>
 
 namespace reeve {
 
 struct secret_definition {
   std::string name;
-  std::optional<std::string> value; ///< None keeps the stored value.
+  std::string value; ///< An inline credential, which the resolved form leaves out altogether.
   bool shared = false;
 };
 
 /// If `name` is not empty, the document's `name` must be that, or absent.
-result<secret_definition, findings> read_secret(const document& source, std::string_view name);
+result<checked<secret_definition>, findings> read_secret(const document& source,
+                                                         std::string_view name);
 
 } // namespace reeve

@@ -25,10 +25,10 @@ struct set_step {
 };
 
 struct pagination {
-  path items;                  ///< In a page's body; no segments if the body is the list.
-  std::optional<path> next;    ///< In a page's body; none for the `Link` header.
-  std::string param;           ///< If given, `next` holds a cursor, sent as this query parameter.
-  std::optional<filter> more;  ///< `while`, over a page's body.
+  path items;                 ///< In a page's body; no segments if the body is the list.
+  std::optional<path> next;   ///< In a page's body; none for the `Link` header.
+  std::string param;          ///< If given, `next` holds a cursor, sent as this query parameter.
+  std::optional<filter> more; ///< `while`, over a page's body.
   std::uint32_t max_pages = 100;
 };
 
@@ -44,12 +44,35 @@ struct http_step {
   std::vector<int> accept;
   std::optional<pagination> paginate;
   action_class harm = action_class::read; ///< `class`, or else the method's.
+  bool harm_is_declared = false;
   money cost = 0;
+};
+
+struct action_step {
+  std::string connector;
+  std::string tool;
+  value_template arguments; ///< `with`; an object, or a template that gives one.
+};
+
+struct shell_step {
+  std::string command; ///< `run`
+  std::vector<std::pair<std::string, text_template>> environment;
+  value_template input; ///< `stdin`; null if there is none.
+};
+
+/// In `tools`, stands for the run's sandbox. No connector may have this name.
+inline constexpr std::string_view sandbox_name = "sandbox";
+
+/// One entry of `tools`.
+struct tool_grant {
+  std::string connector;
+  std::string tool; ///< Empty for all of its tools.
 };
 
 struct agent_step {
   text_template prompt;
   std::string model = "default";
+  std::vector<tool_grant> tools;
   std::uint32_t max_turns = 50;
   std::optional<json_schema> output_schema;
 };
@@ -87,14 +110,16 @@ enum class interrupt_rule { retry, fail, ask };
 
 struct step {
   std::string id; ///< Letters, digits, `_` and `-`; unique in the whole definition.
-  std::variant<gate_step, set_step, http_step, agent_step, wait_step, each_step, fail_step> kind;
+  std::variant<gate_step, set_step, http_step, agent_step, wait_step, each_step, fail_step,
+               action_step, shell_step>
+      kind;
   std::optional<filter> condition; ///< `if`
   std::optional<approval_rule> approval;
   std::optional<duration> timeout;
-  /// Without a `retry` key, reads and model calls get three attempts, and writes one.
-  retry_rule retry;
-  bool idempotent = false;
-  interrupt_rule on_interrupt = interrupt_rule::ask;
+  /// The defaults of these three depend on the action, which may be known only when it is made.
+  std::optional<retry_rule> retry;
+  std::optional<bool> idempotent;
+  std::optional<interrupt_rule> on_interrupt;
   bool continue_on_error = false;
 };
 

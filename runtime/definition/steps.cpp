@@ -21,7 +21,6 @@ constexpr std::array<std::string_view, 2> error_names{"fail", "continue"};
 constexpr std::array<std::string_view, 4> roles{"viewer", "member", "admin", "owner"};
 constexpr std::array<std::string_view, 8> common_keys{
     "id", "if", "approval", "timeout", "retry", "idempotent", "on_interrupt", "on_error"};
-constexpr std::array<std::string_view, 2> unsupported_kinds{"action", "shell"};
 
 using step_kind = decltype(step::kind);
 
@@ -29,6 +28,7 @@ using step_kind = decltype(step::kind);
 struct position {
   step_standings* standings = nullptr;
   bool in_each = false;
+  std::string_view id; ///< Of the step, once that is read.
 
   [[nodiscard]] visibility sees() const { return {standings, in_each}; }
 };
@@ -51,9 +51,17 @@ step_kind read_fail(const field& source, const position& at) {
 
 step_kind read_request(const field& source, const position& at) {
   object_reader keys{source};
-  auto http = read_http(keys, at.sees());
+  auto http = read_http(keys, at.id, at.sees());
   finish_kind(keys);
   return http;
+}
+
+template <auto Read>
+step_kind read_keys(const field& source, const position& at) {
+  object_reader keys{source};
+  auto kind = Read(keys, at.sees());
+  finish_kind(keys);
+  return kind;
 }
 
 step_kind read_agent(const field& source, const position& at) {
@@ -150,10 +158,14 @@ struct kind_reader {
   bool takes_null = false;
 };
 
-constexpr std::array kind_readers{
-    kind_reader{"set", read_set, true}, kind_reader{"http", read_request},
-    kind_reader{"agent", read_agent},   kind_reader{"wait", read_wait},
-    kind_reader{"each", read_each},     kind_reader{"fail", read_fail}};
+constexpr std::array kind_readers{kind_reader{"set", read_set, true},
+                                  kind_reader{"http", read_request},
+                                  kind_reader{"action", read_keys<read_action>},
+                                  kind_reader{"shell", read_keys<read_shell>},
+                                  kind_reader{"agent", read_agent},
+                                  kind_reader{"wait", read_wait},
+                                  kind_reader{"each", read_each},
+                                  kind_reader{"fail", read_fail}};
 
 /// Gives whether the step names a kind.
 bool read_kind(object_reader& keys, const position& at, step& made) {
@@ -168,9 +180,6 @@ bool read_kind(object_reader& keys, const position& at, step& made) {
     chosen = key;
     made.kind = read(source, at);
   }
-  for (const auto key : unsupported_kinds)
-    if (keys.unsupported(key))
-      chosen = key;
   return !chosen.empty();
 }
 
@@ -225,22 +234,22 @@ retry_rule read_retry(const field& source) {
   return rule;
 }
 
-/// The defaults here follow from other keys, so they stay out of the resolved form, where an edit
-/// would leave them stale. Stored definitions rely on them: they are frozen.
+bool makes_calls(const step_kind& kind) {
+  return std::holds_alternative<http_step>(kind) || std::holds_alternative<action_step>(kind) ||
+         std::holds_alternative<agent_step>(kind) || std::holds_alternative<shell_step>(kind);
+}
+
 void read_repetition(object_reader& keys, step& made) {
   const auto retry = keys.get("retry");
   const auto idempotent = keys.get("idempotent");
   const auto on_interrupt = keys.get("on_interrupt");
-  const auto* http = std::get_if<http_step>(&made.kind);
+  if (retry)
+    made.retry = read_retry(retry);
+  made.idempotent = idempotent.flag();
+  if (on_interrupt)
+    made.on_interrupt = on_interrupt.choice_or(interrupt_names, interrupt_rule::ask);
 
-  made.retry = read_retry(retry);
-  if (!retry && http != nullptr && http->harm != action_class::read)
-    made.retry.attempts = 1;
-  made.idempotent = idempotent.flag().value_or(false);
-  made.on_interrupt = on_interrupt.choice_or(
-      interrupt_names, made.idempotent ? interrupt_rule::retry : interrupt_rule::ask);
-
-  if (http == nullptr && !std::holds_alternative<agent_step>(made.kind))
+  if (!makes_calls(made.kind))
     for (const auto* setting : {&retry, &idempotent, &on_interrupt})
       if (*setting)
         setting->warn("this has no effect on a step that makes no call of its own");
@@ -265,7 +274,8 @@ step read_step(const field& source, const position& at) {
   made.condition = read_condition(keys.get("if"), at.sees());
   // Before the kind, so that the steps inside an `each` still count as later ones.
   made.approval = read_approval(keys.get("approval"), at);
-  if (!read_kind(keys, at, made) && !made.approval && keys.is_object())
+  if (!read_kind(keys, {at.standings, at.in_each, made.id}, made) && !made.approval &&
+      keys.is_object())
     refuse_missing_kind(source);
   made.timeout = keys.get("timeout").positive_span();
   read_repetition(keys, made);
@@ -304,7 +314,7 @@ void read_agent_setup(object_reader& keys, agent_step& agent) {
   agent.model = model.text().value_or(agent.model);
   if (check_name(model, model_kind, agent.model))
     model.refer_to(reference::kind::model, agent.model);
-  keys.unsupported("tools");
+  agent.tools = read_tool_grants(keys.get("tools"));
 }
 
 std::vector<step> read_steps(const field& source, step_standings& standings) {

@@ -82,7 +82,7 @@ void read_signing(object_reader& keys, webhook_stimulus& webhook) {
   const auto secret = keys.get("signing_secret");
   if (const auto chosen = sender.choice(sender_names))
     webhook.sender = sender_names.at(*chosen);
-  webhook.signing_secret = read_credential(secret);
+  webhook.signing_secret = read_credential(secret, "signing_secret");
   if (sender && !webhook.signing_secret.given())
     secret.warn("without `signing_secret` no signature can be checked, so every delivery will be "
                 "refused");
@@ -97,10 +97,10 @@ void read_window(object_reader& keys, std::string_view key, std::string_view usu
   window = keys.get_or_fill(key, json::value(usual)).span().value_or(window);
 }
 
-any_stimulus read_webhook(object_reader& keys, duration /*min_interval*/) {
+/// Which deliveries start a run.
+webhook_stimulus read_selection(object_reader& keys) {
   webhook_stimulus webhook;
   webhook.payload_filter = read_payload_filter(keys.get("filter"));
-  read_signing(keys, webhook);
   for (const auto& event : keys.get("events").one_or_many()) {
     const auto name = event.filled_text().value_or("");
     if (name.find_first_of("*,") != std::string::npos)
@@ -112,6 +112,20 @@ any_stimulus read_webhook(object_reader& keys, duration /*min_interval*/) {
   read_window(keys, "dedupe_window", "30d", webhook.dedupe_window);
   read_window(keys, "body_dedupe_window", "24h", webhook.body_dedupe_window);
   return webhook;
+}
+
+any_stimulus read_webhook(object_reader& keys, duration /*min_interval*/) {
+  auto webhook = read_selection(keys);
+  read_signing(keys, webhook);
+  return webhook;
+}
+
+any_stimulus read_event(object_reader& keys, duration /*min_interval*/) {
+  auto event = read_selection(keys);
+  event.connector = read_connector_name(keys.require("connector"));
+  for (const std::string_view key : {"sender", "signing_secret"})
+    keys.misplaced(key, "goes in the connector's definition");
+  return event;
 }
 
 /// A new type of stimulus is a row here. The first is the default.
@@ -127,7 +141,7 @@ constexpr std::array stimulus_types{
     stimulus_type{"webhook", read_webhook,
                   "filter sender signing_secret events dedupe_by dedupe_window body_dedupe_window"},
     stimulus_type{"continuous", read_continuous, "interval"},
-    stimulus_type{"event", nullptr, ""},
+    stimulus_type{"event", read_event, "connector"},
     stimulus_type{"autopilot", nullptr, ""}};
 
 constexpr auto type_names = [] {
@@ -185,7 +199,6 @@ void read_stimulus(object_reader& top, duration min_interval, automation_definit
   automation.stimulus = type->read(keys, min_interval);
   if (type->name != "continuous")
     keys.unsupported("autopilot");
-  keys.unsupported("connector");
   keys.unsupported("thread");
   refuse_strays(keys, "");
   keys.finish();

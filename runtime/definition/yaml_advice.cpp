@@ -17,6 +17,11 @@ struct advice {
 
 constexpr std::string_view unclosed_quote = "a quote that opens here or just below is never closed";
 
+// YAML allows this, but yaml-cpp does not.
+constexpr const char* has_question_mark = R"(^([^"'#]|"[^"]*"|'[^']*')*\?)";
+constexpr std::string_view unquoted_question_mark =
+    "inside { } or [ ], a value with a ? must be put in quotes";
+
 // The first that applies wins.
 constexpr std::array advice_list{
     advice{"document indicator in scalar", "", unclosed_quote},
@@ -32,6 +37,8 @@ constexpr std::array advice_list{
         R"(cron: "*/5 * * * *")"},
     advice{"", R"(^([^"']|"[^"]*"|'[^']*')*?(^|[:,\[-])\s*\{\{)", unquoted_template_message},
     advice{"flow", R"(^([^"']|"[^"]*"|'[^']*')*\{\{)", unquoted_template_message},
+    advice{"flow", has_question_mark, unquoted_question_mark},
+    advice{"unknown token", has_question_mark, unquoted_question_mark},
     advice{"map value", R"(:\s.*:(\s|$))",
            "a colon followed by a space starts a new key in YAML; put the whole value in quotes"},
     advice{"map value", "",

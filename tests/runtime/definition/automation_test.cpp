@@ -1,7 +1,7 @@
 #include "runtime/calls/http_call.hpp"
-#include "runtime/definition/automation.hpp"
 #include "runtime/definition/model.hpp"
 #include "runtime/definition/secret.hpp"
+#include "tests/runtime/definition/reading.hpp"
 
 #include <catch2/catch.hpp>
 #include <fmt/core.h>
@@ -10,69 +10,11 @@
 #include <fstream>
 
 using namespace reeve;
+using namespace reeve::test_reading;
 using namespace std::chrono_literals;
 using Catch::Contains;
 
 namespace {
-
-using cases = std::vector<std::pair<std::string, std::string>>;
-
-/// A line of "PATH:LINE: MESSAGE" for each.
-std::string listed(const findings& found) {
-  std::string all;
-  for (const auto& [path, message, line] : found)
-    all += fmt::format("{}:{}: {}\n", path, line, message);
-  return all;
-}
-
-template <class T>
-T accepted(result<T, findings> read) {
-  if (!read)
-    FAIL(listed(read.error()));
-  return *std::move(read);
-}
-
-template <class T>
-std::string refused(const result<T, findings>& read) {
-  return read ? "" : listed(read.error());
-}
-
-document document_of(std::string_view text) {
-  return accepted(read_documents(text)).at(0);
-}
-
-result<checked_automation, findings> automation(std::string_view text) {
-  return read_automation(document_of(text), {"job", 1min});
-}
-
-std::string with_step(const std::string& keys) {
-  return "steps: [{id: a, " + keys + "}]";
-}
-
-step step_with(const std::string& keys) {
-  return accepted(automation(with_step(keys))).definition.steps.at(0);
-}
-
-/// Each text has one fault, and its line of `listed` holds the words.
-void check_refusals(const cases& all, std::string (*wrap)(const std::string&) = nullptr) {
-  for (const auto& [text, words] : all) {
-    CAPTURE(text);
-    const auto faults = refused(automation(wrap != nullptr ? wrap(text) : text));
-    CAPTURE(faults);
-    CHECK_THAT(faults, Contains(words));
-    CHECK(std::ranges::count(faults, '\n') == 1);
-  }
-}
-
-/// As it is stored, and as it comes back through GET and PUT.
-void check_reads_back(const checked_automation& first) {
-  const auto text = to_json(first.resolved);
-  CHECK(to_json(accepted(read_automation({*parse_json(text), {}}, {})).resolved) == text);
-  const auto shown = R"({"id":"x","version":3,"state":"paused","stats":{},"last_run":null,)"
-                     R"("next_run_at":null,"created_by":"a@b","warnings":[],)" +
-                     text.substr(1);
-  CHECK(to_json(accepted(read_automation(document_of(shown), {})).resolved) == text);
-}
 
 const std::string model_start = "base_url: http://127.0.0.1:8080/v1/\nmodel: small\n";
 
@@ -118,8 +60,7 @@ TEST_CASE("each slip at the top of an automation gives one fault", "[definition]
       {"steps: [text]", "steps[0]:1: expected an object"},
       {"trigger: {type: webhook}", "is called `stimulus`"},
       {"cron: '@daily'", "goes under `stimulus`"},
-      {"budget: {cost_usd: 1}", "does not support `budget`"},
-      {"autonomy: {write: earn}", "does not support `earn`"},
+      {"thread: continue", "does not support `thread`"},
       {"autonomy: {wirte: ask}", "did you mean `write`?"},
       {"concurrency: {limit: 0}", "from 1 to"},
       {"concurrency: {limit: 1.5}", "whole number"},
@@ -146,7 +87,6 @@ TEST_CASE("each slip in a step gives one fault", "[definition]") {
       {
           {"timeout: 1s", "a step needs one of"},
           {"set: 1, fail: Stop", "one kind"},
-          {"shell: {run: ls}", "does not support `shell`"},
           {"set: 1}, {id: a, set: 2", "another step has the id"},
           {"set: 1}, {id: a.b, set: 2", "no legal step id"},
           {"set: 1, if: '{{ stimulus.a }}'", "not a template"},
@@ -243,8 +183,15 @@ TEST_CASE("what is legal but doubtful gives a warning", "[definition]") {
            {"{prompt: Hi, stimulus: {type: webhook, filter: payload.a == 1}}", "payload"},
            {"{prompt: Hi, stimulus: {type: webhook, sender: github}}", "signing_secret"},
            {"{prompt: Hi, stimulus: {type: schedule, every: 1h, timezone: Asia/Tokyo}}", "effect"},
-           {with_step("http: {url: 'http://127.0.0.1', headers: {Authorization: a}}"),
-            "secret set"},
+           {with_step("http: {url: '{{ stimulus.url }}', headers: {Authorization: a}}"),
+            "looks like a credential"},
+           {with_step("shell: {run: ls, env: {API_TOKEN: abc}}"), "secret set"},
+           {with_step("shell: {run: 'echo {{ name }}'}"), "is not filled in"},
+           {"{prompt: Hi, autonomy: {earn_after: 3}}", "no effect"},
+           {"{prompt: Hi, guardrails: [{rule: a, match: class == 'destrutive'}]}",
+            "did you mean `destructive`?"},
+           {R"({prompt: Hi, guardrails: [{rule: a, match: 'class in ["write", "payments"]'}]})",
+            "did you mean `payment`?"},
            {with_step("set: {'{{ run.id }}': 1}"), "in a key"},
            {with_step("set: '{{ trigger.tiem }}'"), "did you mean `time`?"}}) {
     CAPTURE(text);
@@ -254,25 +201,27 @@ TEST_CASE("what is legal but doubtful gives a warning", "[definition]") {
   }
 }
 
-TEST_CASE("defaults follow from the method and from `idempotent`", "[definition]") {
+TEST_CASE("defaults follow from the method, and those that depend on the action stay open",
+          "[definition]") {
   const std::string http = "http: {url: 'http://127.0.0.1/'";
   const auto read = step_with(http + "}");
   CHECK(std::get<http_step>(read.kind).method == "GET");
-  CHECK(read.retry.attempts == 3);
   const auto write = step_with(http + ", json: null}");
   CHECK(std::get<http_step>(write.kind).method == "POST");
-  CHECK(write.retry.attempts == 1);
-  CHECK(write.on_interrupt == interrupt_rule::ask);
+  CHECK_FALSE(write.retry);
+  CHECK_FALSE(write.idempotent.has_value());
+  CHECK_FALSE(write.on_interrupt);
   const auto removal =
       step_with(http + ", method: delete}, idempotent: true, retry: {backoff: 2s}");
   CHECK(std::get<http_step>(removal.kind).harm == action_class::destructive);
-  CHECK(removal.on_interrupt == interrupt_rule::retry);
-  CHECK(removal.retry.attempts == 3);
-  CHECK(removal.retry.backoff == 2s);
+  CHECK(removal.idempotent == true);
+  CHECK(removal.retry->attempts == 3);
+  CHECK(removal.retry->backoff == 2s);
   CHECK(std::holds_alternative<gate_step>(step_with("approval: true").kind));
   CHECK(to_json(accepted(automation("prompt: Hi")).resolved) ==
         R"({"prompt":"Hi","name":"job","title":"job","enabled":true,)"
-        R"("stimulus":{"type":"on_demand"},"model":"default"})");
+        R"("stimulus":{"type":"on_demand"},"model":"default","budget":{"cost_usd":5,)"
+        R"("wall_clock":"24h","execution":"30m","count_approval_time":false}})");
 }
 
 TEST_CASE("header names in a definition work in any letter case", "[definition]") {
@@ -368,12 +317,27 @@ TEST_CASE("a model gets its defaults, and hides an inline key", "[definition]") 
   CHECK(accepted(read_model({read.resolved, {}}, {})).resolved == read.resolved);
 }
 
+TEST_CASE("a model speaks one of three APIs", "[definition]") {
+  for (const auto& [name, api, own_path] :
+       {std::tuple{"openai_chat", model_api::openai_chat, "chat/completions"},
+        std::tuple{"openai_responses", model_api::openai_responses, "responses"},
+        std::tuple{"anthropic", model_api::anthropic, "messages"}}) {
+    const auto read = accepted(
+        read_model(document_of(fmt::format("api: {}\nbase_url: http://127.0.0.1/v1/{}\nmodel: a\n"
+                                           "price: {{input: 0, output: 0}}",
+                                           name, own_path)),
+                   "m"));
+    CHECK(read.definition.api == api);
+    CHECK_THAT(listed(read.warnings), Contains("leave it out of `base_url`"));
+  }
+}
+
 TEST_CASE("a model's faults say what to write", "[definition]") {
   const std::string price = "price: {input: 0, output: 0}\n";
   for (const auto& [text, words] :
        cases{{model_start, "for a free model"},
              {model_start + "price: {input: 1}", "`output` is required"},
-             {model_start + price + "api: anthropic", "use `openai_chat`"},
+             {model_start + price + "api: antropic", "did you mean `anthropic`?"},
              {model_start + price + "api_key: 'Bearer {{ secrets.K }}'", "exactly"},
              {model_start + price + "context_tokens: 0", "whole number"},
              {price + "model: a\nbase_url: 127.0.0.1:8080", "must start with http"}})
@@ -385,9 +349,11 @@ TEST_CASE("a secret keeps its value exactly, and no fault repeats it", "[definit
     return read_secret(document_of(text), "MY_KEY");
   };
   const auto read = accepted(secret(R"({value: " a {{ b }}\n", shared: true})"));
-  CHECK(read.value == " a {{ b }}\n");
-  CHECK(read.shared);
-  CHECK_FALSE(accepted(secret("{value: '********', version: 2}")).value);
+  CHECK(read.definition.value == " a {{ b }}\n");
+  CHECK(to_json(read.resolved) == R"({"name":"MY_KEY","shared":true})");
+  CHECK(accepted(read_secret(stored(read), {})).definition.value == read.definition.value);
+  for (const auto* keeping : {"{value: '********', version: 2}", "shared: true"})
+    CHECK(accepted(secret(keeping)).credentials == credential_texts{{"value", "********"}});
   CHECK_THAT(refused(secret("value: ''")), Contains("empty"));
   CHECK_THAT(refused(secret("value: 987654")), Contains("quotes") && !Contains("987654"));
   CHECK_THAT(refused(read_secret(document_of("value: a"), "a b")), Contains("no legal secret"));
@@ -403,6 +369,10 @@ TEST_CASE("every example reads without a fault or a warning", "[definition]") {
       ++documents;
       if (text_member(one.value, "kind") == "model") {
         CHECK(listed(accepted(read_model(one, {})).warnings).empty());
+        continue;
+      }
+      if (text_member(one.value, "kind") == "connector") {
+        CHECK(listed(accepted(read_connector(one, {})).warnings).empty());
         continue;
       }
       const auto read = accepted(read_automation(one, {{}, 1min}));

@@ -186,6 +186,8 @@ TEST_CASE("other slips in YAML and JSON say what to mend", "[definition]") {
            {"a: 1\nb: *absent\n", "anchor", 2},
            {"a: &a [*a]\n", "alias", 1},
            {"a:\n  <<: text\n", "merges", 2},
+           {"a: {message: Is it fair?, b: 1}\n", "with a ?", 1},
+           {"a: {path: /orders?state=open}\n", "with a ?", 1},
            {"a: .inf\n", "number", 1},
            {"a: 1e999\n", "number", 1},
            {", a", "cannot start", 1}}) {

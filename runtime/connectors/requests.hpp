@@ -1,0 +1,38 @@
+#pragma once
+
+#include "runtime/calls/call.hpp"
+#include "runtime/definition/connector.hpp"
+
+/// From a tool and its arguments to a call, and from a raw request back to a tool.
+namespace reeve {
+
+/// Holds the arguments to the tool's schema and path, in words that a model can act on. No argument
+/// can leave its place in the path. `secrets` gives `secrets.NAME`. Leaves `trusted_host` false.
+result<http_request> render_tool_request(const connector_definition& connector,
+                                         const http_tool& tool, const json::object& arguments,
+                                         const scope& secrets);
+
+/// Leaves `name` empty and `trusted_host` false.
+result<mcp_endpoint> render_endpoint(const connector_definition& connector, const scope& secrets);
+
+/// The same host, in any spelling of its name or address, and the same port or both default ones.
+bool same_service(std::string_view url, std::string_view other_url);
+
+struct recognised_tool {
+  const http_tool* tool = nullptr;
+  /// From its path, and for a GraphQL tool its variables.
+  json::object arguments;
+  /// The request's class: the tool's, but no lower than the method's unless the request can be
+  /// nothing but that tool.
+  action_class harm = action_class::write;
+};
+
+/// The tools that a request to the connector's host could be, however its path is spelled: in
+/// another letter case, percent-encoded, with dot segments, or with doubled or trailing slashes.
+/// HEAD counts as GET. A tool whose path is more literal hides one that fits only by its `{…}`.
+/// GraphQL tools are told apart by the fields that `body` asks for.
+std::vector<recognised_tool> recognise(const connector_definition& connector,
+                                       std::string_view method, std::string_view url,
+                                       const json::value& body);
+
+} // namespace reeve

@@ -1,0 +1,95 @@
+#include "runtime/connectors/tools.hpp"
+
+#include "runtime/base/text.hpp"
+#include "runtime/definition/http_tool.hpp"
+
+#include <set>
+
+namespace reeve {
+namespace {
+
+/// Whoever reads the schema must learn of the path's arguments, even if its author left them out.
+json::object schema_of(const http_tool& tool) {
+  auto schema = tool.input_schema ? tool.input_schema->source().as_object()
+                                  : json::object{{"type", "object"},
+                                                 {"properties", json::object{}},
+                                                 {"additionalProperties", true}};
+  schema.emplace("type", "object");
+  for (const auto name : path_arguments(tool.path)) {
+    if (auto* properties = schema.emplace("properties", json::object{}).first->value().if_object())
+      properties->emplace(name, json::object{{"type", json::array{"string", "integer"}}});
+    auto* required = schema.emplace("required", json::array{}).first->value().if_array();
+    if (required != nullptr && std::ranges::count(*required, json::value(name)) == 0)
+      required->emplace_back(name);
+  }
+  return schema;
+}
+
+bool fits_pattern(std::string_view name, std::string_view pattern) {
+  const auto pieces = split(pattern, '*');
+  if (pieces.size() < 2 || !name.starts_with(pieces.front()))
+    return false;
+  name.remove_prefix(pieces.front().size());
+  for (std::size_t at = 1; at + 1 < pieces.size(); ++at) {
+    const auto found = name.find(pieces[at]);
+    if (found == std::string_view::npos)
+      return false;
+    name.remove_prefix(found + pieces[at].size());
+  }
+  return name.ends_with(pieces.back());
+}
+
+bool has_hint(const json::value& tool, std::string_view hint) {
+  const auto* annotations = member(tool, "annotations");
+  const auto* given = annotations != nullptr ? member(*annotations, hint) : nullptr;
+  return given != nullptr && *given == json::value(true);
+}
+
+action_class class_of(const connector_definition& connector, const json::value& tool) {
+  const auto name = text_member(tool, "name");
+  // The pattern with the most letters wins, and among equals the more harmful class.
+  std::optional<std::pair<std::ptrdiff_t, action_class>> best;
+  for (const auto& [pattern, harm] : connector.classes) {
+    if (pattern == name)
+      return harm;
+    const std::pair rank{std::ssize(pattern) - std::ranges::count(pattern, '*'), harm};
+    if (fits_pattern(name, pattern) && (!best || rank > *best))
+      best = rank;
+  }
+  const bool read_only = has_hint(tool, "readOnlyHint");
+  const auto usual =
+      read_only && connector.trust_annotations ? action_class::read : action_class::write;
+  const auto harm = best ? best->second : usual;
+  const bool raised =
+      harm == action_class::write && !read_only && has_hint(tool, "destructiveHint");
+  return raised ? action_class::destructive : harm;
+}
+
+} // namespace
+
+tool_facts facts_of(const http_tool& tool) {
+  return {tool.name, tool.description, to_json(schema_of(tool)),
+          tool.harm, tool.idempotent,  tool.cost};
+}
+
+std::vector<tool_facts> mcp_tools(const connector_definition& connector,
+                                  const json::value& listing) {
+  std::vector<tool_facts> tools;
+  if (!listing.is_array())
+    return tools;
+  std::set<std::string_view> seen;
+  for (const auto& tool : listing.get_array()) {
+    const auto name = text_member(tool, "name");
+    if (name.empty() || !seen.insert(name).second)
+      continue;
+    const auto* schema = member(tool, "inputSchema");
+    tools.push_back(
+        {std::string{name}, std::string{text_member(tool, "description")},
+         schema != nullptr && schema->is_object() ? to_json(*schema) : R"({"type":"object"})",
+         class_of(connector, tool),
+         connector.trust_annotations && has_hint(tool, "idempotentHint")});
+  }
+  return tools;
+}
+
+} // namespace reeve

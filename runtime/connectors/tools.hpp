@@ -1,0 +1,29 @@
+#pragma once
+
+#include "runtime/definition/connector.hpp"
+
+namespace reeve {
+
+/// What the gate, a model and the API need to know of a tool, whatever is behind it.
+struct tool_facts {
+  std::string name;
+  std::string description;
+  std::string schema; ///< JSON: its `input_schema`, or else what is known of its arguments.
+  action_class harm = action_class::write;
+  bool idempotent = false;
+  money cost = 0;
+
+  static auto fields(auto& self) {
+    return std::tie(self.name, self.description, self.schema, self.harm, self.idempotent,
+                    self.cost);
+  }
+};
+
+tool_facts facts_of(const http_tool& tool);
+
+/// `listing` is the list of definitions that the server gave. Its hints can raise a class, but
+/// lower it, or make a tool idempotent, only with `trust_annotations`.
+std::vector<tool_facts> mcp_tools(const connector_definition& connector,
+                                  const json::value& listing);
+
+} // namespace reeve

@@ -1,0 +1,167 @@
+// An automation's `autonomy`, `budget` and `sandbox`.
+
+#include "runtime/base/text.hpp"
+#include "runtime/definition/resource.hpp"
+#include "runtime/definition/sections.hpp"
+
+#include <fmt/core.h>
+#include <re2/re2.h>
+
+#include <array>
+
+namespace reeve::reading {
+namespace {
+
+constexpr std::uint32_t max_earn_after = 1'000'000;
+constexpr std::array<std::string_view, 3> library_names{"none", "read_only", "read_write"};
+
+std::optional<autonomy_level> read_level(const field& source, action_class harm) {
+  const auto chosen = source.choice(autonomy_level_names);
+  if (!chosen)
+    return std::nullopt;
+  const auto level = static_cast<autonomy_level>(*chosen);
+  if (level == autonomy_level::earn && harm != action_class::write)
+    source.refuse("only `write` can be `earn`; use `auto`, `ask` or `deny`");
+  return level;
+}
+
+/// In floating point, since loops multiply it.
+using waiting = std::chrono::duration<double, duration::period>;
+
+/// Steps with an `if` may exclude each other, so only the longest of them counts.
+class wait_total {
+public:
+  void add(const json::value& step) {
+    if (member(step, "if") == nullptr)
+      certain_ += wait_of(step);
+    else
+      longest_conditional_ = std::max(longest_conditional_, wait_of(step));
+  }
+
+  [[nodiscard]] waiting sum() const { return certain_ + longest_conditional_; }
+
+private:
+  static waiting wait_of(const json::value& step) {
+    waiting length{};
+    if (const auto* each = member(step, "each"))
+      length = wait_of_each(*each);
+    else if (const auto* wait = member(step, "wait"))
+      length = fixed_span(*wait, "for").value_or(length);
+    return std::min(length, fixed_span(step, "timeout").value_or(length));
+  }
+
+  /// A list that is not written out counts as one item.
+  static waiting wait_of_each(const json::value& each) {
+    wait_total inner;
+    if (const auto* steps = member(each, "steps"); steps != nullptr && steps->is_array())
+      for (const auto& step : steps->get_array())
+        inner.add(step);
+    const auto* items = member(each, "items");
+    const auto count = items != nullptr && items->is_array() ? std::ssize(items->get_array()) : 1;
+    const auto at_once = std::max<std::int64_t>(integer_member(each, "concurrency").value_or(1), 1);
+    const auto rounds = count / at_once + (count % at_once == 0 ? 0 : 1);
+    return inner.sum() * static_cast<double>(rounds);
+  }
+
+  static std::optional<waiting> fixed_span(const json::value& holder, std::string_view key) {
+    const auto span = parse_duration(text_member(holder, key));
+    return span ? std::optional<waiting>{*span} : std::nullopt;
+  }
+
+  waiting certain_{};
+  waiting longest_conditional_{};
+};
+
+std::string read_host(const field& source) {
+  static const RE2 form{R"(\*|(?:(?:\*\.)?[\w-]+(?:\.[\w-]+)*|\[[0-9a-f:.]+\])(?::(\d{1,5}))?)"};
+  const auto given = source.text();
+  auto host = to_lower(trim(given.value_or("*")));
+  std::string port;
+  if (!RE2::FullMatch(host, form, &port) ||
+      (!port.empty() && (std::stoi(port) == 0 || std::stoi(port) > 65535)))
+    source.refuse(fmt::format("{} is no host; write `example.com`, `example.com:8443`, "
+                              "`*.example.com` or `*`, without a scheme or path",
+                              quote(host)));
+  return host;
+}
+
+repository_rule read_repository(const field& source) {
+  static const RE2 full_name{R"([\w.-]+/[\w.-]+)"};
+  object_reader keys{source};
+  repository_rule repo;
+  repo.connector = read_connector_name(keys.require("connector"));
+  const auto place = keys.require("name");
+  const auto name = read_text_template(place, {});
+  if (name && name->holes().empty() &&
+      !RE2::FullMatch(std::string{name->literal_prefix()}, full_name))
+    place.refuse("a repository's name is `owner/repository`");
+  repo.name = name.value_or(text_template{});
+  repo.ref = read_text_template(keys.get("ref"), {}).value_or(text_template{});
+  keys.finish();
+  return repo;
+}
+
+} // namespace
+
+autonomy_rules read_autonomy(object_reader& top) {
+  object_reader keys{top.get("autonomy")};
+  autonomy_rules rules;
+  for (std::size_t harm = 0; harm < rules.levels.size(); ++harm)
+    rules.levels.at(harm) =
+        read_level(keys.get(action_class_names.at(harm)), static_cast<action_class>(harm));
+  const auto inner = keys.get("earn_after");
+  const auto outer = top.get_unlisted("earn_after");
+  if (inner && outer)
+    outer.refuse("`earn_after` is also given under `autonomy`; keep that one");
+  const auto& given = inner ? inner : outer;
+  rules.earn_after = given.count(1, max_earn_after).value_or(rules.earn_after);
+  if (given && std::ranges::count(rules.levels, autonomy_level::earn) == 0)
+    given.warn("`earn_after` has no effect without `autonomy: {write: earn}`");
+  keys.finish();
+  return rules;
+}
+
+budget_rule read_budget(object_reader& top) {
+  budget_rule budget;
+  const json::object usual{{"cost_usd", budget.cost / one_dollar},
+                           {"wall_clock", "24h"},
+                           {"execution", "30m"},
+                           {"count_approval_time", budget.count_approval_time}};
+  object_reader keys{top.get_or_fill("budget", usual)};
+  const auto get = [&](std::string_view key) { return keys.get_or_fill(key, usual.at(key)); };
+  budget.cost = get("cost_usd").dollars().value_or(budget.cost);
+  budget.wall_clock = get("wall_clock").positive_span().value_or(budget.wall_clock);
+  budget.execution = get("execution").positive_span().value_or(budget.execution);
+  budget.count_approval_time = get("count_approval_time").flag().value_or(false);
+  budget.daily = keys.get("daily_usd").dollars();
+  keys.misplaced("monthly_usd", "is a setting of the workspace; an automation has `daily_usd`");
+  keys.finish();
+  return budget;
+}
+
+void check_fixed_waits(const field& steps, duration wall_clock) {
+  if (!steps || !steps.value().is_array())
+    return;
+  wait_total total;
+  for (const auto& step : steps.elements()) {
+    total.add(step.value());
+    if (total.sum() > wall_clock)
+      return step.refuse(fmt::format("with this step the fixed waits add up to more than the {} "
+                                     "that a run may take; raise `budget.wall_clock`",
+                                     format_duration(wall_clock)));
+  }
+}
+
+sandbox_rule read_sandbox(const field& source) {
+  object_reader keys{source};
+  sandbox_rule sandbox;
+  for (const auto& host : keys.get("network").one_or_many())
+    sandbox.network.push_back(read_host(host));
+  sandbox.library = keys.get("library").choice_or(library_names, sandbox.library);
+  if (const auto repo = keys.get("repo"))
+    sandbox.repo = read_repository(repo);
+  keys.finish();
+  return sandbox;
+}
+
+} // namespace reeve::reading

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "runtime/definition/field.hpp"
+#include "runtime/expression/filter.hpp"
+
+namespace reeve {
+
+/// At most one of `category` and `connector` is set, and with neither it covers everything.
+struct guardrail_scope {
+  std::string category;
+  std::string connector;
+  std::string tool; ///< Of that connector.
+};
+
+struct guardrail {
+  std::string rule;
+  guardrail_scope scope;
+  bool judged = false; ///< It has no `match`, so a model holds actions against `rule`.
+  /// Over `connector`, `tool`, `class` and `args`. Absent for `match: true`.
+  std::optional<filter> match;
+};
+
+namespace reading {
+
+/// For an automation, and for the workspace.
+std::vector<guardrail> read_guardrails(const field& source);
+
+} // namespace reading
+} // namespace reeve

@@ -1,0 +1,27 @@
+#pragma once
+
+// What steps and connectors spell alike.
+
+#include "runtime/definition/field.hpp"
+#include "runtime/definition/step.hpp"
+
+#include <array>
+
+namespace reeve::reading {
+
+inline constexpr std::array<std::string_view, 7> http_methods{"GET",   "HEAD",   "POST",   "PUT",
+                                                              "PATCH", "DELETE", "OPTIONS"};
+
+using named_fields = std::vector<std::pair<std::string_view, field>>;
+
+/// The members of `headers`, with their names checked.
+named_fields header_members(const field& source);
+/// A header's value, trimmed and not yet parsed.
+std::optional<std::string> read_header_text(const field& source);
+/// The members of `env`, with their names checked.
+named_fields environment_members(const field& source);
+
+/// Reads the `paginate` of a request of that class.
+std::optional<pagination> read_pagination(const field& source, action_class harm);
+
+} // namespace reeve::reading
