@@ -1,5 +1,7 @@
 #include "runtime/agent/cost.hpp"
 
+#include "runtime/agent/window.hpp"
+
 #include <algorithm>
 #include <limits>
 
@@ -11,13 +13,22 @@ __extension__ using wide = __int128;
 constexpr wide priced_tokens = 1'000'000;
 constexpr wide most_money = std::numeric_limits<money>::max();
 
-/// What a server's chat template may add around each message, and to the whole.
-constexpr std::int64_t tokens_around_message = 16;
+/// What a server's chat template may add around each message, call or tool, and to the whole.
+constexpr std::size_t tokens_around_piece = 16;
 constexpr std::int64_t tokens_around_conversation = 128;
+constexpr std::int64_t tokens_around_tools = 600;
+/// The Responses API takes no lower limit.
+constexpr std::uint32_t least_output_tokens = 16;
+constexpr wide one_hour = duration{std::chrono::hours{1}}.count();
 
 wide millionths(std::int64_t tokens, money price) {
   return std::clamp<wide>(wide{std::max<std::int64_t>(tokens, 0)} * price, 0,
                           most_money * priced_tokens);
+}
+
+token_prices dearest(token_prices price) {
+  price.input = std::max({price.input, price.cached_input, price.cache_write});
+  return price;
 }
 
 } // namespace
@@ -29,13 +40,32 @@ money cost_of(const token_usage& usage, const token_prices& price) {
   return static_cast<money>(std::min((total + priced_tokens - 1) / priced_tokens, most_money));
 }
 
-token_usage worst_case_usage(const std::vector<chat_message>& messages,
-                             std::uint32_t max_output_tokens) {
-  token_usage usage{.input = tokens_around_conversation, .output = max_output_tokens};
-  // No token is shorter than a byte.
+std::int64_t most_tokens_in(std::span<const chat_message> messages, std::span<const tool_offer> tools) {
+  auto pieces = messages.size() + tools.size();
   for (const auto& message : messages)
-    usage.input += static_cast<std::int64_t>(message.text.size()) + tokens_around_message;
-  return usage;
+    pieces += message.calls.size();
+  return static_cast<std::int64_t>(size_of(messages) + size_of(tools) + pieces * tokens_around_piece) +
+         tokens_around_conversation + (tools.empty() ? 0 : tokens_around_tools);
+}
+
+price_range price_of_question(std::int64_t input_tokens, std::uint32_t max_output_tokens, const token_prices& price) {
+  return {cost_of({input_tokens, std::min(least_output_tokens, max_output_tokens)}, dearest(price)),
+          cost_of({input_tokens, max_output_tokens}, dearest(price))};
+}
+
+std::uint32_t output_tokens_for(money amount, std::int64_t input_tokens, std::uint32_t max_output_tokens, const token_prices& price) {
+  if (price.output == 0)
+    return max_output_tokens;
+  const auto spare = amount * priced_tokens - millionths(input_tokens, dearest(price).input);
+  return static_cast<std::uint32_t>(std::min<wide>(spare / price.output, max_output_tokens));
+}
+
+money cost_of_time(duration span, money per_hour) {
+  return static_cast<money>(std::min((wide{span.count()} * per_hour + one_hour - 1) / one_hour, most_money));
+}
+
+duration time_for(money amount, money per_hour) {
+  return duration{static_cast<std::int64_t>(std::min(amount * one_hour / per_hour, most_money))};
 }
 
 } // namespace reeve

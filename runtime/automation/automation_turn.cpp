@@ -46,7 +46,7 @@ void automation_turn::count_run(const run_id& run) {
 
 void automation_turn::count_report(const run_id& run, const run_report& report) {
   add_cost(activity.cost, report.new_cost);
-  if (auto* tally = tally_for(activity, run, now.now)) {
+  if (auto* tally = report.rehearsal ? nullptr : tally_for(activity, run, now.now)) {
     tally->succeeded += report.status == run_status::succeeded ? 1 : 0;
     tally->failed += report.status == run_status::failed ? 1 : 0;
   }

@@ -10,15 +10,14 @@ namespace {
 
 constexpr std::size_t shelf_weight = 8 * limits::megabyte;
 
-version_ptr read_version(row_source& rows, automation_id automation, std::uint32_t version) {
-  auto saved = load_existing<saved_definition>(rows, keys::version(automation, version));
-  auto read = read_automation(stored_document(saved), {});
-  if (!read)
-    throw unreadable_row{"a stored definition cannot be read: " + read.error().front().message};
-  const auto weight = 2048 + 8 * saved.resolved.size();
-  return std::make_shared<automation_version>(
-      automation_version{std::move(read->definition), std::move(read->references),
-                         std::move(saved.sealed_credential), weight});
+version_ptr read_version(const saved_definition& saved, const vault& sealer) {
+  const auto source = stored_document(saved, sealer);
+  auto read = stored_definition(read_automation(source, {}));
+  masker credentials;
+  for (const auto& [name, text] : source.kept)
+    credentials.add(text);
+  return std::make_shared<automation_version>(automation_version{std::move(read.definition), std::move(read.references),
+                         saved.saved_by.is_admin(), std::move(credentials), 2048 + 8 * saved.resolved.size()});
 }
 
 } // namespace
@@ -33,7 +32,7 @@ version_ptr catalogue::get(row_source& rows, automation_id automation, std::uint
     found = old.mapped();
   } else {
     lock.unlock();
-    found = read_version(rows, automation, version);
+    found = read_version(load_existing<saved_definition>(rows, keys::version(automation, version)), *sealer_);
     lock.lock();
   }
   if (recent_weight_ > shelf_weight) {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "runtime/base/vault.hpp"
 #include "runtime/definition/automation.hpp"
+#include "runtime/policy/masker.hpp"
 #include "runtime/records/automation.hpp"
 
 #include <map>
@@ -13,7 +15,8 @@ namespace reeve {
 struct automation_version {
   automation_definition definition;
   std::vector<reference> references;
-  std::string sealed_credential;
+  bool by_admin = false;
+  masker credentials; ///< The inline ones.
   std::size_t weight = 0; ///< A guess at its size in memory.
 };
 
@@ -23,11 +26,14 @@ using version_ptr = std::shared_ptr<const automation_version>;
 /// is never stale. Safe on any thread.
 class catalogue {
 public:
+  explicit catalogue(const vault& sealer) : sealer_(&sealer) {}
+
   version_ptr get(row_source& rows, automation_id automation, std::uint32_t version);
 
 private:
   using shelf = std::map<std::pair<automation_id, std::uint32_t>, version_ptr>;
 
+  const vault* sealer_;
   std::mutex mutex_;
   /// When `recent_` is full it replaces `older_`, which forgets what was not used meanwhile.
   shelf recent_;

@@ -6,6 +6,8 @@
 #include "runtime/automation/retrying.hpp"
 #include "runtime/automation/sweeping.hpp"
 #include "runtime/automation/ticks.hpp"
+#include "runtime/automation/trust.hpp"
+#include "runtime/views/definitions.hpp"
 #include "runtime/views/runs.hpp"
 
 namespace reeve {
@@ -39,7 +41,12 @@ void handle(turn& now, const show_automation& command) {
 
 void handle(turn& now, const set_paused& command) {
   if (auto automation = open(now, command.name))
-    pause_or_resume(*automation, command.paused);
+    pause_or_resume(*automation, command);
+}
+
+void handle(turn& now, const show_trust& command) {
+  if (auto automation = open(now, command.name))
+    now.respond(200, view_trust(load_trust(now.rows, automation->id()), automation->definition().autonomy));
 }
 
 void handle(turn& now, const show_webhook& command) {
@@ -49,7 +56,7 @@ void handle(turn& now, const show_webhook& command) {
 
 void handle(turn& now, const start_run& command) {
   if (auto automation = open(now, command.name)) {
-    start_on_demand(*automation, command.data);
+    start_on_demand(*automation, command);
     automation->save();
   }
 }
@@ -71,7 +78,7 @@ void handle(turn& now, const take_delivery& command) {
 void handle(turn& now, const replay_delivery& command) {
   const auto& id = command.delivery;
   if (auto automation = open(now, id.automation, no_such("delivery", to_string(id)))) {
-    replay(*automation, id);
+    replay(*automation, command);
     automation->save();
   }
 }
@@ -94,6 +101,8 @@ void handle(turn& now, const notice& due) {
     end_burst(automation, due.topic);
   else if (due.kind == notice_kind::run_reported)
     take_report(automation, due.subject, due.report.value());
+  else if (due.kind == notice_kind::trust_reported)
+    take_trust_report(automation, due.trust.value());
   else if (due.kind == notice_kind::drain_lane)
     drain_lane(automation, due.topic);
   else if (due.kind == notice_kind::sweep_expired_runs)

@@ -17,6 +17,10 @@ constexpr std::uint32_t bodies_kept_per_second = 10;
 constexpr std::size_t longest_logged_name = 200;
 constexpr const char* paused_reason = "the automation is paused";
 
+trigger_type type_of(const webhook_stimulus& hook) {
+  return hook.connector.empty() ? trigger_type::webhook : trigger_type::event;
+}
+
 /// Logs a delivery that started nothing, with its body if that is within the rate.
 void log_unstarted(automation_turn& automation, instant stamp, delivery_record record,
                    const payload_record& body) {
@@ -99,7 +103,7 @@ std::optional<delivery_record> admit(automation_turn& automation, const webhook_
 void receive_accepted(automation_turn& automation, const webhook_stimulus& hook,
                       const accepted_delivery& accepted, const raw_body& body) {
   const auto stamp = automation.next_stamp();
-  const trigger_facts trigger{trigger_type::webhook, automation.now.now,
+  const trigger_facts trigger{type_of(hook), automation.now.now,
                               shorten(accepted.event, longest_logged_name),
                               shorten(accepted.id, longest_logged_name)};
   const payload_record stored{body, to_json(accepted.headers)};
@@ -142,7 +146,7 @@ void receive_delivery(automation_turn& automation, const take_delivery& delivery
     return automation.now.refuse(404, "This automation no longer has a webhook.");
   const auto log_only = [&](outcome what, const std::string& reason) {
     log_delivery(automation, automation.next_stamp(),
-                 {{trigger_type::webhook, automation.now.now}, what, reason});
+                 {{type_of(*hook), automation.now.now}, what, reason});
   };
   std::visit(overloaded{[&](const refused_delivery& refused) {
                           log_only(refused.bad_signature ? outcome::bad_signature
@@ -173,7 +177,8 @@ void end_burst(automation_turn& automation, const std::string& topic) {
   log_delivery(automation, burst.delivery_stamp, record);
 }
 
-void replay(automation_turn& automation, const delivery_id& id) {
+void replay(automation_turn& automation, const replay_delivery& command) {
+  const auto& id = command.delivery;
   auto& now = automation.now;
   const auto first = find_delivery(now.rows, id, now.now);
   if (!first)
@@ -184,9 +189,11 @@ void replay(automation_turn& automation, const delivery_id& id) {
                                        "replayed.",
                                        name_of(first->outcome)));
   const auto run =
-      make_run_and_answer(automation, {first->trigger, *stored, decode_stored(stored->body)});
-  if (run)
-    log_delivery(
+      make_run_and_answer(automation, {first->trigger, *stored, decode_stored(stored->body), command.rehearsal});
+  if (!run || command.rehearsal)
+    return;
+  now.audit(automation.record.workspace, "delivery.replayed", to_string(id));
+  log_delivery(
         automation, automation.next_stamp(),
         {first->trigger, outcome::started, "a replay of " + to_string(id), run, false, true});
 }

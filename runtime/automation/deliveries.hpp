@@ -10,7 +10,7 @@ void receive_delivery(automation_turn& automation, const take_delivery& delivery
 /// Starts the run of a debounced burst that has gone quiet.
 void end_burst(automation_turn& automation, const std::string& topic);
 
-void replay(automation_turn& automation, const delivery_id& id);
+void replay(automation_turn& automation, const replay_delivery& command);
 
 /// Starts a run for a delivery or tick whose sender is not waiting for it.
 delivery_record start_for_log(automation_turn& automation, run_request request);

@@ -3,10 +3,14 @@
 #include "runtime/automation/lanes.hpp"
 #include "runtime/automation/sweeping.hpp"
 #include "runtime/automation/ticks.hpp"
+#include "runtime/automation/trust.hpp"
 #include "runtime/records/listing.hpp"
 #include "runtime/records/stored_text.hpp"
 #include "runtime/views/definitions.hpp"
+#include "runtime/views/object_writer.hpp"
 #include "runtime/workspace/saving.hpp"
+
+#include <fmt/core.h>
 
 namespace reeve {
 namespace {
@@ -29,7 +33,6 @@ automation_record create(turn& now, home_id home, const save_automation& command
   replace_tokens(record, command.entropy, now.node.sealer());
   now.rows.put(keys::home(home), count);
   now.rows.put(keys::automation_name(record.workspace, record.name), record.id);
-  relist_automation(now.rows, record);
   return record;
 }
 
@@ -45,21 +48,58 @@ bool same_timing(const json::value& before, const json::value& after) {
   });
 }
 
+bool same_work(const json::value& before, const json::value& after) {
+  const std::array<std::string_view, 5> parts{"steps", "prompt", "model", "tools", "sandbox"};
+  return std::all_of(parts.begin(), parts.end(), [&](std::string_view key) {
+    const auto *old_part = member(before, key), *new_part = member(after, key);
+    return old_part != nullptr && new_part != nullptr ? same_json(*old_part, *new_part) : old_part == new_part;
+  });
+}
+
+std::string_view listened_connector(const automation_definition& definition) {
+  const auto* hook = std::get_if<webhook_stimulus>(&definition.stimulus);
+  return hook == nullptr ? std::string_view{} : hook->connector;
+}
+
+/// Refuses the request unless the workspace may have one more enabled automation.
+bool may_enable(turn& now, bool has_seat) {
+  const auto limit = now.workspaces->at(now.caller->workspace).settings.max_enabled_automations;
+  if (limit && !has_seat)
+    now.refuse(409, fmt::format("This workspace's `max_enabled_automations` is {}, and that many are "
+                                "enabled. Pause one, save this one with `enabled: false`, or ask the "
+                                "operator to raise the limit.", *limit));
+  return !now.reply.refused();
+}
+
+void audit(automation_turn& automation, const char* action) {
+  const auto& record = automation.record;
+  automation.now.audit(record.workspace, action, record.name, object_writer{}.number("version", record.version).finish());
+}
+
 void adopt(automation_turn& automation, const save_automation& command,
            const std::optional<saved_definition>& before, const saved_definition& next) {
+  auto& rows = automation.now.rows;
   auto& record = automation.record;
   const auto& definition = *command.definition;
-  const auto state_before = record.state;
+  const bool was_active = before && record.state == automation_state::active;
   if (!before || automation.definition().enabled != definition.enabled)
     record.state = definition.enabled ? automation_state::active : automation_state::paused;
+  const bool is_active = record.state == automation_state::active;
+  if (is_active && !was_active && !may_enable(automation.now, command.has_seat))
+    return;
+  relist_automation(rows, record);
+  relist_listener(rows, record, before ? listened_connector(automation.definition()) : "", listened_connector(definition));
   record.version = next.version;
-  automation.now.rows.put(keys::version(record.id, next.version), next);
-  automation.now.rows.put(keys::automation(record.id), record);
-  if (!before || record.state != state_before ||
-      !same_timing(stored_json(before->resolved), command.save.resolved))
+  rows.put(keys::version(record.id, next.version), next);
+  rows.put(keys::automation(record.id), record);
+  const auto earlier = before ? stored_json(before->resolved) : json::value{};
+  if (is_active != was_active || !same_timing(earlier, command.save.resolved))
     plan_ticks(automation, definition);
+  if (before && !same_work(earlier, command.save.resolved))
+    restart_trust(automation);
   plan_draining(automation);
   replan_retention_sweep(automation, definition.retention);
+  audit(automation, before ? "automation.changed" : "automation.created");
   automation.save();
 }
 
@@ -76,8 +116,9 @@ void save(turn& now, home_id home, const save_automation& command) {
   automation_turn automation{now, existing ? *existing : create(now, home, command)};
   if (next->version != automation.record.version)
     adopt(automation, command, before, *next);
-  show(automation, existing ? 200 : 201, &command.save.warnings);
-  if (command.save.dry_run) {
+  if (!now.reply.refused())
+    show(automation, existing ? 200 : 201, &command.save.warnings);
+  if (command.save.dry_run || now.reply.refused()) {
     now.rows.batch() = {};
     now.effects.clear();
   }
@@ -92,15 +133,21 @@ void remove(automation_turn& automation, const delete_automation& command) {
   now.rows.put(keys::automation(record.id), record);
   now.rows.erase(keys::automation_name(record.workspace, record.name));
   relist_automation(now.rows, record);
+  relist_listener(now.rows, record, listened_connector(automation.definition()), {});
+  audit(automation, "automation.deleted");
   plan_ticks(automation, {});
   begin_deletion(automation);
   now.respond(204, {});
 }
 
-void pause_or_resume(automation_turn& automation, bool paused) {
-  const auto state = paused ? automation_state::paused : automation_state::active;
+void pause_or_resume(automation_turn& automation, const set_paused& command) {
+  const auto state = command.paused ? automation_state::paused : automation_state::active;
   if (automation.record.state != state) {
+    if (!command.paused && !may_enable(automation.now, command.has_seat))
+      return;
     automation.record.state = state;
+    relist_automation(automation.now.rows, automation.record);
+    audit(automation, command.paused ? "automation.paused" : "automation.resumed");
     automation.now.rows.put(keys::automation(automation.id()), automation.record);
     plan_ticks(automation, automation.definition());
     automation.save();
@@ -119,10 +166,11 @@ void show(automation_turn& automation, int status, const findings* warnings) {
 void show(automation_turn& automation, const show_webhook& command) {
   auto& now = automation.now;
   const auto* hook = std::get_if<webhook_stimulus>(&automation.definition().stimulus);
-  if (hook == nullptr)
+  if (hook == nullptr || !hook->connector.empty())
     return now.refuse(409, "This automation has no webhook. Give it `stimulus: {type: webhook}`.");
   if (!command.entropy.empty()) {
     replace_tokens(automation.record, command.entropy, now.node.sealer());
+    audit(automation, "webhook.rotated");
     now.rows.put(keys::automation(automation.id()), automation.record);
   }
   now.respond(200, view_webhook(automation.record, now.node));

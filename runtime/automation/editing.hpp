@@ -7,7 +7,7 @@ namespace reeve {
 
 void save(turn& now, home_id home, const save_automation& command);
 void remove(automation_turn& automation, const delete_automation& command);
-void pause_or_resume(automation_turn& automation, bool paused);
+void pause_or_resume(automation_turn& automation, const set_paused& command);
 void show(automation_turn& automation, int status, const findings* warnings = nullptr);
 void show(automation_turn& automation, const show_webhook& command);
 

@@ -36,9 +36,11 @@ result<step_rows, std::string> carry_over(transaction& rows, const retry_run& co
     auto address = key.substr(prefix.size());
     auto step = decode<step_record>(value);
     const bool is_redone = redo.contains(address.substr(0, address.find('[')));
-    if (step.passed && is_redone && step.wrote && !command.repeat_writes)
+    // An agent begins its conversation anew, so nothing keeps it from making its calls again.
+    const bool repeats = step.wrote && (step.passed ? is_redone : step.is_agent);
+    if (repeats && !command.repeat_writes && !command.rehearsal)
       return address;
-    if (address == output_row_address || (step.passed && is_redone))
+    if (address == output_row_address || is_tool_call(address) || (step.passed && is_redone))
       continue;
     if (!step.passed)
       step = {.status = step_status::carried_over,
@@ -83,10 +85,15 @@ void retry(automation_turn& automation, const retry_run& command) {
                                        carried.error()));
   const auto stored =
       load_existing<payload_record>(now.rows, keys::part(run->id, run_part::payload));
+  // What a rehearsal finished never really happened, and a rehearsal may not touch real files.
+  const bool rehearsal = command.rehearsal || run->rehearsal;
   const auto made = make_run_and_answer(
-      automation, {run->trigger, stored, decode_stored(stored.body), run->id, *std::move(carried)});
-  if (made)
-    now.rows.put(keys::part(run->id, run_part::retried_as), *made);
+      automation, {run->trigger, stored, decode_stored(stored.body), rehearsal, run->id, *std::move(carried),
+                   rehearsal == run->rehearsal ? run->sandbox_of : std::nullopt});
+  if (!made || rehearsal != run->rehearsal)
+    return;
+  now.rows.put(keys::part(run->id, run_part::retried_as), *made);
+  now.audit(run->workspace, "run.retried", to_string(run->id));
 }
 
 } // namespace reeve

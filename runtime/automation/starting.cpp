@@ -5,6 +5,7 @@
 #include "runtime/automation/titles.hpp"
 #include "runtime/base/digest.hpp"
 #include "runtime/run/flow.hpp"
+#include "runtime/run/lifecycle.hpp"
 #include "runtime/views/object_writer.hpp"
 #include "runtime/views/runs.hpp"
 
@@ -48,16 +49,18 @@ result<run_record, turned_away> make_run(automation_turn& automation, run_reques
                     .automation = automation.record.name,
                     .version = automation.record.version,
                     .trigger = request.trigger,
-                    .retry_of = request.retry_of};
-  if (const auto& rule = definition.concurrency) {
+                    .retry_of = request.retry_of,
+.rehearsal = request.rehearsal, .sandbox_of = request.sandbox_of};
+  if (const auto& rule = definition.concurrency; rule && !request.rehearsal) {
     auto ticket = enter_lane(automation, *rule, group_of(rule->key, request), header.id);
     if (!ticket)
       return ticket.error();
     header.ticket = *std::move(ticket);
   }
   header.title = title_for(definition, request.trigger, *request.value, trigger_scope{request});
-  now.workspaces->mask(header.workspace, header.title);
-  automation.count_run(header.id);
+  now.workspaces->at(header.workspace).secrets->hide(header.title);
+  if (!request.rehearsal)
+    automation.count_run(header.id);
   plan_retention_sweep(automation, definition.retention);
   now.rows.put(keys::part(header.id, keys::run_part::payload), request.stored);
 
@@ -98,11 +101,12 @@ void take_report(automation_turn& automation, const run_id& run, const run_repor
     leave_lane(automation, *report.ticket, run);
 }
 
-void start_on_demand(automation_turn& automation, const payload& data) {
+void start_on_demand(automation_turn& automation, const start_run& command) {
+  const auto& data = command.data;
   const trigger_facts trigger{trigger_type::on_demand, automation.now.now};
   const auto& inputs = automation.definition().inputs;
   if (inputs.empty()) {
-    make_run_and_answer(automation, {trigger, data.stored, data.value});
+    make_run_and_answer(automation, {trigger, data.stored, data.value, command.rehearsal});
     return;
   }
   auto filled = apply_inputs(inputs, *data.value);
@@ -111,7 +115,7 @@ void start_on_demand(automation_turn& automation, const payload& data) {
                                  filled.error());
   const payload_record stored{{"application/json", {}, to_json(*filled)}, data.stored.headers};
   make_run_and_answer(automation,
-                      {trigger, stored, std::make_shared<json::value>(*std::move(filled))});
+                      {trigger, stored, std::make_shared<json::value>(*std::move(filled)), command.rehearsal});
 }
 
 } // namespace reeve

@@ -9,9 +9,11 @@ struct run_request {
   trigger_facts trigger;
   const payload_record& stored;
   payload_value value;
+  bool rehearsal = false;
   /// For a retry: the run it takes over from, and the steps it brings along, by address.
   std::optional<run_id> retry_of;
   std::vector<std::pair<std::string, step_record>> carried_steps;
+  std::optional<run_id> sandbox_of;
 };
 
 /// Why `concurrency` let no run start.
@@ -30,7 +32,7 @@ std::optional<run_id> make_run_and_answer(automation_turn& automation, run_reque
 /// Counts what a run reports, and frees its place if it has ended.
 void take_report(automation_turn& automation, const run_id& run, const run_report& report);
 
-void start_on_demand(automation_turn& automation, const payload& data);
+void start_on_demand(automation_turn& automation, const start_run& command);
 
 /// A fixed-size name for a rendered `key`. Requests that it cannot be rendered for share one name.
 std::string group_of(const std::optional<text_template>& key, const run_request& request);

@@ -1,6 +1,7 @@
 #include "runtime/automation/sweeping.hpp"
 
 #include "runtime/records/listing.hpp"
+#include "runtime/run/spending.hpp"
 
 #include <algorithm>
 
@@ -46,6 +47,9 @@ void unlist(turn& now, const std::vector<run_record>& runs) {
       now.withdraw({run.timer_due, notice_kind::wake_run, run.id});
     if (!has_ended(run.status))
       now.effects.emplace_back(effects::run_changed{run.id});
+    settle_for_deleted(now, run);
+    if (run.sandbox_of == run.id)
+      now.effects.emplace_back(effects::discard_directory{run.id});
     relist_run(now.rows, run, run.status, std::nullopt);
     now.rows.erase(keys::run(run.id));
   }
@@ -137,6 +141,7 @@ void sweep_deleted(automation_turn& automation, const notice& due) {
     return go_on_after(automation, notice_kind::sweep_deleted, runs.back());
   now.rows.erase(keys::automation(automation.id()));
   now.rows.erase(keys::activity(automation.id()));
+  now.rows.erase(keys::trust(automation.id()));
   // One that never ran or got a delivery has only its versions, and is not worth a compaction.
   now.rows.erase(keys::rows_of(automation.id(), family::version));
   if (automation.activity.last_stamp == instant{})

@@ -126,7 +126,8 @@ struct mcp_request {
 };
 
 struct mcp_reply {
-  /// Of a call: structured content, else the text. Of a listing: every tool's definition, in a list.
+  /// Of a call: structured content, else the text. Of a listing: every tool's definition, in a
+  /// list.
   json::value value;
   bool is_structured = false;
   bool is_error = false; ///< The tool, or the server, refused the call; `value` says why.
@@ -152,8 +153,8 @@ struct sandbox_request {
   std::string directory; ///< Names the working directory, which outlives commands and restarts.
   std::string library;   ///< Names the workspace's Library. Both are safe as file names.
   library_access library_mode = library_access::none;
-  std::vector<std::string> network;      ///< `host`, `host:port`, `*.host` or `*`.
-  std::vector<std::string> closed_urls;  ///< Their hosts stay out of reach, whatever `network` says.
+  std::vector<std::string> network;     ///< `host`, `host:port`, `*.host` or `*`.
+  std::vector<std::string> closed_urls; ///< Their hosts stay out of reach, whatever `network` says.
   std::optional<repository> repo;
   std::string command; ///< For `sh -c`.
   header_list environment;
@@ -191,7 +192,7 @@ struct call_failure {
 };
 
 using call = std::variant<http_request, model_request, mcp_request, sandbox_request>;
-using call_outcome = 
+using call_outcome =
     std::variant<http_response, model_reply, mcp_reply, command_result, call_failure>;
 
 } // namespace reeve

@@ -2,8 +2,17 @@
 
 #include "runtime/engine/messages.hpp"
 #include "runtime/engine/node.hpp"
+#include "runtime/policy/permit.hpp"
 
 namespace reeve {
+
+/// Both run on any thread, must not block, and may come once more while the watch is being dropped.
+struct run_watcher {
+  /// After each commit that touches the run.
+  std::function<void()> changed;
+  /// If set, gets a model's answer while it is being written. None of it is stored yet.
+  std::function<void(std::string_view step, std::string_view text)> text;
+};
 
 /// What the gateway knows of the actors and the store. Safe on any thread.
 class engine {
@@ -23,10 +32,11 @@ public:
 
   virtual node_context& node() = 0;
 
-  /// Until the handle is dropped, calls `changed` after each commit that touches the run, on any
-  /// thread. It must not block, and may come once more while the handle is being dropped.
-  [[nodiscard]] virtual std::shared_ptr<void> watch(const run_id& run,
-                                                    std::function<void()> changed) = 0;
+  /// Lasts until the handle is dropped.
+  [[nodiscard]] virtual std::shared_ptr<void> watch(const run_id& run, run_watcher watcher) = 0;
+
+  /// Makes a call that belongs to no run. `done` runs on any thread, and must not block.
+  virtual void perform(permit allowed, std::function<void(call_outcome)> done) = 0;
 };
 
 } // namespace reeve

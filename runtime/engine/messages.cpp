@@ -14,6 +14,13 @@ envelope& cover_of(message& sent) {
   return std::visit([](auto& inner) -> envelope& { return inner.cover; }, sent);
 }
 
+message to_message(letter sent) {
+  if (const auto workspace = sent.workspace; sent.is_for_ledger())
+    return workspace_message{workspace, std::move(sent)};
+  const auto run = sent.run;
+  return run_message{run, std::move(sent)};
+}
+
 message to_message(notice due, envelope cover) {
   const auto subject = due.subject;
   if (due.is_for_run())

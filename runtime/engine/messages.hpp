@@ -2,6 +2,7 @@
 
 #include "runtime/calls/call.hpp"
 #include "runtime/definition/automation.hpp"
+#include "runtime/records/ledger.hpp"
 #include "runtime/records/notice.hpp"
 #include "runtime/records/workspace.hpp"
 #include "runtime/webhook/inspect.hpp"
@@ -36,9 +37,10 @@ struct payload {
 struct save_request {
   std::string name;
   json::value resolved;
-  /// The inline credential: none, `hidden_credential` to keep the stored one, or the new text.
-  std::optional<std::string> credential;
-  std::string credential_path;
+  credential_texts credentials; ///< Each is new, or `hidden_credential` to keep the stored one.
+  std::map<std::string, std::string> credential_paths;
+  /// Whose word some of it takes. If they save it, that is a new version even if nothing changed.
+  enum class authority { anyone, admin, server_operator } rests_on = authority::anyone;
   findings warnings;
   std::string if_match;
   bool dry_run = false;
@@ -50,6 +52,7 @@ struct save_automation {
   save_request save;
   std::shared_ptr<const automation_definition> definition;
   std::string entropy; ///< For two tokens.
+  bool has_seat = false; ///< The workspace has room for it among its enabled automations.
 };
 struct delete_automation {
   std::string name;
@@ -61,6 +64,10 @@ struct show_automation {
 struct set_paused {
   std::string name;
   bool paused = false;
+  bool has_seat = false;
+};
+struct show_trust {
+  std::string name;
 };
 struct show_webhook {
   std::string name;
@@ -69,12 +76,14 @@ struct show_webhook {
 struct start_run {
   std::string name;
   payload data;
+  bool rehearsal = false;
 };
 struct retry_run {
   run_id run;
   std::string from_step;
   bool repeat_writes = false;
   bool only_first_retry = false;
+  bool rehearsal = false;
 };
 struct take_delivery {
   automation_id automation{};
@@ -83,10 +92,11 @@ struct take_delivery {
 };
 struct replay_delivery {
   delivery_id delivery;
+  bool rehearsal = false;
 };
 
 using automation_command =
-    std::variant<save_automation, delete_automation, show_automation, set_paused, show_webhook,
+    std::variant<save_automation, delete_automation, show_automation, set_paused, show_trust, show_webhook,
                  start_run, retry_run, take_delivery, replay_delivery, notice>;
 
 // To runs.
@@ -99,6 +109,7 @@ struct decide_approval {
   bool approve = false;
   bool skip = false;
   std::string comment;
+  bool stop = false; ///< A rejected tool call ends the run, and does not go back to the agent.
 };
 struct feed_event {
   std::string name;
@@ -114,7 +125,7 @@ struct abandon_run {
 };
 
 using run_command = std::variant<resume_run, cancel_run, decide_approval, feed_event, call_finished,
-                                 abandon_run, notice>;
+                                 abandon_run, notice, letter>;
 
 // To workspaces.
 
@@ -122,6 +133,48 @@ using run_command = std::variant<resume_run, cancel_run, decide_approval, feed_e
 struct ensure_owner {
   std::string workspace_name;
   std::string key_hash;
+};
+struct create_workspace {
+  std::string name;
+  json::object settings;
+  std::string owner_name;
+  std::string owner_email;
+  std::string entropy; ///< For the owner's key.
+};
+/// Each key of `changes` replaces a setting, and null resets it. Without any, it only shows them.
+struct change_settings {
+  json::object changes;
+};
+struct show_usage {
+  instant first_day;
+  instant last_day;
+  std::string automation; ///< Empty for all.
+};
+/// A new member if `number` is zero. What is absent stays as it is.
+struct save_member {
+  std::uint64_t number = 0;
+  std::optional<std::string> name;
+  std::optional<std::string> email;
+  std::optional<member_role> role;
+  std::optional<bool> commit_credit;
+  std::optional<std::string> slack_user_id;
+  std::string entropy; ///< For a new member's key.
+};
+struct remove_member {
+  std::uint64_t number = 0;
+};
+struct make_key {
+  std::uint64_t member = 0;
+  std::string name;
+  std::string entropy;
+};
+struct revoke_key {
+  std::uint64_t number = 0;
+};
+/// Asks for room for one more enabled automation, or gives up the claim to it.
+struct claim_seat {
+  home_id home{};
+  bool release = false;
 };
 struct save_resource {
   resource_kind kind = resource_kind::model;
@@ -140,7 +193,7 @@ struct remember_answer {
 };
 
 using workspace_command =
-    std::variant<ensure_owner, save_resource, delete_resource, remember_answer>;
+    std::variant<ensure_owner, create_workspace, change_settings, show_usage, save_member, remove_member, make_key, revoke_key, claim_seat, save_resource, delete_resource, remember_answer, letter>;
 
 /// An `Idempotency-Key`.
 struct idempotency_claim {
@@ -172,5 +225,6 @@ shard_id shard_of(const message& sent);
 envelope& cover_of(message& sent);
 /// The message that delivers a timer row.
 message to_message(notice due, envelope cover = {});
+message to_message(letter sent);
 
 } // namespace reeve

@@ -9,8 +9,7 @@ std::shared_ptr<const directory> node_context::workspaces() const {
 
 void node_context::learn(const write_batch& committed) {
   auto next = std::make_shared<directory>(*workspaces());
-  for (const auto& [key, change] : committed.rows)
-    next->learn(key, change.value, sealer_);
+  next->learn(committed, sealer_);
   const std::lock_guard lock{mutex_};
   workspaces_ = std::move(next);
 }

@@ -28,7 +28,7 @@ public:
 private:
   vault sealer_;
   std::string public_url_;
-  catalogue definitions_;
+  catalogue definitions_{sealer_};
   mutable std::mutex mutex_;
   std::shared_ptr<const directory> workspaces_ = std::make_shared<directory>();
 };

@@ -14,6 +14,9 @@ struct start_call {
   run_id run;
   std::uint64_t token = 0;
   permit allowed;
+  /// If set, the model's text goes to whoever follows the run, as that of `step`.
+  std::shared_ptr<const masker> secrets;
+  std::string step;
 };
 struct abort_calls {
   run_id run;
@@ -24,6 +27,13 @@ struct timer_set {
 };
 struct deliver {
   notice due;
+};
+/// Once the receiver has committed it, its outbox row is to be erased.
+struct mail {
+  letter sent;
+};
+struct discard_directory {
+  run_id owner;
 };
 /// The run has more to do than one decision should.
 struct resume {
@@ -39,7 +49,7 @@ struct workspace_changed {};
 
 /// Happens only once the decision's batch is durable.
 using effect =
-    std::variant<effects::start_call, effects::abort_calls, effects::timer_set, effects::deliver,
+    std::variant<effects::start_call, effects::abort_calls, effects::timer_set, effects::deliver, effects::mail, effects::discard_directory,
                  effects::resume, effects::run_changed, effects::workspace_changed>;
 
 /// This node's hold on a shard.
@@ -76,6 +86,14 @@ struct turn {
   void withdraw(const notice& due) { rows.erase(keys::timer(due)); }
   /// Erases a timer row that has come due. False if it was already acted on, or withdrawn.
   [[nodiscard]] bool accept(const notice& due);
+
+  /// Writes an outbox row.
+  void post(letter sent);
+  /// Marks a letter as received. False if it already was.
+  [[nodiscard]] bool accept(const letter& sent);
+
+  /// Records what the caller did. `details` is a JSON object.
+  void audit(workspace_id workspace, std::string action, std::string subject, std::string details = {});
 
   void respond(int status, std::string body);
   void refuse(int status, std::string reason, findings errors = {});

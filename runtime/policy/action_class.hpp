@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 namespace reeve {
@@ -12,16 +13,21 @@ enum class action_class : std::uint8_t { read, sandbox, write, destructive, paym
 inline constexpr std::array<std::string_view, 5> action_class_names{"read", "sandbox", "write",
                                                                     "destructive", "payment"};
 
-enum class autonomy_level : std::uint8_t { automatic, ask, deny };
+/// Strictest last. Only `write` can be `earn`.
+enum class autonomy_level : std::uint8_t { automatic, earn, ask, deny };
 
-inline constexpr std::array<std::string_view, 3> autonomy_level_names{"auto", "ask", "deny"};
+inline constexpr std::array<std::string_view, 4> autonomy_level_names{"auto", "earn", "ask",
+                                                                      "deny"};
 
-/// A level for each `action_class`.
-using autonomy_levels = std::array<autonomy_level, action_class_names.size()>;
+struct autonomy_rules {
+  /// By `action_class`; none where the definition leaves it to the default.
+  std::array<std::optional<autonomy_level>, action_class_names.size()> levels;
+  std::uint32_t earn_after = 10;
+};
 
-inline constexpr autonomy_levels default_autonomy{
-    autonomy_level::automatic, autonomy_level::automatic, autonomy_level::automatic,
-    autonomy_level::ask, autonomy_level::ask};
+constexpr std::string_view name_of(action_class harm) {
+  return action_class_names.at(static_cast<std::size_t>(harm));
+}
 
 /// `method` is in upper case.
 constexpr action_class class_of_method(std::string_view method) {

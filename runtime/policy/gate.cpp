@@ -1,36 +1,64 @@
 #include "runtime/policy/gate.hpp"
 
+#include "runtime/base/digest.hpp"
+
 #include <fmt/core.h>
+
+#include <algorithm>
 
 namespace reeve {
 namespace {
 
-bool is_approved(const proposal& wanted) {
-  return !wanted.approved_fingerprint.empty() && wanted.approved_fingerprint == wanted.fingerprint;
+bool is_approved(const consent& given) {
+  return !given.approved_fingerprint.empty() && given.approved_fingerprint == given.fingerprint;
+}
+
+std::optional<gate::consult> open_question(const guardrail& rule, const action_facts& action,
+                                           const consent& given) {
+  constexpr std::size_t digest_bytes = 16;
+  for (const auto& name : action.names) {
+    if (!covers(rule.scope, name))
+      continue;
+    auto described = to_json(describe_action(name, std::max(action.harm, action.natural_harm), action.args));
+    auto digest = sha256(sha256(rule.rule) + described).substr(0, digest_bytes);
+    if (std::count(given.cleared_rules.begin(), given.cleared_rules.end(), digest) == 0)
+      return gate::consult{rule.rule, std::move(described), std::move(digest)};
+  }
+  return std::nullopt;
 }
 
 } // namespace
 
-std::variant<gate::pass, gate::ask> gate::judge(const proposal& wanted) {
-  if (!wanted.needs_approval || is_approved(wanted))
-    return pass{};
-  return ask{wanted.approved_fingerprint.empty() ? ""
-                                                 : "The action changed after it was approved."};
+std::variant<gate::clearance, gate::ask> gate::judge(const consent& given) {
+  if (!given.needs_approval || is_approved(given))
+    return clearance{false};
+  return ask{given.approved_fingerprint.empty() ? "" : "The action changed after it was approved."};
 }
 
-std::variant<permit, gate::ask, gate::deny> gate::judge(const proposal& wanted, call request,
-                                                        duration timeout) const {
-  const auto harm = static_cast<std::size_t>(wanted.harm);
-  const auto name = action_class_names.at(harm);
-  const auto level = autonomy_.at(harm);
-  if (level == autonomy_level::deny)
+gate::ruling gate::judge(const controls& in_force, const action_facts& action, const consent& given) {
+  // The exact rules go first, since a judge costs money.
+  for (const auto& [rule, owner] : in_force.guardrails)
+    if (!rule->judged && blocks(*rule, action))
+      return block{rule->rule, fmt::format("its `match` holds; to allow this, change the {}'s `guardrails`", owner)};
+  for (const auto& [rule, owner] : in_force.guardrails)
+    if (auto question = rule->judged ? open_question(*rule, action, given) : std::nullopt)
+      return *std::move(question);
+  if (in_force.level == autonomy_level::deny)
     return deny{fmt::format("autonomy.{0} is deny, so this {0} action was not made; set it to ask "
                             "or auto to allow it",
-                            name)};
-  if (auto verdict = judge(wanted); std::holds_alternative<ask>(verdict))
+                            name_of(action.harm))};
+  if (auto verdict = judge(given); std::holds_alternative<ask>(verdict))
     return std::get<ask>(std::move(verdict));
-  if (level == autonomy_level::ask && !wanted.covered && !is_approved(wanted))
-    return ask{fmt::format("autonomy.{} is ask.", name)};
+  if (in_force.level != autonomy_level::automatic && !given.covered && !is_approved(given))
+    return ask{given.approved_fingerprint.empty() ? in_force.why_ask : "The action changed after it was approved."};
+  return clearance{true};
+}
+
+permit gate::issue(clearance cleared, allowance /*paid*/, call request, duration timeout) {
+  const auto* mcp = std::get_if<mcp_request>(&request);
+  const bool only_asks = std::holds_alternative<model_request>(request) || (mcp != nullptr && mcp->tool.empty());
+  if (!cleared.acts_ && !only_asks)
+    throw std::logic_error{"an action was not put to the rules"};
   return permit{std::move(request), timeout};
 }
 

@@ -1,48 +1,71 @@
 #pragma once
 
-#include "runtime/policy/action_class.hpp"
+#include "runtime/policy/budget.hpp"
+#include "runtime/policy/guardrails.hpp"
 #include "runtime/policy/permit.hpp"
-
-#include <string>
-#include <variant>
 
 namespace reeve {
 
-/// What a step wants to do, and what people have said about it.
-struct proposal {
-  action_class harm = action_class::read;
-  /// The step has an `approval`.
-  bool needs_approval = false;
-  /// Stands for the action exactly as an approver would see it now.
-  std::string fingerprint;
-  /// The fingerprint that a person approved, if any.
-  std::string approved_fingerprint;
-  /// A person approved an `each` around the step.
-  bool covered = false;
+/// A guardrail, and whose it is: "automation" or "workspace".
+struct owned_rule {
+  const guardrail* rule = nullptr;
+  std::string_view owner;
 };
 
-/// The one place where a step gets leave to act. It is asked again after an approval, and before
-/// each attempt.
+/// What is in force for one action.
+struct controls {
+  std::vector<owned_rule> guardrails;
+  autonomy_level level = autonomy_level::automatic;
+  std::string why_ask; ///< For a level of `ask` or `earn`.
+};
+
+/// What people and judges have said about a step's action.
+struct consent {
+  bool needs_approval = false; ///< The step has an `approval`.
+  /// Stands for the action exactly as an approver would see it now.
+  std::string fingerprint;
+  std::string approved_fingerprint;
+  bool covered = false; ///< By the approval of an `each` around the step.
+  std::vector<std::string> cleared_rules;
+};
+
+/// The one place where a step gets leave to act: guardrails, then autonomy and approval, then
+/// budget. It is asked again after an approval, and before each attempt.
 class gate {
 public:
-  struct pass {};
-  struct ask {
-    std::string why; ///< Empty if the step's own `approval` is the reason.
+  /// The first two stages are passed.
+  class clearance {
+    friend class gate;
+    explicit clearance(bool acts) : acts_(acts) {}
+    bool acts_;
+  };
+  struct block {
+    std::string rule;
+    std::string why;
+  };
+  /// A judge must hold `action` against the rule. If it allows it, add `digest` to `cleared_rules`.
+  struct consult {
+    std::string rule;
+    std::string action; ///< JSON.
+    std::string digest;
   };
   struct deny {
     std::string why;
   };
+  struct ask {
+    std::string why; ///< Empty if the step's own `approval` is the reason.
+  };
+  using ruling = std::variant<clearance, block, consult, deny, ask>;
 
-  /// `autonomy` is the automation's as of today, whichever version the run began with.
-  explicit gate(const autonomy_levels& autonomy) : autonomy_(autonomy) {}
+  [[nodiscard]] static ruling judge(const controls& in_force, const action_facts& action,
+                                    const consent& given);
+  /// For a step that does not act. Its clearance is good only for asking a model, and for listing
+  /// tools.
+  [[nodiscard]] static std::variant<clearance, ask> judge(const consent& given);
+  [[nodiscard]] static clearance clear_question() { return clearance{false}; }
 
-  /// For a step that makes no call.
-  [[nodiscard]] static std::variant<pass, ask> judge(const proposal& wanted);
-  [[nodiscard]] std::variant<permit, ask, deny> judge(const proposal& wanted, call request,
-                                                      duration timeout) const;
-
-private:
-  autonomy_levels autonomy_;
+  /// `request` has been cut down to what `paid` covers.
+  [[nodiscard]] static permit issue(clearance cleared, allowance paid, call request, duration timeout);
 };
 
 } // namespace reeve

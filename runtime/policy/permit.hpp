@@ -11,7 +11,6 @@ namespace reeve {
 class permit {
 public:
   [[nodiscard]] const call& request() const { return request_; }
-  /// For the whole attempt, redirects included.
   [[nodiscard]] duration timeout() const { return timeout_; }
 
 private:

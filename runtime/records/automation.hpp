@@ -63,6 +63,23 @@ struct activity_record {
   }
 };
 
+struct class_tally {
+  std::uint64_t approved = 0;
+  std::uint64_t rejected = 0;
+  std::uint64_t blocked = 0;
+
+  static auto fields(auto& self) { return std::tie(self.approved, self.rejected, self.blocked); }
+};
+
+/// What people and guardrails have said about an automation's actions.
+struct trust_record {
+  std::vector<class_tally> classes = std::vector<class_tally>(action_class_names.size());
+  std::uint64_t streak = 0;        ///< Writes approved in a row.
+  std::uint32_t since_version = 0; ///< Earlier versions had other steps.
+
+  static auto fields(auto& self) { return std::tie(self.classes, self.streak, self.since_version); }
+};
+
 enum class delivery_outcome : std::uint8_t {
   started,
   filtered,

@@ -8,7 +8,8 @@ namespace reeve {
 namespace {
 
 constexpr std::size_t number_bytes = 8;
-constexpr std::array<std::string_view, 3> token_prefixes{"rvk_", "rvh_", "rvu_"};
+constexpr std::array<std::string_view, 4> token_prefixes{"rvk_", "rvh_", "rvu_", "rve_"};
+constexpr std::array<std::string_view, 2> numbered_prefixes{"mem_", "key_"};
 
 home_id hash_to_home(std::string_view bytes) {
   return static_cast<home_id>(number_at(sha256(bytes), 0) >> 32U);
@@ -77,6 +78,12 @@ approval_id approval_id_from_bytes(std::string_view bytes) {
   return {stamp_at(bytes, 0), run_id_from_bytes(bytes.substr(number_bytes))};
 }
 
+std::string to_string(workspace_id id) {
+  std::string bytes;
+  append_number(bytes, static_cast<std::uint64_t>(id));
+  return spell("wsp_", bytes);
+}
+
 std::string to_string(automation_id id) {
   std::string bytes;
   append_number(bytes, static_cast<std::uint64_t>(id));
@@ -113,6 +120,20 @@ std::optional<approval_id> parse_approval_id(std::string_view text) {
   if (const auto bytes = unspell("apr_", text, 3 * number_bytes))
     return approval_id_from_bytes(*bytes);
   return std::nullopt;
+}
+
+std::string to_string(numbered what, workspace_id workspace, std::uint64_t number) {
+  std::string bytes;
+  append_number(bytes, static_cast<std::uint64_t>(workspace));
+  append_number(bytes, number);
+  return spell(numbered_prefixes.at(static_cast<std::size_t>(what)), bytes);
+}
+
+std::optional<std::uint64_t> parse_number(numbered what, workspace_id workspace, std::string_view text) {
+  const auto bytes = unspell(numbered_prefixes.at(static_cast<std::size_t>(what)), text, 2 * number_bytes);
+  if (!bytes || number_at(*bytes, 0) != static_cast<std::uint64_t>(workspace))
+    return std::nullopt;
+  return number_at(*bytes, number_bytes);
 }
 
 std::string make_token(token_kind kind, std::uint64_t owner, std::string_view entropy) {

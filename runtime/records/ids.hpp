@@ -62,6 +62,7 @@ std::string to_bytes(const approval_id& id);
 run_id run_id_from_bytes(std::string_view bytes);
 approval_id approval_id_from_bytes(std::string_view bytes);
 
+std::string to_string(workspace_id id);
 std::string to_string(automation_id id);
 std::string to_string(const run_id& id);
 std::string to_string(const delivery_id& id);
@@ -70,8 +71,14 @@ std::optional<run_id> parse_run_id(std::string_view text);
 std::optional<delivery_id> parse_delivery_id(std::string_view text);
 std::optional<approval_id> parse_approval_id(std::string_view text);
 
-/// API keys, webhook tokens and hook URLs: a prefix, their owner's id, and random bytes.
-enum class token_kind { api_key, hook_token, hook_url };
+/// Members and API keys are numbered within their workspace.
+enum class numbered { member, api_key };
+std::string to_string(numbered what, workspace_id workspace, std::uint64_t number);
+/// None if the id is of something else, or of another workspace.
+std::optional<std::uint64_t> parse_number(numbered what, workspace_id workspace, std::string_view text);
+
+/// API keys, webhook tokens, hook URLs and connectors' event URLs: a prefix, their owner's id, and random bytes.
+enum class token_kind { api_key, hook_token, hook_url, events_url };
 inline constexpr std::size_t token_entropy_bytes = 22;
 std::string make_token(token_kind kind, std::uint64_t owner, std::string_view entropy);
 std::optional<std::uint64_t> token_owner(token_kind kind, std::string_view token);

@@ -33,6 +33,16 @@ std::string owned(Owner owner, family which) {
   return with(start(shard_of(home_of(owner)), which), static_cast<std::uint64_t>(owner));
 }
 
+std::string letter_key(const letter& sent, family which, bool in_ledgers_shard) {
+  const auto home = in_ledgers_shard ? home_of(sent.workspace) : home_of(sent.run.automation);
+  return with(with(start(shard_of(home), which), to_bytes(sent.run)), sent.number) +
+         static_cast<char>(sent.kind);
+}
+
+instant day_of(instant time) {
+  return std::chrono::floor<std::chrono::days>(time);
+}
+
 std::string index_start(const index& list, shard_id shard, char scope) {
   constexpr std::uint8_t any_status = 0xff;
   return start(shard, list.passing ? family::passing_index : family::lasting_index) +
@@ -74,6 +84,52 @@ workspace_id workspace_in(std::string_view key) {
   return static_cast<workspace_id>(number_at(key, 2));
 }
 
+std::string seats(workspace_id id) {
+  return owned(id, family::seats);
+}
+
+std::string spread(shard_id shard, family which, workspace_id id) {
+  return with(start(shard, which), static_cast<std::uint64_t>(id));
+}
+
+std::string listeners(shard_id shard, workspace_id id, std::string_view connector) {
+  return with(spread(shard, family::listener, id), connector) + '\0';
+}
+
+std::string day_pot(workspace_id id, instant time, std::string_view automation) {
+  return with(with(owned(id, family::pot) + 'd', day_of(time)), automation);
+}
+
+std::string month_pot(workspace_id id, instant time) {
+  using namespace std::chrono;
+  const year_month_day date{floor<days>(time)};
+  return with(owned(id, family::pot) + 'm', instant{sys_days{date.year() / date.month() / 1}});
+}
+
+std::string total_pot(workspace_id id) {
+  return owned(id, family::pot) + 't';
+}
+
+std::string reservation(const letter& about) {
+  return with(with(owned(about.workspace, family::reservation), to_bytes(about.run)), about.number);
+}
+
+std::string usage(workspace_id id, instant time) {
+  return with(owned(id, family::usage), day_of(time));
+}
+
+std::string usage(workspace_id id, instant time, std::string_view automation, std::string_view model) {
+  return with(with(usage(id, time), automation) + '\0', model);
+}
+
+std::string outbox(const letter& sent) {
+  return letter_key(sent, family::outbox, !sent.is_for_ledger());
+}
+
+std::string received(const letter& sent) {
+  return letter_key(sent, family::received, sent.is_for_ledger());
+}
+
 std::string home(home_id id) {
   return with(start(shard_of(id), family::home), static_cast<std::uint64_t>(id));
 }
@@ -93,6 +149,10 @@ std::string version(automation_id id, std::uint64_t number) {
 
 std::string activity(automation_id id) {
   return owned(id, family::activity);
+}
+
+std::string trust(automation_id id) {
+  return owned(id, family::trust);
 }
 
 std::string lane(automation_id id, std::string_view lane) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/records/ledger.hpp"
 #include "runtime/records/notice.hpp"
 #include "runtime/records/step.hpp"
 #include "runtime/records/workspace.hpp"
@@ -20,6 +21,10 @@ enum class family : std::uint8_t {
   run = 0x09,
   run_part = 0x0a,
   lasting_index = 0x0b,
+  audit = 0x0c,
+  usage = 0x0d,
+  trust = 0x0e,
+  listener = 0x0f,
 
   timer = 0x41,
   activity = 0x42,
@@ -27,11 +32,16 @@ enum class family : std::uint8_t {
   queue = 0x44,
   burst = 0x45,
   passing_index = 0x46,
+  outbox = 0x47,
+  pot = 0x48,
+  reservation = 0x49,
+  seats = 0x4a,
 
   idempotency = 0x81,
   seen = 0x82,
   delivery = 0x83,
   delivery_body = 0x84,
+  received = 0x85,
 };
 
 /// Where the rest begins, after shard, family and an 8-byte owner.
@@ -46,12 +56,30 @@ std::string member(workspace_id id, std::uint64_t number);
 std::string api_key(workspace_id id, std::uint64_t number);
 std::string resource(workspace_id id, resource_kind kind, std::string_view name);
 workspace_id workspace_in(std::string_view key);
+std::string seats(workspace_id id);
+/// Begins the workspace's rows of that family in one shard.
+std::string spread(shard_id shard, family which, workspace_id id);
+/// Begins the rows of the automations in one shard that listen to a connector.
+std::string listeners(shard_id shard, workspace_id id, std::string_view connector);
+
+std::string day_pot(workspace_id id, instant time, std::string_view automation);
+std::string month_pot(workspace_id id, instant time);
+std::string total_pot(workspace_id id);
+std::string reservation(const letter& about);
+/// Begins the rows of that day.
+std::string usage(workspace_id id, instant time);
+std::string usage(workspace_id id, instant time, std::string_view automation, std::string_view model);
+
+/// In the shard of the letter's sender, and of its receiver.
+std::string outbox(const letter& sent);
+std::string received(const letter& sent);
 
 std::string home(home_id id);
 std::string automation_name(workspace_id id, std::string_view name);
 std::string automation(automation_id id);
 std::string version(automation_id id, std::uint64_t number);
 std::string activity(automation_id id);
+std::string trust(automation_id id);
 std::string lane(automation_id id, std::string_view lane);
 std::string queue_place(automation_id id, std::string_view lane, std::uint64_t number);
 std::string burst(automation_id id, std::string_view topic);
@@ -72,7 +100,10 @@ enum class run_part : char {
   event_inbox = 'f',
   piece = 'i', ///< A page of an `http` step, or some items of an `each`.
   item_result = 'j',
+  listing = 'l', ///< The tools of an MCP server, as this run found them.
+  offers = 'o',  ///< The tools of one conversation.
   payload = 'p',
+  picked_call = 'q',
   retried_as = 'r',
   step = 's',
   transcript = 't',
@@ -95,6 +126,7 @@ struct index {
 
   static index of(run_status status);
   static index of(approval_status status);
+  static index of_enabled_automations() { return {subject::automation, 0}; }
 
   /// Begins the rows of every workspace's list.
   [[nodiscard]] std::string prefix(shard_id shard) const;

@@ -47,10 +47,23 @@ void relist_approval(transaction& rows, workspace_id workspace, const approval_i
 }
 
 void relist_automation(transaction& rows, const automation_record& automation) {
-  const auto prefix = index{index::subject::automation}.prefix(shard_of(home_of(automation.id)),
-                                                               automation.workspace);
-  set_listed(rows, prefix + to_bytes(run_id{automation.created_at, automation.id}),
-             automation.state != automation_state::deleted);
+  const auto key_in = [&](const index& list) {
+    return list.prefix(shard_of(home_of(automation.id)), automation.workspace) +
+           to_bytes(run_id{automation.created_at, automation.id});
+  };
+  set_listed(rows, key_in({index::subject::automation}), automation.state != automation_state::deleted);
+  set_listed(rows, key_in(index::of_enabled_automations()), automation.state == automation_state::active);
+}
+
+void relist_listener(transaction& rows, const automation_record& automation,
+                     std::string_view connector_before, std::string_view connector_after) {
+  for (const auto& [connector, listens] : {std::pair{connector_before, false}, {connector_after, true}}) {
+    if (connector.empty())
+      continue;
+    auto key = keys::listeners(shard_of(home_of(automation.id)), automation.workspace, connector);
+    append_number(key, static_cast<std::uint64_t>(automation.id));
+    set_listed(rows, std::move(key), listens);
+  }
 }
 
 } // namespace reeve

@@ -13,5 +13,8 @@ void relist_run(transaction& rows, const run_record& run, std::optional<run_stat
 void relist_approval(transaction& rows, workspace_id workspace, const approval_id& id,
                      std::optional<approval_status> before, std::optional<approval_status> after);
 void relist_automation(transaction& rows, const automation_record& automation);
+/// Either connector may be empty.
+void relist_listener(transaction& rows, const automation_record& automation,
+                     std::string_view connector_before, std::string_view connector_after);
 
 } // namespace reeve

@@ -9,8 +9,20 @@ struct run_report {
   run_status status = run_status::running;
   money new_cost = 0;
   std::optional<lane_ticket> ticket;
+  bool rehearsal = false;
 
-  static auto fields(auto& self) { return std::tie(self.status, self.new_cost, self.ticket); }
+  static auto fields(auto& self) { return std::tie(self.status, self.new_cost, self.ticket, self.rehearsal); }
+};
+
+/// What a run tells its automation's trust record.
+struct trust_report {
+  enum class event : std::uint8_t { approved, rejected, blocked };
+
+  event what = event::approved;
+  std::optional<action_class> harm;
+  std::uint32_t version = 0;
+
+  static auto fields(auto& self) { return std::tie(self.what, self.harm, self.version); }
 };
 
 enum class notice_kind : std::uint8_t {
@@ -23,6 +35,7 @@ enum class notice_kind : std::uint8_t {
   drain_lane,
   sweep_expired_runs,
   sweep_deleted,
+  trust_reported,
 };
 
 /// A timer row: a durable message to an actor of the same shard, due now or later. The actor erases
@@ -33,13 +46,14 @@ struct notice {
   run_id subject;    ///< For an automation's own notices the stamp is zero, or where to go on.
   std::string topic; ///< Tells apart notices that are otherwise alike: a lane, say.
   std::optional<run_report> report;
+  std::optional<trust_report> trust;
 
   [[nodiscard]] bool is_for_run() const {
     return kind == notice_kind::wake_run || kind == notice_kind::admit_run ||
            kind == notice_kind::cancel_run;
   }
   static auto fields(auto& self) {
-    return std::tie(self.due, self.kind, self.subject, self.topic, self.report);
+    return std::tie(self.due, self.kind, self.subject, self.topic, self.report, self.trust);
   }
 };
 

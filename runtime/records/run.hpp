@@ -1,12 +1,12 @@
 #pragma once
 
-#include "runtime/base/money.hpp"
+#include "runtime/records/cursor.hpp"
 #include "runtime/records/ids.hpp"
 #include "runtime/records/names.hpp"
 #include "runtime/webhook/body.hpp"
 
-#include <limits>
 #include <list>
+#include <utility>
 
 namespace reeve {
 
@@ -33,44 +33,10 @@ constexpr bool is_suspended(run_status status) {
   return status == run_status::awaiting_approval || status == run_status::waiting;
 }
 
-enum class error_cause : std::uint8_t {
-  step_error,
-  max_turns,
-  timeout,
-  denied,
-  no_prompt,
-  not_configured,
-  provider_limit,
-  provider_auth,
-  provider_error,
-  interrupted,
-  cancelled,
-  rejected,
-  approval_expired,
-};
-template <>
-inline constexpr auto names<error_cause> =
-    name_list("step_error", "max_turns", "timeout", "denied", "no_prompt", "not_configured",
-              "provider_limit", "provider_auth", "provider_error", "interrupted", "cancelled",
-              "rejected", "approval_expired");
-
-/// Saturates, since a provider may report any usage at all.
-constexpr void add_cost(money& total, money cost) {
-  total += std::min(cost, std::numeric_limits<money>::max() - total);
-}
-
-struct run_error {
-  error_cause cause = error_cause::step_error;
-  std::string message;
-  std::string step; ///< An address, or empty.
-
-  static auto fields(auto& self) { return std::tie(self.cause, self.message, self.step); }
-};
-
-enum class trigger_type : std::uint8_t { on_demand, webhook, schedule, continuous };
+enum class trigger_type : std::uint8_t { on_demand, webhook, schedule, continuous, event };
 template <>
 inline constexpr auto names<trigger_type> =
-    name_list("on_demand", "webhook", "schedule", "continuous");
+    name_list("on_demand", "webhook", "schedule", "continuous", "event");
 
 struct trigger_facts {
   trigger_type type = trigger_type::on_demand;
@@ -99,90 +65,33 @@ struct lane_ticket {
   static auto fields(auto& self) { return std::tie(self.lane, self.number); }
 };
 
-/// One item of the `each` at `position` in its list.
-struct item_place {
-  std::uint32_t position = 0;
-  std::uint32_t index = 0;
+/// Counts time only while it runs.
+struct stopwatch {
+  duration used{};
+  std::optional<instant> since;
 
-  bool operator==(const item_place&) const = default;
-  static auto fields(auto& self) { return std::tie(self.position, self.index); }
+  void set_running(bool running, instant now) {
+    if (since && !running)
+      used += std::max(now - *std::exchange(since, std::nullopt), duration{});
+    else if (!since && running)
+      since = now;
+  }
+  /// When it will show `limit`, if it goes on as it is.
+  [[nodiscard]] instant reaches(duration limit) const {
+    return since ? *since + (limit - used) : never;
+  }
+  static auto fields(auto& self) { return std::tie(self.used, self.since); }
 };
 
-struct call_progress {
-  std::uint64_t token = 0; ///< Of the call in flight; a result with another is late.
-  std::uint64_t epoch = 0; ///< A call from an earlier epoch was cut off by a crash.
-  std::uint32_t failures = 0;
-  std::uint32_t crashes = 0;
-  std::uint32_t round = 0;     ///< Pages fetched, or answers that missed the schema.
-  std::string sealed_next_url; ///< Sealed, since it may repeat a secret of the first URL.
-  money worst_cost = 0;
+/// Money that is set aside for one call.
+struct money_hold {
+  enum class ledger_state : std::uint8_t { not_involved, asked, granted };
 
-  static auto fields(auto& self) {
-    return std::tie(self.token, self.epoch, self.failures, self.crashes, self.round,
-                    self.sealed_next_url, self.worst_cost);
-  }
-};
+  std::uint64_t number = 0;
+  money amount = 0;
+  ledger_state ledger = ledger_state::not_involved;
 
-struct loop_progress {
-  std::uint32_t total = 0;
-  std::uint32_t started = 0;
-  std::uint32_t open = 0;
-  instant deadline = never;
-  std::optional<run_error> failure; ///< Stops new items.
-
-  static auto fields(auto& self) {
-    return std::tie(self.total, self.started, self.open, self.deadline, self.failure);
-  }
-};
-
-enum class step_phase : std::uint8_t {
-  ready,
-  awaiting_approval,
-  calling,
-  backing_off,
-  sleeping,
-  awaiting_event,
-  looping,
-};
-
-/// How far the step under a cursor has got.
-struct step_progress {
-  std::string address; ///< Such as `loop[3].send`; empty until the step has begun.
-  step_phase phase = step_phase::ready;
-  instant wake_at = never;
-  bool wake_is_timeout = false;
-  instant approval_stamp;
-  std::string approved_fingerprint;
-  std::uint64_t gathered_bytes = 0; ///< Of pages or items so far.
-  call_progress call;
-  std::optional<loop_progress> loop;
-
-  static auto fields(auto& self) {
-    return std::tie(self.address, self.phase, self.wake_at, self.wake_is_timeout,
-                    self.approval_stamp, self.approved_fingerprint, self.gathered_bytes, self.call,
-                    self.loop);
-  }
-};
-
-/// A place in one list of steps: the run's own, or those of one open item.
-struct cursor {
-  std::vector<item_place> nest; ///< The items around it, outermost first.
-  std::uint32_t position = 0;
-  std::string last_output;  ///< The address of the last step that gave one.
-  instant deadline = never; ///< From the `timeout` of an `each` around it.
-  bool covered = false;     ///< A person approved an `each` around it.
-  step_progress step;
-
-  /// When time alone moves the cursor on.
-  [[nodiscard]] instant next_wake() const {
-    const bool busy = step.phase == step_phase::ready || step.phase == step_phase::calling ||
-                      step.phase == step_phase::looping;
-    return busy ? never : std::min(step.wake_at, deadline);
-  }
-  static auto fields(auto& self) {
-    return std::tie(self.nest, self.position, self.last_output, self.deadline, self.covered,
-                    self.step);
-  }
+  static auto fields(auto& self) { return std::tie(self.number, self.amount, self.ledger); }
 };
 
 /// A run's header. Its size depends on how many items are open, never on how much has been done.
@@ -203,18 +112,25 @@ struct run_record {
   std::optional<lane_ticket> ticket;
   std::uint64_t entries = 0; ///< In the transcript.
   std::uint64_t steps_begun = 0;
-  std::uint64_t calls = 0;
+  std::uint64_t calls = 0; ///< Numbers its calls, holds and letters.
   std::optional<instant> last_approval_stamp;
   instant timer_due = never;
   std::string output_address; ///< Of the step row that holds the run's output.
   std::list<cursor> cursors;
+  std::vector<money_hold> holds;
+  stopwatch wall_clock;
+  stopwatch execution;
+  bool failing = false;    ///< It fails with `error` as soon as its calls have closed.
+  bool overbilled = false; ///< A call cost more than was set aside for it.
+  bool rehearsal = false;
+  std::optional<run_id> sandbox_of; ///< Whose working directory it uses, once it has needed one.
 
   static auto fields(auto& self) {
     return std::tie(self.id, self.workspace, self.automation, self.version, self.title, self.status,
                     self.trigger, self.error, self.cost, self.reported_cost, self.started_at,
                     self.ended_at, self.retry_of, self.ticket, self.entries, self.steps_begun,
                     self.calls, self.last_approval_stamp, self.timer_due, self.output_address,
-                    self.cursors);
+                    self.cursors, self.holds, self.wall_clock, self.execution, self.failing, self.overbilled, self.rehearsal, self.sandbox_of);
   }
 };
 

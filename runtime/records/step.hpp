@@ -1,6 +1,8 @@
 #pragma once
 
 #include "runtime/base/money.hpp"
+#include "runtime/calls/call.hpp"
+#include "runtime/policy/action_class.hpp"
 #include "runtime/records/ids.hpp"
 #include "runtime/records/names.hpp"
 
@@ -11,9 +13,9 @@ template <>
 inline constexpr auto names<approval_status> =
     name_list("pending", "approved", "rejected", "expired", "cancelled");
 
-enum class approval_kind : std::uint8_t { step, in_doubt };
+enum class approval_kind : std::uint8_t { step, in_doubt, tool_call };
 template <>
-inline constexpr auto names<approval_kind> = name_list("step", "in_doubt");
+inline constexpr auto names<approval_kind> = name_list("step", "in_doubt", "tool_call");
 
 struct approval_decision {
   approval_status status = approval_status::pending;
@@ -34,10 +36,11 @@ struct approval_record {
   std::vector<std::string> approvers;
   instant expires_at = never;
   approval_decision decision;
+  std::optional<action_class> harm; ///< Whose trust record the decision goes to.
 
   static auto fields(auto& self) {
     return std::tie(self.kind, self.step, self.message, self.action, self.approvers,
-                    self.expires_at, self.decision);
+                    self.expires_at, self.decision, self.harm);
   }
 };
 
@@ -74,11 +77,14 @@ struct step_record {
   bool outcome_unknown = false;
   std::optional<run_id> key_run; ///< Whose idempotency key it uses, if not this run's.
   std::string items_digest;
+  std::string reason;    ///< Why it was skipped.
+  bool withheld = false; ///< In a rehearsal: a real run would have given it an output.
+  bool is_agent = false;
 
   static auto fields(auto& self) {
     return std::tie(self.status, self.attempts, self.output, self.error, self.item_errors,
                     self.approval, self.cost, self.started_at, self.ended_at, self.passed,
-                    self.wrote, self.outcome_unknown, self.key_run, self.items_digest);
+                    self.wrote, self.outcome_unknown, self.key_run, self.items_digest, self.reason, self.withheld, self.is_agent);
   }
 };
 
@@ -89,6 +95,40 @@ struct item_result {
   std::string error;
 
   static auto fields(auto& self) { return std::tie(self.output, self.failed_step, self.error); }
+};
+
+constexpr bool is_tool_call(std::string_view address) {
+  return address.ends_with(']');
+}
+
+/// A call that an agent picked.
+struct picked_call {
+  std::string id;   ///< The model's own.
+  std::string name; ///< As the model wrote it.
+  std::string connector; ///< This and `tool` are empty if no such tool was offered.
+  std::string tool;
+  std::string arguments;
+
+  static auto fields(auto& self) {
+    return std::tie(self.id, self.name, self.connector, self.tool, self.arguments);
+  }
+};
+
+/// A tool of one conversation. Its offer stays as it was, since providers cache and sign by it.
+struct offered_tool {
+  tool_offer offer;
+  std::string connector;
+  std::string tool;
+
+  static auto fields(auto& self) { return std::tie(self.offer, self.connector, self.tool); }
+};
+
+/// What an MCP server listed.
+struct listing_record {
+  instant connector_saved_at;
+  std::string tools; ///< JSON.
+
+  static auto fields(auto& self) { return std::tie(self.connector_saved_at, self.tools); }
 };
 
 struct transcript_entry {

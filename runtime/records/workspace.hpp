@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/base/money.hpp"
 #include "runtime/records/ids.hpp"
 #include "runtime/records/names.hpp"
 
@@ -13,8 +14,19 @@ inline constexpr auto names<member_role> = name_list("viewer", "member", "admin"
 struct workspace_record {
   std::string name;
   instant created_at;
+  std::string settings = "{}"; ///< JSON.
+  /// What its spend of all time may reach, if the operator gave it credit.
+  std::optional<money> credit_limit;
+  bool out_of_credit = false;
+  std::uint64_t members_made = 0;
+  std::uint64_t keys_made = 0;
+  /// Of the key that the server was last started with, so that revoking that key lasts.
+  std::string installed_key_hash;
 
-  static auto fields(auto& self) { return std::tie(self.name, self.created_at); }
+  static auto fields(auto& self) {
+    return std::tie(self.name, self.created_at, self.settings, self.credit_limit,
+                    self.out_of_credit, self.members_made, self.keys_made, self.installed_key_hash);
+  }
 };
 
 struct member_record {
@@ -24,10 +36,14 @@ struct member_record {
   std::string email;
   member_role role = member_role::viewer;
   bool is_operator = false;
+  instant created_at;
+  bool commit_credit = true;
+  std::string slack_user_id;
 
+  [[nodiscard]] bool is_admin() const { return role >= member_role::admin; }
   static auto fields(auto& self) {
-    return std::tie(self.workspace, self.number, self.name, self.email, self.role,
-                    self.is_operator);
+    return std::tie(self.workspace, self.number, self.name, self.email, self.role, self.is_operator,
+                    self.created_at, self.commit_credit, self.slack_user_id);
   }
 };
 
@@ -35,25 +51,50 @@ struct api_key_record {
   std::uint64_t member = 0;
   std::string hash; ///< SHA-256 of the key.
   instant created_at;
+  std::string name;
 
-  static auto fields(auto& self) { return std::tie(self.member, self.hash, self.created_at); }
+  static auto fields(auto& self) {
+    return std::tie(self.member, self.hash, self.created_at, self.name);
+  }
 };
 
-enum class resource_kind : std::uint8_t { model, secret };
-template <>
-inline constexpr auto names<resource_kind> = name_list("model", "secret");
+/// Who changed or decided what. It is stored in the shard, and the batch, of the change itself.
+struct audit_record {
+  instant time;
+  std::uint64_t member = 0;
+  std::string email;
+  std::string action;
+  std::string subject;
+  std::string details; ///< A JSON object, or empty.
 
-/// One version of something a member saved: an automation, a model or a secret.
+  static auto fields(auto& self) {
+    return std::tie(self.time, self.member, self.email, self.action, self.subject, self.details);
+  }
+};
+
+/// Leave to enable an automation, for as long as the request may take.
+struct seat_claim {
+  home_id home{};
+  instant until;
+
+  static auto fields(auto& self) { return std::tie(self.home, self.until); }
+};
+
+enum class resource_kind : std::uint8_t { model, secret, connector };
+template <>
+inline constexpr auto names<resource_kind> = name_list("model", "secret", "connector");
+
+/// One version of something a member saved: an automation or a resource.
 struct saved_definition {
   std::uint32_t version = 0;
   instant saved_at;
   member_record saved_by; ///< As they were then: some things take an admin's or operator's word.
   std::string resolved;   ///< JSON.
-  std::string sealed_credential;
+  std::string sealed_credentials; ///< A JSON object, sealed; empty if there are none.
 
   static auto fields(auto& self) {
     return std::tie(self.version, self.saved_at, self.saved_by, self.resolved,
-                    self.sealed_credential);
+                    self.sealed_credentials);
   }
 };
 

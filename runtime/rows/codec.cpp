@@ -45,10 +45,16 @@ void decoder::read(std::string& text) {
   rest_.remove_prefix(size);
 }
 
-void decoder::read(instant& time) {
+void decoder::read(duration& span) {
   duration::rep count = 0;
   read(count);
-  time = instant{duration{count}};
+  span = duration{count};
+}
+
+void decoder::read(instant& time) {
+  duration since_epoch{};
+  read(since_epoch);
+  time = instant{since_epoch};
 }
 
 } // namespace reeve

@@ -26,7 +26,8 @@ class encoder {
 public:
   void write_number(std::uint64_t number);
   void write(const std::string& text);
-  void write(instant time) { write(time.time_since_epoch().count()); }
+  void write(duration span) { write(span.count()); }
+  void write(instant time) { write(time.time_since_epoch()); }
 
   template <std::integral T>
   void write(T number) {
@@ -82,6 +83,7 @@ public:
 
   std::uint64_t read_number();
   void read(std::string& text);
+  void read(duration& span);
   void read(instant& time);
 
   template <std::integral T>

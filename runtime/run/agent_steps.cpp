@@ -1,7 +1,13 @@
+#include "runtime/run/agent_steps.hpp"
+
 #include "runtime/agent/conversation.hpp"
-#include "runtime/agent/cost.hpp"
-#include "runtime/run/attempts.hpp"
-#include "runtime/run/calls.hpp"
+#include "runtime/agent/offers.hpp"
+#include "runtime/agent/window.hpp"
+#include "runtime/base/text.hpp"
+#include "runtime/run/agent_memory.hpp"
+#include "runtime/run/approvals.hpp"
+#include "runtime/run/model_calls.hpp"
+#include "runtime/run/tool_calls.hpp"
 #include "runtime/views/object_writer.hpp"
 
 #include <fmt/core.h>
@@ -9,163 +15,158 @@
 namespace reeve {
 namespace {
 
-using conversation = std::vector<chat_message>;
+using ending = model_reply::ending;
 
-constexpr duration default_timeout = std::chrono::minutes{10};
 /// The first answer, and two more that are asked for if it misses the schema.
 constexpr std::uint32_t most_answers = 3;
+constexpr std::uint32_t most_overflows = 3;
 
-std::string conversation_key(const active_step& step) {
-  return keys::part(step.run.record.id, keys::run_part::conversation, step.address());
+const agent_step& spec_of(const active_step& step) {
+  return std::get<agent_step>(step.spec.kind);
 }
 
-const resource* find_model(const active_step& step, const agent_step& agent) {
-  return step.run.now.workspaces->find(step.run.record.workspace, resource_kind::model,
-                                       agent.model);
+agent_progress& talk_of(const active_step& step) {
+  return step.at.step.agent.value();
 }
 
-void note_prompt(const active_step& step, const agent_step& agent, const chat_message& message) {
-  step.note("prompt", object_writer{}
-                          .text("model", agent.model)
-                          .text("role", message.role)
-                          .text("text", message.text)
-                          .finish());
-}
-
-result<conversation> opening(const active_step& step, const agent_step& agent,
-                             const model_definition& model) {
-  auto messages =
-      open_conversation(agent, model, step.data(), step.run.stimulus(), step.run.trigger());
-  if (messages)
-    for (auto& message : *messages)
-      step.run.mask(message.text);
-  return messages;
-}
-
-void charge_reply(const active_step& step, const agent_step& agent, const model_reply& reply) {
-  object_writer details;
-  details.text("model", agent.model);
-  const auto* entry = find_model(step, agent);
-  if (!reply.usage || entry == nullptr)
-    return charge(step, step.at.step.call.worst_cost, true, details.finish());
-  const auto& usage = *reply.usage;
-  details.raw("usage", object_writer{}
-                           .number("input", usage.input)
-                           .number("output", usage.output)
-                           .number("cached_input", usage.cached_input)
-                           .number("cache_write", usage.cache_write)
-                           .finish());
-  charge(step, cost_of(usage, entry->model->price), false, details.finish());
-}
-
-void ask_once_more(const active_step& step, const agent_step& agent, std::string answer,
-                   const fault& mismatch) {
-  auto& progress = step.at.step.call;
-  const auto answers = progress.round + 1;
-  if (answers >= most_answers || answers >= agent.max_turns)
-    return step_failed(
-        step, answers >= most_answers ? error_cause::step_error : error_cause::max_turns,
-        fmt::format("answer {} still misses `output_schema`: {}", answers, mismatch.message));
-  auto& rows = step.run.now.rows;
-  auto messages = load_existing<conversation>(rows, conversation_key(step));
-  messages.push_back({"assistant", std::move(answer)});
-  messages.push_back(ask_again(mismatch));
-  note_prompt(step, agent, messages.back());
-  rows.put(conversation_key(step), messages);
-  progress = {.round = answers};
-}
-
-error_cause cause_of(const call_failure& failure, bool by_crash) {
-  switch (failure.what) {
-  case call_failure::kind::provider_auth:
-    return error_cause::provider_auth;
-  case call_failure::kind::provider_limit:
-    return error_cause::provider_limit;
-  case call_failure::kind::timed_out:
-    return error_cause::timeout;
-  case call_failure::kind::forbidden:
-    return error_cause::step_error;
-  default:
-    return by_crash ? error_cause::interrupted : error_cause::provider_error;
+model_reply masked(run_state& run, model_reply reply) {
+  run.mask(reply.text);
+  run.mask(reply.reasoning);
+  run.mask(reply.verbatim);
+  for (auto& call : reply.calls) {
+    call.name = to_valid_utf8(call.name);
+    call.arguments = to_valid_utf8(call.arguments);
+    run.mask(call.name);
+    run.mask(call.arguments);
   }
+  return reply;
+}
+
+/// The provider's count is better than our guess, and makes the next reservation smaller.
+void remember_count(agent_progress& talk, const std::optional<token_usage>& usage) {
+  const auto counted = usage ? std::uint64_t{0} + usage->input + usage->cached_input + usage->cache_write : 0;
+  if (counted == 0 || counted > std::numeric_limits<std::uint32_t>::max())
+    return;
+  talk.counted_tokens = counted;
+  talk.counted_messages = talk.messages;
+}
+
+void window_was_too_small(const active_step& step, std::string_view said) {
+  auto& talk = talk_of(step);
+  if (talk.messages == talk.opening || ++talk.overflows > most_overflows)
+    return step_failed(step, error_cause::provider_error,
+                       fmt::format("the conversation does not fit the window of the model \"{}\"; check its `context_tokens`, or give "
+                                   "the step a shorter prompt or fewer tools: {}", spec_of(step).model, said));
+  carry_on(step);
+}
+
+void was_cut_off(const active_step& step) {
+  if (step.progress().last.cut_down)
+    return step_failed(step, error_cause::cost_cap,
+                       "the answer was cut off at what the money left could pay for; raise `budget.cost_usd`, or the daily or monthly cap");
+  step_failed(step, error_cause::step_error,
+              fmt::format("the answer was cut off; raise `max_output_tokens` of the model \"{}\", or ask for less", spec_of(step).model));
+}
+
+void take_calls(const active_step& step, const std::vector<tool_call>& calls) {
+  for (const auto& call : calls) {
+    if (call.name == report_failure_name) {
+      const auto arguments = parse_json(call.arguments);
+      const auto reason = arguments ? trim(text_member(*arguments, "reason")) : "";
+      return step_failed(step, error_cause::agent_reported, reason.empty() ? "the agent gave up, and gave no reason" : std::string{reason});
+    }
+  }
+  const auto* entry = need(step, resource_kind::model, spec_of(step).model);
+  if (entry == nullptr)
+    return;
+  if (step.run.stopping())
+    return step_failed(step, error_cause::cancelled, "the run stopped before the agent's calls were made");
+  carry_on(step);
+  open_tool_calls(step, calls, room_for_input(*entry->model, talk_of(step).overflows));
+}
+
+void take_answer(const active_step& step, std::string_view answer) {
+  auto output = read_answer(spec_of(step), answer);
+  if (output)
+    return finish_step(step, *std::move(output));
+  const auto misses = ++talk_of(step).misses;
+  if (misses >= most_answers || talk_of(step).turns >= spec_of(step).max_turns)
+    return step_failed(step, misses >= most_answers ? error_cause::step_error : error_cause::max_turns,
+                       fmt::format("answer {} still misses `output_schema`: {}", misses, output.error().message));
+  add_message(step, ask_again(output.error()));
+  step.progress().failures = 0;
+}
+
+void take_reply(const active_step& step, const model_reply& reply) {
+  switch (reply.end) {
+  case ending::refused:
+    return step_failed(step, error_cause::provider_error, "the model refused to answer: " + reply.text);
+  case ending::out_of_tokens:
+    return was_cut_off(step);
+  case ending::window_full:
+    return window_was_too_small(step, "it filled up during the answer");
+  case ending::discarded:
+    retry_or_fail(step, {error_cause::provider_error, "the provider discarded the model's turn", attempts_of(step)});
+    return;
+  case ending::paused:
+  case ending::complete:
+    break;
+  }
+  ++talk_of(step).turns;
+  remember_count(talk_of(step), reply.usage);
+  add_message(step, {"assistant", reply.text, reply.calls, reply.verbatim});
+  if (reply.end == ending::paused)
+    carry_on(step);
+  else if (reply.calls.empty())
+    take_answer(step, reply.text);
+  else
+    take_calls(step, reply.calls);
 }
 
 } // namespace
 
 void take(const active_step& step, const agent_step& agent) {
-  auto& run = step.run;
-  const auto& workspaces = *run.now.workspaces;
-  if (const auto unmet =
-          workspaces.unmet(run.record.workspace, {{reference::kind::model, agent.model}});
-      !unmet.empty())
-    return step_failed(step, error_cause::not_configured, unmet.front().message);
-  const auto& entry = *find_model(step, agent);
-  const auto& model = *entry.model;
-  auto prompt = agent.prompt.render_text(step.data());
+  if (const auto& talk = step.at.step.agent; talk && talk->failure)
+    return step_failed(step, *talk->failure);
+  const auto* entry = need(step, resource_kind::model, agent.model);
+  if (entry == nullptr)
+    return;
+  const auto& model = *entry->model;
+  const auto prompt = step.spec.approval ? agent.prompt.render_text(step.data()) : std::string{};
   if (!succeeded(step, prompt))
     return;
-  run.mask(*prompt);
-  const bool is_first = step.record().attempts == 0;
-  const auto messages = is_first
-                            ? opening(step, agent, model)
-                            : load_existing<conversation>(run.now.rows, conversation_key(step));
-  if (!succeeded(step, messages))
+  const auto cleared = is_cleared(step, "agent", [&] {
+    return json::object{{"model", agent.model}, {"base_url", model.base_url}, {"prompt", *prompt}};
+  });
+  if (!cleared || (!step.at.step.agent && !begin_conversation(step, agent, model)))
     return;
-  model_request request{
-      .base_url = model.base_url,
-      .model = model.model,
-      .api_key = workspaces.resolve(run.record.workspace, model.api_key, entry.credential).value(),
-      .trusted_host = entry.record.current.saved_by.is_operator,
-      .messages = *messages,
-      .max_output_tokens = model.max_output_tokens};
-  if (agent.output_schema)
+  if (talk_of(step).turns >= agent.max_turns)
+    return step_failed(step, error_cause::max_turns,
+                       fmt::format("the agent had not finished after {} turns; raise `max_turns` to allow more", agent.max_turns));
+  auto [request, input_tokens] = recall_conversation(step, model);
+  if (agent.output_schema) {
     request.output_schema = agent.output_schema->source();
-  auto action = object_writer{}
-                    .text("type", "agent")
-                    .text("model", agent.model)
-                    .text("base_url", model.base_url)
-                    .text("prompt", *prompt)
-                    .finish();
-  const auto worst = cost_of(worst_case_usage(*messages, model.max_output_tokens), model.price);
-  if (!attempt(step, {action_class::read, std::move(action), std::move(request), default_timeout,
-                      worst}) ||
-      !is_first)
+    input_tokens += static_cast<std::int64_t>(to_json(*request.output_schema).size());
+  }
+  ask_model(step, *cleared, *entry, std::move(request), input_tokens, call_purpose::model);
+}
+
+void receive_turn(const active_step& step, const call_outcome& outcome) {
+  if (const auto* failure = std::get_if<call_failure>(&outcome)) {
+    charge_model_call(step, outcome);
+    if (failure->what == call_failure::kind::context_overflow)
+      window_was_too_small(step, failure->message);
+    else
+      retry_or_fail(step, setback_of(step, *failure));
     return;
-  run.now.rows.put(conversation_key(step), *messages);
-  for (const auto& message : *messages)
-    note_prompt(step, agent, message);
-}
-
-void receive(const active_step& step, const agent_step& agent, const model_reply& reply) {
-  auto [answer, reasoning] = std::pair{reply.text, reply.reasoning};
-  step.run.mask(answer);
-  step.run.mask(reasoning);
-  if (!reasoning.empty())
-    step.note("reasoning", object_writer{}.text("text", reasoning).finish());
-  step.note("answer", object_writer{}.text("text", answer).finish());
-  charge_reply(step, agent, reply);
-  if (reply.end == model_reply::ending::refused)
-    return step_failed(step, error_cause::provider_error, "the model refused to answer: " + answer);
-  if (reply.end == model_reply::ending::out_of_tokens)
-    return step_failed(step, error_cause::step_error,
-                       fmt::format("the answer was cut off; raise `max_output_tokens` of the model "
-                                   "\"{}\", or ask for less",
-                                   agent.model));
-  const auto output = read_answer(agent, answer);
-  if (output)
-    finish_step(step, *output);
-  else
-    ask_once_more(step, agent, std::move(answer), output.error());
-}
-
-void receive(const active_step& step, const agent_step& agent, const call_failure& failure,
-             bool by_crash) {
-  if (outcome_is_unknown(failure) || failure.what == call_failure::kind::unusable)
-    charge(step, step.at.step.call.worst_cost, true,
-           object_writer{}.text("model", agent.model).finish());
-  retry_or_fail(step,
-                {cause_of(failure, by_crash), failure.message,
-                 failure.passing ? step.spec.retry.attempts : 1, failure.retry_after, by_crash});
+  }
+  const auto reply = masked(step.run, std::get<model_reply>(outcome));
+  if (!reply.reasoning.empty())
+    step.note("reasoning", object_writer{}.text("text", reply.reasoning).finish());
+  if (!reply.text.empty() || reply.calls.empty())
+    step.note("answer", object_writer{}.text("text", reply.text).finish());
+  charge_model_call(step, outcome);
+  take_reply(step, reply);
 }
 
 } // namespace reeve

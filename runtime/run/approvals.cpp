@@ -3,10 +3,11 @@
 #include "runtime/base/digest.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/records/listing.hpp"
+#include "runtime/run/lifecycle.hpp"
 #include "runtime/views/object_writer.hpp"
 #include "runtime/views/runs.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -15,14 +16,14 @@ namespace {
 
 constexpr std::size_t longest_message = 20'000;
 
-result<std::string> message_for(const active_step& step, approval_kind kind, std::string_view why) {
-  if (kind == approval_kind::in_doubt)
-    return std::string{why};
+result<std::string> message_for(const active_step& step, const question& asked) {
+  if (asked.kind != approval_kind::step)
+    return asked.why;
   const auto& rule = step.spec.approval;
   auto message = rule && rule->message ? rule->message->render_text(step.data())
                                        : fmt::format("Approve step {}?", step.address());
-  if (message && !why.empty())
-    message->append(" ").append(why);
+  if (message && !asked.why.empty())
+    message->append(" ").append(asked.why);
   return message;
 }
 
@@ -52,7 +53,7 @@ approval_record settle(run_state& run, cursor& at, approval_decision decision) {
            object_writer{view_decision(decision)}.text("approval_id", to_string(id)).finish());
   auto& step = run.edit_step(at.step.address);
   step.status = step_status::running;
-  if (approval.kind == approval_kind::step)
+  if (approval.kind != approval_kind::in_doubt)
     step.approval = std::move(decision);
   at.step.phase = step_phase::ready;
   at.step.wake_at = never;
@@ -68,48 +69,74 @@ bool refuse_decision(run_state& run, const approval_record& approval,
                                     earlier.decided_by.empty() ? "" : " by ", earlier.decided_by));
   else if (!may_decide(*run.now.caller, approval.approvers))
     run.now.refuse(403,
-                   fmt::format("{} is not among this step's `approvers`.", run.now.caller->email));
+                   fmt::format("{} is not among this step's `approvers`: {}.", run.now.caller->email, fmt::join(approval.approvers, ", ")));
   else if (command.skip && approval.kind != approval_kind::in_doubt)
     run.now.refuse(422, "Only an approval of kind in_doubt can be skipped.",
                    {{"skip", "leave it out, or reject the step"}});
   return run.now.reply.refused();
 }
 
+void record_decision(run_state& run, const approval_id& id, const approval_record& approval) {
+  const auto& decision = approval.decision;
+  run.now.audit(run.record.workspace, fmt::format("approval.{}", name_of(decision.status)), to_string(id),
+                object_writer{}.text("automation", run.record.automation).text("run_id", to_string(id.run))
+                    .text("step", approval.step).text_or_null("comment", decision.comment).finish());
+  if (approval.kind == approval_kind::in_doubt)
+    return;
+  if (decision.status == approval_status::rejected)
+    run.report(trust_report::event::rejected, approval.harm);
+  else if (approval.harm)
+    run.report(trust_report::event::approved, approval.harm);
+}
+
 } // namespace
 
-proposal propose(const active_step& step, action_class harm, std::string_view action) {
-  return {harm, step.spec.approval.has_value(), sha256(action), step.at.step.approved_fingerprint,
-          step.at.covered};
+consent consent_for(const active_step& step, std::string_view action) {
+  // A step's approval never covers an agent's own calls.
+  return {step.spec.approval && !step.at.tool, sha256(action), step.at.step.approved_fingerprint, false, step.progress().cleared_rules};
 }
 
-bool is_cleared(const active_step& step, std::string_view type, std::string_view detail_name,
-                const json::value* detail) {
-  // Describing the action can be costly, and without an approval no rule looks at it.
+std::optional<gate::clearance> is_cleared(const active_step& step, std::string_view type,
+    const std::function<json::object()>& describe, std::optional<action_class> harm) {
+  // Describing the step can be costly, and without an approval no rule looks at it.
   if (!step.spec.approval)
-    return true;
-  object_writer writer;
-  writer.text("type", type);
-  if (detail != nullptr)
-    writer.raw(detail_name, to_json(*detail));
-  auto action = writer.finish();
-  const auto verdict = gate::judge(propose(step, action_class::read, action));
-  if (const auto* ask = std::get_if<gate::ask>(&verdict))
-    ask_approval(step, approval_kind::step, std::move(action), ask->why);
-  return std::holds_alternative<gate::pass>(verdict);
+    return gate::clear_question();
+  json::value details = describe ? describe() : json::object{};
+  step.run.mask(details);
+  auto action = object_writer{}.text("type", type).merge(to_json(details)).finish();
+  const auto ruling = gate::judge(consent_for(step, action));
+  if (const auto* cleared = std::get_if<gate::clearance>(&ruling))
+    return *cleared;
+  question asked{approval_kind::step, std::move(action), std::get<gate::ask>(ruling).why, harm};
+  if (step.run.record.rehearsal)
+    pass_approval(step, asked);
+  else
+    ask_approval(step, std::move(asked));
+  return std::nullopt;
 }
 
-void ask_approval(const active_step& step, approval_kind kind, std::string action,
-                  std::string_view why) {
-  auto message = message_for(step, kind, why);
+void pass_approval(const active_step& step, const question& asked) {
+  auto message = message_for(step, asked);
+  if (!succeeded(step, message))
+    return;
+  step.run.mask(*message);
+  step.note("rehearsed", object_writer{}.text("would", "ask").text("reason", shorten(*message, longest_message)).raw("action", asked.action).finish());
+  step.record().approval = {approval_status::approved, {}, step.time(), "rehearsal"};
+  step.at.step.approved_fingerprint = sha256(asked.action);
+}
+
+void ask_approval(const active_step& step, question asked) {
+  auto message = message_for(step, asked);
   if (!succeeded(step, message))
     return;
   auto& run = step.run;
   run.mask(*message);
-  approval_record approval{kind, step.address(), shorten(*message, longest_message),
-                           std::move(action)};
+  const auto kind = asked.kind;
+  approval_record approval{.kind = kind, .step = step.address(), .message = shorten(*message, longest_message),
+                           .action = std::move(asked.action), .harm = asked.harm};
   if (const auto& rule = step.spec.approval) {
     approval.approvers = rule->approvers;
-    if (rule->expires_after && kind == approval_kind::step)
+    if (rule->expires_after && kind != approval_kind::in_doubt)
       approval.expires_at = step.time() + *rule->expires_after;
   }
   auto& last_stamp = run.record.last_approval_stamp;
@@ -135,25 +162,22 @@ void decide_on(run_state& run, const decide_approval& command) {
     return run.now.refuse(404, no_such("approval", to_string(id)));
   if (refuse_decision(run, *asked, command))
     return;
-  auto& cursors = run.record.cursors;
-  const auto at = std::find_if(cursors.begin(), cursors.end(), [&](const cursor& one) {
+  auto* at = run.find_cursor([&](const cursor& one) {
     return one.step.phase == step_phase::awaiting_approval && one.step.approval_stamp == id.stamp;
   });
-  if (at == cursors.end())
+  if (at == nullptr)
     throw unreadable_row{"no step waits for a pending approval"};
   const auto& decider = run.now.caller->email;
-  const auto approval =
-      settle(run, *at,
-             {command.approve ? approval_status::approved : approval_status::rejected,
-              decider,
-              {},
-              command.comment});
+  auto comment = command.comment;
+  run.mask(comment);
+  const auto approval = settle(run, *at, {command.approve ? approval_status::approved : approval_status::rejected, decider, {}, comment});
+  record_decision(run, id, approval);
   run.now.respond(200, view_approval(id, approval, run.record));
-  if (!command.approve)
-    stop_run(run, {error_cause::rejected,
-                   fmt::format("rejected by {}{}{}", decider, command.comment.empty() ? "" : ": ",
-                               command.comment),
-                   at->step.address});
+  auto rejection = fmt::format("rejected by {}{}{}", decider, comment.empty() ? "" : ": ", comment);
+  if (!command.approve && approval.kind == approval_kind::tool_call && !command.stop)
+    step_failed({run, *at}, error_cause::rejected, "this call was " + rejection);
+  else if (!command.approve)
+    stop_run(run, {error_cause::rejected, std::move(rejection), at->step.address});
   else if (command.skip)
     skip_step({run, *at}, fmt::format("{} chose to go on without repeating the call", decider));
   else

@@ -1,22 +1,32 @@
 #pragma once
 
 #include "runtime/policy/gate.hpp"
-#include "runtime/run/flow.hpp"
+#include "runtime/run/active_step.hpp"
+
+#include <functional>
 
 namespace reeve {
 
-/// What the gate needs to know about a step. `action` is JSON, as an approver would see it.
-proposal propose(const active_step& step, action_class harm, std::string_view action);
+/// What people have said about `action`, which is JSON as an approver would see it.
+consent consent_for(const active_step& step, std::string_view action);
 
-/// Takes a step that makes no call through the gate. False if it now waits for a person, who is
-/// shown `{type, detail_name: detail}`.
-[[nodiscard]] bool is_cleared(const active_step& step, std::string_view type,
-                              std::string_view detail_name = {},
-                              const json::value* detail = nullptr);
+/// Takes a step that does not act through the gate. None if it now waits for a person, who is shown
+/// `type` and what `describe` gives. `harm` is that of the actions which their answer also covers.
+[[nodiscard]] std::optional<gate::clearance> is_cleared(const active_step& step, std::string_view type,
+    const std::function<json::object()>& describe = {}, std::optional<action_class> harm = {});
 
-/// Suspends the step until a person decides. `why` is added to the step's own message.
-void ask_approval(const active_step& step, approval_kind kind, std::string action,
-                  std::string_view why);
+struct question {
+  approval_kind kind = approval_kind::step;
+  std::string action; ///< JSON.
+  std::string why;    ///< Added to the step's own message.
+  std::optional<action_class> harm;
+};
+
+/// Suspends the step until a person decides.
+void ask_approval(const active_step& step, question asked);
+
+/// In a rehearsal: notes what would have been asked, and takes it as approved.
+void pass_approval(const active_step& step, const question& asked);
 
 /// The first decision wins. Answers the request, too.
 void decide_on(run_state& run, const decide_approval& command);

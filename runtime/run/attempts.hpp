@@ -1,22 +1,23 @@
 #pragma once
 
-#include "runtime/policy/action_class.hpp"
-#include "runtime/run/flow.hpp"
+#include "runtime/policy/gate.hpp"
+#include "runtime/run/active_step.hpp"
 
-/// What `http` and `agent` steps share: the gate, retries and charges.
+/// What all calls share. The intent is committed before a call leaves, so that after a crash it is
+/// known which calls may have happened.
 namespace reeve {
 
-struct planned_call {
-  action_class harm = action_class::read;
-  std::string action; ///< JSON, for approvers.
-  call request;
-  duration default_timeout{};
-  money worst_cost = 0;
-};
+/// The step's `timeout` or else `usual`, or less if the run has less.
+duration timeout_for(const active_step& step, duration usual);
 
-/// Puts a call to the gate. True if it will leave once the decision is durable; otherwise the step
-/// has failed, or waits for approval.
-[[nodiscard]] bool attempt(const active_step& step, planned_call planned);
+/// The call leaves once the decision is durable.
+void launch(const active_step& step, permit allowed, flight what);
+
+/// For reads, models and judges, unless the step's `retry` says otherwise.
+inline constexpr std::uint32_t usual_attempts = 3;
+inline std::uint32_t attempts_of(const active_step& step, std::uint32_t usual = usual_attempts) {
+  return step.spec.retry ? step.spec.retry->attempts : usual;
+}
 
 /// A try that did not give the step its result.
 struct setback {
@@ -24,23 +25,26 @@ struct setback {
   std::string message;
   std::uint32_t attempts_allowed = 1;
   std::optional<duration> retry_after;
-  bool by_crash = false; ///< Then it is repeated at once, and uses up no attempt.
 };
 
+/// Plans another try, if one is allowed. One that a crash cut off is repeated at once, and uses up
+/// no attempt.
+[[nodiscard]] bool plan_retry(const active_step& step, const setback& what);
 /// False if the step has failed.
 bool retry_or_fail(const active_step& step, setback what);
+/// The step goes on with another call, which is no further attempt.
+void carry_on(const active_step& step);
 
-/// `details` are added to the transcript's entry.
-void charge(const active_step& step, money cost, bool estimated, std::string_view details = {});
+duration doubled(duration first, std::uint32_t times, duration longest);
 
 /// Whether the other side may have acted on the call.
 bool outcome_is_unknown(const call_failure& failure);
+bool was_cut_off_by_crash(const active_step& step);
 
-void receive(const active_step& step, const http_step& http, const http_response& response);
-void receive(const active_step& step, const http_step& http, const call_failure& failure,
-             bool by_crash);
-void receive(const active_step& step, const agent_step& agent, const model_reply& reply);
-void receive(const active_step& step, const agent_step& agent, const call_failure& failure,
-             bool by_crash);
+/// A result that no step waits for is late, and does nothing.
+void receive_outcome(run_state& run, const call_finished& finished);
+
+/// Deals with the calls that were in flight when an earlier owner of the shard stopped.
+void recover_calls(run_state& run);
 
 } // namespace reeve

@@ -1,7 +1,10 @@
 #include "runtime/run/decide.hpp"
 
 #include "runtime/run/approvals.hpp"
-#include "runtime/run/calls.hpp"
+#include "runtime/run/attempts.hpp"
+#include "runtime/run/flow.hpp"
+#include "runtime/run/lifecycle.hpp"
+#include "runtime/run/spending.hpp"
 #include "runtime/run/waits.hpp"
 #include "runtime/views/runs.hpp"
 
@@ -19,7 +22,7 @@ bool refuse_if_ended(run_state& run) {
 }
 
 void cancel(run_state& run, std::string reason) {
-  if (!has_ended(run.record.status) && !run.stopping())
+  if (!has_ended(run.record.status) && run.record.status != run_status::pending_cancel)
     stop_run(run, {error_cause::cancelled, std::move(reason)});
 }
 
@@ -28,8 +31,10 @@ void handle(run_state& run, const resume_run& /*command*/) {
 }
 
 void handle(run_state& run, const cancel_run& /*command*/) {
-  if (!refuse_if_ended(run))
-    cancel(run, "cancelled by " + run.now.caller->email);
+  if (refuse_if_ended(run))
+    return;
+  run.now.audit(run.record.workspace, "run.cancelled", to_string(run.record.id));
+  cancel(run, "cancelled by " + run.now.caller->email);
 }
 
 void handle(run_state& run, const decide_approval& command) {
@@ -38,7 +43,7 @@ void handle(run_state& run, const decide_approval& command) {
 
 void handle(run_state& run, const feed_event& command) {
   if (run.stopping())
-    run.now.refuse(409, "This run is being cancelled.");
+    run.now.refuse(409, "This run is being stopped.");
   else if (!refuse_if_ended(run))
     receive_event(run, command);
 }
@@ -51,7 +56,7 @@ void handle(run_state& run, const abandon_run& command) {
   if (has_ended(run.record.status))
     return;
   run.now.effects.emplace_back(effects::abort_calls{run.record.id});
-  if (run.stopping())
+  if (run.record.status == run_status::pending_cancel)
     end_run(run, run_status::cancelled, run.record.error);
   else
     end_run(run, run_status::failed,
@@ -67,12 +72,16 @@ void handle(run_state& run, const notice& due) {
     cancel(run, "a newer run took its place (concurrency.on_limit is cancel_previous)");
 }
 
+void handle(run_state& run, const letter& answer) {
+  receive_letter(run.now, &run, answer);
+}
+
 void save(run_state& run) {
   const auto id = run.record.id;
   if (auto report = run.save()) {
     std::string sequence;
     append_number(sequence, run.record.entries);
-    run.now.post({run.now.now, notice_kind::run_reported, id, sequence, std::move(report)});
+    run.now.post(notice{run.now.now, notice_kind::run_reported, id, sequence, std::move(report)});
   }
   // After the report, so that whoever waits for the run finds its automation's tally up to date.
   run.now.effects.emplace_back(effects::run_changed{id});
@@ -83,8 +92,13 @@ void save(run_state& run) {
 void decide(turn& now, const run_id& id, const run_command& command) {
   if (const auto* due = std::get_if<notice>(&command); due != nullptr && !now.accept(*due))
     return;
+  const auto* answer = std::get_if<letter>(&command);
+  if (answer != nullptr && !now.accept(*answer))
+    return;
   const auto automation = find_automation(now.rows, id.automation);
   auto header = automation ? load<run_record>(now.rows, keys::run(id)) : std::nullopt;
+  if (!header && answer != nullptr)
+    return receive_letter(now, nullptr, *answer);
   if (!header || (now.caller && now.caller->workspace != header->workspace))
     return now.refuse(404, no_such("run", to_string(id)));
   run_state run{now, now.memo, *automation, *std::move(header), true};

@@ -2,7 +2,9 @@
 
 #include "runtime/base/digest.hpp"
 #include "runtime/base/limits.hpp"
+#include "runtime/run/action_plans.hpp"
 #include "runtime/run/approvals.hpp"
+#include "runtime/run/spending.hpp"
 #include "runtime/views/object_writer.hpp"
 
 #include <fmt/core.h>
@@ -32,12 +34,56 @@ void store_items(const active_step& step, const json::array& items) {
     for (auto index = first; index < std::min(first + items_per_row, items.size()); ++index)
       texts.push_back(to_json(items[index]));
     step.run.now.rows.put(
-        keys::part(step.run.record.id, run_part::piece, step.address(), first / items_per_row),
+        step.key(run_part::piece, first / items_per_row),
         texts);
   }
 }
 
-/// False if the step failed, or waits for approval.
+/// What one item will do, as far as that is known before it begins.
+struct item_forecast {
+  json::array targets;
+  std::optional<action_class> harm;
+  money fixed_cost = 0;
+};
+
+/// False if the step has failed, or waits for a connector's tools.
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the definition nests.
+bool foresee(const active_step& loop, const std::vector<step>& steps, bool is_certain, item_forecast& into) {
+  for (const auto& inner : steps) {
+    if (const auto* nested = std::get_if<each_step>(&inner.kind)) {
+      if (!foresee(loop, nested->steps, false, into))
+        return false;
+    } else if (std::holds_alternative<http_step>(inner.kind) || std::holds_alternative<action_step>(inner.kind)) {
+      auto known = foresee_action(loop, inner);
+      if (!known)
+        return false;
+      into.targets.emplace_back(std::move(known->target));
+      into.harm = std::max(into.harm.value_or(known->harm), known->harm);
+      if (is_certain && !inner.condition && (known->harm == action_class::read || !loop.run.record.rehearsal))
+        into.fixed_cost += known->cost;
+    }
+  }
+  return true;
+}
+
+/// Asks every cap for the whole amount, and gives it back for the items to reserve.
+bool fixed_costs_fit(const active_step& step, money per_item, std::size_t count) {
+  const auto items = static_cast<money>(count);
+  if (per_item == 0 || items == 0)
+    return true;
+  const auto total = std::min(per_item, std::numeric_limits<money>::max() / items) * items;
+  if (!reserve(step, {total, total}, fmt::format("the {} items", count)))
+    return false;
+  release(step);
+  return true;
+}
+
+std::string digest_of(const json::value& target) {
+  constexpr std::size_t digest_bytes = 16;
+  return sha256(to_json(target)).substr(0, digest_bytes);
+}
+
+/// False if the step failed, or has to wait.
 bool open_loop(const active_step& step, const each_step& each) {
   const auto items = each.items.render(step.data());
   if (!succeeded(step, items))
@@ -52,13 +98,21 @@ bool open_loop(const active_step& step, const each_step& each) {
     step_failed(step, error_cause::step_error, *problem);
     return false;
   }
-  if (!is_cleared(step, "each", "items", &*items))
+  item_forecast item;
+  // A retry has paid for some of its items already.
+  const auto unpaid = step.record().items_digest.empty() ? items->get_array().size() : 0;
+  const auto describe = [&] { return json::object{{"items", *items}, {"covers", item.targets}}; };
+  if (!foresee(step, each.steps, true, item) || !fixed_costs_fit(step, item.fixed_cost, unpaid) ||
+      !is_cleared(step, "each", describe, item.harm))
     return false;
   step.record().items_digest = std::move(digest);
   store_items(step, items->get_array());
   const auto limit = step.spec.timeout ? step.time() + *step.spec.timeout : never;
   step.at.step.loop = {.total = static_cast<std::uint32_t>(items->get_array().size()),
                        .deadline = std::min(limit, step.at.deadline)};
+  if (step.spec.approval)
+    for (const auto& target : item.targets)
+      step.at.step.loop->covered.push_back(digest_of(target));
   return true;
 }
 
@@ -67,8 +121,7 @@ void open_item(const active_step& step, loop_progress& loop) {
   nest.push_back({step.at.position, loop.started++});
   ++loop.open;
   step.run.record.cursors.push_back({.nest = std::move(nest),
-                                     .deadline = loop.deadline,
-                                     .covered = step.at.covered || step.spec.approval.has_value()});
+                                     .deadline = loop.deadline});
 }
 
 void gather_results(const active_step& step, std::uint32_t total) {
@@ -76,7 +129,7 @@ void gather_results(const active_step& step, std::uint32_t total) {
   std::vector<std::string> result_keys;
   for (std::uint32_t index = 0; index < total; ++index)
     result_keys.push_back(
-        keys::part(step.run.record.id, run_part::item_result, step.address(), index));
+        step.key(run_part::item_result, index));
   rows.prefetch(result_keys);
   std::vector<std::string> outputs;
   std::vector<std::string> errors;
@@ -129,7 +182,7 @@ void finish_item(run_state& run, cursor& item, std::optional<run_error> error) {
   if (error) {
     outcome.failed_step = error->step.substr(error->step.rfind('.') + 1);
     outcome.error = error->message;
-    if (error->cause == error_cause::denied || (!each.spec.continue_on_error && !loop.failure))
+    if (is_refusal(error->cause) || (!each.spec.continue_on_error && !loop.failure))
       loop.failure = std::move(error);
   } else if (!item.last_output.empty()) {
     outcome.output = run.find_step(item.last_output).value().output;
@@ -138,11 +191,26 @@ void finish_item(run_state& run, cursor& item, std::optional<run_error> error) {
   if (progress.gathered_bytes > limits::body_bytes && !loop.failure)
     loop.failure = {error_cause::step_error, output_too_large(), each.address()};
   run.now.rows.put(
-      keys::part(run.record.id, run_part::item_result, each.address(), item.nest.back().index),
+      each.key(run_part::item_result, item.nest.back().index),
       outcome);
   --loop.open;
   progress.phase = step_phase::ready;
   run.record.cursors.remove_if([&item](const cursor& at) { return &at == &item; });
+}
+
+std::string loop_address(run_state& run, const std::vector<item_place>& nest, std::size_t depth) {
+  return run.address_within(nest, depth, run.steps_within(nest, depth).at(nest[depth].position).id);
+}
+
+bool is_covered(const active_step& step, const json::object& target) {
+  const auto digest = digest_of(target);
+  for (const auto* at = &step.at; !at->nest.empty();) {
+    at = &parent_of(step.run, *at);
+    const auto& covered = at->step.loop.value().covered;
+    if (std::find(covered.begin(), covered.end(), digest) != covered.end())
+      return true;
+  }
+  return false;
 }
 
 } // namespace reeve

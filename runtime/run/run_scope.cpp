@@ -1,7 +1,9 @@
 #include "runtime/run/run_scope.hpp"
 
 #include "runtime/records/stored_text.hpp"
+#include "runtime/run/loops.hpp"
 #include "runtime/views/runs.hpp"
+#include "runtime/workspace/needs.hpp"
 
 #include <algorithm>
 
@@ -60,6 +62,8 @@ const json::value* run_scope::step_named(std::string_view id) const {
   while (depth > 0 && !lists_it(run_->steps_within(nest_, depth)))
     --depth;
   const auto address = run_->address_within(nest_, depth, id);
+  if (run_->record.rehearsal && run_->find_step(address).value_or(step_record{}).withheld)
+    throw withheld_output{std::string{id}};
   const auto name = "steps." + address;
   if (const auto* changed = run_->changed_step(address))
     return kept(name, [&] { return step_to_json(*changed); });
@@ -75,21 +79,18 @@ const json::value* run_scope::step_named(std::string_view id) const {
 }
 
 const json::value* run_scope::secret_named(std::string_view name) const {
-  const auto* secret =
-      run_->now.workspaces->find(run_->record.workspace, resource_kind::secret, name);
-  if (secret == nullptr)
-    return nullptr;
+  const std::array wanted{reference{.what = reference::kind::secret, .name = std::string{name}, .by_step = true}};
+  if (const auto lacks = unmet(run_->workspace, wanted, run_->version().by_admin); !lacks.empty())
+    throw missing_secret{lacks.front().message};
+  const auto& secret = run_->workspace.find(resource_kind::secret, name)->secret;
   const auto label = "secrets." + std::string{name};
-  return kept(label,
-              [&] { return json::value(secrets_ == secrets::real ? secret->credential : label); });
+  return kept(label, [&] { return json::value(secrets_ == secrets::real ? secret : label); });
 }
 
 const json::value* run_scope::current_item() const {
   return kept("item", [this] {
-    const auto depth = nest_.size() - 1;
-    const auto [position, index] = nest_.back();
-    const auto loop =
-        run_->address_within(nest_, depth, run_->steps_within(nest_, depth).at(position).id);
+    const auto index = nest_.back().index;
+    const auto loop = loop_address(*run_, nest_, nest_.size() - 1);
     const auto items = load_existing<std::vector<std::string>>(
         run_->now.rows,
         keys::part(run_->record.id, keys::run_part::piece, loop, index / items_per_row));

@@ -4,6 +4,17 @@
 
 namespace reeve {
 
+/// Thrown through a template or a filter, in a rehearsal, that needs what a step did not give.
+struct withheld_output : std::exception {
+  explicit withheld_output(std::string id) : step(std::move(id)) {}
+  std::string step;
+};
+
+/// Thrown through a template that names a secret which has gone, or is no longer shared.
+struct missing_secret : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
 /// What a step's templates and `if` can see. Rows are loaded only when a path asks for them.
 class run_scope final : public scope {
 public:

@@ -25,8 +25,8 @@ json::value trigger_to_json(const trigger_facts& trigger, std::string_view heade
 
 run_state::run_state(turn& current, run_memo& kept, const automation_record& automation,
                      run_record header, bool is_stored)
-    : now(current), memo(kept), record(std::move(header)),
-      current_version_number_(automation.version), transcript_{current.now, {}} {
+    : now(current), memo(kept), record(std::move(header)), workspace(current.workspaces->at(record.workspace)),
+      current_version_number_(automation.version), creator_(automation.creator), transcript_{current.now, {}} {
   if (is_stored)
     stored_status_ = record.status;
 }
@@ -37,8 +37,12 @@ const automation_version& run_state::version() {
   return *version_;
 }
 
-version_ptr run_state::current_version() {
-  return now.node.definitions().get(now.rows, record.id.automation, current_version_number_);
+const automation_version& run_state::current_version() {
+  if (current_version_number_ == record.version)
+    return version();
+  if (!current_version_)
+    current_version_ = now.node.definitions().get(now.rows, record.id.automation, current_version_number_);
+  return *current_version_;
 }
 
 const std::vector<step>& run_state::steps_within(const std::vector<item_place>& nest,
@@ -47,6 +51,11 @@ const std::vector<step>& run_state::steps_within(const std::vector<item_place>& 
   for (std::size_t level = 0; level < depth; ++level)
     steps = &std::get<each_step>(steps->at(nest[level].position).kind).steps;
   return *steps;
+}
+
+bool run_state::is_execution(const cursor& at) {
+  const auto& kind = step_at(at).kind;
+  return std::holds_alternative<agent_step>(kind) || std::holds_alternative<shell_step>(kind);
 }
 
 std::string run_state::address_within(const std::vector<item_place>& nest, std::size_t depth,
@@ -104,6 +113,20 @@ void run_state::note(std::string type, std::string step, std::string details) {
   transcript_.entries.push_back({std::move(type), std::move(step), std::move(details)});
 }
 
+void run_state::report(trust_report::event what, std::optional<action_class> harm) {
+  if (record.rehearsal)
+    return;
+  std::string sequence;
+  append_number(sequence, ++record.calls);
+  now.post(notice{now.now, notice_kind::trust_reported, record.id, sequence, {}, trust_report{what, harm, record.version}});
+}
+
+void run_state::call_the_line() {
+  for (auto& at : record.cursors)
+    if (at.step.phase == step_phase::in_line)
+      at.step.phase = step_phase::ready;
+}
+
 std::size_t run_state::pending_bytes() const {
   auto bytes = now.rows.bytes_written();
   for (const auto& [address, step] : changed_steps_)
@@ -118,12 +141,19 @@ void run_state::update_status() {
     return std::any_of(record.cursors.begin(), record.cursors.end(),
                        [&](const cursor& at) { return ((at.step.phase == phases) || ...); });
   };
-  if (any_in(step_phase::ready, step_phase::calling, step_phase::backing_off))
+  if (any_in(step_phase::ready, step_phase::calling, step_phase::backing_off, step_phase::reserving))
     record.status = run_status::running;
   else if (any_in(step_phase::awaiting_approval))
     record.status = run_status::awaiting_approval;
   else
     record.status = run_status::waiting;
+}
+
+void run_state::update_clocks() {
+  const bool is_open = !record.cursors.empty();
+  record.wall_clock.set_running(is_open && (record.status != run_status::awaiting_approval || version().definition.budget.count_approval_time), now.now);
+  const auto is_at_work = [this](const cursor& at) { return at.step.phase == step_phase::calling && is_execution(at); };
+  record.execution.set_running(find_cursor(is_at_work) != nullptr, now.now);
 }
 
 /// One timer row stands for the nearest of the run's deadlines.
@@ -132,17 +162,21 @@ void run_state::update_timer() {
   if (!stopping())
     for (const auto& at : record.cursors)
       due = std::min(due, at.next_wake());
+  // Otherwise a call's own time-out brings the run back by then.
+  if (due != never || is_suspended(record.status))
+    due = std::min(due, record.wall_clock.reaches(version().definition.budget.wall_clock));
   if (due == record.timer_due)
     return;
   if (record.timer_due != never)
     now.withdraw({record.timer_due, notice_kind::wake_run, record.id});
   if (due != never)
-    now.post({due, notice_kind::wake_run, record.id});
+    now.post(notice{due, notice_kind::wake_run, record.id});
   record.timer_due = due;
 }
 
 std::optional<run_report> run_state::save() {
   update_status();
+  update_clocks();
   update_timer();
   for (const auto& [address, step] : changed_steps_)
     now.rows.put(keys::part(record.id, run_part::step, address), step);
@@ -153,7 +187,7 @@ std::optional<run_report> run_state::save() {
   std::optional<run_report> report;
   if (has_ended(record.status) ||
       (is_suspended(record.status) && record.cost != record.reported_cost)) {
-    report = {record.status, record.cost - record.reported_cost, record.ticket};
+    report = {record.status, record.cost - record.reported_cost, record.ticket, record.rehearsal};
     record.reported_cost = record.cost;
   }
   relist_run(now.rows, record, stored_status_, record.status);

@@ -2,6 +2,8 @@
 
 #include "runtime/engine/turn.hpp"
 
+#include <algorithm>
+
 namespace reeve {
 
 /// A run during one decision: its header, and whichever other rows the decision touches.
@@ -14,14 +16,20 @@ public:
   turn& now;
   run_memo& memo;
   run_record record;
+  const workspace_view& workspace;
 
   /// The version that the run began with.
   const automation_version& version();
-  /// Today's version, whose autonomy binds the run as well.
-  version_ptr current_version();
+  /// Today's version, whose guardrails, autonomy and daily cap bind the run as well.
+  const automation_version& current_version();
+  /// Who made the automation, unless they have left.
+  [[nodiscard]] const member_record* creator() const { return workspace.find_member(creator_); }
 
   /// The list of steps inside the first `depth` items of `nest`.
   const std::vector<step>& steps_within(const std::vector<item_place>& nest, std::size_t depth);
+  const step& step_at(const cursor& at) { return steps_within(at.nest, at.nest.size()).at(at.position); }
+  /// Whether its calls count toward `budget.execution`.
+  bool is_execution(const cursor& at);
   /// The address of the step `id` in that list, such as `loop[3].send`.
   std::string address_within(const std::vector<item_place>& nest, std::size_t depth,
                              std::string_view id);
@@ -38,11 +46,27 @@ public:
 
   /// Adds to the transcript. `details` is a JSON object.
   void note(std::string type, std::string step, std::string details = {});
-  /// Hides the workspace's secrets.
-  void mask(auto& text_or_value) const { now.workspaces->mask(record.workspace, text_or_value); }
+  /// Hides the workspace's secrets, and the automation's own.
+  void mask(auto& text_or_value) {
+ workspace.secrets->hide(text_or_value);
+ version().credentials.hide(text_or_value);
+}
+  /// Tells the automation's trust record.
+  void report(trust_report::event what, std::optional<action_class> harm);
 
-  /// Asked to stop, and only waiting for its calls to close.
-  [[nodiscard]] bool stopping() const { return record.status == run_status::pending_cancel; }
+  /// Cancelled or failing, and only waiting for its calls to close.
+  [[nodiscard]] bool stopping() const { return record.status == run_status::pending_cancel || record.failing; }
+  /// The first cursor that passes the test, or null.
+  template <class Test>
+ cursor* find_cursor(Test test) {
+ const auto found = std::find_if(record.cursors.begin(), record.cursors.end(), test);
+ return found == record.cursors.end() ? nullptr : &*found;
+ }
+ cursor* first_in(step_phase phase) {
+ return find_cursor([phase](const cursor& at) { return at.step.phase == phase; });
+ }
+  /// Lets every cursor that is `in_line` try again.
+  void call_the_line();
   /// What this decision will write, roughly.
   [[nodiscard]] std::size_t pending_bytes() const;
 
@@ -52,10 +76,13 @@ public:
 private:
   void load_payload();
   void update_status();
+  void update_clocks();
   void update_timer();
 
   std::uint32_t current_version_number_;
+  std::uint64_t creator_;
   version_ptr version_;
+  version_ptr current_version_;
   std::optional<run_status> stored_status_;
   std::map<std::string, step_record> changed_steps_;
   transcript_chunk transcript_;

@@ -97,13 +97,17 @@ void take(const active_step& step, const wait_step& wait) {
   if (!wait.event.empty()) {
     if (auto early = take_early_event(step.run, wait))
       return finish_step_with_text(step, *std::move(early));
+    if (step.run.record.rehearsal)
+      return withhold_step(step, fmt::format("a rehearsal does not wait for the event \"{}\"", wait.event));
     step.note("waiting", object_writer{}.text("event", wait.event).finish());
     return suspend(step, step_phase::awaiting_event, never);
   }
   const auto until = end_of(step, wait);
   if (!succeeded(step, until))
     return;
-  if (*until <= step.time())
+  if (step.run.record.rehearsal)
+    step.note("rehearsed", object_writer{}.text("would", "wait").text("reason", "until " + format_time(*until)).finish());
+  if (*until <= step.time() || step.run.record.rehearsal)
     return finish_step_with_text(step, {});
   step.note("waiting", object_writer{}.time("until", *until).finish());
   suspend(step, step_phase::sleeping, *until);

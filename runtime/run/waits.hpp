@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/run/flow.hpp"
+#include "runtime/run/active_step.hpp"
 
 namespace reeve {
 

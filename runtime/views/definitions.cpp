@@ -1,5 +1,7 @@
 #include "runtime/views/definitions.hpp"
 
+#include "runtime/base/digest.hpp"
+#include "runtime/policy/autonomy.hpp"
 #include "runtime/records/stored_text.hpp"
 #include "runtime/rows/codec.hpp"
 #include "runtime/views/object_writer.hpp"
@@ -87,12 +89,43 @@ std::string view_webhook(const automation_record& automation, const node_context
       .finish();
 }
 
-std::string view_resource(const resource_record& resource) {
-  return object_writer{resource.current.resolved}
-      .number("version", resource.current.version)
+std::string events_token(const resource_record& connector, const vault& sealer) {
+  const auto workspace = connector.current.saved_by.workspace;
+  auto identity = keys::resource(workspace, connector.kind, connector.name);
+  append_number(identity, connector.created_at.time_since_epoch().count());
+  return make_token(token_kind::events_url, static_cast<std::uint64_t>(workspace), sha256(sealer.seal(identity)));
+}
+
+std::string view_resource(const resource_record& resource, const node_context& node, const member_record& reader) {
+  object_writer view{resource.current.resolved};
+  if (resource.kind == resource_kind::connector) {
+    const bool is_shown = reader.role >= member_role::member && member(stored_json(resource.current.resolved), "signing_secret") != nullptr;
+    view.text_or_null("events_url", is_shown ? node.public_url() + "/hooks/" + events_token(resource, node.sealer()) : "");
+  }
+  return view.number("version", resource.current.version)
       .time("created_at", resource.created_at)
       .time("updated_at", resource.current.saved_at)
       .finish();
+}
+
+std::string view_trust(const trust_record& trust, const autonomy_rules& autonomy) {
+  object_writer view;
+  for (std::size_t index = 0; index < trust.classes.size(); ++index) {
+    const auto harm = static_cast<action_class>(index);
+    const auto level = level_for(autonomy, harm, false);
+    const auto& tally = trust.classes[index];
+    object_writer one;
+    one.text("level", name_of(level))
+        .number("approved", tally.approved)
+        .number("rejected", tally.rejected)
+        .number("blocked", tally.blocked);
+    if (harm == action_class::write)
+      one.number("streak", trust.streak)
+          .number("earn_after", autonomy.earn_after)
+          .boolean("earned", level == autonomy_level::earn && trust.streak >= autonomy.earn_after);
+    view.raw(name_of(harm), one.finish());
+  }
+  return view.finish();
 }
 
 std::string view_findings(const findings& found) {

@@ -2,7 +2,7 @@
 
 #include "runtime/engine/node.hpp"
 
-/// Automations, models and secrets as the API shows them. Every view is JSON text.
+/// Automations and resources as the API shows them. Every view is JSON text.
 namespace reeve {
 
 enum class detail { summary, whole };
@@ -11,7 +11,11 @@ std::string view_automation(row_source& rows, const automation_record& automatio
                             detail wanted);
 std::string view_version(const saved_definition& saved);
 std::string view_webhook(const automation_record& automation, const node_context& node);
-std::string view_resource(const resource_record& resource);
+std::string view_resource(const resource_record& resource, const node_context& node, const member_record& reader);
+std::string view_trust(const trust_record& trust, const autonomy_rules& autonomy);
+
+/// The secret part of a connector's `events_url`. It follows from the master key, so is not stored.
+std::string events_token(const resource_record& connector, const vault& sealer);
 
 std::string view_findings(const findings& found);
 /// Adds `warnings` to a view, unless they are null.

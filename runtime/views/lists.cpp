@@ -5,6 +5,7 @@
 #include "runtime/views/definitions.hpp"
 #include "runtime/views/deliveries.hpp"
 #include "runtime/views/runs.hpp"
+#include "runtime/views/workspaces.hpp"
 
 #include <algorithm>
 #include <functional>
@@ -179,21 +180,38 @@ list_page list_deliveries(row_source& rows, const automation_record& automation,
       });
 }
 
-list_page list_resources(const directory& workspaces, workspace_id workspace, resource_kind kind,
-                         const page_request& wanted) {
+list_page list_audit(row_source& rows, workspace_id workspace, const page_request& wanted) {
+  std::vector<std::string> prefixes;
+  for (std::size_t shard = 0; shard < shard_count; ++shard)
+    prefixes.push_back(keys::spread(static_cast<shard_id>(shard), keys::family::audit, workspace));
+  return fill_page(rows_under(rows, std::move(prefixes)), wanted,
+                   [](const row& listed) { return view_audit(decode<audit_record>(listed.value)); });
+}
+
+list_page list_views(const std::vector<dated_view>& views, const page_request& wanted) {
   const auto feed = [&](const std::string& below, std::size_t count) {
     std::vector<row> rows;
-    for (const auto* entry : workspaces.all(workspace, kind)) {
+    for (const auto& [created_at, name, view] : views) {
       std::string key;
-      append_number(key, entry->record.created_at.time_since_epoch().count());
-      key += entry->record.name;
+      append_number(key, created_at.time_since_epoch().count());
+      key += name;
       if (below.empty() || key < below)
-        rows.push_back({std::move(key), view_resource(entry->record)});
+        rows.push_back({std::move(key), view});
     }
     keep_newest(rows, count);
     return rows;
   };
   return fill_page(feed, wanted, [](const row& listed) { return listed.value; });
+}
+
+std::vector<automation_id> listeners_of(row_source& rows, workspace_id workspace, std::string_view connector) {
+  std::vector<automation_id> ids;
+  for (std::size_t shard = 0; shard < shard_count; ++shard) {
+    const auto prefix = keys::listeners(static_cast<shard_id>(shard), workspace, connector);
+    for (const auto& listed : rows.scan({key_range::with_prefix(prefix), std::numeric_limits<std::size_t>::max()}))
+      ids.push_back(static_cast<automation_id>(number_at(listed.key, prefix.size())));
+  }
+  return ids;
 }
 
 std::vector<run_id> runs_with_status(row_source& rows, automation_id automation, run_status status,

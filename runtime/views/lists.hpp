@@ -3,7 +3,7 @@
 #include "runtime/base/limits.hpp"
 #include "runtime/records/automation.hpp"
 #include "runtime/records/step.hpp"
-#include "runtime/workspace/directory.hpp"
+#include "runtime/records/workspace.hpp"
 
 /// The API's lists, newest first. Each reads an index, so a page costs the same however much is
 /// stored.
@@ -40,8 +40,18 @@ list_page list_versions(row_source& rows, automation_id automation, const page_r
 list_page list_deliveries(row_source& rows, const automation_record& automation,
                           std::optional<delivery_outcome> outcome, instant now,
                           const page_request& wanted);
-list_page list_resources(const directory& workspaces, workspace_id workspace, resource_kind kind,
-                         const page_request& wanted);
+list_page list_audit(row_source& rows, workspace_id workspace, const page_request& wanted);
+
+/// For lists that are small enough to be in memory.
+struct dated_view {
+  instant created_at;
+  std::string name; ///< Unique among those of one time.
+  std::string view;
+};
+list_page list_views(const std::vector<dated_view>& views, const page_request& wanted);
+
+/// The automations whose stimulus is the connector's events.
+std::vector<automation_id> listeners_of(row_source& rows, workspace_id workspace, std::string_view connector);
 
 /// For bulk actions: at most `limit` runs of that status made before `before`, newest first.
 std::vector<run_id> runs_with_status(row_source& rows, automation_id automation, run_status status,

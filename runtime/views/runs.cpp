@@ -26,6 +26,7 @@ std::string view_step(std::string_view id, const step_record& step) {
       .number("attempts", step.attempts)
       .raw("output", step.output)
       .text_or_null("error", step.error)
+      .text_or_null("reason", step.reason)
       .raw("approval", step.approval ? view_decision(*step.approval) : "")
       .boolean("outcome_unknown", step.outcome_unknown)
       .dollars("cost_usd", step.cost)
@@ -57,7 +58,7 @@ std::string view_output(row_source& rows, const run_record& run) {
   const auto step = run.status == run_status::succeeded && !run.output_address.empty()
                         ? load_step(rows, run.id, run.output_address)
                         : std::nullopt;
-  if (!step)
+  if (!step || step->output.empty())
     return {};
   if (step->output.starts_with('{') || step->output.starts_with('['))
     return object_writer{}.text("format", "json").raw("value", step->output).finish();
@@ -75,6 +76,7 @@ object_writer run_fields(const run_record& run, std::string_view headers) {
       .raw("trigger", view_trigger(run.trigger, headers))
       .raw("error", view_error(run.error))
       .dollars("cost_usd", run.cost)
+      .boolean("dry_run", run.rehearsal)
       .raw("thread_id", {})
       .text_or_null("retry_of", run.retry_of ? to_string(*run.retry_of) : "")
       .time("created_at", run.id.stamp)
@@ -92,7 +94,7 @@ std::string view_entry(row_source& rows, const run_id& run, std::uint64_t number
       .text_or_null("step", entry.step)
       .merge(entry.details);
   // An output is stored once, with its step.
-  if (entry.type == "step_finished")
+  if (entry.type == "step_finished" || entry.type == "tool_result")
     view.raw("output", load_step(rows, run, entry.step).value_or(step_record{}).output);
   return view.finish();
 }

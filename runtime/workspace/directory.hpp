@@ -1,52 +1,66 @@
 #pragma once
 
 #include "runtime/base/vault.hpp"
+#include "runtime/definition/connector.hpp"
 #include "runtime/definition/model.hpp"
+#include "runtime/policy/masker.hpp"
 #include "runtime/records/keys.hpp"
+#include "runtime/workspace/settings.hpp"
 
 #include <map>
 #include <memory>
 
 namespace reeve {
 
+/// A model, secret or connector, with its credentials in the clear.
 struct resource {
   resource_record record;
-  std::string credential; ///< A secret's value, or a model's inline key, in the clear.
+  credential_texts credentials;
+  std::vector<reference> references;
   std::optional<model_definition> model;
+  std::optional<connector_definition> connector;
+  std::string secret;
+  bool shared = false;
+
+  /// Only the operator's word opens a private address.
+  [[nodiscard]] bool is_trusted() const { return record.current.saved_by.is_operator; }
 };
 
-/// A workspace's small records, which every request and run needs.
-struct workspace_view {
+/// A workspace's small records, which every request and run needs. As a scope it gives
+/// `secrets.NAME`, for a request that is about to leave.
+struct workspace_view final : scope {
+  workspace_id id{};
+  workspace_record record;
+  workspace_settings settings;
   std::map<std::uint64_t, std::shared_ptr<const member_record>> members;
-  /// Both by stored key.
-  std::map<std::string, api_key_record> api_keys;
-  std::map<std::string, std::shared_ptr<const resource>> resources;
+  std::map<std::uint64_t, api_key_record> api_keys;
+  std::map<std::string, std::shared_ptr<const resource>> resources; ///< By stored key.
+  json::value secret_values;
+  std::shared_ptr<const masker> secrets = std::make_shared<masker>();
+
+  [[nodiscard]] const resource* find(resource_kind kind, std::string_view name) const;
+  [[nodiscard]] std::vector<const resource*> all(resource_kind kind) const;
+  [[nodiscard]] const member_record* find_member(std::uint64_t number) const;
+  /// The text of a credential field; none if it names a secret that does not exist.
+  [[nodiscard]] std::optional<std::string> resolve(const credential& field) const;
+  [[nodiscard]] anchor anchor_of(const path& /*wanted*/) const override { return {&secret_values, 1}; }
 };
 
 /// Every workspace, as a cache of its rows.
 class directory {
 public:
-  static constexpr std::array cached_families{keys::family::member, keys::family::api_key,
-                                              keys::family::resource};
+  static constexpr std::array cached_families{keys::family::workspace, keys::family::member,
+                                              keys::family::api_key, keys::family::resource};
+  static bool caches(std::string_view key);
 
-  /// Takes in one row, or its erasure. Rows of other families are ignored.
-  void learn(const std::string& key, const std::optional<std::string>& value, const vault& sealer);
+  /// Rows of other families are ignored.
+  void learn(const write_batch& rows, const vault& sealer);
 
   [[nodiscard]] std::shared_ptr<const member_record> member_with_key(std::string_view key) const;
-  [[nodiscard]] const resource* find(workspace_id workspace, resource_kind kind,
-                                     std::string_view name) const;
-  [[nodiscard]] std::vector<const resource*> all(workspace_id workspace, resource_kind kind) const;
-
-  /// The text of a credential field; none if it names a secret that does not exist.
-  [[nodiscard]] std::optional<std::string> resolve(workspace_id workspace, const credential& field,
-                                                   std::string_view inline_text) const;
-
-  /// What each reference lacks, with the command that mends it.
-  [[nodiscard]] findings unmet(workspace_id workspace, const std::vector<reference>& wanted) const;
-
-  /// Hides the workspace's secrets and model keys wherever they appear.
-  void mask(workspace_id workspace, std::string& text) const;
-  void mask(workspace_id workspace, json::value& value) const;
+  /// Null if there is none.
+  [[nodiscard]] const workspace_view* find(workspace_id id) const;
+  [[nodiscard]] const workspace_view& at(workspace_id id) const { return *workspaces_.at(id); }
+  [[nodiscard]] std::vector<const workspace_view*> all() const;
 
 private:
   struct key_holder {
@@ -54,9 +68,10 @@ private:
     std::uint64_t member = 0;
   };
 
-  [[nodiscard]] std::vector<std::string> texts_to_mask(workspace_id workspace) const;
+  void learn(workspace_view& workspace, const std::string& key,
+             const std::optional<std::string>& value, const vault& sealer);
 
-  std::map<workspace_id, workspace_view> workspaces_;
+  std::map<workspace_id, std::shared_ptr<const workspace_view>> workspaces_;
   std::map<std::string, key_holder> holders_by_hash_;
 };
 

@@ -3,6 +3,7 @@
 #include "runtime/base/vault.hpp"
 #include "runtime/definition/document.hpp"
 #include "runtime/records/workspace.hpp"
+#include "runtime/rows/codec.hpp"
 
 /// What saving a definition has in common, whatever its kind.
 namespace reeve {
@@ -18,9 +19,14 @@ struct save_request;
 std::optional<saved_definition> next_version(turn& now, const save_request& save,
                                              const saved_definition* current);
 
-/// These throw `unreadable_row`.
-document stored_document(const saved_definition& saved);
-/// Empty if the definition has no inline credential.
-std::string open_credential(const saved_definition& saved, const vault& sealer);
+/// Both throw `unreadable_row`. The document can give its credentials in the clear.
+document stored_document(const saved_definition& saved, const vault& sealer);
+
+template <class Definition>
+checked<Definition> stored_definition(result<checked<Definition>, findings> read) {
+  if (!read)
+    throw unreadable_row{"a stored definition cannot be read: " + read.error().front().message};
+  return *std::move(read);
+}
 
 } // namespace reeve

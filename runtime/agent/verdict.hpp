@@ -1,0 +1,20 @@
+#pragma once
+
+#include "runtime/calls/call.hpp"
+
+/// What a judge is asked about a guardrail in plain language, and how its answer is read.
+namespace reeve {
+
+/// `action` is JSON.
+std::vector<chat_message> question_for_judge(std::string_view rule, std::string_view action);
+tool_offer verdict_tool();
+
+struct verdict {
+  bool allow = false;
+  std::string reason;
+};
+
+/// Anything but one clear call of the tool does not allow.
+verdict read_verdict(const model_reply& reply);
+
+} // namespace reeve

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "runtime/calls/call.hpp"
+#include "runtime/definition/model.hpp"
+
+#include <span>
+
+/// Keeps a conversation within a model's window, with every call still beside its result.
+namespace reeve {
+
+/// JSON full of ids and links takes more tokens than prose does.
+inline constexpr std::int64_t bytes_per_token = 3;
+
+std::size_t size_of(std::span<const chat_message> messages);
+std::size_t size_of(std::span<const tool_offer> tools);
+
+/// In bytes. It is halved for each time that the provider found a conversation too long.
+std::size_t room_for_input(const model_definition& model, std::uint32_t overflows = 0);
+
+/// How much of each result the model gets, in a turn with that many calls.
+std::size_t room_for_result(std::size_t room, std::size_t calls);
+
+/// The start and the end of `text` in about `bytes`, cut between characters, and saying so.
+std::string cut_for_model(std::string_view text, std::size_t bytes);
+
+/// How many of `turns` must go, from the oldest. Whole turns go, but never the last, and more than
+/// is needed, so that the provider's cache then holds for a while.
+std::size_t messages_to_drop(std::span<const chat_message> turns, std::size_t room);
+
+/// For a last turn that is too long by itself. False if there was nothing to cut.
+bool cut_results(std::span<chat_message> turns, std::size_t room);
+
+} // namespace reeve

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "runtime/base/money.hpp"
+
+#include <span>
+#include <variant>
+
+namespace reeve {
+
+/// A call's worst case: `most` as it is wanted, and `least` when it is cut down as far as it can be.
+struct price_range {
+  money least = 0;
+  money most = 0;
+};
+
+struct purse {
+  money cap = 0;
+  money spent = 0;
+  money reserved = 0;
+};
+
+/// Other calls' reservations are in the way, so it may fit once they are settled.
+struct held_back {};
+struct too_dear {
+  std::size_t purse = 0; ///< Which one it does not fit.
+};
+
+class allowance;
+
+/// As much of the price as every purse has left. A call is cut down only by what is really spent.
+std::variant<allowance, held_back, too_dear> afford(price_range price, std::span<const purse> purses);
+
+/// What a call may cost. Only `afford` can make one.
+class allowance {
+public:
+  [[nodiscard]] money amount() const { return amount_; }
+
+private:
+  friend std::variant<allowance, held_back, too_dear> afford(price_range, std::span<const purse>);
+  explicit allowance(money amount) : amount_(amount) {}
+
+  money amount_;
+};
+
+/// The allowance of a call that costs nothing.
+inline allowance no_money() {
+  return std::get<allowance>(afford({}, {}));
+}
+
+} // namespace reeve

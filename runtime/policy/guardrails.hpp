@@ -1,0 +1,38 @@
+#pragma once
+
+#include "runtime/definition/guardrail.hpp"
+#include "runtime/policy/action_class.hpp"
+
+namespace reeve {
+
+/// Whose action it is. All are empty for a request to a host that no connector has.
+struct action_name {
+  std::string connector;
+  std::string category;
+  std::string tool;
+};
+
+/// An action as the rules see it.
+struct action_facts {
+  /// At least one. A raw request has a name for each connector and tool that it could be.
+  std::vector<action_name> names{{}};
+  action_class harm = action_class::read;
+  /// What it would be without the step's `class`. A rule is held against both.
+  action_class natural_harm = action_class::read;
+  json::value args; ///< Masked.
+  /// What a service might also take the arguments to be. A `match` is held against them all.
+  std::vector<json::value> other_readings;
+};
+
+bool covers(const guardrail_scope& scope, const action_name& name);
+
+/// What `match` and the judge see: `{connector, tool, class, args}`.
+json::value describe_action(const action_name& name, action_class harm, const json::value& args);
+
+/// Whether a rule with a `match` stops the action.
+bool blocks(const guardrail& rule, const action_facts& action);
+
+/// Whether a sandbox must be kept from the connector's host, where it could get round the rule.
+bool names_connector(const guardrail& rule, const action_name& connector);
+
+} // namespace reeve

@@ -1,0 +1,104 @@
+#include "runtime/policy/masker.hpp"
+
+#include "runtime/base/digest.hpp"
+#include "runtime/base/text.hpp"
+#include "runtime/definition/document.hpp"
+
+#include <algorithm>
+
+namespace reeve {
+namespace {
+
+/// Masking a shorter text would garble ordinary data.
+constexpr std::size_t shortest_masked = 4;
+
+} // namespace
+
+void masker::add(std::string_view secret) {
+  secret = trim(secret);
+  if (secret.size() < shortest_masked)
+    return;
+  for (const std::string_view scheme : {"Bearer ", "Basic ", "token "})
+    if (equals_ignoring_case(secret.substr(0, scheme.size()), scheme))
+      add(secret.substr(scheme.size()));
+  std::string quoted;
+  append_quoted(quoted, secret);
+  for (auto spelling : {std::string{secret}, percent_encode(secret), to_base64(secret),
+                        quoted.substr(1, quoted.size() - 2)})
+    add_spelling(std::move(spelling));
+}
+
+void masker::add(const masker& more) {
+  for (const auto& text : more.texts_)
+    add_spelling(text);
+}
+
+void masker::add_spelling(std::string text) {
+  const auto longer = [](const std::string& left, const std::string& right) {
+    return left.size() != right.size() ? left.size() > right.size() : left < right;
+  };
+  const auto place = std::lower_bound(texts_.begin(), texts_.end(), text, longer);
+  if (place == texts_.end() || *place != text)
+    texts_.insert(place, std::move(text));
+}
+
+bool masker::replace(std::string& text) const {
+  bool changed = false;
+  for (const auto& secret : texts_) {
+    std::string masked;
+    std::size_t from = 0;
+    for (auto at = text.find(secret); at != std::string::npos; at = text.find(secret, from)) {
+      masked.append(text, from, at - from).append(hidden_credential);
+      from = at + secret.size();
+    }
+    if (from > 0) {
+      text = std::move(masked.append(text, from));
+      changed = true;
+    }
+  }
+  return changed;
+}
+
+void masker::hide(std::string& text) const {
+  replace(text);
+}
+
+void masker::hide(json::value& value) const {
+  if (texts_.empty())
+    return;
+  if (auto* items = value.if_array()) {
+    for (auto& item : *items)
+      hide(item);
+  } else if (auto* members = value.if_object()) {
+    json::object masked;
+    for (auto& entry : *members) {
+      std::string key{entry.key()};
+      hide(key);
+      hide(entry.value());
+      masked[key] = std::move(entry.value());
+    }
+    *members = std::move(masked);
+  } else if (is_text(value) || is_integer(value)) {
+    if (auto text = to_display(value); replace(text))
+      value = text;
+  }
+}
+
+std::string masker::take_safe(std::string& pending) const {
+  const std::string_view text = pending;
+  auto safe = text.size();
+  for (const auto& secret : texts_)
+    for (auto start = text.size() - std::min(text.size(), secret.size() - 1); start < safe; ++start)
+      if (secret.starts_with(text.substr(start)))
+        safe = start;
+  // The cut may not fall inside a whole secret either.
+  for (const auto& secret : texts_)
+    if (const auto at = text.find(secret, safe - std::min(safe, secret.size() - 1)); at < safe)
+      safe = at;
+  std::string shown{text.substr(0, safe)};
+  pending.erase(0, safe);
+  replace(shown);
+  return shown;
+}
+
+} // namespace reeve

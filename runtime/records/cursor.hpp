@@ -1,0 +1,190 @@
+#pragma once
+
+#include "runtime/base/time.hpp"
+#include "runtime/policy/action_class.hpp"
+#include "runtime/records/error.hpp"
+
+#include <vector>
+
+/// Where a run stands: a cursor for its own list of steps, each open item, and each open tool call.
+namespace reeve {
+
+/// One item of the `each` at `position` in its list.
+struct item_place {
+  std::uint32_t position = 0;
+  std::uint32_t index = 0;
+
+  bool operator==(const item_place&) const = default;
+  static auto fields(auto& self) { return std::tie(self.position, self.index); }
+};
+
+/// Where an HTTP action goes on: at its next page, or where it was redirected.
+struct detour {
+  std::string sealed_url; ///< Sealed, since it may repeat a secret of the first URL.
+  std::uint32_t redirects = 0;
+  bool as_read = false;      ///< It is now a GET without a body.
+  bool other_origin = false; ///< So it goes without its headers.
+
+  static auto fields(auto& self) {
+    return std::tie(self.sealed_url, self.redirects, self.as_read, self.other_origin);
+  }
+};
+
+enum class call_purpose : std::uint8_t {
+  action,
+  model,
+  judge, ///< This and the next only prepare the action.
+  listing,
+};
+
+/// The call in flight, or the last one.
+struct flight {
+  std::uint64_t token = 0; ///< A result with another is late.
+  std::uint64_t epoch = 0; ///< A call from an earlier epoch was cut off by a crash.
+  call_purpose purpose = call_purpose::action;
+  /// The model that is asked, the connector that is listed, or the method of a request.
+  std::string party;
+  action_class harm = action_class::read;
+  bool idempotent = false;
+  bool in_sandbox = false;
+  bool cut_down = false; ///< Its tokens or its time were lowered to fit the money left.
+  instant since;
+
+  [[nodiscard]] bool is_read() const { return harm == action_class::read; }
+  [[nodiscard]] bool is_write() const { return harm >= action_class::write; }
+  [[nodiscard]] bool prepares() const { return purpose >= call_purpose::judge; }
+  static auto fields(auto& self) {
+    return std::tie(self.token, self.epoch, self.purpose, self.party, self.harm, self.idempotent, self.in_sandbox, self.cut_down, self.since);
+  }
+};
+
+struct call_progress {
+  flight last;
+  std::uint64_t hold = 0;  ///< The number of the money set aside for it.
+  bool in_attempt = false; ///< The last call worked, so the next is no further attempt.
+  std::uint32_t failures = 0;
+  std::uint32_t failures_in_preparing = 0;
+  std::uint32_t crashes = 0;
+  std::uint32_t times_held_back = 0;
+  std::uint32_t pages = 0;
+  std::optional<detour> next;
+  bool pushed = false;                    ///< The first half of opening a pull request is done.
+  std::vector<std::string> cleared_rules; ///< Digests of what a judge has allowed.
+  std::string rule_on_trial;              ///< Its text.
+  std::string trial_digest;
+  std::string trial_refusal; ///< Why the judge did not allow it.
+  std::string doubt; ///< What a person must be asked before the call is repeated.
+
+  static auto fields(auto& self) {
+    return std::tie(self.last, self.hold, self.in_attempt, self.failures,
+                    self.failures_in_preparing, self.crashes, self.times_held_back, self.pages,
+                    self.next, self.pushed, self.cleared_rules, self.rule_on_trial,
+                    self.trial_digest, self.trial_refusal, self.doubt);
+  }
+};
+
+struct loop_progress {
+  std::uint32_t total = 0;
+  std::uint32_t started = 0;
+  std::uint32_t open = 0;
+  instant deadline = never;
+  std::optional<run_error> failure; ///< Stops new items.
+  std::vector<std::string> covered; ///< Digests of the targets that its approver was shown.
+
+  static auto fields(auto& self) {
+    return std::tie(self.total, self.started, self.open, self.deadline, self.failure, self.covered);
+  }
+};
+
+/// An agent's conversation. Its messages are rows, numbered from zero.
+struct agent_progress {
+  std::uint32_t messages = 0;
+  std::uint32_t opening = 0;    ///< How many of them are never dropped.
+  std::uint32_t first_kept = 0; ///< Those from `opening` up to here no longer fit the window.
+  std::uint32_t dropped_at = 0; ///< How many there were when some were last dropped.
+  std::uint32_t turns = 0;
+  std::uint32_t misses = 0;    ///< Answers that missed the schema.
+  std::uint32_t overflows = 0; ///< Times that the provider found the window too small.
+  std::uint32_t calls_made = 0;
+  std::uint32_t calls_open = 0;
+  /// The provider counted this many tokens in that many messages.
+  std::uint64_t counted_tokens = 0;
+  std::uint32_t counted_messages = 0;
+  std::string speaker;                   ///< Whose `verbatim` turns these are.
+  std::vector<std::string> failed_calls; ///< Digests, since a call last changed anything.
+  std::optional<run_error> failure;      ///< Ends the step once its calls have.
+
+  static auto fields(auto& self) {
+    return std::tie(self.messages, self.opening, self.first_kept, self.dropped_at, self.turns,
+                    self.misses, self.overflows, self.calls_made, self.calls_open,
+                    self.counted_tokens, self.counted_messages, self.speaker, self.failed_calls,
+                    self.failure);
+  }
+};
+
+enum class step_phase : std::uint8_t {
+  ready,
+  awaiting_approval,
+  calling,
+  backing_off,
+  sleeping,
+  awaiting_event,
+  looping,   ///< Waits for its items, or its tool calls.
+  reserving, ///< Waits for the ledger's answer.
+  in_line,   ///< Waits for another call of this run: for its money, or for the sandbox.
+};
+
+/// How far the step under a cursor has got.
+struct step_progress {
+  /// Such as `loop[3].send`, or `agent[2]` for a tool call; empty until the step has begun.
+  std::string address;
+  step_phase phase = step_phase::ready;
+  instant wake_at = never;
+  bool wake_is_timeout = false;
+  instant approval_stamp;
+  std::string approved_fingerprint;
+  std::uint64_t gathered_bytes = 0; ///< Of pages or items so far.
+  call_progress call;
+  std::optional<loop_progress> loop;
+  std::optional<agent_progress> agent;
+
+  static auto fields(auto& self) {
+    return std::tie(self.address, self.phase, self.wake_at, self.wake_is_timeout,
+                    self.approval_stamp, self.approved_fingerprint, self.gathered_bytes, self.call,
+                    self.loop, self.agent);
+  }
+};
+
+/// A call that an agent picked. Its arguments are in a row of their own.
+struct tool_place {
+  std::uint32_t result_message = 0;
+  std::uint32_t result_bytes = 0; ///< How much of its result the model gets.
+  bool in_sandbox = false; ///< Such calls of one agent go one at a time.
+
+  static auto fields(auto& self) {
+    return std::tie(self.result_message, self.result_bytes, self.in_sandbox);
+  }
+};
+
+struct cursor {
+  std::vector<item_place> nest; ///< The items around it, outermost first.
+  std::uint32_t position = 0;
+  std::string last_output;  ///< The address of the last step that gave one.
+  instant deadline = never; ///< From the `timeout` of an `each` around it.
+  step_progress step;
+  std::optional<tool_place> tool; ///< If set, it stands beside its agent's cursor.
+
+  /// When time alone moves the cursor on.
+  [[nodiscard]] instant next_wake() const {
+    const bool at_rest = step.phase == step_phase::awaiting_approval ||
+                         step.phase == step_phase::backing_off ||
+                         step.phase == step_phase::sleeping ||
+                         step.phase == step_phase::awaiting_event;
+    return at_rest ? std::min(step.wake_at, deadline) : never;
+  }
+  static auto fields(auto& self) {
+    return std::tie(self.nest, self.position, self.last_output, self.deadline, self.step, self.tool);
+  }
+};
+
+} // namespace reeve

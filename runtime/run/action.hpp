@@ -1,0 +1,23 @@
+#pragma once
+
+#include "runtime/calls/call.hpp"
+#include "runtime/policy/guardrails.hpp"
+
+namespace reeve {
+
+/// Whatever a step names or an agent picks, in the one form that goes to the gate.
+struct action {
+  call request;
+  action_facts facts;
+  /// What the request also does first: the clone for a run's first command.
+  std::optional<action_facts> prelude;
+  json::object shown; ///< To an approver, and in the transcript.
+  /// What of `shown` is the same for every item. Empty if no `each` can cover the action.
+  json::object target;
+  bool idempotent = false;
+  money cost = 0;
+  /// A further page or a redirect that does no more than what was already allowed.
+  bool goes_on = false;
+};
+
+} // namespace reeve

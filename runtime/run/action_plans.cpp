@@ -1,0 +1,194 @@
+#include "runtime/run/action_plans.hpp"
+
+#include "runtime/base/text.hpp"
+#include "runtime/calls/http_call.hpp"
+#include "runtime/calls/redirects.hpp"
+#include "runtime/calls/url.hpp"
+#include "runtime/connectors/requests.hpp"
+#include "runtime/records/stored_text.hpp"
+#include "runtime/run/listings.hpp"
+#include "runtime/run/raw_requests.hpp"
+#include "runtime/run/sandbox_plans.hpp"
+#include "runtime/run/tool_calls.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace reeve {
+namespace {
+
+/// A step's `class` can always raise, and lowers only on an admin's word.
+action_class declared_class(run_state& run, const http_step& http, action_class natural) {
+  if (!http.harm_is_declared)
+    return natural;
+  return run.version().by_admin ? http.harm : std::max(http.harm, natural);
+}
+
+json::object target_of(const step& spec, const http_step& http) {
+  return {{"step", spec.id}, {"type", "http"}, {"method", http.method}};
+}
+
+json::object target_of(const connector_definition& connector, const tool_facts& tool) {
+  json::object target{{"type", "action"}, {"class", name_of(tool.harm)}, {"connector", connector.name}, {"tool", tool.name}};
+  if (const auto* http = connector.find_tool(tool.name))
+    target["target"] = fmt::format("{} {}{}", http->method, connector.base_url, http->path);
+  else
+    target["target"] = fmt::format("{}{}", connector.base_url, fmt::join(connector.command, " "));
+  return target;
+}
+
+json::object show_request(const recognition& known, json::object described) {
+  json::object shown{{"type", "http"}, {"class", name_of(known.facts.harm)}};
+  if (const auto* tool = known.tool()) {
+    shown["connector"] = tool->connector;
+    shown["tool"] = tool->tool;
+  }
+  for (auto& entry : described)
+    shown[entry.key()] = std::move(entry.value());
+  return shown;
+}
+
+std::optional<action> plan_http(const active_step& step, const http_step& http) {
+  auto described = describe_request(http, step.data());
+  if (!succeeded(step, described))
+    return std::nullopt;
+  auto request = render_request(http, run_scope{step.run, step.at.nest, run_scope::secrets::real});
+  if (!succeeded(step, request))
+    return std::nullopt;
+  auto known = recognise_request(step.run.workspace, *request, described->at("body"));
+  known.facts.harm = declared_class(step.run, http, known.facts.harm);
+  auto shown = show_request(known, std::move(described->as_object()));
+  return action{.request = *std::move(request), .facts = std::move(known.facts), .shown = std::move(shown),
+                .target = target_of(step.spec, http), .idempotent = known.idempotent, .cost = std::max(http.cost, known.cost)};
+}
+
+result<call> request_for(const workspace_view& workspace, const resource& entry, const std::string& tool, const json::object& arguments) {
+  if (const auto* http = entry.connector->find_tool(tool)) {
+    auto request = render_tool_request(*entry.connector, *http, arguments, workspace);
+    if (!request)
+      return request.error();
+    request->trusted_host = entry.is_trusted();
+    return *std::move(request);
+  }
+  auto endpoint = endpoint_of(workspace, entry);
+  if (!endpoint)
+    return endpoint.error();
+  return mcp_request{*std::move(endpoint), tool, arguments};
+}
+
+std::optional<action> plan_tool(const active_step& step, const std::string& connector, const std::string& name, json::value arguments) {
+  if (arguments.is_null())
+    arguments.emplace_object();
+  if (!arguments.is_object()) {
+    step_failed(step, error_cause::step_error, fmt::format("the arguments must be an object, but they are {}", describe_type(arguments)));
+    return std::nullopt;
+  }
+  if (connector == sandbox_name)
+    return plan_sandbox_tool(step, name, arguments);
+  const auto* entry = need(step, resource_kind::connector, connector, name);
+  const auto tool = entry != nullptr ? tool_of(step, *entry, name) : std::nullopt;
+  if (!tool)
+    return std::nullopt;
+  auto request = request_for(step.run.workspace, *entry, name, arguments.get_object());
+  if (!succeeded(step, request))
+    return std::nullopt;
+  action planned{.request = *std::move(request),
+                 .facts = {{{connector, entry->connector->category, name}}, tool->harm, tool->harm, std::move(arguments)},
+                 .shown = target_of(*entry->connector, *tool), .idempotent = tool->idempotent, .cost = tool->cost};
+  if (!step.at.tool)
+    planned.target = planned.shown;
+  planned.shown["args"] = planned.facts.args;
+  if (pushes_commits(step.run, connector, name))
+    return with_push(step, std::move(planned));
+  return planned;
+}
+
+std::optional<action> plan_first_request(const active_step& step) {
+  if (step.at.tool) {
+    const auto picked = call_of(step);
+    auto arguments = arguments_of(picked);
+    return succeeded(step, arguments) ? plan_tool(step, picked.connector, picked.tool, *std::move(arguments)) : std::nullopt;
+  }
+  if (const auto* http = std::get_if<http_step>(&step.spec.kind))
+    return plan_http(step, *http);
+  if (const auto* shell = std::get_if<shell_step>(&step.spec.kind))
+    return plan_shell(step, *shell);
+  const auto& named = std::get<action_step>(step.spec.kind);
+  auto arguments = named.arguments.render(step.data());
+  return succeeded(step, arguments) ? plan_tool(step, named.connector, named.tool, *std::move(arguments)) : std::nullopt;
+}
+
+/// The service chose where this leads, so the rules see it as a raw request of its own.
+void take_detour(const active_step& step, const detour& way, action& planned) {
+  auto& request = std::get<http_request>(planned.request);
+  const auto first_url = request.url;
+  request = on_detour(std::move(request), open_sealed(way.sealed_url, step.run.now.node.sealer()), way);
+  const auto url = to_valid_utf8(request.url);
+  if (way.redirects == 0 && origin_of(url) == origin_of(first_url) && path_of(url) == path_of(first_url)) {
+    planned.shown["url"] = url;
+    planned.goes_on = true;
+    return;
+  }
+  auto known = recognise_request(step.run.workspace, request, nullptr);
+  const auto is_other_tool = [&](const action_name& name) {
+    return !name.tool.empty() && std::none_of(planned.facts.names.begin(), planned.facts.names.end(), [&](const action_name& first) {
+      return first.connector == name.connector && first.tool == name.tool;
+    });
+  };
+  if (std::any_of(known.facts.names.begin(), known.facts.names.end(), is_other_tool)) {
+    planned.goes_on = known.facts.harm == action_class::read;
+    planned.target = {};
+    planned.idempotent = known.idempotent;
+    planned.cost = known.cost;
+  } else {
+    planned.goes_on = true;
+    known.facts.harm = way.as_read ? action_class::read : planned.facts.harm;
+    planned.cost = way.redirects > 0 ? 0 : planned.cost;
+  }
+  planned.shown = show_request(known, {{"method", request.method}, {"url", url}, {"body", known.facts.args.at("body")}});
+  planned.facts = std::move(known.facts);
+}
+
+} // namespace
+
+std::optional<action> plan_action(const active_step& step) {
+  auto planned = plan_first_request(step);
+  if (!planned)
+    return std::nullopt;
+  if (const auto& way = step.progress().next; way && std::holds_alternative<http_request>(planned->request))
+    take_detour(step, *way, *planned);
+  planned->idempotent = step.spec.idempotent.value_or(planned->idempotent);
+  auto& facts = planned->facts;
+  facts.other_readings.push_back(facts.args);
+  step.run.mask(facts.args);
+  for (auto& entry : planned->shown)
+    step.run.mask(entry.value());
+  return planned;
+}
+
+std::optional<foreseen_action> foresee_action(const active_step& loop, const step& inner) {
+  if (const auto* http = std::get_if<http_step>(&inner.kind))
+    return foreseen_action{target_of(inner, *http), declared_class(loop.run, *http, class_of_method(http->method)), http->cost};
+  const auto& named = std::get<action_step>(inner.kind);
+  if (named.connector == sandbox_name)
+    return foreseen_action{{{"step", inner.id}, {"type", "action"}, {"connector", sandbox_name}}, action_class::sandbox};
+  const auto* entry = need(loop, resource_kind::connector, named.connector, named.tool);
+  const auto tool = entry != nullptr ? tool_of(loop, *entry, named.tool) : std::nullopt;
+  if (!tool)
+    return std::nullopt;
+  return foreseen_action{target_of(*entry->connector, *tool), tool->harm, tool->cost};
+}
+
+const http_tool* http_tool_of(const active_step& step) {
+  const auto find = [&](const auto& named) -> const http_tool* {
+    const auto* entry = step.run.workspace.find(resource_kind::connector, named.connector);
+    return entry != nullptr ? entry->connector->find_tool(named.tool) : nullptr;
+  };
+  if (step.at.tool)
+    return find(call_of(step));
+  const auto* named = std::get_if<action_step>(&step.spec.kind);
+  return named != nullptr ? find(*named) : nullptr;
+}
+
+} // namespace reeve

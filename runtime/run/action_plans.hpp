@@ -1,0 +1,25 @@
+#pragma once
+
+#include "runtime/run/action.hpp"
+#include "runtime/run/active_step.hpp"
+
+/// From a step, or an agent's tool call, to the action that it comes to now.
+namespace reeve {
+
+/// None if the step has failed, or waits for a connector's tools.
+std::optional<action> plan_action(const active_step& step);
+
+/// What is known of an action inside an `each` before there is an item.
+struct foreseen_action {
+  json::object target;
+  action_class harm = action_class::read;
+  money cost = 0;
+};
+
+/// `inner` is an `http` or `action` step. None as above, for `loop`.
+std::optional<foreseen_action> foresee_action(const active_step& loop, const step& inner);
+
+/// The HTTP tool that the step calls, as it is today; null if there is none.
+const http_tool* http_tool_of(const active_step& step);
+
+} // namespace reeve

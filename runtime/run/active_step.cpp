@@ -1,0 +1,175 @@
+#include "runtime/run/active_step.hpp"
+
+#include "runtime/base/limits.hpp"
+#include "runtime/base/text.hpp"
+#include "runtime/records/stored_text.hpp"
+#include "runtime/run/lifecycle.hpp"
+#include "runtime/run/loops.hpp"
+#include "runtime/run/tool_calls.hpp"
+#include "runtime/views/object_writer.hpp"
+#include "runtime/workspace/needs.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace reeve {
+namespace {
+
+constexpr std::size_t longest_error = 4000;
+
+bool nests_within(const json::value& value, std::size_t depth) {
+  if (!value.is_structured())
+    return true;
+  if (depth == 0)
+    return false;
+  if (const auto* items = value.if_array())
+    return std::all_of(items->begin(), items->end(),
+                       [&](const auto& item) { return nests_within(item, depth - 1); });
+  return std::all_of(value.get_object().begin(), value.get_object().end(),
+                     [&](const auto& entry) { return nests_within(entry.value(), depth - 1); });
+}
+
+result<std::string> output_text(run_state& run, json::value output) {
+  if (!nests_within(output, max_output_depth))
+    return fault{fmt::format("the output nests deeper than {} levels", max_output_depth)};
+  run.mask(output);
+  auto text = to_json(output);
+  if (text.size() > limits::body_bytes)
+    return fault{output_too_large()};
+  return text;
+}
+
+void pass(const active_step& step) {
+  auto& record = step.record();
+  record.passed = true;
+  if (step.at.tool)
+    finish_tool_call(step, std::nullopt);
+  else
+    move_past(step.at, record);
+}
+
+result<std::string> render_output(run_state& run, const value_template& output) {
+  try {
+    auto value = output.render(run_scope{run, {}});
+    return value ? output_text(run, *std::move(value)) : value.error();
+  } catch (const withheld_output&) {
+    return std::string{};
+  }
+}
+
+void succeed(run_state& run, const cursor& top) {
+  run.record.output_address = top.last_output;
+  if (const auto& output = run.version().definition.output) {
+    auto text = render_output(run, *output);
+    if (!text) {
+      auto message = "output: " + text.error().message;
+      run.mask(message);
+      return end_run(run, run_status::failed, run_error{error_cause::step_error, std::move(message)});
+    }
+    run.record.output_address = output_row_address;
+    run.put_step(run.record.output_address,
+                 {.status = step_status::succeeded, .output = *std::move(text)});
+  }
+  end_run(run, run_status::succeeded, std::nullopt);
+}
+
+} // namespace
+
+std::string output_too_large() {
+  return fmt::format("the output is larger than the limit of {} MB",
+                     limits::body_bytes / limits::megabyte);
+}
+
+void close_step(run_state& run, const std::string& address, step_status status) {
+  auto& record = run.edit_step(address);
+  record.status = status;
+  record.ended_at = run.now.now;
+  object_writer details;
+  details.text("status", name_of(status));
+  if (!record.reason.empty())
+    details.text("reason", record.reason);
+  if (!record.error.empty())
+    details.text("error", record.error);
+  run.note(is_tool_call(address) ? "tool_result" : "step_finished", address, details.finish());
+}
+
+void move_past(cursor& at, const step_record& record) {
+  if (!record.output.empty())
+    at.last_output = at.step.address;
+  at.step = {};
+  ++at.position;
+}
+
+void finish_list(run_state& run, cursor& at, std::optional<run_error> error) {
+  at.step = {};
+  if (!at.nest.empty())
+    finish_item(run, at, std::move(error));
+  else if (error)
+    end_run(run, run_status::failed, std::move(error));
+  else
+    succeed(run, at);
+}
+
+void finish_step(const active_step& step, json::value output) {
+  auto text = output_text(step.run, std::move(output));
+  if (succeeded(step, text))
+    finish_step_with_text(step, *std::move(text));
+}
+
+void finish_step_with_text(const active_step& step, std::string output) {
+  step.record().output = std::move(output);
+  close_step(step.run, step.address(), step_status::succeeded);
+  pass(step);
+}
+
+void skip_step(const active_step& step, std::string reason) {
+  step.run.mask(reason);
+  step.record().reason = std::move(reason);
+  close_step(step.run, step.address(), step_status::skipped);
+  pass(step);
+}
+
+void withhold_step(const active_step& step, std::string reason) {
+  auto& run = step.run;
+  step.record().withheld = true;
+  // The last step of an item gives a part of the output of its `each`.
+  auto position = step.at.position;
+  for (auto depth = step.at.tool ? 0 : step.at.nest.size();
+       depth > 0 && position + 1 == run.steps_within(step.at.nest, depth).size(); --depth) {
+    position = step.at.nest[depth - 1].position;
+    run.edit_step(loop_address(run, step.at.nest, depth - 1)).withheld = true;
+  }
+  skip_step(step, std::move(reason));
+}
+
+void step_failed(const active_step& step, error_cause cause, std::string message) {
+  step.run.mask(message);
+  step_failed(step, {cause, shorten(to_valid_utf8(message), longest_error), step.address()});
+}
+
+void step_failed(const active_step& step, run_error error) {
+  step.record().error =
+      error.step == step.address() ? error.message : error.step + ": " + error.message;
+  const bool is_cancelled = step.run.record.status == run_status::pending_cancel;
+  close_step(step.run, step.address(), is_cancelled ? step_status::cancelled : step_status::failed);
+  if (step.run.stopping())
+    step.at.step = {};
+  else if (step.at.tool)
+    finish_tool_call(step, std::move(error));
+  else if (step.spec.continue_on_error && !is_refusal(error.cause))
+    pass(step);
+  else
+    finish_list(step.run, step.at, std::move(error));
+}
+
+const resource* need(const active_step& step, resource_kind kind, const std::string& name, const std::string& tool) {
+  const std::array wanted{reference{.what = kind == resource_kind::model ? reference::kind::model : reference::kind::connector, .name = name, .tool = tool}};
+  const auto lacks = unmet(step.run.workspace, wanted, true);
+  if (lacks.empty())
+    return step.run.workspace.find(kind, name);
+  step_failed(step, error_cause::not_configured, lacks.front().message);
+  return nullptr;
+}
+
+} // namespace reeve

@@ -1,0 +1,150 @@
+#include "runtime/run/agent_memory.hpp"
+
+#include "runtime/agent/conversation.hpp"
+#include "runtime/agent/cost.hpp"
+#include "runtime/agent/offers.hpp"
+#include "runtime/agent/window.hpp"
+#include "runtime/base/digest.hpp"
+#include "runtime/run/listings.hpp"
+#include "runtime/run/sandbox_plans.hpp"
+#include "runtime/views/object_writer.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace reeve {
+namespace {
+
+using keys::run_part;
+
+std::optional<std::vector<tool_facts>> granted_by(const active_step& step, const tool_grant& grant) {
+  if (grant.connector == sandbox_name) {
+    auto tools = sandbox_tools();
+    std::erase_if(tools, [&](const tool_facts& tool) { return !grant.tool.empty() && tool.name != grant.tool; });
+    return tools;
+  }
+  const auto* entry = need(step, resource_kind::connector, grant.connector, grant.tool);
+  if (entry == nullptr)
+    return std::nullopt;
+  if (grant.tool.empty())
+    return tools_of(step, *entry);
+  auto tool = tool_of(step, *entry, grant.tool);
+  return tool ? std::optional{std::vector{*std::move(tool)}} : std::nullopt;
+}
+
+std::optional<std::vector<offered_tool>> offers_for(const active_step& step, const agent_step& agent) {
+  std::vector<offered_tool> offers;
+  for (const auto& grant : agent.tools) {
+    auto tools = granted_by(step, grant);
+    if (!tools)
+      return std::nullopt;
+    for (auto& tool : *tools) {
+      const auto is_it = [&](const offered_tool& one) { return one.connector == grant.connector && one.tool == tool.name; };
+      if (std::none_of(offers.begin(), offers.end(), is_it))
+        offers.push_back({{{}, std::move(tool.description), std::move(tool.schema)}, grant.connector, std::move(tool.name)});
+    }
+  }
+  name_offers(offers);
+  return offers;
+}
+
+std::string speaker_of(const model_definition& model) {
+  return sha256(fmt::format("{} {} {}", static_cast<int>(model.api), model.base_url, model.model)).substr(0, 8);
+}
+
+/// Another model could not read the turns that this one signed.
+std::vector<chat_message> load_messages(const active_step& step, const model_definition& model) {
+  auto& rows = step.run.now.rows;
+  auto& talk = step.at.step.agent.value();
+  std::vector<std::string> wanted;
+  for (std::uint32_t number = 0; number < talk.messages; number = number + 1 == talk.opening ? talk.first_kept : number + 1)
+    wanted.push_back(step.key(run_part::conversation, number));
+  rows.prefetch(wanted);
+  const auto speaker = speaker_of(model);
+  const bool is_new_speaker = std::exchange(talk.speaker, speaker) != speaker;
+  if (is_new_speaker)
+    talk.counted_messages = 0;
+  std::vector<chat_message> messages;
+  for (auto& key : wanted) {
+    auto& message = messages.emplace_back(load_existing<chat_message>(rows, key));
+    if (is_new_speaker && !std::exchange(message.verbatim, {}).empty())
+      rows.put(std::move(key), message);
+  }
+  return messages;
+}
+
+void fit_window(const active_step& step, const model_definition& model, model_request& request) {
+  auto& talk = step.at.step.agent.value();
+  auto& messages = request.messages;
+  const auto turns = [&] { return std::span{messages}.subspan(talk.opening); };
+  const auto fixed = size_of(std::span{messages}.first(talk.opening)) + size_of(request.tools);
+  const auto whole = room_for_input(model, talk.overflows);
+  const auto room = std::max(whole - std::min(whole, fixed), whole / 4);
+  if (const auto count = static_cast<std::uint32_t>(messages_to_drop(turns(), room)); count > 0) {
+    messages.erase(messages.begin() + talk.opening, messages.begin() + talk.opening + count);
+    talk.first_kept += count;
+    talk.dropped_at = talk.messages;
+    talk.counted_messages = 0;
+    step.note("trimmed", object_writer{}.number("messages", count).finish());
+  }
+  if (cut_results(turns(), room)) {
+    talk.counted_messages = 0;
+    auto number = talk.first_kept;
+    for (const auto& message : turns())
+      step.run.now.rows.put(step.key(run_part::conversation, number++), message);
+  }
+  auto number = talk.first_kept;
+  for (auto& message : turns())
+    message.prefix_changed = number++ < talk.dropped_at;
+  if (talk.first_kept > talk.opening)
+    messages.at(talk.opening - 1).text += "\n\n(Your earliest turns are no longer shown, to save room.)";
+}
+
+} // namespace
+
+bool begin_conversation(const active_step& step, const agent_step& agent, const model_definition& model) {
+  auto& run = step.run;
+  const auto offers = offers_for(step, agent);
+  if (!offers)
+    return false;
+  auto messages = open_conversation(agent, model, step.data(), run.stimulus(), run.trigger());
+  if (!succeeded(step, messages))
+    return false;
+  if (!offers->empty())
+    messages->front().text += rules_for_tools;
+  if (std::any_of(agent.tools.begin(), agent.tools.end(), [](const tool_grant& grant) { return grant.connector == sandbox_name; }))
+    messages->front().text += describe_sandbox(step);
+  run.now.rows.put(step.key(run_part::offers), *offers);
+  auto& talk = step.at.step.agent.emplace();
+  for (auto& message : *messages) {
+    run.mask(message.text);
+    add_message(step, message);
+  }
+  talk.opening = talk.first_kept = talk.messages;
+  return true;
+}
+
+void add_message(const active_step& step, const chat_message& message) {
+  step.run.now.rows.put(step.key(run_part::conversation, step.at.step.agent.value().messages++), message);
+  if (message.role != "assistant")
+    step.note("prompt", object_writer{}.text("model", std::get<agent_step>(step.spec.kind).model)
+                            .text("role", message.role).text("text", message.text).finish());
+}
+
+recalled recall_conversation(const active_step& step, const model_definition& model) {
+  const auto& talk = step.at.step.agent.value();
+  model_request request{.messages = load_messages(step, model)};
+  for (auto& offered : load_existing<std::vector<offered_tool>>(step.run.now.rows, step.key(run_part::offers)))
+    request.tools.push_back(std::move(offered.offer));
+  if (!request.tools.empty())
+    request.tools.push_back(report_failure_tool());
+  fit_window(step, model, request);
+  auto tokens = most_tokens_in(request.messages, request.tools);
+  if (talk.counted_messages > 0)
+    tokens = std::min(tokens, static_cast<std::int64_t>(talk.counted_tokens) +
+                                  most_tokens_in(std::span{request.messages}.last(talk.messages - talk.counted_messages)));
+  return {std::move(request), tokens};
+}
+
+} // namespace reeve

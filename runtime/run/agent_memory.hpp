@@ -1,0 +1,22 @@
+#pragma once
+
+#include "runtime/run/active_step.hpp"
+
+/// An agent's stored conversation, and the part of it that a model is sent.
+namespace reeve {
+
+/// Stores the tools and the first messages. False if the step has failed, or waits for a
+/// connector's tools.
+[[nodiscard]] bool begin_conversation(const active_step& step, const agent_step& agent, const model_definition& model);
+
+void add_message(const active_step& step, const chat_message& message);
+
+struct recalled {
+  model_request request;
+  std::int64_t most_input_tokens = 0;
+};
+
+/// Drops old turns if the window calls for that.
+recalled recall_conversation(const active_step& step, const model_definition& model);
+
+} // namespace reeve

@@ -1,0 +1,122 @@
+#include "runtime/run/lifecycle.hpp"
+
+#include "runtime/run/approvals.hpp"
+#include "runtime/run/spending.hpp"
+#include "runtime/views/object_writer.hpp"
+#include "runtime/views/runs.hpp"
+#include "runtime/workspace/needs.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace reeve {
+namespace {
+
+std::optional<run_error> why_it_cannot_work(run_state& run) {
+  const auto& version = run.version();
+  if (version.definition.steps.empty())
+    return run_error{error_cause::no_prompt, "this automation is a draft: give it a `prompt` or `steps`"};
+  if (const auto lacks = unmet(run.workspace, version.references, version.by_admin); !lacks.empty())
+    return run_error{error_cause::not_configured, lacks.front().message};
+  if (run.workspace.record.out_of_credit)
+    return run_error{error_cause::credits_exhausted, "the workspace has no credit left; the operator can add to `credits_usd`"};
+  return std::nullopt;
+}
+
+void wind_down(run_state& run, run_error why) {
+  run.record.error = std::move(why);
+  if (run.first_in(step_phase::calling) == nullptr)
+    return end_when_quiet(run);
+  for (auto& at : run.record.cursors)
+    withdraw_approval(run, at);
+  run.now.effects.emplace_back(effects::abort_calls{run.record.id});
+}
+
+} // namespace
+
+void begin_run(run_state& run) {
+  run.record.status = run_status::running;
+  run.record.started_at = std::max(run.now.now, run.record.id.stamp);
+  run.note("run_started", {});
+  if (auto error = why_it_cannot_work(run))
+    return end_run(run, run_status::failed, std::move(error));
+  run.record.cursors.emplace_back();
+}
+
+void stop_run(run_state& run, run_error why) {
+  if (run.first_in(step_phase::calling) != nullptr)
+    run.note("cancel_requested", {}, object_writer{}.text("reason", why.message).finish());
+  run.record.status = run_status::pending_cancel;
+  run.record.failing = false;
+  wind_down(run, std::move(why));
+}
+
+void fail_run(run_state& run, run_error why) {
+  run.record.failing = true;
+  wind_down(run, std::move(why));
+}
+
+void end_when_quiet(run_state& run) {
+  if (run.first_in(step_phase::calling) == nullptr)
+    end_run(run, run.record.failing ? run_status::failed : run_status::cancelled, run.record.error);
+}
+
+void end_run(run_state& run, run_status status, std::optional<run_error> error) {
+  auto& record = run.record;
+  // Items and tool calls come after their step, and should close before it.
+  for (auto at = record.cursors.rbegin(); at != record.cursors.rend(); ++at) {
+    withdraw_approval(run, *at);
+    // Only an abandoned run ends without waiting for its calls.
+    if (at->step.phase == step_phase::calling) {
+      run.edit_step(at->step.address).outcome_unknown = true;
+      charge_estimate({run, *at});
+    }
+    if (!at->step.address.empty())
+      close_step(run, at->step.address, record.failing ? step_status::failed : step_status::cancelled);
+  }
+  record.cursors.clear();
+  release_unused_holds(run);
+  record.status = status;
+  record.failing = false;
+  record.error = std::move(error);
+  record.ended_at = std::max(run.now.now, record.id.stamp);
+  run.note("run_finished", {},
+           object_writer{}
+               .text("status", name_of(status))
+               .raw("error", view_error(record.error))
+               .dollars("cost_usd", record.cost)
+               .finish());
+}
+
+void check_clocks(run_state& run) {
+  auto& record = run.record;
+  if (record.cursors.empty() || run.stopping())
+    return;
+  // Downtime is no work, and nobody knows when it began.
+  if (const auto* at = run.first_in(step_phase::calling); at != nullptr && at->step.call.last.epoch != run.now.held.epoch)
+    record.execution.since.reset();
+  const auto& budget = run.version().definition.budget;
+  const auto out_of = [&](error_cause cause, std::string_view key, duration limit) {
+    fail_run(run, {cause, fmt::format("the run used up its `budget.{}` of {}; raise it to give runs longer", key, format_duration(limit)),
+                   record.cursors.back().step.address});
+  };
+  if (record.wall_clock.reaches(budget.wall_clock) <= run.now.now)
+    out_of(error_cause::wall_clock_cap, "wall_clock", budget.wall_clock);
+  else if (record.execution.reaches(budget.execution) <= run.now.now)
+    out_of(error_cause::timeout, "execution", budget.execution);
+}
+
+duration time_left(run_state& run, const cursor& at) {
+  // So that the clock has run out by the time that the call is back, whatever was rounded.
+  constexpr duration margin = std::chrono::milliseconds{20};
+  const auto left_on = [&](stopwatch clock, duration limit) {
+    clock.set_running(false, run.now.now);
+    return std::max(limit - clock.used, duration{}) + margin;
+  };
+  const auto& budget = run.version().definition.budget;
+  const auto wall = left_on(run.record.wall_clock, budget.wall_clock);
+  return run.is_execution(at) ? std::min(wall, left_on(run.record.execution, budget.execution)) : wall;
+}
+
+} // namespace reeve

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "runtime/policy/budget.hpp"
+#include "runtime/run/active_step.hpp"
+
+/// Reserve, then settle. A run keeps its own cap in its header, and asks its workspace's ledger only
+/// where a cap is shared with other runs.
+namespace reeve {
+
+/// Sets money aside for the step's next call. None if the step now waits for it, or has failed.
+/// `what` names the expense in a refusal.
+std::optional<allowance> reserve(const active_step& step, price_range price, std::string_view what = "the next call");
+
+/// Ends the step's reservation at no cost.
+void release(const active_step& step);
+
+/// The step's reservation, which is the price of a call that has a fixed one.
+money reserved_for(const active_step& step);
+
+/// Ends the step's reservation at what the call really cost.
+void charge(const active_step& step, money cost, const std::optional<token_usage>& tokens = {});
+
+/// The same, at the most that the call can have cost.
+void charge_estimate(const active_step& step);
+
+/// Releases what no call will use any more.
+void release_unused_holds(run_state& run);
+
+/// The ledger's answer. `run` is null if the run has been deleted.
+void receive_letter(turn& now, run_state* run, const letter& answer);
+
+/// Accounts for the open calls of a run that is being erased.
+void settle_for_deleted(turn& now, const run_record& run);
+
+} // namespace reeve

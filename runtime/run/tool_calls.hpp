@@ -1,0 +1,23 @@
+#pragma once
+
+#include "runtime/run/active_step.hpp"
+
+/// The calls that an agent picks. Each has a cursor and a step row of its own, so that it passes
+/// the gate, waits for approval and outlives a crash like any step.
+namespace reeve {
+
+/// Opens the calls of the turn that is the conversation's last message. `room` is the window's.
+void open_tool_calls(const active_step& agent, const std::vector<tool_call>& calls, std::size_t room);
+
+/// Hands the result to the conversation, and removes the call's cursor.
+void finish_tool_call(const active_step& call, std::optional<run_error> error);
+
+active_step agent_of(const active_step& call);
+picked_call call_of(const active_step& call);
+/// A fault, in words for the model, if it named no tool of its own or wrote no JSON.
+result<json::value> arguments_of(const picked_call& picked);
+
+/// Calls that share the working directory go in the order that the model gave.
+bool must_wait_for_sandbox(const active_step& call);
+
+} // namespace reeve

@@ -1,0 +1,113 @@
+#include "runtime/records/stored_text.hpp"
+#include "runtime/views/definitions.hpp"
+#include "runtime/views/object_writer.hpp"
+#include "runtime/views/workspaces.hpp"
+#include "runtime/workspace/needs.hpp"
+#include "runtime/workspace/workspace_turn.hpp"
+
+#include <fmt/core.h>
+
+/// Making a workspace, and changing its settings.
+namespace reeve {
+namespace {
+
+constexpr std::uint64_t first_member = 1;
+constexpr std::uint64_t first_key = 1;
+
+/// Leaves out what GET adds and what stays as it is, so that a view can be sent back.
+json::object real_changes(const json::object& changes, const json::value& shown) {
+  json::object real;
+  for (const auto& [key, value] : changes) {
+    const auto* before = member(shown, key);
+    const bool is_added = key == "name" || key == "created_at" || key == "month_usd" || key == "warnings";
+    if (!is_added && (before == nullptr || !same_json(*before, value)))
+      real[key] = value;
+  }
+  return real;
+}
+
+/// None if the request was refused.
+std::optional<checked<workspace_settings>> apply(const workspace_turn& workspace, workspace_record& record, const json::object& changes) {
+  auto& now = workspace.now;
+  for (const auto key : operators_settings) {
+    if (changes.contains(key) && !now.caller->is_operator) {
+      now.refuse(403, fmt::format("Only the server's operator may set `{}`.", key));
+      return std::nullopt;
+    }
+  }
+  auto merged = stored_json(record.settings);
+  for (const auto& [key, value] : changes)
+    merged.as_object()[key] = value;
+  auto read = read_settings({std::move(merged)});
+  if (!read) {
+    now.refuse(422, "The settings are not valid.", read.error());
+    return std::nullopt;
+  }
+  record.settings = to_json(read->resolved);
+  if (const auto* credits = changes.if_contains("credits_usd")) {
+    const auto spent = load<pot_record>(now.rows, keys::total_pot(workspace.id)).value_or(pot_record{}).spent;
+    record.credit_limit = credits->is_null() ? std::nullopt : std::optional{spent};
+    if (record.credit_limit)
+      add_cost(*record.credit_limit, *money_from_json(*credits));
+    record.out_of_credit = record.credit_limit == spent;
+  }
+  return *std::move(read);
+}
+
+} // namespace
+
+void handle(const workspace_turn& workspace, const ensure_owner& command) {
+  auto& now = workspace.now;
+  auto record = load<workspace_record>(now.rows, keys::workspace(workspace.id));
+  if (!record) {
+    record = {.name = command.workspace_name,
+              .created_at = now.now,
+              .settings = to_json(read_settings({json::object{}})->resolved),
+              .members_made = first_member,
+              .keys_made = first_key};
+    now.rows.put(keys::member(workspace.id, first_member),
+                 member_record{workspace.id, first_member, "Owner", "owner@localhost", member_role::owner, true, now.now});
+  }
+  if (std::exchange(record->installed_key_hash, command.key_hash) == command.key_hash)
+    return;
+  now.rows.put(keys::api_key(workspace.id, first_key), api_key_record{first_member, command.key_hash, now.now, "owner.key"});
+  workspace.store(*record);
+}
+
+void handle(const workspace_turn& workspace, const create_workspace& command) {
+  auto& now = workspace.now;
+  if (now.rows.get(keys::workspace(workspace.id)))
+    return now.refuse(409, fmt::format("The name \"{}\" is taken; choose another.", command.name));
+  workspace_record record{command.name, now.now};
+  if (!apply(workspace, record, command.settings))
+    return;
+  const auto owner = enrol(workspace, record, {.name = command.owner_name, .email = command.owner_email, .role = member_role::owner}, command.entropy);
+  workspace.store(record);
+  now.audit(now.caller->workspace, "workspace.created", command.name);
+  now.respond(201, object_writer{view_workspace(now.rows, workspace.id, record, now.now)}
+                       .text("key", text_member(stored_json(owner), "key"))
+                       .raw("owner", owner)
+                       .finish());
+}
+
+void handle(const workspace_turn& workspace, const change_settings& command) {
+  auto& now = workspace.now;
+  auto record = workspace.load_record();
+  const auto show = [&] { return view_workspace(now.rows, workspace.id, record, now.now); };
+  if (command.changes.empty())
+    return now.respond(200, show());
+  const auto changes = real_changes(command.changes, stored_json(show()));
+  auto read = apply(workspace, record, changes);
+  if (!read)
+    return;
+  if (!changes.empty()) {
+    workspace.store(record);
+    now.audit(workspace.id, "workspace.changed", record.name, to_json(changes));
+  }
+  const auto& settings = read->definition;
+  for (auto& doubt : doubts_about(now.workspaces->at(workspace.id), settings.guardrails, settings.judge_model))
+    read->warnings.push_back(std::move(doubt));
+  now.respond(200, with_warnings(show(), &read->warnings));
+}
+
+} // namespace reeve

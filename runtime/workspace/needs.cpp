@@ -1,0 +1,106 @@
+#include "runtime/workspace/needs.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace reeve {
+namespace {
+
+std::string no_resource(resource_kind kind, std::string_view name) {
+  if (kind == resource_kind::secret)
+    return fmt::format("there is no secret {0}; add it with `reeve secret set {0}`", name);
+  return fmt::format("there is no {0} \"{1}\"; add it with `reeve apply -f FILE`, where FILE has "
+                     "`kind: {0}` and `name: {1}`",
+                     name_of(kind), name);
+}
+
+resource_kind kind_of(const reference& wanted) {
+  if (wanted.what == reference::kind::connector)
+    return resource_kind::connector;
+  return wanted.what == reference::kind::model ? resource_kind::model : resource_kind::secret;
+}
+
+/// An MCP server's tools are known only once it is asked.
+bool lacks_tool(const connector_definition& connector, std::string_view tool) {
+  return !tool.empty() && connector.type != connector_type::mcp && connector.find_tool(tool) == nullptr;
+}
+
+std::optional<std::string> lack_of(const workspace_view& workspace, const reference& wanted, bool by_admin) {
+  const auto* found = workspace.find(kind_of(wanted), wanted.name);
+  if (found == nullptr)
+    return no_resource(kind_of(wanted), wanted.name);
+  if (wanted.by_step && !by_admin && !found->shared)
+    return fmt::format("a step may use the secret {0} only if an admin saves this automation, or "
+                       "shares the secret with `reeve secret set {0} --shared`",
+                       wanted.name);
+  if (found->connector && lacks_tool(*found->connector, wanted.tool))
+    return fmt::format("the connector \"{0}\" has no tool \"{1}\"; `reeve tools {0}` lists them",
+                       wanted.name, wanted.tool);
+  for (const auto& inner : found->references)
+    if (auto lack = lack_of(workspace, inner, true))
+      return lack;
+  return std::nullopt;
+}
+
+std::optional<std::string> doubt_about_tool(const connector_definition& connector, const std::string& tool) {
+  if (lacks_tool(connector, tool))
+    return fmt::format("this matches nothing: \"{}\" has no tool \"{}\"", connector.name, tool);
+  const auto* named = connector.find_tool(tool);
+  if (named == nullptr)
+    return fmt::format("this covers one tool only, and the server's other tools may do the same; "
+                       "`connector: {}` covers them all", connector.name);
+  std::string others;
+  for (const auto& other : connector.tools)
+    if (other.harm == named->harm && other.name != tool)
+      others.append(others.empty() ? "" : ", ").append(other.name);
+  if (others.empty())
+    return std::nullopt;
+  return fmt::format("this covers one tool only, but \"{0}\" has other {1} tools ({2}); "
+                     "`connector: {0}` covers them all",
+                     connector.name, name_of(named->harm), others);
+}
+
+std::optional<std::string> doubt_about(const workspace_view& workspace, const guardrail_scope& scope) {
+  if (scope.connector == sandbox_name || scope.category == sandbox_name)
+    return std::nullopt;
+  if (!scope.category.empty()) {
+    const auto all = workspace.all(resource_kind::connector);
+    if (std::any_of(all.begin(), all.end(), [&](const resource* one) { return one->connector->category == scope.category; }))
+      return std::nullopt;
+    return fmt::format("this matches nothing: no connector has the category \"{}\"", scope.category);
+  }
+  if (scope.connector.empty())
+    return std::nullopt;
+  const auto* found = workspace.find(resource_kind::connector, scope.connector);
+  if (found == nullptr)
+    return fmt::format("this matches nothing: there is no connector \"{}\"", scope.connector);
+  return scope.tool.empty() ? std::nullopt : doubt_about_tool(*found->connector, scope.tool);
+}
+
+} // namespace
+
+findings unmet(const workspace_view& workspace, std::span<const reference> wanted, bool by_admin) {
+  findings missing;
+  for (const auto& one : wanted)
+    if (auto lack = lack_of(workspace, one, by_admin))
+      missing.push_back({one.path, *std::move(lack)});
+  return missing;
+}
+
+findings doubts_about(const workspace_view& workspace, const std::vector<guardrail>& rules,
+                      std::string_view judge_model) {
+  findings doubts;
+  for (std::size_t index = 0; index < rules.size(); ++index) {
+    if (auto doubt = doubt_about(workspace, rules[index].scope))
+      doubts.push_back({fmt::format("guardrails[{}].scope", index), *std::move(doubt)});
+    const reference judge{reference::kind::model, std::string{judge_model}};
+    if (const auto lack = rules[index].judged ? lack_of(workspace, judge, true) : std::nullopt)
+      doubts.push_back({fmt::format("guardrails[{}]", index),
+                        "without `match` a model judges this rule, and until then it blocks its "
+                        "whole scope: " + *lack});
+  }
+  return doubts;
+}
+
+} // namespace reeve

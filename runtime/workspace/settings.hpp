@@ -1,0 +1,25 @@
+#pragma once
+
+#include "runtime/definition/guardrail.hpp"
+
+#include <array>
+
+namespace reeve {
+
+struct workspace_settings {
+  std::vector<guardrail> guardrails;
+  std::string judge_model = "default";
+  std::optional<money> monthly;
+  bool commit_credit = true;
+  money sandbox_per_hour = 0;
+  std::optional<duration> min_interval;
+  std::optional<std::uint32_t> max_enabled_automations;
+};
+
+inline constexpr std::array<std::string_view, 4> operators_settings{
+    "credits_usd", "sandbox_usd_per_hour", "min_interval", "max_enabled_automations"};
+
+/// `credits_usd` is a balance and no setting: it is checked, and left out of the resolved form.
+result<checked<workspace_settings>, findings> read_settings(const document& source);
+
+} // namespace reeve
