@@ -3,6 +3,8 @@
 #include "runtime/records/keys.hpp"
 #include "runtime/rows/codec.hpp"
 
+#include <spdlog/spdlog.h>
+
 namespace reeve {
 namespace {
 
@@ -13,10 +15,21 @@ std::string just_after(const std::string& key) {
   return key + '\0';
 }
 
+/// A throw would end the shard's actor, and with it everything in the shard.
+std::optional<notice> read_timer(shard_id shard, const std::string& value) {
+  try {
+    return decode<notice>(value);
+  } catch (const unreadable_row& failure) {
+    spdlog::error("a timer of shard {} is skipped: {}", shard, failure.what());
+    return std::nullopt;
+  }
+}
+
 } // namespace
 
 backlog::backlog(shard_id shard) : shard_(shard) {
-  for (const auto status : {run_status::running, run_status::pending_cancel})
+  // Read from the back. A run that is cancelled meanwhile must move to a list not yet read.
+  for (const auto status : {run_status::pending_cancel, run_status::running})
     interrupted_.push_back(key_range::with_prefix(keys::index::of(status).prefix(shard)));
   expect_timer(instant{});
 }
@@ -62,12 +75,14 @@ std::vector<message> backlog::take_interrupted(const std::vector<row>& rows) {
 std::vector<message> backlog::take_timers(const std::vector<row>& rows, instant now) {
   std::vector<message> messages;
   for (const auto& [key, value] : rows) {
-    auto timer = decode<notice>(value);
-    if (timer.due > now) {
-      look_from(key, timer.due);
+    auto timer = read_timer(shard_, value);
+    if (!timer)
+      continue;
+    if (timer->due > now) {
+      look_from(key, timer->due);
       return messages;
     }
-    messages.push_back(to_message(std::move(timer)));
+    messages.push_back(to_message(*std::move(timer)));
   }
   if (rows.size() == page_size)
     look_from(just_after(rows.back().key), now);

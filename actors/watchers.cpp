@@ -6,8 +6,10 @@ std::shared_ptr<void> run_watchers::add(const run_id& run, std::function<void()>
   const std::lock_guard lock{mutex_};
   const auto watch = watches_.emplace(run, std::move(changed));
   return {nullptr, [self = shared_from_this(), watch](void* /*nothing*/) {
-            const std::lock_guard erasing{self->mutex_};
-            self->watches_.erase(watch);
+            std::unique_lock erasing{self->mutex_};
+            const auto listener = self->watches_.extract(watch);
+            // Before the listener goes, since it may own another handle.
+            erasing.unlock();
           }};
 }
 
