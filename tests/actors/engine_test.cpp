@@ -1,0 +1,304 @@
+#include "actors/actor_engine.hpp"
+#include "runtime/base/digest.hpp"
+#include "runtime/records/keys.hpp"
+#include "runtime/records/stored_text.hpp"
+#include "runtime/views/runs.hpp"
+#include "tests/storage/support.hpp"
+
+#include <catch2/catch.hpp>
+
+#include <future>
+#include <set>
+
+using namespace reeve;
+using namespace reeve::test;
+using namespace std::chrono_literals;
+
+namespace {
+
+constexpr std::string_view one_step = "steps: [{id: say, set: hello}]";
+constexpr std::string_view short_nap = "steps: [{id: nap, wait: {for: 100ms}}]";
+constexpr std::string_view two_calls = R"(
+steps:
+  - {id: first, http: {url: 'http://127.0.0.1:9/first'}}
+  - {id: second, http: {url: 'http://127.0.0.1:9/second'}}
+  - {id: both, set: '{{ steps.first.output.body }} {{ steps.second.output.body }}'}
+)";
+
+struct open_call {
+  std::string url;
+  std::function<void(call_outcome)> done;
+
+  void respond(std::string body) const {
+    done(http_response{.status = 200, .body = std::move(body), .url = url});
+  }
+};
+
+/// Sends nothing: the test answers each call.
+struct scripted_performer final : performer {
+  inbox<open_call> calls;
+  inbox<std::string> aborted;
+
+  void perform(std::string /*group*/, permit allowed,
+               std::function<void(call_outcome)> done) override {
+    calls.put({std::get<http_request>(allowed.request()).url, std::move(done)});
+  }
+  void abort(std::string group) override { aborted.put(std::move(group)); }
+};
+
+template <class T>
+T await(std::future<T> coming) {
+  if (coming.wait_for(patience) != std::future_status::ready)
+    throw std::runtime_error{"no reply came"};
+  return coming.get();
+}
+
+/// The real engine on RocksDB. Each test plays twice, the second time with every read a slow one.
+struct live_node {
+  const workspace_id workspace = first_workspace_named("default");
+  rocksdb_site site;
+  std::unique_ptr<store> disk = must_open(site);
+  steered_store steered{*disk};
+  scripted_performer outside;
+  inbox<std::string> breakages;
+  std::optional<node_context> node;
+  std::shared_ptr<const member_record> owner;
+  std::unique_ptr<actor_engine> core;
+
+  live_node() {
+    steered.peeks_miss = GENERATE(false, true);
+    restart();
+    await(send(workspace_message{
+        .to = workspace,
+        .command = ensure_owner{.workspace_name = "default", .key_hash = sha256("owner")}}));
+    owner = node->workspaces()->member_with_key("owner");
+  }
+  ~live_node() { steered.release(); }
+
+  void restart() {
+    core.reset();
+    node.emplace(vault{std::string(32, 'k')}, "http://127.0.0.1:7338");
+    core = actor_engine::start(
+        {.rows = steered, .node = *node, .calls = outside, .broke = [this](const std::string& why) {
+           breakages.put(why);
+         }});
+  }
+
+  /// Overwrites a row while the node is down.
+  void corrupt(const std::string& key) {
+    core.reset();
+    const auto shard = static_cast<shard_id>(key.front());
+    const auto rubbish = putting(key, "rubbish");
+    const std::array batches{fenced_batch{shard, take_shard(*disk, shard), &rubbish}};
+    REQUIRE(disk->commit(batches) == commit_status::durable);
+    restart();
+  }
+
+  std::future<answer> send(message sent) {
+    const auto reply = std::make_shared<std::promise<answer>>();
+    auto coming = reply->get_future();
+    cover_of(sent).caller = owner;
+    cover_of(sent).reply = [reply](answer given) { reply->set_value(std::move(given)); };
+    core->send(std::move(sent));
+    return coming;
+  }
+  std::future<answer> tell(const std::string& name, automation_command command) {
+    return send(automation_message{.to = home_of(workspace, name), .command = std::move(command)});
+  }
+  std::future<answer> cancel(const run_id& run) {
+    return send(run_message{.to = run, .command = cancel_run{}});
+  }
+
+  void save(const std::string& name, std::string_view yaml) {
+    const auto documents = read_documents(yaml);
+    REQUIRE(documents);
+    auto read = read_automation(documents->at(0), {name});
+    REQUIRE(read);
+    save_automation command{
+        .save = {.name = name, .resolved = read->resolved},
+        .definition = std::make_shared<automation_definition>(std::move(read->definition)),
+        .entropy = std::string(2 * token_entropy_bytes, 'e')};
+    REQUIRE_FALSE(await(tell(name, std::move(command))).refused());
+  }
+
+  std::future<answer> begin(const std::string& name) {
+    payload data{.value = std::make_shared<json::value>(json::object{})};
+    data.stored.body = {"application/json", {}, "{}"};
+    return tell(name, start_run{.name = name, .data = std::move(data)});
+  }
+  run_id start(const std::string& name) { return await(begin(name)).run.value(); }
+
+  run_record stored(const run_id& run) { return find_run(*disk, workspace, run).value(); }
+  std::size_t stored_runs(const std::string& name) {
+    const auto id = find_automation(*disk, workspace, name).value().id;
+    return disk->scan({keys::rows_of(id, keys::family::run), 10'000}).size();
+  }
+  std::string output(const run_id& run) {
+    const auto view = stored_json(answer_with_run(200, *disk, *node, stored(run)).body);
+    return to_display(view.at_pointer("/output/value"));
+  }
+  run_status ending(const run_id& run) {
+    const auto changes = std::make_shared<inbox<bool>>();
+    const auto watch = core->watch(run, [changes] { changes->put(true); });
+    while (!has_ended(stored(run).status))
+      changes->take();
+    return stored(run).status;
+  }
+  open_call expect_call(const std::string& path) {
+    auto next = outside.calls.take();
+    REQUIRE(next.url == "http://127.0.0.1:9" + path);
+    return next;
+  }
+};
+
+} // namespace
+
+TEST_CASE_METHOD(live_node, "the engine takes a run through its calls", "[engine]") {
+  save("job", two_calls);
+  const auto run = start("job");
+  expect_call("/first").respond("one");
+  expect_call("/second").respond("two");
+  CHECK(ending(run) == run_status::succeeded);
+  CHECK(output(run) == "one two");
+  CHECK(core->wait_until_idle(patience));
+  CHECK(outside.calls.empty());
+}
+
+TEST_CASE_METHOD(live_node, "replies and calls wait for the commit", "[engine]") {
+  save("job", two_calls);
+  steered.hold();
+  auto started = begin("job");
+  steered.await_held_commit();
+  auto shown = tell("job", show_automation{.name = "job"});
+  CHECK_FALSE(core->wait_until_idle(20ms));
+  CHECK(started.wait_for(0s) == std::future_status::timeout);
+  CHECK(shown.wait_for(0s) == std::future_status::timeout);
+  CHECK(outside.calls.empty());
+  steered.release();
+  CHECK(stored(await(std::move(started)).run.value()).status == run_status::running);
+  CHECK(await(std::move(shown)).status == 200);
+  expect_call("/first");
+}
+
+TEST_CASE_METHOD(live_node, "an actor decides its messages in order", "[engine]") {
+  save("job", one_step);
+  std::vector<std::future<answer>> replies(200);
+  for (auto& reply : replies)
+    reply = begin("job");
+  instant last;
+  for (auto& reply : replies) {
+    const auto stamp = await(std::move(reply)).run.value().stamp;
+    REQUIRE(stamp > last);
+    last = stamp;
+  }
+}
+
+TEST_CASE_METHOD(live_node, "no message is lost to an actor that is going idle", "[engine]") {
+  save("job", one_step);
+  // Reads write nothing, so they come back fast enough to meet the actor as it quits.
+  const auto pester = [this] {
+    std::set<run_id> runs;
+    for (int round = 0; round < 50; ++round) {
+      auto started = begin("job");
+      for (int read = 0; read < 10; ++read)
+        await(tell("job", show_automation{.name = "job"}));
+      runs.insert(await(std::move(started)).run.value());
+    }
+    return runs;
+  };
+  std::array senders{std::async(std::launch::async, pester),
+                     std::async(std::launch::async, pester)};
+  std::set<run_id> runs;
+  for (auto& sender : senders)
+    runs.merge(sender.get());
+  CHECK(runs.size() == 100);
+  CHECK(stored_runs("job") == 100);
+  CHECK(core->wait_until_idle(patience));
+}
+
+TEST_CASE_METHOD(live_node, "timers fire, also ahead of a later one", "[engine]") {
+  save("job", "steps: [{id: nap, wait: {for: 1h}}]");
+  const auto slow = start("job");
+  restart();
+  save("job", short_nap);
+  const auto before = core->now();
+  const auto quick = start("job");
+  if (GENERATE(false, true))
+    restart();
+  CHECK(ending(quick) == run_status::succeeded);
+  CHECK(stored(quick).ended_at.value() >= before + 100ms);
+  // A shard looks at the clock every 10 seconds in any case.
+  CHECK(stored(quick).ended_at.value() < before + 9s);
+  CHECK(stored(slow).status == run_status::waiting);
+}
+
+TEST_CASE_METHOD(live_node, "a restart repeats only the call in flight", "[engine]") {
+  save("job", two_calls);
+  const auto run = start("job");
+  expect_call("/first").respond("one");
+  const auto cut_off = expect_call("/second");
+  restart();
+  cut_off.respond("too late");
+  expect_call("/second").respond("two");
+  CHECK(ending(run) == run_status::succeeded);
+  CHECK(output(run) == "one two");
+}
+
+TEST_CASE_METHOD(live_node, "a restart ends a run that was being cancelled", "[engine]") {
+  save("job", two_calls);
+  const auto run = start("job");
+  expect_call("/first");
+  CHECK(await(cancel(run)).status == 202);
+  CHECK(outside.aborted.take() == to_bytes(run));
+  REQUIRE(stored(run).status == run_status::pending_cancel);
+  restart();
+  CHECK(ending(run) == run_status::cancelled);
+  CHECK(outside.calls.empty());
+}
+
+TEST_CASE_METHOD(live_node, "a decision that throws gets 500, and others go on", "[engine]") {
+  save("job", "steps: [{id: nap, wait: {for: 1h}}]");
+  const auto broken = start("job");
+  const auto sound = start("job");
+  corrupt(keys::run(broken));
+  CHECK(await(cancel(broken)).status == 500);
+  CHECK(await(cancel(broken)).status == 500);
+  CHECK_FALSE(await(cancel(sound)).refused());
+  CHECK(ending(sound) == run_status::cancelled);
+  CHECK(stored(start("job")).status == run_status::waiting);
+  CHECK(breakages.empty());
+}
+
+TEST_CASE_METHOD(live_node, "a shard outlives an unreadable timer", "[engine]") {
+  save("job", short_nap);
+  corrupt(keys::timers_from(shard_of(home_of(workspace, "job")), instant{1s}));
+  CHECK(ending(start("job")) == run_status::succeeded);
+}
+
+TEST_CASE_METHOD(live_node, "after a failed commit all get 503, and nothing leaves", "[engine]") {
+  save("job", two_calls);
+  steered.fails_once = true;
+  CHECK(await(begin("job")).status == 503);
+  CHECK(breakages.take() == "the disk is full");
+  CHECK(await(begin("job")).status == 503);
+  CHECK(await(tell("job", show_automation{.name = "job"})).status == 503);
+  CHECK(core->wait_until_idle(patience));
+  CHECK(outside.calls.empty());
+  CHECK(breakages.empty());
+  CHECK(stored_runs("job") == 0);
+}
+
+TEST_CASE_METHOD(live_node, "draining keeps a call's result and begins no step", "[engine]") {
+  save("job", two_calls);
+  const auto run = start("job");
+  const auto first = expect_call("/first");
+  core->begin_draining();
+  CHECK_FALSE(core->wait_until_idle(0s));
+  first.respond("one");
+  CHECK(core->wait_until_idle(patience));
+  CHECK(outside.calls.empty());
+  restart();
+  expect_call("/second").respond("two");
+  CHECK(ending(run) == run_status::succeeded);
+  CHECK(output(run) == "one two");
+}

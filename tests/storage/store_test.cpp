@@ -1,0 +1,306 @@
+// The contract of `store`. To hold another engine to it, add its site to `sites`.
+
+#include "runtime/rows/codec.hpp"
+#include "tests/storage/support.hpp"
+
+#include <catch2/catch.hpp>
+
+#include <random>
+#include <thread>
+
+using namespace reeve;
+using namespace reeve::test;
+using Catch::Contains;
+
+namespace {
+
+/// A site is a fresh place for one store, with `open(key_name)`.
+using sites = std::tuple<rocksdb_site>;
+using texts = std::vector<std::string>;
+
+constexpr std::array lifetimes{lifetime::kept, lifetime::churning, lifetime::expiring};
+
+template <class Site>
+struct opened {
+  Site site;
+  std::unique_ptr<store> rows = must_open(site);
+  std::uint64_t epoch = take_shard(*rows, 0);
+
+  void reopen() {
+    rows.reset();
+    rows = must_open(site);
+  }
+  commit_status commit(const std::vector<fenced_batch>& batches) { return rows->commit(batches); }
+  void write(const write_batch& changes) {
+    REQUIRE(commit({{0, epoch, &changes}}) == commit_status::durable);
+  }
+  /// Each row as the rest of its key, `=`, and its value.
+  texts scan(const scan_request& wanted) {
+    texts found;
+    for (const auto& [key, value] : rows->scan(wanted))
+      found.push_back(key.substr(2) + "=" + value);
+    return found;
+  }
+  void check_row(const std::string& key, const std::optional<std::string>& value) {
+    CAPTURE(key);
+    // First, as a `get` warms the cache.
+    const auto peeked = rows->peek(key);
+    REQUIRE((!peeked.known || peeked.value == value));
+    REQUIRE((rows->get(key) == value));
+  }
+};
+
+/// Does not compress, so it takes its full size on disk.
+std::string noise(std::size_t size) {
+  std::mt19937 random{size};
+  std::string bytes(size, '\0');
+  for (auto& byte : bytes)
+    byte = static_cast<char>(random());
+  return bytes;
+}
+
+/// Makes random requests over few keys, and knows what a store should answer.
+class model {
+public:
+  explicit model(unsigned seed) : random_(seed) {}
+
+  std::size_t pick(std::size_t bound) { return random_() % bound; }
+  std::string any_key() { return any_key(lifetimes.at(pick(3))); }
+  scan_request any_scan() { return {any_range(), pick(12), pick(2) == 0}; }
+
+  write_batch next_batch() {
+    write_batch batch;
+    if (pick(5) == 0) {
+      const auto& [first, end] = batch.erased_ranges.emplace_back(any_range());
+      batch.reclaim_space = pick(8) == 0;
+      rows_.erase(rows_.lower_bound(first), rows_.lower_bound(end));
+    }
+    for (auto left = pick(6); left > 0; --left) {
+      const auto key = any_key();
+      batch.rows[key].value = any_value();
+    }
+    for (const auto& [key, change] : batch.rows) {
+      rows_.erase(key);
+      if (change.value)
+        rows_[key] = *change.value;
+    }
+    return batch;
+  }
+
+  [[nodiscard]] std::optional<std::string> get(const std::string& key) const {
+    return rows_.contains(key) ? std::optional{rows_.at(key)} : std::nullopt;
+  }
+
+  [[nodiscard]] texts scan(const scan_request& wanted) const {
+    texts found;
+    for (const auto& [key, value] : rows_)
+      if (key >= wanted.range.first && key < wanted.range.end)
+        found.push_back(key.substr(2) + "=" + value);
+    if (wanted.backwards)
+      std::reverse(found.begin(), found.end());
+    found.resize(std::min(found.size(), wanted.limit));
+    return found;
+  }
+
+private:
+  std::string any_key(lifetime kind) {
+    constexpr std::array bytes{'\0', 'a', '\x80', '\xff'};
+    auto key = key_in(kind, "");
+    for (auto left = pick(3); left > 0; --left)
+      key += bytes.at(pick(bytes.size()));
+    return key;
+  }
+
+  key_range any_range() {
+    const auto kind = lifetimes.at(pick(3));
+    const auto one = any_key(kind);
+    const auto other = any_key(kind);
+    return {std::min(one, other), std::max(one, other)};
+  }
+
+  std::optional<std::string> any_value() {
+    if (pick(4) == 0)
+      return std::nullopt;
+    return std::to_string(random_()) + std::string(pick(20) == 0 ? 40'000 : 0, 'x');
+  }
+
+  std::mt19937 random_;
+  std::map<std::string, std::string> rows_;
+};
+
+struct future_about {
+  std::uint64_t version = store_version + 1;
+  std::uint64_t unknown = 7;
+
+  static auto fields(auto& self) { return std::tie(self.version, self.unknown); }
+};
+
+} // namespace
+
+TEMPLATE_LIST_TEST_CASE("a store scans both ways, within bounds and limits", "[store]", sites) {
+  opened<TestType> db;
+  for (const auto kind : lifetimes)
+    for (const std::string name : {"a", "b", "c", "d"})
+      db.write(putting(key_in(kind, name), name + std::to_string(static_cast<int>(kind))));
+  const key_range middle{kept("b"), kept("d")};
+  CHECK(db.scan({middle, 9}) == texts{"b=b0", "c=c0"});
+  CHECK(db.scan({middle, 9, true}) == texts{"c=c0", "b=b0"});
+  CHECK(db.scan({middle, 1}) == texts{"b=b0"});
+  CHECK(db.scan({middle, 1, true}) == texts{"c=c0"});
+  CHECK(db.scan({middle, 0}).empty());
+  CHECK(db.scan({{kept("b"), kept("b")}, 9, true}).empty());
+  CHECK(db.scan({key_range::with_prefix(kept("", 1)), 9, true}).empty());
+  CHECK(db.scan({key_range::with_prefix(key_in(lifetime::churning, "")), 2, true}) ==
+        texts{"d=d1", "c=c1"});
+  db.check_row(kept("a"), "a0");
+  db.check_row(kept("e"), std::nullopt);
+}
+
+TEMPLATE_LIST_TEST_CASE("a store applies batches in order, ranges before rows", "[store]", sites) {
+  opened<TestType> db;
+  const write_batch first{
+      .rows = {{kept("a"), {"1"}}, {kept("b"), {"1"}}, {kept("c"), {"1"}}, {kept("d"), {"1"}}}};
+  const write_batch second{.erased_ranges = {{kept("a"), kept("d")}}, .rows = {{kept("b"), {"2"}}}};
+  REQUIRE(db.commit({{0, db.epoch, &first}, {0, db.epoch, &second}}) == commit_status::durable);
+  const scan_request all{key_range::with_prefix(kept("")), 9};
+  CHECK(db.scan(all) == texts{"b=2", "d=1"});
+  db.write(putting(kept("d"), std::nullopt));
+  db.reopen();
+  CHECK(db.scan(all) == texts{"b=2"});
+}
+
+TEMPLATE_LIST_TEST_CASE("a reader never sees half of a commit", "[store]", sites) {
+  opened<TestType> db;
+  std::atomic<int> torn{0};
+  const auto write_round = [&](int round) {
+    const auto left = putting(kept("a"), std::to_string(round));
+    const auto right = putting(kept("z"), std::to_string(round));
+    REQUIRE(db.commit({{0, db.epoch, &left}, {0, db.epoch, &right}}) == commit_status::durable);
+  };
+  write_round(0);
+  {
+    const std::jthread reader{[&](const std::stop_token& stop) {
+      while (!stop.stop_requested()) {
+        const auto both = db.rows->scan({key_range::with_prefix(kept("")), 9});
+        torn += both.size() != 2 || both[0].value != both[1].value ? 1 : 0;
+      }
+    }};
+    for (int round = 1; round <= 100; ++round)
+      write_round(round);
+  }
+  CHECK(torn == 0);
+}
+
+TEMPLATE_LIST_TEST_CASE("one stale epoch keeps a whole commit out", "[store]", sites) {
+  opened<TestType> db;
+  db.write(putting(kept("old"), "1"));
+  const auto stale = take_shard(*db.rows, 1);
+  const auto fresh = take_shard(*db.rows, 1);
+  const write_batch mine{.erased_ranges = {key_range::with_prefix(kept(""))},
+                         .rows = {{kept("new"), {"2"}}}};
+  const auto theirs = putting(kept("new", 1), "3");
+  CHECK(db.commit({{0, db.epoch, &mine}, {1, stale, &theirs}}) == commit_status::fenced);
+  db.reopen();
+  db.check_row(kept("old"), "1");
+  db.check_row(kept("new"), std::nullopt);
+  db.check_row(kept("new", 1), std::nullopt);
+  CHECK(db.commit({{0, db.epoch, &mine}, {1, fresh, &theirs}}) == commit_status::durable);
+  db.check_row(kept("new", 1), "3");
+}
+
+TEMPLATE_LIST_TEST_CASE("epochs rise across a reopening, for taken shards only", "[store]", sites) {
+  opened<TestType> db;
+  const auto other = take_shard(*db.rows, 63);
+  db.reopen();
+  const auto epochs = db.rows->take_shards(std::array<shard_id, 1>{0});
+  CHECK(epochs[0] > db.epoch);
+  CHECK(epochs[63] == other);
+  const auto late = putting(kept("a"), "1");
+  CHECK(db.commit({{0, db.epoch, &late}}) == commit_status::fenced);
+}
+
+TEMPLATE_LIST_TEST_CASE("a peek is unknown or right, warm or cold", "[store]", sites) {
+  opened<TestType> db;
+  std::map<std::string, std::optional<std::string>> expected;
+  for (const auto kind : lifetimes) {
+    for (const std::size_t size : {1, 8, 20'000, 32 * 1024, 200'000})
+      expected[key_in(kind, std::to_string(size))] = noise(size);
+    db.write(putting(key_in(kind, "erased"), "1"));
+    expected[key_in(kind, "erased")] = std::nullopt;
+  }
+  db.reopen();
+  for (const auto& [key, value] : expected)
+    db.write(putting(key, value));
+  for (int round = 0; round < 3; ++round) {
+    for (const auto& [key, value] : expected) {
+      db.check_row(key, value);
+      db.check_row(key, value);
+      db.check_row(key + " never written", std::nullopt);
+    }
+    db.reopen();
+  }
+}
+
+TEMPLATE_LIST_TEST_CASE("an expiring row reads back as it was written", "[store]", sites) {
+  opened<TestType> db;
+  const auto key = key_in(lifetime::expiring, "a");
+  const auto tomorrow = std::chrono::time_point_cast<duration>(std::chrono::system_clock::now()) +
+                        std::chrono::days{1};
+  db.write({.rows = {{key, {.value = "body", .expires_at = tomorrow}}}});
+  for (int round = 0; round < 2; ++round) {
+    db.check_row(key, "body");
+    CHECK(db.scan({key_range::with_prefix(key), 9}) == texts{"a=body"});
+    db.reopen();
+  }
+}
+
+TEMPLATE_LIST_TEST_CASE("a store refuses another master key, and is unharmed", "[store]", sites) {
+  opened<TestType> db;
+  db.write(putting(kept("a"), "1"));
+  db.rows.reset();
+  const auto refused = db.site.open("another key");
+  REQUIRE_FALSE(refused);
+  CHECK_THAT(refused.error().message, Contains("another master key"));
+  db.reopen();
+  db.check_row(kept("a"), "1");
+}
+
+TEMPLATE_LIST_TEST_CASE("a store behaves like an ordered map", "[store]", sites) {
+  const auto seed = GENERATE(1U, 2U, 3U);
+  CAPTURE(seed);
+  opened<TestType> db;
+  model expected{seed};
+  for (int step = 1; step <= 200; ++step) {
+    CAPTURE(step);
+    db.write(expected.next_batch());
+    if (step % 50 == 0)
+      db.reopen();
+    for (int probe = 0; probe < 4; ++probe) {
+      const auto key = expected.any_key();
+      db.check_row(key, expected.get(key));
+      const auto wanted = expected.any_scan();
+      REQUIRE((db.scan(wanted) == expected.scan(wanted)));
+    }
+  }
+}
+
+TEST_CASE("RocksDB refuses a store that is too new", "[store]") {
+  opened<rocksdb_site> db;
+  db.write(putting(std::string{"\xff\x01"} + "about", encode(future_about{})));
+  db.rows.reset();
+  const auto refused = db.site.open("key");
+  REQUIRE_FALSE(refused);
+  CHECK_THAT(refused.error().message, Contains("has format " + std::to_string(store_version + 1)) &&
+                                          Contains("use a newer Reeve"));
+}
+
+TEST_CASE("RocksDB peeks at fresh rows, and leaves those on disk alone", "[store]") {
+  opened<rocksdb_site> db;
+  // Opening reads a kept row, which would bring its neighbours into the cache.
+  const auto key = key_in(lifetime::churning, "a");
+  db.write(putting(key, "1"));
+  CHECK(db.rows->peek(key).value == "1");
+  CHECK(db.rows->peek(key + "b").known);
+  db.reopen();
+  CHECK_FALSE(db.rows->peek(key).known);
+}
