@@ -8,12 +8,16 @@
 
 namespace reeve {
 
+/// Calls to one origin beyond this many wait their turn, first in first out, within their timeout.
+inline constexpr std::size_t connections_per_origin = 2048;
+
 /// Both run on the client's thread, and must not block.
 struct http_listener {
   /// Runs exactly once, and last.
   std::function<void(result<http_response, call_failure>)> done;
   /// If set, gets the body of a 2xx `text/event-stream` as it arrives, in place of `done`'s
   /// response. `head` has no body. Returning false closes the connection, and counts as success.
+  /// The listener bounds what it keeps; the client bounds only other bodies.
   std::function<bool(const http_response& head, std::string_view bytes)> streamed;
 };
 

@@ -1,4 +1,4 @@
-#include "net/clients/http_hop.hpp"
+#include "net/clients/http_transfer.hpp"
 
 #include "runtime/base/limits.hpp"
 #include "runtime/base/text.hpp"
@@ -38,7 +38,8 @@ bool is_write(const http_request& request) {
          find_header(request.headers, "idempotency-key");
 }
 
-http_hop::http_hop(const http_request& request, bool trusted, std::span<const allowed_host> allowed)
+http_transfer::http_transfer(const http_request& request, bool trusted,
+                             std::span<const allowed_host> allowed)
     : request_(request), trusted_(trusted), allowed_(allowed) {
   if (!handle_ || !read_target() || !set_headers()) {
     handle_.reset();
@@ -49,7 +50,7 @@ http_hop::http_hop(const http_request& request, bool trusted, std::span<const al
 }
 
 /// The guard judges the host that libcurl itself reads in the URL.
-bool http_hop::read_target() {
+bool http_transfer::read_target() {
   if (curl_url_set(url_.get(), CURLUPART_URL, request_.url.c_str(), 0) != CURLUE_OK)
     return false;
   host_ = url_part(url_.get(), CURLUPART_HOST);
@@ -58,7 +59,7 @@ bool http_hop::read_target() {
   return true;
 }
 
-bool http_hop::set_headers() {
+bool http_transfer::set_headers() {
   // To libcurl, `Name:` means "leave your own out" and `Name;` is an empty value.
   std::vector<std::string> lines{"Expect:"};
   if (!find_header(request_.headers, "content-type"))
@@ -76,7 +77,7 @@ bool http_hop::set_headers() {
   return true;
 }
 
-void http_hop::set_method() {
+void http_transfer::set_method() {
   const auto& method = request_.method;
   if (method == "HEAD") {
     curl_easy_setopt(handle(), CURLOPT_NOBODY, 1L);
@@ -91,7 +92,7 @@ void http_hop::set_method() {
   }
 }
 
-void http_hop::set_options() {
+void http_transfer::set_options() {
   const auto set = [this](CURLoption option, auto value) {
     curl_easy_setopt(handle(), option, value);
   };
@@ -123,7 +124,7 @@ void http_hop::set_options() {
     set(option, this);
 }
 
-bool http_hop::admit(std::string_view address) {
+bool http_transfer::admit(std::string_view address) {
   // libcurl starts over, unasked, when a reused connection dies before any reply.
   if (left_ && is_write(request_)) {
     stopped_resend_ = true;
@@ -138,33 +139,35 @@ bool http_hop::admit(std::string_view address) {
   return !refusal_;
 }
 
-curl_socket_t http_hop::on_open_socket(void* self, curlsocktype /*purpose*/, curl_sockaddr* peer) {
+curl_socket_t http_transfer::on_open_socket(void* self, curlsocktype /*purpose*/,
+                                            curl_sockaddr* peer) {
   std::array<char, NI_MAXHOST> address{};
   getnameinfo(&peer->addr, peer->addrlen, address.data(), address.size(), nullptr, 0,
               NI_NUMERICHOST);
-  if (!static_cast<http_hop*>(self)->admit(address.data()))
+  if (!static_cast<http_transfer*>(self)->admit(address.data()))
     return CURL_SOCKET_BAD;
   return socket(peer->family, peer->socktype | SOCK_CLOEXEC, peer->protocol);
 }
 
 /// Judges again, because a pooled connection may have been opened by a trusted call.
-int http_hop::on_before_send(void* self, char* peer, char* /*local*/, int /*peer_port*/,
-                             int /*local_port*/) {
-  auto& hop = *static_cast<http_hop*>(self);
-  if (!hop.admit(peer))
+int http_transfer::on_before_send(void* self, char* peer, char* /*local*/, int /*peer_port*/,
+                                  int /*local_port*/) {
+  auto& transfer = *static_cast<http_transfer*>(self);
+  if (!transfer.admit(peer))
     return CURL_PREREQFUNC_ABORT;
-  hop.left_ = true;
+  transfer.left_ = true;
   return CURL_PREREQFUNC_OK;
 }
 
-std::size_t http_hop::on_header(char* bytes, std::size_t /*one*/, std::size_t size, void* self) {
-  auto& hop = *static_cast<http_hop*>(self);
-  hop.header_bytes_ += size;
-  if (hop.header_bytes_ > max_header_bytes) {
-    hop.too_large_ = true;
+std::size_t http_transfer::on_header(char* bytes, std::size_t /*one*/, std::size_t size,
+                                     void* self) {
+  auto& transfer = *static_cast<http_transfer*>(self);
+  transfer.header_bytes_ += size;
+  if (transfer.header_bytes_ > max_header_bytes) {
+    transfer.too_large_ = true;
     return 0;
   }
-  auto& headers = hop.response_.headers;
+  auto& headers = transfer.response_.headers;
   const std::string_view line{bytes, size};
   if (line.starts_with("HTTP/"))
     headers.clear(); // Those were an interim response's.
@@ -175,17 +178,17 @@ std::size_t http_hop::on_header(char* bytes, std::size_t /*one*/, std::size_t si
   return size;
 }
 
-std::size_t http_hop::on_body(char* bytes, std::size_t /*one*/, std::size_t size, void* self) {
-  auto& hop = *static_cast<http_hop*>(self);
-  if (hop.response_.body.size() + size > limits::body_bytes) {
-    hop.too_large_ = true;
+std::size_t http_transfer::on_body(char* bytes, std::size_t /*one*/, std::size_t size, void* self) {
+  auto& transfer = *static_cast<http_transfer*>(self);
+  if (transfer.response_.body.size() + size > limits::body_bytes) {
+    transfer.too_large_ = true;
     return 0;
   }
-  hop.response_.body.append(bytes, size);
+  transfer.response_.body.append(bytes, size);
   return size;
 }
 
-call_failure http_hop::classify(CURLcode code) const {
+call_failure http_transfer::classify(CURLcode code) const {
   const auto failure = [this](kind what, bool passing, std::string_view pattern,
                               const auto& detail) {
     return call_failure{
@@ -213,7 +216,7 @@ call_failure http_hop::classify(CURLcode code) const {
                  stopped_resend_ ? "closed without a reply" : detail);
 }
 
-result<http_response, call_failure> http_hop::finish(CURLcode code) {
+result<http_response, call_failure> http_transfer::finish(CURLcode code) {
   if (code != CURLE_OK)
     return classify(code);
   long status = 0;

@@ -16,20 +16,20 @@ bool is_write(const http_request& request);
 
 /// One request to one URL, as a libcurl transfer. It connects only where the address guard lets it,
 /// and sends a write at most once.
-class http_hop {
+class http_transfer {
 public:
-  /// `request`, whose URL is clean and whose headers are checked, and `allowed` outlive the hop.
-  /// A `trusted` hop may reach any address.
-  http_hop(const http_request& request, bool trusted, std::span<const allowed_host> allowed);
-  http_hop(const http_hop&) = delete;
-  http_hop& operator=(const http_hop&) = delete;
+  /// `request`, whose URL is clean and whose headers are checked, and `allowed` outlive the
+  /// transfer. A `trusted` hop may reach any address.
+  http_transfer(const http_request& request, bool trusted, std::span<const allowed_host> allowed);
+  http_transfer(const http_transfer&) = delete;
+  http_transfer& operator=(const http_transfer&) = delete;
 
   /// Null if libcurl cannot make this request.
   [[nodiscard]] CURL* handle() const { return handle_.get(); }
   /// Whether any byte of the request may have left.
   [[nodiscard]] bool has_left() const { return left_; }
 
-  /// The outcome of the finished transfer, as if it were the call's only hop.
+  /// The outcome of the finished transfer, as if it were the call's only transfer.
   [[nodiscard]] result<http_response, call_failure> finish(CURLcode code);
 
 private:
