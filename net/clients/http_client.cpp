@@ -1,8 +1,11 @@
-#include "net/clients/call_performer.hpp"
+#include "net/clients/http_client.hpp"
 
 #include "net/clients/curl_loop.hpp"
-#include "net/clients/http_attempt.hpp"
-#include "net/models/openai_chat.hpp"
+#include "net/clients/http_transfer.hpp"
+#include "runtime/calls/http_call.hpp"
+#include "runtime/calls/url.hpp"
+
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <mutex>
@@ -24,23 +27,47 @@ struct open_call {
   std::string group;
   duration timeout;
   clock::time_point deadline;
-  std::function<void(call_outcome)> done;
-  http_attempt attempt;
-  CURL* transfer = nullptr; ///< Null while it waits its turn.
+  http_request request;
+  http_listener listener;
+  std::string origin;
+  std::unique_ptr<http_transfer> transfer; ///< Null while it waits its turn.
 };
 
-/// The calls that have not ended. For the performer's thread only.
+/// Cleans the request's URL, or says why the request can never be sent.
+std::optional<fault> prepare(http_request& request) {
+  auto url = clean_url(request.url);
+  if (!url)
+    return url.error();
+  request.url = *std::move(url);
+  for (const auto& [name, value] : request.headers)
+    if (auto wrong = check_header(name, value))
+      return wrong;
+  return std::nullopt;
+}
+
+/// The outcome if the call stops now; `why` is `timed_out` or `aborted`.
+call_failure interruption(const open_call& call, kind why, std::string_view words) {
+  const auto message = fmt::format("the call to {} {}", call.origin, words);
+  if (!call.transfer || !call.transfer->has_left())
+    return {kind::not_sent, message + " before a connection was ready", true, std::nullopt};
+  return {why, message, why == kind::timed_out, std::nullopt};
+}
+
+/// The calls that have not ended. For the client's thread only.
 class call_table {
 public:
-  explicit call_table(curl_loop& loop) : loop_(loop) {}
+  call_table(curl_loop& loop, std::vector<allowed_host> allowed)
+      : loop_(loop), allowed_(std::move(allowed)) {}
 
   void add(std::unique_ptr<open_call> call) {
-    if (const auto& flaw = call->attempt.flaw())
-      return call->done(*flaw);
+    if (const auto flaw = prepare(call->request))
+      return call->listener.done(call_failure{kind::forbidden, flaw->message, false, std::nullopt});
     const auto id = ++last_id_;
+    call->origin = origin_of(call->request.url);
     groups_.emplace(call->group, id);
     deadlines_.emplace(call->deadline, id);
-    enqueue(id, *call);
+    origins_[call->origin].waiting.insert(id);
+    changed_origins_.insert(call->origin);
     calls_.emplace(id, std::move(call));
   }
 
@@ -60,7 +87,7 @@ public:
     start_waiting();
     const auto deadline = deadlines_.empty() ? clock::time_point::max() : deadlines_.begin()->first;
     for (const auto& [transfer, code] : loop_.turn(deadline))
-      finish_hop(transfers_.at(transfer), code);
+      finish(transfers_.at(transfer), code);
   }
 
 private:
@@ -69,19 +96,14 @@ private:
     std::set<call_id> waiting;
   };
 
-  void enqueue(call_id id, const open_call& call) {
-    origins_[call.attempt.origin()].waiting.insert(id);
-    changed_origins_.insert(call.attempt.origin());
-  }
-
   /// Gives up the call's connection, or its place in the queue.
-  void release(call_id id, open_call& call) {
-    auto& queue = origins_[call.attempt.origin()];
-    changed_origins_.insert(call.attempt.origin());
+  void release(call_id id, const open_call& call) {
+    auto& queue = origins_[call.origin];
+    changed_origins_.insert(call.origin);
     queue.waiting.erase(id);
-    if (auto* transfer = std::exchange(call.transfer, nullptr)) {
-      loop_.remove(transfer);
-      transfers_.erase(transfer);
+    if (call.transfer) {
+      loop_.remove(call.transfer->handle());
+      transfers_.erase(call.transfer->handle());
       --queue.connections;
     }
   }
@@ -90,31 +112,25 @@ private:
     for (const auto& origin : std::exchange(changed_origins_, {})) {
       auto& queue = origins_[origin];
       while (queue.connections < connections_per_origin && !queue.waiting.empty())
-        start_hop(queue.waiting.extract(queue.waiting.begin()).value(), queue);
+        start(queue.waiting.extract(queue.waiting.begin()).value(), queue);
       if (queue.connections == 0)
         origins_.erase(origin);
     }
   }
 
-  void start_hop(call_id id, origin_queue& queue) {
+  void start(call_id id, origin_queue& queue) {
     auto& call = *calls_.at(id);
-    const auto transfer = call.attempt.open();
-    if (!transfer)
-      return end(id, transfer.error());
-    call.transfer = *transfer;
-    transfers_.emplace(call.transfer, id);
+    auto transfer = std::make_unique<http_transfer>(call.request, call.listener, allowed_);
+    if (transfer->handle() == nullptr)
+      return end(id, call_failure{kind::forbidden, call.origin + " is no usable host", false,
+                                  std::nullopt});
+    call.transfer = std::move(transfer);
+    transfers_.emplace(call.transfer->handle(), id);
     ++queue.connections;
-    loop_.add(call.transfer);
+    loop_.add(call.transfer->handle());
   }
 
-  void finish_hop(call_id id, CURLcode code) {
-    auto& call = *calls_.at(id);
-    release(id, call);
-    if (auto outcome = call.attempt.finish(code))
-      end(id, *std::move(outcome));
-    else
-      enqueue(id, call);
-  }
+  void finish(call_id id, CURLcode code) { end(id, calls_.at(id)->transfer->finish(code)); }
 
   void end_overdue() {
     const auto now = clock::now();
@@ -125,19 +141,19 @@ private:
   }
 
   void interrupt(call_id id, kind why, std::string_view words) {
-    auto& call = *calls_.at(id);
-    release(id, call);
-    end(id, call.attempt.interrupt(why, words));
+    end(id, interruption(*calls_.at(id), why, words));
   }
 
-  void end(call_id id, call_outcome outcome) {
+  void end(call_id id, result<http_response, call_failure> outcome) {
     const auto call = std::move(calls_.extract(id).mapped());
+    release(id, *call);
     groups_.erase({call->group, id});
     deadlines_.erase({call->deadline, id});
-    call->done(std::move(outcome));
+    call->listener.done(std::move(outcome));
   }
 
   curl_loop& loop_;
+  const std::vector<allowed_host> allowed_;
   call_id last_id_ = 0;
   std::unordered_map<call_id, std::unique_ptr<open_call>> calls_;
   std::unordered_map<CURL*, call_id> transfers_;
@@ -147,35 +163,26 @@ private:
   std::set<std::string> changed_origins_;
 };
 
-std::function<void(call_outcome)> as_model_reply(std::function<void(call_outcome)> done) {
-  return [done = std::move(done)](call_outcome outcome) {
-    if (const auto* response = std::get_if<http_response>(&outcome))
-      outcome = openai_chat::read_response(
-          *response, std::chrono::floor<duration>(std::chrono::system_clock::now()));
-    done(std::move(outcome));
-  };
-}
-
-class call_performer final : public performer {
+class curl_client final : public http_client {
 public:
-  explicit call_performer(std::vector<allowed_host> allowed)
-      : allowed_(std::move(allowed)), thread_([this] { run(); }) {}
+  explicit curl_client(std::vector<allowed_host> allowed)
+      : calls_(loop_, std::move(allowed)), thread_([this] { run(); }) {}
 
-  ~call_performer() override {
+  ~curl_client() override {
     post(stop{});
     thread_.join();
   }
 
-  void perform(std::string group, permit allowed, std::function<void(call_outcome)> done) override {
-    const auto timeout = std::clamp(allowed.timeout(), duration::zero(), longest_timeout);
-    const auto* model = std::get_if<model_request>(&allowed.request());
-    auto request = model != nullptr ? openai_chat::write_request(*model)
-                                    : std::get<http_request>(allowed.request());
-    // An attempt cannot be moved, so it is built in place.
-    post(std::unique_ptr<open_call>{new open_call{
-        std::move(group), timeout, clock::now() + timeout,
-        model != nullptr ? as_model_reply(std::move(done)) : std::move(done),
-        http_attempt{std::move(request), model != nullptr && model->trusted_host, allowed_}}});
+  void send(std::string group, http_request request, duration timeout,
+            http_listener listener) override {
+    timeout = std::clamp(timeout, duration::zero(), longest_timeout);
+    post(std::make_unique<open_call>(open_call{std::move(group),
+                                               timeout,
+                                               clock::now() + timeout,
+                                               std::move(request),
+                                               std::move(listener),
+                                               {},
+                                               nullptr}));
   }
 
   void abort(std::string group) override { post(abort_group{std::move(group)}); }
@@ -219,9 +226,8 @@ private:
     while (take_orders());
   }
 
-  const std::vector<allowed_host> allowed_;
   curl_loop loop_;
-  call_table calls_{loop_};
+  call_table calls_;
   bool stopping_ = false;
   std::mutex mutex_;
   std::vector<order> inbox_;
@@ -230,8 +236,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<performer> make_performer(std::vector<allowed_host> allowed) {
-  return std::make_unique<call_performer>(std::move(allowed));
+std::unique_ptr<http_client> http_client::make(std::vector<allowed_host> allowed) {
+  return std::make_unique<curl_client>(std::move(allowed));
 }
 
 } // namespace reeve

@@ -14,6 +14,8 @@ using kind = call_failure::kind;
 
 constexpr std::size_t max_header_bytes = std::size_t{256} * 1024;
 constexpr long connect_seconds = 30;
+/// The least that libcurl takes. Each open transfer keeps its buffer.
+constexpr long upload_buffer_bytes = 16L * 1024;
 /// A write that meets a connection just as the server closes it is in doubt, and some servers close
 /// after two idle seconds. libcurl rounds the idle time down, so this means "under two".
 constexpr long write_idle_seconds = 1;
@@ -31,16 +33,17 @@ std::string url_part(CURLU* url, CURLUPart part) {
   return text == nullptr ? "" : text;
 }
 
-} // namespace
-
+/// A request by any method but GET and HEAD, or one that a step marked with an `Idempotency-Key`.
 bool is_write(const http_request& request) {
   return (request.method != "GET" && request.method != "HEAD") ||
          find_header(request.headers, "idempotency-key");
 }
 
-http_transfer::http_transfer(const http_request& request, bool trusted,
+} // namespace
+
+http_transfer::http_transfer(const http_request& request, const http_listener& listener,
                              std::span<const allowed_host> allowed)
-    : request_(request), trusted_(trusted), allowed_(allowed) {
+    : request_(request), listener_(listener), allowed_(allowed) {
   if (!handle_ || !read_target() || !set_headers()) {
     handle_.reset();
     return;
@@ -106,6 +109,7 @@ void http_transfer::set_options() {
   set(CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_1});
   set(CURLOPT_CONNECTTIMEOUT, connect_seconds);
   set(CURLOPT_TCP_KEEPALIVE, 1L);
+  set(CURLOPT_UPLOAD_BUFFERSIZE, upload_buffer_bytes);
   set(CURLOPT_NOSIGNAL, 1L);
   // Closing a call must not wait for its name lookup.
   set(CURLOPT_QUICK_EXIT, 1L);
@@ -130,7 +134,7 @@ bool http_transfer::admit(std::string_view address) {
     stopped_resend_ = true;
     return false;
   }
-  if (trusted_)
+  if (request_.trusted_host)
     return true;
   const auto resolved = parse_ip_address(address.substr(0, address.find('%')));
   refusal_ = resolved ? refuse_address(*resolved, host_, port_, allowed_)
@@ -179,13 +183,29 @@ std::size_t http_transfer::on_header(char* bytes, std::size_t /*one*/, std::size
 }
 
 std::size_t http_transfer::on_body(char* bytes, std::size_t /*one*/, std::size_t size, void* self) {
-  auto& transfer = *static_cast<http_transfer*>(self);
-  if (transfer.response_.body.size() + size > limits::body_bytes) {
-    transfer.too_large_ = true;
-    return 0;
+  return static_cast<http_transfer*>(self)->take_body({bytes, size}) ? size : 0;
+}
+
+void http_transfer::read_head() {
+  long status = 0;
+  curl_easy_getinfo(handle(), CURLINFO_RESPONSE_CODE, &status);
+  response_.status = static_cast<int>(status);
+  response_.url = request_.url;
+  const auto type = to_lower(find_header(response_.headers, "content-type").value_or(""));
+  streaming_ = listener_.streamed && status / 100 == 2 && type.starts_with("text/event-stream");
+}
+
+bool http_transfer::take_body(std::string_view bytes) {
+  if (response_.status == 0)
+    read_head();
+  if (streaming_) {
+    closed_by_listener_ = closed_by_listener_ || !listener_.streamed(response_, bytes);
+    return !closed_by_listener_;
   }
-  transfer.response_.body.append(bytes, size);
-  return size;
+  too_large_ = too_large_ || response_.body.size() + bytes.size() > limits::body_bytes;
+  if (!too_large_)
+    response_.body.append(bytes);
+  return !too_large_;
 }
 
 call_failure http_transfer::classify(CURLcode code) const {
@@ -217,14 +237,11 @@ call_failure http_transfer::classify(CURLcode code) const {
 }
 
 result<http_response, call_failure> http_transfer::finish(CURLcode code) {
-  if (code != CURLE_OK)
+  if (code != CURLE_OK && !closed_by_listener_)
     return classify(code);
-  long status = 0;
-  curl_easy_getinfo(handle(), CURLINFO_RESPONSE_CODE, &status);
-  if (status < 200)
+  read_head();
+  if (response_.status < 200)
     return classify(CURLE_GOT_NOTHING);
-  response_.status = static_cast<int>(status);
-  response_.url = request_.url;
   return std::move(response_);
 }
 

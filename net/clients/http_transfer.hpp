@@ -1,7 +1,6 @@
 #pragma once
 
-#include "runtime/calls/call.hpp"
-#include "runtime/policy/address_guard.hpp"
+#include "net/clients/http_client.hpp"
 
 #include <curl/curl.h>
 
@@ -11,16 +10,13 @@
 
 namespace reeve {
 
-/// A request by any method but GET and HEAD, or one that a step marked with an `Idempotency-Key`.
-bool is_write(const http_request& request);
-
 /// One request to one URL, as a libcurl transfer. It connects only where the address guard lets it,
 /// and sends a write at most once.
 class http_transfer {
 public:
-  /// `request`, whose URL is clean and whose headers are checked, and `allowed` outlive the
-  /// transfer. A `trusted` hop may reach any address.
-  http_transfer(const http_request& request, bool trusted, std::span<const allowed_host> allowed);
+  /// The arguments outlive the transfer. The request's URL is clean and its headers are checked.
+  http_transfer(const http_request& request, const http_listener& listener,
+                std::span<const allowed_host> allowed);
   http_transfer(const http_transfer&) = delete;
   http_transfer& operator=(const http_transfer&) = delete;
 
@@ -29,7 +25,7 @@ public:
   /// Whether any byte of the request may have left.
   [[nodiscard]] bool has_left() const { return left_; }
 
-  /// The outcome of the finished transfer, as if it were the call's only transfer.
+  /// The outcome of the finished transfer.
   [[nodiscard]] result<http_response, call_failure> finish(CURLcode code);
 
 private:
@@ -38,6 +34,8 @@ private:
   void set_method();
   void set_options();
   bool admit(std::string_view address);
+  void read_head();
+  bool take_body(std::string_view bytes);
   [[nodiscard]] call_failure classify(CURLcode code) const;
 
   static curl_socket_t on_open_socket(void* self, curlsocktype purpose, curl_sockaddr* peer);
@@ -46,13 +44,15 @@ private:
   static std::size_t on_body(char* bytes, std::size_t one, std::size_t size, void* self);
 
   const http_request& request_;
-  bool trusted_;
+  const http_listener& listener_;
   std::span<const allowed_host> allowed_;
   std::string host_;
   std::uint16_t port_ = 0;
 
   bool left_ = false;
   bool stopped_resend_ = false;
+  bool streaming_ = false;
+  bool closed_by_listener_ = false;
   bool too_large_ = false;
   bool admitted_any_ = false;
   std::optional<fault> refusal_;
