@@ -37,8 +37,8 @@ public:
 
   /// Blocks only until the program is running, or cannot be. `ended` runs once, on any thread, when
   /// the first process has exited and no descendant is left. A signal gives 128 plus its number.
-  virtual result<std::unique_ptr<process_tree>> launch(const launch_order& order,
-                                                       std::function<void(int exit_code)> ended) = 0;
+  virtual result<std::unique_ptr<process_tree>>
+  launch(const launch_order& order, std::function<void(int exit_code)> ended) = 0;
 };
 
 } // namespace reeve
