@@ -11,8 +11,6 @@
 namespace reeve {
 namespace {
 
-constexpr long pooled_connections = 1024;
-
 int milliseconds_until(curl_loop::clock::time_point time) {
   if (time == curl_loop::clock::time_point::max())
     return -1;
@@ -34,7 +32,7 @@ int readiness_of(std::uint32_t events) {
 
 } // namespace
 
-curl_loop::curl_loop()
+curl_loop::curl_loop(long pooled_connections)
     : epoll_(epoll_create1(EPOLL_CLOEXEC)), wakeup_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {
   static const auto initialised = curl_global_init(CURL_GLOBAL_DEFAULT);
   if (initialised == CURLE_OK && epoll_ >= 0 && wakeup_ >= 0)

@@ -14,8 +14,9 @@ class curl_loop {
 public:
   using clock = std::chrono::steady_clock;
 
-  /// Throws if the system has no descriptor to spare.
-  curl_loop();
+  /// Past `pooled_connections`, which counts busy ones too, idle connections are closed. Throws if
+  /// the system has no descriptor to spare.
+  explicit curl_loop(long pooled_connections);
   ~curl_loop();
   curl_loop(const curl_loop&) = delete;
   curl_loop& operator=(const curl_loop&) = delete;

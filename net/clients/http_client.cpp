@@ -23,6 +23,9 @@ using call_id = std::uint64_t;
 /// Keeps a deadline within the clock's range.
 constexpr duration longest_timeout = std::chrono::years{10};
 
+/// With fewer, a busy origin would pay for a handshake on every call.
+constexpr long pooled_connections = connections_per_origin + 512;
+
 struct open_call {
   std::string group;
   duration timeout;
@@ -226,7 +229,7 @@ private:
     while (take_orders());
   }
 
-  curl_loop loop_;
+  curl_loop loop_{pooled_connections};
   call_table calls_;
   bool stopping_ = false;
   std::mutex mutex_;

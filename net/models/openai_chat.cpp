@@ -1,59 +1,80 @@
-#include "net/models/openai_chat.hpp"
-
+#include "net/models/dialect.hpp"
+#include "net/models/schemas.hpp"
+#include "net/models/think_filter.hpp"
+#include "net/models/wire.hpp"
 #include "runtime/base/text.hpp"
-#include "runtime/calls/http_call.hpp"
-#include "runtime/calls/url.hpp"
 
-#include <fmt/core.h>
+#include <map>
 
-#include <algorithm>
-#include <array>
-
-namespace reeve::openai_chat {
+namespace reeve::models {
 namespace {
 
-using kind = call_failure::kind;
+using ending = model_reply::ending;
 
-/// The member `key`, or null; lets lookups be chained.
-const json::value& field(const json::value& value, std::string_view key) {
-  static const json::value absent;
-  const auto* found = member(value, key);
-  return found != nullptr ? *found : absent;
+// Requests. A verbatim turn is the assistant's message.
+
+json::value plain_turn(const chat_message& turn) {
+  json::object written{{"role", "assistant"}, {"content", turn.text}};
+  json::array calls;
+  for (const auto& call : turn.calls)
+    calls.push_back(json::object{
+        {"id", call.id},
+        {"type", "function"},
+        {"function", json::object{{"name", call.name}, {"arguments", call.arguments}}}});
+  if (!calls.empty())
+    written["tool_calls"] = std::move(calls);
+  return written;
 }
 
-const json::value& first_if_list(const json::value& value) {
-  return value.is_array() && !value.get_array().empty() ? value.get_array().front() : value;
+json::value write_turn(const chat_message& turn) {
+  auto written = parse_or_null(turn.verbatim);
+  if (text_member(written, "role") != "assistant")
+    written = plain_turn(turn);
+  auto& message = written.get_object();
+  if (items(field(written, "tool_calls")).empty())
+    message["content"] = std::string{or_nothing_said(text_member(written, "content"))};
+  else
+    for (auto& call : message["tool_calls"].get_array())
+      if (field(call, "function").is_object())
+        repair_call(call.at("function").get_object());
+  return written;
 }
 
-json::object response_format(const json::value& schema) {
-  json::object named;
-  named["name"] = "output";
-  named["schema"] = schema;
-  named["strict"] = false;
-  json::object format;
-  format["type"] = "json_schema";
-  format["json_schema"] = std::move(named);
-  return format;
+json::array write_messages(const std::vector<chat_message>& conversation) {
+  const auto [system, rest] = split_system(conversation);
+  json::array messages;
+  if (!system.empty())
+    messages.push_back(json::object{{"role", "system"}, {"content", system}});
+  for (const auto& message : rest)
+    if (message.role == "assistant")
+      messages.push_back(write_turn(message));
+    else if (message.role == "tool")
+      messages.push_back(json::object{
+          {"role", "tool"}, {"tool_call_id", message.call_id}, {"content", result_text(message)}});
+    else
+      messages.push_back(json::object{{"role", "user"}, {"content", message.text}});
+  return messages;
 }
 
-std::optional<token_usage> read_usage(const json::value& usage) {
-  const auto prompt = integer_member(usage, "prompt_tokens").value_or(-1);
-  const auto completion = integer_member(usage, "completion_tokens").value_or(-1);
-  const auto total = integer_member(usage, "total_tokens").value_or(-1);
-  if (prompt < 0 || (completion < 0 && total < prompt))
-    return std::nullopt;
-  const auto part_of_prompt = [&usage](std::string_view name, std::int64_t most) {
-    const auto count = integer_member(field(usage, "prompt_tokens_details"), name);
-    return std::clamp<std::int64_t>(count.value_or(0), 0, most);
-  };
-  token_usage counted;
-  counted.cached_input = part_of_prompt("cached_tokens", prompt);
-  counted.cache_write = part_of_prompt("cache_write_tokens", prompt - counted.cached_input);
-  counted.input = prompt - counted.cached_input - counted.cache_write;
-  // Gemini counts thinking in the total only.
-  counted.output = std::max(completion, std::max(total, prompt) - prompt);
-  return counted;
+http_request write_post(const model_request& request) {
+  json::object body;
+  body["messages"] = write_messages(request.messages);
+  json::array tools;
+  for (const auto& tool : request.tools)
+    tools.push_back(
+        json::object{{"type", "function"}, {"function", describe_tool(tool, "parameters")}});
+  if (!tools.empty())
+    body["tools"] = std::move(tools);
+  // OpenAI's reasoning models refuse the old name, and Ollama ignores the new one.
+  body[is_openai(request) ? "max_completion_tokens" : "max_tokens"] = request.max_output_tokens;
+  if (auto format = openai_output_format(request))
+    body["response_format"] =
+        json::object{{"type", "json_schema"}, {"json_schema", *std::move(format)}};
+  body["stream_options"] = json::object{{"include_usage", true}};
+  return streaming_post(request, "/chat/completions", std::move(body));
 }
+
+// Replies.
 
 /// Content is text, or a list of parts, in which thinking is content again.
 void gather_text(const json::value& content, std::string& text, std::string& reasoning) {
@@ -70,136 +91,183 @@ void gather_text(const json::value& content, std::string& text, std::string& rea
   }
 }
 
-void move_think_block(model_reply& reply) {
-  constexpr std::string_view open = "<think>";
-  constexpr std::string_view close = "</think>";
-  auto rest = trim(reply.text);
-  if (!rest.starts_with(open))
-    return;
-  rest.remove_prefix(open.size());
-  const auto end = rest.find(close);
-  reply.reasoning += trim(rest.substr(0, end));
-  reply.text =
-      std::string{end == std::string_view::npos ? "" : trim(rest.substr(end + close.size()))};
+/// OpenRouter streams a detail's text in pieces, and then its signature.
+void add_reasoning_detail(json::array& details, const json::value& piece) {
+  const std::string_view key =
+      text_member(piece, "type") == "reasoning.summary" ? "summary" : "text";
+  const bool continues = !details.empty() && piece.is_object() &&
+                         member(details.back(), key) != nullptr &&
+                         text_member(details.back(), "signature").empty() &&
+                         field(details.back(), "type") == field(piece, "type") &&
+                         field(details.back(), "index") == field(piece, "index");
+  if (!continues)
+    return details.push_back(piece);
+  auto& detail = details.back().get_object();
+  for (const auto& [name, value] : piece.get_object())
+    if (name == key)
+      append_text(detail, key, text_member(piece, key));
+    else if (!value.is_null())
+      detail[name] = value;
 }
 
-model_reply read_completion(const json::value& choice, const json::value& usage) {
-  const auto& message = field(choice, "message");
-  model_reply reply;
-  reply.reasoning = text_member(message, "reasoning_content");
-  if (reply.reasoning.empty())
-    reply.reasoning = text_member(message, "reasoning");
-  gather_text(field(message, "content"), reply.text, reply.reasoning);
-  move_think_block(reply);
-  reply.usage = read_usage(usage);
-
-  const auto finish = text_member(choice, "finish_reason");
-  const auto refusal = text_member(message, "refusal");
-  if (!refusal.empty())
-    reply.text = refusal;
-  if (!refusal.empty() || finish == "content_filter")
-    reply.end = model_reply::ending::refused;
-  else if (finish == "length")
-    reply.end = model_reply::ending::out_of_tokens;
-  return reply;
+/// Some servers give every call the same index, or none, so a second name may begin another.
+bool begins_another(const json::value& call, const json::value& piece) {
+  const auto& known = field(call, "function");
+  const auto& added = field(piece, "function");
+  if (text_member(added, "name").empty() || text_member(known, "name").empty())
+    return false;
+  if (const auto id = text_member(piece, "id"); !id.empty() && id != text_member(call, "id"))
+    return true;
+  return text_member(added, "name") != text_member(known, "name") ||
+         (to_display(field(added, "arguments")).starts_with('{') &&
+          parse_or_null(text_member(known, "arguments")).is_object());
 }
 
-bool is_out_of_money(const json::value& error) {
-  constexpr auto signs = std::to_array<std::string_view>(
-      {"insufficient_quota", "credit_balance", "spend_limit", "usage_limit", "billing"});
-  const auto codes = fmt::format("{} {} {}", text_member(error, "type"), text_member(error, "code"),
-                                 text_member(field(error, "details"), "error_code"));
-  return std::any_of(signs.begin(), signs.end(), [&codes](std::string_view sign) {
-    return codes.find(sign) != std::string::npos;
-  });
+void add_to_call(json::object& call, const json::value& piece) {
+  for (const auto& [key, value] : piece.get_object())
+    if (key != "index" && key != "id" && key != "type" && key != "function" && !value.is_null())
+      call[key] = value;
+  if (call["id"].get_string().empty())
+    call["id"] = text_member(piece, "id");
+  auto& function = call["function"].get_object();
+  const auto& added = field(piece, "function");
+  if (const auto name = text_member(added, "name"); !name.empty())
+    function["name"] = name;
+  if (const auto& arguments = field(added, "arguments"); !arguments.is_null())
+    append_text(function, "arguments", to_display(arguments));
 }
 
-/// Under status 200, the error's own code stands for the status.
-int status_of(const json::value& error, int sent) {
-  if (sent >= 300)
-    return sent;
-  const auto code = integer_member(error, "code").value_or(0);
-  if (code >= 400 && code <= 599)
-    return static_cast<int>(code);
-  if (text_member(error, "code").starts_with("rate_limit"))
-    return 429;
-  return text_member(error, "type") == "invalid_request_error" ? 400 : 502;
+ending ending_of(std::string_view finish_reason) {
+  const auto reason = to_lower(finish_reason);
+  if (reason == "length")
+    return ending::out_of_tokens;
+  if (reason == "model_length")
+    return ending::window_full;
+  if (reason.starts_with("content_filter"))
+    return ending::refused;
+  if (reason == "abort" || reason == "insufficient_system_resource" ||
+      reason.ends_with("malformed_function_call"))
+    return ending::discarded;
+  return ending::complete;
 }
 
-std::string quote_provider(const json::value& error, const http_response& response) {
-  auto words =
-      is_text(error) ? std::string_view{error.get_string()} : text_member(error, "message");
-  if (words.empty())
-    words = trim(response.body);
-  return words.empty() ? "no message" : to_valid_utf8(shorten(words, 1000));
-}
-
-call_failure read_refusal(const json::value& error, const http_response& response, instant now) {
-  const int status = status_of(error, response.status);
-  call_failure failure{kind::provider_error,
-                       fmt::format("the model's provider answered {}: {}", response.status,
-                                   quote_provider(error, response)),
-                       is_passing_status(status) || status == 409,
-                       retry_after(response.headers, now)};
-  if (status == 402 || is_out_of_money(error)) {
-    failure.what = kind::provider_limit;
-    failure.passing = false;
-  } else if (status == 429) {
-    failure.what = kind::provider_limit;
-  } else if (status == 401 || status == 403) {
-    failure.what = kind::provider_auth;
-    failure.message += " (check the model's api_key)";
-  } else if (status == 404) {
-    failure.message += " (check the model's name, and its base_url, which usually ends in /v1)";
+class chat_builder final : public turn_builder {
+public:
+  void take_event(const json::value& event) override {
+    const auto& choice = first_if_list(field(event, "choices"));
+    take_choice(field(choice, "delta"), choice, event);
   }
-  const auto advice = find_header(response.headers, "x-should-retry");
-  if (advice == "true" || advice == "false")
-    failure.passing = advice == "true";
-  return failure;
-}
+
+  void take_body(const json::value& body) override {
+    const auto& choice = first_if_list(field(body, "choices"));
+    if (!field(choice, "message").is_object())
+      return;
+    streamed_ = false;
+    take_choice(field(choice, "message"), choice, body);
+    reach(stage::closed);
+  }
+
+  [[nodiscard]] std::size_t size() const override {
+    return to_json(message_).size() + to_json(calls_).size() + reply_.reasoning.size();
+  }
+
+  model_reply finish(call_ids& ids) override {
+    add_answer(filter_.flush());
+    const json::value message = message_;
+    const auto reasoning = text_member(message, "reasoning_content");
+    reply_.reasoning.append(reasoning.empty() ? text_member(message, "reasoning") : reasoning)
+        .append(filter_.thought());
+    if (const auto refusal = text_member(message, "refusal"); !refusal.empty()) {
+      reply_.text = refusal;
+      reply_.end = ending::refused;
+    }
+    if (reply_.end == ending::complete) {
+      finish_calls(ids);
+      reply_.verbatim = to_json(std::move(message_));
+    }
+    return std::move(reply_);
+  }
+
+private:
+  void take_choice(const json::value& delta, const json::value& choice, const json::value& whole) {
+    if (const auto* members = delta.if_object())
+      for (const auto& [key, value] : *members)
+        if (key != "role" && !value.is_null() && value != json::value("") && value != json::array{})
+          take_member(key, value);
+    if (const auto usage =
+            read_openai_usage(field(whole, "usage"), "prompt_tokens", "completion_tokens"))
+      reply_.usage = usage;
+    if (const auto reason = text_member(choice, "finish_reason"); !reason.empty()) {
+      if (reply_.end == ending::complete)
+        reply_.end = ending_of(reason);
+      reach(stage::whole);
+    }
+  }
+
+  void take_member(std::string_view key, const json::value& value) {
+    reach(stage::begun);
+    if (key == "content") {
+      std::string text;
+      gather_text(value, text, reply_.reasoning);
+      append_text(message_, key, text);
+      add_answer(filter_.feed(text));
+    } else if (key == "tool_calls") {
+      for (const auto& piece : items(value))
+        if (piece.is_object())
+          add_to_call(call_for(piece), piece);
+    } else if (key == "reasoning_details" && streamed_) {
+      auto& details = message_.emplace(key, json::array{}).first->value().get_array();
+      for (const auto& piece : items(value))
+        add_reasoning_detail(details, piece);
+    } else if (is_text(value) && (key.starts_with("reasoning") || key == "refusal")) {
+      append_text(message_, key, value.get_string());
+    } else {
+      message_[key] = value;
+    }
+  }
+
+  void add_answer(std::string_view text) {
+    reply_.text += text;
+    show(text);
+  }
+
+  json::object& call_for(const json::value& piece) {
+    const auto [place, is_new] =
+        places_.try_emplace(integer_member(piece, "index").value_or(last_index_), 0);
+    last_index_ = place->first;
+    if (is_new || !streamed_ || begins_another(calls_[place->second], piece)) {
+      place->second = calls_.size();
+      calls_.push_back(json::object{{"id", ""},
+                                    {"type", "function"},
+                                    {"function", json::object{{"name", ""}, {"arguments", ""}}}});
+    }
+    return calls_[place->second].get_object();
+  }
+
+  void finish_calls(call_ids& ids) {
+    for (auto& call : calls_) {
+      const auto& function = field(call, "function");
+      reply_.calls.push_back({ids.claim(text_member(call, "id")),
+                              std::string{text_member(function, "name")},
+                              read_arguments(field(function, "arguments"))});
+      call.at("id") = reply_.calls.back().id;
+    }
+    if (!calls_.empty())
+      message_["tool_calls"] = std::move(calls_);
+  }
+
+  json::object message_{{"role", "assistant"}, {"content", nullptr}};
+  json::array calls_;
+  std::map<std::int64_t, std::size_t> places_; ///< In `calls_`, of each index's latest call.
+  std::int64_t last_index_ = 0;
+  bool streamed_ = true;
+  think_filter filter_;
+  model_reply reply_;
+};
 
 } // namespace
 
-http_request write_request(const model_request& request) {
-  const bool is_openai = origin_of(request.base_url) == "https://api.openai.com:443";
-  json::object body;
-  body["model"] = request.model;
-  auto& messages = body["messages"].emplace_array();
-  for (const auto& message : request.messages) {
-    auto& written = messages.emplace_back(json::object{}).get_object();
-    written["role"] = message.role;
-    written["content"] = message.text;
-  }
-  // OpenAI's reasoning models refuse the old name, and Ollama ignores the new one.
-  body[is_openai ? "max_completion_tokens" : "max_tokens"] = request.max_output_tokens;
-  // OpenAI takes only an object's schema; the prompt carries the schema in any case.
-  if (const auto& schema = request.output_schema;
-      schema && (!is_openai || text_member(*schema, "type") == "object"))
-    body["response_format"] = response_format(*schema);
+const dialect openai_chat{
+    write_post, []() -> std::unique_ptr<turn_builder> { return std::make_unique<chat_builder>(); }};
 
-  header_list headers{{"Content-Type", "application/json"}, {"Accept", "application/json"}};
-  if (const auto key = trim(request.api_key); !key.empty())
-    headers.emplace_back("Authorization", fmt::format("Bearer {}", key));
-  return {"POST", request.base_url + "/chat/completions", std::move(headers),
-          to_json(std::move(body))};
-}
-
-call_outcome read_response(const http_response& response, instant now) {
-  auto parsed = parse_json(to_valid_utf8(response.body));
-  const auto whole = parsed ? *std::move(parsed) : json::value{};
-  const auto& body = first_if_list(whole);
-  const auto& choice = first_if_list(field(body, "choices"));
-  const auto& error = field(field(body, "error").is_null() ? choice : body, "error");
-  const bool has_error = error.is_object() || is_text(error);
-  if (has_error || response.status >= 300 || text_member(choice, "finish_reason") == "error")
-    return read_refusal(has_error ? error : body, response, now);
-  if (!field(choice, "message").is_object())
-    return call_failure{kind::lost,
-                        fmt::format("the model's provider answered {}, but not with a chat "
-                                    "completion (check the model's base_url): {}",
-                                    response.status, quote_provider(body, response)),
-                        true, std::nullopt};
-  return read_completion(choice, field(body, "usage"));
-}
-
-} // namespace reeve::openai_chat
+} // namespace reeve::models

@@ -1,11 +1,12 @@
 #include "net/clients/call_performer.hpp"
 
 #include "runtime/base/limits.hpp"
-#include "runtime/policy/gate.hpp"
 #include "tests/net/clients/scripted_server.hpp"
+#include "tests/support/permit.hpp"
 
 #include <catch2/catch.hpp>
 #include <fmt/core.h>
+#include <sys/resource.h>
 #include <zlib.h>
 
 #include <atomic>
@@ -40,17 +41,47 @@ scripted_server::script at_start(std::string first, std::string then = reply(200
   };
 }
 
+model_request question(const scripted_server& server) {
+  return {.base_url = server.url("/v1"), .model = "m", .messages = {{"user", "Hi"}}};
+}
+
+std::string chunk(std::string_view bytes) {
+  return fmt::format("{:x}\r\n{}\r\n", bytes.size(), bytes);
+}
+
+/// A chat stream that has said "Hel", and stays open.
+std::string begun_stream() {
+  return "HTTP/1.1 200 X\r\nContent-Type: text/event-stream; charset=utf-8\r\n"
+         "Transfer-Encoding: chunked\r\n\r\n" +
+         chunk("data: {\"choices\":[{\"delta\":{\"content\":\"Hel\"}}]}\n\n");
+}
+
+std::string last_events() {
+  return chunk(R"(data: {"choices":[{"delta":{"content":"lo"},"finish_reason":"stop"}]})"
+               "\n\ndata: [DONE]\n\n");
+}
+
+/// Both ends of every connection are in this process.
+void allow_descriptors(rlim_t count) {
+  rlimit descriptors{};
+  getrlimit(RLIMIT_NOFILE, &descriptors);
+  descriptors.rlim_cur = std::max(descriptors.rlim_cur, count);
+  REQUIRE(setrlimit(RLIMIT_NOFILE, &descriptors) == 0);
+}
+
 struct client {
   explicit client(std::string_view allowed = "127.0.0.1")
-      : calls(make_performer({*parse_allowed_host(allowed)})) {}
+      : http(http_client::make({*parse_allowed_host(allowed)})), calls(make_call_performer(*http)) {
+  }
 
-  [[nodiscard]] std::future<call_outcome> start(call request, duration timeout = 60s,
-                                                std::string group = "") const {
+  [[nodiscard]] std::future<call_outcome>
+  start(call request, duration timeout = 60s, std::string group = "",
+        std::function<void(std::string_view)> on_text = {}) const {
     auto promise = std::make_shared<std::promise<call_outcome>>();
     auto outcome = promise->get_future();
-    calls->perform(std::move(group),
-                   std::get<permit>(gate{default_autonomy}.judge({}, std::move(request), timeout)),
-                   [promise](call_outcome ended) { promise->set_value(std::move(ended)); });
+    calls->perform(std::move(group), testing::permit_for(std::move(request), timeout),
+                   {[promise](call_outcome ended) { promise->set_value(std::move(ended)); },
+                    std::move(on_text)});
     return outcome;
   }
 
@@ -65,6 +96,7 @@ struct client {
     return std::get<call_failure>(start(std::move(request), timeout).get());
   }
 
+  std::unique_ptr<http_client> http;
   std::unique_ptr<performer> calls;
 };
 
@@ -128,17 +160,14 @@ TEST_CASE("the guard judges the resolved address, before any connection") {
   CHECK(client{"LOCALHOST" + port}.fetch({"GET", "http://localhost" + port}).status == 200);
 }
 
-TEST_CASE("trust in a model's host goes neither to a step nor along a redirect") {
+TEST_CASE("trust in a model's host does not pass to a call that reuses its connection") {
   scripted_server model{always(reply(200, "", R"({"choices":[{"message":{"content":"Hi"}}]})"))};
-  scripted_server forwarder{always(redirect(303, model.url()))};
   const client web{"other.test"};
-  const auto ask = [&web](const scripted_server& server, bool trusted) {
-    return web.start(model_request{server.url("/v1"), "m", "", trusted}).get();
-  };
-  CHECK(std::get<model_reply>(ask(model, true)).text == "Hi");
+  auto trusted = question(model);
+  trusted.trusted_host = true;
+  CHECK(std::get<model_reply>(web.start(trusted).get()).text == "Hi");
   CHECK(web.fail({"GET", model.url()}).what == kind::forbidden);
-  CHECK(std::get<call_failure>(ask(model, false)).what == kind::forbidden);
-  CHECK(std::get<call_failure>(ask(forwarder, true)).what == kind::unusable);
+  CHECK(std::get<call_failure>(web.start(question(model)).get()).what == kind::forbidden);
   CHECK(model.requests().size() == 1);
 }
 
@@ -169,48 +198,33 @@ TEST_CASE("a read is sent again when a reused connection dies") {
   CHECK(count == 3);
 }
 
-TEST_CASE("redirects of a write") {
-  const auto [status, second] = GENERATE(table<int, const char*>(
-      {{301, "GET"}, {302, "GET"}, {303, "GET"}, {307, "POST"}, {308, "POST"}}));
-  const bool repeats = status >= 307;
-  const header_list headers{{"Authorization", "k"}, {"X-Mine", "1"}, {"Accept", "a/b"}};
+TEST_CASE("a redirect is handed back, not followed") {
+  scripted_server target{always(reply(200))};
+  const int status = GENERATE(301, 303, 307);
+  const scripted_server server{always(redirect(status, target.url()))};
   const client web;
+  const auto response = web.fetch({"POST", server.url("/a"), {}, "data"});
+  CHECK(response.status == status);
+  CHECK(response.url == server.url("/a"));
+  CHECK(find_header(response.headers, "location") == target.url());
 
-  scripted_server same{at_start(redirect(status, "next"))};
-  CHECK(web.fetch({"POST", same.url("/start"), headers, "data"}).url == same.url("/next"));
-  CHECK_THAT(same.requests().at(1), StartsWith(second) && Contains("Authorization: k"));
-  CHECK(same.requests().at(1).ends_with("data") == repeats);
-
-  scripted_server other{always(reply(200))};
-  scripted_server away{always(redirect(status, other.url()))};
-  if (repeats) {
-    CHECK(web.fail({"POST", away.url(), headers, "data"}).what == kind::unusable);
-    CHECK(other.connections() == 0);
-  } else {
-    CHECK(web.fetch({"POST", "http://me:pw@" + away.host(), headers, "data"}).status == 200);
-    CHECK_THAT(other.requests().at(0),
-               Contains("Accept: a/b") && !Contains("Authorization") && !Contains("X-Mine"));
-  }
+  const auto failure = std::get<call_failure>(web.start(question(server)).get());
+  CHECK(failure.what == kind::provider_error);
+  CHECK_THAT(failure.message, Contains(target.url()) && Contains("base_url"));
+  CHECK(target.connections() == 0);
 }
 
-TEST_CASE("once a request has left, no failure says otherwise") {
-  scripted_server target{always(reply(200))};
-  scripted_server server{always(redirect(303, target.url()))};
-  const auto refused = client{server.host()}.fail({"POST", server.url()});
-  CHECK(refused.what == kind::unusable);
-  CHECK_THAT(refused.message, Contains("--allow-host " + target.host()));
-  CHECK(target.connections() == 0);
+TEST_CASE("a call that finds no server was not sent") {
+  scripted_server server{always(reply(200))};
+  server.stop_listening();
+  const auto failure = client{}.fail({"POST", server.url()});
+  CHECK(failure.what == kind::not_sent);
+  CHECK(failure.passing);
+}
 
-  const client web;
-  target.stop_listening();
-  CHECK(web.fail({"POST", target.url()}).what == kind::not_sent);
-  CHECK(web.fail({"POST", server.url()}).what == kind::lost);
-
-  scripted_server busy{at_start(redirect(303, "/result"), reply(503))};
-  CHECK(web.fail({"POST", busy.url("/start")}).what == kind::unusable);
-  scripted_server circle{always(redirect(302, "/"))};
-  CHECK(web.fail({"GET", circle.url()}).what == kind::unusable);
-  CHECK(circle.requests().size() == 6);
+TEST_CASE("calls of other kinds are refused") {
+  auto outcome = client{}.start(mcp_request{});
+  CHECK(kind_of(outcome) == kind::forbidden);
 }
 
 TEST_CASE("a reply past the limits is unusable") {
@@ -230,6 +244,7 @@ TEST_CASE("a reply past the limits is unusable") {
 }
 
 TEST_CASE("calls past the bound wait their turn, and have not been sent") {
+  allow_descriptors(2 * connections_per_origin + 256);
   scripted_server server{at_start(reply(200), scripted_server::stay_silent)};
   client web;
   const http_request slow{"POST", server.url()};
@@ -248,13 +263,14 @@ TEST_CASE("calls past the bound wait their turn, and have not been sent") {
   CHECK(std::get<http_response>(quick.get()).status == 200);
   CHECK(web.fail(slow, 500ms).what == kind::timed_out);
 
-  web.calls.reset();
+  web.http.reset();
   for (auto& outcome : rest)
     CHECK(kind_of(outcome) == kind::aborted);
   CHECK(server.requests(connections_per_origin + 2).size() == connections_per_origin + 2);
 }
 
 TEST_CASE("thousands of calls share a bounded number of connections") {
+  allow_descriptors(2 * connections_per_origin + 256);
   scripted_server server{always(reply(200))};
   const client web;
   std::vector<std::future<call_outcome>> outcomes(3000);
@@ -265,4 +281,69 @@ TEST_CASE("thousands of calls share a bounded number of connections") {
   }));
   CHECK(server.requests().size() == outcomes.size());
   CHECK(server.connections() <= connections_per_origin);
+}
+
+TEST_CASE("a model's streams, one after another, share a connection") {
+  scripted_server server{always(begun_stream() + last_events() + chunk(""))};
+  const client web;
+  for (int turn = 0; turn < 3; ++turn) {
+    std::vector<std::string> pieces;
+    const auto outcome =
+        web.start(question(server), 60s, "",
+                  [&pieces](std::string_view piece) { pieces.emplace_back(piece); })
+            .get();
+    CHECK(std::get<model_reply>(outcome).text == "Hello");
+    CHECK(pieces == std::vector<std::string>{"Hel", "lo"});
+  }
+  CHECK_THAT(server.requests().at(0), StartsWith("POST /v1/chat/completions "));
+  CHECK(server.connections() == 1);
+}
+
+TEST_CASE("a reply does not wait for the server to end its stream") {
+  const scripted_server server{always(begun_stream() + last_events())};
+  const client web;
+  CHECK(std::get<model_reply>(web.start(question(server)).get()).text == "Hello");
+}
+
+TEST_CASE("a stream that breaks is lost, and one that stalls times out") {
+  const scripted_server broken{always(begun_stream() + scripted_server::hang_up)};
+  scripted_server stalled{always(begun_stream())};
+  const client web;
+  auto outcome = web.start(question(broken));
+  CHECK(kind_of(outcome) == kind::lost);
+  outcome = web.start(question(stalled), 500ms);
+  CHECK(kind_of(outcome) == kind::timed_out);
+  CHECK(stalled.closed(1) == 1);
+}
+
+TEST_CASE("an error in a stream closes its connection") {
+  scripted_server server{always(begun_stream() + chunk("data: {\"error\":\"why\"}\n\n"))};
+  const client web;
+  CHECK_THAT(std::get<call_failure>(web.start(question(server)).get()).message, Contains("why"));
+  CHECK(server.closed(1) == 1);
+}
+
+TEST_CASE("a thousand streams are open at once, and an abort closes its group's") {
+  constexpr std::size_t count = 1000;
+  allow_descriptors(2 * count + 256);
+  scripted_server server{always(begun_stream())};
+  std::size_t spoken = 0;
+  std::promise<void> all_spoke;
+  const client web;
+  std::vector<std::future<call_outcome>> outcomes(count);
+  for (auto& outcome : outcomes)
+    outcome = web.start(question(server), 60s, &outcome == outcomes.data() ? "first" : "rest",
+                        [&](std::string_view) {
+                          if (++spoken == count)
+                            all_spoke.set_value();
+                        });
+  REQUIRE(all_spoke.get_future().wait_for(30s) == std::future_status::ready);
+
+  web.calls->abort("first");
+  CHECK(server.closed(1) == 1);
+  CHECK(outcomes.back().wait_for(0s) == std::future_status::timeout);
+  web.calls->abort("rest");
+  for (auto& outcome : outcomes)
+    CHECK(kind_of(outcome) == kind::aborted);
+  CHECK(server.closed(count) == count);
 }

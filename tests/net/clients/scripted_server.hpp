@@ -7,6 +7,7 @@
 #include <array>
 #include <chrono>
 #include <condition_variable>
+#include <cstring>
 #include <functional>
 #include <mutex>
 #include <stdexcept>
@@ -19,7 +20,8 @@ namespace reeve::testing {
 /// An HTTP/1.1 server on a free loopback port, with a thread for each connection.
 class scripted_server {
 public:
-  /// Gives the bytes that answer a whole request, or one of the two words below.
+  /// Gives the bytes that answer a whole request, or one of the two words below. Bytes that end
+  /// with `hang_up` are sent without it, and then the connection is closed.
   using script = std::function<std::string(const std::string& request)>;
   static constexpr const char* hang_up = "hang up";
   static constexpr const char* stay_silent = "";
@@ -28,7 +30,7 @@ public:
     sockaddr_in address{AF_INET, 0, {htonl(INADDR_LOOPBACK)}};
     socklen_t size = sizeof address;
     auto* generic = reinterpret_cast<sockaddr*>(&address);
-    if (bind(listener_, generic, size) != 0 || listen(listener_, 1024) != 0 ||
+    if (bind(listener_, generic, size) != 0 || listen(listener_, SOMAXCONN) != 0 ||
         getsockname(listener_, generic, &size) != 0)
       throw std::runtime_error{"cannot listen"};
     port_ = ntohs(address.sin_port);
@@ -62,6 +64,13 @@ public:
     std::unique_lock lock{mutex_};
     arrived_.wait_for(lock, std::chrono::seconds{30}, [&] { return requests_.size() >= at_least; });
     return requests_;
+  }
+
+  /// How many connections have ended, once `at_least` that many have.
+  std::size_t closed(std::size_t at_least) {
+    std::unique_lock lock{mutex_};
+    arrived_.wait_for(lock, std::chrono::seconds{30}, [&] { return closed_ >= at_least; });
+    return closed_;
   }
 
   std::size_t connections() {
@@ -99,11 +108,15 @@ private:
       arrived_.notify_all();
       const auto bytes = answer_(request);
       request.clear();
-      if (bytes == hang_up)
+      const auto kept = bytes.size() - (bytes.ends_with(hang_up) ? std::strlen(hang_up) : 0);
+      send(socket, bytes.data(), kept, MSG_NOSIGNAL);
+      if (kept < bytes.size())
         break;
-      send(socket, bytes.data(), bytes.size(), MSG_NOSIGNAL);
     }
     shutdown(socket, SHUT_RDWR);
+    const std::lock_guard lock{mutex_};
+    ++closed_;
+    arrived_.notify_all();
   }
 
   script answer_;
@@ -112,6 +125,7 @@ private:
   std::mutex mutex_;
   std::condition_variable arrived_;
   std::vector<std::string> requests_;
+  std::size_t closed_ = 0;
   std::vector<std::pair<int, std::thread>> connections_;
   std::thread acceptor_;
 };

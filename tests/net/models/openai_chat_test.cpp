@@ -1,47 +1,138 @@
-#include "net/models/openai_chat.hpp"
+#include "tests/net/models/fed_call.hpp"
 
-#include <catch2/catch.hpp>
+#include <numeric>
+#include <set>
 
 using namespace reeve;
-using kind = call_failure::kind;
+using namespace reeve::testing;
+using ending = model_reply::ending;
 
 namespace {
 
+constexpr auto api = model_api::openai_chat;
+
+std::string delta(const std::string& members) {
+  return R"({"choices":[{"index":0,"delta":{)" + members + R"(},"finish_reason":null}]})";
+}
+
+std::string call_piece(const std::string& members) {
+  return delta(R"("tool_calls":[{)" + members + "}]");
+}
+
+std::string finish(const std::string& reason) {
+  return R"({"choices":[{"delta":{},"finish_reason":")" + reason + R"("}],"usage":null})";
+}
+
 model_reply reply_to(const std::string& choice, const std::string& usage = "null") {
-  return std::get<model_reply>(openai_chat::read_response(
-      {200, {}, R"({"error":null,"choices":[)" + choice + R"(],"usage":)" + usage + "}"}, {}));
+  return fed_call{api}
+      .answer(200, R"({"error":null,"choices":[)" + choice + R"(],"usage":)" + usage + "}")
+      .reply();
 }
 
-call_failure failure_of(int status, const std::string& body, const header_list& headers = {}) {
-  return std::get<call_failure>(openai_chat::read_response({status, headers, body}, {}));
-}
-
-std::vector<std::int64_t> counts(const std::string& usage) {
-  const auto used = reply_to(R"({"message":{}})", usage).usage;
-  if (!used)
-    return {};
-  return {used->input, used->output, used->cached_input, used->cache_write};
+texts two_calls(const std::string& reason = "tool_calls") {
+  return {delta(R"("role":"assistant","content":"","reasoning_content":"H")"),
+          delta(R"("reasoning_content":"m")"),
+          delta(R"("content":"Größe ")"),
+          delta(R"("content":"😀")"),
+          call_piece(R"("index":0,"id":"a","function":{"name":"find","arguments":""},
+                        "extra_content":{"google":{"thought_signature":"S"}})"),
+          call_piece(R"("index":1,"id":"b","function":{"name":"list"})"),
+          call_piece(R"("index":0,"function":{"arguments":"{\"q\":\"ab"})"),
+          call_piece(R"("index":0,"function":{"arguments":"c\"}"})"),
+          finish(reason),
+          R"({"choices":[],"usage":{"prompt_tokens":100,"completion_tokens":20}})",
+          "[DONE]"};
 }
 
 } // namespace
 
 TEST_CASE("a chat request holds nothing optional") {
-  model_request request{"http://127.0.0.1:8080/v1", "m", "", false, {{"user", "Hi"}}, 7};
-  auto sent = openai_chat::write_request(request);
-  CHECK(sent.url == "http://127.0.0.1:8080/v1/chat/completions");
-  CHECK(sent.body == R"({"model":"m","messages":[{"role":"user","content":"Hi"}],"max_tokens":7})");
-  CHECK(!find_header(sent.headers, "authorization"));
+  auto request = asking(api, {{"system", "Be brief"}, {"user", "Hi"}});
+  const auto post = models::write_request(request);
+  CHECK(post.url == "http://127.0.0.1:1/v1/chat/completions");
+  CHECK(post.body == compact(R"({"messages":[{"role":"system","content":"Be brief"},
+    {"role":"user","content":"Hi"}],"max_tokens":7,"stream_options":{"include_usage":true},
+    "model":"m","stream":true})"));
+  CHECK(!find_header(post.headers, "authorization"));
 
   request.base_url = "https://api.openai.com/v1";
   request.api_key = "key\n";
-  request.output_schema = *parse_json(R"({"type":"object"})");
-  sent = openai_chat::write_request(request);
-  CHECK(find_header(sent.headers, "authorization") == "Bearer key");
-  CHECK_THAT(
-      sent.body,
-      Catch::EndsWith(R"(],"max_completion_tokens":7,"response_format":{"type":"json_schema",)"
-                      R"("json_schema":{"name":"output","schema":{"type":"object"},)"
-                      R"("strict":false}}})"));
+  CHECK(find_header(models::write_request(request).headers, "authorization") == "Bearer key");
+  CHECK(sent(request, "/max_completion_tokens") == "7");
+  CHECK(sent(request, "/max_tokens").empty());
+}
+
+TEST_CASE("a chat stream gives text, interleaved calls, and the usage of a chunk without choices") {
+  fed_call call{api};
+  const auto reply = call.stream(two_calls(GENERATE("tool_calls", "stop"))).reply();
+  CHECK(call.pieces == texts{"Größe ", "😀"});
+  CHECK(reply.text == "Größe 😀");
+  CHECK(reply.reasoning == "Hm");
+  CHECK(reply.end == ending::complete);
+  CHECK(calls_of(reply) == texts{R"(a find {"q":"abc"})", "b list {}"});
+  CHECK(usage_of(reply) == counts{100, 20, 0, 0});
+
+  const auto next = asking(api, {turn_of(reply), result_of("a", "1"), result_of("b", "no", true)});
+  CHECK(sent(next, "/messages") == compact(R"([
+    {"role":"assistant","content":"Größe 😀","reasoning_content":"Hm","tool_calls":[
+      {"id":"a","type":"function","function":{"name":"find","arguments":"{\"q\":\"abc\"}"},
+       "extra_content":{"google":{"thought_signature":"S"}}},
+      {"id":"b","type":"function","function":{"name":"list","arguments":"{}"}}]},
+    {"role":"tool","tool_call_id":"a","content":"1"},
+    {"role":"tool","tool_call_id":"b","content":"Error: no"}])"));
+}
+
+TEST_CASE("a chat stream that ends before its finish reason yields no call") {
+  check_every_cut_is_lost(api, two_calls(), 8);
+  auto events = two_calls();
+  events.erase(events.begin() + 7, events.end() - 1);
+  CHECK(fed_call{api}.stream(events).failure().what == call_failure::kind::lost);
+}
+
+TEST_CASE("a chat stream may do without usage and [DONE]") {
+  const auto reply = fed_call{api}.stream({delta(R"("content":"A")"), finish("stop")}).reply();
+  CHECK(reply.text == "A");
+  CHECK(!reply.usage);
+}
+
+TEST_CASE("a chat turn that did not end well has usage but no calls") {
+  const auto [reason, end] =
+      GENERATE(table<const char*, ending>({{"length", ending::out_of_tokens},
+                                           {"content_filter", ending::refused},
+                                           {"model_length", ending::window_full},
+                                           {"MALFORMED_FUNCTION_CALL", ending::discarded}}));
+  const auto reply = fed_call{api}.stream(two_calls(reason)).reply();
+  CHECK(reply.end == end);
+  CHECK(reply.calls.empty());
+  CHECK(reply.usage);
+}
+
+TEST_CASE("calls without an index or an id are told apart, and get ids that are new") {
+  const auto whole = [](const std::string& id) {
+    return call_piece(R"("id":")" + id + R"(","function":{"name":"f","arguments":"{\"n\":1}"})");
+  };
+  const auto earlier = asking(api, {{"assistant", "", {{"old", "f", "{}"}}}, result_of("old", "")});
+  const auto reply =
+      fed_call{earlier}.stream({whole(""), whole(""), whole("old"), finish("stop")}).reply();
+  REQUIRE(reply.calls.size() == 3);
+  std::set<std::string> ids{"", "old"};
+  for (const auto& call : reply.calls) {
+    CHECK(ids.insert(call.id).second);
+    CHECK(call.arguments == R"({"n":1})");
+    CHECK_THAT(reply.verbatim, Catch::Contains(call.id));
+  }
+}
+
+TEST_CASE("OpenRouter's reasoning details are joined and sent back") {
+  const auto detail = [](const std::string& members) {
+    return delta(R"("reasoning_details":[{"type":"reasoning.text","index":0,)" + members + "}]");
+  };
+  const auto reply = fed_call{api}
+                         .stream({detail(R"("text":"H")"), detail(R"("text":"m")"),
+                                  detail(R"("signature":"S")"), finish("stop")})
+                         .reply();
+  CHECK(sent(asking(api, {turn_of(reply)}), "/messages/0/reasoning_details") ==
+        R"([{"type":"reasoning.text","index":0,"text":"Hm","signature":"S"}])");
 }
 
 TEST_CASE("the answer is told from the reasoning") {
@@ -52,59 +143,48 @@ TEST_CASE("the answer is told from the reasoning") {
   const auto reply = reply_to(R"({"finish_reason":"stop","message":)" + message + "}");
   CHECK(reply.text == "A");
   CHECK(reply.reasoning == "R");
-  CHECK(reply.end == model_reply::ending::complete);
+  CHECK(reply.end == ending::complete);
 }
 
-TEST_CASE("a reply says how it ended") {
-  const auto cut = reply_to(R"({"finish_reason":"length","message":{"content":"<think>Hm"}})");
-  CHECK(cut.end == model_reply::ending::out_of_tokens);
-  CHECK(cut.text.empty());
-  CHECK(reply_to(R"({"message":{"refusal":"No"}})").end == model_reply::ending::refused);
-  CHECK(reply_to(R"({"finish_reason":"content_filter","message":{}})").end ==
-        model_reply::ending::refused);
+TEST_CASE("a think block is never shown, however it is split") {
+  const auto [content, shown, thought] = GENERATE(table<std::string, std::string, std::string>(
+      {{" <think>a<b</think> A<think>", "A<think>", "a<b"},
+       {"<thing>", "<thing>", ""},
+       {"<thi", "<thi", ""},
+       {"<think>cut off", "", "cut off"}}));
+  texts events;
+  for (const char letter : content)
+    events.push_back(delta(R"("content":")" + std::string(1, letter) + '"'));
+  events.push_back(finish("stop"));
+  fed_call call{api};
+  const auto reply = call.stream(events).reply();
+  CHECK(std::accumulate(call.pieces.begin(), call.pieces.end(), std::string{}) == shown);
+  CHECK(reply.text == shown);
+  CHECK(reply.reasoning == thought);
+}
+
+TEST_CASE("a whole chat reply may hold calls, or a refusal") {
+  CHECK(calls_of(reply_to(R"({"message":{"content":null,"tool_calls":[
+    {"id":"a","function":{"name":"f","arguments":{"n":1}}},
+    {"id":"b","function":{"name":"f","arguments":"{\"n\""}}]}})")) ==
+        texts{R"(a f {"n":1})", R"(b f {"n")"});
+  const auto refused = reply_to(R"({"message":{"refusal":"No"}})");
+  CHECK(refused.end == ending::refused);
+  CHECK(refused.text == "No");
 }
 
 TEST_CASE("token counts do not overlap") {
-  using list = std::vector<std::int64_t>;
-  CHECK(counts(R"({"prompt_tokens":100,"completion_tokens":20,"total_tokens":120,
-                   "prompt_tokens_details":{"cached_tokens":60,"cache_write_tokens":30},
-                   "completion_tokens_details":{"reasoning_tokens":15}})") == list{10, 20, 60, 30});
-  CHECK(counts(R"({"prompt_tokens":10,"completion_tokens":5,"total_tokens":95})") ==
-        list{10, 85, 0, 0});
-  CHECK(counts(R"({"prompt_tokens":10,"completion_tokens":5,
-                   "prompt_tokens_details":{"cached_tokens":99}})") == list{0, 5, 10, 0});
-  for (const auto* unknown : {"null", "{}", R"({"prompt_tokens":-4,"completion_tokens":1})"})
-    CHECK(counts(unknown).empty());
-}
-
-TEST_CASE("a provider's error keeps its words, and says whether to try again") {
-  const auto [status, body, what, passing] = GENERATE(table<int, const char*, kind, bool>({
-      {429, R"({"error":{"message":"why","code":"rate_limit_exceeded"}})", kind::provider_limit,
-       true},
-      {429, R"({"error":{"message":"why","type":"insufficient_quota"}})", kind::provider_limit,
-       false},
-      {429, R"({"error":{"message":"why","code":"project_spend_limit_exceeded"}})",
-       kind::provider_limit, false},
-      {402, R"({"error":{"message":"why","code":402}})", kind::provider_limit, false},
-      {401, R"({"error":"why"})", kind::provider_auth, false},
-      {403, R"([{"error":{"message":"why","code":403}}])", kind::provider_auth, false},
-      {400, R"({"object":"error","message":"why"})", kind::provider_error, false},
-      {502, "<html>why \xff</html>", kind::provider_error, true},
-      {200, R"({"error":{"message":"why","code":429}})", kind::provider_limit, true},
-      {200, R"({"choices":[{"finish_reason":"error","message":{},"error":{"message":"why"}}]})",
-       kind::provider_error, true},
-      {200, "<html>why</html>", kind::lost, true},
-      {200, R"({"choices":[],"id":"why"})", kind::lost, true},
-  }));
-  CAPTURE(status, body);
-  const auto failure = failure_of(status, body);
-  CHECK(failure.what == what);
-  CHECK(failure.passing == passing);
-  CHECK_THAT(failure.message, Catch::Contains("why"));
-}
-
-TEST_CASE("a provider's headers overrule its status") {
-  CHECK(!failure_of(500, "", {{"x-should-retry", "false"}}).passing);
-  CHECK(failure_of(400, "", {{"x-should-retry", "true"}}).passing);
-  CHECK(failure_of(429, "", {{"retry-after", "3"}}).retry_after == std::chrono::seconds{3});
+  const auto read = [](const std::string& usage) {
+    return usage_of(reply_to(R"({"message":{}})", usage));
+  };
+  CHECK(read(R"({"prompt_tokens":100,"completion_tokens":20,"total_tokens":120,
+                 "prompt_tokens_details":{"cached_tokens":60,"cache_write_tokens":30},
+                 "completion_tokens_details":{"reasoning_tokens":15}})") == counts{10, 20, 60, 30});
+  CHECK(read(R"({"prompt_tokens":10,"completion_tokens":5,"total_tokens":95})") ==
+        counts{10, 85, 0, 0});
+  CHECK(read(R"({"prompt_tokens":10,"completion_tokens":5,
+                 "prompt_tokens_details":{"cached_tokens":99}})") == counts{0, 5, 10, 0});
+  for (const auto* unknown : {"null", "{}", R"({"prompt_tokens":-4,"completion_tokens":1})",
+                              R"({"prompt_tokens":0,"completion_tokens":0})"})
+    CHECK(read(unknown).empty());
 }
