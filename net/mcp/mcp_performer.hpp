@@ -1,0 +1,19 @@
+#pragma once
+
+#include "net/clients/http_client.hpp"
+#include "net/processes/launcher.hpp"
+#include "runtime/calls/performer.hpp"
+
+#include <memory>
+
+namespace reeve {
+
+/// Performs `mcp_request`s, and nothing else, on a thread of its own. A server starts at its first
+/// request, and stops when it has had none for `idle_time`.
+///
+/// `starter` and `client` must outlive the performer. Destroying it aborts what is left and stops
+/// its servers, which takes up to four seconds if one will not go.
+std::unique_ptr<performer> make_mcp_performer(launcher& starter, http_client& client,
+                                              duration idle_time = std::chrono::minutes{15});
+
+} // namespace reeve
