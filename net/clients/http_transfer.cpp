@@ -1,4 +1,4 @@
-#include "net/clients/http_hop.hpp"
+#include "net/clients/http_transfer.hpp"
 
 #include "runtime/base/limits.hpp"
 #include "runtime/base/text.hpp"
@@ -14,6 +14,8 @@ using kind = call_failure::kind;
 
 constexpr std::size_t max_header_bytes = std::size_t{256} * 1024;
 constexpr long connect_seconds = 30;
+/// The least that libcurl takes. Each open transfer keeps its buffer.
+constexpr long upload_buffer_bytes = 16L * 1024;
 /// A write that meets a connection just as the server closes it is in doubt, and some servers close
 /// after two idle seconds. libcurl rounds the idle time down, so this means "under two".
 constexpr long write_idle_seconds = 1;
@@ -31,15 +33,17 @@ std::string url_part(CURLU* url, CURLUPart part) {
   return text == nullptr ? "" : text;
 }
 
-} // namespace
-
+/// A request by any method but GET and HEAD, or one that a step marked with an `Idempotency-Key`.
 bool is_write(const http_request& request) {
   return (request.method != "GET" && request.method != "HEAD") ||
          find_header(request.headers, "idempotency-key");
 }
 
-http_hop::http_hop(const http_request& request, bool trusted, std::span<const allowed_host> allowed)
-    : request_(request), trusted_(trusted), allowed_(allowed) {
+} // namespace
+
+http_transfer::http_transfer(const http_request& request, const http_listener& listener,
+                             std::span<const allowed_host> allowed)
+    : request_(request), listener_(listener), allowed_(allowed) {
   if (!handle_ || !read_target() || !set_headers()) {
     handle_.reset();
     return;
@@ -49,7 +53,7 @@ http_hop::http_hop(const http_request& request, bool trusted, std::span<const al
 }
 
 /// The guard judges the host that libcurl itself reads in the URL.
-bool http_hop::read_target() {
+bool http_transfer::read_target() {
   if (curl_url_set(url_.get(), CURLUPART_URL, request_.url.c_str(), 0) != CURLUE_OK)
     return false;
   host_ = url_part(url_.get(), CURLUPART_HOST);
@@ -58,7 +62,7 @@ bool http_hop::read_target() {
   return true;
 }
 
-bool http_hop::set_headers() {
+bool http_transfer::set_headers() {
   // To libcurl, `Name:` means "leave your own out" and `Name;` is an empty value.
   std::vector<std::string> lines{"Expect:"};
   if (!find_header(request_.headers, "content-type"))
@@ -76,7 +80,7 @@ bool http_hop::set_headers() {
   return true;
 }
 
-void http_hop::set_method() {
+void http_transfer::set_method() {
   const auto& method = request_.method;
   if (method == "HEAD") {
     curl_easy_setopt(handle(), CURLOPT_NOBODY, 1L);
@@ -91,7 +95,7 @@ void http_hop::set_method() {
   }
 }
 
-void http_hop::set_options() {
+void http_transfer::set_options() {
   const auto set = [this](CURLoption option, auto value) {
     curl_easy_setopt(handle(), option, value);
   };
@@ -105,6 +109,7 @@ void http_hop::set_options() {
   set(CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_1});
   set(CURLOPT_CONNECTTIMEOUT, connect_seconds);
   set(CURLOPT_TCP_KEEPALIVE, 1L);
+  set(CURLOPT_UPLOAD_BUFFERSIZE, upload_buffer_bytes);
   set(CURLOPT_NOSIGNAL, 1L);
   // Closing a call must not wait for its name lookup.
   set(CURLOPT_QUICK_EXIT, 1L);
@@ -123,13 +128,13 @@ void http_hop::set_options() {
     set(option, this);
 }
 
-bool http_hop::admit(std::string_view address) {
+bool http_transfer::admit(std::string_view address) {
   // libcurl starts over, unasked, when a reused connection dies before any reply.
   if (left_ && is_write(request_)) {
     stopped_resend_ = true;
     return false;
   }
-  if (trusted_)
+  if (request_.trusted_host)
     return true;
   const auto resolved = parse_ip_address(address.substr(0, address.find('%')));
   refusal_ = resolved ? refuse_address(*resolved, host_, port_, allowed_)
@@ -138,33 +143,35 @@ bool http_hop::admit(std::string_view address) {
   return !refusal_;
 }
 
-curl_socket_t http_hop::on_open_socket(void* self, curlsocktype /*purpose*/, curl_sockaddr* peer) {
+curl_socket_t http_transfer::on_open_socket(void* self, curlsocktype /*purpose*/,
+                                            curl_sockaddr* peer) {
   std::array<char, NI_MAXHOST> address{};
   getnameinfo(&peer->addr, peer->addrlen, address.data(), address.size(), nullptr, 0,
               NI_NUMERICHOST);
-  if (!static_cast<http_hop*>(self)->admit(address.data()))
+  if (!static_cast<http_transfer*>(self)->admit(address.data()))
     return CURL_SOCKET_BAD;
   return socket(peer->family, peer->socktype | SOCK_CLOEXEC, peer->protocol);
 }
 
 /// Judges again, because a pooled connection may have been opened by a trusted call.
-int http_hop::on_before_send(void* self, char* peer, char* /*local*/, int /*peer_port*/,
-                             int /*local_port*/) {
-  auto& hop = *static_cast<http_hop*>(self);
-  if (!hop.admit(peer))
+int http_transfer::on_before_send(void* self, char* peer, char* /*local*/, int /*peer_port*/,
+                                  int /*local_port*/) {
+  auto& transfer = *static_cast<http_transfer*>(self);
+  if (!transfer.admit(peer))
     return CURL_PREREQFUNC_ABORT;
-  hop.left_ = true;
+  transfer.left_ = true;
   return CURL_PREREQFUNC_OK;
 }
 
-std::size_t http_hop::on_header(char* bytes, std::size_t /*one*/, std::size_t size, void* self) {
-  auto& hop = *static_cast<http_hop*>(self);
-  hop.header_bytes_ += size;
-  if (hop.header_bytes_ > max_header_bytes) {
-    hop.too_large_ = true;
+std::size_t http_transfer::on_header(char* bytes, std::size_t /*one*/, std::size_t size,
+                                     void* self) {
+  auto& transfer = *static_cast<http_transfer*>(self);
+  transfer.header_bytes_ += size;
+  if (transfer.header_bytes_ > max_header_bytes) {
+    transfer.too_large_ = true;
     return 0;
   }
-  auto& headers = hop.response_.headers;
+  auto& headers = transfer.response_.headers;
   const std::string_view line{bytes, size};
   if (line.starts_with("HTTP/"))
     headers.clear(); // Those were an interim response's.
@@ -175,17 +182,33 @@ std::size_t http_hop::on_header(char* bytes, std::size_t /*one*/, std::size_t si
   return size;
 }
 
-std::size_t http_hop::on_body(char* bytes, std::size_t /*one*/, std::size_t size, void* self) {
-  auto& hop = *static_cast<http_hop*>(self);
-  if (hop.response_.body.size() + size > limits::body_bytes) {
-    hop.too_large_ = true;
-    return 0;
-  }
-  hop.response_.body.append(bytes, size);
-  return size;
+std::size_t http_transfer::on_body(char* bytes, std::size_t /*one*/, std::size_t size, void* self) {
+  return static_cast<http_transfer*>(self)->take_body({bytes, size}) ? size : 0;
 }
 
-call_failure http_hop::classify(CURLcode code) const {
+void http_transfer::read_head() {
+  long status = 0;
+  curl_easy_getinfo(handle(), CURLINFO_RESPONSE_CODE, &status);
+  response_.status = static_cast<int>(status);
+  response_.url = request_.url;
+  const auto type = to_lower(find_header(response_.headers, "content-type").value_or(""));
+  streaming_ = listener_.streamed && status / 100 == 2 && type.starts_with("text/event-stream");
+}
+
+bool http_transfer::take_body(std::string_view bytes) {
+  if (response_.status == 0)
+    read_head();
+  if (streaming_) {
+    closed_by_listener_ = closed_by_listener_ || !listener_.streamed(response_, bytes);
+    return !closed_by_listener_;
+  }
+  too_large_ = too_large_ || response_.body.size() + bytes.size() > limits::body_bytes;
+  if (!too_large_)
+    response_.body.append(bytes);
+  return !too_large_;
+}
+
+call_failure http_transfer::classify(CURLcode code) const {
   const auto failure = [this](kind what, bool passing, std::string_view pattern,
                               const auto& detail) {
     return call_failure{
@@ -213,15 +236,12 @@ call_failure http_hop::classify(CURLcode code) const {
                  stopped_resend_ ? "closed without a reply" : detail);
 }
 
-result<http_response, call_failure> http_hop::finish(CURLcode code) {
-  if (code != CURLE_OK)
+result<http_response, call_failure> http_transfer::finish(CURLcode code) {
+  if (code != CURLE_OK && !closed_by_listener_)
     return classify(code);
-  long status = 0;
-  curl_easy_getinfo(handle(), CURLINFO_RESPONSE_CODE, &status);
-  if (status < 200)
+  read_head();
+  if (response_.status < 200)
     return classify(CURLE_GOT_NOTHING);
-  response_.status = static_cast<int>(status);
-  response_.url = request_.url;
   return std::move(response_);
 }
 

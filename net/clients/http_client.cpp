@@ -1,0 +1,246 @@
+#include "net/clients/http_client.hpp"
+
+#include "net/clients/curl_loop.hpp"
+#include "net/clients/http_transfer.hpp"
+#include "runtime/calls/http_call.hpp"
+#include "runtime/calls/url.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <mutex>
+#include <set>
+#include <thread>
+#include <unordered_map>
+
+namespace reeve {
+namespace {
+
+using clock = curl_loop::clock;
+using kind = call_failure::kind;
+using call_id = std::uint64_t;
+
+/// Keeps a deadline within the clock's range.
+constexpr duration longest_timeout = std::chrono::years{10};
+
+/// With fewer, a busy origin would pay for a handshake on every call.
+constexpr long pooled_connections = connections_per_origin + 512;
+
+struct open_call {
+  std::string group;
+  duration timeout;
+  clock::time_point deadline;
+  http_request request;
+  http_listener listener;
+  std::string origin;
+  std::unique_ptr<http_transfer> transfer; ///< Null while it waits its turn.
+};
+
+/// Cleans the request's URL, or says why the request can never be sent.
+std::optional<fault> prepare(http_request& request) {
+  auto url = clean_url(request.url);
+  if (!url)
+    return url.error();
+  request.url = *std::move(url);
+  for (const auto& [name, value] : request.headers)
+    if (auto wrong = check_header(name, value))
+      return wrong;
+  return std::nullopt;
+}
+
+/// The outcome if the call stops now; `why` is `timed_out` or `aborted`.
+call_failure interruption(const open_call& call, kind why, std::string_view words) {
+  const auto message = fmt::format("the call to {} {}", call.origin, words);
+  if (!call.transfer || !call.transfer->has_left())
+    return {kind::not_sent, message + " before a connection was ready", true, std::nullopt};
+  return {why, message, why == kind::timed_out, std::nullopt};
+}
+
+/// The calls that have not ended. For the client's thread only.
+class call_table {
+public:
+  call_table(curl_loop& loop, std::vector<allowed_host> allowed)
+      : loop_(loop), allowed_(std::move(allowed)) {}
+
+  void add(std::unique_ptr<open_call> call) {
+    if (const auto flaw = prepare(call->request))
+      return call->listener.done(call_failure{kind::forbidden, flaw->message, false, std::nullopt});
+    const auto id = ++last_id_;
+    call->origin = origin_of(call->request.url);
+    groups_.emplace(call->group, id);
+    deadlines_.emplace(call->deadline, id);
+    origins_[call->origin].waiting.insert(id);
+    changed_origins_.insert(call->origin);
+    calls_.emplace(id, std::move(call));
+  }
+
+  void abort(const std::string& group) {
+    for (auto next = groups_.lower_bound({group, 0});
+         next != groups_.end() && next->first == group;)
+      interrupt((next++)->second, kind::aborted, "was cut off");
+  }
+
+  void abort_all() {
+    while (!groups_.empty())
+      interrupt(groups_.begin()->second, kind::aborted, "was cut off by a shutdown");
+  }
+
+  void turn() {
+    end_overdue();
+    start_waiting();
+    const auto deadline = deadlines_.empty() ? clock::time_point::max() : deadlines_.begin()->first;
+    for (const auto& [transfer, code] : loop_.turn(deadline))
+      finish(transfers_.at(transfer), code);
+  }
+
+private:
+  struct origin_queue {
+    std::size_t connections = 0;
+    std::set<call_id> waiting;
+  };
+
+  /// Gives up the call's connection, or its place in the queue.
+  void release(call_id id, const open_call& call) {
+    auto& queue = origins_[call.origin];
+    changed_origins_.insert(call.origin);
+    queue.waiting.erase(id);
+    if (call.transfer) {
+      loop_.remove(call.transfer->handle());
+      transfers_.erase(call.transfer->handle());
+      --queue.connections;
+    }
+  }
+
+  void start_waiting() {
+    for (const auto& origin : std::exchange(changed_origins_, {})) {
+      auto& queue = origins_[origin];
+      while (queue.connections < connections_per_origin && !queue.waiting.empty())
+        start(queue.waiting.extract(queue.waiting.begin()).value(), queue);
+      if (queue.connections == 0)
+        origins_.erase(origin);
+    }
+  }
+
+  void start(call_id id, origin_queue& queue) {
+    auto& call = *calls_.at(id);
+    auto transfer = std::make_unique<http_transfer>(call.request, call.listener, allowed_);
+    if (transfer->handle() == nullptr)
+      return end(id, call_failure{kind::forbidden, call.origin + " is no usable host", false,
+                                  std::nullopt});
+    call.transfer = std::move(transfer);
+    transfers_.emplace(call.transfer->handle(), id);
+    ++queue.connections;
+    loop_.add(call.transfer->handle());
+  }
+
+  void finish(call_id id, CURLcode code) { end(id, calls_.at(id)->transfer->finish(code)); }
+
+  void end_overdue() {
+    const auto now = clock::now();
+    while (!deadlines_.empty() && deadlines_.begin()->first <= now) {
+      const auto id = deadlines_.begin()->second;
+      interrupt(id, kind::timed_out, "timed out after " + format_duration(calls_.at(id)->timeout));
+    }
+  }
+
+  void interrupt(call_id id, kind why, std::string_view words) {
+    end(id, interruption(*calls_.at(id), why, words));
+  }
+
+  void end(call_id id, result<http_response, call_failure> outcome) {
+    const auto call = std::move(calls_.extract(id).mapped());
+    release(id, *call);
+    groups_.erase({call->group, id});
+    deadlines_.erase({call->deadline, id});
+    call->listener.done(std::move(outcome));
+  }
+
+  curl_loop& loop_;
+  const std::vector<allowed_host> allowed_;
+  call_id last_id_ = 0;
+  std::unordered_map<call_id, std::unique_ptr<open_call>> calls_;
+  std::unordered_map<CURL*, call_id> transfers_;
+  std::set<std::pair<std::string, call_id>> groups_;
+  std::set<std::pair<clock::time_point, call_id>> deadlines_;
+  std::unordered_map<std::string, origin_queue> origins_;
+  std::set<std::string> changed_origins_;
+};
+
+class curl_client final : public http_client {
+public:
+  explicit curl_client(std::vector<allowed_host> allowed)
+      : calls_(loop_, std::move(allowed)), thread_([this] { run(); }) {}
+
+  ~curl_client() override {
+    post(stop{});
+    thread_.join();
+  }
+
+  void send(std::string group, http_request request, duration timeout,
+            http_listener listener) override {
+    timeout = std::clamp(timeout, duration::zero(), longest_timeout);
+    post(std::make_unique<open_call>(open_call{std::move(group),
+                                               timeout,
+                                               clock::now() + timeout,
+                                               std::move(request),
+                                               std::move(listener),
+                                               {},
+                                               nullptr}));
+  }
+
+  void abort(std::string group) override { post(abort_group{std::move(group)}); }
+
+private:
+  struct abort_group {
+    std::string name;
+  };
+  struct stop {};
+  using order = std::variant<std::unique_ptr<open_call>, abort_group, stop>;
+
+  void post(order next) {
+    const std::lock_guard lock{mutex_};
+    if (inbox_.empty())
+      loop_.wake();
+    inbox_.push_back(std::move(next));
+  }
+
+  /// False if there were none.
+  bool take_orders() {
+    std::vector<order> orders;
+    {
+      const std::lock_guard lock{mutex_};
+      orders.swap(inbox_);
+    }
+    for (auto& next : orders)
+      std::visit(
+          overloaded{[this](std::unique_ptr<open_call>& call) { calls_.add(std::move(call)); },
+                     [this](abort_group& group) { calls_.abort(group.name); },
+                     [this](stop&) { stopping_ = true; }},
+          next);
+    return !orders.empty();
+  }
+
+  void run() {
+    for (take_orders(); !stopping_; take_orders())
+      calls_.turn();
+    // A `done` may ask for another call.
+    do
+      calls_.abort_all();
+    while (take_orders());
+  }
+
+  curl_loop loop_{pooled_connections};
+  call_table calls_;
+  bool stopping_ = false;
+  std::mutex mutex_;
+  std::vector<order> inbox_;
+  std::thread thread_;
+};
+
+} // namespace
+
+std::unique_ptr<http_client> http_client::make(std::vector<allowed_host> allowed) {
+  return std::make_unique<curl_client>(std::move(allowed));
+}
+
+} // namespace reeve
