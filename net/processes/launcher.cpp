@@ -3,6 +3,7 @@
 #include "net/processes/keeper.hpp"
 #include "net/processes/launcher_process.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/epoll.h>
 #include <sys/socket.h>
@@ -10,6 +11,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <csignal>
 #include <map>
 #include <mutex>
@@ -81,6 +83,25 @@ public:
     if (!reporter_.joinable())
       reporter_ = std::thread{[this] { report_endings(); }};
     return std::make_unique<kept_tree>(*pid, std::move(keeper));
+  }
+
+  result<descriptor> socket_beside(int pid) override {
+    const auto refusal = [](int error) {
+      return fault{"cannot enter the sandbox's network: " + std::generic_category().message(error)};
+    };
+    const descriptor network{
+        open(fmt::format("/proc/{}/ns/net", pid).c_str(), O_RDONLY | O_CLOEXEC)};
+    auto channel = make_channel();
+    if (!network || !channel.ours ||
+        !send_descriptors(orders_.get(), std::array{channel.theirs.get(), network.get()}))
+      return refusal(errno);
+    channel.theirs = {};
+    if (const int error = receive_number(channel.ours.get()).value_or(EPIPE); error != 0)
+      return refusal(std::abs(error));
+    auto made = receive_descriptors(channel.ours.get());
+    if (!made || made->empty())
+      return refusal(EMFILE);
+    return std::move(made->front());
   }
 
 private:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "net/processes/descriptor.hpp"
 #include "runtime/base/headers.hpp"
 #include "runtime/base/result.hpp"
 
@@ -39,6 +40,9 @@ public:
   /// the first process has exited and no descendant is left. A signal gives 128 plus its number.
   virtual result<std::unique_ptr<process_tree>>
   launch(const launch_order& order, std::function<void(int exit_code)> ended) = 0;
+
+  /// An unbound, non-blocking TCP socket in the network of the sandbox that `pid` is in.
+  virtual result<descriptor> socket_beside(int pid) = 0;
 };
 
 } // namespace reeve

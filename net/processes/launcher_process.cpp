@@ -2,6 +2,7 @@
 
 #include "net/processes/keeper.hpp"
 #include "net/processes/process_table.hpp"
+#include "net/processes/socket_maker.hpp"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -68,6 +69,8 @@ void serve_orders(int orders) {
     } else if (const int keeper = fork(); keeper == 0) {
       channel = {};
       exits = {};
+      if (is_network_namespace(given->at(1)))
+        make_socket(given->at(0), given->at(1));
       keep_tree(std::move(*given));
     } else if (keeper > 0) {
       keepers.insert(keeper);

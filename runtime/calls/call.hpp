@@ -126,7 +126,8 @@ struct mcp_request {
 };
 
 struct mcp_reply {
-  /// Of a call: structured content, else the text. Of a listing: every tool's definition, in a list.
+  /// Of a call: structured content, else the text. Of a listing: every tool's definition, in a
+  /// list.
   json::value value;
   bool is_structured = false;
   bool is_error = false; ///< The tool, or the server, refused the call; `value` says why.
@@ -152,13 +153,14 @@ struct sandbox_request {
   std::string directory; ///< Names the working directory, which outlives commands and restarts.
   std::string library;   ///< Names the workspace's Library. Both are safe as file names.
   library_access library_mode = library_access::none;
-  std::vector<std::string> network;      ///< `host`, `host:port`, `*.host` or `*`.
-  std::vector<std::string> closed_urls;  ///< Their hosts stay out of reach, whatever `network` says.
+  std::vector<std::string> network;     ///< `host`, `host:port`, `*.host` or `*`.
+  std::vector<std::string> closed_urls; ///< Their hosts stay out of reach, whatever `network` says.
   std::optional<repository> repo;
-  std::string command; ///< For `sh -c`.
+  std::string command; ///< A script for `sh`.
   header_list environment;
   std::string input;
   /// If not empty, nothing is run: the clone's commits are pushed to this branch, never by force.
+  /// The result's `output` is then the name of the branch that was cloned.
   std::string push_to;
 };
 
@@ -167,6 +169,7 @@ struct command_result {
   std::string output; ///< Both are UTF-8.
   std::string errors;
   std::string stopped_by; ///< Which limit ended the command, in words; empty if none did.
+  duration worked{};      ///< Cloning counts, and waiting for a free sandbox does not.
 };
 
 /// A call that gave no reply that a step can use.
@@ -191,7 +194,7 @@ struct call_failure {
 };
 
 using call = std::variant<http_request, model_request, mcp_request, sandbox_request>;
-using call_outcome = 
+using call_outcome =
     std::variant<http_response, model_reply, mcp_reply, command_result, call_failure>;
 
 } // namespace reeve

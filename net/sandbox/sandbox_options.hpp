@@ -1,0 +1,33 @@
+#pragma once
+
+#include "runtime/base/limits.hpp"
+#include "runtime/policy/address_guard.hpp"
+
+#include <filesystem>
+#include <vector>
+
+namespace reeve {
+
+/// Each holds for one command, with all that it starts.
+struct sandbox_limits {
+  std::size_t memory_bytes = 2048 * limits::megabyte; ///< Files in /tmp and /dev/shm count.
+  std::size_t processes = 512;                        ///< Threads count.
+  std::size_t output_bytes = 4 * limits::megabyte;    ///< Of both streams together.
+  /// A command is stopped if it runs while the disk fills beyond this, which the store needs.
+  std::size_t free_disk_bytes = 256 * limits::megabyte;
+};
+
+struct sandbox_options {
+  /// For working directories and Libraries. It is made when it is first needed.
+  std::filesystem::path folder;
+  /// The server's own folders and files, such as the data folder. A sandbox sees none of them, even
+  /// if they lie within its system. `folder` need not be named.
+  std::vector<std::filesystem::path> hidden;
+  /// Shown read-only beside /usr, such as a toolchain under /opt.
+  std::vector<std::filesystem::path> extra_system;
+  std::vector<allowed_host> allowed; ///< The `--allow-host` values.
+  sandbox_limits limits;
+  std::size_t at_once = 16; ///< Further commands wait their turn, within their timeout.
+};
+
+} // namespace reeve
