@@ -156,10 +156,11 @@ struct sandbox_request {
   std::vector<std::string> network;     ///< `host`, `host:port`, `*.host` or `*`.
   std::vector<std::string> closed_urls; ///< Their hosts stay out of reach, whatever `network` says.
   std::optional<repository> repo;
-  std::string command; ///< For `sh -c`.
+  std::string command; ///< A script for `sh`.
   header_list environment;
   std::string input;
   /// If not empty, nothing is run: the clone's commits are pushed to this branch, never by force.
+  /// The result's `output` is then the name of the branch that was cloned.
   std::string push_to;
 };
 
@@ -168,6 +169,7 @@ struct command_result {
   std::string output; ///< Both are UTF-8.
   std::string errors;
   std::string stopped_by; ///< Which limit ended the command, in words; empty if none did.
+  duration worked{};      ///< Cloning counts, and waiting for a free sandbox does not.
 };
 
 /// A call that gave no reply that a step can use.
