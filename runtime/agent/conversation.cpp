@@ -30,7 +30,8 @@ constexpr std::size_t distracting_bytes = 1500;
 /// A quarter of the window, or less if the task and the answer leave less.
 std::size_t context_bytes(const model_definition& model, std::size_t task_bytes) {
   const std::int64_t window = model.context_tokens * bytes_per_token;
-  const auto spare = static_cast<std::int64_t>(room_for_input(model)) - static_cast<std::int64_t>(task_bytes);
+  const auto spare =
+      static_cast<std::int64_t>(room_for_input(model)) - static_cast<std::int64_t>(task_bytes);
   return static_cast<std::size_t>(
       std::clamp(std::min(window / 4, spare), least_context_bytes, most_context_bytes));
 }

@@ -13,7 +13,8 @@ std::string fence(std::string_view data);
 
 /// The messages that begin an agent step. The prompt stays in charge: text templated into it is
 /// marked as untrusted, and the stimulus and the trigger's headers follow it as fenced context,
-/// limited to what suits the model's window, with secret-looking fields redacted. Equal arguments give equal messages.
+/// limited to what suits the model's window, with secret-looking fields redacted. Equal arguments
+/// give equal messages.
 result<std::vector<chat_message>> open_conversation(const agent_step& agent,
                                                     const model_definition& model,
                                                     const scope& data, const json::value& stimulus,

@@ -40,20 +40,24 @@ money cost_of(const token_usage& usage, const token_prices& price) {
   return static_cast<money>(std::min((total + priced_tokens - 1) / priced_tokens, most_money));
 }
 
-std::int64_t most_tokens_in(std::span<const chat_message> messages, std::span<const tool_offer> tools) {
+std::int64_t most_tokens_in(std::span<const chat_message> messages,
+                            std::span<const tool_offer> tools) {
   auto pieces = messages.size() + tools.size();
   for (const auto& message : messages)
     pieces += message.calls.size();
-  return static_cast<std::int64_t>(size_of(messages) + size_of(tools) + pieces * tokens_around_piece) +
+  return static_cast<std::int64_t>(size_of(messages) + size_of(tools) +
+                                   pieces * tokens_around_piece) +
          tokens_around_conversation + (tools.empty() ? 0 : tokens_around_tools);
 }
 
-price_range price_of_question(std::int64_t input_tokens, std::uint32_t max_output_tokens, const token_prices& price) {
+price_range price_of_question(std::int64_t input_tokens, std::uint32_t max_output_tokens,
+                              const token_prices& price) {
   return {cost_of({input_tokens, std::min(least_output_tokens, max_output_tokens)}, dearest(price)),
           cost_of({input_tokens, max_output_tokens}, dearest(price))};
 }
 
-std::uint32_t output_tokens_for(money amount, std::int64_t input_tokens, std::uint32_t max_output_tokens, const token_prices& price) {
+std::uint32_t output_tokens_for(money amount, std::int64_t input_tokens,
+                                std::uint32_t max_output_tokens, const token_prices& price) {
   if (price.output == 0)
     return max_output_tokens;
   const auto spare = amount * priced_tokens - millionths(input_tokens, dearest(price).input);
@@ -61,7 +65,8 @@ std::uint32_t output_tokens_for(money amount, std::int64_t input_tokens, std::ui
 }
 
 money cost_of_time(duration span, money per_hour) {
-  return static_cast<money>(std::min((wide{span.count()} * per_hour + one_hour - 1) / one_hour, most_money));
+  return static_cast<money>(
+      std::min((wide{span.count()} * per_hour + one_hour - 1) / one_hour, most_money));
 }
 
 duration time_for(money amount, money per_hour) {

@@ -10,13 +10,16 @@ namespace reeve {
 money cost_of(const token_usage& usage, const token_prices& price);
 
 /// The most tokens that these can come to, since no token is shorter than a byte.
-std::int64_t most_tokens_in(std::span<const chat_message> messages, std::span<const tool_offer> tools = {});
+std::int64_t most_tokens_in(std::span<const chat_message> messages,
+                            std::span<const tool_offer> tools = {});
 
 /// From the shortest useful answer to the longest allowed one, with the input at its dearest price.
-price_range price_of_question(std::int64_t input_tokens, std::uint32_t max_output_tokens, const token_prices& price);
+price_range price_of_question(std::int64_t input_tokens, std::uint32_t max_output_tokens,
+                              const token_prices& price);
 
 /// The longest answer that `amount` pays for. `amount` is within `price_of_question`.
-std::uint32_t output_tokens_for(money amount, std::int64_t input_tokens, std::uint32_t max_output_tokens, const token_prices& price);
+std::uint32_t output_tokens_for(money amount, std::int64_t input_tokens,
+                                std::uint32_t max_output_tokens, const token_prices& price);
 
 /// Rounds up, and down.
 money cost_of_time(duration span, money per_hour);

@@ -19,19 +19,24 @@ std::string full_name(const offered_tool& tool) {
 }
 
 std::string legal_spelling(std::string name) {
-  std::replace_if(name.begin(), name.end(), [](char c) { return !is_ascii_letter(c) && !is_ascii_digit(c) && c != '-'; }, '_');
+  std::replace_if(
+      name.begin(), name.end(),
+      [](char c) { return !is_ascii_letter(c) && !is_ascii_digit(c) && c != '-'; }, '_');
   return name.substr(0, longest_name);
 }
 
-tool_facts with_text_arguments(std::string name, std::string description, std::initializer_list<std::string_view> arguments) {
+tool_facts with_text_arguments(std::string name, std::string description,
+                               std::initializer_list<std::string_view> arguments) {
   json::object properties;
   json::array required;
   for (const auto argument : arguments) {
     properties[argument] = json::object{{"type", "string"}};
     required.emplace_back(argument);
   }
-  return {std::move(name), std::move(description),
-          to_json(json::object{{"type", "object"}, {"required", required}, {"properties", properties}}), action_class::sandbox};
+  return {
+      std::move(name), std::move(description),
+      to_json(json::object{{"type", "object"}, {"required", required}, {"properties", properties}}),
+      action_class::sandbox};
 }
 
 } // namespace
@@ -56,19 +61,25 @@ void name_offers(std::vector<offered_tool>& tools) {
 }
 
 tool_offer report_failure_tool() {
-  auto tool = with_text_arguments(std::string{report_failure_name}, "Gives up on the task, and says why.", {"reason"});
+  auto tool = with_text_arguments(std::string{report_failure_name},
+                                  "Gives up on the task, and says why.", {"reason"});
   return {std::move(tool.name), std::move(tool.description), std::move(tool.schema)};
 }
 
 const std::vector<tool_facts>& sandbox_tools() {
   static const std::vector tools{
-      with_text_arguments("shell", "Runs a command with sh in the working directory. Files last from one command to the next, and processes do not.", {"command"}),
+      with_text_arguments("shell",
+                          "Runs a command with sh in the working directory. Files last from one "
+                          "command to the next, and processes do not.",
+                          {"command"}),
       with_text_arguments("read_file", "Gives the text of a file.", {"path"}),
-      with_text_arguments("write_file", "Creates or replaces a file, and the folders above it.", {"path", "content"})};
+      with_text_arguments("write_file", "Creates or replaces a file, and the folders above it.",
+                          {"path", "content"})};
   return tools;
 }
 
-result<sandbox_request> with_sandbox_tool(sandbox_request request, std::string_view tool, const json::value& arguments) {
+result<sandbox_request> with_sandbox_tool(sandbox_request request, std::string_view tool,
+                                          const json::value& arguments) {
   const auto* needed = tool == "shell" ? "command" : "path";
   const auto text = text_member(arguments, needed);
   if (text.empty())

@@ -22,6 +22,7 @@ inline constexpr std::string_view rules_for_tools =
 const std::vector<tool_facts>& sandbox_tools();
 
 /// Sets the command that carries out one of them.
-result<sandbox_request> with_sandbox_tool(sandbox_request request, std::string_view tool, const json::value& arguments);
+result<sandbox_request> with_sandbox_tool(sandbox_request request, std::string_view tool,
+                                          const json::value& arguments);
 
 } // namespace reeve

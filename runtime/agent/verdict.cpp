@@ -26,9 +26,11 @@ verdict read_verdict(const model_reply& reply) {
   constexpr std::size_t longest_reason = 1000;
   if (reply.calls.size() == 1 && reply.calls.front().name == verdict_tool().name) {
     const auto given = parse_json(reply.calls.front().arguments);
-    if (const auto* allow = given ? member(*given, "allow") : nullptr; allow != nullptr && allow->is_bool()) {
+    if (const auto* allow = given ? member(*given, "allow") : nullptr;
+        allow != nullptr && allow->is_bool()) {
       const auto reason = shorten(trim(text_member(*given, "reason")), longest_reason);
-      return {allow->get_bool(), reason.empty() ? "the judge gave no reason" : "the judge said: " + reason};
+      return {allow->get_bool(),
+              reason.empty() ? "the judge gave no reason" : "the judge said: " + reason};
     }
   }
   return {false, "the judge gave no clear verdict"};

@@ -11,7 +11,8 @@ constexpr std::size_t least_result_bytes = 200;
 constexpr std::size_t most_result_bytes = 60'000;
 
 std::size_t character_start(std::string_view text, std::size_t offset) {
-  while (offset > 0 && offset < text.size() && (static_cast<unsigned char>(text[offset]) & 0xc0U) == 0x80U)
+  while (offset > 0 && offset < text.size() &&
+         (static_cast<unsigned char>(text[offset]) & 0xc0U) == 0x80U)
     --offset;
   return offset;
 }
@@ -37,12 +38,14 @@ std::size_t size_of(std::span<const tool_offer> tools) {
 }
 
 std::size_t room_for_input(const model_definition& model, std::uint32_t overflows) {
-  const auto tokens = model.context_tokens - std::min(model.max_output_tokens, model.context_tokens / 2);
+  const auto tokens =
+      model.context_tokens - std::min(model.max_output_tokens, model.context_tokens / 2);
   return static_cast<std::size_t>(tokens * bytes_per_token) >> overflows;
 }
 
 std::size_t room_for_result(std::size_t room, std::size_t calls) {
-  return std::clamp(room / 3 / std::max<std::size_t>(calls, 1), least_result_bytes, most_result_bytes);
+  return std::clamp(room / 3 / std::max<std::size_t>(calls, 1), least_result_bytes,
+                    most_result_bytes);
 }
 
 std::string cut_for_model(std::string_view text, std::size_t bytes) {
@@ -50,7 +53,8 @@ std::string cut_for_model(std::string_view text, std::size_t bytes) {
     return std::string{text};
   const auto head = character_start(text, bytes - bytes / 4);
   const auto tail = character_start(text, text.size() - bytes / 4);
-  return fmt::format("{}\n[… {} bytes were cut here to fit …]\n{}", text.substr(0, head), tail - head, text.substr(tail));
+  return fmt::format("{}\n[… {} bytes were cut here to fit …]\n{}", text.substr(0, head),
+                     tail - head, text.substr(tail));
 }
 
 std::size_t messages_to_drop(std::span<const chat_message> turns, std::size_t room) {

@@ -16,8 +16,9 @@ version_ptr read_version(const saved_definition& saved, const vault& sealer) {
   masker credentials;
   for (const auto& [name, text] : source.kept)
     credentials.add(text);
-  return std::make_shared<automation_version>(automation_version{std::move(read.definition), std::move(read.references),
-                         saved.saved_by.is_admin(), std::move(credentials), 2048 + 8 * saved.resolved.size()});
+  return std::make_shared<automation_version>(automation_version{
+      std::move(read.definition), std::move(read.references), saved.saved_by.is_admin(),
+      std::move(credentials), 2048 + 8 * saved.resolved.size()});
 }
 
 } // namespace
@@ -32,7 +33,8 @@ version_ptr catalogue::get(row_source& rows, automation_id automation, std::uint
     found = old.mapped();
   } else {
     lock.unlock();
-    found = read_version(load_existing<saved_definition>(rows, keys::version(automation, version)), *sealer_);
+    found = read_version(load_existing<saved_definition>(rows, keys::version(automation, version)),
+                         *sealer_);
     lock.lock();
   }
   if (recent_weight_ > shelf_weight) {

@@ -16,7 +16,7 @@ struct automation_version {
   automation_definition definition;
   std::vector<reference> references;
   bool by_admin = false;
-  masker credentials; ///< The inline ones.
+  masker credentials;     ///< The inline ones.
   std::size_t weight = 0; ///< A guess at its size in memory.
 };
 

@@ -46,7 +46,8 @@ void handle(turn& now, const set_paused& command) {
 
 void handle(turn& now, const show_trust& command) {
   if (auto automation = open(now, command.name))
-    now.respond(200, view_trust(load_trust(now.rows, automation->id()), automation->definition().autonomy));
+    now.respond(
+        200, view_trust(load_trust(now.rows, automation->id()), automation->definition().autonomy));
 }
 
 void handle(turn& now, const show_webhook& command) {

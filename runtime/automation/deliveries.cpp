@@ -188,14 +188,14 @@ void replay(automation_turn& automation, const replay_delivery& command) {
     return now.refuse(409, fmt::format("The body of this {} delivery was not kept, so it cannot be "
                                        "replayed.",
                                        name_of(first->outcome)));
-  const auto run =
-      make_run_and_answer(automation, {first->trigger, *stored, decode_stored(stored->body), command.rehearsal});
+  const auto run = make_run_and_answer(
+      automation, {first->trigger, *stored, decode_stored(stored->body), command.rehearsal});
   if (!run || command.rehearsal)
     return;
   now.audit(automation.record.workspace, "delivery.replayed", to_string(id));
   log_delivery(
-        automation, automation.next_stamp(),
-        {first->trigger, outcome::started, "a replay of " + to_string(id), run, false, true});
+      automation, automation.next_stamp(),
+      {first->trigger, outcome::started, "a replay of " + to_string(id), run, false, true});
 }
 
 } // namespace reeve

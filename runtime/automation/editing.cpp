@@ -52,7 +52,8 @@ bool same_work(const json::value& before, const json::value& after) {
   const std::array<std::string_view, 5> parts{"steps", "prompt", "model", "tools", "sandbox"};
   return std::all_of(parts.begin(), parts.end(), [&](std::string_view key) {
     const auto *old_part = member(before, key), *new_part = member(after, key);
-    return old_part != nullptr && new_part != nullptr ? same_json(*old_part, *new_part) : old_part == new_part;
+    return old_part != nullptr && new_part != nullptr ? same_json(*old_part, *new_part)
+                                                      : old_part == new_part;
   });
 }
 
@@ -65,15 +66,18 @@ std::string_view listened_connector(const automation_definition& definition) {
 bool may_enable(turn& now, bool has_seat) {
   const auto limit = now.workspaces->at(now.caller->workspace).settings.max_enabled_automations;
   if (limit && !has_seat)
-    now.refuse(409, fmt::format("This workspace's `max_enabled_automations` is {}, and that many are "
-                                "enabled. Pause one, save this one with `enabled: false`, or ask the "
-                                "operator to raise the limit.", *limit));
+    now.refuse(409,
+               fmt::format("This workspace's `max_enabled_automations` is {}, and that many are "
+                           "enabled. Pause one, save this one with `enabled: false`, or ask the "
+                           "operator to raise the limit.",
+                           *limit));
   return !now.reply.refused();
 }
 
 void audit(automation_turn& automation, const char* action) {
   const auto& record = automation.record;
-  automation.now.audit(record.workspace, action, record.name, object_writer{}.number("version", record.version).finish());
+  automation.now.audit(record.workspace, action, record.name,
+                       object_writer{}.number("version", record.version).finish());
 }
 
 void adopt(automation_turn& automation, const save_automation& command,
@@ -88,7 +92,8 @@ void adopt(automation_turn& automation, const save_automation& command,
   if (is_active && !was_active && !may_enable(automation.now, command.has_seat))
     return;
   relist_automation(rows, record);
-  relist_listener(rows, record, before ? listened_connector(automation.definition()) : "", listened_connector(definition));
+  relist_listener(rows, record, before ? listened_connector(automation.definition()) : "",
+                  listened_connector(definition));
   record.version = next.version;
   rows.put(keys::version(record.id, next.version), next);
   rows.put(keys::automation(record.id), record);

@@ -88,8 +88,9 @@ void retry(automation_turn& automation, const retry_run& command) {
   // What a rehearsal finished never really happened, and a rehearsal may not touch real files.
   const bool rehearsal = command.rehearsal || run->rehearsal;
   const auto made = make_run_and_answer(
-      automation, {run->trigger, stored, decode_stored(stored.body), rehearsal, run->id, *std::move(carried),
-                   rehearsal == run->rehearsal ? run->sandbox_of : std::nullopt});
+      automation,
+      {run->trigger, stored, decode_stored(stored.body), rehearsal, run->id, *std::move(carried),
+       rehearsal == run->rehearsal ? run->sandbox_of : std::nullopt});
   if (!made || rehearsal != run->rehearsal)
     return;
   now.rows.put(keys::part(run->id, run_part::retried_as), *made);

@@ -50,7 +50,8 @@ result<run_record, turned_away> make_run(automation_turn& automation, run_reques
                     .version = automation.record.version,
                     .trigger = request.trigger,
                     .retry_of = request.retry_of,
-.rehearsal = request.rehearsal, .sandbox_of = request.sandbox_of};
+                    .rehearsal = request.rehearsal,
+                    .sandbox_of = request.sandbox_of};
   if (const auto& rule = definition.concurrency; rule && !request.rehearsal) {
     auto ticket = enter_lane(automation, *rule, group_of(rule->key, request), header.id);
     if (!ticket)
@@ -114,8 +115,9 @@ void start_on_demand(automation_turn& automation, const start_run& command) {
     return automation.now.refuse(422, "The body does not fit the automation's `inputs`.",
                                  filled.error());
   const payload_record stored{{"application/json", {}, to_json(*filled)}, data.stored.headers};
-  make_run_and_answer(automation,
-                      {trigger, stored, std::make_shared<json::value>(*std::move(filled)), command.rehearsal});
+  make_run_and_answer(
+      automation,
+      {trigger, stored, std::make_shared<json::value>(*std::move(filled)), command.rehearsal});
 }
 
 } // namespace reeve

@@ -11,7 +11,9 @@ void take_trust_report(automation_turn& automation, const trust_report& report) 
   auto trust = load_trust(automation.now.rows, automation.id());
   if (report.harm) {
     auto& tally = trust.classes.at(static_cast<std::size_t>(*report.harm));
-    ++(report.what == approved ? tally.approved : report.what == rejected ? tally.rejected : tally.blocked);
+    ++(report.what == approved   ? tally.approved
+       : report.what == rejected ? tally.rejected
+                                 : tally.blocked);
   }
   if (report.what != approved)
     trust.streak = 0;

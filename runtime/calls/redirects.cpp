@@ -21,17 +21,21 @@ bool is_redirect(const http_response& response) {
          find_header(response.headers, "location");
 }
 
-result<redirect> follow_redirect(const http_response& response, std::string_view method, detour so_far) {
+result<redirect> follow_redirect(const http_response& response, std::string_view method,
+                                 detour so_far) {
   const auto origin = origin_of(response.url);
   if (++so_far.redirects > most_redirects)
     return fault{fmt::format("{} redirected more than {} times", origin, most_redirects)};
   auto url = resolve_url(response.url, find_header(response.headers, "location").value_or(""));
   if (!url)
-    return fault{fmt::format("{} redirected to an unusable place: {}", origin, url.error().message)};
+    return fault{
+        fmt::format("{} redirected to an unusable place: {}", origin, url.error().message)};
   const bool leaves = origin_of(*url) != origin;
   const bool writes = class_of_method(method) != action_class::read;
   if (writes && leaves && keeps_method(response.status))
-    return fault{fmt::format("{} redirected a write to {}, another origin; call that URL directly if you trust it", origin, origin_of(*url))};
+    return fault{fmt::format(
+        "{} redirected a write to {}, another origin; call that URL directly if you trust it",
+        origin, origin_of(*url))};
   so_far.as_read |= writes && !keeps_method(response.status);
   so_far.other_origin |= leaves;
   return redirect{*std::move(url), std::move(so_far)};
@@ -47,7 +51,8 @@ http_request on_detour(http_request request, std::string url, const detour& way)
     request.body.clear();
   std::erase_if(request.headers, [&](const auto& header) {
     const auto name = to_lower(header.first);
-    return is_foreign ? name != "accept" : way.as_read && (name.starts_with("content-") || name == "idempotency-key");
+    return is_foreign ? name != "accept"
+                      : way.as_read && (name.starts_with("content-") || name == "idempotency-key");
   });
   return request;
 }

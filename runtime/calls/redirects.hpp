@@ -14,7 +14,8 @@ struct redirect {
 bool is_redirect(const http_response& response);
 
 /// Where the response to a `method` request leads. `so_far` is how that request was reached.
-result<redirect> follow_redirect(const http_response& response, std::string_view method, detour so_far);
+result<redirect> follow_redirect(const http_response& response, std::string_view method,
+                                 detour so_far);
 
 /// The request as it goes to `url`. Nothing that could be a credential goes to another origin.
 http_request on_detour(http_request request, std::string url, const detour& way);

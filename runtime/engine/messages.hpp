@@ -51,7 +51,7 @@ struct save_request {
 struct save_automation {
   save_request save;
   std::shared_ptr<const automation_definition> definition;
-  std::string entropy; ///< For two tokens.
+  std::string entropy;   ///< For two tokens.
   bool has_seat = false; ///< The workspace has room for it among its enabled automations.
 };
 struct delete_automation {
@@ -96,8 +96,8 @@ struct replay_delivery {
 };
 
 using automation_command =
-    std::variant<save_automation, delete_automation, show_automation, set_paused, show_trust, show_webhook,
-                 start_run, retry_run, take_delivery, replay_delivery, notice>;
+    std::variant<save_automation, delete_automation, show_automation, set_paused, show_trust,
+                 show_webhook, start_run, retry_run, take_delivery, replay_delivery, notice>;
 
 // To runs.
 
@@ -192,8 +192,9 @@ struct remember_answer {
   std::optional<answer> given;
 };
 
-using workspace_command =
-    std::variant<ensure_owner, create_workspace, change_settings, show_usage, save_member, remove_member, make_key, revoke_key, claim_seat, save_resource, delete_resource, remember_answer, letter>;
+using workspace_command = std::variant<ensure_owner, create_workspace, change_settings, show_usage,
+                                       save_member, remove_member, make_key, revoke_key, claim_seat,
+                                       save_resource, delete_resource, remember_answer, letter>;
 
 /// An `Idempotency-Key`.
 struct idempotency_claim {

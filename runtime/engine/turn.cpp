@@ -35,7 +35,8 @@ bool turn::accept(const letter& sent) {
   return true;
 }
 
-void turn::audit(workspace_id workspace, std::string action, std::string subject, std::string details) {
+void turn::audit(workspace_id workspace, std::string action, std::string subject,
+                 std::string details) {
   auto key = keys::spread(held.shard, keys::family::audit, workspace);
   append_number(key, now.time_since_epoch().count());
   auto bytes = encode(audit_record{now, caller->number, caller->email, std::move(action),

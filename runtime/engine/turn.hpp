@@ -48,9 +48,9 @@ struct workspace_changed {};
 } // namespace effects
 
 /// Happens only once the decision's batch is durable.
-using effect =
-    std::variant<effects::start_call, effects::abort_calls, effects::timer_set, effects::deliver, effects::mail, effects::discard_directory,
-                 effects::resume, effects::run_changed, effects::workspace_changed>;
+using effect = std::variant<effects::start_call, effects::abort_calls, effects::timer_set,
+                            effects::deliver, effects::mail, effects::discard_directory,
+                            effects::resume, effects::run_changed, effects::workspace_changed>;
 
 /// This node's hold on a shard.
 struct tenure {
@@ -93,7 +93,8 @@ struct turn {
   [[nodiscard]] bool accept(const letter& sent);
 
   /// Records what the caller did. `details` is a JSON object.
-  void audit(workspace_id workspace, std::string action, std::string subject, std::string details = {});
+  void audit(workspace_id workspace, std::string action, std::string subject,
+             std::string details = {});
 
   void respond(int status, std::string body);
   void refuse(int status, std::string reason, findings errors = {});

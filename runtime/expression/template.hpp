@@ -28,8 +28,7 @@ public:
   [[nodiscard]] result<std::string> render_text(const scope& data) const;
   /// Like `render_text`, with each hole's text passed through `wrap`.
   [[nodiscard]] result<std::string>
-  render_wrapped(const scope& data,
-                 const std::function<std::string(std::string_view)>& wrap) const;
+  render_wrapped(const scope& data, const std::function<std::string(std::string_view)>& wrap) const;
   /// Holes are percent-encoded, but `path` keeps slashes, and a hole that opens the URL is its
   /// base. Data can never climb the path with `..`.
   [[nodiscard]] result<std::string> render_url(const scope& data) const;

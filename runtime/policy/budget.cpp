@@ -4,7 +4,8 @@
 
 namespace reeve {
 
-std::variant<allowance, held_back, too_dear> afford(price_range price, std::span<const purse> purses) {
+std::variant<allowance, held_back, too_dear> afford(price_range price,
+                                                    std::span<const purse> purses) {
   auto amount = price.most;
   if (amount == 0)
     return allowance{0};

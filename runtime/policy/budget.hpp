@@ -7,7 +7,8 @@
 
 namespace reeve {
 
-/// A call's worst case: `most` as it is wanted, and `least` when it is cut down as far as it can be.
+/// A call's worst case: `most` as it is wanted, and `least` when it is cut down as far as it can
+/// be.
 struct price_range {
   money least = 0;
   money most = 0;
@@ -28,7 +29,8 @@ struct too_dear {
 class allowance;
 
 /// As much of the price as every purse has left. A call is cut down only by what is really spent.
-std::variant<allowance, held_back, too_dear> afford(price_range price, std::span<const purse> purses);
+std::variant<allowance, held_back, too_dear> afford(price_range price,
+                                                    std::span<const purse> purses);
 
 /// What a call may cost. Only `afford` can make one.
 class allowance {

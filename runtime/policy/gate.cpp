@@ -19,7 +19,8 @@ std::optional<gate::consult> open_question(const guardrail& rule, const action_f
   for (const auto& name : action.names) {
     if (!covers(rule.scope, name))
       continue;
-    auto described = to_json(describe_action(name, std::max(action.harm, action.natural_harm), action.args));
+    auto described =
+        to_json(describe_action(name, std::max(action.harm, action.natural_harm), action.args));
     auto digest = sha256(sha256(rule.rule) + described).substr(0, digest_bytes);
     if (std::count(given.cleared_rules.begin(), given.cleared_rules.end(), digest) == 0)
       return gate::consult{rule.rule, std::move(described), std::move(digest)};
@@ -35,11 +36,14 @@ std::variant<gate::clearance, gate::ask> gate::judge(const consent& given) {
   return ask{given.approved_fingerprint.empty() ? "" : "The action changed after it was approved."};
 }
 
-gate::ruling gate::judge(const controls& in_force, const action_facts& action, const consent& given) {
+gate::ruling gate::judge(const controls& in_force, const action_facts& action,
+                         const consent& given) {
   // The exact rules go first, since a judge costs money.
   for (const auto& [rule, owner] : in_force.guardrails)
     if (!rule->judged && blocks(*rule, action))
-      return block{rule->rule, fmt::format("its `match` holds; to allow this, change the {}'s `guardrails`", owner)};
+      return block{
+          rule->rule,
+          fmt::format("its `match` holds; to allow this, change the {}'s `guardrails`", owner)};
   for (const auto& [rule, owner] : in_force.guardrails)
     if (auto question = rule->judged ? open_question(*rule, action, given) : std::nullopt)
       return *std::move(question);
@@ -50,13 +54,15 @@ gate::ruling gate::judge(const controls& in_force, const action_facts& action, c
   if (auto verdict = judge(given); std::holds_alternative<ask>(verdict))
     return std::get<ask>(std::move(verdict));
   if (in_force.level != autonomy_level::automatic && !given.covered && !is_approved(given))
-    return ask{given.approved_fingerprint.empty() ? in_force.why_ask : "The action changed after it was approved."};
+    return ask{given.approved_fingerprint.empty() ? in_force.why_ask
+                                                  : "The action changed after it was approved."};
   return clearance{true};
 }
 
 permit gate::issue(clearance cleared, allowance /*paid*/, call request, duration timeout) {
   const auto* mcp = std::get_if<mcp_request>(&request);
-  const bool only_asks = std::holds_alternative<model_request>(request) || (mcp != nullptr && mcp->tool.empty());
+  const bool only_asks =
+      std::holds_alternative<model_request>(request) || (mcp != nullptr && mcp->tool.empty());
   if (!cleared.acts_ && !only_asks)
     throw std::logic_error{"an action was not put to the rules"};
   return permit{std::move(request), timeout};

@@ -65,7 +65,8 @@ public:
   [[nodiscard]] static clearance clear_question() { return clearance{false}; }
 
   /// `request` has been cut down to what `paid` covers.
-  [[nodiscard]] static permit issue(clearance cleared, allowance paid, call request, duration timeout);
+  [[nodiscard]] static permit issue(clearance cleared, allowance paid, call request,
+                                    duration timeout);
 };
 
 } // namespace reeve

@@ -54,7 +54,8 @@ struct flight {
   [[nodiscard]] bool is_write() const { return harm >= action_class::write; }
   [[nodiscard]] bool prepares() const { return purpose >= call_purpose::judge; }
   static auto fields(auto& self) {
-    return std::tie(self.token, self.epoch, self.purpose, self.party, self.harm, self.idempotent, self.in_sandbox, self.cut_down, self.since);
+    return std::tie(self.token, self.epoch, self.purpose, self.party, self.harm, self.idempotent,
+                    self.in_sandbox, self.cut_down, self.since);
   }
 };
 
@@ -73,7 +74,7 @@ struct call_progress {
   std::string rule_on_trial;              ///< Its text.
   std::string trial_digest;
   std::string trial_refusal; ///< Why the judge did not allow it.
-  std::string doubt; ///< What a person must be asked before the call is repeated.
+  std::string doubt;         ///< What a person must be asked before the call is repeated.
 
   static auto fields(auto& self) {
     return std::tie(self.last, self.hold, self.in_attempt, self.failures,
@@ -159,7 +160,7 @@ struct step_progress {
 struct tool_place {
   std::uint32_t result_message = 0;
   std::uint32_t result_bytes = 0; ///< How much of its result the model gets.
-  bool in_sandbox = false; ///< Such calls of one agent go one at a time.
+  bool in_sandbox = false;        ///< Such calls of one agent go one at a time.
 
   static auto fields(auto& self) {
     return std::tie(self.result_message, self.result_bytes, self.in_sandbox);
@@ -176,14 +177,14 @@ struct cursor {
 
   /// When time alone moves the cursor on.
   [[nodiscard]] instant next_wake() const {
-    const bool at_rest = step.phase == step_phase::awaiting_approval ||
-                         step.phase == step_phase::backing_off ||
-                         step.phase == step_phase::sleeping ||
-                         step.phase == step_phase::awaiting_event;
+    const bool at_rest =
+        step.phase == step_phase::awaiting_approval || step.phase == step_phase::backing_off ||
+        step.phase == step_phase::sleeping || step.phase == step_phase::awaiting_event;
     return at_rest ? std::min(step.wake_at, deadline) : never;
   }
   static auto fields(auto& self) {
-    return std::tie(self.nest, self.position, self.last_output, self.deadline, self.step, self.tool);
+    return std::tie(self.nest, self.position, self.last_output, self.deadline, self.step,
+                    self.tool);
   }
 };
 

@@ -129,8 +129,10 @@ std::string to_string(numbered what, workspace_id workspace, std::uint64_t numbe
   return spell(numbered_prefixes.at(static_cast<std::size_t>(what)), bytes);
 }
 
-std::optional<std::uint64_t> parse_number(numbered what, workspace_id workspace, std::string_view text) {
-  const auto bytes = unspell(numbered_prefixes.at(static_cast<std::size_t>(what)), text, 2 * number_bytes);
+std::optional<std::uint64_t> parse_number(numbered what, workspace_id workspace,
+                                          std::string_view text) {
+  const auto bytes =
+      unspell(numbered_prefixes.at(static_cast<std::size_t>(what)), text, 2 * number_bytes);
   if (!bytes || number_at(*bytes, 0) != static_cast<std::uint64_t>(workspace))
     return std::nullopt;
   return number_at(*bytes, number_bytes);

@@ -75,9 +75,11 @@ std::optional<approval_id> parse_approval_id(std::string_view text);
 enum class numbered { member, api_key };
 std::string to_string(numbered what, workspace_id workspace, std::uint64_t number);
 /// None if the id is of something else, or of another workspace.
-std::optional<std::uint64_t> parse_number(numbered what, workspace_id workspace, std::string_view text);
+std::optional<std::uint64_t> parse_number(numbered what, workspace_id workspace,
+                                          std::string_view text);
 
-/// API keys, webhook tokens, hook URLs and connectors' event URLs: a prefix, their owner's id, and random bytes.
+/// API keys, webhook tokens, hook URLs and connectors' event URLs: a prefix, their owner's id, and
+/// random bytes.
 enum class token_kind { api_key, hook_token, hook_url, events_url };
 inline constexpr std::size_t token_entropy_bytes = 22;
 std::string make_token(token_kind kind, std::uint64_t owner, std::string_view entropy);

@@ -118,7 +118,8 @@ std::string usage(workspace_id id, instant time) {
   return with(owned(id, family::usage), day_of(time));
 }
 
-std::string usage(workspace_id id, instant time, std::string_view automation, std::string_view model) {
+std::string usage(workspace_id id, instant time, std::string_view automation,
+                  std::string_view model) {
   return with(with(usage(id, time), automation) + '\0', model);
 }
 

@@ -68,7 +68,8 @@ std::string total_pot(workspace_id id);
 std::string reservation(const letter& about);
 /// Begins the rows of that day.
 std::string usage(workspace_id id, instant time);
-std::string usage(workspace_id id, instant time, std::string_view automation, std::string_view model);
+std::string usage(workspace_id id, instant time, std::string_view automation,
+                  std::string_view model);
 
 /// In the shard of the letter's sender, and of its receiver.
 std::string outbox(const letter& sent);

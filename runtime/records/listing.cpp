@@ -51,13 +51,16 @@ void relist_automation(transaction& rows, const automation_record& automation) {
     return list.prefix(shard_of(home_of(automation.id)), automation.workspace) +
            to_bytes(run_id{automation.created_at, automation.id});
   };
-  set_listed(rows, key_in({index::subject::automation}), automation.state != automation_state::deleted);
-  set_listed(rows, key_in(index::of_enabled_automations()), automation.state == automation_state::active);
+  set_listed(rows, key_in({index::subject::automation}),
+             automation.state != automation_state::deleted);
+  set_listed(rows, key_in(index::of_enabled_automations()),
+             automation.state == automation_state::active);
 }
 
 void relist_listener(transaction& rows, const automation_record& automation,
                      std::string_view connector_before, std::string_view connector_after) {
-  for (const auto& [connector, listens] : {std::pair{connector_before, false}, {connector_after, true}}) {
+  for (const auto& [connector, listens] :
+       {std::pair{connector_before, false}, {connector_after, true}}) {
     if (connector.empty())
       continue;
     auto key = keys::listeners(shard_of(home_of(automation.id)), automation.workspace, connector);

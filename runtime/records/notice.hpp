@@ -11,7 +11,9 @@ struct run_report {
   std::optional<lane_ticket> ticket;
   bool rehearsal = false;
 
-  static auto fields(auto& self) { return std::tie(self.status, self.new_cost, self.ticket, self.rehearsal); }
+  static auto fields(auto& self) {
+    return std::tie(self.status, self.new_cost, self.ticket, self.rehearsal);
+  }
 };
 
 /// What a run tells its automation's trust record.

@@ -130,7 +130,8 @@ struct run_record {
                     self.trigger, self.error, self.cost, self.reported_cost, self.started_at,
                     self.ended_at, self.retry_of, self.ticket, self.entries, self.steps_begun,
                     self.calls, self.last_approval_stamp, self.timer_due, self.output_address,
-                    self.cursors, self.holds, self.wall_clock, self.execution, self.failing, self.overbilled, self.rehearsal, self.sandbox_of);
+                    self.cursors, self.holds, self.wall_clock, self.execution, self.failing,
+                    self.overbilled, self.rehearsal, self.sandbox_of);
   }
 };
 

@@ -84,7 +84,8 @@ struct step_record {
   static auto fields(auto& self) {
     return std::tie(self.status, self.attempts, self.output, self.error, self.item_errors,
                     self.approval, self.cost, self.started_at, self.ended_at, self.passed,
-                    self.wrote, self.outcome_unknown, self.key_run, self.items_digest, self.reason, self.withheld, self.is_agent);
+                    self.wrote, self.outcome_unknown, self.key_run, self.items_digest, self.reason,
+                    self.withheld, self.is_agent);
   }
 };
 
@@ -103,8 +104,8 @@ constexpr bool is_tool_call(std::string_view address) {
 
 /// A call that an agent picked.
 struct picked_call {
-  std::string id;   ///< The model's own.
-  std::string name; ///< As the model wrote it.
+  std::string id;        ///< The model's own.
+  std::string name;      ///< As the model wrote it.
   std::string connector; ///< This and `tool` are empty if no such tool was offered.
   std::string tool;
   std::string arguments;

@@ -27,19 +27,22 @@ gate::ruling rule_on(const active_step& step, const action& planned, std::string
   auto given = consent_for(step, shown);
   auto in_force = controls_for(step, planned.facts.harm);
   if (planned.prelude) {
-    auto first = gate::judge({in_force.guardrails}, *planned.prelude, {.cleared_rules = given.cleared_rules});
+    auto first = gate::judge({in_force.guardrails}, *planned.prelude,
+                             {.cleared_rules = given.cleared_rules});
     if (!std::holds_alternative<gate::clearance>(first))
       return first;
   }
   given.needs_approval &= !planned.goes_on;
-  given.covered = planned.goes_on || (in_force.level != autonomy_level::automatic && !planned.target.empty() && is_covered(step, planned.target));
+  given.covered = planned.goes_on || (in_force.level != autonomy_level::automatic &&
+                                      !planned.target.empty() && is_covered(step, planned.target));
   return gate::judge(in_force, planned.facts, given);
 }
 
 /// A rehearsal makes only what changes nothing outside its own working directory.
 bool is_only_recorded(const active_step& step, const action& planned) {
   const auto* command = std::get_if<sandbox_request>(&planned.request);
-  const bool is_contained = command != nullptr && command->network.empty() && planned.facts.harm == action_class::sandbox;
+  const bool is_contained =
+      command != nullptr && command->network.empty() && planned.facts.harm == action_class::sandbox;
   return step.run.record.rehearsal && planned.facts.harm != action_class::read && !is_contained;
 }
 
@@ -50,18 +53,38 @@ std::string describe(const gate::block& blocked) {
 void record_only(const active_step& step, const gate::ruling& ruling, std::string_view shown) {
   using outcome = std::pair<std::string_view, std::string>;
   const auto [would, reason] = std::visit(
-      overloaded{[](const gate::block& blocked) { return outcome{"block", describe(blocked)}; },
-                 [](const gate::deny& denied) { return outcome{"deny", denied.why}; },
-                 [](const gate::ask& asked) { return outcome{"ask", asked.why.empty() ? "the step has an `approval`" : asked.why}; },
-                 [](const auto& /*cleared*/) { return outcome{"run", {}}; }},
+      overloaded{
+          [](const gate::block& blocked) {
+            return outcome{"block", describe(blocked)};
+          },
+          [](const gate::deny& denied) {
+            return outcome{"deny", denied.why};
+          },
+          [](const gate::ask& asked) {
+            return outcome{"ask", asked.why.empty() ? "the step has an `approval`" : asked.why};
+          },
+          [](const auto& /*cleared*/) {
+            return outcome{"run", {}};
+          }},
       ruling);
-  step.note("rehearsed", object_writer{}.text("would", would).text_or_null("reason", reason).raw("action", shown).finish());
-  withhold_step(step, fmt::format("a rehearsal only records this action; a real run would {} {}{}{}", would,
-                                  would == "ask" ? "first" : "it", reason.empty() ? "" : ": ", reason));
+  step.note("rehearsed", object_writer{}
+                             .text("would", would)
+                             .text_or_null("reason", reason)
+                             .raw("action", shown)
+                             .finish());
+  withhold_step(
+      step, fmt::format("a rehearsal only records this action; a real run would {} {}{}{}", would,
+                        would == "ask" ? "first" : "it", reason.empty() ? "" : ": ", reason));
 }
 
-void refuse(const active_step& step, error_cause cause, std::string_view rule, std::string message, std::string_view shown) {
-  step.note("verdict", object_writer{}.boolean("allow", false).text_or_null("rule", rule).text("reason", message).raw("action", shown).finish());
+void refuse(const active_step& step, error_cause cause, std::string_view rule, std::string message,
+            std::string_view shown) {
+  step.note("verdict", object_writer{}
+                           .boolean("allow", false)
+                           .text_or_null("rule", rule)
+                           .text("reason", message)
+                           .raw("action", shown)
+                           .finish());
   step_failed(step, cause, std::move(message));
 }
 
@@ -70,7 +93,8 @@ void ask(const active_step& step, const action& planned, std::string shown, std:
   if (step.at.tool) {
     const auto picked = call_of(step);
     asked.kind = approval_kind::tool_call;
-    asked.why = fmt::format("The agent of step {} wants to call {}.{}. {}", step.spec.id, picked.connector, picked.tool, asked.why);
+    asked.why = fmt::format("The agent of step {} wants to call {}.{}. {}", step.spec.id,
+                            picked.connector, picked.tool, asked.why);
   }
   if (step.run.record.rehearsal)
     pass_approval(step, asked);
@@ -82,23 +106,32 @@ void ask(const active_step& step, const action& planned, std::string shown, std:
 std::string idempotency_key(const active_step& step) {
   const auto owner = step.record().key_run.value_or(step.run.record.id);
   const auto page = step.progress().pages;
-  return to_hex(sha256(to_bytes(owner) + step.address() + (page > 0 ? fmt::format("#{}", page) : "")).substr(0, 16));
+  return to_hex(
+      sha256(to_bytes(owner) + step.address() + (page > 0 ? fmt::format("#{}", page) : ""))
+          .substr(0, 16));
 }
 
 void note_call(const active_step& step, json::object shown) {
   for (auto& entry : shown)
     if (const auto text = to_json(entry.value()); text.size() > longest_noted_part)
       entry.value() = shorten(text, longest_noted_part);
-  step.note("call", object_writer{}.number("attempt", step.record().attempts).raw("request", to_json(shown)).finish());
+  step.note("call", object_writer{}
+                        .number("attempt", step.record().attempts)
+                        .raw("request", to_json(shown))
+                        .finish());
 }
 
 void pay_and_go(const active_step& step, gate::clearance cleared, action planned) {
   auto& run = step.run;
-  flight what{.harm = planned.facts.harm, .idempotent = planned.idempotent, .in_sandbox = std::holds_alternative<sandbox_request>(planned.request)};
+  flight what{.harm = planned.facts.harm,
+              .idempotent = planned.idempotent,
+              .in_sandbox = std::holds_alternative<sandbox_request>(planned.request)};
   auto timeout = timeout_for(step, what.in_sandbox ? duration{24h} : usual_timeout);
   const auto rate = what.in_sandbox ? run.workspace.settings.sandbox_per_hour : 0;
-  const auto price = what.in_sandbox ? price_range{cost_of_time(std::min<duration>(timeout, 1s), rate), cost_of_time(timeout, rate)}
-                                     : price_range{planned.cost, planned.cost};
+  const auto price = what.in_sandbox
+                         ? price_range{cost_of_time(std::min<duration>(timeout, 1s), rate),
+                                       cost_of_time(timeout, rate)}
+                         : price_range{planned.cost, planned.cost};
   const auto paid = reserve(step, price);
   if (!paid)
     return;
@@ -129,7 +162,8 @@ void act(const active_step& step) {
   auto shown = to_json(planned->shown);
   auto& progress = step.progress();
   if (!progress.doubt.empty())
-    return ask_approval(step, {approval_kind::in_doubt, std::move(shown), std::exchange(progress.doubt, {})});
+    return ask_approval(
+        step, {approval_kind::in_doubt, std::move(shown), std::exchange(progress.doubt, {})});
   auto ruling = rule_on(step, *planned, shown);
   if (const auto* open = std::get_if<gate::consult>(&ruling)) {
     auto refusal = consult_judge(step, *open);

@@ -30,7 +30,10 @@ json::object target_of(const step& spec, const http_step& http) {
 }
 
 json::object target_of(const connector_definition& connector, const tool_facts& tool) {
-  json::object target{{"type", "action"}, {"class", name_of(tool.harm)}, {"connector", connector.name}, {"tool", tool.name}};
+  json::object target{{"type", "action"},
+                      {"class", name_of(tool.harm)},
+                      {"connector", connector.name},
+                      {"tool", tool.name}};
   if (const auto* http = connector.find_tool(tool.name))
     target["target"] = fmt::format("{} {}{}", http->method, connector.base_url, http->path);
   else
@@ -59,11 +62,16 @@ std::optional<action> plan_http(const active_step& step, const http_step& http) 
   auto known = recognise_request(step.run.workspace, *request, described->at("body"));
   known.facts.harm = declared_class(step.run, http, known.facts.harm);
   auto shown = show_request(known, std::move(described->as_object()));
-  return action{.request = *std::move(request), .facts = std::move(known.facts), .shown = std::move(shown),
-                .target = target_of(step.spec, http), .idempotent = known.idempotent, .cost = std::max(http.cost, known.cost)};
+  return action{.request = *std::move(request),
+                .facts = std::move(known.facts),
+                .shown = std::move(shown),
+                .target = target_of(step.spec, http),
+                .idempotent = known.idempotent,
+                .cost = std::max(http.cost, known.cost)};
 }
 
-result<call> request_for(const workspace_view& workspace, const resource& entry, const std::string& tool, const json::object& arguments) {
+result<call> request_for(const workspace_view& workspace, const resource& entry,
+                         const std::string& tool, const json::object& arguments) {
   if (const auto* http = entry.connector->find_tool(tool)) {
     auto request = render_tool_request(*entry.connector, *http, arguments, workspace);
     if (!request)
@@ -77,11 +85,14 @@ result<call> request_for(const workspace_view& workspace, const resource& entry,
   return mcp_request{*std::move(endpoint), tool, arguments};
 }
 
-std::optional<action> plan_tool(const active_step& step, const std::string& connector, const std::string& name, json::value arguments) {
+std::optional<action> plan_tool(const active_step& step, const std::string& connector,
+                                const std::string& name, json::value arguments) {
   if (arguments.is_null())
     arguments.emplace_object();
   if (!arguments.is_object()) {
-    step_failed(step, error_cause::step_error, fmt::format("the arguments must be an object, but they are {}", describe_type(arguments)));
+    step_failed(
+        step, error_cause::step_error,
+        fmt::format("the arguments must be an object, but they are {}", describe_type(arguments)));
     return std::nullopt;
   }
   if (connector == sandbox_name)
@@ -94,8 +105,13 @@ std::optional<action> plan_tool(const active_step& step, const std::string& conn
   if (!succeeded(step, request))
     return std::nullopt;
   action planned{.request = *std::move(request),
-                 .facts = {{{connector, entry->connector->category, name}}, tool->harm, tool->harm, std::move(arguments)},
-                 .shown = target_of(*entry->connector, *tool), .idempotent = tool->idempotent, .cost = tool->cost};
+                 .facts = {{{connector, entry->connector->category, name}},
+                           tool->harm,
+                           tool->harm,
+                           std::move(arguments)},
+                 .shown = target_of(*entry->connector, *tool),
+                 .idempotent = tool->idempotent,
+                 .cost = tool->cost};
   if (!step.at.tool)
     planned.target = planned.shown;
   planned.shown["args"] = planned.facts.args;
@@ -108,7 +124,9 @@ std::optional<action> plan_first_request(const active_step& step) {
   if (step.at.tool) {
     const auto picked = call_of(step);
     auto arguments = arguments_of(picked);
-    return succeeded(step, arguments) ? plan_tool(step, picked.connector, picked.tool, *std::move(arguments)) : std::nullopt;
+    return succeeded(step, arguments)
+               ? plan_tool(step, picked.connector, picked.tool, *std::move(arguments))
+               : std::nullopt;
   }
   if (const auto* http = std::get_if<http_step>(&step.spec.kind))
     return plan_http(step, *http);
@@ -116,25 +134,31 @@ std::optional<action> plan_first_request(const active_step& step) {
     return plan_shell(step, *shell);
   const auto& named = std::get<action_step>(step.spec.kind);
   auto arguments = named.arguments.render(step.data());
-  return succeeded(step, arguments) ? plan_tool(step, named.connector, named.tool, *std::move(arguments)) : std::nullopt;
+  return succeeded(step, arguments)
+             ? plan_tool(step, named.connector, named.tool, *std::move(arguments))
+             : std::nullopt;
 }
 
 /// The service chose where this leads, so the rules see it as a raw request of its own.
 void take_detour(const active_step& step, const detour& way, action& planned) {
   auto& request = std::get<http_request>(planned.request);
   const auto first_url = request.url;
-  request = on_detour(std::move(request), open_sealed(way.sealed_url, step.run.now.node.sealer()), way);
+  request =
+      on_detour(std::move(request), open_sealed(way.sealed_url, step.run.now.node.sealer()), way);
   const auto url = to_valid_utf8(request.url);
-  if (way.redirects == 0 && origin_of(url) == origin_of(first_url) && path_of(url) == path_of(first_url)) {
+  if (way.redirects == 0 && origin_of(url) == origin_of(first_url) &&
+      path_of(url) == path_of(first_url)) {
     planned.shown["url"] = url;
     planned.goes_on = true;
     return;
   }
   auto known = recognise_request(step.run.workspace, request, nullptr);
   const auto is_other_tool = [&](const action_name& name) {
-    return !name.tool.empty() && std::none_of(planned.facts.names.begin(), planned.facts.names.end(), [&](const action_name& first) {
-      return first.connector == name.connector && first.tool == name.tool;
-    });
+    return !name.tool.empty() &&
+           std::none_of(planned.facts.names.begin(), planned.facts.names.end(),
+                        [&](const action_name& first) {
+                          return first.connector == name.connector && first.tool == name.tool;
+                        });
   };
   if (std::any_of(known.facts.names.begin(), known.facts.names.end(), is_other_tool)) {
     planned.goes_on = known.facts.harm == action_class::read;
@@ -146,7 +170,8 @@ void take_detour(const active_step& step, const detour& way, action& planned) {
     known.facts.harm = way.as_read ? action_class::read : planned.facts.harm;
     planned.cost = way.redirects > 0 ? 0 : planned.cost;
   }
-  planned.shown = show_request(known, {{"method", request.method}, {"url", url}, {"body", known.facts.args.at("body")}});
+  planned.shown = show_request(
+      known, {{"method", request.method}, {"url", url}, {"body", known.facts.args.at("body")}});
   planned.facts = std::move(known.facts);
 }
 
@@ -156,7 +181,8 @@ std::optional<action> plan_action(const active_step& step) {
   auto planned = plan_first_request(step);
   if (!planned)
     return std::nullopt;
-  if (const auto& way = step.progress().next; way && std::holds_alternative<http_request>(planned->request))
+  if (const auto& way = step.progress().next;
+      way && std::holds_alternative<http_request>(planned->request))
     take_detour(step, *way, *planned);
   planned->idempotent = step.spec.idempotent.value_or(planned->idempotent);
   auto& facts = planned->facts;
@@ -169,10 +195,13 @@ std::optional<action> plan_action(const active_step& step) {
 
 std::optional<foreseen_action> foresee_action(const active_step& loop, const step& inner) {
   if (const auto* http = std::get_if<http_step>(&inner.kind))
-    return foreseen_action{target_of(inner, *http), declared_class(loop.run, *http, class_of_method(http->method)), http->cost};
+    return foreseen_action{target_of(inner, *http),
+                           declared_class(loop.run, *http, class_of_method(http->method)),
+                           http->cost};
   const auto& named = std::get<action_step>(inner.kind);
   if (named.connector == sandbox_name)
-    return foreseen_action{{{"step", inner.id}, {"type", "action"}, {"connector", sandbox_name}}, action_class::sandbox};
+    return foreseen_action{{{"step", inner.id}, {"type", "action"}, {"connector", sandbox_name}},
+                           action_class::sandbox};
   const auto* entry = need(loop, resource_kind::connector, named.connector, named.tool);
   const auto tool = entry != nullptr ? tool_of(loop, *entry, named.tool) : std::nullopt;
   if (!tool)

@@ -28,7 +28,8 @@ json::value parsed_if_json(std::string_view text) {
 void receive(const active_step& step, const mcp_reply& reply) {
   step.note("result", object_writer{}.boolean("is_error", reply.is_error).finish());
   if (reply.is_error)
-    return step_failed(step, error_cause::step_error, "the tool failed: " + to_display(reply.value));
+    return step_failed(step, error_cause::step_error,
+                       "the tool failed: " + to_display(reply.value));
   mark_as_made(step);
   finish_step(step, reply.is_structured ? reply.value : parsed_if_json(to_display(reply.value)));
 }
@@ -36,7 +37,8 @@ void receive(const active_step& step, const mcp_reply& reply) {
 json::value output_of(const active_step& step, const command_result& result) {
   if (step.at.tool && call_of(step).tool != "shell")
     return json::value(result.output);
-  json::object output{{"exit_code", result.exit_code}, {"stdout", result.output}, {"stderr", result.errors}};
+  json::object output{
+      {"exit_code", result.exit_code}, {"stdout", result.output}, {"stderr", result.errors}};
   if (!step.at.tool) {
     auto parsed = parse_json(result.output);
     output["json"] = parsed ? *std::move(parsed) : json::value{};
@@ -55,22 +57,26 @@ void command_failed(const active_step& step, const command_result& result) {
   auto errors = result.errors;
   step.run.mask(errors);
   // The end of what a program says is most often the reason.
-  const auto said = to_valid_utf8(trim(std::string_view{errors}.substr(errors.size() - std::min(errors.size(), longest_quote))));
-  const auto what = result.stopped_by.empty() ? fmt::format("exited with {}", result.exit_code) : "was stopped: " + result.stopped_by;
+  const auto said = to_valid_utf8(trim(
+      std::string_view{errors}.substr(errors.size() - std::min(errors.size(), longest_quote))));
+  const auto what = result.stopped_by.empty() ? fmt::format("exited with {}", result.exit_code)
+                                              : "was stopped: " + result.stopped_by;
   auto output = output_of(step, result);
   step.run.mask(output);
   step.record().output = to_json(output);
   const auto& call = step.progress().last;
   const bool may_repeat = !step.at.tool && (!call.is_write() || call.idempotent);
   if (retry_or_fail(step, {error_cause::step_error,
-                           fmt::format("the {} {}{}{}", is_push(step) ? "push" : "command", what, said.empty() ? "" : ": ", said),
+                           fmt::format("the {} {}{}{}", is_push(step) ? "push" : "command", what,
+                                       said.empty() ? "" : ": ", said),
                            may_repeat ? attempts_of_action(step) : 1}))
     step.record().output.clear();
 }
 
 void receive(const active_step& step, const command_result& result) {
   step.note("result", object_writer{}.number("exit_code", result.exit_code).finish());
-  charge(step, std::min(reserved_for(step), cost_of_time(result.worked, step.run.workspace.settings.sandbox_per_hour)));
+  charge(step, std::min(reserved_for(step),
+                        cost_of_time(result.worked, step.run.workspace.settings.sandbox_per_hour)));
   const bool worked = result.exit_code == 0 && result.stopped_by.empty();
   if (worked && is_push(step)) {
     step.progress().pushed = true;
@@ -92,7 +98,8 @@ void doubt(const active_step& step, setback what) {
   mark_as_made(step);
   step.record().outcome_unknown = true;
   const auto usual = step.progress().last.idempotent ? interrupt_rule::retry : interrupt_rule::ask;
-  const auto rule = step.run.stopping() ? interrupt_rule::fail : step.spec.on_interrupt.value_or(usual);
+  const auto rule =
+      step.run.stopping() ? interrupt_rule::fail : step.spec.on_interrupt.value_or(usual);
   if (rule == interrupt_rule::retry) {
     what.attempts_allowed = std::max(attempts_of(step), usual_attempts);
     retry_or_fail(step, std::move(what));
@@ -101,18 +108,23 @@ void doubt(const active_step& step, setback what) {
   const auto unknown = what.message + "; it is not known whether the write happened";
   if (rule == interrupt_rule::fail)
     return step_failed(step, error_cause::interrupted, unknown);
-  step.progress().doubt = fmt::format("Step {} is in doubt: {}, and the first call may still arrive. Approve "
-                           "to repeat it, approve with skip to go on without it, or reject to stop "
-                           "the run.", step.address(), unknown);
+  step.progress().doubt =
+      fmt::format("Step {} is in doubt: {}, and the first call may still arrive. Approve "
+                  "to repeat it, approve with skip to go on without it, or reject to stop "
+                  "the run.",
+                  step.address(), unknown);
 }
 
 /// We ended it ourselves, so nothing of it can still arrive.
 void command_timed_out(const active_step& step, const call_failure& failure) {
   mark_as_made(step);
   if (step.progress().last.cut_down)
-    return step_failed(step, error_cause::cost_cap, "the command used all the sandbox time that the money left could pay for; raise the budget");
+    return step_failed(step, error_cause::cost_cap,
+                       "the command used all the sandbox time that the money left could pay for; "
+                       "raise the budget");
   const bool may_repeat = !step.at.tool && step.progress().last.idempotent;
-  retry_or_fail(step, {error_cause::timeout, failure.message, may_repeat ? attempts_of_action(step) : 1});
+  retry_or_fail(step,
+                {error_cause::timeout, failure.message, may_repeat ? attempts_of_action(step) : 1});
 }
 
 void receive(const active_step& step, const call_failure& failure) {
@@ -126,7 +138,8 @@ void receive(const active_step& step, const call_failure& failure) {
     charge(step, arrived ? reserved_for(step) : 0);
   if (timed_out && call.in_sandbox && !is_push(step))
     return command_timed_out(step, failure);
-  setback what{error_cause::step_error, failure.message, failure.passing ? attempts_of_action(step) : 1, failure.retry_after};
+  setback what{error_cause::step_error, failure.message,
+               failure.passing ? attempts_of_action(step) : 1, failure.retry_after};
   if (timed_out)
     what.cause = error_cause::timeout;
   else if (was_cut_off_by_crash(step) || (unknown && !call.is_read()))

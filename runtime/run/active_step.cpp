@@ -65,7 +65,8 @@ void succeed(run_state& run, const cursor& top) {
     if (!text) {
       auto message = "output: " + text.error().message;
       run.mask(message);
-      return end_run(run, run_status::failed, run_error{error_cause::step_error, std::move(message)});
+      return end_run(run, run_status::failed,
+                     run_error{error_cause::step_error, std::move(message)});
     }
     run.record.output_address = output_row_address;
     run.put_step(run.record.output_address,
@@ -163,8 +164,12 @@ void step_failed(const active_step& step, run_error error) {
     finish_list(step.run, step.at, std::move(error));
 }
 
-const resource* need(const active_step& step, resource_kind kind, const std::string& name, const std::string& tool) {
-  const std::array wanted{reference{.what = kind == resource_kind::model ? reference::kind::model : reference::kind::connector, .name = name, .tool = tool}};
+const resource* need(const active_step& step, resource_kind kind, const std::string& name,
+                     const std::string& tool) {
+  const std::array wanted{reference{
+      .what = kind == resource_kind::model ? reference::kind::model : reference::kind::connector,
+      .name = name,
+      .tool = tool}};
   const auto lacks = unmet(step.run.workspace, wanted, true);
   if (lacks.empty())
     return step.run.workspace.find(kind, name);

@@ -8,7 +8,8 @@ namespace reeve {
 /// The step under a cursor, or a tool call of that step. Finishing or failing it may remove the
 /// cursor, so that comes last.
 struct active_step {
-  active_step(run_state& owner, cursor& place) : run(owner), at(place), spec(owner.step_at(place)) {}
+  active_step(run_state& owner, cursor& place)
+      : run(owner), at(place), spec(owner.step_at(place)) {}
 
   run_state& run;
   cursor& at;
@@ -48,7 +49,8 @@ bool succeeded(const active_step& step, const result<T>& rendered) {
 }
 
 /// The model or connector, with all that it needs. Null if the step has failed for lack of it.
-const resource* need(const active_step& step, resource_kind kind, const std::string& name, const std::string& tool = {});
+const resource* need(const active_step& step, resource_kind kind, const std::string& name,
+                     const std::string& tool = {});
 
 /// Records the end of a step, and does not move its cursor.
 void close_step(run_state& run, const std::string& address, step_status status);

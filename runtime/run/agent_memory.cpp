@@ -18,10 +18,13 @@ namespace {
 
 using keys::run_part;
 
-std::optional<std::vector<tool_facts>> granted_by(const active_step& step, const tool_grant& grant) {
+std::optional<std::vector<tool_facts>> granted_by(const active_step& step,
+                                                  const tool_grant& grant) {
   if (grant.connector == sandbox_name) {
     auto tools = sandbox_tools();
-    std::erase_if(tools, [&](const tool_facts& tool) { return !grant.tool.empty() && tool.name != grant.tool; });
+    std::erase_if(tools, [&](const tool_facts& tool) {
+      return !grant.tool.empty() && tool.name != grant.tool;
+    });
     return tools;
   }
   const auto* entry = need(step, resource_kind::connector, grant.connector, grant.tool);
@@ -33,16 +36,21 @@ std::optional<std::vector<tool_facts>> granted_by(const active_step& step, const
   return tool ? std::optional{std::vector{*std::move(tool)}} : std::nullopt;
 }
 
-std::optional<std::vector<offered_tool>> offers_for(const active_step& step, const agent_step& agent) {
+std::optional<std::vector<offered_tool>> offers_for(const active_step& step,
+                                                    const agent_step& agent) {
   std::vector<offered_tool> offers;
   for (const auto& grant : agent.tools) {
     auto tools = granted_by(step, grant);
     if (!tools)
       return std::nullopt;
     for (auto& tool : *tools) {
-      const auto is_it = [&](const offered_tool& one) { return one.connector == grant.connector && one.tool == tool.name; };
+      const auto is_it = [&](const offered_tool& one) {
+        return one.connector == grant.connector && one.tool == tool.name;
+      };
       if (std::none_of(offers.begin(), offers.end(), is_it))
-        offers.push_back({{{}, std::move(tool.description), std::move(tool.schema)}, grant.connector, std::move(tool.name)});
+        offers.push_back({{{}, std::move(tool.description), std::move(tool.schema)},
+                          grant.connector,
+                          std::move(tool.name)});
     }
   }
   name_offers(offers);
@@ -50,7 +58,8 @@ std::optional<std::vector<offered_tool>> offers_for(const active_step& step, con
 }
 
 std::string speaker_of(const model_definition& model) {
-  return sha256(fmt::format("{} {} {}", static_cast<int>(model.api), model.base_url, model.model)).substr(0, 8);
+  return sha256(fmt::format("{} {} {}", static_cast<int>(model.api), model.base_url, model.model))
+      .substr(0, 8);
 }
 
 /// Another model could not read the turns that this one signed.
@@ -58,7 +67,8 @@ std::vector<chat_message> load_messages(const active_step& step, const model_def
   auto& rows = step.run.now.rows;
   auto& talk = step.at.step.agent.value();
   std::vector<std::string> wanted;
-  for (std::uint32_t number = 0; number < talk.messages; number = number + 1 == talk.opening ? talk.first_kept : number + 1)
+  for (std::uint32_t number = 0; number < talk.messages;
+       number = number + 1 == talk.opening ? talk.first_kept : number + 1)
     wanted.push_back(step.key(run_part::conversation, number));
   rows.prefetch(wanted);
   const auto speaker = speaker_of(model);
@@ -98,12 +108,14 @@ void fit_window(const active_step& step, const model_definition& model, model_re
   for (auto& message : turns())
     message.prefix_changed = number++ < talk.dropped_at;
   if (talk.first_kept > talk.opening)
-    messages.at(talk.opening - 1).text += "\n\n(Your earliest turns are no longer shown, to save room.)";
+    messages.at(talk.opening - 1).text +=
+        "\n\n(Your earliest turns are no longer shown, to save room.)";
 }
 
 } // namespace
 
-bool begin_conversation(const active_step& step, const agent_step& agent, const model_definition& model) {
+bool begin_conversation(const active_step& step, const agent_step& agent,
+                        const model_definition& model) {
   auto& run = step.run;
   const auto offers = offers_for(step, agent);
   if (!offers)
@@ -113,7 +125,8 @@ bool begin_conversation(const active_step& step, const agent_step& agent, const 
     return false;
   if (!offers->empty())
     messages->front().text += rules_for_tools;
-  if (std::any_of(agent.tools.begin(), agent.tools.end(), [](const tool_grant& grant) { return grant.connector == sandbox_name; }))
+  if (std::any_of(agent.tools.begin(), agent.tools.end(),
+                  [](const tool_grant& grant) { return grant.connector == sandbox_name; }))
     messages->front().text += describe_sandbox(step);
   run.now.rows.put(step.key(run_part::offers), *offers);
   auto& talk = step.at.step.agent.emplace();
@@ -126,16 +139,21 @@ bool begin_conversation(const active_step& step, const agent_step& agent, const 
 }
 
 void add_message(const active_step& step, const chat_message& message) {
-  step.run.now.rows.put(step.key(run_part::conversation, step.at.step.agent.value().messages++), message);
+  step.run.now.rows.put(step.key(run_part::conversation, step.at.step.agent.value().messages++),
+                        message);
   if (message.role != "assistant")
-    step.note("prompt", object_writer{}.text("model", std::get<agent_step>(step.spec.kind).model)
-                            .text("role", message.role).text("text", message.text).finish());
+    step.note("prompt", object_writer{}
+                            .text("model", std::get<agent_step>(step.spec.kind).model)
+                            .text("role", message.role)
+                            .text("text", message.text)
+                            .finish());
 }
 
 recalled recall_conversation(const active_step& step, const model_definition& model) {
   const auto& talk = step.at.step.agent.value();
   model_request request{.messages = load_messages(step, model)};
-  for (auto& offered : load_existing<std::vector<offered_tool>>(step.run.now.rows, step.key(run_part::offers)))
+  for (auto& offered :
+       load_existing<std::vector<offered_tool>>(step.run.now.rows, step.key(run_part::offers)))
     request.tools.push_back(std::move(offered.offer));
   if (!request.tools.empty())
     request.tools.push_back(report_failure_tool());
@@ -143,7 +161,8 @@ recalled recall_conversation(const active_step& step, const model_definition& mo
   auto tokens = most_tokens_in(request.messages, request.tools);
   if (talk.counted_messages > 0)
     tokens = std::min(tokens, static_cast<std::int64_t>(talk.counted_tokens) +
-                                  most_tokens_in(std::span{request.messages}.last(talk.messages - talk.counted_messages)));
+                                  most_tokens_in(std::span{request.messages}.last(
+                                      talk.messages - talk.counted_messages)));
   return {std::move(request), tokens};
 }
 

@@ -44,7 +44,8 @@ model_reply masked(run_state& run, model_reply reply) {
 
 /// The provider's count is better than our guess, and makes the next reservation smaller.
 void remember_count(agent_progress& talk, const std::optional<token_usage>& usage) {
-  const auto counted = usage ? std::uint64_t{0} + usage->input + usage->cached_input + usage->cache_write : 0;
+  const auto counted =
+      usage ? std::uint64_t{0} + usage->input + usage->cached_input + usage->cache_write : 0;
   if (counted == 0 || counted > std::numeric_limits<std::uint32_t>::max())
     return;
   talk.counted_tokens = counted;
@@ -55,17 +56,23 @@ void window_was_too_small(const active_step& step, std::string_view said) {
   auto& talk = talk_of(step);
   if (talk.messages == talk.opening || ++talk.overflows > most_overflows)
     return step_failed(step, error_cause::provider_error,
-                       fmt::format("the conversation does not fit the window of the model \"{}\"; check its `context_tokens`, or give "
-                                   "the step a shorter prompt or fewer tools: {}", spec_of(step).model, said));
+                       fmt::format("the conversation does not fit the window of the model \"{}\"; "
+                                   "check its `context_tokens`, or give "
+                                   "the step a shorter prompt or fewer tools: {}",
+                                   spec_of(step).model, said));
   carry_on(step);
 }
 
 void was_cut_off(const active_step& step) {
   if (step.progress().last.cut_down)
     return step_failed(step, error_cause::cost_cap,
-                       "the answer was cut off at what the money left could pay for; raise `budget.cost_usd`, or the daily or monthly cap");
-  step_failed(step, error_cause::step_error,
-              fmt::format("the answer was cut off; raise `max_output_tokens` of the model \"{}\", or ask for less", spec_of(step).model));
+                       "the answer was cut off at what the money left could pay for; raise "
+                       "`budget.cost_usd`, or the daily or monthly cap");
+  step_failed(
+      step, error_cause::step_error,
+      fmt::format(
+          "the answer was cut off; raise `max_output_tokens` of the model \"{}\", or ask for less",
+          spec_of(step).model));
 }
 
 void take_calls(const active_step& step, const std::vector<tool_call>& calls) {
@@ -73,14 +80,17 @@ void take_calls(const active_step& step, const std::vector<tool_call>& calls) {
     if (call.name == report_failure_name) {
       const auto arguments = parse_json(call.arguments);
       const auto reason = arguments ? trim(text_member(*arguments, "reason")) : "";
-      return step_failed(step, error_cause::agent_reported, reason.empty() ? "the agent gave up, and gave no reason" : std::string{reason});
+      return step_failed(step, error_cause::agent_reported,
+                         reason.empty() ? "the agent gave up, and gave no reason"
+                                        : std::string{reason});
     }
   }
   const auto* entry = need(step, resource_kind::model, spec_of(step).model);
   if (entry == nullptr)
     return;
   if (step.run.stopping())
-    return step_failed(step, error_cause::cancelled, "the run stopped before the agent's calls were made");
+    return step_failed(step, error_cause::cancelled,
+                       "the run stopped before the agent's calls were made");
   carry_on(step);
   open_tool_calls(step, calls, room_for_input(*entry->model, talk_of(step).overflows));
 }
@@ -91,8 +101,9 @@ void take_answer(const active_step& step, std::string_view answer) {
     return finish_step(step, *std::move(output));
   const auto misses = ++talk_of(step).misses;
   if (misses >= most_answers || talk_of(step).turns >= spec_of(step).max_turns)
-    return step_failed(step, misses >= most_answers ? error_cause::step_error : error_cause::max_turns,
-                       fmt::format("answer {} still misses `output_schema`: {}", misses, output.error().message));
+    return step_failed(
+        step, misses >= most_answers ? error_cause::step_error : error_cause::max_turns,
+        fmt::format("answer {} still misses `output_schema`: {}", misses, output.error().message));
   add_message(step, ask_again(output.error()));
   step.progress().failures = 0;
 }
@@ -100,13 +111,15 @@ void take_answer(const active_step& step, std::string_view answer) {
 void take_reply(const active_step& step, const model_reply& reply) {
   switch (reply.end) {
   case ending::refused:
-    return step_failed(step, error_cause::provider_error, "the model refused to answer: " + reply.text);
+    return step_failed(step, error_cause::provider_error,
+                       "the model refused to answer: " + reply.text);
   case ending::out_of_tokens:
     return was_cut_off(step);
   case ending::window_full:
     return window_was_too_small(step, "it filled up during the answer");
   case ending::discarded:
-    retry_or_fail(step, {error_cause::provider_error, "the provider discarded the model's turn", attempts_of(step)});
+    retry_or_fail(step, {error_cause::provider_error, "the provider discarded the model's turn",
+                         attempts_of(step)});
     return;
   case ending::paused:
   case ending::complete:
@@ -141,8 +154,10 @@ void take(const active_step& step, const agent_step& agent) {
   if (!cleared || (!step.at.step.agent && !begin_conversation(step, agent, model)))
     return;
   if (talk_of(step).turns >= agent.max_turns)
-    return step_failed(step, error_cause::max_turns,
-                       fmt::format("the agent had not finished after {} turns; raise `max_turns` to allow more", agent.max_turns));
+    return step_failed(
+        step, error_cause::max_turns,
+        fmt::format("the agent had not finished after {} turns; raise `max_turns` to allow more",
+                    agent.max_turns));
   auto [request, input_tokens] = recall_conversation(step, model);
   if (agent.output_schema) {
     request.output_schema = agent.output_schema->source();

@@ -68,8 +68,8 @@ bool refuse_decision(run_state& run, const approval_record& approval,
     run.now.refuse(409, fmt::format("This approval is already {}{}{}.", name_of(earlier.status),
                                     earlier.decided_by.empty() ? "" : " by ", earlier.decided_by));
   else if (!may_decide(*run.now.caller, approval.approvers))
-    run.now.refuse(403,
-                   fmt::format("{} is not among this step's `approvers`: {}.", run.now.caller->email, fmt::join(approval.approvers, ", ")));
+    run.now.refuse(403, fmt::format("{} is not among this step's `approvers`: {}.",
+                                    run.now.caller->email, fmt::join(approval.approvers, ", ")));
   else if (command.skip && approval.kind != approval_kind::in_doubt)
     run.now.refuse(422, "Only an approval of kind in_doubt can be skipped.",
                    {{"skip", "leave it out, or reject the step"}});
@@ -78,9 +78,14 @@ bool refuse_decision(run_state& run, const approval_record& approval,
 
 void record_decision(run_state& run, const approval_id& id, const approval_record& approval) {
   const auto& decision = approval.decision;
-  run.now.audit(run.record.workspace, fmt::format("approval.{}", name_of(decision.status)), to_string(id),
-                object_writer{}.text("automation", run.record.automation).text("run_id", to_string(id.run))
-                    .text("step", approval.step).text_or_null("comment", decision.comment).finish());
+  run.now.audit(run.record.workspace, fmt::format("approval.{}", name_of(decision.status)),
+                to_string(id),
+                object_writer{}
+                    .text("automation", run.record.automation)
+                    .text("run_id", to_string(id.run))
+                    .text("step", approval.step)
+                    .text_or_null("comment", decision.comment)
+                    .finish());
   if (approval.kind == approval_kind::in_doubt)
     return;
   if (decision.status == approval_status::rejected)
@@ -93,11 +98,13 @@ void record_decision(run_state& run, const approval_id& id, const approval_recor
 
 consent consent_for(const active_step& step, std::string_view action) {
   // A step's approval never covers an agent's own calls.
-  return {step.spec.approval && !step.at.tool, sha256(action), step.at.step.approved_fingerprint, false, step.progress().cleared_rules};
+  return {step.spec.approval && !step.at.tool, sha256(action), step.at.step.approved_fingerprint,
+          false, step.progress().cleared_rules};
 }
 
 std::optional<gate::clearance> is_cleared(const active_step& step, std::string_view type,
-    const std::function<json::object()>& describe, std::optional<action_class> harm) {
+                                          const std::function<json::object()>& describe,
+                                          std::optional<action_class> harm) {
   // Describing the step can be costly, and without an approval no rule looks at it.
   if (!step.spec.approval)
     return gate::clear_question();
@@ -120,7 +127,11 @@ void pass_approval(const active_step& step, const question& asked) {
   if (!succeeded(step, message))
     return;
   step.run.mask(*message);
-  step.note("rehearsed", object_writer{}.text("would", "ask").text("reason", shorten(*message, longest_message)).raw("action", asked.action).finish());
+  step.note("rehearsed", object_writer{}
+                             .text("would", "ask")
+                             .text("reason", shorten(*message, longest_message))
+                             .raw("action", asked.action)
+                             .finish());
   step.record().approval = {approval_status::approved, {}, step.time(), "rehearsal"};
   step.at.step.approved_fingerprint = sha256(asked.action);
 }
@@ -132,8 +143,11 @@ void ask_approval(const active_step& step, question asked) {
   auto& run = step.run;
   run.mask(*message);
   const auto kind = asked.kind;
-  approval_record approval{.kind = kind, .step = step.address(), .message = shorten(*message, longest_message),
-                           .action = std::move(asked.action), .harm = asked.harm};
+  approval_record approval{.kind = kind,
+                           .step = step.address(),
+                           .message = shorten(*message, longest_message),
+                           .action = std::move(asked.action),
+                           .harm = asked.harm};
   if (const auto& rule = step.spec.approval) {
     approval.approvers = rule->approvers;
     if (rule->expires_after && kind != approval_kind::in_doubt)
@@ -170,7 +184,12 @@ void decide_on(run_state& run, const decide_approval& command) {
   const auto& decider = run.now.caller->email;
   auto comment = command.comment;
   run.mask(comment);
-  const auto approval = settle(run, *at, {command.approve ? approval_status::approved : approval_status::rejected, decider, {}, comment});
+  const auto approval =
+      settle(run, *at,
+             {command.approve ? approval_status::approved : approval_status::rejected,
+              decider,
+              {},
+              comment});
   record_decision(run, id, approval);
   run.now.respond(200, view_approval(id, approval, run.record));
   auto rejection = fmt::format("rejected by {}{}{}", decider, comment.empty() ? "" : ": ", comment);

@@ -12,8 +12,10 @@ consent consent_for(const active_step& step, std::string_view action);
 
 /// Takes a step that does not act through the gate. None if it now waits for a person, who is shown
 /// `type` and what `describe` gives. `harm` is that of the actions which their answer also covers.
-[[nodiscard]] std::optional<gate::clearance> is_cleared(const active_step& step, std::string_view type,
-    const std::function<json::object()>& describe = {}, std::optional<action_class> harm = {});
+[[nodiscard]] std::optional<gate::clearance>
+is_cleared(const active_step& step, std::string_view type,
+           const std::function<json::object()>& describe = {},
+           std::optional<action_class> harm = {});
 
 struct question {
   approval_kind kind = approval_kind::step;

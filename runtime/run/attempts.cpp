@@ -23,7 +23,10 @@ void land(const active_step& step, const call_outcome& outcome) {
   if (const auto* failure = std::get_if<call_failure>(&outcome)) {
     auto message = failure->message;
     step.run.mask(message);
-    step.note("result", object_writer{}.text("error", message).boolean("outcome_unknown", outcome_is_unknown(*failure)).finish());
+    step.note("result", object_writer{}
+                            .text("error", message)
+                            .boolean("outcome_unknown", outcome_is_unknown(*failure))
+                            .finish());
   }
   switch (step.progress().last.purpose) {
   case call_purpose::action:
@@ -40,7 +43,8 @@ void land(const active_step& step, const call_outcome& outcome) {
 } // namespace
 
 duration timeout_for(const active_step& step, duration usual) {
-  return std::min({step.spec.timeout.value_or(usual), step.at.deadline - step.time(), time_left(step.run, step.at)});
+  return std::min({step.spec.timeout.value_or(usual), step.at.deadline - step.time(),
+                   time_left(step.run, step.at)});
 }
 
 void launch(const active_step& step, permit allowed, flight what) {
@@ -71,13 +75,15 @@ bool plan_retry(const active_step& step, const setback& what) {
   auto& progress = step.progress();
   auto& failures = progress.last.prepares() ? progress.failures_in_preparing : progress.failures;
   const bool by_crash = was_cut_off_by_crash(step);
-  const bool spent = by_crash ? ++progress.crashes > most_crashes : ++failures >= what.attempts_allowed;
+  const bool spent =
+      by_crash ? ++progress.crashes > most_crashes : ++failures >= what.attempts_allowed;
   if (spent || step.run.stopping())
     return false;
   auto again_at = step.time();
   if (!by_crash) {
-    again_at += std::max(doubled(step.spec.retry.value_or(retry_rule{}).backoff, failures - 1, longest_backoff),
-                         std::min(what.retry_after.value_or(duration{}), longest_backoff));
+    again_at += std::max(
+        doubled(step.spec.retry.value_or(retry_rule{}).backoff, failures - 1, longest_backoff),
+        std::min(what.retry_after.value_or(duration{}), longest_backoff));
     step.at.step.phase = step_phase::backing_off;
     step.at.step.wake_at = again_at;
   }
@@ -92,7 +98,8 @@ bool retry_or_fail(const active_step& step, setback what) {
     return true;
   const auto attempts = step.record().attempts;
   step_failed(step, what.cause,
-              attempts > 1 ? fmt::format("{} (after {} attempts)", what.message, attempts) : std::move(what.message));
+              attempts > 1 ? fmt::format("{} (after {} attempts)", what.message, attempts)
+                           : std::move(what.message));
   return false;
 }
 
@@ -126,7 +133,8 @@ void recover_calls(run_state& run) {
     return at.step.phase == step_phase::calling && at.step.call.last.epoch != run.now.held.epoch;
   };
   while (auto* at = run.find_cursor(is_orphan))
-    land({run, *at}, call_failure{call_failure::kind::lost, "Reeve stopped while the call was in flight", true});
+    land({run, *at}, call_failure{call_failure::kind::lost,
+                                  "Reeve stopped while the call was in flight", true});
 }
 
 } // namespace reeve

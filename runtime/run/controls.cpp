@@ -10,19 +10,26 @@ namespace {
 
 controls autonomy_under(const active_step& step, const autonomy_rules& rules, action_class harm) {
   const auto& run = step.run.record;
-  const bool swayable = step.at.tool && (run.trigger.type == trigger_type::webhook || run.trigger.type == trigger_type::event);
+  const bool swayable = step.at.tool && (run.trigger.type == trigger_type::webhook ||
+                                         run.trigger.type == trigger_type::event);
   const auto level = level_for(rules, harm, swayable);
   if (level == autonomy_level::earn) {
     const auto trust = load_trust(step.run.now.rows, run.id.automation);
     const auto streak = run.version >= trust.since_version ? trust.streak : 0;
     if (streak >= rules.earn_after)
       return {};
-    return {{}, level, fmt::format("autonomy.write is earn, with {} of {} approvals in a row so far.", streak, rules.earn_after)};
+    return {{},
+            level,
+            fmt::format("autonomy.write is earn, with {} of {} approvals in a row so far.", streak,
+                        rules.earn_after)};
   }
   if (level != autonomy_level::ask)
     return {{}, level};
   if (level != level_for(rules, harm, false))
-    return {{}, level, "An agent's writes ask in a run that outside data started, unless autonomy.write is set."};
+    return {
+        {},
+        level,
+        "An agent's writes ask in a run that outside data started, unless autonomy.write is set."};
   return {{}, level, fmt::format("autonomy.{} is ask.", name_of(harm))};
 }
 
@@ -44,7 +51,8 @@ std::vector<owned_rule> guardrails_of(run_state& run) {
 controls controls_for(const active_step& step, action_class harm) {
   auto& run = step.run;
   auto strictest = autonomy_under(step, run.version().definition.autonomy, harm);
-  if (auto today = autonomy_under(step, run.current_version().definition.autonomy, harm); today.level > strictest.level)
+  if (auto today = autonomy_under(step, run.current_version().definition.autonomy, harm);
+      today.level > strictest.level)
     strictest = std::move(today);
   strictest.guardrails = guardrails_of(run);
   return strictest;

@@ -20,7 +20,8 @@ constexpr std::size_t moves_per_decision = 256;
 constexpr std::size_t bytes_per_decision = 4 * limits::megabyte;
 
 template <class Kind>
-concept action_kind = std::same_as<Kind, http_step> || std::same_as<Kind, action_step> || std::same_as<Kind, shell_step>;
+concept action_kind = std::same_as<Kind, http_step> || std::same_as<Kind, action_step> ||
+                      std::same_as<Kind, shell_step>;
 
 bool is_action(const step& spec) {
   return std::visit([]<class Kind>(const Kind&) { return action_kind<Kind>; }, spec.kind);
@@ -70,7 +71,9 @@ void take(const active_step& step, const gate_step& /*gate*/) {
 
 void take(const active_step& step, const set_step& set) {
   auto value = set.value.render(step.data());
-  if (succeeded(step, value) && is_cleared(step, "set", [&] { return json::object{{"value", *value}}; }))
+  if (succeeded(step, value) && is_cleared(step, "set", [&] {
+        return json::object{{"value", *value}};
+      }))
     finish_step(step, *std::move(value));
 }
 
@@ -104,7 +107,8 @@ void take_next(run_state& run, cursor& at) {
   try {
     take_step(step);
   } catch (const withheld_output& needed) {
-    withhold_step(step, fmt::format("it needs the output of {}, which a rehearsal does not have", needed.step));
+    withhold_step(step, fmt::format("it needs the output of {}, which a rehearsal does not have",
+                                    needed.step));
   } catch (const missing_secret& lack) {
     step_failed(step, error_cause::not_configured, lack.what());
   }

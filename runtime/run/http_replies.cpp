@@ -23,13 +23,15 @@ constexpr std::size_t longest_quoted_reply = 300;
 
 /// A tool gives only the body.
 json::value output_from(const active_step& step, json::value reply) {
-  return std::holds_alternative<http_step>(step.spec.kind) ? std::move(reply) : std::move(reply.at("body"));
+  return std::holds_alternative<http_step>(step.spec.kind) ? std::move(reply)
+                                                           : std::move(reply.at("body"));
 }
 
 /// False if the step will try again.
 bool fails_with(const active_step& step, json::value reply, setback what) {
   step.run.mask(reply);
-  if (const auto said = shorten(trim(to_display(reply.at("body"))), longest_quoted_reply); !said.empty())
+  if (const auto said = shorten(trim(to_display(reply.at("body"))), longest_quoted_reply);
+      !said.empty())
     what.message += ": " + said;
   step.record().output = to_json(output_from(step, std::move(reply)));
   return !retry_or_fail(step, std::move(what));
@@ -39,12 +41,14 @@ void refused(const active_step& step, const http_response& response, json::value
   const auto& call = step.progress().last;
   // A write that was answered so did not happen; after any other answer it may have.
   const bool turned_away = response.status == 429 || response.status == 503;
-  const bool may_repeat = call.is_read() || call.idempotent ? is_passing_status(response.status) : turned_away;
+  const bool may_repeat =
+      call.is_read() || call.idempotent ? is_passing_status(response.status) : turned_away;
   if (response.status >= 500 && !turned_away)
     mark_as_made(step);
-  if (!fails_with(step, std::move(reply),
-                  {error_cause::step_error, fmt::format("{} answered {}", call.party, response.status),
-                   may_repeat ? attempts_of_action(step) : 1, retry_after(response.headers, step.time())}))
+  if (!fails_with(
+          step, std::move(reply),
+          {error_cause::step_error, fmt::format("{} answered {}", call.party, response.status),
+           may_repeat ? attempts_of_action(step) : 1, retry_after(response.headers, step.time())}))
     step.record().output.clear();
 }
 
@@ -84,7 +88,8 @@ json::array join_pages(const active_step& step, json::array last) {
 }
 
 /// Each page is a call of its own, so a fault or a crash costs one page and not all of them.
-void receive_page(const active_step& step, const pagination& rule, const http_response& response, json::value reply) {
+void receive_page(const active_step& step, const pagination& rule, const http_response& response,
+                  json::value reply) {
   auto page = read_page(rule, response.url, response, reply.at("body"));
   if (!succeeded(step, page))
     return;
@@ -95,8 +100,9 @@ void receive_page(const active_step& step, const pagination& rule, const http_re
     return finish_step(step, output_from(step, std::move(reply)));
   }
   if (progress.call.pages >= rule.max_pages)
-    return step_failed(step, error_cause::step_error,
-                       fmt::format("there are more than {} pages; raise `paginate.max_pages`", rule.max_pages));
+    return step_failed(
+        step, error_cause::step_error,
+        fmt::format("there are more than {} pages; raise `paginate.max_pages`", rule.max_pages));
   json::value items = std::move(page->items);
   step.run.mask(items);
   const auto text = to_json(items);
@@ -123,7 +129,8 @@ void receive(const active_step& step, const http_response& response) {
   const auto* tool = http_tool_of(step);
   const bool is_error = response.status >= 400;
   auto reply = response_to_json(response);
-  if (is_error && (http == nullptr || std::count(http->accept.begin(), http->accept.end(), response.status) == 0)) {
+  if (is_error && (http == nullptr ||
+                   std::count(http->accept.begin(), http->accept.end(), response.status) == 0)) {
     release(step);
     return refused(step, response, std::move(reply));
   }
@@ -131,12 +138,14 @@ void receive(const active_step& step, const http_response& response) {
   if (is_redirect(response))
     return redirected(step, response);
   if (tool != nullptr && tool->fail_if && tool->fail_if->matches(value_scope{reply.at("body")})) {
-    fails_with(step, std::move(reply), {error_cause::step_error, "the reply meets the tool's `fail_if`"});
+    fails_with(step, std::move(reply),
+               {error_cause::step_error, "the reply meets the tool's `fail_if`"});
     return;
   }
   mark_as_made(step);
   // An accepted error ends the list only on its first page: later it would hide the earlier ones.
-  if (const auto* rule = paging_of(http, tool); rule != nullptr && (!is_error || step.progress().pages > 0))
+  if (const auto* rule = paging_of(http, tool);
+      rule != nullptr && (!is_error || step.progress().pages > 0))
     return receive_page(step, *rule, response, std::move(reply));
   finish_step(step, output_from(step, std::move(reply)));
 }

@@ -16,11 +16,13 @@ namespace {
 std::optional<run_error> why_it_cannot_work(run_state& run) {
   const auto& version = run.version();
   if (version.definition.steps.empty())
-    return run_error{error_cause::no_prompt, "this automation is a draft: give it a `prompt` or `steps`"};
+    return run_error{error_cause::no_prompt,
+                     "this automation is a draft: give it a `prompt` or `steps`"};
   if (const auto lacks = unmet(run.workspace, version.references, version.by_admin); !lacks.empty())
     return run_error{error_cause::not_configured, lacks.front().message};
   if (run.workspace.record.out_of_credit)
-    return run_error{error_cause::credits_exhausted, "the workspace has no credit left; the operator can add to `credits_usd`"};
+    return run_error{error_cause::credits_exhausted,
+                     "the workspace has no credit left; the operator can add to `credits_usd`"};
   return std::nullopt;
 }
 
@@ -73,7 +75,8 @@ void end_run(run_state& run, run_status status, std::optional<run_error> error) 
       charge_estimate({run, *at});
     }
     if (!at->step.address.empty())
-      close_step(run, at->step.address, record.failing ? step_status::failed : step_status::cancelled);
+      close_step(run, at->step.address,
+                 record.failing ? step_status::failed : step_status::cancelled);
   }
   record.cursors.clear();
   release_unused_holds(run);
@@ -94,12 +97,16 @@ void check_clocks(run_state& run) {
   if (record.cursors.empty() || run.stopping())
     return;
   // Downtime is no work, and nobody knows when it began.
-  if (const auto* at = run.first_in(step_phase::calling); at != nullptr && at->step.call.last.epoch != run.now.held.epoch)
+  if (const auto* at = run.first_in(step_phase::calling);
+      at != nullptr && at->step.call.last.epoch != run.now.held.epoch)
     record.execution.since.reset();
   const auto& budget = run.version().definition.budget;
   const auto out_of = [&](error_cause cause, std::string_view key, duration limit) {
-    fail_run(run, {cause, fmt::format("the run used up its `budget.{}` of {}; raise it to give runs longer", key, format_duration(limit)),
-                   record.cursors.back().step.address});
+    fail_run(run,
+             {cause,
+              fmt::format("the run used up its `budget.{}` of {}; raise it to give runs longer",
+                          key, format_duration(limit)),
+              record.cursors.back().step.address});
   };
   if (record.wall_clock.reaches(budget.wall_clock) <= run.now.now)
     out_of(error_cause::wall_clock_cap, "wall_clock", budget.wall_clock);
@@ -116,7 +123,8 @@ duration time_left(run_state& run, const cursor& at) {
   };
   const auto& budget = run.version().definition.budget;
   const auto wall = left_on(run.record.wall_clock, budget.wall_clock);
-  return run.is_execution(at) ? std::min(wall, left_on(run.record.execution, budget.execution)) : wall;
+  return run.is_execution(at) ? std::min(wall, left_on(run.record.execution, budget.execution))
+                              : wall;
 }
 
 } // namespace reeve

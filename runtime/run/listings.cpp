@@ -21,8 +21,11 @@ void ask_for_listing(const active_step& step, const resource& connector) {
   if (!succeeded(step, endpoint))
     return;
   // Begun now, so that a connector which is saved anew meanwhile is asked again.
-  step.run.now.rows.put(listing_key(step, connector.record.name), listing_record{connector.record.current.saved_at});
-  launch(step, gate::issue(gate::clear_question(), no_money(), mcp_request{*std::move(endpoint)}, timeout_for(step, usual_timeout)),
+  step.run.now.rows.put(listing_key(step, connector.record.name),
+                        listing_record{connector.record.current.saved_at});
+  launch(step,
+         gate::issue(gate::clear_question(), no_money(), mcp_request{*std::move(endpoint)},
+                     timeout_for(step, usual_timeout)),
          {.purpose = call_purpose::listing, .party = connector.record.name});
 }
 
@@ -37,7 +40,8 @@ result<mcp_endpoint> endpoint_of(const workspace_view& workspace, const resource
   return endpoint;
 }
 
-std::optional<std::vector<tool_facts>> tools_of(const active_step& step, const resource& connector) {
+std::optional<std::vector<tool_facts>> tools_of(const active_step& step,
+                                                const resource& connector) {
   const auto& definition = *connector.connector;
   if (definition.type != connector_type::mcp) {
     std::vector<tool_facts> tools;
@@ -46,13 +50,15 @@ std::optional<std::vector<tool_facts>> tools_of(const active_step& step, const r
     return tools;
   }
   const auto listed = load<listing_record>(step.run.now.rows, listing_key(step, definition.name));
-  if (listed && !listed->tools.empty() && listed->connector_saved_at == connector.record.current.saved_at)
+  if (listed && !listed->tools.empty() &&
+      listed->connector_saved_at == connector.record.current.saved_at)
     return mcp_tools(definition, stored_json(listed->tools));
   ask_for_listing(step, connector);
   return std::nullopt;
 }
 
-std::optional<tool_facts> tool_of(const active_step& step, const resource& connector, std::string_view name) {
+std::optional<tool_facts> tool_of(const active_step& step, const resource& connector,
+                                  std::string_view name) {
   if (const auto* tool = connector.connector->find_tool(name))
     return facts_of(*tool);
   auto tools = tools_of(step, connector);
@@ -62,15 +68,19 @@ std::optional<tool_facts> tool_of(const active_step& step, const resource& conne
     if (tool.name == name)
       return std::move(tool);
   step_failed(step, error_cause::not_configured,
-              fmt::format("the connector \"{0}\" has no tool \"{1}\"; `reeve tools {0}` lists them", connector.record.name, name));
+              fmt::format("the connector \"{0}\" has no tool \"{1}\"; `reeve tools {0}` lists them",
+                          connector.record.name, name));
   return std::nullopt;
 }
 
 void receive_listing(const active_step& step, const call_outcome& outcome) {
   const auto connector = step.progress().last.party;
-  const auto unlisted = [&](std::string_view why) { return fmt::format("the tools of \"{}\" could not be listed: {}", connector, why); };
+  const auto unlisted = [&](std::string_view why) {
+    return fmt::format("the tools of \"{}\" could not be listed: {}", connector, why);
+  };
   if (const auto* failure = std::get_if<call_failure>(&outcome)) {
-    retry_or_fail(step, {error_cause::step_error, unlisted(failure->message), failure->passing ? attempts_of(step) : 1, failure->retry_after});
+    retry_or_fail(step, {error_cause::step_error, unlisted(failure->message),
+                         failure->passing ? attempts_of(step) : 1, failure->retry_after});
     return;
   }
   auto reply = std::get<mcp_reply>(outcome);
@@ -78,7 +88,8 @@ void receive_listing(const active_step& step, const call_outcome& outcome) {
   if (reply.is_error)
     return step_failed(step, error_cause::step_error, unlisted(to_display(reply.value)));
   if (!reply.warning.empty())
-    step.note("warning", object_writer{}.text("connector", connector).text("message", reply.warning).finish());
+    step.note("warning",
+              object_writer{}.text("connector", connector).text("message", reply.warning).finish());
   auto listed = load_existing<listing_record>(step.run.now.rows, listing_key(step, connector));
   listed.tools = to_json(reply.value);
   step.run.now.rows.put(listing_key(step, connector), listed);

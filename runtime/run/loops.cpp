@@ -33,9 +33,7 @@ void store_items(const active_step& step, const json::array& items) {
     std::vector<std::string> texts;
     for (auto index = first; index < std::min(first + items_per_row, items.size()); ++index)
       texts.push_back(to_json(items[index]));
-    step.run.now.rows.put(
-        step.key(run_part::piece, first / items_per_row),
-        texts);
+    step.run.now.rows.put(step.key(run_part::piece, first / items_per_row), texts);
   }
 }
 
@@ -48,18 +46,21 @@ struct item_forecast {
 
 /// False if the step has failed, or waits for a connector's tools.
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the definition nests.
-bool foresee(const active_step& loop, const std::vector<step>& steps, bool is_certain, item_forecast& into) {
+bool foresee(const active_step& loop, const std::vector<step>& steps, bool is_certain,
+             item_forecast& into) {
   for (const auto& inner : steps) {
     if (const auto* nested = std::get_if<each_step>(&inner.kind)) {
       if (!foresee(loop, nested->steps, false, into))
         return false;
-    } else if (std::holds_alternative<http_step>(inner.kind) || std::holds_alternative<action_step>(inner.kind)) {
+    } else if (std::holds_alternative<http_step>(inner.kind) ||
+               std::holds_alternative<action_step>(inner.kind)) {
       auto known = foresee_action(loop, inner);
       if (!known)
         return false;
       into.targets.emplace_back(std::move(known->target));
       into.harm = std::max(into.harm.value_or(known->harm), known->harm);
-      if (is_certain && !inner.condition && (known->harm == action_class::read || !loop.run.record.rehearsal))
+      if (is_certain && !inner.condition &&
+          (known->harm == action_class::read || !loop.run.record.rehearsal))
         into.fixed_cost += known->cost;
     }
   }
@@ -120,16 +121,14 @@ void open_item(const active_step& step, loop_progress& loop) {
   auto nest = step.at.nest;
   nest.push_back({step.at.position, loop.started++});
   ++loop.open;
-  step.run.record.cursors.push_back({.nest = std::move(nest),
-                                     .deadline = loop.deadline});
+  step.run.record.cursors.push_back({.nest = std::move(nest), .deadline = loop.deadline});
 }
 
 void gather_results(const active_step& step, std::uint32_t total) {
   auto& rows = step.run.now.rows;
   std::vector<std::string> result_keys;
   for (std::uint32_t index = 0; index < total; ++index)
-    result_keys.push_back(
-        step.key(run_part::item_result, index));
+    result_keys.push_back(step.key(run_part::item_result, index));
   rows.prefetch(result_keys);
   std::vector<std::string> outputs;
   std::vector<std::string> errors;
@@ -190,9 +189,7 @@ void finish_item(run_state& run, cursor& item, std::optional<run_error> error) {
   progress.gathered_bytes += outcome.output.size() + 1;
   if (progress.gathered_bytes > limits::body_bytes && !loop.failure)
     loop.failure = {error_cause::step_error, output_too_large(), each.address()};
-  run.now.rows.put(
-      each.key(run_part::item_result, item.nest.back().index),
-      outcome);
+  run.now.rows.put(each.key(run_part::item_result, item.nest.back().index), outcome);
   --loop.open;
   progress.phase = step_phase::ready;
   run.record.cursors.remove_if([&item](const cursor& at) { return &at == &item; });

@@ -12,7 +12,8 @@ constexpr duration usual_timeout = std::chrono::minutes{10};
 /// Some servers refuse a request whose longest answer would not fit the window.
 std::uint32_t longest_answer(const model_definition& model, const model_request& request) {
   const auto input = (size_of(request.messages) + size_of(request.tools)) / bytes_per_token;
-  const auto taken = static_cast<std::uint32_t>(std::min<std::size_t>(input, model.context_tokens / 2));
+  const auto taken =
+      static_cast<std::uint32_t>(std::min<std::size_t>(input, model.context_tokens / 2));
   return std::min(model.max_output_tokens, model.context_tokens - taken);
 }
 
@@ -33,8 +34,8 @@ error_cause cause_of(const call_failure& failure, bool by_crash) {
 
 } // namespace
 
-void ask_model(const active_step& step, gate::clearance cleared, const resource& model, model_request request,
-               std::int64_t input_tokens, call_purpose purpose) {
+void ask_model(const active_step& step, gate::clearance cleared, const resource& model,
+               model_request request, std::int64_t input_tokens, call_purpose purpose) {
   const auto& definition = *model.model;
   const auto longest = longest_answer(definition, request);
   const auto paid = reserve(step, price_of_question(input_tokens, longest, definition.price));
@@ -45,14 +46,19 @@ void ask_model(const active_step& step, gate::clearance cleared, const resource&
   request.model = definition.model;
   request.api_key = step.run.workspace.resolve(definition.api_key).value();
   request.trusted_host = model.is_trusted();
-  request.max_output_tokens = output_tokens_for(paid->amount(), input_tokens, longest, definition.price);
-  const flight what{.purpose = purpose, .party = definition.name, .cut_down = request.max_output_tokens < longest};
-  launch(step, gate::issue(cleared, *paid, std::move(request), timeout_for(step, usual_timeout)), what);
+  request.max_output_tokens =
+      output_tokens_for(paid->amount(), input_tokens, longest, definition.price);
+  const flight what{.purpose = purpose,
+                    .party = definition.name,
+                    .cut_down = request.max_output_tokens < longest};
+  launch(step, gate::issue(cleared, *paid, std::move(request), timeout_for(step, usual_timeout)),
+         what);
 }
 
 void charge_model_call(const active_step& step, const call_outcome& outcome) {
   if (const auto* failure = std::get_if<call_failure>(&outcome)) {
-    const bool may_be_billed = outcome_is_unknown(*failure) || failure->what == call_failure::kind::unusable;
+    const bool may_be_billed =
+        outcome_is_unknown(*failure) || failure->what == call_failure::kind::unusable;
     return may_be_billed ? charge_estimate(step) : release(step);
   }
   const auto& usage = std::get<model_reply>(outcome).usage;
@@ -64,7 +70,8 @@ void charge_model_call(const active_step& step, const call_outcome& outcome) {
 }
 
 setback setback_of(const active_step& step, const call_failure& failure) {
-  return {cause_of(failure, was_cut_off_by_crash(step)), failure.message, failure.passing ? attempts_of(step) : 1, failure.retry_after};
+  return {cause_of(failure, was_cut_off_by_crash(step)), failure.message,
+          failure.passing ? attempts_of(step) : 1, failure.retry_after};
 }
 
 } // namespace reeve

@@ -7,8 +7,8 @@ namespace reeve {
 
 /// `request` needs only its messages, tools and schema, which come to `input_tokens` at most. The
 /// step may also come to wait for money, or fail for lack of it.
-void ask_model(const active_step& step, gate::clearance cleared, const resource& model, model_request request,
-               std::int64_t input_tokens, call_purpose purpose);
+void ask_model(const active_step& step, gate::clearance cleared, const resource& model,
+               model_request request, std::int64_t input_tokens, call_purpose purpose);
 
 void charge_model_call(const active_step& step, const call_outcome& outcome);
 

@@ -24,7 +24,8 @@ json::value body_of(const http_request& request) {
     return nullptr;
   if (auto parsed = parse_json(request.body))
     return *std::move(parsed);
-  if (to_lower(find_header(request.headers, "content-type").value_or("")).find("urlencoded") != std::string::npos)
+  if (to_lower(find_header(request.headers, "content-type").value_or("")).find("urlencoded") !=
+      std::string::npos)
     return query_of("?" + request.body);
   return json::value(to_valid_utf8(request.body));
 }
@@ -41,7 +42,8 @@ std::vector<std::string> methods_of(const http_request& request) {
 std::vector<std::string> urls_of(const http_request& request) {
   std::vector urls{request.url};
   if (const auto host = find_header(request.headers, "host"))
-    urls.push_back(fmt::format("{}://{}{}", request.url.substr(0, request.url.find(':')), *host, path_of(request.url)));
+    urls.push_back(fmt::format("{}://{}{}", request.url.substr(0, request.url.find(':')), *host,
+                               path_of(request.url)));
   return urls;
 }
 
@@ -66,7 +68,8 @@ struct recogniser {
   json::object tool_arguments;
   std::optional<action_class> tool_harm;
 
-  void add_tool(const connector_definition& connector, const tool_facts& tool, const json::value& arguments) {
+  void add_tool(const connector_definition& connector, const tool_facts& tool,
+                const json::value& arguments) {
     found.facts.names.push_back({connector.name, connector.category, tool.name});
     found.idempotent = tool.idempotent && (!tool_harm || found.idempotent);
     found.cost = std::max(found.cost, tool.cost);
@@ -78,9 +81,12 @@ struct recogniser {
     const auto before = found.facts.names.size();
     for (const auto& [tool, arguments] : recognise(connector, method, url, body))
       add_tool(connector, facts_of(*tool), arguments);
-    if (const auto* call = member(body, "params"); call != nullptr && connector.type == connector_type::mcp && text_member(body, "method") == "tools/call") {
+    if (const auto* call = member(body, "params"); call != nullptr &&
+                                                   connector.type == connector_type::mcp &&
+                                                   text_member(body, "method") == "tools/call") {
       const auto* arguments = member(*call, "arguments");
-      for (auto& tool : mcp_tools(connector, json::array{json::object{{"name", text_member(*call, "name")}}})) {
+      for (auto& tool :
+           mcp_tools(connector, json::array{json::object{{"name", text_member(*call, "name")}}})) {
         tool.harm = std::max(tool.harm, action_class::write);
         add_tool(connector, tool, arguments != nullptr ? *arguments : json::value{});
       }
@@ -93,11 +99,13 @@ struct recogniser {
 } // namespace
 
 const action_name* recognition::tool() const {
-  const auto found = std::find_if(facts.names.begin(), facts.names.end(), [](const action_name& name) { return !name.tool.empty(); });
+  const auto found = std::find_if(facts.names.begin(), facts.names.end(),
+                                  [](const action_name& name) { return !name.tool.empty(); });
   return found == facts.names.end() ? nullptr : &*found;
 }
 
-recognition recognise_request(const workspace_view& workspace, const http_request& request, json::value body) {
+recognition recognise_request(const workspace_view& workspace, const http_request& request,
+                              json::value body) {
   if (!body.is_structured())
     body = body_of(request);
   const auto methods = methods_of(request);

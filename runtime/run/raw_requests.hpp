@@ -16,6 +16,7 @@ struct recognition {
 
 /// Holds a request that names no tool against every connector, so that it is subject to the rules
 /// of whatever it reaches. `body` is the body as a value, or null if only its bytes are known.
-recognition recognise_request(const workspace_view& workspace, const http_request& request, json::value body);
+recognition recognise_request(const workspace_view& workspace, const http_request& request,
+                              json::value body);
 
 } // namespace reeve

@@ -79,7 +79,8 @@ const json::value* run_scope::step_named(std::string_view id) const {
 }
 
 const json::value* run_scope::secret_named(std::string_view name) const {
-  const std::array wanted{reference{.what = reference::kind::secret, .name = std::string{name}, .by_step = true}};
+  const std::array wanted{
+      reference{.what = reference::kind::secret, .name = std::string{name}, .by_step = true}};
   if (const auto lacks = unmet(run_->workspace, wanted, run_->version().by_admin); !lacks.empty())
     throw missing_secret{lacks.front().message};
   const auto& secret = run_->workspace.find(resource_kind::secret, name)->secret;

@@ -25,8 +25,10 @@ json::value trigger_to_json(const trigger_facts& trigger, std::string_view heade
 
 run_state::run_state(turn& current, run_memo& kept, const automation_record& automation,
                      run_record header, bool is_stored)
-    : now(current), memo(kept), record(std::move(header)), workspace(current.workspaces->at(record.workspace)),
-      current_version_number_(automation.version), creator_(automation.creator), transcript_{current.now, {}} {
+    : now(current), memo(kept), record(std::move(header)),
+      workspace(current.workspaces->at(record.workspace)),
+      current_version_number_(automation.version), creator_(automation.creator),
+      transcript_{current.now, {}} {
   if (is_stored)
     stored_status_ = record.status;
 }
@@ -41,7 +43,8 @@ const automation_version& run_state::current_version() {
   if (current_version_number_ == record.version)
     return version();
   if (!current_version_)
-    current_version_ = now.node.definitions().get(now.rows, record.id.automation, current_version_number_);
+    current_version_ =
+        now.node.definitions().get(now.rows, record.id.automation, current_version_number_);
   return *current_version_;
 }
 
@@ -118,7 +121,12 @@ void run_state::report(trust_report::event what, std::optional<action_class> har
     return;
   std::string sequence;
   append_number(sequence, ++record.calls);
-  now.post(notice{now.now, notice_kind::trust_reported, record.id, sequence, {}, trust_report{what, harm, record.version}});
+  now.post(notice{now.now,
+                  notice_kind::trust_reported,
+                  record.id,
+                  sequence,
+                  {},
+                  trust_report{what, harm, record.version}});
 }
 
 void run_state::call_the_line() {
@@ -141,7 +149,8 @@ void run_state::update_status() {
     return std::any_of(record.cursors.begin(), record.cursors.end(),
                        [&](const cursor& at) { return ((at.step.phase == phases) || ...); });
   };
-  if (any_in(step_phase::ready, step_phase::calling, step_phase::backing_off, step_phase::reserving))
+  if (any_in(step_phase::ready, step_phase::calling, step_phase::backing_off,
+             step_phase::reserving))
     record.status = run_status::running;
   else if (any_in(step_phase::awaiting_approval))
     record.status = run_status::awaiting_approval;
@@ -151,8 +160,12 @@ void run_state::update_status() {
 
 void run_state::update_clocks() {
   const bool is_open = !record.cursors.empty();
-  record.wall_clock.set_running(is_open && (record.status != run_status::awaiting_approval || version().definition.budget.count_approval_time), now.now);
-  const auto is_at_work = [this](const cursor& at) { return at.step.phase == step_phase::calling && is_execution(at); };
+  record.wall_clock.set_running(is_open && (record.status != run_status::awaiting_approval ||
+                                            version().definition.budget.count_approval_time),
+                                now.now);
+  const auto is_at_work = [this](const cursor& at) {
+    return at.step.phase == step_phase::calling && is_execution(at);
+  };
   record.execution.set_running(find_cursor(is_at_work) != nullptr, now.now);
 }
 

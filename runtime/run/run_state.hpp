@@ -27,7 +27,9 @@ public:
 
   /// The list of steps inside the first `depth` items of `nest`.
   const std::vector<step>& steps_within(const std::vector<item_place>& nest, std::size_t depth);
-  const step& step_at(const cursor& at) { return steps_within(at.nest, at.nest.size()).at(at.position); }
+  const step& step_at(const cursor& at) {
+    return steps_within(at.nest, at.nest.size()).at(at.position);
+  }
   /// Whether its calls count toward `budget.execution`.
   bool is_execution(const cursor& at);
   /// The address of the step `id` in that list, such as `loop[3].send`.
@@ -48,23 +50,25 @@ public:
   void note(std::string type, std::string step, std::string details = {});
   /// Hides the workspace's secrets, and the automation's own.
   void mask(auto& text_or_value) {
- workspace.secrets->hide(text_or_value);
- version().credentials.hide(text_or_value);
-}
+    workspace.secrets->hide(text_or_value);
+    version().credentials.hide(text_or_value);
+  }
   /// Tells the automation's trust record.
   void report(trust_report::event what, std::optional<action_class> harm);
 
   /// Cancelled or failing, and only waiting for its calls to close.
-  [[nodiscard]] bool stopping() const { return record.status == run_status::pending_cancel || record.failing; }
+  [[nodiscard]] bool stopping() const {
+    return record.status == run_status::pending_cancel || record.failing;
+  }
   /// The first cursor that passes the test, or null.
   template <class Test>
- cursor* find_cursor(Test test) {
- const auto found = std::find_if(record.cursors.begin(), record.cursors.end(), test);
- return found == record.cursors.end() ? nullptr : &*found;
- }
- cursor* first_in(step_phase phase) {
- return find_cursor([phase](const cursor& at) { return at.step.phase == phase; });
- }
+  cursor* find_cursor(Test test) {
+    const auto found = std::find_if(record.cursors.begin(), record.cursors.end(), test);
+    return found == record.cursors.end() ? nullptr : &*found;
+  }
+  cursor* first_in(step_phase phase) {
+    return find_cursor([phase](const cursor& at) { return at.step.phase == phase; });
+  }
   /// Lets every cursor that is `in_line` try again.
   void call_the_line();
   /// What this decision will write, roughly.

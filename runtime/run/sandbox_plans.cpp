@@ -22,7 +22,9 @@ std::vector<std::string> closed_urls(run_state& run) {
   const auto rules = guardrails_of(run);
   for (const auto* entry : run.workspace.all(resource_kind::connector)) {
     const auto& connector = *entry->connector;
-    const auto names_it = [&](const owned_rule& owned) { return names_connector(*owned.rule, {connector.name, connector.category}); };
+    const auto names_it = [&](const owned_rule& owned) {
+      return names_connector(*owned.rule, {connector.name, connector.category});
+    };
     if (std::any_of(rules.begin(), rules.end(), names_it))
       for (const auto& url : {connector.base_url, connector.git_url})
         if (!url.empty())
@@ -35,7 +37,8 @@ result<std::string> repository_name(const active_step& step, const repository_ru
   static const RE2 owner_and_name{R"(\w[\w.-]*/\.?[\w-][\w.-]*)"};
   auto name = rule.name.render_text(step.data());
   if (name && !RE2::FullMatch(*name, owner_and_name))
-    return fault{fmt::format("sandbox.repo.name must be owner/repository, but it is \"{}\"", shorten(*name, 100))};
+    return fault{fmt::format("sandbox.repo.name must be owner/repository, but it is \"{}\"",
+                             shorten(*name, 100))};
   return name;
 }
 
@@ -47,23 +50,29 @@ bool add_repository(const active_step& step, const repository_rule& rule, action
     return false;
   const auto& connector = *entry->connector;
   if (connector.git_url.empty()) {
-    step_failed(step, error_cause::not_configured, fmt::format("sandbox.repo needs a connector of type github, and \"{}\" is none", connector.name));
+    step_failed(step, error_cause::not_configured,
+                fmt::format("sandbox.repo needs a connector of type github, and \"{}\" is none",
+                            connector.name));
     return false;
   }
   const auto name = repository_name(step, rule);
   const auto ref = rule.ref.render_text(step.data());
   if (!succeeded(step, name) || !succeeded(step, ref))
     return false;
-  auto& repo = std::get<sandbox_request>(planned.request).repo.emplace(
-      repository{fmt::format("{}/{}.git", connector.git_url, *name), *ref, run.workspace.resolve(connector.token).value(), entry->is_trusted()});
-  if (const auto* creator = run.creator(); creator != nullptr && creator->commit_credit && run.workspace.settings.commit_credit) {
+  auto& repo = std::get<sandbox_request>(planned.request)
+                   .repo.emplace(repository{fmt::format("{}/{}.git", connector.git_url, *name),
+                                            *ref, run.workspace.resolve(connector.token).value(),
+                                            entry->is_trusted()});
+  if (const auto* creator = run.creator();
+      creator != nullptr && creator->commit_credit && run.workspace.settings.commit_credit) {
     repo.credited_name = creator->name;
     repo.credited_email = creator->email;
   }
   if (!run.record.sandbox_of) {
     const auto parts = split(*name, '/');
     planned.prelude = {.names = {{connector.name, connector.category, "clone"}},
-                       .args = json::object{{"owner", parts[0]}, {"repo", parts[1]}, {"ref", *ref}}};
+                       .args =
+                           json::object{{"owner", parts[0]}, {"repo", parts[1]}, {"ref", *ref}}};
   }
   return true;
 }
@@ -72,21 +81,28 @@ bool add_repository(const active_step& step, const repository_rule& rule, action
 std::optional<action> in_sandbox(const active_step& step, action planned) {
   auto& run = step.run;
   const auto& rule = rule_of(run);
-  planned.request = sandbox_request{.directory = to_string(run.record.sandbox_of.value_or(run.record.id)),
-                                    .library = to_string(run.record.workspace),
-                                    .library_mode = rule.library,
-                                    .network = rule.network,
-                                    .closed_urls = closed_urls(run)};
+  planned.request =
+      sandbox_request{.directory = to_string(run.record.sandbox_of.value_or(run.record.id)),
+                      .library = to_string(run.record.workspace),
+                      .library_mode = rule.library,
+                      .network = rule.network,
+                      .closed_urls = closed_urls(run)};
   if (rule.repo && !add_repository(step, *rule.repo, planned))
     return std::nullopt;
   return planned;
 }
 
-std::optional<action> plan_command(const active_step& step, std::string_view type, const std::string& tool, json::value arguments) {
-  const auto harm = rule_of(step.run).library == library_access::read_write ? action_class::write : action_class::sandbox;
+std::optional<action> plan_command(const active_step& step, std::string_view type,
+                                   const std::string& tool, json::value arguments) {
+  const auto harm = rule_of(step.run).library == library_access::read_write ? action_class::write
+                                                                            : action_class::sandbox;
   const std::string name{sandbox_name};
   action planned{.facts = {{{name, name, tool}}, harm, harm, std::move(arguments)}};
-  planned.shown = {{"type", type}, {"class", name_of(harm)}, {"connector", name}, {"tool", tool}, {"args", planned.facts.args}};
+  planned.shown = {{"type", type},
+                   {"class", name_of(harm)},
+                   {"connector", name},
+                   {"tool", tool},
+                   {"args", planned.facts.args}};
   return in_sandbox(step, std::move(planned));
 }
 
@@ -105,14 +121,17 @@ result<header_list> render_environment(const shell_step& shell, const scope& dat
 
 std::optional<action> plan_shell(const active_step& step, const shell_step& shell) {
   const auto named = render_environment(shell, step.data());
-  auto real = render_environment(shell, run_scope{step.run, step.at.nest, run_scope::secrets::real});
+  auto real =
+      render_environment(shell, run_scope{step.run, step.at.nest, run_scope::secrets::real});
   const auto input = shell.input.render(step.data());
   if (!succeeded(step, named) || !succeeded(step, real) || !succeeded(step, input))
     return std::nullopt;
   json::object environment;
   for (const auto& [name, value] : *named)
     environment[name] = value;
-  auto planned = plan_command(step, "shell", "shell", json::object{{"command", shell.command}, {"env", std::move(environment)}, {"stdin", *input}});
+  auto planned = plan_command(
+      step, "shell", "shell",
+      json::object{{"command", shell.command}, {"env", std::move(environment)}, {"stdin", *input}});
   if (planned) {
     auto& request = std::get<sandbox_request>(planned->request);
     request.command = shell.command;
@@ -122,11 +141,13 @@ std::optional<action> plan_shell(const active_step& step, const shell_step& shel
   return planned;
 }
 
-std::optional<action> plan_sandbox_tool(const active_step& step, const std::string& tool, const json::value& arguments) {
+std::optional<action> plan_sandbox_tool(const active_step& step, const std::string& tool,
+                                        const json::value& arguments) {
   auto planned = plan_command(step, "action", tool, arguments);
   if (!planned)
     return std::nullopt;
-  auto request = with_sandbox_tool(std::get<sandbox_request>(std::move(planned->request)), tool, arguments);
+  auto request =
+      with_sandbox_tool(std::get<sandbox_request>(std::move(planned->request)), tool, arguments);
   if (!succeeded(step, request))
     return std::nullopt;
   planned->request = *std::move(request);
@@ -142,7 +163,8 @@ std::optional<action> with_push(const active_step& step, action opening) {
   if (!step.run.record.sandbox_of)
     return opening;
   const auto& arguments = opening.facts.args;
-  const auto wanted = fmt::format("{}/{}", text_member(arguments, "owner"), text_member(arguments, "repo"));
+  const auto wanted =
+      fmt::format("{}/{}", text_member(arguments, "owner"), text_member(arguments, "repo"));
   const std::string branch{text_member(arguments, "head")};
   const auto name = repository_name(step, *rule_of(step.run).repo);
   if (!succeeded(step, name))
@@ -150,7 +172,8 @@ std::optional<action> with_push(const active_step& step, action opening) {
   if (!equals_ignoring_case(*name, wanted))
     return opening;
   if (branch.empty() || branch == text_member(arguments, "base")) {
-    step_failed(step, error_cause::step_error, "`head` must name a new branch, to which the sandbox's commits are pushed");
+    step_failed(step, error_cause::step_error,
+                "`head` must name a new branch, to which the sandbox's commits are pushed");
     return std::nullopt;
   }
   opening.shown["pushes_to"] = branch;
@@ -168,12 +191,15 @@ std::optional<action> with_push(const active_step& step, action opening) {
 std::string describe_sandbox(const active_step& step) {
   const auto& rule = rule_of(step.run);
   auto text = rule.network.empty() ? std::string{"\nThe sandbox has no network."}
-                                   : fmt::format("\nThe sandbox reaches only these web hosts: {}.", fmt::join(rule.network, ", "));
+                                   : fmt::format("\nThe sandbox reaches only these web hosts: {}.",
+                                                 fmt::join(rule.network, ", "));
   if (rule.library != library_access::none)
     text += " The workspace's files are in /library.";
   if (const auto name = rule.repo ? repository_name(step, *rule.repo) : fault{})
-    text += fmt::format(" Its working directory is a git clone of {}. Commit your changes there. You cannot push: "
-                        "open_pull_request pushes your commits to the new branch that you give as `head`.", fence(*name));
+    text += fmt::format(
+        " Its working directory is a git clone of {}. Commit your changes there. You cannot push: "
+        "open_pull_request pushes your commits to the new branch that you give as `head`.",
+        fence(*name));
   return text;
 }
 

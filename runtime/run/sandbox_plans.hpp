@@ -7,7 +7,8 @@
 namespace reeve {
 
 std::optional<action> plan_shell(const active_step& step, const shell_step& shell);
-std::optional<action> plan_sandbox_tool(const active_step& step, const std::string& tool, const json::value& arguments);
+std::optional<action> plan_sandbox_tool(const active_step& step, const std::string& tool,
+                                        const json::value& arguments);
 
 /// Whether this tool first pushes the commits of the automation's `sandbox.repo`.
 bool pushes_commits(run_state& run, std::string_view connector, std::string_view tool);

@@ -17,7 +17,9 @@ using namespace std::chrono_literals;
 using ledger_state = money_hold::ledger_state;
 
 money_hold* find_hold(run_record& run, std::uint64_t number) {
-  const auto found = std::find_if(run.holds.begin(), run.holds.end(), [number](const money_hold& hold) { return hold.number == number; });
+  const auto found =
+      std::find_if(run.holds.begin(), run.holds.end(),
+                   [number](const money_hold& hold) { return hold.number == number; });
   return found == run.holds.end() ? nullptr : &*found;
 }
 
@@ -26,17 +28,20 @@ letter letter_from(const run_record& run, letter_kind kind, std::uint64_t number
 }
 
 std::string model_of(const flight& call) {
-  return call.purpose == call_purpose::model || call.purpose == call_purpose::judge ? call.party : "";
+  return call.purpose == call_purpose::model || call.purpose == call_purpose::judge ? call.party
+                                                                                    : "";
 }
 
 void forget(run_state& run, std::uint64_t number) {
-  if (std::erase_if(run.record.holds, [number](const money_hold& hold) { return hold.number == number; }) > 0)
+  if (std::erase_if(run.record.holds,
+                    [number](const money_hold& hold) { return hold.number == number; }) > 0)
     run.call_the_line();
 }
 
 /// One that the ledger has not answered yet is given back when it does.
 void release(run_state& run, std::uint64_t number) {
-  if (const auto* hold = find_hold(run.record, number); hold != nullptr && hold->ledger == ledger_state::granted)
+  if (const auto* hold = find_hold(run.record, number);
+      hold != nullptr && hold->ledger == ledger_state::granted)
     run.now.post(letter_from(run.record, letter_kind::settle, number));
   forget(run, number);
 }
@@ -74,7 +79,8 @@ void add_to_totals(const active_step& step, money cost) {
     add_cost(run.edit_step(loop_address(run, step.at.nest, depth)).cost, cost);
 }
 
-void settle(const active_step& step, money cost, bool estimated, const std::optional<token_usage>& tokens) {
+void settle(const active_step& step, money cost, bool estimated,
+            const std::optional<token_usage>& tokens) {
   auto& run = step.run;
   const auto model = model_of(step.progress().last);
   if (cost == 0 && model.empty())
@@ -110,14 +116,17 @@ void settle(const active_step& step, money cost, bool estimated, const std::opti
 
 } // namespace
 
-std::optional<allowance> reserve(const active_step& step, price_range price, std::string_view what) {
+std::optional<allowance> reserve(const active_step& step, price_range price,
+                                 std::string_view what) {
   auto& run = step.run;
   if (run.record.overbilled) {
     step_failed(step, error_cause::cost_cap,
-                "a provider billed past the limit that it was given, so this run makes no further call; the transcript has the charge");
+                "a provider billed past the limit that it was given, so this run makes no further "
+                "call; the transcript has the charge");
     return std::nullopt;
   }
-  if (auto* granted = find_hold(run.record, step.progress().hold); granted != nullptr && price.most > 0 && granted->amount >= price.least) {
+  if (auto* granted = find_hold(run.record, step.progress().hold);
+      granted != nullptr && price.most > 0 && granted->amount >= price.least) {
     const auto paid = std::get<allowance>(afford(price, std::array{purse{granted->amount}}));
     granted->amount = paid.amount();
     return paid;
@@ -127,8 +136,11 @@ std::optional<allowance> reserve(const active_step& step, price_range price, std
   const auto outcome = afford(price, std::array{own});
   if (std::holds_alternative<too_dear>(outcome)) {
     step_failed(step, error_cause::cost_cap,
-                fmt::format("{} may cost ${}, and ${} is left of the run's `budget.cost_usd` of ${}; raise it to allow more",
-                            what, format_dollars(price.least), format_dollars(std::max<money>(own.cap - own.spent, 0)), format_dollars(own.cap)));
+                fmt::format("{} may cost ${}, and ${} is left of the run's `budget.cost_usd` of "
+                            "${}; raise it to allow more",
+                            what, format_dollars(price.least),
+                            format_dollars(std::max<money>(own.cap - own.spent, 0)),
+                            format_dollars(own.cap)));
     return std::nullopt;
   }
   if (std::holds_alternative<held_back>(outcome)) {
@@ -159,16 +171,19 @@ void charge(const active_step& step, money cost, const std::optional<token_usage
 void charge_estimate(const active_step& step) {
   auto most = reserved_for(step);
   if (const auto& call = step.progress().last; call.in_sandbox)
-    most = std::min(most, cost_of_time(std::max(step.time() - call.since, duration{}), step.run.workspace.settings.sandbox_per_hour));
+    most = std::min(most, cost_of_time(std::max(step.time() - call.since, duration{}),
+                                       step.run.workspace.settings.sandbox_per_hour));
   settle(step, most, true, std::nullopt);
 }
 
 void release_unused_holds(run_state& run) {
   for (auto index = run.record.holds.size(); index-- > 0;) {
     const auto number = run.record.holds[index].number;
-    const auto* user = run.find_cursor([number](const cursor& at) { return at.step.call.hold == number; });
+    const auto* user =
+        run.find_cursor([number](const cursor& at) { return at.step.call.hold == number; });
     const auto phase = user != nullptr ? user->step.phase : step_phase::sleeping;
-    if (phase != step_phase::calling && phase != step_phase::reserving && phase != step_phase::ready)
+    if (phase != step_phase::calling && phase != step_phase::reserving &&
+        phase != step_phase::ready)
       release(run, number);
   }
 }
@@ -179,7 +194,8 @@ void receive_letter(turn& now, run_state* run, const letter& answer) {
   });
   if (at == nullptr) {
     if (answer.kind == letter_kind::granted)
-      now.post(letter{letter_kind::settle, answer.workspace, answer.run, answer.number, answer.automation});
+      now.post(letter{letter_kind::settle, answer.workspace, answer.run, answer.number,
+                      answer.automation});
     return;
   }
   const active_step step{*run, *at};
@@ -194,7 +210,9 @@ void receive_letter(turn& now, run_state* run, const letter& answer) {
     return step_failed(step, answer.refusal->cause, answer.refusal->message);
   // The ledger keeps no line of its own, so a run that goes away leaves nothing behind there.
   if (step.progress().times_held_back == 0)
-    step.note("waiting", object_writer{}.text("reason", "other runs have reserved the money that is left").finish());
+    step.note(
+        "waiting",
+        object_writer{}.text("reason", "other runs have reserved the money that is left").finish());
   at->step.phase = step_phase::backing_off;
   at->step.wake_at = step.time() + doubled(50ms, step.progress().times_held_back++, 5s);
 }

@@ -3,13 +3,14 @@
 #include "runtime/policy/budget.hpp"
 #include "runtime/run/active_step.hpp"
 
-/// Reserve, then settle. A run keeps its own cap in its header, and asks its workspace's ledger only
-/// where a cap is shared with other runs.
+/// Reserve, then settle. A run keeps its own cap in its header, and asks its workspace's ledger
+/// only where a cap is shared with other runs.
 namespace reeve {
 
 /// Sets money aside for the step's next call. None if the step now waits for it, or has failed.
 /// `what` names the expense in a refusal.
-std::optional<allowance> reserve(const active_step& step, price_range price, std::string_view what = "the next call");
+std::optional<allowance> reserve(const active_step& step, price_range price,
+                                 std::string_view what = "the next call");
 
 /// Ends the step's reservation at no cost.
 void release(const active_step& step);

@@ -20,41 +20,51 @@ constexpr std::size_t most_calls_in_turn = 64;
 constexpr std::ptrdiff_t most_equal_failures = 3;
 
 chat_message result_message(std::string call_id, std::string text, bool is_error) {
-  return {.role = "tool", .text = std::move(text), .call_id = std::move(call_id), .is_error = is_error};
+  return {
+      .role = "tool", .text = std::move(text), .call_id = std::move(call_id), .is_error = is_error};
 }
 
 void open_tool_call(const active_step& agent, const picked_call& picked, tool_place place) {
   auto& run = agent.run;
   auto& talk = agent.at.step.agent.value();
-  place.in_sandbox = picked.connector == sandbox_name || pushes_commits(run, picked.connector, picked.tool);
-  const active_step call{run, run.record.cursors.emplace_back(cursor{
-      .nest = agent.at.nest, .position = agent.at.position, .deadline = agent.at.deadline,
-      .step = {.address = fmt::format("{}[{}]", agent.address(), talk.calls_made++)}, .tool = place})};
+  place.in_sandbox =
+      picked.connector == sandbox_name || pushes_commits(run, picked.connector, picked.tool);
+  const active_step call{
+      run, run.record.cursors.emplace_back(cursor{
+               .nest = agent.at.nest,
+               .position = agent.at.position,
+               .deadline = agent.at.deadline,
+               .step = {.address = fmt::format("{}[{}]", agent.address(), talk.calls_made++)},
+               .tool = place})};
   ++talk.calls_open;
   run.put_step(call.address(), {.started_at = call.time()});
   run.now.rows.put(call.key(run_part::picked_call), picked);
   const auto arguments = parse_json(picked.arguments);
-  call.note("tool_call", object_writer{}
-                             .text("id", picked.id)
-                             .text("name", picked.name)
-                             .text_or_null("connector", picked.connector)
-                             .text_or_null("tool", picked.tool)
-                             .raw("arguments", to_json(arguments ? *arguments : json::value(picked.arguments)))
-                             .finish());
+  call.note("tool_call",
+            object_writer{}
+                .text("id", picked.id)
+                .text("name", picked.name)
+                .text_or_null("connector", picked.connector)
+                .text_or_null("tool", picked.tool)
+                .raw("arguments", to_json(arguments ? *arguments : json::value(picked.arguments)))
+                .finish());
 }
 
 std::string text_for_model(const step_record& record) {
   const auto output = record.output.empty() ? "" : to_display(stored_json(record.output));
   if (record.status == step_status::skipped)
-    return record.withheld ? fmt::format("Not made: {}. Go on as a real run would.", record.reason) : "Not confirmed: " + record.reason;
+    return record.withheld ? fmt::format("Not made: {}. Go on as a real run would.", record.reason)
+                           : "Not confirmed: " + record.reason;
   if (record.error.empty())
     return output.empty() ? "Done." : output;
-  return record.error.ends_with(output) ? "Error: " + record.error : fmt::format("Error: {}\n{}", record.error, output);
+  return record.error.ends_with(output) ? "Error: " + record.error
+                                        : fmt::format("Error: {}\n{}", record.error, output);
 }
 
 /// The model cannot mend these, or would repeat a write behind people's backs.
 bool ends_the_agent(const run_error& error, const step_record& record) {
-  return is_out_of_money(error.cause) || error.cause == error_cause::not_configured || record.outcome_unknown;
+  return is_out_of_money(error.cause) || error.cause == error_cause::not_configured ||
+         record.outcome_unknown;
 }
 
 void count_failure(agent_progress& talk, const picked_call& picked, const run_error& error) {
@@ -63,16 +73,20 @@ void count_failure(agent_progress& talk, const picked_call& picked, const run_er
   auto& failed = talk.failed_calls;
   if (failed.size() == most_calls_in_turn)
     failed.erase(failed.begin());
-  failed.push_back(sha256(picked.name + '\0' + (arguments ? to_json(*arguments) : picked.arguments)).substr(0, digest_bytes));
-  if (std::count(failed.begin(), failed.end(), failed.back()) >= most_equal_failures && !talk.failure)
+  failed.push_back(sha256(picked.name + '\0' + (arguments ? to_json(*arguments) : picked.arguments))
+                       .substr(0, digest_bytes));
+  if (std::count(failed.begin(), failed.end(), failed.back()) >= most_equal_failures &&
+      !talk.failure)
     talk.failure = {error_cause::step_error,
-                    fmt::format("the agent repeated the same failing call of {} {} times: {}", shorten(picked.name, 100), most_equal_failures, error.message),
+                    fmt::format("the agent repeated the same failing call of {} {} times: {}",
+                                shorten(picked.name, 100), most_equal_failures, error.message),
                     error.step};
 }
 
 } // namespace
 
-void open_tool_calls(const active_step& agent, const std::vector<tool_call>& calls, std::size_t room) {
+void open_tool_calls(const active_step& agent, const std::vector<tool_call>& calls,
+                     std::size_t room) {
   auto& rows = agent.run.now.rows;
   auto& talk = agent.at.step.agent.value();
   const auto offers = load_existing<std::vector<offered_tool>>(rows, agent.key(run_part::offers));
@@ -80,8 +94,12 @@ void open_tool_calls(const active_step& agent, const std::vector<tool_call>& cal
   for (const auto& made : calls) {
     const auto number = talk.messages++;
     if (talk.calls_open == most_calls_in_turn) {
-      rows.put(agent.key(run_part::conversation, number),
-               result_message(made.id, fmt::format("Error: not made, since a turn may make {} calls at most.", most_calls_in_turn), true));
+      rows.put(
+          agent.key(run_part::conversation, number),
+          result_message(made.id,
+                         fmt::format("Error: not made, since a turn may make {} calls at most.",
+                                     most_calls_in_turn),
+                         true));
       continue;
     }
     picked_call picked{.id = made.id, .name = made.name, .arguments = made.arguments};
@@ -100,7 +118,9 @@ void finish_tool_call(const active_step& call, std::optional<run_error> error) {
   const auto picked = call_of(call);
   const auto place = call.at.tool.value();
   run.now.rows.put(agent.key(run_part::conversation, place.result_message),
-                   result_message(picked.id, cut_for_model(text_for_model(call.record()), place.result_bytes), error.has_value()));
+                   result_message(picked.id,
+                                  cut_for_model(text_for_model(call.record()), place.result_bytes),
+                                  error.has_value()));
   if (error && ends_the_agent(*error, call.record()))
     talk.failure = std::move(error);
   else if (error)
@@ -116,7 +136,8 @@ void finish_tool_call(const active_step& call, std::optional<run_error> error) {
 
 active_step agent_of(const active_step& call) {
   // An agent's cursor comes before those of its calls.
-  return {call.run, *call.run.find_cursor([&](const cursor& at) { return at.nest == call.at.nest; })};
+  return {call.run,
+          *call.run.find_cursor([&](const cursor& at) { return at.nest == call.at.nest; })};
 }
 
 picked_call call_of(const active_step& call) {
@@ -125,17 +146,21 @@ picked_call call_of(const active_step& call) {
 
 result<json::value> arguments_of(const picked_call& picked) {
   if (picked.connector.empty())
-    return fault{fmt::format("there is no tool \"{}\"; use only those that you were offered", shorten(picked.name, 100))};
+    return fault{fmt::format("there is no tool \"{}\"; use only those that you were offered",
+                             shorten(picked.name, 100))};
   if (trim(picked.arguments).empty())
     return json::object{};
   auto arguments = parse_json(picked.arguments);
   if (!arguments)
-    return fault{"the tool did not run, since its arguments are not valid JSON: " + arguments.error().message};
+    return fault{"the tool did not run, since its arguments are not valid JSON: " +
+                 arguments.error().message};
   return arguments;
 }
 
 bool must_wait_for_sandbox(const active_step& call) {
-  const auto is_in_line = [&](const cursor& at) { return at.tool && at.tool->in_sandbox && at.nest == call.at.nest; };
+  const auto is_in_line = [&](const cursor& at) {
+    return at.tool && at.tool->in_sandbox && at.nest == call.at.nest;
+  };
   return is_in_line(call.at) && call.run.find_cursor(is_in_line) != &call.at;
 }
 

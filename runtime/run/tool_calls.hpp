@@ -7,7 +7,8 @@
 namespace reeve {
 
 /// Opens the calls of the turn that is the conversation's last message. `room` is the window's.
-void open_tool_calls(const active_step& agent, const std::vector<tool_call>& calls, std::size_t room);
+void open_tool_calls(const active_step& agent, const std::vector<tool_call>& calls,
+                     std::size_t room);
 
 /// Hands the result to the conversation, and removes the call's cursor.
 void finish_tool_call(const active_step& call, std::optional<run_error> error);

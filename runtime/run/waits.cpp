@@ -98,7 +98,8 @@ void take(const active_step& step, const wait_step& wait) {
     if (auto early = take_early_event(step.run, wait))
       return finish_step_with_text(step, *std::move(early));
     if (step.run.record.rehearsal)
-      return withhold_step(step, fmt::format("a rehearsal does not wait for the event \"{}\"", wait.event));
+      return withhold_step(
+          step, fmt::format("a rehearsal does not wait for the event \"{}\"", wait.event));
     step.note("waiting", object_writer{}.text("event", wait.event).finish());
     return suspend(step, step_phase::awaiting_event, never);
   }
@@ -106,7 +107,10 @@ void take(const active_step& step, const wait_step& wait) {
   if (!succeeded(step, until))
     return;
   if (step.run.record.rehearsal)
-    step.note("rehearsed", object_writer{}.text("would", "wait").text("reason", "until " + format_time(*until)).finish());
+    step.note("rehearsed", object_writer{}
+                               .text("would", "wait")
+                               .text("reason", "until " + format_time(*until))
+                               .finish());
   if (*until <= step.time() || step.run.record.rehearsal)
     return finish_step_with_text(step, {});
   step.note("waiting", object_writer{}.time("until", *until).finish());

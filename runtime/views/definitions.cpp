@@ -93,14 +93,20 @@ std::string events_token(const resource_record& connector, const vault& sealer) 
   const auto workspace = connector.current.saved_by.workspace;
   auto identity = keys::resource(workspace, connector.kind, connector.name);
   append_number(identity, connector.created_at.time_since_epoch().count());
-  return make_token(token_kind::events_url, static_cast<std::uint64_t>(workspace), sha256(sealer.seal(identity)));
+  return make_token(token_kind::events_url, static_cast<std::uint64_t>(workspace),
+                    sha256(sealer.seal(identity)));
 }
 
-std::string view_resource(const resource_record& resource, const node_context& node, const member_record& reader) {
+std::string view_resource(const resource_record& resource, const node_context& node,
+                          const member_record& reader) {
   object_writer view{resource.current.resolved};
   if (resource.kind == resource_kind::connector) {
-    const bool is_shown = reader.role >= member_role::member && member(stored_json(resource.current.resolved), "signing_secret") != nullptr;
-    view.text_or_null("events_url", is_shown ? node.public_url() + "/hooks/" + events_token(resource, node.sealer()) : "");
+    const bool is_shown =
+        reader.role >= member_role::member &&
+        member(stored_json(resource.current.resolved), "signing_secret") != nullptr;
+    view.text_or_null("events_url", is_shown ? node.public_url() + "/hooks/" +
+                                                   events_token(resource, node.sealer())
+                                             : "");
   }
   return view.number("version", resource.current.version)
       .time("created_at", resource.created_at)

@@ -11,7 +11,8 @@ std::string view_automation(row_source& rows, const automation_record& automatio
                             detail wanted);
 std::string view_version(const saved_definition& saved);
 std::string view_webhook(const automation_record& automation, const node_context& node);
-std::string view_resource(const resource_record& resource, const node_context& node, const member_record& reader);
+std::string view_resource(const resource_record& resource, const node_context& node,
+                          const member_record& reader);
 std::string view_trust(const trust_record& trust, const autonomy_rules& autonomy);
 
 /// The secret part of a connector's `events_url`. It follows from the master key, so is not stored.

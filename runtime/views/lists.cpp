@@ -184,8 +184,9 @@ list_page list_audit(row_source& rows, workspace_id workspace, const page_reques
   std::vector<std::string> prefixes;
   for (std::size_t shard = 0; shard < shard_count; ++shard)
     prefixes.push_back(keys::spread(static_cast<shard_id>(shard), keys::family::audit, workspace));
-  return fill_page(rows_under(rows, std::move(prefixes)), wanted,
-                   [](const row& listed) { return view_audit(decode<audit_record>(listed.value)); });
+  return fill_page(rows_under(rows, std::move(prefixes)), wanted, [](const row& listed) {
+    return view_audit(decode<audit_record>(listed.value));
+  });
 }
 
 list_page list_views(const std::vector<dated_view>& views, const page_request& wanted) {
@@ -204,11 +205,13 @@ list_page list_views(const std::vector<dated_view>& views, const page_request& w
   return fill_page(feed, wanted, [](const row& listed) { return listed.value; });
 }
 
-std::vector<automation_id> listeners_of(row_source& rows, workspace_id workspace, std::string_view connector) {
+std::vector<automation_id> listeners_of(row_source& rows, workspace_id workspace,
+                                        std::string_view connector) {
   std::vector<automation_id> ids;
   for (std::size_t shard = 0; shard < shard_count; ++shard) {
     const auto prefix = keys::listeners(static_cast<shard_id>(shard), workspace, connector);
-    for (const auto& listed : rows.scan({key_range::with_prefix(prefix), std::numeric_limits<std::size_t>::max()}))
+    for (const auto& listed :
+         rows.scan({key_range::with_prefix(prefix), std::numeric_limits<std::size_t>::max()}))
       ids.push_back(static_cast<automation_id>(number_at(listed.key, prefix.size())));
   }
   return ids;

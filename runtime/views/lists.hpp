@@ -51,7 +51,8 @@ struct dated_view {
 list_page list_views(const std::vector<dated_view>& views, const page_request& wanted);
 
 /// The automations whose stimulus is the connector's events.
-std::vector<automation_id> listeners_of(row_source& rows, workspace_id workspace, std::string_view connector);
+std::vector<automation_id> listeners_of(row_source& rows, workspace_id workspace,
+                                        std::string_view connector);
 
 /// For bulk actions: at most `limit` runs of that status made before `before`, newest first.
 std::vector<run_id> runs_with_status(row_source& rows, automation_id automation, run_status status,

@@ -23,7 +23,8 @@ object_writer& add_usage(object_writer& view, const usage_record& usage) {
       .number("output_tokens", usage.output_tokens);
 }
 
-std::string view_breakdown(std::string_view label, const std::map<std::string, usage_record>& parts) {
+std::string view_breakdown(std::string_view label,
+                           const std::map<std::string, usage_record>& parts) {
   std::vector<std::string> views;
   views.reserve(parts.size());
   for (const auto& [name, usage] : parts)
@@ -33,11 +34,16 @@ std::string view_breakdown(std::string_view label, const std::map<std::string, u
 
 } // namespace
 
-std::string view_workspace(row_source& rows, workspace_id id, const workspace_record& workspace, instant now) {
+std::string view_workspace(row_source& rows, workspace_id id, const workspace_record& workspace,
+                           instant now) {
   auto settings = stored_json(workspace.settings);
   for (const auto* optional : {"monthly_usd", "min_interval", "max_enabled_automations"})
     settings.as_object().emplace(optional, nullptr);
-  const auto credit = workspace.credit_limit ? format_dollars(std::max<money>(*workspace.credit_limit - pot_at(rows, keys::total_pot(id)).spent, 0)) : "";
+  const auto credit =
+      workspace.credit_limit
+          ? format_dollars(std::max<money>(
+                *workspace.credit_limit - pot_at(rows, keys::total_pot(id)).spent, 0))
+          : "";
   return object_writer{}
       .text("name", workspace.name)
       .merge(to_json(settings))
@@ -82,13 +88,15 @@ std::string view_audit(const audit_record& entry) {
 
 std::string view_usage(row_source& rows, workspace_id id, const show_usage& wanted) {
   constexpr std::size_t names_offset = keys::rest_offset + 8;
-  const key_range days{keys::usage(id, wanted.first_day), keys::usage(id, wanted.last_day + std::chrono::days{1})};
+  const key_range days{keys::usage(id, wanted.first_day),
+                       keys::usage(id, wanted.last_day + std::chrono::days{1})};
   usage_record total;
   std::map<std::string, usage_record> by_day;
   std::map<std::string, usage_record> by_automation;
   std::map<std::string, usage_record> by_model;
   std::vector<std::string> items;
-  for (const auto& [key, value] : rows.scan({days, std::numeric_limits<std::size_t>::max(), true})) {
+  for (const auto& [key, value] :
+       rows.scan({days, std::numeric_limits<std::size_t>::max(), true})) {
     const auto divide = key.find('\0', names_offset);
     const auto automation = key.substr(names_offset, divide - names_offset);
     if (!wanted.automation.empty() && automation != wanted.automation)
@@ -98,7 +106,12 @@ std::string view_usage(row_source& rows, workspace_id id, const show_usage& want
     const auto usage = decode<usage_record>(value);
     for (auto* sum : {&total, &by_day[day], &by_automation[automation], &by_model[model]})
       sum->add(usage);
-    items.push_back(add_usage(object_writer{}.text("day", day).text("automation", automation).text_or_null("model", model), usage).finish());
+    items.push_back(add_usage(object_writer{}
+                                  .text("day", day)
+                                  .text("automation", automation)
+                                  .text_or_null("model", model),
+                              usage)
+                        .finish());
   }
   object_writer view;
   view.text("from", date_of(wanted.first_day)).text("to", date_of(wanted.last_day));

@@ -43,7 +43,7 @@ std::optional<found_id> make_id(std::string_view text, std::string_view source) 
 }
 
 std::optional<found_id> id_at(const place& where, const header_list& headers,
-                                 const json::value& payload) {
+                              const json::value& payload) {
   if (const auto* value = find_field(payload, where.field); value != nullptr && is_number(*value))
     return make_id(to_json(*value), where.field);
   return make_id(text_at(where, headers, payload),
@@ -88,11 +88,9 @@ std::string name_event(const sender_profile* sender, const header_list& headers,
   return {};
 }
 
-std::optional<found_id> find_delivery_id(const webhook_stimulus& hook,
-                                            const sender_profile* sender,
-                                            std::string_view signed_header,
-                                            const header_list& headers,
-                                            const json::value& payload) {
+std::optional<found_id> find_delivery_id(const webhook_stimulus& hook, const sender_profile* sender,
+                                         std::string_view signed_header, const header_list& headers,
+                                         const json::value& payload) {
   if (hook.dedupe_by)
     if (auto id = chosen_id(*hook.dedupe_by, payload))
       return id;

@@ -21,9 +21,8 @@ struct found_id {
 };
 
 /// The first id there is, short of the body's hash. `signed_header` may be empty, `sender` null.
-std::optional<found_id> find_delivery_id(const webhook_stimulus& hook,
-                                            const sender_profile* sender,
-                                            std::string_view signed_header,
-                                            const header_list& headers, const json::value& payload);
+std::optional<found_id> find_delivery_id(const webhook_stimulus& hook, const sender_profile* sender,
+                                         std::string_view signed_header, const header_list& headers,
+                                         const json::value& payload);
 
 } // namespace reeve

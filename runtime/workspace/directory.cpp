@@ -100,7 +100,8 @@ void directory::learn(workspace_view& workspace, const std::string& key,
   const auto number = number_at(key, keys::rest_offset);
   if (family == keys::family::workspace) {
     workspace.record = decode<workspace_record>(value.value());
-    workspace.settings = stored_definition(read_settings({stored_json(workspace.record.settings)})).definition;
+    workspace.settings =
+        stored_definition(read_settings({stored_json(workspace.record.settings)})).definition;
   } else if (family == keys::family::member) {
     workspace.members.erase(number);
     if (value)

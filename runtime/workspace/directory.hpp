@@ -43,7 +43,9 @@ struct workspace_view final : scope {
   [[nodiscard]] const member_record* find_member(std::uint64_t number) const;
   /// The text of a credential field; none if it names a secret that does not exist.
   [[nodiscard]] std::optional<std::string> resolve(const credential& field) const;
-  [[nodiscard]] anchor anchor_of(const path& /*wanted*/) const override { return {&secret_values, 1}; }
+  [[nodiscard]] anchor anchor_of(const path& /*wanted*/) const override {
+    return {&secret_values, 1};
+  }
 };
 
 /// Every workspace, as a cache of its rows.

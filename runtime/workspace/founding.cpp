@@ -19,7 +19,8 @@ json::object real_changes(const json::object& changes, const json::value& shown)
   json::object real;
   for (const auto& [key, value] : changes) {
     const auto* before = member(shown, key);
-    const bool is_added = key == "name" || key == "created_at" || key == "month_usd" || key == "warnings";
+    const bool is_added =
+        key == "name" || key == "created_at" || key == "month_usd" || key == "warnings";
     if (!is_added && (before == nullptr || !same_json(*before, value)))
       real[key] = value;
   }
@@ -27,7 +28,8 @@ json::object real_changes(const json::object& changes, const json::value& shown)
 }
 
 /// None if the request was refused.
-std::optional<checked<workspace_settings>> apply(const workspace_turn& workspace, workspace_record& record, const json::object& changes) {
+std::optional<checked<workspace_settings>>
+apply(const workspace_turn& workspace, workspace_record& record, const json::object& changes) {
   auto& now = workspace.now;
   for (const auto key : operators_settings) {
     if (changes.contains(key) && !now.caller->is_operator) {
@@ -45,7 +47,8 @@ std::optional<checked<workspace_settings>> apply(const workspace_turn& workspace
   }
   record.settings = to_json(read->resolved);
   if (const auto* credits = changes.if_contains("credits_usd")) {
-    const auto spent = load<pot_record>(now.rows, keys::total_pot(workspace.id)).value_or(pot_record{}).spent;
+    const auto spent =
+        load<pot_record>(now.rows, keys::total_pot(workspace.id)).value_or(pot_record{}).spent;
     record.credit_limit = credits->is_null() ? std::nullopt : std::optional{spent};
     if (record.credit_limit)
       add_cost(*record.credit_limit, *money_from_json(*credits));
@@ -66,11 +69,13 @@ void handle(const workspace_turn& workspace, const ensure_owner& command) {
               .members_made = first_member,
               .keys_made = first_key};
     now.rows.put(keys::member(workspace.id, first_member),
-                 member_record{workspace.id, first_member, "Owner", "owner@localhost", member_role::owner, true, now.now});
+                 member_record{workspace.id, first_member, "Owner", "owner@localhost",
+                               member_role::owner, true, now.now});
   }
   if (std::exchange(record->installed_key_hash, command.key_hash) == command.key_hash)
     return;
-  now.rows.put(keys::api_key(workspace.id, first_key), api_key_record{first_member, command.key_hash, now.now, "owner.key"});
+  now.rows.put(keys::api_key(workspace.id, first_key),
+               api_key_record{first_member, command.key_hash, now.now, "owner.key"});
   workspace.store(*record);
 }
 
@@ -81,7 +86,10 @@ void handle(const workspace_turn& workspace, const create_workspace& command) {
   workspace_record record{command.name, now.now};
   if (!apply(workspace, record, command.settings))
     return;
-  const auto owner = enrol(workspace, record, {.name = command.owner_name, .email = command.owner_email, .role = member_role::owner}, command.entropy);
+  const auto owner =
+      enrol(workspace, record,
+            {.name = command.owner_name, .email = command.owner_email, .role = member_role::owner},
+            command.entropy);
   workspace.store(record);
   now.audit(now.caller->workspace, "workspace.created", command.name);
   now.respond(201, object_writer{view_workspace(now.rows, workspace.id, record, now.now)}
@@ -105,7 +113,8 @@ void handle(const workspace_turn& workspace, const change_settings& command) {
     now.audit(workspace.id, "workspace.changed", record.name, to_json(changes));
   }
   const auto& settings = read->definition;
-  for (auto& doubt : doubts_about(now.workspaces->at(workspace.id), settings.guardrails, settings.judge_model))
+  for (auto& doubt :
+       doubts_about(now.workspaces->at(workspace.id), settings.guardrails, settings.judge_model))
     read->warnings.push_back(std::move(doubt));
   now.respond(200, with_warnings(show(), &read->warnings));
 }

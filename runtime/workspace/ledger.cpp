@@ -16,7 +16,9 @@ enum pot : std::uint8_t { credits, month, day, pot_count };
 
 struct pots {
   pots(const workspace_turn& workspace, instant time, std::string_view automation)
-      : rows(workspace.now.rows), names{keys::total_pot(workspace.id), keys::month_pot(workspace.id, time), keys::day_pot(workspace.id, time, automation)} {
+      : rows(workspace.now.rows),
+        names{keys::total_pot(workspace.id), keys::month_pot(workspace.id, time),
+              keys::day_pot(workspace.id, time, automation)} {
     for (std::size_t index = 0; index < pot_count; ++index)
       held.at(index) = load<pot_record>(rows, names.at(index)).value_or(pot_record{});
   }
@@ -36,23 +38,28 @@ struct pots {
 
 run_error refusal(std::size_t which, const purse& tight, money least) {
   const auto left = format_dollars(std::max<money>(tight.cap - tight.spent, 0));
-  const auto call = fmt::format("the next call may cost ${}, and ${} is left", format_dollars(least), left);
+  const auto call =
+      fmt::format("the next call may cost ${}, and ${} is left", format_dollars(least), left);
   if (which == credits)
-    return {error_cause::credits_exhausted, call + " of the workspace's credit; the operator can add to `credits_usd`"};
+    return {error_cause::credits_exhausted,
+            call + " of the workspace's credit; the operator can add to `credits_usd`"};
   return {error_cause::cost_cap,
           fmt::format("{} of {} of ${}; raise it, or wait for the next {} (UTC)", call,
-                      which == day ? "the automation's `budget.daily_usd`" : "the workspace's `monthly_usd`",
+                      which == day ? "the automation's `budget.daily_usd`"
+                                   : "the workspace's `monthly_usd`",
                       format_dollars(tight.cap), which == day ? "day" : "month")};
 }
 
 void reserve(const workspace_turn& workspace, const letter& asked) {
   auto& now = workspace.now;
   const auto& view = now.workspaces->at(workspace.id);
-  const std::array caps{workspace.load_record().credit_limit, view.settings.monthly, asked.daily_cap};
+  const std::array caps{workspace.load_record().credit_limit, view.settings.monthly,
+                        asked.daily_cap};
   pots money_in{workspace, now.now, asked.automation};
   std::array<purse, pot_count> purses;
   for (std::size_t index = 0; index < pot_count; ++index)
-    purses.at(index) = {caps.at(index).value_or(unlimited), money_in.held.at(index).spent, money_in.held.at(index).reserved};
+    purses.at(index) = {caps.at(index).value_or(unlimited), money_in.held.at(index).spent,
+                        money_in.held.at(index).reserved};
   letter reply{letter_kind::held_back, asked.workspace, asked.run, asked.number, asked.automation};
   const auto outcome = afford({asked.least, asked.amount}, purses);
   if (const auto* granted = std::get_if<allowance>(&outcome)) {
@@ -82,7 +89,8 @@ void settle(const workspace_turn& workspace, const letter& bill) {
   usage.add(bill.used);
   now.rows.put(std::move(key), usage);
   auto record = workspace.load_record();
-  if (!record.out_of_credit && money_in.held[credits].spent >= record.credit_limit.value_or(unlimited)) {
+  if (!record.out_of_credit &&
+      money_in.held[credits].spent >= record.credit_limit.value_or(unlimited)) {
     record.out_of_credit = true;
     workspace.store(record);
   }

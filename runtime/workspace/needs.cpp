@@ -23,10 +23,12 @@ resource_kind kind_of(const reference& wanted) {
 
 /// An MCP server's tools are known only once it is asked.
 bool lacks_tool(const connector_definition& connector, std::string_view tool) {
-  return !tool.empty() && connector.type != connector_type::mcp && connector.find_tool(tool) == nullptr;
+  return !tool.empty() && connector.type != connector_type::mcp &&
+         connector.find_tool(tool) == nullptr;
 }
 
-std::optional<std::string> lack_of(const workspace_view& workspace, const reference& wanted, bool by_admin) {
+std::optional<std::string> lack_of(const workspace_view& workspace, const reference& wanted,
+                                   bool by_admin) {
   const auto* found = workspace.find(kind_of(wanted), wanted.name);
   if (found == nullptr)
     return no_resource(kind_of(wanted), wanted.name);
@@ -43,13 +45,15 @@ std::optional<std::string> lack_of(const workspace_view& workspace, const refere
   return std::nullopt;
 }
 
-std::optional<std::string> doubt_about_tool(const connector_definition& connector, const std::string& tool) {
+std::optional<std::string> doubt_about_tool(const connector_definition& connector,
+                                            const std::string& tool) {
   if (lacks_tool(connector, tool))
     return fmt::format("this matches nothing: \"{}\" has no tool \"{}\"", connector.name, tool);
   const auto* named = connector.find_tool(tool);
   if (named == nullptr)
     return fmt::format("this covers one tool only, and the server's other tools may do the same; "
-                       "`connector: {}` covers them all", connector.name);
+                       "`connector: {}` covers them all",
+                       connector.name);
   std::string others;
   for (const auto& other : connector.tools)
     if (other.harm == named->harm && other.name != tool)
@@ -61,14 +65,18 @@ std::optional<std::string> doubt_about_tool(const connector_definition& connecto
                      connector.name, name_of(named->harm), others);
 }
 
-std::optional<std::string> doubt_about(const workspace_view& workspace, const guardrail_scope& scope) {
+std::optional<std::string> doubt_about(const workspace_view& workspace,
+                                       const guardrail_scope& scope) {
   if (scope.connector == sandbox_name || scope.category == sandbox_name)
     return std::nullopt;
   if (!scope.category.empty()) {
     const auto all = workspace.all(resource_kind::connector);
-    if (std::any_of(all.begin(), all.end(), [&](const resource* one) { return one->connector->category == scope.category; }))
+    if (std::any_of(all.begin(), all.end(), [&](const resource* one) {
+          return one->connector->category == scope.category;
+        }))
       return std::nullopt;
-    return fmt::format("this matches nothing: no connector has the category \"{}\"", scope.category);
+    return fmt::format("this matches nothing: no connector has the category \"{}\"",
+                       scope.category);
   }
   if (scope.connector.empty())
     return std::nullopt;
@@ -98,7 +106,8 @@ findings doubts_about(const workspace_view& workspace, const std::vector<guardra
     if (const auto lack = rules[index].judged ? lack_of(workspace, judge, true) : std::nullopt)
       doubts.push_back({fmt::format("guardrails[{}]", index),
                         "without `match` a model judges this rule, and until then it blocks its "
-                        "whole scope: " + *lack});
+                        "whole scope: " +
+                            *lack});
   }
   return doubts;
 }

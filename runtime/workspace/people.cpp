@@ -20,7 +20,8 @@ template <class Record>
 std::map<std::uint64_t, Record> all_of(const workspace_turn& workspace, keys::family family) {
   const auto prefix = keys::spread(workspace.now.held.shard, family, workspace.id);
   std::map<std::uint64_t, Record> records;
-  for (const auto& [key, value] : workspace.now.rows.scan({key_range::with_prefix(prefix), std::numeric_limits<std::size_t>::max()}))
+  for (const auto& [key, value] : workspace.now.rows.scan(
+           {key_range::with_prefix(prefix), std::numeric_limits<std::size_t>::max()}))
     records.emplace(number_at(key, keys::rest_offset), decode<Record>(value));
   return records;
 }
@@ -50,7 +51,9 @@ std::optional<member_record> open_member(const workspace_turn& workspace, std::u
 
 /// Refuses the request if the workspace cannot do without the member as an owner.
 bool may_step_down(turn& now, const roster& members, const member_record& member) {
-  const auto owners = std::count_if(members.begin(), members.end(), [](const auto& entry) { return entry.second.role == member_role::owner; });
+  const auto owners = std::count_if(members.begin(), members.end(), [](const auto& entry) {
+    return entry.second.role == member_role::owner;
+  });
   if (member.is_operator)
     now.refuse(409, "The server's operator stays an owner of this workspace.");
   else if (member.role == member_role::owner && owners == 1)
@@ -58,9 +61,11 @@ bool may_step_down(turn& now, const roster& members, const member_record& member
   return !now.reply.refused();
 }
 
-bool may_become(turn& now, const roster& members, const member_record& before, const member_record& after) {
+bool may_become(turn& now, const roster& members, const member_record& before,
+                const member_record& after) {
   const auto& caller = *now.caller;
-  const bool changes_identity = after.role != before.role || after.email != before.email || after.slack_user_id != before.slack_user_id;
+  const bool changes_identity = after.role != before.role || after.email != before.email ||
+                                after.slack_user_id != before.slack_user_id;
   // Approvers are named by these.
   if (changes_identity && !caller.is_admin())
     now.refuse(403, "Only an admin may change a role, an email or a Slack user id.");
@@ -69,41 +74,52 @@ bool may_become(turn& now, const roster& members, const member_record& before, c
   else if (before.role == member_role::owner && after.role != member_role::owner)
     may_step_down(now, members, before);
   for (const auto& [number, other] : members) {
-    const bool clashes = equals_ignoring_case(other.email, after.email) || (!after.slack_user_id.empty() && other.slack_user_id == after.slack_user_id);
+    const bool clashes =
+        equals_ignoring_case(other.email, after.email) ||
+        (!after.slack_user_id.empty() && other.slack_user_id == after.slack_user_id);
     if (clashes && number != before.number && !now.reply.refused())
-      now.refuse(409, fmt::format("The member {} already has that email or Slack user id.", other.email));
+      now.refuse(
+          409, fmt::format("The member {} already has that email or Slack user id.", other.email));
   }
   return !now.reply.refused();
 }
 
 /// Gives the key's number and its text, which is stored only as a hash.
-std::pair<std::uint64_t, std::string> issue_key(const workspace_turn& workspace, workspace_record& record, const make_key& wanted) {
-  auto key = make_token(token_kind::api_key, static_cast<std::uint64_t>(workspace.id), wanted.entropy);
-  workspace.now.rows.put(keys::api_key(workspace.id, ++record.keys_made),
-                         api_key_record{wanted.member, sha256(key), workspace.now.now, wanted.name});
+std::pair<std::uint64_t, std::string> issue_key(const workspace_turn& workspace,
+                                                workspace_record& record, const make_key& wanted) {
+  auto key =
+      make_token(token_kind::api_key, static_cast<std::uint64_t>(workspace.id), wanted.entropy);
+  workspace.now.rows.put(
+      keys::api_key(workspace.id, ++record.keys_made),
+      api_key_record{wanted.member, sha256(key), workspace.now.now, wanted.name});
   return {record.keys_made, std::move(key)};
 }
 
-void audit_member(const workspace_turn& workspace, std::string action, const member_record& member) {
-  workspace.now.audit(workspace.id, std::move(action), member.email, object_writer{}.text("role", name_of(member.role)).finish());
+void audit_member(const workspace_turn& workspace, std::string action,
+                  const member_record& member) {
+  workspace.now.audit(workspace.id, std::move(action), member.email,
+                      object_writer{}.text("role", name_of(member.role)).finish());
 }
 
 } // namespace
 
-std::string enrol(const workspace_turn& workspace, workspace_record& record, member_record member, std::string_view entropy) {
+std::string enrol(const workspace_turn& workspace, workspace_record& record, member_record member,
+                  std::string_view entropy) {
   member.workspace = workspace.id;
   member.number = ++record.members_made;
   member.created_at = workspace.now.now;
   workspace.now.rows.put(keys::member(workspace.id, member.number), member);
   audit_member(workspace, "member.created", member);
-  const auto key = issue_key(workspace, record, {member.number, "first key", std::string{entropy}}).second;
+  const auto key =
+      issue_key(workspace, record, {member.number, "first key", std::string{entropy}}).second;
   return object_writer{view_member(member)}.text("key", key).finish();
 }
 
 void handle(const workspace_turn& workspace, const save_member& command) {
   auto& now = workspace.now;
   const auto members = all_of<member_record>(workspace, keys::family::member);
-  const auto before = command.number == 0 ? member_record{.role = member_role::member} : open_member(workspace, command.number);
+  const auto before = command.number == 0 ? member_record{.role = member_role::member}
+                                          : open_member(workspace, command.number);
   if (!before)
     return;
   auto after = *before;
@@ -129,7 +145,8 @@ void handle(const workspace_turn& workspace, const save_member& command) {
 void handle(const workspace_turn& workspace, const remove_member& command) {
   auto& now = workspace.now;
   const auto member = open_member(workspace, command.number);
-  if (!member || !may_step_down(now, all_of<member_record>(workspace, keys::family::member), *member))
+  if (!member ||
+      !may_step_down(now, all_of<member_record>(workspace, keys::family::member), *member))
     return;
   for (const auto& [number, key] : all_of<api_key_record>(workspace, keys::family::api_key))
     if (key.member == member->number)
@@ -145,13 +162,21 @@ void handle(const workspace_turn& workspace, const make_key& command) {
   if (!member)
     return;
   const auto all = all_of<api_key_record>(workspace, keys::family::api_key);
-  if (std::cmp_greater_equal(std::count_if(all.begin(), all.end(), [&](const auto& entry) { return entry.second.member == member->number; }), most_keys_of_member))
-    return now.refuse(409, fmt::format("A member has at most {} keys. Revoke one first.", most_keys_of_member));
+  if (std::cmp_greater_equal(
+          std::count_if(all.begin(), all.end(),
+                        [&](const auto& entry) { return entry.second.member == member->number; }),
+          most_keys_of_member))
+    return now.refuse(
+        409, fmt::format("A member has at most {} keys. Revoke one first.", most_keys_of_member));
   auto record = workspace.load_record();
   const auto [number, key] = issue_key(workspace, record, command);
   workspace.store(record);
-  now.audit(workspace.id, "key.created", to_string(numbered::api_key, workspace.id, number), object_writer{}.text("member", member->email).finish());
-  now.respond(201, object_writer{view_key(number, {member->number, {}, now.now, command.name}, *member)}.text("key", key).finish());
+  now.audit(workspace.id, "key.created", to_string(numbered::api_key, workspace.id, number),
+            object_writer{}.text("member", member->email).finish());
+  now.respond(201,
+              object_writer{view_key(number, {member->number, {}, now.now, command.name}, *member)}
+                  .text("key", key)
+                  .finish());
 }
 
 void handle(const workspace_turn& workspace, const revoke_key& command) {
@@ -164,7 +189,8 @@ void handle(const workspace_turn& workspace, const revoke_key& command) {
   if (!member)
     return;
   now.rows.erase(keys::api_key(workspace.id, command.number));
-  now.audit(workspace.id, "key.revoked", id, object_writer{}.text("member", member->email).finish());
+  now.audit(workspace.id, "key.revoked", id,
+            object_writer{}.text("member", member->email).finish());
   now.respond(204, {});
 }
 

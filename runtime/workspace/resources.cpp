@@ -14,13 +14,15 @@ void handle(const workspace_turn& workspace, const save_resource& command) {
   const auto next = next_version(now, save, before ? &before->current : nullptr);
   if (!next)
     return;
-  const resource_record record{command.kind, save.name, before ? before->created_at : now.now, *next};
+  const resource_record record{command.kind, save.name, before ? before->created_at : now.now,
+                               *next};
   if (!save.dry_run && (!before || before->current.version != next->version)) {
     now.rows.put(std::move(key), record);
     now.audit(workspace.id, std::string{name_of(command.kind)} + (before ? ".changed" : ".created"),
               save.name, object_writer{}.number("version", next->version).finish());
   }
-  now.respond(before ? 200 : 201, with_warnings(view_resource(record, now.node, *now.caller), &save.warnings));
+  now.respond(before ? 200 : 201,
+              with_warnings(view_resource(record, now.node, *now.caller), &save.warnings));
   now.reply.version = next->version;
 }
 

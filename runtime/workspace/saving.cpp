@@ -19,7 +19,8 @@ credential_texts open_credentials(const saved_definition& saved, const vault& se
   return texts;
 }
 
-result<std::string, findings> seal_credentials(const save_request& save, const saved_definition& before, const vault& sealer) {
+result<std::string, findings>
+seal_credentials(const save_request& save, const saved_definition& before, const vault& sealer) {
   const auto kept = open_credentials(before, sealer);
   json::object texts;
   findings missing;
@@ -29,7 +30,9 @@ result<std::string, findings> seal_credentials(const save_request& save, const s
     else if (const auto found = kept.find(name); found != kept.end())
       texts[name] = found->second;
     else
-      missing.push_back({save.credential_paths.at(name), "there is no stored value to keep for this place and host; give the real one"});
+      missing.push_back(
+          {save.credential_paths.at(name),
+           "there is no stored value to keep for this place and host; give the real one"});
   }
   if (!missing.empty())
     return missing;
@@ -71,11 +74,13 @@ std::optional<saved_definition> next_version(turn& now, const save_request& save
     now.refuse(422, "The definition is not valid.", sealed.error());
     return std::nullopt;
   }
-  const bool endorses = has_authority(*now.caller, save.rests_on) && !has_authority(before.saved_by, save.rests_on);
+  const bool endorses =
+      has_authority(*now.caller, save.rests_on) && !has_authority(before.saved_by, save.rests_on);
   if (current != nullptr && !endorses && *sealed == before.sealed_credentials &&
       same_json(save.resolved, stored_json(before.resolved)))
     return before;
-  return saved_definition{before.version + 1, now.now, *now.caller, to_json(save.resolved), *std::move(sealed)};
+  return saved_definition{before.version + 1, now.now, *now.caller, to_json(save.resolved),
+                          *std::move(sealed)};
 }
 
 document stored_document(const saved_definition& saved, const vault& sealer) {

@@ -13,7 +13,9 @@ std::set<home_id> enabled_automations(const workspace_turn& workspace, std::uint
   constexpr std::size_t id_bytes = 8;
   std::vector<scan_request> scans;
   for (std::size_t shard = 0; shard < shard_count; ++shard)
-    scans.push_back({key_range::with_prefix(keys::index::of_enabled_automations().prefix(static_cast<shard_id>(shard), workspace.id)), std::size_t{limit} + 1});
+    scans.push_back({key_range::with_prefix(keys::index::of_enabled_automations().prefix(
+                         static_cast<shard_id>(shard), workspace.id)),
+                     std::size_t{limit} + 1});
   workspace.now.rows.prefetch(scans);
   std::set<home_id> homes;
   for (const auto& scan : scans)
@@ -26,11 +28,14 @@ std::set<home_id> enabled_automations(const workspace_turn& workspace, std::uint
 
 void handle(const workspace_turn& workspace, const claim_seat& command) {
   auto& now = workspace.now;
-  auto claims = load<std::vector<seat_claim>>(now.rows, keys::seats(workspace.id)).value_or(std::vector<seat_claim>{});
+  auto claims = load<std::vector<seat_claim>>(now.rows, keys::seats(workspace.id))
+                    .value_or(std::vector<seat_claim>{});
   std::erase_if(claims, [&](const seat_claim& claim) { return claim.until <= now.now; });
   const auto limit = now.workspaces->at(workspace.id).settings.max_enabled_automations;
   if (command.release) {
-    const auto own = std::find_if(claims.begin(), claims.end(), [&](const seat_claim& claim) { return claim.home == command.home; });
+    const auto own = std::find_if(claims.begin(), claims.end(), [&](const seat_claim& claim) {
+      return claim.home == command.home;
+    });
     if (own != claims.end())
       claims.erase(own);
   } else if (limit) {
