@@ -2,9 +2,10 @@
 
 #include "net/sandbox/folders.hpp"
 #include "net/sandbox/proxy.hpp"
+#include "net/sandbox/system_call_filter.hpp"
 #include "runtime/base/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -28,7 +29,7 @@ constexpr auto system_paths = std::to_array<std::string_view>(
 constexpr const char* supervisor = R"(
 echo 1000 >/proc/self/oom_score_adj
 echo >&3 && read -r _ <&3 || exit
-/usr/bin/prlimit --nproc="$1" --core=0 /usr/bin/nice /bin/sh /run/command 3>&-
+/usr/bin/prlimit --nproc="$1" --core=0 /usr/bin/nice /bin/sh /run/start 3>&-
 code=$?
 echo >&3 && read -r _ <&3
 exit $code)";
@@ -84,6 +85,14 @@ header_list environment_of(const cell_plan& plan) {
   return environment;
 }
 
+/// The environment is set this late, lest a variable such as LD_PRELOAD act on the supervisor.
+std::string start_script(const cell_plan& plan) {
+  std::string script;
+  for (const auto& [name, value] : environment_of(plan))
+    script += fmt::format("export {}='{}'\n", name, fmt::join(split(value, '\''), R"('\'')"));
+  return script + "exec /bin/sh /run/command\n";
+}
+
 class order_builder {
 public:
   order_builder(const cell_plan& plan, const sandbox_options& options, cell_streams streams)
@@ -100,9 +109,8 @@ public:
     mount_scratch();
     mount_system();
     mount_shared_paths();
-    add(inner_, {"--remount-ro", "/", "--chdir", plan_.paths.at(0).inside, "--clearenv"});
-    for (const auto& [name, value] : environment_of(plan_))
-      add(inner_, {"--setenv", name, value});
+    add(inner_, {"--remount-ro", "/", "--chdir", plan_.paths.at(0).inside, "--seccomp",
+                 give(system_call_filter())});
 
     std::string arguments;
     for (const auto& word : inner_)
@@ -140,6 +148,7 @@ private:
         {"/etc/passwd", fmt::format("sandbox:x:1000:1000::{}:/bin/sh\n", cell_home)},
         {"/etc/group", "sandbox:x:1000:\n"},
         {"/etc/hosts", "127.0.0.1 localhost sandbox\n::1 localhost\n"},
+        {"/run/start", start_script(plan_)},
         {"/run/command", plan_.script}};
     for (const auto& [path, content] : files)
       add(inner_, {"--file", give(content), path});
@@ -177,7 +186,7 @@ private:
 } // namespace
 
 std::optional<fault> refuse_environment(const header_list& environment) {
-  // The kernel takes 128 KiB for one variable, and bubblewrap 9,000 arguments.
+  // The kernel takes 128 KiB for one variable, and usually 2 MiB for all.
   constexpr std::size_t max_variable_bytes = 128'000;
   constexpr std::size_t max_variables = 1000;
   std::size_t bytes = 0;
@@ -190,7 +199,6 @@ std::optional<fault> refuse_environment(const header_list& environment) {
     };
     if (name.empty() || is_ascii_digit(name[0]) || !std::ranges::all_of(name, is_legal))
       return refusal("needs a name of letters, digits and _, with no digit first");
-    // It would end the value, and the rest would be bubblewrap's next argument.
     if (value.find('\0') != std::string::npos)
       return refusal("holds a NUL character; pass such data as stdin");
     if (name.size() + value.size() > max_variable_bytes)

@@ -198,7 +198,7 @@ private:
 } // namespace
 
 result<cell_result, call_failure> run_cell(const cell_context& context, const cell_plan& plan) {
-  // This is the only way to a cell, and the check keeps values out of bubblewrap's arguments.
+  // This is the only way to a cell, and the check keeps a name from being read as a command.
   if (auto refusal = refuse_environment(plan.environment))
     return never_runs(std::move(refusal->message));
   return cell{context, plan}.run();

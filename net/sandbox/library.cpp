@@ -43,6 +43,11 @@ library_error error_at(std::string_view path) {
   case EISDIR:
   case ENOTEMPTY:
     return {kind::conflict, fmt::format("{} is a folder; name a file in it", path)};
+  case EACCES:
+    return {kind::conflict,
+            fmt::format(
+                "a command took away the permission to use {}; restore it with chmod in a sandbox",
+                path)};
   default:
     return {kind::failed, fmt::format("cannot use {} in the Library: {}", path, last_error())};
   }
@@ -207,6 +212,9 @@ library::outcome<bool> library::write(std::string_view path, std::string_view co
   const auto upload = folders_.uploads / to_hex(random_bytes(16));
   const descriptor file{open(upload.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644)};
   const int folder = at->folder.get();
+  // A listing does not show a folder whose files have all been erased, so it must not be in the
+  // way.
+  unlinkat(folder, at->name.c_str(), AT_REMOVEDIR);
   struct stat earlier {};
   const bool is_new = fstatat(folder, at->name.c_str(), &earlier, AT_SYMLINK_NOFOLLOW) != 0;
   if (file && write_all(file.get(), content) && hand_to_sandboxes(file.get()) &&

@@ -74,10 +74,12 @@ std::optional<fault> network_rules::refuse(const destination& wanted,
 }
 
 std::string network_rules::own_hosts() const {
-  auto named = allowed;
+  std::vector<allowed_host> named;
   for (const auto& pattern : patterns)
     if (const auto entry = parse_allowed_host(pattern))
       named.push_back(*entry);
+    else if (pattern == "*" || pattern.starts_with("*:"))
+      named.insert(named.end(), allowed.begin(), allowed.end());
   std::string hosts;
   for (const std::string host : {"localhost", "127.0.0.1", "::1"})
     if (std::ranges::none_of(named, [&](const auto& entry) { return names(entry, host); }))

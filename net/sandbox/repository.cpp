@@ -19,7 +19,7 @@ constexpr const char* clone_script = R"sh(
 set -e
 find . -mindepth 1 -delete
 git clone --quiet --no-checkout --template= -- "$URL" .
-git symbolic-ref --short HEAD >default-branch
+git symbolic-ref HEAD >default-branch
 name=${REF#refs/heads/}
 if [ -z "$REF" ] || [ "$name" = HEAD ]; then
   exit
@@ -55,19 +55,29 @@ commit=$(git rev-parse --verify 'HEAD^{commit}')
 echo "$commit")sh";
 
 /// Of the refspec, the first half is a bare id and the second a checked name, so it cannot force.
+/// Even a fast-forward would put unreviewed commits on someone else's branch, so one that exists
+/// must be where this directory put it. That is noted first, since the push's reply may be lost.
 constexpr const char* push_script = R"sh(
 set -e
 refuse() {
-  echo "$1" >&2
+  printf '%s\n' "$1" >&2
   exit 1
 }
-git check-ref-format "refs/heads/$BRANCH" || refuse "\"$BRANCH\" cannot be the name of a branch"
-[ "$BRANCH" != "$(cat default-branch)" ] ||
-  refuse "$BRANCH is the default branch, which would skip the review; name another branch"
+ref=refs/heads/$BRANCH
+git check-ref-format "$ref" || refuse "\"$BRANCH\" cannot be the name of a branch"
+[ "$ref" != "$(cat default-branch)" ] ||
+  refuse "$BRANCH is the default branch, which would skip the review; name a new branch"
+[ "$ref" != "$(git symbolic-ref HEAD)" ] ||
+  refuse "$BRANCH is the branch that was cloned, which would skip the review; name a new branch"
 git index-pack --stdin --strict </pack >/dev/null
 ! git merge-base --is-ancestor "$COMMIT" HEAD 2>/dev/null ||
   refuse "the clone has no new commit; commit the changes with git first"
-git push --quiet -- "$URL" "$COMMIT:refs/heads/$BRANCH"
+existing=$(git ls-remote -- "$URL" "$ref")
+[ -z "$existing" ] || grep -qsxF -e "$existing" pushed ||
+  refuse "the branch $BRANCH exists already, with other history; name a new branch"
+printf '%s\t%s\n' "$COMMIT" "$ref" >>pushed
+sync pushed .
+git push --quiet -- "$URL" "$COMMIT:$ref"
 git symbolic-ref HEAD)sh";
 
 std::string basic_credentials(const repository& repo) {

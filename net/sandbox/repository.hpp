@@ -13,7 +13,8 @@ namespace reeve {
 std::optional<call_failure> ensure_clone(const cell_context& context, const repository& repo,
                                          const working_directory& directory);
 
-/// Pushes the clone's HEAD. If git or the remote refuses, the exit code is not 0.
+/// Pushes the clone's HEAD to a new branch, or forward on one that this directory made. Any other
+/// push, like one that the remote refuses, gives an exit code that is not 0.
 result<command_result, call_failure> push_clone(const cell_context& context, const repository& repo,
                                                 const working_directory& directory,
                                                 const std::string& branch);
