@@ -20,7 +20,7 @@ constexpr std::size_t most_pending_bytes = 256 * limits::megabyte;
 /// Lets results that the performer delivers late find out that the engine has gone.
 struct return_address {
   std::shared_mutex mutex;
-  bool open = true;
+  std::atomic<bool> open{true};
 };
 
 /// Slow reads for decisions: single rows through the journal, and scans from the store.
@@ -56,8 +56,6 @@ public:
   explicit node_engine(parts given)
       : parts_(std::move(given)), epochs_(take_every_shard(parts_.rows)) {
     parts_.node.learn(workspace_rows(parts_.rows));
-    tree_ = actor_tree::make(*this);
-    journal_ = std::make_unique<journal>(parts_.rows, parts_.broke);
     tree_->start();
   }
 
@@ -68,11 +66,12 @@ public:
       results_->open = false;
     }
     tree_->stop();
-    journal_.reset();
   }
 
   void send(message sent) override {
     ++under_way_;
+    if (const auto* posted = letter_in(sent))
+      cover_of(sent).reply = erasing_from_outbox(*posted, std::move(cover_of(sent).reply));
     tree_->route(std::move(sent));
   }
 
@@ -81,14 +80,18 @@ public:
   }
 
   [[nodiscard]] bool overloaded() const override {
-    return under_way_ > most_under_way || journal_->pending_bytes() > most_pending_bytes;
+    return under_way_ > most_under_way || journal_.pending_bytes() > most_pending_bytes;
   }
 
   row_source& rows() override { return parts_.rows; }
   node_context& node() override { return parts_.node; }
 
-  std::shared_ptr<void> watch(const run_id& run, std::function<void()> changed) override {
-    return watchers_->add(run, std::move(changed));
+  std::shared_ptr<void> watch(const run_id& run, run_watcher watcher) override {
+    return watchers_->add(run, std::move(watcher));
+  }
+
+  void perform(permit allowed, std::function<void(call_outcome)> done) override {
+    start({}, std::move(allowed), {std::move(done)});
   }
 
   void begin_draining() override { draining_ = true; }
@@ -111,7 +114,7 @@ private:
     const bool has_scans = !wanted.scans.empty();
     auto work = [this, wanted = std::move(wanted), done = std::move(done)] {
       try {
-        slow_rows source{*journal_, parts_.rows};
+        slow_rows source{journal_, parts_.rows};
         fetched_rows fetched;
         fetch(source, wanted, fetched);
         done(std::move(fetched));
@@ -122,27 +125,27 @@ private:
     if (!has_scans)
       return tree_->run_blocking(std::move(work));
     // A scan sees only durable rows, so it waits for the batches before it.
-    journal_->submit(shard, epochs_.at(shard), {},
-                     [this, work = std::move(work)](const write_batch* /*nothing*/) {
-                       tree_->run_blocking(work);
-                     });
+    journal_.submit(shard, epochs_.at(shard), {},
+                    [this, work = std::move(work)](const write_batch* /*nothing*/) {
+                      tree_->run_blocking(work);
+                    });
   }
 
   void conclude(const tenure& held, write_batch changes, std::vector<effect> effects, answer given,
                 std::function<void(answer)> reply) override {
-    journal_->submit(held.shard, held.epoch, std::move(changes),
-                     [this, shard = held.shard, effects = std::move(effects),
-                      given = std::move(given),
-                      reply = std::move(reply)](const write_batch* durable) mutable {
-                       if (durable != nullptr)
-                         for (auto& next : effects)
-                           carry_out(next, shard, *durable);
-                       else
-                         given = {.status = 503, .body = "The store cannot be written to."};
-                       if (reply)
-                         reply(std::move(given));
-                       --under_way_;
-                     });
+    journal_.submit(held.shard, held.epoch, std::move(changes),
+                    [this, shard = held.shard, effects = std::move(effects),
+                     given = std::move(given),
+                     reply = std::move(reply)](const write_batch* durable) mutable {
+                      if (durable != nullptr)
+                        for (auto& next : effects)
+                          carry_out(next, shard, *durable);
+                      else
+                        given = {.status = 503, .body = "The store cannot be written to."};
+                      if (reply)
+                        reply(std::move(given));
+                      --under_way_;
+                    });
   }
 
   void carry_out(effect& next, shard_id shard, const write_batch& durable) {
@@ -150,7 +153,11 @@ private:
                    [&](effects::start_call& call) { start(call); },
                    [&](effects::abort_calls& abort) { parts_.calls.abort(to_bytes(abort.run)); },
                    [&](effects::timer_set& timer) { tree_->expect_timer(shard, timer.due); },
-                   [&](effects::deliver& due) { send(to_message(std::move(due.due))); },
+                   [&](effects::deliver& due) { deliver(shard, std::move(due.due)); },
+                   [&](effects::mail& mail) { send(to_message(std::move(mail.sent))); },
+                   [&](effects::discard_directory& spent) {
+                     parts_.calls.discard(to_string(spent.owner));
+                   },
                    [&](effects::resume& resume) {
                      send(run_message{resume.run, resume_run{}});
                    },
@@ -159,17 +166,58 @@ private:
                next);
   }
 
+  /// If the decision fails, the row is still there, and the shard's backlog takes it up.
+  void deliver(shard_id shard, notice due) {
+    auto retry = [this, shard, time = due.due](const answer& given) {
+      if (given.status == 500)
+        tree_->expect_timer(shard, time);
+    };
+    send(to_message(std::move(due), {.reply = std::move(retry)}));
+  }
+
+  /// A letter whose decision fails stays in the outbox until the next start.
+  std::function<void(answer)> erasing_from_outbox(const letter& posted,
+                                                  std::function<void(answer)> then) {
+    return [this, key = keys::outbox(posted), then = std::move(then)](answer given) {
+      if (given.status < 500) {
+        const auto shard = static_cast<shard_id>(key.front());
+        write_batch erasure;
+        erasure.rows[key] = {};
+        journal_.submit(shard, epochs_.at(shard), std::move(erasure),
+                        [](const write_batch* /*durable*/) {});
+      }
+      if (then)
+        then(std::move(given));
+    };
+  }
+
   void start(effects::start_call& call) {
+    call_listener listener{[this, run = call.run, token = call.token](call_outcome outcome) {
+      send(run_message{run, call_finished{token, std::move(outcome)}});
+    }};
+    if (call.secrets)
+      listener.text = [watchers = watchers_, run = call.run, step = std::move(call.step),
+                       secrets = std::move(call.secrets),
+                       pending = std::string{}](std::string_view piece) mutable {
+        if (const auto safe = secrets->take_safe(pending.append(piece)); !safe.empty())
+          watchers->tell_text(run, step, safe);
+      };
+    start(to_bytes(call.run), std::move(call.allowed), std::move(listener));
+  }
+
+  void start(std::string group, permit allowed, call_listener listener) {
+    if (!results_->open)
+      return;
     ++under_way_;
-    parts_.calls.perform(
-        to_bytes(call.run), std::move(call.allowed),
-        {[this, results = results_, run = call.run, token = call.token](call_outcome outcome) {
-          const std::shared_lock lock{results->mutex};
-          if (!results->open)
-            return;
-          send(run_message{run, call_finished{token, std::move(outcome)}});
-          --under_way_;
-        }});
+    listener.done = [this, results = results_,
+                     done = std::move(listener.done)](call_outcome outcome) {
+      const std::shared_lock lock{results->mutex};
+      if (!results->open)
+        return;
+      done(std::move(outcome));
+      --under_way_;
+    };
+    parts_.calls.perform(std::move(group), std::move(allowed), std::move(listener));
   }
 
   parts parts_;
@@ -180,9 +228,10 @@ private:
   std::atomic<std::size_t> under_way_{0};
   std::shared_ptr<run_watchers> watchers_ = std::make_shared<run_watchers>();
   std::shared_ptr<return_address> results_ = std::make_shared<return_address>();
-  std::unique_ptr<actor_tree> tree_;
-  std::unique_ptr<journal> journal_;
-  transaction::peek_function peek_ = [this](const std::string& key) { return journal_->peek(key); };
+  transaction::peek_function peek_ = [this](const std::string& key) { return journal_.peek(key); };
+  std::unique_ptr<actor_tree> tree_ = actor_tree::make(*this);
+  /// Last, because what it still commits as it goes uses all the others.
+  journal journal_{parts_.rows, parts_.broke};
 };
 
 } // namespace

@@ -16,11 +16,12 @@ std::string just_after(const std::string& key) {
 }
 
 /// A throw would end the shard's actor, and with it everything in the shard.
-std::optional<notice> read_timer(shard_id shard, const std::string& value) {
+template <class Record>
+std::optional<Record> read_row(shard_id shard, const std::string& value) {
   try {
-    return decode<notice>(value);
+    return decode<Record>(value);
   } catch (const unreadable_row& failure) {
-    spdlog::error("a timer of shard {} is skipped: {}", shard, failure.what());
+    spdlog::error("a timer or letter of shard {} is skipped: {}", shard, failure.what());
     return std::nullopt;
   }
 }
@@ -31,6 +32,7 @@ backlog::backlog(shard_id shard) : shard_(shard) {
   // Read from the back. A run that is cancelled meanwhile must move to a list not yet read.
   for (const auto status : {run_status::pending_cancel, run_status::running})
     interrupted_.push_back(key_range::with_prefix(keys::index::of(status).prefix(shard)));
+  interrupted_.push_back(keys::whole_family(shard, keys::family::outbox));
   expect_timer(instant{});
 }
 
@@ -62,9 +64,13 @@ std::vector<message> backlog::take(const std::vector<row>& rows, instant now) {
 std::vector<message> backlog::take_interrupted(const std::vector<row>& rows) {
   std::vector<message> messages;
   messages.reserve(rows.size());
-  for (const auto& [key, value] : rows)
-    messages.emplace_back(
-        run_message{run_id_from_bytes(key.substr(key.size() - run_id_bytes)), resume_run{}});
+  for (const auto& [key, value] : rows) {
+    if (keys::family_of(key) != keys::family::outbox)
+      messages.emplace_back(
+          run_message{run_id_from_bytes(key.substr(key.size() - run_id_bytes)), resume_run{}});
+    else if (auto posted = read_row<letter>(shard_, value))
+      messages.push_back(to_message(*std::move(posted)));
+  }
   if (rows.size() < page_size)
     interrupted_.pop_back();
   else
@@ -75,7 +81,7 @@ std::vector<message> backlog::take_interrupted(const std::vector<row>& rows) {
 std::vector<message> backlog::take_timers(const std::vector<row>& rows, instant now) {
   std::vector<message> messages;
   for (const auto& [key, value] : rows) {
-    auto timer = read_timer(shard_, value);
+    auto timer = read_row<notice>(shard_, value);
     if (!timer)
       continue;
     if (timer->due > now) {

@@ -4,9 +4,9 @@
 
 namespace reeve {
 
-/// The work that one shard's rows hold: runs that a restart interrupted, and timers that are due.
-/// It is pulled a page at a time, so memory holds only what is being acted on and the time of the
-/// next timer.
+/// The work that one shard's rows hold: runs and letters that a restart interrupted, and timers
+/// that are due. It is pulled a page at a time, so memory holds only what is being acted on and the
+/// time of the next timer.
 class backlog {
 public:
   explicit backlog(shard_id shard);

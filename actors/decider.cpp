@@ -66,7 +66,7 @@ void decider::give_up(const std::string& reason) {
   spdlog::error("a decision failed: {}", reason);
   memo_ = {};
   // Nobody will send these again, so without them the run would hang.
-  if (is_for_run<resume_run, call_finished, notice>(sent))
+  if (is_for_run<resume_run, call_finished, notice, letter>(sent))
     around_->send(run_message{std::get<run_message>(sent).to, abandon_run{reason}});
   around_->conclude(around_->hold_on(shard_of(sent)), {}, {},
                     {.status = 500, .body = "Reeve could not do that: " + reason},

@@ -2,9 +2,9 @@
 
 namespace reeve {
 
-std::shared_ptr<void> run_watchers::add(const run_id& run, std::function<void()> changed) {
+std::shared_ptr<void> run_watchers::add(const run_id& run, run_watcher watcher) {
   const std::lock_guard lock{mutex_};
-  const auto watch = watches_.emplace(run, std::move(changed));
+  const auto watch = watches_.emplace(run, std::move(watcher));
   return {nullptr, [self = shared_from_this(), watch](void* /*nothing*/) {
             std::unique_lock erasing{self->mutex_};
             const auto listener = self->watches_.extract(watch);
@@ -13,16 +13,23 @@ std::shared_ptr<void> run_watchers::add(const run_id& run, std::function<void()>
           }};
 }
 
+std::vector<run_watcher> run_watchers::watching(const run_id& run) {
+  std::vector<run_watcher> found;
+  const std::lock_guard lock{mutex_};
+  for (auto [watch, end] = watches_.equal_range(run); watch != end; ++watch)
+    found.push_back(watch->second);
+  return found;
+}
+
 void run_watchers::tell(const run_id& run) {
-  std::vector<std::function<void()>> listeners;
-  {
-    const std::lock_guard lock{mutex_};
-    for (auto [watch, end] = watches_.equal_range(run); watch != end; ++watch)
-      listeners.push_back(watch->second);
-  }
-  // Outside the lock, since a listener may drop its handle.
-  for (const auto& changed : listeners)
-    changed();
+  for (const auto& watcher : watching(run))
+    watcher.changed();
+}
+
+void run_watchers::tell_text(const run_id& run, std::string_view step, std::string_view text) {
+  for (const auto& watcher : watching(run))
+    if (watcher.text)
+      watcher.text(step, text);
 }
 
 } // namespace reeve

@@ -1,8 +1,7 @@
 #pragma once
 
-#include "runtime/records/ids.hpp"
+#include "runtime/engine/engine.hpp"
 
-#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -13,12 +12,16 @@ namespace reeve {
 class run_watchers : public std::enable_shared_from_this<run_watchers> {
 public:
   /// The watch lasts as long as the handle, which may outlive this.
-  std::shared_ptr<void> add(const run_id& run, std::function<void()> changed);
+  std::shared_ptr<void> add(const run_id& run, run_watcher watcher);
   void tell(const run_id& run);
+  void tell_text(const run_id& run, std::string_view step, std::string_view text);
 
 private:
+  /// Copies, to be called outside the lock, since a listener may drop its handle.
+  std::vector<run_watcher> watching(const run_id& run);
+
   std::mutex mutex_;
-  std::multimap<run_id, std::function<void()>> watches_;
+  std::multimap<run_id, run_watcher> watches_;
 };
 
 } // namespace reeve

@@ -1,5 +1,6 @@
 #include "net/gateway/api_call.hpp"
 
+#include "net/gateway/arguments.hpp"
 #include "runtime/base/digest.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/views/definitions.hpp"
@@ -15,7 +16,9 @@ response to_problem(int status, std::string_view reason, const findings& errors)
   return problem(status, reason, errors.empty() ? "" : "\"errors\":" + view_findings(errors));
 }
 
-std::optional<idempotency_claim> claim_of(const request& incoming, const member_record& caller) {
+std::optional<idempotency_claim> claim_of(const api_call& call) {
+  const auto& incoming = call.incoming();
+  const auto& caller = *call.caller;
   const auto key = incoming.header("idempotency-key");
   if (key.empty() || incoming.method != "POST")
     return std::nullopt;
@@ -27,8 +30,11 @@ std::optional<idempotency_claim> claim_of(const request& incoming, const member_
     scope += segment;
   }
   constexpr std::size_t kept_bytes = 20;
+  auto request_hash = sha256(incoming.body).substr(0, kept_bytes);
+  if (query_flag(call, "dry_run"))
+    request_hash += 'r';
   return idempotency_claim{sha256(scope.append("/").append(key)).substr(0, kept_bytes),
-                           sha256(incoming.body).substr(0, kept_bytes)};
+                           std::move(request_hash)};
 }
 
 } // namespace
@@ -50,6 +56,11 @@ response to_response(answer given) {
   if (given.run)
     reply.headers.emplace_back("Location", "/v1/runs/" + to_string(*given.run));
   return reply;
+}
+
+std::shared_ptr<const workspace_view> api_call::home() const {
+  const auto all = core().node().workspaces();
+  return {all, &all->at(workspace())};
 }
 
 std::string_view api_call::bearer() const {
@@ -85,7 +96,7 @@ void api_call::reply(const list_page& page) const {
 envelope api_call::cover(std::function<void(answer)> then) const {
   if (!then)
     then = [line = line](answer given) { line->reply(to_response(std::move(given))); };
-  return {caller, claim_of(incoming(), *caller), std::move(then)};
+  return {caller, claim_of(*this), std::move(then)};
 }
 
 automation_record api_call::automation_named(std::string_view name) const {
@@ -112,6 +123,10 @@ run_record api_call::run_named(std::string_view id) const {
 void tell_automation(const api_call& call, automation_command command, envelope cover) {
   call.core().send(automation_message{home_of(call.workspace(), call.names.front()),
                                       std::move(command), std::move(cover)});
+}
+
+void tell_workspace(const api_call& call, workspace_command command) {
+  call.core().send(workspace_message{call.workspace(), std::move(command), call.cover()});
 }
 
 void answer_once(const api_call& call,

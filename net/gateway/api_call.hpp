@@ -29,6 +29,8 @@ struct api_call {
   /// Durable rows. Reading them blocks, so only a handler on a worker may.
   [[nodiscard]] row_source& rows() const { return core().rows(); }
   [[nodiscard]] workspace_id workspace() const { return caller->workspace; }
+  /// The caller's workspace, as it is now.
+  [[nodiscard]] std::shared_ptr<const workspace_view> home() const;
   [[nodiscard]] std::string_view bearer() const;
 
   /// Runs `work`, and turns what it throws into the reply.
@@ -53,6 +55,8 @@ struct api_call {
 
 /// Sends a command to the automation whose name is the first in the path.
 void tell_automation(const api_call& call, automation_command command, envelope cover);
+
+void tell_workspace(const api_call& call, workspace_command command);
 
 /// For a POST that is no one actor's business: does `work` unless its `Idempotency-Key` already has
 /// an answer, and replies with the first answer that was given.

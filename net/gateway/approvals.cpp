@@ -27,6 +27,7 @@ void decide(const api_call& call, bool approve) {
     if (count_characters(command.comment) > longest_comment)
       comment.refuse(fmt::format("a comment has at most {} characters", longest_comment));
     command.skip = approve && body.get("skip").flag().value_or(false);
+    command.stop = !approve && body.get("stop").flag().value_or(false);
   });
   call.core().send(run_message{id.run, std::move(command), call.cover()});
 }

@@ -14,6 +14,29 @@ void tell(const api_call& call, automation_command command) {
   tell_automation(call, std::move(command), call.cover());
 }
 
+/// For a command that may enable the automation: holds a seat for it while it is decided.
+template <class Command>
+void tell_with_seat(const api_call& call, Command command) {
+  if (!call.home()->settings.max_enabled_automations)
+    return tell(call, std::move(command));
+  const auto tell_seats = [call](bool release, std::function<void(answer)> then) {
+    call.core().send(
+        workspace_message{call.workspace(),
+                          claim_seat{home_of(call.workspace(), call.names.front()), release},
+                          {.reply = std::move(then)}});
+  };
+  tell_seats(false, [call, tell_seats, command = std::move(command),
+                     cover = call.cover()](const answer& seat) mutable {
+    command.has_seat = !seat.refused();
+    if (command.has_seat)
+      cover.reply = [tell_seats, reply = std::move(cover.reply)](answer given) {
+        tell_seats(true, {});
+        reply(std::move(given));
+      };
+    tell_automation(call, std::move(command), std::move(cover));
+  });
+}
+
 } // namespace
 
 void get_automations(api_call& call) {
@@ -21,15 +44,22 @@ void get_automations(api_call& call) {
 }
 
 void put_automation(api_call& call) {
-  auto read = read_automation(read_document(call), {call.names.front(), call.api->min_interval});
+  const auto workspace = call.home();
+  auto read = read_automation(
+      read_document(call),
+      {call.names.front(), workspace->settings.min_interval.value_or(call.api->min_interval)});
   if (!read)
     refuse_definition(read.error());
   auto save = to_save_request(call, *read);
-  if (const auto* hook = std::get_if<webhook_stimulus>(&read->definition.stimulus))
-    add_credential(save, hook->signing_secret, "stimulus.signing_secret");
-  tell(call, save_automation{std::move(save),
-                             std::make_shared<automation_definition>(std::move(read->definition)),
-                             entropy_for_tokens()});
+  add_warnings(save, doubts_about(*workspace, read->definition));
+  if (!call.caller->is_admin())
+    add_warnings(save, read->admin_only);
+  if (!read->admin_only.empty() || std::ranges::any_of(read->references, &reference::by_step))
+    save.rests_on = save_request::authority::admin;
+  tell_with_seat(
+      call, save_automation{std::move(save),
+                            std::make_shared<automation_definition>(std::move(read->definition)),
+                            entropy_for_tokens()});
 }
 
 void get_automation(api_call& call) {
@@ -46,12 +76,16 @@ void pause_automation(api_call& call) {
 }
 
 void resume_automation(api_call& call) {
-  tell(call, set_paused{call.names.front(), false});
+  tell_with_seat(call, set_paused{call.names.front(), false});
 }
 
 void get_versions(api_call& call) {
   call.reply(
       list_versions(call.rows(), call.automation_named(call.names.front()).id, query_page(call)));
+}
+
+void get_trust(api_call& call) {
+  tell(call, show_trust{call.names.front()});
 }
 
 void get_webhook(api_call& call) {

@@ -34,8 +34,9 @@ void get_delivery(api_call& call) {
 
 void post_replay(api_call& call) {
   const auto id = delivery_in_path(call);
-  call.core().send(
-      automation_message{home_of(id.automation), replay_delivery{id}, cover_for_new_run(call)});
+  call.core().send(automation_message{home_of(id.automation),
+                                      replay_delivery{id, query_flag(call, "dry_run")},
+                                      cover_for_new_run(call)});
 }
 
 } // namespace reeve::api

@@ -28,24 +28,29 @@ void dispatch(api_call& call) {
   if (!incoming.segments.empty() && incoming.segments.front() == "v1")
     call.caller = authenticate(call);
   const auto& found = find_route(incoming, call.names);
+  if (found.open_to == audience::server_operator && !call.caller->is_operator)
+    refuse(403, "Only the server's operator may do this.");
   if (found.needs && call.caller->role < *found.needs)
     refuse(403, fmt::format("This takes the role {}, and {} has the role {}.",
                             name_of(*found.needs), call.caller->email, name_of(call.caller->role)));
   if (found.does == effort::starts_work && call.core().overloaded())
     refuse(429, "The server has more work than it can take. Try again shortly.");
-  const bool is_encoded = !incoming.header("content-encoding").empty();
-  if (is_encoded || incoming.body.size() > large_body)
-    call.later(found.handler, call.api->heavy);
-  else if (found.runs == place::anywhere && incoming.body.size() <= small_body)
+  auto& pool = call.api->pool_for(incoming.body.size(), incoming.header("content-encoding"));
+  if (found.runs == place::anywhere && &pool == &call.api->quick &&
+      incoming.body.size() <= small_body)
     found.handler(call);
   else
-    call.later(found.handler);
+    call.later(found.handler, pool);
 }
 
 } // namespace
 
 void gateway::handle(exchange_ptr line) {
   api_call{this, std::move(line)}.guarded(dispatch);
+}
+
+workers& gateway::pool_for(std::size_t body_bytes, std::string_view content_encoding) {
+  return !content_encoding.empty() || body_bytes > large_body ? heavy : quick;
 }
 
 void gateway::stop() {

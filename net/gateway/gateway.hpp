@@ -4,20 +4,27 @@
 #include "net/http/exchange.hpp"
 #include "runtime/engine/engine.hpp"
 
+#include <filesystem>
+
 namespace reeve::api {
 
 /// Turns requests into messages and reads, and their answers into replies.
 class gateway {
 public:
-  gateway(engine& behind, duration least_interval) : core(behind), min_interval(least_interval) {}
+  gateway(engine& behind, duration least_interval, std::filesystem::path files)
+      : core(behind), min_interval(least_interval), sandbox_folder(std::move(files)) {}
 
   /// Never blocks.
   void handle(exchange_ptr line);
   /// Drops the work that has not begun. Afterwards the engine may be destroyed, and then this.
   void stop();
 
+  /// Who should decode such a body.
+  workers& pool_for(std::size_t body_bytes, std::string_view content_encoding);
+
   engine& core;
-  const duration min_interval;
+  const duration min_interval; ///< Unless a workspace has its own.
+  const std::filesystem::path sandbox_folder;
   workers quick{4, workers::priority::normal};
   /// For large bodies, so that they hold up only each other.
   workers heavy{2, workers::priority::low};

@@ -22,6 +22,7 @@ void erase_automation(api_call& call);
 void pause_automation(api_call& call);
 void resume_automation(api_call& call);
 void get_versions(api_call& call);
+void get_trust(api_call& call);
 void get_webhook(api_call& call);
 void rotate_webhook(api_call& call);
 
@@ -30,6 +31,34 @@ void get_resources(api_call& call);
 void put_resource(api_call& call);
 void get_resource(api_call& call);
 void erase_resource(api_call& call);
+
+// tools.cpp
+void get_tools(api_call& call);
+
+// files.cpp
+void get_files(api_call& call);
+void put_file(api_call& call);
+void get_file(api_call& call);
+void erase_file(api_call& call);
+
+// people.cpp
+void get_me(api_call& call);
+void get_members(api_call& call);
+void post_member(api_call& call);
+void get_member(api_call& call);
+void patch_member(api_call& call);
+void erase_member(api_call& call);
+void get_keys(api_call& call);
+void post_key(api_call& call);
+void erase_key(api_call& call);
+
+// workspaces.cpp; without a name in the path, the caller's own.
+void get_workspaces(api_call& call);
+void post_workspace(api_call& call);
+void get_workspace(api_call& call);
+void patch_workspace(api_call& call);
+void get_usage(api_call& call);
+void get_audit(api_call& call);
 
 // deliveries.cpp
 void get_deliveries(api_call& call);

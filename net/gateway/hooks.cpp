@@ -2,6 +2,7 @@
 #include "net/gateway/handlers.hpp"
 #include "runtime/base/digest.hpp"
 #include "runtime/records/stored_text.hpp"
+#include "runtime/views/definitions.hpp"
 
 namespace reeve::api {
 namespace {
@@ -33,14 +34,31 @@ std::optional<automation_record> owner_of(const api_call& call, token_kind kind,
              : std::nullopt;
 }
 
-std::optional<std::string> signing_secret_of(node_context& node, workspace_id workspace,
-                                             const automation_version& version,
-                                             const webhook_stimulus& hook) {
-  if (!hook.signing_secret.given())
-    return std::nullopt;
-  const auto& sealed = version.sealed_credential;
-  return node.workspaces()->resolve(workspace, hook.signing_secret,
-                                    sealed.empty() ? "" : open_sealed(sealed, node.sealer()));
+/// Null if the automation takes no deliveries, or takes another connector's. A webhook's is empty.
+std::shared_ptr<const webhook_stimulus> hook_of(const api_call& call,
+                                                const std::optional<automation_record>& automation,
+                                                std::string_view connector) {
+  if (!automation)
+    return nullptr;
+  const auto version =
+      call.core().node().definitions().get(call.rows(), automation->id, automation->version);
+  const auto* hook = std::get_if<webhook_stimulus>(&version->definition.stimulus);
+  if (hook == nullptr || hook->connector != connector)
+    return nullptr;
+  return {version, hook};
+}
+
+std::optional<std::string> secret_text(const workspace_view& workspace, const credential& field) {
+  return field.given() ? workspace.resolve(field) : std::nullopt;
+}
+
+response try_again(const answer& stored) {
+  return problem(stored.status == 429 ? 429 : 503, stored.body);
+}
+
+void hand_over(const api_call& call, take_delivery delivery, std::function<void(answer)> then) {
+  const auto home = home_of(delivery.automation);
+  call.core().send(automation_message{home, std::move(delivery), {.reply = std::move(then)}});
 }
 
 /// What the sender hears once the delivery is stored, whatever else comes of it.
@@ -58,30 +76,77 @@ response reply_to(const inspected_delivery& inspected, const door& used) {
 }
 
 void deliver(const api_call& call, const door& used, std::string_view token) {
-  auto& node = call.core().node();
   const auto automation = owner_of(call, used.kind, token);
-  const auto version =
-      automation ? node.definitions().get(call.rows(), automation->id, automation->version)
-                 : nullptr;
-  const auto* hook =
-      version ? std::get_if<webhook_stimulus>(&version->definition.stimulus) : nullptr;
-  if (hook == nullptr)
+  const auto hook = hook_of(call, automation, {});
+  if (!hook)
     return call.line->reply(used.unknown());
   auto body = take_body(call);
+  const auto secret =
+      secret_text(call.core().node().workspaces()->at(automation->workspace), hook->signing_secret);
   auto inspected =
-      inspect_delivery(*hook, signing_secret_of(node, automation->workspace, *version, *hook),
-                       call.incoming().headers, body, call.core().now());
+      inspect_delivery(*hook, secret, call.incoming().headers, body, call.core().now());
   auto then = [line = call.line, used,
                reply = reply_to(inspected, used)](const answer& stored) mutable {
     if (stored.refused())
-      reply = stored.status == 404 ? used.unknown()
-                                   : problem(stored.status == 429 ? 429 : 503, stored.body);
+      reply = stored.status == 404 ? used.unknown() : try_again(stored);
     line->reply(std::move(reply));
   };
-  call.core().send(
-      automation_message{home_of(automation->id),
-                         take_delivery{automation->id, std::move(inspected), std::move(body)},
-                         {.reply = std::move(then)}});
+  hand_over(call, {automation->id, std::move(inspected), std::move(body)}, std::move(then));
+}
+
+constexpr door events_door{token_kind::events_url, 200};
+
+/// A connector's delivery on its way to each listener. They take it in turn, so that a large body
+/// is decoded for only one at a time.
+struct fan_out {
+  std::string connector;
+  std::string sender;
+  std::optional<std::string> secret;
+  raw_body body;
+  instant received;
+  std::vector<automation_id> left;
+  response reply;
+
+  [[nodiscard]] inspected_delivery inspect(const api_call& call, webhook_stimulus hook) const {
+    hook.sender = sender;
+    return inspect_delivery(hook, secret, call.incoming().headers, body, received);
+  }
+};
+
+void tell_next_listener(const api_call& call, const std::shared_ptr<fan_out>& event) {
+  while (!event->left.empty()) {
+    const auto id = event->left.back();
+    event->left.pop_back();
+    if (const auto hook = hook_of(call, find_automation(call.rows(), id), event->connector))
+      return hand_over(
+          call, {id, event->inspect(call, *hook), event->body},
+          [call, event](const answer& stored) {
+            // Those that have it will know the sender's next try for a duplicate.
+            if (stored.refused() && stored.status != 404)
+              event->reply = try_again(stored);
+            call.later([event](api_call& again) { tell_next_listener(again, event); },
+                       call.api->pool_for(event->body.bytes.size(), event->body.content_encoding));
+          });
+  }
+  call.line->reply(std::move(event->reply));
+}
+
+void deliver_event(const api_call& call, workspace_id owner, std::string_view token) {
+  const auto all = call.core().node().workspaces();
+  const auto* workspace = all->find(owner);
+  for (const auto* entry : workspace != nullptr ? workspace->all(resource_kind::connector)
+                                                : std::vector<const resource*>{}) {
+    const auto& connector = *entry->connector;
+    if (!connector.signing_secret.given() ||
+        !equals_in_constant_time(token, events_token(entry->record, call.core().node().sealer())))
+      continue;
+    const auto event = std::make_shared<fan_out>(fan_out{
+        connector.name, connector.sender, secret_text(*workspace, connector.signing_secret),
+        take_body(call), call.core().now(), listeners_of(call.rows(), owner, connector.name)});
+    event->reply = reply_to(event->inspect(call, {}), events_door);
+    return tell_next_listener(call, event);
+  }
+  call.line->reply(events_door.unknown());
 }
 
 } // namespace
@@ -94,7 +159,11 @@ void deliver_with_token(api_call& call) {
 }
 
 void deliver_to_url(api_call& call) {
-  deliver(call, {token_kind::hook_url, 200}, call.names.front());
+  const auto& token = call.names.front();
+  if (const auto workspace = token_owner(token_kind::events_url, token))
+    deliver_event(call, static_cast<workspace_id>(*workspace), token);
+  else
+    deliver(call, {token_kind::hook_url, 200}, token);
 }
 
 } // namespace reeve::api

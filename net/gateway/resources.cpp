@@ -13,55 +13,60 @@ resource_kind kind_of(const api_call& call) {
   return named<resource_kind>(plural.substr(0, plural.size() - 1)).value();
 }
 
-save_request model_to_save(const api_call& call) {
-  const auto read = read_model(read_document(call), call.names.front());
+template <class Definition>
+checked<Definition> valid(result<checked<Definition>, findings> read) {
   if (!read)
     refuse_definition(read.error());
-  auto save = to_save_request(call, *read);
-  add_credential(save, read->definition.api_key, "api_key");
-  return save;
+  return *std::move(read);
 }
 
-save_request secret_to_save(const api_call& call) {
-  const auto read = read_secret(read_document(call), call.names.front());
-  if (!read)
-    refuse_definition(read.error());
-  auto save =
-      to_save_request(call, json::object{{"name", read->name}, {"shared", read->shared}}, {}, {});
-  add_credential(save, {.inline_text = read->value.value_or(std::string{hidden_credential})},
-                 "value");
-  return save;
+save_request resource_to_save(const api_call& call, resource_kind kind) {
+  const auto source = read_document(call);
+  const auto& name = call.names.front();
+  if (kind == resource_kind::secret)
+    return to_save_request(call, valid(read_secret(source, name)));
+  if (kind == resource_kind::model)
+    return to_save_request(call, valid(read_model(source, name)));
+  const auto read = valid(read_connector(source, name));
+  if (!read.definition.command.empty() && !call.caller->is_operator)
+    refuse(403, "Only the server's operator may save a `command`, since it runs on the server. "
+                "Give the MCP server's `url` instead.");
+  return to_save_request(call, read);
 }
 
 } // namespace
 
 void get_resources(api_call& call) {
-  call.reply(list_resources(*call.core().node().workspaces(), call.workspace(), kind_of(call),
-                            query_page(call)));
+  const auto workspace = call.home();
+  std::vector<dated_view> views;
+  for (const auto* entry : workspace->all(kind_of(call)))
+    views.push_back({entry->record.created_at, entry->record.name,
+                     view_resource(entry->record, call.core().node(), *call.caller)});
+  call.reply(list_views(views, query_page(call)));
 }
 
 void put_resource(api_call& call) {
   const auto kind = kind_of(call);
-  auto save = kind == resource_kind::model ? model_to_save(call) : secret_to_save(call);
-  call.core().send(
-      workspace_message{call.workspace(), save_resource{kind, std::move(save)}, call.cover()});
+  auto save = resource_to_save(call, kind);
+  // The operator's word opens a private address.
+  if (kind != resource_kind::secret)
+    save.rests_on = save_request::authority::server_operator;
+  tell_workspace(call, save_resource{kind, std::move(save)});
 }
 
 void get_resource(api_call& call) {
-  const auto workspaces = call.core().node().workspaces();
-  const auto* found = workspaces->find(call.workspace(), kind_of(call), call.names.front());
+  const auto workspace = call.home();
+  const auto* found = workspace->find(kind_of(call), call.names.front());
   if (found == nullptr)
     refuse_unknown(name_of(kind_of(call)), call.names.front());
-  call.line->reply(to_response(
-      {.body = view_resource(found->record), .version = found->record.current.version}));
+  call.line->reply(
+      to_response({.body = view_resource(found->record, call.core().node(), *call.caller),
+                   .version = found->record.current.version}));
 }
 
 void erase_resource(api_call& call) {
-  call.core().send(
-      workspace_message{call.workspace(),
-                        delete_resource{kind_of(call), call.names.front(),
-                                        std::string{call.incoming().header("if-match")}},
-                        call.cover()});
+  tell_workspace(call, delete_resource{kind_of(call), call.names.front(),
+                                       std::string{call.incoming().header("if-match")}});
 }
 
 } // namespace reeve::api

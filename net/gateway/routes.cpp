@@ -11,6 +11,7 @@ namespace {
 using enum member_role;
 using enum place;
 using enum effort;
+constexpr auto operator_only = audience::server_operator;
 constexpr std::optional<member_role> anyone;
 
 // The first that fits wins.
@@ -31,6 +32,7 @@ constexpr auto routes = std::to_array<route>({
     {"POST", "/v1/automations/{name}/pause", member, pause_automation, anywhere},
     {"POST", "/v1/automations/{name}/resume", member, resume_automation, anywhere},
     {"GET", "/v1/automations/{name}/versions", viewer, get_versions},
+    {"GET", "/v1/automations/{name}/trust", viewer, get_trust, anywhere},
     {"GET", "/v1/automations/{name}/webhook", member, get_webhook, anywhere},
     {"POST", "/v1/automations/{name}/webhook/rotate", member, rotate_webhook, anywhere},
     {"GET", "/v1/automations/{name}/deliveries", viewer, get_deliveries},
@@ -56,10 +58,39 @@ constexpr auto routes = std::to_array<route>({
     {"PUT", "/v1/models/{name}", admin, put_resource},
     {"GET", "/v1/models/{name}", viewer, get_resource},
     {"DELETE", "/v1/models/{name}", admin, erase_resource},
+    {"GET", "/v1/connectors", viewer, get_resources},
+    {"PUT", "/v1/connectors/{name}", admin, put_resource},
+    {"GET", "/v1/connectors/{name}", viewer, get_resource},
+    {"DELETE", "/v1/connectors/{name}", admin, erase_resource},
+    {"GET", "/v1/connectors/{name}/tools", viewer, get_tools},
     {"GET", "/v1/secrets", member, get_resources},
     {"PUT", "/v1/secrets/{name}", admin, put_resource},
     {"GET", "/v1/secrets/{name}", member, get_resource},
     {"DELETE", "/v1/secrets/{name}", admin, erase_resource},
+
+    {"GET", "/v1/library", viewer, get_files},
+    {"PUT", "/v1/library/{path}", member, put_file},
+    {"GET", "/v1/library/{path}", viewer, get_file},
+    {"DELETE", "/v1/library/{path}", member, erase_file},
+
+    {"GET", "/v1/me", viewer, get_me, anywhere},
+    {"GET", "/v1/members", member, get_members},
+    {"POST", "/v1/members", admin, post_member},
+    {"GET", "/v1/members/{id}", member, get_member, anywhere},
+    {"PATCH", "/v1/members/{id}", member, patch_member},
+    {"DELETE", "/v1/members/{id}", admin, erase_member, anywhere},
+    {"GET", "/v1/keys", member, get_keys},
+    {"POST", "/v1/keys", member, post_key},
+    {"DELETE", "/v1/keys/{id}", member, erase_key, anywhere},
+
+    {"GET", "/v1/workspace", viewer, get_workspace, anywhere},
+    {"PATCH", "/v1/workspace", admin, patch_workspace},
+    {"GET", "/v1/usage", viewer, get_usage, anywhere},
+    {"GET", "/v1/audit", admin, get_audit},
+    {"GET", "/v1/workspaces", owner, get_workspaces, worker, light, operator_only},
+    {"POST", "/v1/workspaces", owner, post_workspace, worker, light, operator_only},
+    {"GET", "/v1/workspaces/{name}", owner, get_workspace, anywhere, light, operator_only},
+    {"PATCH", "/v1/workspaces/{name}", owner, patch_workspace, worker, light, operator_only},
 
     {"POST", "/v1/filters/test", viewer, test_filter},
     {"POST", "/v1/schedules/preview", viewer, preview_schedule},
@@ -69,11 +100,16 @@ constexpr auto routes = std::to_array<route>({
 bool fits(std::string_view pattern, const std::vector<std::string>& segments,
           std::vector<std::string>& names) {
   names.clear();
+  std::string_view wanted;
   for (const auto& segment : segments) {
+    if (wanted == "{path}") {
+      names.back().append("/").append(segment);
+      continue;
+    }
     if (pattern.size() <= 1)
       return false;
     pattern.remove_prefix(1);
-    const auto wanted = pattern.substr(0, pattern.find('/'));
+    wanted = pattern.substr(0, pattern.find('/'));
     pattern.remove_prefix(wanted.size());
     if (wanted.starts_with('{') && !segment.empty())
       names.push_back(segment);

@@ -16,13 +16,16 @@ enum class effort {
   starts_work, ///< Refused while the engine is overloaded.
 };
 
+enum class audience { workspace, server_operator };
+
 struct route {
   std::string_view method;
-  std::string_view path;            ///< As in openapi.yaml.
+  std::string_view path;            ///< As in openapi.yaml. `{path}` takes all the rest.
   std::optional<member_role> needs; ///< None for a route that takes no API key.
   void (*handler)(api_call&) = nullptr;
   place runs = place::worker;
   effort does = effort::light;
+  audience open_to = audience::workspace;
 };
 
 std::span<const route> all_routes();

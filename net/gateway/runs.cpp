@@ -9,7 +9,8 @@ void post_run(api_call& call) {
   auto cover = cover_for_new_run(call);
   payload data{{take_body(call), to_json(public_headers(call.incoming().headers))}};
   data.value = std::make_shared<json::value>(decode_or_refuse(data.stored.body));
-  tell_automation(call, start_run{call.names.front(), std::move(data)}, std::move(cover));
+  tell_automation(call, start_run{call.names.front(), std::move(data), query_flag(call, "dry_run")},
+                  std::move(cover));
 }
 
 void get_runs(api_call& call) {
@@ -44,7 +45,8 @@ void post_cancel(api_call& call) {
 }
 
 void post_retry(api_call& call) {
-  retry_run command{call.run_id_named(call.names.front())};
+  retry_run command{.run = call.run_id_named(call.names.front()),
+                    .rehearsal = query_flag(call, "dry_run")};
   read_fields(call, [&](reading::object_reader& body) {
     command.from_step = body.get("from_step").text().value_or("");
     command.repeat_writes = body.get("repeat_writes").flag().value_or(false);

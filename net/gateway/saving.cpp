@@ -1,7 +1,5 @@
 #include "net/gateway/saving.hpp"
 
-#include "net/gateway/arguments.hpp"
-
 namespace reeve::api {
 
 void refuse_definition(const findings& errors) {
@@ -23,21 +21,8 @@ document read_document(const api_call& call) {
   return std::move(documents->front());
 }
 
-save_request to_save_request(const api_call& call, json::value resolved, findings warnings,
-                             const std::vector<reference>& references) {
-  for (auto& missing : call.core().node().workspaces()->unmet(call.workspace(), references))
-    warnings.push_back(std::move(missing));
-  return {.name = call.names.front(),
-          .resolved = std::move(resolved),
-          .warnings = std::move(warnings),
-          .if_match = std::string{call.incoming().header("if-match")},
-          .dry_run = query_flag(call, "dry_run")};
-}
-
-void add_credential(save_request& save, const credential& given, std::string path) {
-  if (!given.inline_text.empty())
-    save.credential = given.inline_text;
-  save.credential_path = std::move(path);
+void add_warnings(save_request& save, const findings& more) {
+  save.warnings.insert(save.warnings.end(), more.begin(), more.end());
 }
 
 } // namespace reeve::api

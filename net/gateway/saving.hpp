@@ -1,6 +1,7 @@
 #pragma once
 
-#include "net/gateway/api_call.hpp"
+#include "net/gateway/arguments.hpp"
+#include "runtime/workspace/needs.hpp"
 
 /// What a PUT has in common, whatever it saves.
 namespace reeve::api {
@@ -10,15 +11,20 @@ document read_document(const api_call& call);
 
 [[noreturn]] void refuse_definition(const findings& errors);
 
-/// Also warns of each model and secret that is used and does not exist.
-save_request to_save_request(const api_call& call, json::value resolved, findings warnings,
-                             const std::vector<reference>& references);
+void add_warnings(save_request& save, const findings& more);
 
+/// Also warns of what the definition needs and cannot have.
 template <class Definition>
 save_request to_save_request(const api_call& call, const checked<Definition>& read) {
-  return to_save_request(call, read.resolved, read.warnings, read.references);
+  save_request save{.name = call.names.front(),
+                    .resolved = read.resolved,
+                    .credentials = read.credentials,
+                    .credential_paths = read.credential_paths,
+                    .warnings = read.warnings,
+                    .if_match = std::string{call.incoming().header("if-match")},
+                    .dry_run = query_flag(call, "dry_run")};
+  add_warnings(save, unmet(*call.home(), read.references, call.caller->is_admin()));
+  return save;
 }
-
-void add_credential(save_request& save, const credential& given, std::string path);
 
 } // namespace reeve::api

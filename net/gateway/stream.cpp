@@ -1,5 +1,6 @@
 #include "net/gateway/arguments.hpp"
 #include "net/gateway/handlers.hpp"
+#include "runtime/views/object_writer.hpp"
 #include "runtime/views/runs.hpp"
 
 #include <spdlog/spdlog.h>
@@ -10,6 +11,8 @@ namespace {
 /// Proxies close a connection that stays silent for long.
 constexpr duration heartbeat = std::chrono::seconds{15};
 constexpr std::size_t entries_per_piece = 256;
+/// A reader that falls further behind a model than this gets the rest from the stored answer.
+constexpr std::size_t most_unsent_text = std::size_t{64} * 1024;
 
 /// Sends a transcript as server-sent events. It reads the next piece from the store only when the
 /// last has left, so a slow reader costs no memory. The held exchange owns it.
@@ -20,10 +23,15 @@ public:
 
   void begin() {
     call_.line->open_stream("text/event-stream");
-    watch_ = call_.core().watch(run_, [weak = weak_from_this()] {
+    const auto changed = [weak = weak_from_this()] {
       if (const auto self = weak.lock())
         self->wake();
-    });
+    };
+    const auto wrote = [weak = weak_from_this()](std::string_view step, std::string_view text) {
+      if (const auto self = weak.lock())
+        self->add_text(step, text);
+    };
+    watch_ = call_.core().watch(run_, {changed, wrote});
     stay_open();
     wake();
   }
@@ -31,11 +39,25 @@ public:
 private:
   void stay_open() {
     call_.line->hold(heartbeat, [self = shared_from_this()](bool stopping) {
-      if (stopping)
+      if (stopping || !self->is_still_allowed())
         return self->call_.line->close_stream();
       self->call_.line->write(":\n\n", [] {});
       self->stay_open();
     });
+  }
+
+  /// The key may be revoked while the stream is open.
+  [[nodiscard]] bool is_still_allowed() const {
+    return call_.core().node().workspaces()->member_with_key(call_.bearer()) != nullptr;
+  }
+
+  void add_text(std::string_view step, std::string_view text) {
+    {
+      const std::lock_guard lock{mutex_};
+      if (auto& unsent = texts_[std::string{step}]; unsent.size() < most_unsent_text)
+        unsent += text;
+    }
+    wake();
   }
 
   void wake() {
@@ -60,7 +82,8 @@ private:
     std::unique_lock lock{mutex_};
     has_news_ = false;
     lock.unlock();
-    const auto run = find_run(call_.rows(), call_.workspace(), run_);
+    const auto run =
+        is_still_allowed() ? find_run(call_.rows(), call_.workspace(), run_) : std::nullopt;
     auto piece = run ? next_piece(*run) : "";
     if (!piece.empty())
       return call_.line->write(std::move(piece), [self = shared_from_this()] { self->go_on(); });
@@ -73,11 +96,23 @@ private:
   }
 
   std::string next_piece(const run_record& run) {
+    const auto entries = read_transcript(call_.rows(), run, last_sent_, entries_per_piece);
+    std::unique_lock lock{mutex_};
+    auto texts = std::exchange(texts_, {});
+    lock.unlock();
     std::string piece;
-    for (const auto& entry : read_transcript(call_.rows(), run, last_sent_, entries_per_piece)) {
+    for (const auto& entry : entries) {
       piece += fmt::format("id: {}\nevent: {}\ndata: {}\n\n", entry.number, entry.type, entry.view);
       last_sent_ = entry.number;
+      // These end a model's turn, and its live text must not come after the stored one.
+      if (entry.type == "charge" || entry.type == "result")
+        texts.erase(entry.step);
     }
+    if (last_sent_ >= run.entries)
+      for (const auto& [step, text] : texts)
+        piece += fmt::format(
+            "event: text\ndata: {}\n\n",
+            object_writer{}.text("type", "text").text("step", step).text("text", text).finish());
     return piece;
   }
 
@@ -86,6 +121,7 @@ private:
   std::uint64_t last_sent_;
   std::shared_ptr<void> watch_;
   std::mutex mutex_;
+  std::map<std::string, std::string> texts_; ///< By step.
   bool busy_ = false;
   bool has_news_ = false;
 };

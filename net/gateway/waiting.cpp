@@ -22,10 +22,10 @@ public:
   waiter(api_call call, const run_id& run) : call_(std::move(call)), run_(run) {}
 
   void begin(duration patience) {
-    watch_ = call_.core().watch(run_, [weak = weak_from_this()] {
-      if (const auto self = weak.lock())
-        self->look_soon();
-    });
+    watch_ = call_.core().watch(run_, {[weak = weak_from_this()] {
+                                  if (const auto self = weak.lock())
+                                    self->look_soon();
+                                }});
     call_.line->hold(patience, [self = shared_from_this()](bool /*stopping*/) {
       self->call_.later([self](api_call& /*call*/) { self->look(true); });
     });

@@ -72,6 +72,14 @@ tool_facts facts_of(const http_tool& tool) {
           tool.harm, tool.idempotent,  tool.cost};
 }
 
+std::vector<tool_facts> http_tools(const connector_definition& connector) {
+  std::vector<tool_facts> tools;
+  tools.reserve(connector.tools.size());
+  for (const auto& tool : connector.tools)
+    tools.push_back(facts_of(tool));
+  return tools;
+}
+
 std::vector<tool_facts> mcp_tools(const connector_definition& connector,
                                   const json::value& listing) {
   std::vector<tool_facts> tools;

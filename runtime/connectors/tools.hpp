@@ -20,6 +20,7 @@ struct tool_facts {
 };
 
 tool_facts facts_of(const http_tool& tool);
+std::vector<tool_facts> http_tools(const connector_definition& connector);
 
 /// `listing` is the list of definitions that the server gave. Its hints can raise a class, but
 /// lower it, or make a tool idempotent, only with `trust_annotations`.

@@ -14,6 +14,13 @@ envelope& cover_of(message& sent) {
   return std::visit([](auto& inner) -> envelope& { return inner.cover; }, sent);
 }
 
+const letter* letter_in(const message& sent) {
+  return std::visit(
+      overloaded{[](const automation_message& /*to*/) -> const letter* { return nullptr; },
+                 [](const auto& to) { return std::get_if<letter>(&to.command); }},
+      sent);
+}
+
 message to_message(letter sent) {
   if (const auto workspace = sent.workspace; sent.is_for_ledger())
     return workspace_message{workspace, std::move(sent)};

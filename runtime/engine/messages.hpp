@@ -185,6 +185,12 @@ struct delete_resource {
   std::string name;
   std::string if_match;
 };
+/// Puts a change that was made outside the store in the audit log, and then answers for it.
+struct note_change {
+  std::string action;
+  std::string subject;
+  answer given;
+};
 /// Keeps the answer to a request that belongs to no one actor. Without an answer it only claims
 /// the key, and replies with `unanswered` unless an answer is already kept.
 struct remember_answer {
@@ -192,9 +198,10 @@ struct remember_answer {
   std::optional<answer> given;
 };
 
-using workspace_command = std::variant<ensure_owner, create_workspace, change_settings, show_usage,
-                                       save_member, remove_member, make_key, revoke_key, claim_seat,
-                                       save_resource, delete_resource, remember_answer, letter>;
+using workspace_command =
+    std::variant<ensure_owner, create_workspace, change_settings, show_usage, save_member,
+                 remove_member, make_key, revoke_key, claim_seat, save_resource, delete_resource,
+                 note_change, remember_answer, letter>;
 
 /// An `Idempotency-Key`.
 struct idempotency_claim {
@@ -227,5 +234,7 @@ envelope& cover_of(message& sent);
 /// The message that delivers a timer row.
 message to_message(notice due, envelope cover = {});
 message to_message(letter sent);
+/// Null unless the message delivers a letter.
+const letter* letter_in(const message& sent);
 
 } // namespace reeve

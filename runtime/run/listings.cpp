@@ -43,12 +43,8 @@ result<mcp_endpoint> endpoint_of(const workspace_view& workspace, const resource
 std::optional<std::vector<tool_facts>> tools_of(const active_step& step,
                                                 const resource& connector) {
   const auto& definition = *connector.connector;
-  if (definition.type != connector_type::mcp) {
-    std::vector<tool_facts> tools;
-    for (const auto& tool : definition.tools)
-      tools.push_back(facts_of(tool));
-    return tools;
-  }
+  if (definition.type != connector_type::mcp)
+    return http_tools(definition);
   const auto listed = load<listing_record>(step.run.now.rows, listing_key(step, definition.name));
   if (listed && !listed->tools.empty() &&
       listed->connector_saved_at == connector.record.current.saved_at)

@@ -79,8 +79,11 @@ struct recogniser {
 
   void add(const connector_definition& connector, std::string_view method, std::string_view url) {
     const auto before = found.facts.names.size();
-    for (const auto& [tool, arguments] : recognise(connector, method, url, body))
-      add_tool(connector, facts_of(*tool), arguments);
+    for (const auto& [tool, arguments, harm] : recognise(connector, method, url, body)) {
+      auto facts = facts_of(*tool);
+      facts.harm = harm;
+      add_tool(connector, facts, arguments);
+    }
     if (const auto* call = member(body, "params"); call != nullptr &&
                                                    connector.type == connector_type::mcp &&
                                                    text_member(body, "method") == "tools/call") {

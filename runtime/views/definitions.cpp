@@ -114,6 +114,17 @@ std::string view_resource(const resource_record& resource, const node_context& n
       .finish();
 }
 
+std::string view_tool(const tool_facts& tool) {
+  return object_writer{}
+      .text("name", tool.name)
+      .text("class", name_of(tool.harm))
+      .text("description", tool.description)
+      .boolean("idempotent", tool.idempotent)
+      .dollars("cost_usd", tool.cost)
+      .raw("input_schema", tool.schema)
+      .finish();
+}
+
 std::string view_trust(const trust_record& trust, const autonomy_rules& autonomy) {
   object_writer view;
   for (std::size_t index = 0; index < trust.classes.size(); ++index) {

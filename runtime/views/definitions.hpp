@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/connectors/tools.hpp"
 #include "runtime/engine/node.hpp"
 
 /// Automations and resources as the API shows them. Every view is JSON text.
@@ -13,6 +14,7 @@ std::string view_version(const saved_definition& saved);
 std::string view_webhook(const automation_record& automation, const node_context& node);
 std::string view_resource(const resource_record& resource, const node_context& node,
                           const member_record& reader);
+std::string view_tool(const tool_facts& tool);
 std::string view_trust(const trust_record& trust, const autonomy_rules& autonomy);
 
 /// The secret part of a connector's `events_url`. It follows from the master key, so is not stored.

@@ -197,7 +197,8 @@ std::vector<shown_entry> read_transcript(row_source& rows, const run_record& run
           continue;
         if (shown.size() == limit || bytes > page_bytes)
           return shown;
-        shown.push_back({number, entry.type, view_entry(rows, run.id, number, chunk.time, entry)});
+        shown.push_back(
+            {number, entry.type, view_entry(rows, run.id, number, chunk.time, entry), entry.step});
         bytes += shown.back().view.size();
         after = number;
       }

@@ -32,6 +32,7 @@ struct shown_entry {
   std::uint64_t number = 0;
   std::string type;
   std::string view;
+  std::string step;
 };
 
 /// The entries after the one numbered `after`: at most `limit`, and fewer if they are large.

@@ -112,4 +112,24 @@ findings doubts_about(const workspace_view& workspace, const std::vector<guardra
   return doubts;
 }
 
+findings doubts_about(const workspace_view& workspace, const automation_definition& automation) {
+  auto doubts = doubts_about(workspace, automation.guardrails, workspace.settings.judge_model);
+  if (const auto* hook = std::get_if<webhook_stimulus>(&automation.stimulus)) {
+    const auto* source = workspace.find(resource_kind::connector, hook->connector);
+    if (source != nullptr && !source->connector->signing_secret.given())
+      doubts.push_back(
+          {"stimulus.connector",
+           fmt::format("\"{}\" takes no events until it has a `signing_secret`", hook->connector)});
+  }
+  if (const auto& repo = automation.sandbox.repo) {
+    const auto* host = workspace.find(resource_kind::connector, repo->connector);
+    if (host != nullptr && host->connector->type != connector_type::github)
+      doubts.push_back(
+          {"sandbox.repo.connector",
+           fmt::format("a clone needs a connector of type github, and \"{}\" is not one",
+                       repo->connector)});
+  }
+  return doubts;
+}
+
 } // namespace reeve

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/definition/automation.hpp"
 #include "runtime/workspace/directory.hpp"
 
 /// Holds what a definition names against what its workspace has.
@@ -12,5 +13,8 @@ findings unmet(const workspace_view& workspace, std::span<const reference> wante
 /// Scopes that match nothing or less than they seem to, and a judge that is missing.
 findings doubts_about(const workspace_view& workspace, const std::vector<guardrail>& rules,
                       std::string_view judge_model);
+
+/// The same for an automation's guardrails, and connectors that cannot do what it wants of them.
+findings doubts_about(const workspace_view& workspace, const automation_definition& automation);
 
 } // namespace reeve

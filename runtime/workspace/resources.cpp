@@ -39,4 +39,9 @@ void handle(const workspace_turn& workspace, const delete_resource& command) {
   now.respond(204, {});
 }
 
+void handle(const workspace_turn& workspace, const note_change& command) {
+  workspace.now.audit(workspace.id, command.action, command.subject);
+  workspace.now.reply = command.given;
+}
+
 } // namespace reeve

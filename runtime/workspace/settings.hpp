@@ -16,6 +16,9 @@ struct workspace_settings {
   std::optional<std::uint32_t> max_enabled_automations;
 };
 
+inline constexpr std::array<std::string_view, 8> setting_names{
+    "guardrails",  "judge_model",          "monthly_usd",  "commit_credit",
+    "credits_usd", "sandbox_usd_per_hour", "min_interval", "max_enabled_automations"};
 inline constexpr std::array<std::string_view, 4> operators_settings{
     "credits_usd", "sandbox_usd_per_hour", "min_interval", "max_enabled_automations"};
 

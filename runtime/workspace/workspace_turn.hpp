@@ -33,6 +33,7 @@ std::string enrol(const workspace_turn& workspace, workspace_record& record, mem
 // resources.cpp
 void handle(const workspace_turn& workspace, const save_resource& command);
 void handle(const workspace_turn& workspace, const delete_resource& command);
+void handle(const workspace_turn& workspace, const note_change& command);
 
 // ledger.cpp
 void handle(const workspace_turn& workspace, const letter& sent);

@@ -86,7 +86,7 @@ attempt<serve_options> resolve(const serve_flags& flags, const std::string& data
     return value.empty() ? (*config)[name] : value;
   };
 
-  serve_options options;
+  serve_options options{.config = config_file};
   const fs::path data = choose(data_flag, "data");
   options.data = data.empty() ? default_data_folder() : fs::absolute(data);
   if (options.data.empty())

@@ -2,6 +2,7 @@
 
 #include "runtime/base/text.hpp"
 #include "runtime/definition/automation.hpp"
+#include "runtime/definition/connector.hpp"
 #include "runtime/definition/model.hpp"
 #include "runtime/definition/secret.hpp"
 
@@ -62,13 +63,10 @@ findings check(source& item) {
     return adopt(item, read_automation(item.content, {}));
   if (item.kind == "model")
     return adopt(item, read_model(item.content, {}));
-  if (item.kind == "secret") {
-    const auto secret = read_secret(item.content, {});
-    if (!secret)
-      return secret.error();
-    item.name = secret->name;
-    return {};
-  }
+  if (item.kind == "connector")
+    return adopt(item, read_connector(item.content, {}));
+  if (item.kind == "secret")
+    return adopt(item, read_secret(item.content, {}));
   const auto guess = closest_word(item.kind, kinds);
   return {{"kind",
            fmt::format("unknown kind \"{}\"; {}", shorten(item.kind, 40),

@@ -1,10 +1,10 @@
 #include "tools/server/serve.hpp"
 
 #include "actors/actor_engine.hpp"
-#include "net/clients/call_performer.hpp"
 #include "net/entropy.hpp"
 #include "net/gateway/gateway.hpp"
 #include "net/http/server.hpp"
+#include "net/outside.hpp"
 #include "runtime/base/digest.hpp"
 #include "storage/rocksdb_store.hpp"
 #include "tools/server/data_folder.hpp"
@@ -69,6 +69,16 @@ result<server_options> to_server_options(const serve_options& options) {
                         .tls_key = options.tls_key};
 }
 
+sandbox_options to_sandbox_options(const serve_options& options) {
+  sandbox_options sandbox{.folder = options.data / "sandbox", .hidden = {options.data}};
+  for (const auto& file : {options.tls_key, options.config})
+    if (!file.empty())
+      sandbox.hidden.push_back(std::filesystem::absolute(file));
+  for (const auto& host : options.allow_hosts)
+    sandbox.allowed.push_back(need(parse_allowed_host(host)));
+  return sandbox;
+}
+
 std::string local_url(const server_options& options, std::uint16_t port) {
   const auto host = options.host == "0.0.0.0" ? "127.0.0.1"
                     : options.host == "[::]"  ? "[::1]"
@@ -124,10 +134,8 @@ int serve_until_signal(const serve_options& options,
                        const std::function<void(const std::string&)>& ready) {
   const auto endings = prepare_process();
   const auto listening = need(to_server_options(options));
-  std::vector<allowed_host> allowed;
-  allowed.reserve(options.allow_hosts.size());
-  for (const auto& host : options.allow_hosts)
-    allowed.push_back(need(parse_allowed_host(host)));
+  const auto launches = need(launcher::start());
+  const auto sandbox = to_sandbox_options(options);
   if (const auto taken = claim_data_folder(options.data))
     throw std::runtime_error{taken->message};
   const auto server = need(http_server::listen(listening));
@@ -137,7 +145,7 @@ int serve_until_signal(const serve_options& options,
                     options.public_url.empty() ? url
                                                : need(checked_public_url(options.public_url))};
   const auto rows = need(open_rocksdb_store(options.data / "store", node.sealer().key_name()));
-  const auto calls = make_performer(std::move(allowed));
+  const auto calls = make_outside_performer(*launches, sandbox);
   std::atomic<bool> broken{false};
   auto core = actor_engine::start({*rows, node, *calls, [&broken](const std::string& why) {
                                      spdlog::critical("the store failed, so Reeve stops: {}", why);
@@ -145,7 +153,7 @@ int serve_until_signal(const serve_options& options,
                                      ::kill(::getpid(), SIGTERM);
                                    }});
   install_owner(*core, options);
-  api::gateway gateway{*core, options.min_interval};
+  api::gateway gateway{*core, options.min_interval, sandbox.folder};
   server->start([&gateway](exchange_ptr line) { gateway.handle(std::move(line)); });
   ready(url);
 

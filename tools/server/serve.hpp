@@ -11,6 +11,7 @@ namespace reeve {
 
 struct serve_options {
   std::filesystem::path data;
+  std::string config;                    ///< The file that some of these came from, if any.
   std::string listen = "127.0.0.1:7338"; ///< Port 0 picks a free one.
   std::string public_url;
   std::string tls_cert;

@@ -1,0 +1,75 @@
+#include "net/gateway/arguments.hpp"
+#include "net/gateway/handlers.hpp"
+#include "net/sandbox/library.hpp"
+#include "runtime/views/object_writer.hpp"
+
+/// The Library.
+namespace reeve::api {
+namespace {
+
+library library_of(const api_call& call) {
+  return {call.api->sandbox_folder, to_string(call.workspace())};
+}
+
+[[noreturn]] void refuse_for(const library_error& error) {
+  constexpr std::array statuses{400, 404, 409, 413, 503};
+  refuse(statuses.at(static_cast<std::size_t>(error.what)), error.message);
+}
+
+template <class T>
+T need(library::outcome<T> outcome) {
+  if (!outcome)
+    refuse_for(outcome.error());
+  return *std::move(outcome);
+}
+
+std::string view_file(const library_file& file) {
+  return object_writer{}
+      .text("path", file.path)
+      .number("size", file.size)
+      .time("updated_at", file.modified)
+      .finish();
+}
+
+void audit_and_reply(const api_call& call, std::string action, answer given) {
+  tell_workspace(call, note_change{std::move(action), call.names.front(), std::move(given)});
+}
+
+} // namespace
+
+void get_files(api_call& call) {
+  const auto wanted = query_page(call);
+  const auto found = need(
+      library_of(call).list(query_text(call, "prefix").value_or(""), wanted.cursor, wanted.limit));
+  list_page page;
+  for (const auto& file : found.files)
+    page.items.push_back(view_file(file));
+  if (found.has_more)
+    page.next_cursor = found.files.back().path;
+  call.reply(page);
+}
+
+void put_file(api_call& call) {
+  const auto& path = call.names.front();
+  const auto content = inflate_body(take_body(call));
+  if (!content)
+    refuse(content.error().status, content.error().message);
+  const bool is_new = need(library_of(call).write(path, *content));
+  audit_and_reply(call, is_new ? "file.created" : "file.changed",
+                  {is_new ? 201 : 200, view_file({path, content->size(), call.core().now()})});
+}
+
+void get_file(api_call& call) {
+  // As bytes, so that a browser never runs what a sandbox wrote.
+  call.line->reply({.body = need(library_of(call).read(call.names.front(), limits::body_bytes)),
+                    .content_type = "application/octet-stream",
+                    .headers = {{"X-Content-Type-Options", "nosniff"}}});
+}
+
+void erase_file(api_call& call) {
+  if (const auto error = library_of(call).erase(call.names.front()))
+    refuse_for(*error);
+  audit_and_reply(call, "file.deleted", {204});
+}
+
+} // namespace reeve::api

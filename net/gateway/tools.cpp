@@ -1,0 +1,62 @@
+#include "net/gateway/handlers.hpp"
+#include "runtime/policy/gate.hpp"
+#include "runtime/run/listings.hpp"
+#include "runtime/views/definitions.hpp"
+#include "runtime/views/object_writer.hpp"
+#include "runtime/workspace/needs.hpp"
+
+namespace reeve::api {
+namespace {
+
+constexpr duration patience = std::chrono::seconds{60};
+
+void reply_with_tools(const api_call& call, const std::vector<tool_facts>& tools,
+                      const findings& warnings) {
+  std::vector<std::string> views;
+  views.reserve(tools.size());
+  for (const auto& tool : tools)
+    views.push_back(view_tool(tool));
+  call.reply(
+      200,
+      with_warnings(object_writer{}.raw("items", json_list(views)).raw("next_cursor", {}).finish(),
+                    &warnings));
+}
+
+void reply_with_listing(const api_call& call, const workspace_view& workspace,
+                        const connector_definition& connector, call_outcome outcome) {
+  auto* reply = std::get_if<mcp_reply>(&outcome);
+  if (reply == nullptr || reply->is_error) {
+    auto why =
+        reply == nullptr ? std::get<call_failure>(outcome).message : to_display(reply->value);
+    workspace.secrets->hide(why);
+    refuse(502, "The MCP server's tools could not be listed: " + why);
+  }
+  workspace.secrets->hide(reply->value);
+  reply_with_tools(call, mcp_tools(connector, reply->value),
+                   reply->warning.empty() ? findings{} : findings{{"", reply->warning}});
+}
+
+} // namespace
+
+void get_tools(api_call& call) {
+  const auto workspace = call.home();
+  const auto* found = workspace->find(resource_kind::connector, call.names.front());
+  if (found == nullptr)
+    refuse_unknown("connector", call.names.front());
+  const auto* connector = &*found->connector;
+  if (connector->type != connector_type::mcp)
+    return reply_with_tools(call, http_tools(*connector), {});
+  const auto lacks = unmet(*workspace, found->references, true);
+  auto endpoint = lacks.empty() ? endpoint_of(*workspace, *found) : fault{lacks.front().message};
+  if (!endpoint)
+    refuse(409, "The MCP server cannot be asked: " + endpoint.error().message);
+  call.core().perform(
+      gate::issue(gate::clear_question(), no_money(), mcp_request{*std::move(endpoint)}, patience),
+      [call, workspace, connector](call_outcome outcome) {
+        call.later([workspace, connector, outcome = std::move(outcome)](api_call& again) {
+          reply_with_listing(again, *workspace, *connector, outcome);
+        });
+      });
+}
+
+} // namespace reeve::api

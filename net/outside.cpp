@@ -1,0 +1,45 @@
+#include "net/outside.hpp"
+
+#include "net/clients/call_performer.hpp"
+#include "net/mcp/mcp_performer.hpp"
+#include "net/sandbox/sandbox_performer.hpp"
+
+namespace reeve {
+namespace {
+
+class outside_performer final : public performer {
+public:
+  outside_performer(launcher& launches, sandbox_options options)
+      : client_(http_client::make(options.allowed)), web_(make_call_performer(*client_)),
+        mcp_(make_mcp_performer(launches, *client_)),
+        sandbox_(make_sandbox_performer(launches, std::move(options))) {}
+
+  void perform(std::string group, permit allowed, call_listener listener) override {
+    const auto& request = allowed.request();
+    auto& chosen = std::holds_alternative<mcp_request>(request)       ? *mcp_
+                   : std::holds_alternative<sandbox_request>(request) ? *sandbox_
+                                                                      : *web_;
+    chosen.perform(std::move(group), std::move(allowed), std::move(listener));
+  }
+
+  void abort(std::string group) override {
+    for (auto* one : {mcp_.get(), sandbox_.get(), web_.get()})
+      one->abort(group);
+  }
+
+  void discard(std::string directory) override { sandbox_->discard(std::move(directory)); }
+
+private:
+  std::unique_ptr<http_client> client_;
+  std::unique_ptr<performer> web_;
+  std::unique_ptr<performer> mcp_;
+  std::unique_ptr<performer> sandbox_;
+};
+
+} // namespace
+
+std::unique_ptr<performer> make_outside_performer(launcher& launches, sandbox_options options) {
+  return std::make_unique<outside_performer>(launches, std::move(options));
+}
+
+} // namespace reeve
