@@ -24,8 +24,10 @@ constexpr std::size_t max_depth = 32;
 
 bool is_library_path(std::string_view path) {
   const auto names = split(path, '/');
-  return !path.empty() && path.size() <= max_path_bytes && is_valid_utf8(path) &&
-         names.size() <= max_depth && std::ranges::all_of(names, is_file_name);
+  // U+FFFD stands for any byte of a request that was not UTF-8, so two names would become one.
+  const bool is_text = is_valid_utf8(path) && path.find("\uFFFD") == std::string_view::npos;
+  return !path.empty() && path.size() <= max_path_bytes && is_text && names.size() <= max_depth &&
+         std::ranges::all_of(names, is_file_name);
 }
 
 /// What `errno` means for `path`.

@@ -106,7 +106,7 @@ std::optional<destination> remote_of(const repository& repo) {
 cell_plan trusted_plan(const cell_context& context, const repository& repo,
                        const working_directory& directory, const char* script) {
   const auto remote = remote_of(repo).value();
-  const bool is_ipv6 = remote.host.find(':') != std::string::npos;
+  const bool is_ipv6 = std::ranges::count(remote.host, ':') > 0;
   const auto host =
       fmt::format("{}:{}", is_ipv6 ? "[" + remote.host + "]" : remote.host, remote.port);
   network_rules network{{host}, {}, context.options.allowed};

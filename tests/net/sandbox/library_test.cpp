@@ -50,8 +50,9 @@ LIBRARY_TEST("a Library file is written, replaced, read and erased") {
 }
 
 LIBRARY_TEST("a Library path cannot leave the Library") {
-  const auto path = GENERATE(as<std::string>{}, "", "/a", "a/", "a//b", ".", "..", "../other/a",
-                             "a/../b", "\xff", std::string("a\0b", 3), std::string(256, 'a'));
+  const auto path =
+      GENERATE(as<std::string>{}, "", "/a", "a/", "a//b", ".", "..", "../other/a", "a/../b", "\xff",
+               "\uFFFD", std::string("a\0b", 3), std::string(256, 'a'));
   CAPTURE(path);
   CHECK(files.write(path, "").error().what == kind::bad_path);
   CHECK(files.read(path, 1).error().what == kind::bad_path);
