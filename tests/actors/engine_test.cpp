@@ -2,6 +2,7 @@
 #include "runtime/base/digest.hpp"
 #include "runtime/records/keys.hpp"
 #include "runtime/records/stored_text.hpp"
+#include "runtime/rows/codec.hpp"
 #include "runtime/views/runs.hpp"
 #include "tests/storage/support.hpp"
 
@@ -39,9 +40,8 @@ struct scripted_performer final : performer {
   inbox<open_call> calls;
   inbox<std::string> aborted;
 
-  void perform(std::string /*group*/, permit allowed,
-               std::function<void(call_outcome)> done) override {
-    calls.put({std::get<http_request>(allowed.request()).url, std::move(done)});
+  void perform(std::string /*group*/, permit allowed, call_listener listener) override {
+    calls.put({std::get<http_request>(allowed.request()).url, std::move(listener.done)});
   }
   void abort(std::string group) override { aborted.put(std::move(group)); }
 };
@@ -85,11 +85,11 @@ struct live_node {
   }
 
   /// Overwrites a row while the node is down.
-  void corrupt(const std::string& key) {
+  void overwrite(const std::string& key, const std::string& value) {
     core.reset();
     const auto shard = static_cast<shard_id>(key.front());
-    const auto rubbish = putting(key, "rubbish");
-    const std::array batches{fenced_batch{shard, take_shard(*disk, shard), &rubbish}};
+    const auto batch = putting(key, value);
+    const std::array batches{fenced_batch{shard, take_shard(*disk, shard), &batch}};
     REQUIRE(disk->commit(batches) == commit_status::durable);
     restart();
   }
@@ -139,7 +139,7 @@ struct live_node {
   }
   run_status ending(const run_id& run) {
     const auto changes = std::make_shared<inbox<bool>>();
-    const auto watch = core->watch(run, [changes] { changes->put(true); });
+    const auto watch = core->watch(run, {[changes] { changes->put(true); }});
     while (!has_ended(stored(run).status))
       changes->take();
     return stored(run).status;
@@ -260,7 +260,7 @@ TEST_CASE_METHOD(live_node, "a decision that throws gets 500, and others go on",
   save("job", "steps: [{id: nap, wait: {for: 1h}}]");
   const auto broken = start("job");
   const auto sound = start("job");
-  corrupt(keys::run(broken));
+  overwrite(keys::run(broken), "rubbish");
   CHECK(await(cancel(broken)).status == 500);
   CHECK(await(cancel(broken)).status == 500);
   CHECK_FALSE(await(cancel(sound)).refused());
@@ -271,7 +271,7 @@ TEST_CASE_METHOD(live_node, "a decision that throws gets 500, and others go on",
 
 TEST_CASE_METHOD(live_node, "a shard outlives an unreadable timer", "[engine]") {
   save("job", short_nap);
-  corrupt(keys::timers_from(shard_of(home_of(workspace, "job")), instant{1s}));
+  overwrite(keys::timers_from(shard_of(home_of(workspace, "job")), instant{1s}), "rubbish");
   CHECK(ending(start("job")) == run_status::succeeded);
 }
 
@@ -301,4 +301,25 @@ TEST_CASE_METHOD(live_node, "draining keeps a call's result and begins no step",
   expect_call("/second").respond("two");
   CHECK(ending(run) == run_status::succeeded);
   CHECK(output(run) == "one two");
+}
+
+TEST_CASE_METHOD(live_node, "a bill reaches the ledger across a restart, and leaves the outbox",
+                 "[engine]") {
+  save("job", "steps: [{id: pay, http: {url: 'http://127.0.0.1:9/paid', cost_usd: 0.25}}]");
+  const auto run = start("job");
+  expect_call("/paid").respond("one");
+  REQUIRE(ending(run) == run_status::succeeded);
+  const letter stranded{.kind = letter_kind::settle,
+                        .workspace = workspace,
+                        .run = run,
+                        .number = 99,
+                        .automation = "job",
+                        .used = {one_dollar, 1}};
+  overwrite(keys::outbox(stranded), encode(stranded));
+  const auto outbox = keys::whole_family(shard_of(home_of(run.automation)), keys::family::outbox);
+  for (const auto deadline = core->now() + patience; !disk->scan({outbox, 1}).empty();) {
+    REQUIRE(core->now() < deadline);
+    await(tell("job", show_automation{.name = "job"}));
+  }
+  CHECK(load_existing<pot_record>(*disk, keys::total_pot(workspace)).spent == one_dollar * 5 / 4);
 }

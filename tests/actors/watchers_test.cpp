@@ -14,12 +14,12 @@ constexpr run_id other{.automation = automation_id{2}};
 TEST_CASE("a watch hears of its own run, until it is dropped", "[watchers]") {
   auto watchers = std::make_shared<run_watchers>();
   std::string heard;
-  const auto lasting = watchers->add(one, [&] { heard += 'a'; });
+  const auto lasting = watchers->add(one, {[&] { heard += 'a'; }});
   std::shared_ptr<void> once;
-  once = watchers->add(one, [&] {
-    heard += 'b';
-    once.reset();
-  });
+  once = watchers->add(one, {[&] {
+                         heard += 'b';
+                         once.reset();
+                       }});
   watchers->tell(other);
   watchers->tell(one);
   watchers->tell(one);
@@ -30,7 +30,7 @@ TEST_CASE("a watch hears of its own run, until it is dropped", "[watchers]") {
 TEST_CASE("a listener may own another watch", "[watchers]") {
   const auto watchers = std::make_shared<run_watchers>();
   int heard = 0;
-  auto outer = watchers->add(one, [inner = watchers->add(other, [&] { ++heard; })] {});
+  auto outer = watchers->add(one, {[inner = watchers->add(other, {[&] { ++heard; }})] {}});
   watchers->tell(other);
   outer.reset();
   watchers->tell(other);

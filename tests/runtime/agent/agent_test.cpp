@@ -131,7 +131,5 @@ TEST_CASE("cost rounds up and saturates") {
   CHECK(cost_of({1}, {1}) == 1);
   constexpr auto most = std::numeric_limits<std::int64_t>::max();
   CHECK(cost_of({most, most, most, most}, {most, most, most, most}) == most);
-  const auto worst = worst_case_usage({{"user", std::string(1000, 'x')}}, 50);
-  CHECK(worst.input > 1000);
-  CHECK(worst.output == 50);
+  CHECK(most_tokens_in(std::array{chat_message{"user", std::string(1000, 'x')}}) > 1000);
 }

@@ -307,6 +307,7 @@ TEST_CASE_METHOD(scenario, "deleting an automation closes its calls and leaves n
   const auto before = rows.live_keys(now);
   save("job", hook + R"(
 retention: 30d
+budget: {wall_clock: 10d}
 concurrency: {limit: 3}
 debounce: {for: 1d}
 steps:

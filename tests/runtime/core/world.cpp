@@ -1,6 +1,7 @@
 #include "tests/runtime/core/world.hpp"
 
 #include "runtime/base/digest.hpp"
+#include "runtime/definition/secret.hpp"
 #include "runtime/engine/decide.hpp"
 #include "runtime/records/stored_text.hpp"
 #include "runtime/views/lists.hpp"
@@ -26,6 +27,15 @@ json::array oldest_first(const list_page& page) {
   for (auto item = page.items.rbegin(); item != page.items.rend(); ++item)
     items.push_back(stored_json(*item));
   return items;
+}
+
+document parsed(std::string_view yaml) {
+  return checked_or_throw(read_documents(yaml)).at(0);
+}
+
+template <class Definition>
+save_request to_save(const std::string& name, const checked<Definition>& read) {
+  return {name, read.resolved, read.credentials, read.credential_paths};
 }
 
 raw_body json_body(std::string_view text) {
@@ -64,7 +74,7 @@ void memory_rows::apply(const write_batch& batch) {
 texts memory_rows::live_keys(instant now) const {
   texts keys;
   for (const auto& [key, change] : rows_)
-    if (change.expires_at > now)
+    if (change.expires_at > now && keys::family_of(key) != keys::family::audit)
       keys.push_back(key);
   return keys;
 }
@@ -119,6 +129,8 @@ answer world::commit(const message& sent) {
       // The directory stands for what a restart would read, so it learns even from a last batch.
       if (!halted() || std::holds_alternative<effects::workspace_changed>(what))
         carry_out(what, batch);
+    if (const auto* posted = letter_in(sent); posted != nullptr && !halted())
+      rows.apply({.rows = {{keys::outbox(*posted), {}}}});
     return current.reply;
   }
 }
@@ -131,11 +143,26 @@ void world::carry_out(const effect& what, const write_batch& batch) {
     abort_calls(abort->run);
   } else if (const auto* deliver = std::get_if<effects::deliver>(&what)) {
     mailbox_.push_back(to_message(deliver->due));
+  } else if (const auto* mailed = std::get_if<effects::mail>(&what)) {
+    post(mailed->sent);
   } else if (const auto* resume = std::get_if<effects::resume>(&what)) {
     mailbox_.emplace_back(run_message{resume->run, resume_run{}});
   } else if (std::holds_alternative<effects::workspace_changed>(what)) {
     node_.learn(batch);
   }
+}
+
+void world::post(const letter& sent) {
+  if (holds_mail)
+    mail.push_back(sent);
+  else
+    mailbox_.push_back(to_message(sent));
+}
+
+void world::deliver_letter(std::size_t index) {
+  const auto picked = mail.at(index);
+  mail.erase(mail.begin() + static_cast<std::ptrdiff_t>(index));
+  send(to_message(picked));
 }
 
 void world::abort_calls(const run_id& run) {
@@ -180,6 +207,13 @@ void world::crash(duration downtime) {
   ++epoch_;
   now += downtime;
   started_at_ = now;
+  mail.clear();
+  for (shard_id shard = 0; shard < shard_count; ++shard)
+    for (const auto& left :
+         rows.scan({keys::whole_family(shard, keys::family::outbox), everything}))
+      mail.push_back(decode<letter>(left.value));
+  while (!holds_mail && !mail.empty())
+    deliver_letter();
   resume_runs(run_status::pending_cancel);
   resume_runs(run_status::running);
   pass({});
@@ -195,27 +229,34 @@ answer world::tell(const run_id& run, run_command command) {
   return send(run_message{run, std::move(command), {owner_}});
 }
 
+answer world::tell(workspace_command command) {
+  return send(workspace_message{workspace, std::move(command), {owner_}});
+}
+
+answer world::set_up_workspace(std::string_view yaml) {
+  return tell(change_settings{parsed(yaml).value.as_object()});
+}
+
 answer world::save(const std::string& automation, std::string_view yaml) {
-  const auto documents = checked_or_throw(read_documents(yaml));
-  auto read = checked_or_throw(read_automation(documents.at(0), {automation}));
-  auto definition = std::make_shared<automation_definition>(std::move(read.definition));
-  return tell(automation, save_automation{{.name = automation, .resolved = read.resolved},
-                                          std::move(definition),
+  const auto read = checked_or_throw(read_automation(parsed(yaml), {automation}));
+  return tell(automation, save_automation{to_save(automation, read),
+                                          std::make_shared<automation_definition>(read.definition),
                                           std::string(2 * token_entropy_bytes, 'e')});
 }
 
 answer world::save_model(const std::string& name, std::string_view yaml) {
-  const auto read =
-      checked_or_throw(read_model(checked_or_throw(read_documents(yaml)).at(0), name));
-  save_request save{.name = name, .resolved = read.resolved};
-  if (const auto& key = read.definition.api_key.inline_text; !key.empty())
-    save.credential = key;
-  return send(workspace_message{workspace, save_resource{resource_kind::model, save}, {owner_}});
+  return tell(save_resource{resource_kind::model,
+                            to_save(name, checked_or_throw(read_model(parsed(yaml), name)))});
+}
+
+answer world::save_connector(const std::string& name, std::string_view yaml) {
+  return tell(save_resource{resource_kind::connector,
+                            to_save(name, checked_or_throw(read_connector(parsed(yaml), name)))});
 }
 
 answer world::save_secret(const std::string& name, std::string value) {
-  const save_request save{name, json::object{{"name", name}, {"shared", false}}, std::move(value)};
-  return send(workspace_message{workspace, save_resource{resource_kind::secret, save}, {owner_}});
+  const auto read = read_secret({json::object{{"value", std::move(value)}}}, name);
+  return tell(save_resource{resource_kind::secret, to_save(name, checked_or_throw(read))});
 }
 
 answer world::try_start(const std::string& automation, std::string_view body,
@@ -293,6 +334,18 @@ json::array world::transcript(const run_id& run) {
        read_transcript(rows, find_run(rows, workspace, run).value(), 0, everything))
     entries.push_back(stored_json(entry.view));
   return entries;
+}
+
+json::value world::usage() {
+  const instant today = std::chrono::floor<std::chrono::days>(now);
+  return stored_json(tell(show_usage{today - std::chrono::days{90}, today}).body);
+}
+
+std::size_t world::count_rows(keys::family which) {
+  std::size_t count = 0;
+  for (shard_id shard = 0; shard < shard_count; ++shard)
+    count += rows.scan({keys::whole_family(shard, which), everything}).size();
+  return count;
 }
 
 std::vector<approval_id> world::pending_approvals(const run_id& run) {

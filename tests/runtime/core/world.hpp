@@ -14,7 +14,7 @@ public:
   std::optional<std::string> get(const std::string& key) override;
   std::vector<row> scan(const scan_request& wanted) override;
   void apply(const write_batch& batch);
-  /// Of the rows that have not expired at `now`.
+  /// Of the rows that have not expired at `now`, but for the audit log, which nothing erases.
   [[nodiscard]] texts live_keys(instant now) const;
 
 private:
@@ -45,8 +45,13 @@ public:
   std::deque<outgoing_call> in_flight; ///< Oldest first.
   std::vector<outgoing_call> calls;    ///< Every call that ever left.
 
+  /// If set, letters wait in `mail` until `deliver_letter` picks them.
+  bool holds_mail = false;
+  std::deque<letter> mail;
+
   /// Decides the message and all that follows from it, and gives its reply.
   answer send(message sent);
+  void deliver_letter(std::size_t index = 0);
   /// Moves the clock on, firing each timer at its time.
   void pass(duration span);
   /// Kills the node after that many more decisions: the last is durable, but has no effects.
@@ -55,13 +60,16 @@ public:
   /// Forgets all that is not stored, and starts again after `downtime`.
   void crash(duration downtime = {});
 
-  /// Both speak as the workspace's owner.
+  /// All speak as the workspace's owner.
   answer tell(const std::string& automation, automation_command command,
               std::optional<idempotency_claim> claim = {});
   answer tell(const run_id& run, run_command command);
+  answer tell(workspace_command command);
+  answer set_up_workspace(std::string_view yaml);
 
   answer save(const std::string& automation, std::string_view yaml);
   answer save_model(const std::string& name, std::string_view yaml);
+  answer save_connector(const std::string& name, std::string_view yaml);
   answer save_secret(const std::string& name, std::string value);
   answer try_start(const std::string& automation, std::string_view body = "{}",
                    std::optional<idempotency_claim> claim = {});
@@ -83,6 +91,9 @@ public:
   json::array deliveries(const std::string& automation);
   json::array approvals(const run_id& run);
   json::array transcript(const run_id& run);
+  json::value usage();
+  /// How many rows of that family there are, in all shards.
+  std::size_t count_rows(keys::family which);
   std::vector<approval_id> pending_approvals(const run_id& run);
   /// One value of a run's view, such as `/steps/0/status`, as text.
   std::string shown(const run_id& run, std::string_view pointer);
@@ -92,6 +103,7 @@ private:
   answer commit(const message& sent);
   void carry_out(const effect& what, const write_batch& batch);
   void abort_calls(const run_id& run);
+  void post(const letter& sent);
   void resume_runs(run_status status);
   std::optional<notice> next_timer();
   automation_record automation_named(const std::string& name);

@@ -67,12 +67,28 @@ const lane_ticket ticket{.lane = "l", .number = 2};
 const run_error error{.cause = error_cause::timeout, .message = "m", .step = "s"};
 const approval_decision decision{
     .status = approval_status::rejected, .decided_by = "d", .decided_at = at(1), .comment = "c"};
-const notice timer{.due = at(0x3344),
-                   .kind = notice_kind::run_reported,
-                   .subject = run,
-                   .topic = "t",
-                   .report =
-                       run_report{.status = run_status::failed, .new_cost = 1, .ticket = ticket}};
+const notice timer{
+    .due = at(0x3344),
+    .kind = notice_kind::run_reported,
+    .subject = run,
+    .topic = "t",
+    .report =
+        run_report{
+            .status = run_status::failed, .new_cost = 1, .ticket = ticket, .rehearsal = true},
+    .trust = trust_report{
+        .what = trust_report::event::blocked, .harm = action_class::payment, .version = 3}};
+const usage_record used{.cost = 1, .calls = 2, .input_tokens = 3, .output_tokens = 4};
+const letter bill{.kind = letter_kind::settle,
+                  .workspace = workspace,
+                  .run = run,
+                  .number = 2,
+                  .automation = "a",
+                  .least = 3,
+                  .amount = 4,
+                  .daily_cap = 5,
+                  .model = "m",
+                  .used = used,
+                  .refusal = error};
 
 } // namespace
 
@@ -82,12 +98,32 @@ TEST_CASE("a workspace's records keep their bytes") {
                           .name = "n",
                           .email = "e",
                           .role = member_role::admin,
-                          .is_operator = true};
+                          .is_operator = true,
+                          .created_at = at(2),
+                          .commit_credit = false,
+                          .slack_user_id = "s"};
   const saved_definition saved{
-      .version = 1, .saved_at = at(2), .saved_by = who, .resolved = "r", .sealed_credential = "c"};
-  check_record("workspace", workspace_record{.name = "n", .created_at = at(1)});
+      .version = 1, .saved_at = at(2), .saved_by = who, .resolved = "r", .sealed_credentials = "c"};
+  check_record("workspace", workspace_record{.name = "n",
+                                             .created_at = at(1),
+                                             .settings = "s",
+                                             .credit_limit = 2,
+                                             .out_of_credit = true,
+                                             .members_made = 3,
+                                             .keys_made = 4,
+                                             .installed_key_hash = "h"});
   check_record("member", who);
-  check_record("api_key", api_key_record{.member = 1, .hash = "h", .created_at = at(2)});
+  check_record("api_key",
+               api_key_record{.member = 1, .hash = "h", .created_at = at(2), .name = "n"});
+  check_record(
+      "audit",
+      audit_record{
+          .time = at(1), .member = 3, .email = "e", .action = "a", .subject = "s", .details = "d"});
+  check_record("seats", std::vector{seat_claim{.home = home_id{1}, .until = at(2)}});
+  check_record("pot", pot_record{.spent = 1, .reserved = 2});
+  check_record("reservation", reservation_record{.amount = 1, .made_at = at(2)});
+  check_record("usage", used);
+  check_record("letter", bill);
   check_record("version", saved);
   check_record("resource", resource_record{.kind = resource_kind::secret,
                                            .name = "n",
@@ -137,54 +173,103 @@ TEST_CASE("an automation's records keep their bytes") {
       "burst",
       burst_record{.ends_at = at(1), .delivery_stamp = at(2), .count = 3, .trigger = trigger});
   check_record("timer", timer);
+  check_record("trust", trust_record{.classes = {{.approved = 1, .rejected = 2, .blocked = 3}},
+                                     .streak = 4,
+                                     .since_version = 5});
 }
 
 TEST_CASE("a run's header keeps its bytes") {
-  const step_progress progress{
-      .address = "a",
-      .phase = step_phase::calling,
-      .wake_at = at(2),
-      .wake_is_timeout = true,
-      .approval_stamp = at(3),
-      .approved_fingerprint = "f",
-      .gathered_bytes = 4,
-      .call = {.token = 1,
-               .epoch = 2,
-               .failures = 3,
-               .crashes = 4,
-               .round = 5,
-               .sealed_next_url = "u",
-               .worst_cost = 6},
-      .loop =
-          loop_progress{.total = 1, .started = 2, .open = 3, .deadline = at(4), .failure = error}};
+  const step_progress progress{.address = "a",
+                               .phase = step_phase::calling,
+                               .wake_at = at(2),
+                               .wake_is_timeout = true,
+                               .approval_stamp = at(3),
+                               .approved_fingerprint = "f",
+                               .gathered_bytes = 4,
+                               .call = {.last = {.token = 1,
+                                                 .epoch = 2,
+                                                 .purpose = call_purpose::listing,
+                                                 .party = "p",
+                                                 .harm = action_class::payment,
+                                                 .idempotent = true,
+                                                 .in_sandbox = false,
+                                                 .cut_down = true,
+                                                 .since = at(3)},
+                                        .hold = 4,
+                                        .in_attempt = true,
+                                        .failures = 5,
+                                        .failures_in_preparing = 6,
+                                        .crashes = 7,
+                                        .times_held_back = 8,
+                                        .pages = 9,
+                                        .next = detour{.sealed_url = "u",
+                                                       .redirects = 2,
+                                                       .as_read = true,
+                                                       .other_origin = false},
+                                        .pushed = true,
+                                        .cleared_rules = {"c"},
+                                        .rule_on_trial = "r",
+                                        .trial_digest = "t",
+                                        .trial_refusal = "n",
+                                        .doubt = "d"},
+                               .loop = loop_progress{.total = 1,
+                                                     .started = 2,
+                                                     .open = 3,
+                                                     .deadline = at(4),
+                                                     .failure = error,
+                                                     .covered = {"c"}},
+                               .agent = agent_progress{.messages = 1,
+                                                       .opening = 2,
+                                                       .first_kept = 3,
+                                                       .dropped_at = 4,
+                                                       .turns = 5,
+                                                       .misses = 6,
+                                                       .overflows = 7,
+                                                       .calls_made = 8,
+                                                       .calls_open = 9,
+                                                       .counted_tokens = 10,
+                                                       .counted_messages = 11,
+                                                       .speaker = "s",
+                                                       .failed_calls = {"f"},
+                                                       .failure = error}};
   const cursor place{.nest = {{.position = 1, .index = 2}},
                      .position = 3,
                      .last_output = "o",
                      .deadline = at(4),
-                     .covered = true,
-                     .step = progress};
+                     .step = progress,
+                     .tool =
+                         tool_place{.result_message = 2, .result_bytes = 3, .in_sandbox = true}};
   check_record("cursor", place);
-  check_record("run", run_record{.id = run,
-                                 .workspace = workspace,
-                                 .automation = "a",
-                                 .version = 1,
-                                 .title = "t",
-                                 .status = run_status::waiting,
-                                 .trigger = trigger,
-                                 .error = error,
-                                 .cost = 2,
-                                 .reported_cost = 3,
-                                 .started_at = at(4),
-                                 .ended_at = at(5),
-                                 .retry_of = run,
-                                 .ticket = ticket,
-                                 .entries = 6,
-                                 .steps_begun = 7,
-                                 .calls = 9,
-                                 .last_approval_stamp = at(10),
-                                 .timer_due = at(11),
-                                 .output_address = "o",
-                                 .cursors = {place}});
+  check_record(
+      "run",
+      run_record{.id = run,
+                 .workspace = workspace,
+                 .automation = "a",
+                 .version = 1,
+                 .title = "t",
+                 .status = run_status::waiting,
+                 .trigger = trigger,
+                 .error = error,
+                 .cost = 2,
+                 .reported_cost = 3,
+                 .started_at = at(4),
+                 .ended_at = at(5),
+                 .retry_of = run,
+                 .ticket = ticket,
+                 .entries = 6,
+                 .steps_begun = 7,
+                 .calls = 9,
+                 .last_approval_stamp = at(10),
+                 .timer_due = at(11),
+                 .output_address = "o",
+                 .cursors = {place},
+                 .holds = {{.number = 1, .amount = 3, .ledger = money_hold::ledger_state::granted}},
+                 .wall_clock = {.used = duration{1}, .since = at(2)},
+                 .execution = {.used = duration{3}},
+                 .failing = true,
+                 .overbilled = false,
+                 .rehearsal = true,
+                 .sandbox_of = run});
 }
 
 TEST_CASE("a run's parts keep their bytes") {
@@ -197,7 +282,8 @@ TEST_CASE("a run's parts keep their bytes") {
                                            .action = "a",
                                            .approvers = {"p"},
                                            .expires_at = at(1),
-                                           .decision = decision});
+                                           .decision = decision,
+                                           .harm = action_class::write});
   step_record step{.status = step_status::failed,
                    .attempts = 1,
                    .output = "o",
@@ -209,7 +295,9 @@ TEST_CASE("a run's parts keep their bytes") {
                    .ended_at = at(4),
                    .passed = true,
                    .key_run = run,
-                   .items_digest = "d"};
+                   .items_digest = "d",
+                   .reason = "r",
+                   .withheld = true};
   check_record("step.passed", step);
   step.wrote = true;
   check_record("step.wrote", step);
@@ -218,7 +306,20 @@ TEST_CASE("a run's parts keep their bytes") {
       "transcript",
       transcript_chunk{.time = at(1), .entries = {{.type = "t", .step = "s", .details = "d"}}});
   check_record("event_inbox", event_inbox{.received = 1, .unread = {2, 3}});
-  check_record("conversation", std::vector<chat_message>{{.role = "r", .text = "t"}});
+  check_record("message", chat_message{.role = "r",
+                                       .text = "t",
+                                       .calls = {{.id = "i", .name = "n", .arguments = "a"}},
+                                       .verbatim = "v",
+                                       .call_id = "c",
+                                       .is_error = true});
+  check_record("offers",
+               std::vector{offered_tool{.offer = {.name = "n", .description = "d", .schema = "s"},
+                                        .connector = "c",
+                                        .tool = "t"}});
+  check_record(
+      "picked_call",
+      picked_call{.id = "i", .name = "n", .connector = "c", .tool = "t", .arguments = "a"});
+  check_record("listing", listing_record{.connector_saved_at = at(1), .tools = "t"});
   check_record("items", std::vector<std::string>{"1", "2"});
   check_record("page_or_event", std::string{"[]"});
   check_record("retried_as", run);
@@ -226,36 +327,59 @@ TEST_CASE("a run's parts keep their bytes") {
 
 TEST_CASE("stored enums keep their order") {
   check_names<member_role>("viewer member admin owner");
-  check_names<resource_kind>("model secret");
+  check_names<resource_kind>("model secret connector");
   check_names<automation_state>("active paused deleted");
   check_names<delivery_outcome>(
       "started filtered duplicate paused bad_signature bad_body skipped debounced");
-  check_names<trigger_type>("on_demand webhook schedule continuous");
+  check_names<trigger_type>("on_demand webhook schedule continuous event");
   check_names<run_status>(
       "queued running awaiting_approval waiting pending_cancel succeeded failed cancelled");
   check_names<error_cause>(
       "step_error max_turns timeout denied no_prompt not_configured provider_limit provider_auth "
-      "provider_error interrupted cancelled rejected approval_expired");
+      "provider_error interrupted cancelled rejected approval_expired agent_reported cost_cap "
+      "wall_clock_cap guardrail credits_exhausted");
   check_names<step_status>(
       "running awaiting_approval waiting succeeded failed skipped cancelled carried_over");
   check_names<approval_status>("pending approved rejected expired cancelled");
-  check_names<approval_kind>("step in_doubt");
+  check_names<approval_kind>("step in_doubt tool_call");
   check_order({step_phase::ready, step_phase::awaiting_approval, step_phase::calling,
                step_phase::backing_off, step_phase::sleeping, step_phase::awaiting_event,
-               step_phase::looping});
+               step_phase::looping, step_phase::reserving, step_phase::in_line});
+  check_order({action_class::read, action_class::sandbox, action_class::write,
+               action_class::destructive, action_class::payment});
+  check_order(
+      {call_purpose::action, call_purpose::model, call_purpose::judge, call_purpose::listing});
+  check_order({letter_kind::reserve, letter_kind::settle, letter_kind::granted,
+               letter_kind::held_back, letter_kind::refused});
+  check_order(
+      {trust_report::event::approved, trust_report::event::rejected, trust_report::event::blocked});
+  using ledger = money_hold::ledger_state;
+  check_order({ledger::not_involved, ledger::asked, ledger::granted});
   check_order({notice_kind::wake_run, notice_kind::admit_run, notice_kind::cancel_run,
                notice_kind::tick, notice_kind::burst_ended, notice_kind::run_reported,
-               notice_kind::drain_lane, notice_kind::sweep_expired_runs,
-               notice_kind::sweep_deleted});
+               notice_kind::drain_lane, notice_kind::sweep_expired_runs, notice_kind::sweep_deleted,
+               notice_kind::trust_reported});
 }
 
 TEST_CASE("keys keep their bytes") {
   using keys::index;
+  const auto some_day = *parse_time("2027-02-04T09:00:00Z");
   const std::map<std::string, std::string> all{
       {"workspace", keys::workspace(workspace)},
       {"member", keys::member(workspace, 3)},
       {"api_key", keys::api_key(workspace, 3)},
       {"resource", keys::resource(workspace, resource_kind::secret, "n")},
+      {"seats", keys::seats(workspace)},
+      {"audit", keys::spread(5, keys::family::audit, workspace)},
+      {"listeners", keys::listeners(5, workspace, "c")},
+      {"day_pot", keys::day_pot(workspace, some_day, "a")},
+      {"month_pot", keys::month_pot(workspace, some_day)},
+      {"total_pot", keys::total_pot(workspace)},
+      {"reservation", keys::reservation(bill)},
+      {"usage", keys::usage(workspace, some_day, "a", "m")},
+      {"outbox", keys::outbox(bill)},
+      {"received", keys::received(bill)},
+      {"trust", keys::trust(automation)},
       {"home", keys::home(home_of(automation))},
       {"automation_name", keys::automation_name(workspace, "n")},
       {"automation", keys::automation(automation)},
@@ -286,9 +410,10 @@ TEST_CASE("keys keep their bytes") {
   std::string letters;
   for (const auto which :
        {part::approval, part::conversation, part::event, part::event_inbox, part::piece,
-        part::item_result, part::payload, part::retried_as, part::step, part::transcript})
+        part::item_result, part::listing, part::offers, part::payload, part::picked_call,
+        part::retried_as, part::step, part::transcript})
     letters += static_cast<char>(which);
-  CHECK(letters == "acefijprst");
+  CHECK(letters == "acefijlopqrst");
 }
 
 TEST_CASE("names keep their homes, and ids their spelling") {
