@@ -142,7 +142,7 @@ PROXY_TEST("an abort closes the proxy's connections") {
   auto started = start(request);
   REQUIRE(silent.requests(1).size() == 1);
   sandbox->abort("run");
-  CHECK(failure_of(std::move(started)).what == call_failure::kind::aborted);
+  CHECK(failure_of(started).what == call_failure::kind::aborted);
   CHECK(silent.closed(1) == 1);
 }
 

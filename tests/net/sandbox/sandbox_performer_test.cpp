@@ -118,7 +118,7 @@ SANDBOX_TEST("a command that passes a limit is stopped, and its neighbour is not
   CHECK(ran.output.size() + ran.errors.size() <= 1000);
   CHECK(child.count() == 0);
   output("touch done");
-  CHECK(result_of(std::move(neighbour)).output == "fine\n");
+  CHECK(result_of(neighbour).output == "fine\n");
 }
 
 SANDBOX_TEST("a command may use all of a limit, and shared memory counts once") {
@@ -152,15 +152,15 @@ SANDBOX_TEST("no process outlives its command, however that ends") {
     REQUIRE(eventually([&] { return child.count() == 2; }));
     SECTION("by itself") {
       output("touch done");
-      CHECK(result_of(std::move(started)).exit_code == 0);
+      CHECK(result_of(started).exit_code == 0);
     }
     SECTION("by an abort") {
       sandbox->abort("run");
-      CHECK(failure_of(std::move(started)).what == kind::aborted);
+      CHECK(failure_of(started).what == kind::aborted);
     }
     SECTION("with the performer") {
       sandbox.reset();
-      CHECK(failure_of(std::move(started)).what == kind::aborted);
+      CHECK(failure_of(started).what == kind::aborted);
     }
   }
   CHECK(child.count() == 0);
@@ -176,10 +176,10 @@ SANDBOX_TEST("commands wait for a free sandbox, and one that never began says so
   CHECK(late.what == kind::not_sent);
   CHECK_THAT(late.message, Contains("waited for a sandbox"));
   sandbox->abort("cancelled");
-  CHECK(failure_of(std::move(cancelled)).what == kind::not_sent);
+  CHECK(failure_of(cancelled).what == kind::not_sent);
   CHECK(patient.wait_for(0s) == std::future_status::timeout);
   sandbox->abort("first");
-  CHECK(result_of(std::move(patient)).output == "ran\n");
+  CHECK(result_of(patient).output == "ran\n");
 }
 
 SANDBOX_TEST("discarding a directory stops its command and erases it, but follows no link") {
@@ -189,7 +189,7 @@ SANDBOX_TEST("discarding a directory stops its command and erases it, but follow
                                            (scratch.path / "outside").string(), child.command())));
   REQUIRE(eventually([&] { return child.count() == 1; }));
   sandbox->discard("run");
-  CHECK(failure_of(std::move(started)).what == kind::aborted);
+  CHECK(failure_of(started).what == kind::aborted);
   const sandbox_folders folders{options.folder};
   CHECK(
       eventually([&] { return fs::is_empty(folders.directories) && fs::is_empty(folders.trash); }));

@@ -65,7 +65,8 @@ struct sandbox_fixture {
     return {.directory = std::move(directory), .library = "team", .command = std::move(script)};
   }
 
-  std::future<call_outcome> start(const sandbox_request& request, duration timeout = patience) {
+  std::shared_future<call_outcome> start(const sandbox_request& request,
+                                         duration timeout = patience) {
     if (!sandbox)
       sandbox = make_sandbox_performer(shared_launcher(), options);
     auto done = std::make_shared<std::promise<call_outcome>>();
@@ -74,15 +75,15 @@ struct sandbox_fixture {
     return done->get_future();
   }
 
-  static command_result result_of(std::future<call_outcome> started) {
-    const auto outcome = started.get();
+  static command_result result_of(const std::shared_future<call_outcome>& started) {
+    const auto& outcome = started.get();
     if (const auto* failure = std::get_if<call_failure>(&outcome))
       FAIL(failure->message);
     return std::get<command_result>(outcome);
   }
 
-  static call_failure failure_of(std::future<call_outcome> started) {
-    const auto outcome = started.get();
+  static call_failure failure_of(const std::shared_future<call_outcome>& started) {
+    const auto& outcome = started.get();
     REQUIRE(std::holds_alternative<call_failure>(outcome));
     return std::get<call_failure>(outcome);
   }
