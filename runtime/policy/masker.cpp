@@ -12,6 +12,33 @@ namespace {
 /// Masking a shorter text would garble ordinary data.
 constexpr std::size_t shortest_masked = 4;
 
+/// How much of the start of one of the secrets ends `text`.
+std::size_t secret_begun_at_end(std::string_view text, const std::vector<std::string>& secrets) {
+  std::size_t longest = 0;
+  for (const auto& secret : secrets)
+    for (auto length = std::min(text.size(), secret.size() - 1); length > longest; --length)
+      if (secret.starts_with(text.substr(text.size() - length)))
+        longest = length;
+  return longest;
+}
+
+/// Text is often shortened by code that knows no secrets, and the cut may fall inside one.
+bool hide_cut_secrets(std::string& text, const std::vector<std::string>& secrets) {
+  constexpr std::string_view cut = "…";
+  std::string masked;
+  std::size_t from = 0;
+  for (auto at = text.find(cut); at != std::string::npos; at = text.find(cut, at + cut.size())) {
+    const auto before = std::string_view{text}.substr(from, at - from);
+    if (const auto length = secret_begun_at_end(before, secrets); length >= shortest_masked) {
+      masked.append(before.substr(0, before.size() - length)).append(hidden_credential);
+      from = at;
+    }
+  }
+  if (from > 0)
+    text = std::move(masked.append(text, from));
+  return from > 0;
+}
+
 } // namespace
 
 void masker::add(std::string_view secret) {
@@ -56,7 +83,7 @@ bool masker::replace(std::string& text) const {
       changed = true;
     }
   }
-  return changed;
+  return hide_cut_secrets(text, texts_) || changed;
 }
 
 void masker::hide(std::string& text) const {
@@ -86,11 +113,7 @@ void masker::hide(json::value& value) const {
 
 std::string masker::take_safe(std::string& pending) const {
   const std::string_view text = pending;
-  auto safe = text.size();
-  for (const auto& secret : texts_)
-    for (auto start = text.size() - std::min(text.size(), secret.size() - 1); start < safe; ++start)
-      if (secret.starts_with(text.substr(start)))
-        safe = start;
+  auto safe = text.size() - secret_begun_at_end(text, texts_);
   // The cut may not fall inside a whole secret either.
   for (const auto& secret : texts_)
     if (const auto at = text.find(secret, safe - std::min(safe, secret.size() - 1)); at < safe)
