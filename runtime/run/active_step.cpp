@@ -86,6 +86,8 @@ void close_step(run_state& run, const std::string& address, step_status status) 
   auto& record = run.edit_step(address);
   record.status = status;
   record.ended_at = run.now.now;
+  if (is_tool_call(address) && record.outcome_unknown)
+    run.edit_step(address.substr(0, address.rfind('['))).outcome_unknown = true;
   object_writer details;
   details.text("status", name_of(status));
   if (!record.reason.empty())

@@ -5,6 +5,7 @@
 #include "runtime/agent/offers.hpp"
 #include "runtime/agent/window.hpp"
 #include "runtime/base/digest.hpp"
+#include "runtime/records/stored_text.hpp"
 #include "runtime/run/listings.hpp"
 #include "runtime/run/sandbox_plans.hpp"
 #include "runtime/views/object_writer.hpp"
@@ -17,6 +18,9 @@ namespace reeve {
 namespace {
 
 using keys::run_part;
+
+/// Each halves the room, so by then next to nothing is left of any window.
+constexpr std::uint32_t most_overflows = 12;
 
 std::optional<std::vector<tool_facts>> granted_by(const active_step& step,
                                                   const tool_grant& grant) {
@@ -62,6 +66,19 @@ std::string speaker_of(const model_definition& model) {
       .substr(0, 8);
 }
 
+/// Masking would break the provider's signature, so a turn that holds a secret is sealed.
+std::string verbatim_to_store(run_state& run, const std::string& verbatim) {
+  auto masked = verbatim;
+  run.mask(masked);
+  return masked == verbatim ? masked : run.now.node.sealer().seal(verbatim);
+}
+
+std::string verbatim_from_store(run_state& run, std::string stored) {
+  if (stored.empty() || stored.starts_with('{'))
+    return stored;
+  return open_sealed(stored, run.now.node.sealer());
+}
+
 /// Another model could not read the turns that this one signed.
 std::vector<chat_message> load_messages(const active_step& step, const model_definition& model) {
   auto& rows = step.run.now.rows;
@@ -80,6 +97,7 @@ std::vector<chat_message> load_messages(const active_step& step, const model_def
     auto& message = messages.emplace_back(load_existing<chat_message>(rows, key));
     if (is_new_speaker && !std::exchange(message.verbatim, {}).empty())
       rows.put(std::move(key), message);
+    message.verbatim = verbatim_from_store(step.run, std::move(message.verbatim));
   }
   return messages;
 }
@@ -101,8 +119,11 @@ void fit_window(const active_step& step, const model_definition& model, model_re
   if (cut_results(turns(), room)) {
     talk.counted_messages = 0;
     auto number = talk.first_kept;
-    for (const auto& message : turns())
-      step.run.now.rows.put(step.key(run_part::conversation, number++), message);
+    for (const auto& message : turns()) {
+      if (message.role == "tool")
+        step.run.now.rows.put(step.key(run_part::conversation, number), message);
+      ++number;
+    }
   }
   auto number = talk.first_kept;
   for (auto& message : turns())
@@ -132,13 +153,14 @@ bool begin_conversation(const active_step& step, const agent_step& agent,
   auto& talk = step.at.step.agent.emplace();
   for (auto& message : *messages) {
     run.mask(message.text);
-    add_message(step, message);
+    add_message(step, std::move(message));
   }
   talk.opening = talk.first_kept = talk.messages;
   return true;
 }
 
-void add_message(const active_step& step, const chat_message& message) {
+void add_message(const active_step& step, chat_message message) {
+  message.verbatim = verbatim_to_store(step.run, message.verbatim);
   step.run.now.rows.put(step.key(run_part::conversation, step.at.step.agent.value().messages++),
                         message);
   if (message.role != "assistant")
@@ -164,6 +186,21 @@ recalled recall_conversation(const active_step& step, const model_definition& mo
                                   most_tokens_in(std::span{request.messages}.last(
                                       talk.messages - talk.counted_messages)));
   return {std::move(request), tokens};
+}
+
+bool shorten_conversation(const active_step& step, const model_definition& model) {
+  auto& talk = step.at.step.agent.value();
+  const auto size_of_turns = [&] {
+    const auto messages = recall_conversation(step, model).request.messages;
+    return size_of(std::span{messages}.subspan(talk.opening));
+  };
+  const auto refused = size_of_turns();
+  while (talk.overflows < most_overflows) {
+    ++talk.overflows;
+    if (size_of_turns() < refused)
+      return true;
+  }
+  return false;
 }
 
 } // namespace reeve

@@ -10,7 +10,7 @@ namespace reeve {
 [[nodiscard]] bool begin_conversation(const active_step& step, const agent_step& agent,
                                       const model_definition& model);
 
-void add_message(const active_step& step, const chat_message& message);
+void add_message(const active_step& step, chat_message message);
 
 struct recalled {
   model_request request;
@@ -19,5 +19,8 @@ struct recalled {
 
 /// Drops old turns if the window calls for that.
 recalled recall_conversation(const active_step& step, const model_definition& model);
+
+/// After the provider found the conversation too long. False if it cannot be made any shorter.
+[[nodiscard]] bool shorten_conversation(const active_step& step, const model_definition& model);
 
 } // namespace reeve

@@ -19,7 +19,6 @@ using ending = model_reply::ending;
 
 /// The first answer, and two more that are asked for if it misses the schema.
 constexpr std::uint32_t most_answers = 3;
-constexpr std::uint32_t most_overflows = 3;
 
 const agent_step& spec_of(const active_step& step) {
   return std::get<agent_step>(step.spec.kind);
@@ -32,7 +31,6 @@ agent_progress& talk_of(const active_step& step) {
 model_reply masked(run_state& run, model_reply reply) {
   run.mask(reply.text);
   run.mask(reply.reasoning);
-  run.mask(reply.verbatim);
   for (auto& call : reply.calls) {
     call.name = to_valid_utf8(call.name);
     call.arguments = to_valid_utf8(call.arguments);
@@ -53,8 +51,10 @@ void remember_count(agent_progress& talk, const std::optional<token_usage>& usag
 }
 
 void window_was_too_small(const active_step& step, std::string_view said) {
-  auto& talk = talk_of(step);
-  if (talk.messages == talk.opening || ++talk.overflows > most_overflows)
+  const auto* entry = need(step, resource_kind::model, spec_of(step).model);
+  if (entry == nullptr)
+    return;
+  if (!shorten_conversation(step, *entry->model))
     return step_failed(step, error_cause::provider_error,
                        fmt::format("the conversation does not fit the window of the model \"{}\"; "
                                    "check its `context_tokens`, or give "
@@ -78,6 +78,7 @@ void was_cut_off(const active_step& step) {
 void take_calls(const active_step& step, const std::vector<tool_call>& calls) {
   for (const auto& call : calls) {
     if (call.name == report_failure_name) {
+      note_tool_call(step, {.id = call.id, .name = call.name, .arguments = call.arguments});
       const auto arguments = parse_json(call.arguments);
       const auto reason = arguments ? trim(text_member(*arguments, "reason")) : "";
       return step_failed(step, error_cause::agent_reported,

@@ -4,6 +4,7 @@
 #include "runtime/base/digest.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/records/stored_text.hpp"
+#include "runtime/run/approvals.hpp"
 #include "runtime/run/sandbox_plans.hpp"
 #include "runtime/views/object_writer.hpp"
 
@@ -39,15 +40,7 @@ void open_tool_call(const active_step& agent, const picked_call& picked, tool_pl
   ++talk.calls_open;
   run.put_step(call.address(), {.started_at = call.time()});
   run.now.rows.put(call.key(run_part::picked_call), picked);
-  const auto arguments = parse_json(picked.arguments);
-  call.note("tool_call",
-            object_writer{}
-                .text("id", picked.id)
-                .text("name", picked.name)
-                .text_or_null("connector", picked.connector)
-                .text_or_null("tool", picked.tool)
-                .raw("arguments", to_json(arguments ? *arguments : json::value(picked.arguments)))
-                .finish());
+  note_tool_call(call, picked);
 }
 
 std::string text_for_model(const step_record& record) {
@@ -67,23 +60,64 @@ bool ends_the_agent(const run_error& error, const step_record& record) {
          record.outcome_unknown;
 }
 
-void count_failure(agent_progress& talk, const picked_call& picked, const run_error& error) {
+std::string digest_of(const picked_call& picked) {
   constexpr std::size_t digest_bytes = 8;
   const auto arguments = parse_json(picked.arguments);
+  return sha256(picked.name + '\0' + (arguments ? to_json(*arguments) : picked.arguments))
+      .substr(0, digest_bytes);
+}
+
+/// A call counts once in a turn, since the model has not yet seen that it fails.
+void count_failure(agent_progress& talk, const picked_call& picked, const run_error& error) {
+  const auto digest = digest_of(picked);
+  auto in_this_turn = digest + std::to_string(talk.turns);
   auto& failed = talk.failed_calls;
-  if (failed.size() == most_calls_in_turn)
+  if (std::find(failed.begin(), failed.end(), in_this_turn) != failed.end())
+    return;
+  if (failed.size() == most_calls_in_turn * most_equal_failures)
     failed.erase(failed.begin());
-  failed.push_back(sha256(picked.name + '\0' + (arguments ? to_json(*arguments) : picked.arguments))
-                       .substr(0, digest_bytes));
-  if (std::count(failed.begin(), failed.end(), failed.back()) >= most_equal_failures &&
-      !talk.failure)
+  failed.push_back(std::move(in_this_turn));
+  const auto is_same = [&](const std::string& one) { return one.starts_with(digest); };
+  if (std::count_if(failed.begin(), failed.end(), is_same) >= most_equal_failures && !talk.failure)
     talk.failure = {error_cause::step_error,
                     fmt::format("the agent repeated the same failing call of {} {} times: {}",
                                 shorten(picked.name, 100), most_equal_failures, error.message),
                     error.step};
 }
 
+/// After a write, any call that failed before may work.
+void forget_failures(agent_progress& talk, const picked_call& picked, bool wrote) {
+  std::erase_if(talk.failed_calls, [&, digest = digest_of(picked)](const std::string& one) {
+    return wrote || one.starts_with(digest);
+  });
+}
+
+/// Once an agent is bound to fail, nobody is asked and nothing begins on its behalf.
+void drop_waiting_calls(const active_step& agent) {
+  auto& run = agent.run;
+  run.record.cursors.remove_if([&](cursor& at) {
+    if (!at.tool || at.nest != agent.at.nest || at.step.phase == step_phase::calling)
+      return false;
+    withdraw_approval(run, at);
+    close_step(run, at.step.address, step_status::cancelled);
+    --agent.at.step.agent.value().calls_open;
+    return true;
+  });
+}
+
 } // namespace
+
+void note_tool_call(const active_step& step, const picked_call& picked) {
+  const auto arguments = parse_json(picked.arguments);
+  step.note("tool_call",
+            object_writer{}
+                .text("id", picked.id)
+                .text("name", picked.name)
+                .text_or_null("connector", picked.connector)
+                .text_or_null("tool", picked.tool)
+                .raw("arguments", to_json(arguments ? *arguments : json::value(picked.arguments)))
+                .finish());
+}
 
 void open_tool_calls(const active_step& agent, const std::vector<tool_call>& calls,
                      std::size_t room) {
@@ -108,6 +142,14 @@ void open_tool_calls(const active_step& agent, const std::vector<tool_call>& cal
         std::tie(picked.connector, picked.tool) = std::tie(offered.connector, offered.tool);
     open_tool_call(agent, picked, {number, result_bytes});
   }
+  if (calls.size() > most_calls_in_turn)
+    agent.note(
+        "warning",
+        object_writer{}
+            .text("message",
+                  fmt::format("the model made {} calls in one turn, and only the first {} count",
+                              calls.size(), most_calls_in_turn))
+            .finish());
   agent.at.step.phase = step_phase::looping;
 }
 
@@ -125,11 +167,14 @@ void finish_tool_call(const active_step& call, std::optional<run_error> error) {
     talk.failure = std::move(error);
   else if (error)
     count_failure(talk, picked, *error);
-  else if (!call.progress().last.is_read())
-    talk.failed_calls.clear();
-  if (--talk.calls_open == 0)
-    agent.at.step.phase = step_phase::ready;
+  else
+    forget_failures(talk, picked, !call.progress().last.is_read());
+  --talk.calls_open;
   run.record.cursors.remove_if([gone = &call.at](const cursor& at) { return &at == gone; });
+  if (talk.failure)
+    drop_waiting_calls(agent);
+  if (talk.calls_open == 0)
+    agent.at.step.phase = step_phase::ready;
   if (place.in_sandbox)
     run.call_the_line();
 }

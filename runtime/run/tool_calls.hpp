@@ -6,6 +6,8 @@
 /// the gate, waits for approval and outlives a crash like any step.
 namespace reeve {
 
+void note_tool_call(const active_step& step, const picked_call& picked);
+
 /// Opens the calls of the turn that is the conversation's last message. `room` is the window's.
 void open_tool_calls(const active_step& agent, const std::vector<tool_call>& calls,
                      std::size_t room);

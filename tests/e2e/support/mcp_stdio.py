@@ -12,6 +12,7 @@ import time
 
 JOURNAL, *QUIRKS = sys.argv[1:]
 TOOLS = ["echo", "pid", "environment", "refuse", "crash", "hang", "flood", "ask", "grow", "swap"]
+ODD_NAMES = ["a.b", "a_b", "a/b", "x" * 69 + "1", "x" * 69 + "2"]
 held = []
 
 
@@ -44,7 +45,7 @@ def make_noise(request):
 
 
 def list_tools(cursor):
-    names = TOOLS
+    names = ODD_NAMES if "odd_names" in QUIRKS else TOOLS
     page = {}
     if "pages" in QUIRKS:
         start, following = {None: (0, ""), "": (2, "last"), "last": (4, None)}[cursor]
@@ -60,6 +61,8 @@ def call_tool(request, name, arguments):
     match name:
         case "echo":
             return text(arguments)
+        case _ if name in ODD_NAMES:
+            return text(name)
         case "pid":
             return text(os.getpid())
         case "environment":
