@@ -1,6 +1,7 @@
 """The client scenarios of @modelcontextprotocol/conformance, but for those of OAuth."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -49,10 +50,11 @@ def suite():
     node = installed if installed.exists() else shutil.which("node")
     version = subprocess.check_output([node, "--version"], text=True).strip()
     if int(version[1:].split(".")[0]) < 22:
-        pytest.skip(
+        lack = (
             f"the MCP conformance suite needs Node.js 22, not {version};"
             " tools/test installs it if micromamba is on PATH"
         )
+        (pytest.fail if os.getenv("CI") else pytest.skip)(lack)
     return [node, SUITE]
 
 

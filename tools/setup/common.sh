@@ -61,7 +61,7 @@ need_node() {
   if ! has node || ! has npm; then need_packages ca-certificates nodejs npm; fi
 }
 
-# need_node_22: for the MCP conformance suite. Without it those tests are skipped, and say why.
+# need_node_22: for the MCP conformance suite. Without it those tests skip, or fail if CI is set.
 need_node_22() {
   if (($(node -p 'parseInt(process.versions.node)') < 22)) && has micromamba; then
     exclusively need_conda_package "$ROOT/build/node" node nodejs=22
