@@ -7,6 +7,7 @@ import pytest
 pytest.register_assert_rewrite("support")
 
 from support import BINARY, LOCAL_FLAGS, Model, Receiver, Server  # noqa: E402
+from support.llama import Llama  # noqa: E402
 
 SERVERS = pytest.StashKey[list]()
 
@@ -68,3 +69,14 @@ def model():
     scripted = Model().start()
     yield scripted
     scripted.close()
+
+
+@pytest.fixture
+def llama(tmp_path):
+    """A real model, for tests marked `real_model`. It has `save_to` too."""
+    real = Llama(tmp_path / "llama.log")
+    try:
+        real.wait_until_ready()
+        yield real
+    finally:
+        real.close()

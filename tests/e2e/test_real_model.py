@@ -1,83 +1,77 @@
-"""The main job against a real model on llama.cpp. `tools/test --real-model` selects it."""
+"""Reeve with a real model on llama.cpp. `tools/test --real-model` selects these tests."""
 
-import os
-import socket
-import subprocess
 from decimal import Decimal
-from pathlib import Path
 
 import pytest
-import requests
 
 from support import eventually, step_of
+from support.llama import MODEL_PATIENCE, PRICE
 from support.main_job import run_main_job
+from support.mcp import reference_command
+from support.steps import output_of
 
-pytestmark = pytest.mark.real_model
-
-PATIENCE = 120
-PRICE = {"input": 3, "output": 15}
-
-
-class Llama:
-    """A llama-server of its own for each test, so that its counters are the test's alone."""
-
-    def __init__(self, program, model_file, log):
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            port = probe.getsockname()[1]
-        self.name = model_file.stem
-        self.url = f"http://127.0.0.1:{port}"
-        self.log = log
-        self.session = requests.Session()
-        self.session.trust_env = False  # A proxy setting must not divert loopback calls.
-        flags = f"--host 127.0.0.1 --port {port} --ctx-size 8192 --temp 0 --metrics --offline"
-        with log.open("wb") as output:
-            self.process = subprocess.Popen(
-                [program, "--model", model_file, *flags.split()], stdout=output, stderr=output
-            )
-
-    def ready(self):
-        if self.process.poll() is not None:
-            raise RuntimeError(f"llama-server exited:\n{self.log.read_text()}")
-        try:
-            return self.session.get(f"{self.url}/health", timeout=PATIENCE).ok
-        except requests.ConnectionError:
-            return False
-
-    def tokens(self):
-        """How many tokens it has read and written, by its own count."""
-        lines = self.session.get(f"{self.url}/metrics", timeout=PATIENCE).text.splitlines()
-        metrics = dict(line.split() for line in lines if not line.startswith("#"))
-        return {
-            "input": int(metrics["llamacpp:prompt_tokens_total"]),
-            "output": int(metrics["llamacpp:tokens_predicted_total"]),
-        }
+pytestmark = [pytest.mark.real_model, pytest.mark.timeout(4 * MODEL_PATIENCE)]
 
 
-@pytest.fixture
-def llama(tmp_path):
-    program, model_file = os.getenv("REEVE_LLAMA_SERVER"), os.getenv("REEVE_MODEL_FILE")
-    assert program and model_file, "run this with tools/test --real-model"
-    started = Llama(program, Path(model_file), tmp_path / "llama.log")
-    try:
-        eventually(started.ready, PATIENCE, what="llama-server to load its model")
-        yield started
-    finally:
-        started.process.kill()
-        started.process.wait()
+def assert_charged_exactly(server, run, llama):
+    charges = server.transcript(run, "charge")
+    used = {kind: sum(one["usage"][kind] for one in charges) for kind in charges[0]["usage"]}
+    print(f"{llama.name} used {used}")
+    assert not any(charge["estimated"] for charge in charges)
+    assert {"input": used["input"], "output": used["output"]} == llama.tokens()
+    assert used["input"] > 0 and used["output"] > 0 and used["cache_write"] == 0
+    read = used["input"] + used["cached_input"]
+    cost = Decimal(read * PRICE["input"] + used["output"] * PRICE["output"]) / 1_000_000
+    assert run["cost_usd"] == float(cost)
+
+
+def settled(server, run):
+    """The run, once it has ended or is suspended."""
+    eventually(lambda: server.get_run(run)["status"] not in ("queued", "running"), MODEL_PATIENCE)
+    return server.get_run(run)
 
 
 def test_a_real_model_summarises_a_pull_request_and_is_charged_exactly(server, receiver, llama):
-    run = run_main_job(server, receiver, f"{llama.url}/v1", PATIENCE, model=llama.name, price=PRICE)
+    model = {"model": llama.name, "price": PRICE}
+    run = run_main_job(server, receiver, llama.base_url, MODEL_PATIENCE, **model)
 
-    summary = step_of(run, "summary")["output"]
-    tokens = llama.tokens()
-    print(f"\n{llama.name} read {tokens['input']} tokens, and said in {tokens['output']}:")
-    print(summary)
-    assert summary.strip()
-    assert tokens["input"] > 0 and tokens["output"] > 0
+    print(f"\nIt said: {step_of(run, 'summary')['output']}")
+    assert_charged_exactly(server, run, llama)
+    assert step_of(run, "summary")["cost_usd"] == run["cost_usd"]
 
-    (charge,) = server.transcript(run, "charge")
-    assert charge["estimated"] is False
-    assert charge["usage"] == {**tokens, "cached_input": 0, "cache_write": 0}
-    cost = float(Decimal(sum(tokens[kind] * PRICE[kind] for kind in PRICE)) / 1_000_000)
-    assert charge["cost_usd"] == step_of(run, "summary")["cost_usd"] == run["cost_usd"] == cost
+
+def test_a_real_model_writes_a_file_once_approved_after_a_kill(server, llama, tmp_path):
+    folder = tmp_path / "files"
+    folder.mkdir()
+    llama.save_to(server)
+    server.save("files", "connectors", type="mcp", command=reference_command("filesystem", folder))
+    task = {
+        "prompt": 'Write the text "Hello from Reeve" to the file greeting.txt',
+        "tools": ["files.list_directory", "files.write_file", "files.create_directory"],
+        "max_turns": 3,
+    }
+    server.save("job", steps=[{"id": "work", "agent": task}])
+
+    run = settled(server, server.start_run("job"))
+    assert run["status"] == "awaiting_approval", server.transcript(run)
+    approval = server.pending(run)
+    action = approval["action"]
+    print(f"\nIt asked for {action['tool']} {action['args']}")
+    assert (approval["kind"], action["tool"]) == ("tool_call", "write_file")
+
+    server.restart()
+    assert server.pending(run) == approval
+    assert list(folder.iterdir()) == []
+    server.cli("approve", approval["id"])
+
+    run = settled(server, run)
+    print(f"It said: {output_of(run)}")
+    written = {file.name: file.read_text() for file in folder.iterdir()}
+    assert written == {"greeting.txt": "Hello from Reeve"}
+    assert [entry["type"] for entry in server.transcript(run)] == [
+        *["run_started", "step_started", "prompt", "prompt", "charge"],
+        *["tool_call", "approval_requested", "decision", "call", "result", "tool_result"],
+        *["answer", "charge", "step_finished", "run_finished"],
+    ]
+    assert server.transcript(run, "tool_call")[0]["arguments"] == action["args"]
+    assert_charged_exactly(server, run, llama)

@@ -1,4 +1,4 @@
-"""convert.py FOLDER OUTPUT: turns a SmolLM2 model in safetensors into a GGUF file for llama.cpp."""
+"""convert.py FOLDER OUTPUT: turns a SmolLM2 model in safetensors into an 8-bit GGUF file."""
 
 import json
 import sys
@@ -8,6 +8,7 @@ from typing import Any
 
 import gguf
 import numpy
+from gguf import GGMLQuantizationType as Precision
 
 
 def read_tensors(path: Path) -> Iterator[tuple[str, Any]]:
@@ -53,7 +54,9 @@ def add_tokenizer(writer: Any, folder: Path) -> None:
         [gguf.TokenType.CONTROL if token in special else gguf.TokenType.NORMAL for token in tokens]
     )
     writer.add_add_bos_token(False)
-    gguf.SpecialVocab(folder, load_merges=True).add_to_gguf(writer)
+    vocabulary = gguf.SpecialVocab(folder, load_merges=True)
+    vocabulary.chat_template = Path(__file__).with_name("smollm2.jinja").read_text()
+    vocabulary.add_to_gguf(writer)
 
 
 def add_weights(writer: Any, config: dict[str, Any], folder: Path) -> None:
@@ -64,8 +67,9 @@ def add_weights(writer: Any, config: dict[str, Any], folder: Path) -> None:
         elif ".k_proj." in name:
             weights = pair_rotary_rows(weights, config["num_key_value_heads"])
         # llama.cpp wants the norms, the only vectors, in full precision.
-        stored = weights if weights.ndim == 1 else weights.astype("<f2")
-        writer.add_tensor(names.get_name(name, try_suffixes=(".weight",)), stored)
+        kind = Precision.F32 if weights.ndim == 1 else Precision.Q8_0
+        stored_name = names.get_name(name, try_suffixes=(".weight",))
+        writer.add_tensor(stored_name, gguf.quantize(weights, kind), raw_dtype=kind)
 
 
 def main() -> None:

@@ -1,7 +1,8 @@
 # shellcheck shell=bash
 # What `tools/test --real-model` needs. It is kept in the cache folder, for every checkout.
 
-MODEL_REPOSITORY=HuggingFaceTB/SmolLM2-135M-Instruct
+# The smallest SmolLM2 that was trained to call tools.
+MODEL_REPOSITORY=HuggingFaceTB/SmolLM2-1.7B-Instruct
 
 # need_real_model: exports REEVE_LLAMA_SERVER and REEVE_MODEL_FILE, installing those not given.
 need_real_model() {
@@ -23,7 +24,7 @@ download_model() {
   need_packages "${E2E_TEST_PACKAGES[@]}"
   need_python_packages "$ROOT/tools/setup/requirements-test.txt"
   need_python_packages "$ROOT/tools/setup/requirements-model.txt"
-  say "Downloading $MODEL_REPOSITORY (270 MB)"
+  say "Downloading $MODEL_REPOSITORY (3.4 GB, of which 1.8 GB is kept)"
   for file in config.json tokenizer.json tokenizer_config.json model.safetensors; do
     curl --fail --silent --show-error --location --create-dirs --output "$folder/$file" \
       "https://huggingface.co/$MODEL_REPOSITORY/resolve/main/$file"
