@@ -7,6 +7,7 @@ import signal
 import sys
 from pathlib import Path
 
+from .agents import agents
 from .client import BenchError
 from .compared import idle, suspended, w1
 from .reeve import Reeve
@@ -15,7 +16,7 @@ from .setting import Setting
 from .system import System
 from .triggers import large, schedules
 
-WORKLOADS = {run.__name__: run for run in (w1, suspended, idle, schedules, large)}
+WORKLOADS = {run.__name__: run for run in (w1, suspended, idle, schedules, large, agents)}
 
 
 def parse_arguments() -> argparse.Namespace:

@@ -138,6 +138,10 @@ class System(ABC):
     def rss_megabytes(self) -> float:
         return self._total(24) * os.sysconf("SC_PAGE_SIZE") / 1e6
 
+    def peak_rss_megabytes(self) -> float:
+        statuses = (Path(f"/proc/{one.pid}/status").read_text() for one in self._processes)
+        return sum(int(status.split("VmHWM:")[1].split()[0]) for status in statuses) * 1024 / 1e6
+
     def cpu_percent(self, seconds: float) -> float:
         """The share of one core that the system uses over the next `seconds`."""
         before = self._total(14, 15)
