@@ -28,7 +28,7 @@ std::optional<std::set<std::string>> steps_to_redo(const automation_definition& 
 
 /// The rows that the new run starts with, or the address of a finished write that it would repeat.
 result<step_rows, std::string> carry_over(transaction& rows, const retry_run& command,
-                                          const std::set<std::string>& redo) {
+                                          const std::set<std::string>& redo, bool rehearsal) {
   const auto prefix = keys::part(command.run, run_part::step);
   step_rows carried;
   for (const auto& [key, value] :
@@ -38,7 +38,7 @@ result<step_rows, std::string> carry_over(transaction& rows, const retry_run& co
     const bool is_redone = redo.contains(address.substr(0, address.find('[')));
     // An agent begins its conversation anew, so nothing keeps it from making its calls again.
     const bool repeats = step.wrote && (step.passed ? is_redone : step.is_agent);
-    if (repeats && !command.repeat_writes && !command.rehearsal)
+    if (repeats && !command.repeat_writes && !rehearsal)
       return address;
     if (address == output_row_address || is_tool_call(address) || (step.passed && is_redone))
       continue;
@@ -78,15 +78,15 @@ void retry(automation_turn& automation, const retry_run& command) {
     return now.refuse(
         422, "The run cannot be retried from that step.",
         {{"from_step", fmt::format("there is no top-level step \"{}\"", command.from_step)}});
-  auto carried = carry_over(now.rows, command, *redo);
+  // What a rehearsal finished never really happened, and a rehearsal may not touch real files.
+  const bool rehearsal = command.rehearsal || run->rehearsal;
+  auto carried = carry_over(now.rows, command, *redo, rehearsal);
   if (!carried)
     return now.refuse(409, fmt::format("That would repeat the finished write {}. Give "
                                        "`repeat_writes: true` if that is what you want.",
                                        carried.error()));
   const auto stored =
       load_existing<payload_record>(now.rows, keys::part(run->id, run_part::payload));
-  // What a rehearsal finished never really happened, and a rehearsal may not touch real files.
-  const bool rehearsal = command.rehearsal || run->rehearsal;
   const auto made = make_run_and_answer(
       automation,
       {run->trigger, stored, decode_stored(stored.body), rehearsal, run->id, *std::move(carried),
