@@ -206,8 +206,11 @@ void receive_letter(turn& now, run_state* run, const letter& answer) {
     return;
   }
   release(step);
-  if (answer.refusal)
-    return step_failed(step, answer.refusal->cause, answer.refusal->message);
+  if (answer.refusal) {
+    const bool is_loop = std::holds_alternative<each_step>(step.spec.kind);
+    return step_failed(step, answer.refusal->cause,
+                       (is_loop ? "its items " : "the next call ") + answer.refusal->message);
+  }
   // The ledger keeps no line of its own, so a run that goes away leaves nothing behind there.
   if (step.progress().times_held_back == 0)
     step.note(

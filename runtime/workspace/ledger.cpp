@@ -36,10 +36,10 @@ struct pots {
   std::array<pot_record, pot_count> held;
 };
 
+/// The run says what it is that "may cost" so much.
 run_error refusal(std::size_t which, const purse& tight, money least) {
   const auto left = format_dollars(std::max<money>(tight.cap - tight.spent, 0));
-  const auto call =
-      fmt::format("the next call may cost ${}, and ${} is left", format_dollars(least), left);
+  const auto call = fmt::format("may cost ${}, and ${} is left", format_dollars(least), left);
   if (which == credits)
     return {error_cause::credits_exhausted,
             call + " of the workspace's credit; the operator can add to `credits_usd`"};
