@@ -122,7 +122,9 @@ void read_class(const field& source, http_step& http) {
   // Frozen, and not filled in: a stored `read` would outlive an edit from GET to POST.
   http.harm = source.choice_or(action_class_names, usual);
   http.harm_is_declared = static_cast<bool>(source);
-  if (http.harm < usual)
+  if (http.harm == action_class::sandbox)
+    source.refuse("a request leaves the sandbox; use `read`, `write`, `destructive` or `payment`");
+  else if (http.harm < usual)
     source.note_admin_only(
         fmt::format("a {} request is of class `{}`; `class: {}` lowers that only "
                     "if an admin saves the automation",

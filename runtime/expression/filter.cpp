@@ -2,6 +2,7 @@
 
 #include "runtime/base/text.hpp"
 #include "runtime/expression/filter_node.hpp"
+#include "runtime/expression/loose_match.hpp"
 
 #include <fmt/core.h>
 #include <re2/re2.h>
@@ -70,23 +71,57 @@ bool passes(const node& test, const json::value& value) {
   }
 }
 
-const json::value* first_to_pass(const node& test, const value_list& values) {
+/// `value` as the type of `literal`, if it spells one; otherwise as it is.
+json::value read_like(const json::value& value, const json::value& literal) {
+  if (is_text(literal) && (is_number(value) || value.is_bool()))
+    return json::value(to_json(value));
+  if (!is_text(value) || !(is_number(literal) || literal.is_bool()))
+    return value;
+  const auto lower = to_lower(trim(value.get_string()));
+  std::string_view text = lower;
+  while (text.size() > 1 && (text[0] == '0' || text[0] == '+') && is_ascii_digit(text[1]))
+    text.remove_prefix(1);
+  auto read = parse_json(text);
+  return read && (is_number(*read) || read->is_bool()) ? *std::move(read) : value;
+}
+
+bool is_alike(const json::value& value, const json::value& literal) {
+  return same_json(value, literal) ||
+         (value.is_primitive() && same_json(read_like(value, literal), literal));
+}
+
+bool passes_loosely(const node& test, const json::value& value) {
+  if (test.kind == operation::in)
+    return std::ranges::any_of(test.literal.get_array(),
+                               [&](const auto& literal) { return is_alike(value, literal); });
+  if (test.kind == operation::contains && value.is_array())
+    return std::ranges::any_of(value.get_array(),
+                               [&](const auto& one) { return is_alike(one, test.literal); });
+  if (value.is_structured() || (is_text(value) && is_text(test.literal)))
+    return passes(test, value);
+  return passes(test, read_like(value, test.literal));
+}
+
+using value_test = bool (*)(const node&, const json::value&);
+
+const json::value* first_to_pass(const node& test, const value_list& values,
+                                 value_test check = passes) {
   const auto found =
-      std::ranges::find_if(values, [&test](const auto* value) { return passes(test, *value); });
+      std::ranges::find_if(values, [&](const auto* value) { return check(test, *value); });
   return found == values.end() ? nullptr : *found;
 }
 
-bool holds(const node& part, const scope& data) {
-  const auto child_holds = [&data](const node& child) { return holds(child, data); };
+bool holds(const node& part, const scope& data, value_test check = passes) {
+  const auto child_holds = [&](const node& child) { return holds(child, data, check); };
   switch (part.kind) {
   case operation::all_of:
     return std::ranges::all_of(part.children, child_holds);
   case operation::any_of:
     return std::ranges::any_of(part.children, child_holds);
   case operation::negation:
-    return !holds(part.children.front(), data);
+    return !child_holds(part.children.front());
   default:
-    return first_to_pass(part, find_all(part.subject, data)) != nullptr;
+    return first_to_pass(part, find_all(part.subject, data), check) != nullptr;
   }
 }
 
@@ -167,6 +202,11 @@ void for_each_test(const node* part, const Visit& visit) {
 
 bool filter::matches(const scope& data) const {
   return !root_ || holds(*root_, data);
+}
+
+bool matches_loosely(const filter& tests, const scope& data) {
+  const auto* root = node::root_of(tests);
+  return root == nullptr || holds(*root, data, passes_loosely);
 }
 
 std::string filter::explain(const scope& data) const {

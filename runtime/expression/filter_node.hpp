@@ -43,6 +43,7 @@ struct filter::node {
   std::string source;
 
   [[nodiscard]] bool is_test() const { return kind >= operation::exists; }
+  static const node* root_of(const filter& whole) { return whole.root_.get(); }
 };
 
 } // namespace reeve

@@ -13,8 +13,9 @@ bool is_approved(const consent& given) {
   return !given.approved_fingerprint.empty() && given.approved_fingerprint == given.fingerprint;
 }
 
-std::optional<gate::consult> open_question(const guardrail& rule, const action_facts& action,
+std::optional<gate::consult> open_question(const owned_rule& owned, const action_facts& action,
                                            const consent& given) {
+  const auto& rule = *owned.rule;
   constexpr std::size_t digest_bytes = 16;
   for (const auto& name : action.names) {
     if (!covers(rule.scope, name))
@@ -23,7 +24,7 @@ std::optional<gate::consult> open_question(const guardrail& rule, const action_f
         to_json(describe_action(name, std::max(action.harm, action.natural_harm), action.args));
     auto digest = sha256(sha256(rule.rule) + described).substr(0, digest_bytes);
     if (std::count(given.cleared_rules.begin(), given.cleared_rules.end(), digest) == 0)
-      return gate::consult{rule.rule, std::move(described), std::move(digest)};
+      return gate::consult{rule.rule, owned.owner, std::move(described), std::move(digest)};
   }
   return std::nullopt;
 }
@@ -41,15 +42,12 @@ gate::ruling gate::judge(const controls& in_force, const action_facts& action,
   // The exact rules go first, since a judge costs money.
   for (const auto& [rule, owner] : in_force.guardrails)
     if (!rule->judged && blocks(*rule, action))
-      return block{
-          rule->rule,
-          fmt::format("its `match` holds; to allow this, change the {}'s `guardrails`", owner)};
-  for (const auto& [rule, owner] : in_force.guardrails)
-    if (auto question = rule->judged ? open_question(*rule, action, given) : std::nullopt)
+      return block{rule->rule, owner, "its `match` holds"};
+  for (const auto& owned : in_force.guardrails)
+    if (auto question = owned.rule->judged ? open_question(owned, action, given) : std::nullopt)
       return *std::move(question);
   if (in_force.level == autonomy_level::deny)
-    return deny{fmt::format("autonomy.{0} is deny, so this {0} action was not made; set it to ask "
-                            "or auto to allow it",
+    return deny{fmt::format("autonomy.{} is deny; set it to ask or auto to allow this",
                             name_of(action.harm))};
   if (auto verdict = judge(given); std::holds_alternative<ask>(verdict))
     return std::get<ask>(std::move(verdict));

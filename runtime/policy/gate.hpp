@@ -41,11 +41,13 @@ public:
   };
   struct block {
     std::string rule;
+    std::string_view owner;
     std::string why;
   };
   /// A judge must hold `action` against the rule. If it allows it, add `digest` to `cleared_rules`.
   struct consult {
     std::string rule;
+    std::string_view owner;
     std::string action; ///< JSON.
     std::string digest;
   };

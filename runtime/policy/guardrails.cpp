@@ -1,5 +1,7 @@
 #include "runtime/policy/guardrails.hpp"
 
+#include "runtime/expression/loose_match.hpp"
+
 #include <algorithm>
 
 namespace reeve {
@@ -42,8 +44,8 @@ json::value describe_action(const action_name& name, action_class harm, const js
 bool blocks(const guardrail& rule, const action_facts& action) {
   return std::any_of(action.names.begin(), action.names.end(), [&](const action_name& name) {
     const auto matches = [&](const json::value& args) {
-      return rule.match->matches(action_scope{name, action.harm, args}) ||
-             rule.match->matches(action_scope{name, action.natural_harm, args});
+      return matches_loosely(*rule.match, action_scope{name, action.harm, args}) ||
+             matches_loosely(*rule.match, action_scope{name, action.natural_harm, args});
     };
     return covers(rule.scope, name) &&
            (!rule.match || matches(action.args) ||

@@ -21,6 +21,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr duration usual_timeout = 60s;
+constexpr std::size_t longest_named_url = 200;
 constexpr std::size_t longest_noted_part = std::size_t{64} * 1024;
 
 gate::ruling rule_on(const active_step& step, const action& planned, std::string_view shown) {
@@ -47,7 +48,22 @@ bool is_only_recorded(const active_step& step, const action& planned) {
 }
 
 std::string describe(const gate::block& blocked) {
-  return fmt::format("blocked by the guardrail \"{}\": {}", blocked.rule, blocked.why);
+  return fmt::format("blocked by the guardrail \"{}\": {}; to allow this, change the {}'s "
+                     "`guardrails`",
+                     blocked.rule, blocked.why, blocked.owner);
+}
+
+/// Such as `shop.refund`, or `DELETE https://shop.example/orders/7`.
+std::string label_of(const action& planned) {
+  const auto text = [&](std::string_view key) {
+    const auto* value = planned.shown.if_contains(key);
+    return value != nullptr ? to_display(*value) : "";
+  };
+  if (!text("tool").empty())
+    return fmt::format("{}.{}", text("connector"), text("tool"));
+  if (text("url").empty())
+    return "the command";
+  return fmt::format("{} {}", text("method"), shorten(text("url"), longest_named_url));
 }
 
 void record_only(const active_step& step, const gate::ruling& ruling, std::string_view shown) {
@@ -169,15 +185,17 @@ void act(const active_step& step) {
     auto refusal = consult_judge(step, *open);
     if (!refusal)
       return;
-    ruling = gate::block{open->rule, *std::move(refusal)};
+    ruling = gate::block{open->rule, open->owner, *std::move(refusal)};
   }
   if (is_only_recorded(step, *planned))
     return record_only(step, ruling, shown);
   if (const auto* blocked = std::get_if<gate::block>(&ruling)) {
     step.run.report(trust_report::event::blocked, planned->facts.harm);
-    refuse(step, error_cause::guardrail, blocked->rule, describe(*blocked), shown);
+    refuse(step, error_cause::guardrail, blocked->rule,
+           fmt::format("{} was {}", label_of(*planned), describe(*blocked)), shown);
   } else if (const auto* denied = std::get_if<gate::deny>(&ruling)) {
-    refuse(step, error_cause::denied, {}, denied->why, shown);
+    refuse(step, error_cause::denied, {},
+           fmt::format("{} was denied: {}", label_of(*planned), denied->why), shown);
   } else if (const auto* asked = std::get_if<gate::ask>(&ruling)) {
     ask(step, *planned, std::move(shown), asked->why);
   } else {

@@ -8,6 +8,7 @@
 #include "runtime/records/stored_text.hpp"
 #include "runtime/run/listings.hpp"
 #include "runtime/run/raw_requests.hpp"
+#include "runtime/run/request_readings.hpp"
 #include "runtime/run/sandbox_plans.hpp"
 #include "runtime/run/tool_calls.hpp"
 
@@ -59,7 +60,8 @@ std::optional<action> plan_http(const active_step& step, const http_step& http) 
   auto request = render_request(http, run_scope{step.run, step.at.nest, run_scope::secrets::real});
   if (!succeeded(step, request))
     return std::nullopt;
-  auto known = recognise_request(step.run.workspace, *request, described->at("body"));
+  auto known = recognise_request(step.run.workspace, *request, text_member(*described, "url"),
+                                 described->at("body"));
   known.facts.harm = declared_class(step.run, http, known.facts.harm);
   auto shown = show_request(known, std::move(described->as_object()));
   return action{.request = *std::move(request),
@@ -115,6 +117,8 @@ std::optional<action> plan_tool(const active_step& step, const std::string& conn
   if (!step.at.tool)
     planned.target = planned.shown;
   planned.shown["args"] = planned.facts.args;
+  if (std::holds_alternative<http_request>(planned.request))
+    planned.facts.other_readings.push_back(with_names_nested(planned.facts.args.get_object()));
   if (pushes_commits(step.run, connector, name))
     return with_push(step, std::move(planned));
   return planned;
@@ -139,34 +143,51 @@ std::optional<action> plan_first_request(const active_step& step) {
              : std::nullopt;
 }
 
+bool names_other_tool(const action_facts& reached, const action_facts& first) {
+  return std::ranges::any_of(reached.names, [&](const action_name& name) {
+    return !name.tool.empty() && std::ranges::none_of(first.names, [&](const action_name& own) {
+      return own.connector == name.connector && own.tool == name.tool;
+    });
+  });
+}
+
+/// A further page is still the same tool with the same arguments, wherever the service keeps it.
+void turn_page(action& planned, const json::value& page, bool is_raw, bool has_moved) {
+  auto& facts = planned.facts;
+  planned.shown["url"] = page.at("url");
+  if (!is_raw && !has_moved)
+    return;
+  auto arguments = facts.args;
+  for (const auto* part : {"url", "query"})
+    arguments.as_object()[part] = page.at(part);
+  // A judge is asked again only about another path.
+  if (has_moved)
+    std::swap(arguments, facts.args);
+  facts.other_readings.push_back(std::move(arguments));
+}
+
 /// The service chose where this leads, so the rules see it as a raw request of its own.
 void take_detour(const active_step& step, const detour& way, action& planned) {
   auto& request = std::get<http_request>(planned.request);
   const auto first_url = request.url;
   request =
       on_detour(std::move(request), open_sealed(way.sealed_url, step.run.now.node.sealer()), way);
-  const auto url = to_valid_utf8(request.url);
-  if (way.redirects == 0 && origin_of(url) == origin_of(first_url) &&
-      path_of(url) == path_of(first_url)) {
-    planned.shown["url"] = url;
-    planned.goes_on = true;
-    return;
-  }
-  auto known = recognise_request(step.run.workspace, request, nullptr);
-  const auto is_other_tool = [&](const action_name& name) {
-    return !name.tool.empty() &&
-           std::none_of(planned.facts.names.begin(), planned.facts.names.end(),
-                        [&](const action_name& first) {
-                          return first.connector == name.connector && first.tool == name.tool;
-                        });
-  };
-  if (std::any_of(known.facts.names.begin(), known.facts.names.end(), is_other_tool)) {
+  auto url = to_valid_utf8(request.url);
+  step.run.mask(url);
+  const bool is_raw = !step.at.tool && std::holds_alternative<http_step>(step.spec.kind);
+  auto known =
+      recognise_request(step.run.workspace, request, url,
+                        is_raw && !request.body.empty() ? planned.shown.at("body") : json::value{});
+  if (names_other_tool(known.facts, planned.facts)) {
     planned.goes_on = known.facts.harm == action_class::read;
     planned.target = {};
     planned.idempotent = known.idempotent;
     planned.cost = known.cost;
   } else {
     planned.goes_on = true;
+    if (way.redirects == 0 && origin_of(request.url) == origin_of(first_url))
+      return turn_page(planned, known.facts.args, is_raw,
+                       path_of(request.url) != path_of(first_url));
     known.facts.harm = way.as_read ? action_class::read : planned.facts.harm;
     planned.cost = way.redirects > 0 ? 0 : planned.cost;
   }
@@ -186,6 +207,7 @@ std::optional<action> plan_action(const active_step& step) {
     take_detour(step, *way, *planned);
   planned->idempotent = step.spec.idempotent.value_or(planned->idempotent);
   auto& facts = planned->facts;
+  // Data that happens to equal a secret must not slip past a rule for being masked.
   facts.other_readings.push_back(facts.args);
   step.run.mask(facts.args);
   for (auto& entry : planned->shown)

@@ -40,6 +40,17 @@ bool may_decide(const member_record& member, const std::vector<std::string>& app
          (approvers.empty() || std::any_of(approvers.begin(), approvers.end(), admits));
 }
 
+/// What a batch's approval should have covered, but could not, goes to the batch's approvers.
+std::vector<std::string> approvers_of(const active_step& step) {
+  if (step.spec.approval)
+    return step.spec.approval->approvers;
+  const auto& nest = step.at.nest;
+  for (auto depth = step.at.tool ? 0 : nest.size(); depth-- > 0;)
+    if (const auto& rule = step.run.steps_within(nest, depth).at(nest[depth].position).approval)
+      return rule->approvers;
+  return {};
+}
+
 /// Records how the cursor's approval ended, and lets the cursor go.
 approval_record settle(run_state& run, cursor& at, approval_decision decision) {
   const approval_id id{at.step.approval_stamp, run.record.id};
@@ -148,11 +159,10 @@ void ask_approval(const active_step& step, question asked) {
                            .message = shorten(*message, longest_message),
                            .action = std::move(asked.action),
                            .harm = asked.harm};
-  if (const auto& rule = step.spec.approval) {
-    approval.approvers = rule->approvers;
-    if (rule->expires_after && kind != approval_kind::in_doubt)
-      approval.expires_at = step.time() + *rule->expires_after;
-  }
+  approval.approvers = approvers_of(step);
+  if (const auto& rule = step.spec.approval;
+      rule && rule->expires_after && kind != approval_kind::in_doubt)
+    approval.expires_at = step.time() + *rule->expires_after;
   auto& last_stamp = run.record.last_approval_stamp;
   last_stamp = std::max(step.time(), last_stamp.value_or(instant{}) + duration{1});
   const approval_id id{*last_stamp, run.record.id};

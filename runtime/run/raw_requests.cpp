@@ -4,6 +4,7 @@
 #include "runtime/calls/url.hpp"
 #include "runtime/connectors/requests.hpp"
 #include "runtime/connectors/tools.hpp"
+#include "runtime/run/request_readings.hpp"
 
 #include <fmt/core.h>
 
@@ -12,33 +13,7 @@
 namespace reeve {
 namespace {
 
-json::object query_of(std::string_view url) {
-  json::object fields;
-  for (const auto& [name, value] : query_parameters(url))
-    fields[to_valid_utf8(name)] = to_valid_utf8(value);
-  return fields;
-}
-
-json::value body_of(const http_request& request) {
-  if (request.body.empty())
-    return nullptr;
-  if (auto parsed = parse_json(request.body))
-    return *std::move(parsed);
-  if (to_lower(find_header(request.headers, "content-type").value_or("")).find("urlencoded") !=
-      std::string::npos)
-    return query_of("?" + request.body);
-  return json::value(to_valid_utf8(request.body));
-}
-
-/// Many services let a header stand in for the method, and a proxy goes by `Host`.
-std::vector<std::string> methods_of(const http_request& request) {
-  std::vector methods{request.method};
-  for (const auto* name : {"x-http-method-override", "x-http-method", "x-method-override"})
-    if (const auto method = find_header(request.headers, name))
-      methods.push_back(to_upper(trim(*method)));
-  return methods;
-}
-
+/// A proxy goes by `Host`.
 std::vector<std::string> urls_of(const http_request& request) {
   std::vector urls{request.url};
   if (const auto host = find_header(request.headers, "host"))
@@ -53,13 +28,23 @@ void add_members(json::object& into, const json::value& more) {
       into[name] = value;
 }
 
-/// In a path, a query or a form every value is text, which the service then reads as a number.
-json::value with_scalars_read(json::object arguments) {
-  for (auto& entry : arguments)
-    if (is_text(entry.value()))
-      if (auto scalar = parse_json(entry.value().get_string()); scalar && !scalar->is_structured())
-        entry.value() = *std::move(scalar);
-  return arguments;
+/// A tool's rules name its arguments, which a service may take from the query or the body. Where
+/// one has the name of a part of the request, such as `body`, a rule could mean either.
+void add_readings(std::vector<json::value>& into, const json::object& parts,
+                  const json::object* tool_arguments) {
+  if (tool_arguments == nullptr) {
+    into.emplace_back(parts);
+    return;
+  }
+  for (const auto& [first, second] : {std::pair{"body", "query"}, {"query", "body"}}) {
+    json::value arguments = parts;
+    add_members(arguments.get_object(), parts.at(first));
+    add_members(arguments.get_object(), parts.at(second));
+    add_members(arguments.get_object(), *tool_arguments);
+    into.push_back(arguments);
+    add_members(arguments.get_object(), parts);
+    into.push_back(std::move(arguments));
+  }
 }
 
 struct recogniser {
@@ -108,11 +93,10 @@ const action_name* recognition::tool() const {
 }
 
 recognition recognise_request(const workspace_view& workspace, const http_request& request,
-                              json::value body) {
-  if (!body.is_structured())
-    body = body_of(request);
-  const auto methods = methods_of(request);
-  recogniser search{body};
+                              std::string_view shown_url, json::value body) {
+  auto readings = readings_of(request, shown_url, std::move(body));
+  const auto methods = methods_of(request, readings);
+  recogniser search{readings.back().body};
   for (const auto* entry : workspace.all(resource_kind::connector))
     for (const auto& url : urls_of(request))
       if (same_service(url, entry->connector->base_url))
@@ -128,24 +112,24 @@ recognition recognise_request(const workspace_view& workspace, const http_reques
       facts.harm = std::max(facts.harm, class_of_method(method));
   facts.natural_harm = facts.harm;
 
-  const json::value query = query_of(request.url);
-  json::object arguments;
-  if (search.tool_harm) {
-    // A tool's rules name its arguments, and a service may take either of two with one name.
-    for (const auto& [first, second] : {std::pair{&std::as_const(body), &query}, {&query, &body}}) {
-      arguments.clear();
-      add_members(arguments, *first);
-      add_members(arguments, *second);
-      add_members(arguments, search.tool_arguments);
-      facts.other_readings.emplace_back(arguments);
-      facts.other_readings.push_back(with_scalars_read(arguments));
+  json::value from_path = std::move(search.tool_arguments);
+  if (shown_url != request.url)
+    workspace.secrets->hide(from_path);
+  const auto* tool_arguments = search.tool_harm ? from_path.if_object() : nullptr;
+  const auto decoded_url = to_valid_utf8(percent_decode(shown_url));
+  for (auto& [query, whole] : readings) {
+    json::object parts{{"method", request.method}, {"url", shown_url}};
+    parts["query"] = std::move(query);
+    parts["body"] = std::move(whole);
+    add_readings(facts.other_readings, parts, tool_arguments);
+    if (facts.args.is_null())
+      facts.args = facts.other_readings.back();
+    if (methods.size() > 1 || decoded_url != shown_url) {
+      parts["method"] = methods.back();
+      parts["url"] = decoded_url;
+      add_readings(facts.other_readings, parts, tool_arguments);
     }
   }
-  arguments["method"] = request.method;
-  arguments["url"] = request.url;
-  arguments["query"] = query;
-  arguments["body"] = std::move(body);
-  facts.args = std::move(arguments);
   return std::move(search.found);
 }
 

@@ -15,8 +15,9 @@ struct recognition {
 };
 
 /// Holds a request that names no tool against every connector, so that it is subject to the rules
-/// of whatever it reaches. `body` is the body as a value, or null if only its bytes are known.
+/// of whatever it reaches. Rules see `shown_url` and `body`, which hold no secret, so that no
+/// `match` can be used to guess one. `body` is null if only the request's bytes are known.
 recognition recognise_request(const workspace_view& workspace, const http_request& request,
-                              json::value body);
+                              std::string_view shown_url, json::value body);
 
 } // namespace reeve

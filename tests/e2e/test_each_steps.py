@@ -110,7 +110,11 @@ def test_an_approval_on_the_loop_shows_the_items_and_covers_their_calls(server, 
     run = server.run_steps([loop], {"ids": ["a", "b"]}, autonomy={"write": "ask"})
 
     approval = server.pending(run)
-    assert approval["action"] == {"type": "each", "items": ["a", "b"]}
+    assert approval["action"] == {
+        "type": "each",
+        "items": ["a", "b"],
+        "covers": [{"step": "send", "type": "http", "method": "POST"}],
+    }
     assert receiver.calls() == []
     server.approve(approval)
 

@@ -5,6 +5,7 @@ from urllib.parse import quote
 
 import pytest
 
+from controls import key_of, raw, save_as
 from support import Reply, drop, expect, problem, step_of
 from support.steps import failure_of, gate, output_of
 
@@ -151,3 +152,25 @@ def test_webhook_credentials_are_encrypted_at_rest(server):
     assert view["stimulus"]["signing_secret"] == "********"
     for credential in (CORE, webhook["token"], webhook["url"].rsplit("/", 1)[1]):
         assert_hidden(server, credential)
+
+
+def test_a_step_may_name_a_secret_if_an_admin_saved_it_or_shared_the_secret(server, receiver):
+    member = key_of(server, "member")
+    server.save_secret("KEY", "swordfish")
+    steps = [gate(), raw("GET", receiver.url + "/", headers={"X-Key": "{{ secrets.KEY }}"})]
+    (warning,) = save_as(server, member, steps)["warnings"]
+    assert "reeve secret set KEY --shared" in warning["message"]
+    assert failure_of(server.run("job"), "not_configured") == warning["message"]
+
+    server.save_secret("KEY", "swordfish", shared=True)
+    first, second = server.run("job"), server.run("job")
+    server.approve(server.pending(first))
+    server.wait_for(first, "succeeded")
+    server.save_secret("KEY", "swordfish")
+    server.approve(server.pending(second))
+    failure_of(server.finished(second), "not_configured", "raw")
+
+    assert server.run_steps(steps)["status"] == "awaiting_approval"
+    save_as(server, member, steps, title="Edited")
+    failure_of(server.run("job"), "not_configured")
+    assert [call.headers["X-Key"] for call in receiver.calls()] == ["swordfish"]
