@@ -3,8 +3,9 @@ info:
   title: Reeve
   version: "1"
   description: >-
-    Automations, their triggers, their runs and the approvals that they wait for. Clients must
-    tolerate new fields and new enum values. A value that is absent is null.
+    Automations, their triggers, their runs and the approvals that they wait for; the models,
+    connectors and files that they use; and the people who are in charge. Clients must tolerate new
+    fields and new enum values. A value that is absent is null.
 security:
   - apiKey: []
 
@@ -65,8 +66,10 @@ paths:
   /hooks/{secret}:
     post:
       operationId: deliverToUrl
-      summary: Deliver a webhook to its secret URL
-      description: An unknown URL is 404, and a bad signature is 401.
+      summary: Deliver a webhook to its secret URL, or an event to a connector's `events_url`
+      description: >-
+        A connector's event goes to every automation that listens. An unknown URL is 404, and a bad
+        signature is 401.
       tags: [webhooks]
       security: []
       parameters:
@@ -166,6 +169,18 @@ paths:
                 allOf: [{$ref: "#/components/schemas/Page"}]
                 properties: {items: {items: {$ref: "#/components/schemas/Version"}}}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/automations/{name}/trust:
+    get:
+      operationId: getTrust
+      summary: Get each class's autonomy level and its record of decisions
+      tags: [automations]
+      parameters:
+        - $ref: "#/components/parameters/name"
+      responses:
+        "200":
+          description: One entry for each class of action.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Trust"}}}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/automations/{name}/webhook:
     get:
       operationId: getWebhook
@@ -219,6 +234,7 @@ paths:
       parameters:
         - $ref: "#/components/parameters/name"
         - $ref: "#/components/parameters/wait"
+        - $ref: "#/components/parameters/rehearse"
         - $ref: "#/components/parameters/idempotencyKey"
       requestBody: {$ref: "#/components/requestBodies/Payload"}
       responses:
@@ -247,6 +263,7 @@ paths:
       parameters:
         - $ref: "#/components/parameters/id"
         - $ref: "#/components/parameters/wait"
+        - $ref: "#/components/parameters/rehearse"
         - $ref: "#/components/parameters/idempotencyKey"
       responses:
         "200": {$ref: "#/components/responses/Run"}
@@ -341,7 +358,9 @@ paths:
         "200":
           description: >-
             One event for each entry. `id` is its `seq`, `event` its `type`, and `data` the entry as
-            JSON. The stream closes after `run_finished`.
+            JSON. Between them, `text` events without an `id` carry `{type, step, text}`, a piece of
+            what a model is writing; the whole follows as an `answer`. The stream closes after
+            `run_finished`, and when its key is revoked.
           content: {text/event-stream: {schema: {type: string}}}
         default: {$ref: "#/components/responses/Problem"}
   /v1/runs/{id}/cancel:
@@ -368,6 +387,7 @@ paths:
       parameters:
         - $ref: "#/components/parameters/id"
         - $ref: "#/components/parameters/wait"
+        - $ref: "#/components/parameters/rehearse"
         - $ref: "#/components/parameters/idempotencyKey"
       requestBody:
         content:
@@ -453,7 +473,7 @@ paths:
   /v1/approvals/{id}/reject:
     post:
       operationId: reject
-      summary: Reject, and end the run as cancelled
+      summary: Reject a step, which cancels the run, or a tool call, which tells the agent
       description: 409 if it is no longer pending, and 403 if the caller is not an approver.
       tags: [approvals]
       parameters:
@@ -465,7 +485,9 @@ paths:
             schema:
               type: object
               additionalProperties: false
-              properties: {comment: {type: string}}
+              properties:
+                comment: {type: string}
+                stop: {type: boolean, description: Cancel the run for a tool call too.}
       responses:
         "200": {$ref: "#/components/responses/Approval"}
         default: {$ref: "#/components/responses/Problem"}
@@ -521,6 +543,78 @@ paths:
         "204": {description: It is gone.}
         default: {$ref: "#/components/responses/Problem"}
 
+  /v1/connectors:
+    get:
+      operationId: listConnectors
+      summary: List connectors
+      tags: [connectors]
+      parameters:
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200":
+          description: A page of connectors.
+          content:
+            application/json:
+              schema:
+                allOf: [{$ref: "#/components/schemas/Page"}]
+                properties: {items: {items: {$ref: "#/components/schemas/Connector"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/connectors/{name}:
+    parameters:
+      - $ref: "#/components/parameters/name"
+    put:
+      operationId: putConnector
+      summary: Create or change a connector
+      description: 403 if it has a `command` and the caller is not the operator.
+      tags: [connectors]
+      parameters:
+        - $ref: "#/components/parameters/dryRun"
+        - $ref: "#/components/parameters/ifMatch"
+      requestBody:
+        required: true
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/ConnectorDefinition"}}
+          application/yaml: {schema: {$ref: "#/components/schemas/ConnectorDefinition"}}
+      responses:
+        "200": {$ref: "#/components/responses/Connector"}
+        "201": {$ref: "#/components/responses/Connector"}
+        default: {$ref: "#/components/responses/Problem"}
+    get:
+      operationId: getConnector
+      summary: Get a connector
+      tags: [connectors]
+      responses:
+        "200": {$ref: "#/components/responses/Connector"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteConnector
+      summary: Delete a connector
+      tags: [connectors]
+      responses:
+        "204": {description: It is gone.}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/connectors/{name}/tools:
+    get:
+      operationId: listTools
+      summary: List a connector's tools with their classes
+      description: >-
+        An MCP server is asked. 409 if it lacks a secret, and 502 if it does not answer.
+      tags: [connectors]
+      parameters:
+        - $ref: "#/components/parameters/name"
+      responses:
+        "200":
+          description: Every tool, with warnings if an MCP server's list is incomplete.
+          content:
+            application/json:
+              schema:
+                allOf: [{$ref: "#/components/schemas/Page"}]
+                properties:
+                  items: {items: {$ref: "#/components/schemas/Tool"}}
+                  warnings: {$ref: "#/components/schemas/Findings"}
+        default: {$ref: "#/components/responses/Problem"}
+
   /v1/secrets:
     get:
       operationId: listSecrets
@@ -570,6 +664,316 @@ paths:
       tags: [secrets]
       responses:
         "204": {description: It is gone.}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/library:
+    get:
+      operationId: listFiles
+      summary: List the Library's files, in the order of their paths
+      tags: [library]
+      parameters:
+        - {name: prefix, in: query, description: The start of their paths., schema: {type: string}}
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200":
+          description: A page of files.
+          content:
+            application/json:
+              schema:
+                allOf: [{$ref: "#/components/schemas/Page"}]
+                properties: {items: {items: {$ref: "#/components/schemas/File"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/library/{path}:
+    parameters:
+      - name: path
+        in: path
+        required: true
+        description: May hold slashes.
+        schema: {type: string}
+    put:
+      operationId: putFile
+      summary: Create or replace a file
+      description: 409 if a folder, a file or a link is in the way.
+      tags: [library]
+      requestBody:
+        content: {application/octet-stream: {schema: {}}}
+      responses:
+        "200":
+          description: It was replaced.
+          content: {application/json: {schema: {$ref: "#/components/schemas/File"}}}
+        "201":
+          description: It was created.
+          content: {application/json: {schema: {$ref: "#/components/schemas/File"}}}
+        default: {$ref: "#/components/responses/Problem"}
+    get:
+      operationId: getFile
+      summary: Get a file's bytes
+      tags: [library]
+      responses:
+        "200":
+          description: The file.
+          content: {application/octet-stream: {schema: {}}}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteFile
+      summary: Delete a file
+      tags: [library]
+      responses:
+        "204": {description: It is gone.}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/me:
+    get:
+      operationId: getMe
+      summary: Get the member whom the key belongs to
+      tags: [people]
+      responses:
+        "200":
+          description: The member, and the name of their workspace.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Me"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/members:
+    get:
+      operationId: listMembers
+      summary: List members
+      tags: [people]
+      parameters:
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200":
+          description: A page of members.
+          content:
+            application/json:
+              schema:
+                allOf: [{$ref: "#/components/schemas/Page"}]
+                properties: {items: {items: {$ref: "#/components/schemas/Member"}}}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: createMember
+      summary: Add a member, with a first key
+      description: >-
+        `email` is required. 409 if another member has it. Only an owner may make an owner.
+      tags: [people]
+      parameters:
+        - $ref: "#/components/parameters/idempotencyKey"
+      requestBody:
+        required: true
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/MemberFields"}}
+      responses:
+        "201":
+          description: The member. The key is shown only here.
+          content: {application/json: {schema: {$ref: "#/components/schemas/NewMember"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/members/{id}:
+    parameters:
+      - $ref: "#/components/parameters/id"
+    get:
+      operationId: getMember
+      summary: Get a member
+      tags: [people]
+      responses:
+        "200":
+          description: The member.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Member"}}}
+        default: {$ref: "#/components/responses/Problem"}
+    patch:
+      operationId: changeMember
+      summary: Change the given fields of a member
+      description: >-
+        A member may change their own `name` and `commit_credit`; the rest takes an admin, and an
+        owner takes an owner. 409 if the last owner or the operator would step down.
+      tags: [people]
+      requestBody:
+        required: true
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/MemberFields"}}
+      responses:
+        "200":
+          description: The member.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Member"}}}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteMember
+      summary: Remove a member, and revoke their keys
+      description: 409 for the last owner and for the operator.
+      tags: [people]
+      responses:
+        "204": {description: It is gone.}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/keys:
+    get:
+      operationId: listKeys
+      summary: List your API keys, or as an admin everyone's
+      tags: [people]
+      parameters:
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200":
+          description: A page of keys, without their text.
+          content:
+            application/json:
+              schema:
+                allOf: [{$ref: "#/components/schemas/Page"}]
+                properties: {items: {items: {$ref: "#/components/schemas/Key"}}}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: createKey
+      summary: Make an API key
+      tags: [people]
+      parameters:
+        - $ref: "#/components/parameters/idempotencyKey"
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                name: {type: string, description: What it is for.}
+                member_id: {type: string, description: Whose it is; the caller's by default.}
+      responses:
+        "201":
+          description: The key. Its text is shown only here.
+          content: {application/json: {schema: {$ref: "#/components/schemas/NewKey"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/keys/{id}:
+    delete:
+      operationId: revokeKey
+      summary: Revoke an API key at once
+      description: 409 if no owner would have a key left.
+      tags: [people]
+      parameters:
+        - $ref: "#/components/parameters/id"
+      responses:
+        "204": {description: It no longer works.}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/workspace:
+    get:
+      operationId: getOwnWorkspace
+      summary: Get the key's workspace
+      tags: [workspaces]
+      responses:
+        "200": {$ref: "#/components/responses/Workspace"}
+        default: {$ref: "#/components/responses/Problem"}
+    patch:
+      operationId: changeOwnWorkspace
+      summary: Change the given settings; null puts one back to its default
+      description: 403 if anyone but the operator changes a setting that is the operator's.
+      tags: [workspaces]
+      requestBody:
+        required: true
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/WorkspaceSettings"}}
+          application/yaml: {schema: {$ref: "#/components/schemas/WorkspaceSettings"}}
+      responses:
+        "200": {$ref: "#/components/responses/Workspace"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/usage:
+    get:
+      operationId: getUsage
+      summary: Break spend down by day, automation and model
+      tags: [workspaces]
+      parameters:
+        - name: from
+          in: query
+          description: The first day, in UTC. By default 30 days before `to`.
+          schema: {$ref: "#/components/schemas/Day"}
+        - name: to
+          in: query
+          description: The last day. By default today.
+          schema: {$ref: "#/components/schemas/Day"}
+        - $ref: "#/components/parameters/automation"
+      responses:
+        "200":
+          description: The spend of at most 366 days.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Usage"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/audit:
+    get:
+      operationId: listAudit
+      summary: List who changed or decided what
+      tags: [workspaces]
+      parameters:
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200":
+          description: A page of entries.
+          content:
+            application/json:
+              schema:
+                allOf: [{$ref: "#/components/schemas/Page"}]
+                properties: {items: {items: {$ref: "#/components/schemas/AuditEntry"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/workspaces:
+    get:
+      operationId: listWorkspaces
+      summary: List every workspace, as the operator
+      tags: [workspaces]
+      parameters:
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200":
+          description: A page of workspaces.
+          content:
+            application/json:
+              schema:
+                allOf: [{$ref: "#/components/schemas/Page"}]
+                properties: {items: {items: {$ref: "#/components/schemas/Workspace"}}}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: createWorkspace
+      summary: Make a workspace with its first owner, as the operator
+      description: 409 if the name is taken.
+      tags: [workspaces]
+      parameters:
+        - $ref: "#/components/parameters/idempotencyKey"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              allOf: [{$ref: "#/components/schemas/WorkspaceSettings"}]
+              required: [name]
+              properties:
+                name: {type: string, pattern: "^[a-z0-9-]+$"}
+                owner:
+                  type: object
+                  properties:
+                    name: {type: string, default: Owner}
+                    email: {type: string, default: owner@localhost}
+      responses:
+        "201":
+          description: The workspace. Its owner's key is shown only here.
+          content: {application/json: {schema: {$ref: "#/components/schemas/NewWorkspace"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/workspaces/{name}:
+    parameters:
+      - $ref: "#/components/parameters/name"
+    get:
+      operationId: getWorkspace
+      summary: Get any workspace, as the operator
+      tags: [workspaces]
+      responses:
+        "200": {$ref: "#/components/responses/Workspace"}
+        default: {$ref: "#/components/responses/Problem"}
+    patch:
+      operationId: changeWorkspace
+      summary: Change any workspace's settings, as the operator
+      tags: [workspaces]
+      requestBody:
+        required: true
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/WorkspaceSettings"}}
+          application/yaml: {schema: {$ref: "#/components/schemas/WorkspaceSettings"}}
+      responses:
+        "200": {$ref: "#/components/responses/Workspace"}
         default: {$ref: "#/components/responses/Problem"}
 
   /v1/filters/test:
@@ -660,6 +1064,11 @@ components:
       in: query
       description: Check the definition and answer as usual, but save nothing.
       schema: {type: boolean, default: false}
+    rehearse:
+      name: dry_run
+      in: query
+      description: Rehearse. Reads and models run, and each write is only recorded.
+      schema: {type: boolean, default: false}
     ifMatch:
       name: If-Match
       in: header
@@ -733,6 +1142,13 @@ components:
       description: The model.
       headers: {ETag: {$ref: "#/components/headers/ETag"}}
       content: {application/json: {schema: {$ref: "#/components/schemas/Model"}}}
+    Connector:
+      description: The connector.
+      headers: {ETag: {$ref: "#/components/headers/ETag"}}
+      content: {application/json: {schema: {$ref: "#/components/schemas/Connector"}}}
+    Workspace:
+      description: The workspace.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Workspace"}}}
     Secret:
       description: The secret, without its value.
       headers: {ETag: {$ref: "#/components/headers/ETag"}}
@@ -755,7 +1171,10 @@ components:
     OptionalTime: {type: [string, "null"], format: date-time}
     OptionalText: {type: [string, "null"]}
     Duration: {type: string, examples: [90s, 1h30m, 7d]}
+    Day: {type: string, format: date}
     Dollars: {type: number, minimum: 0}
+    OptionalDollars: {type: [number, "null"], minimum: 0}
+    Texts: {type: [array, string], items: {type: string}, description: One text stands for a list.}
     Headers: {type: object, additionalProperties: {type: string}}
     Credential:
       type: string
@@ -809,11 +1228,35 @@ components:
         steps: {type: array, maxItems: 500, items: {$ref: "#/components/schemas/Step"}}
         prompt: {type: string, description: One agent step in place of `steps`.}
         model: {type: string, description: The model for `prompt`.}
+        tools: {$ref: "#/components/schemas/Texts", description: The tools for `prompt`.}
         output: {description: Any JSON with templates. By default the last step's output.}
         autonomy:
           type: object
-          propertyNames: {$ref: "#/components/schemas/ActionClass"}
-          additionalProperties: {enum: [auto, ask, deny]}
+          properties:
+            read: {$ref: "#/components/schemas/AutonomyLevel"}
+            sandbox: {$ref: "#/components/schemas/AutonomyLevel"}
+            write: {$ref: "#/components/schemas/AutonomyLevel"}
+            destructive: {$ref: "#/components/schemas/AutonomyLevel", default: ask}
+            payment: {$ref: "#/components/schemas/AutonomyLevel", default: ask}
+            earn_after: {type: integer, minimum: 1, default: 10}
+        guardrails: {type: array, items: {$ref: "#/components/schemas/Guardrail"}}
+        budget:
+          type: object
+          properties:
+            cost_usd: {$ref: "#/components/schemas/Dollars", default: 5}
+            daily_usd: {$ref: "#/components/schemas/Dollars"}
+            wall_clock: {$ref: "#/components/schemas/Duration", default: 24h}
+            execution: {$ref: "#/components/schemas/Duration", default: 30m}
+            count_approval_time: {type: boolean, default: false}
+        sandbox:
+          type: object
+          properties:
+            network: {$ref: "#/components/schemas/Texts"}
+            library: {enum: [none, read_only, read_write], default: none}
+            repo:
+              type: object
+              required: [connector, name]
+              properties: {connector: {type: string}, name: {type: string}, ref: {type: string}}
         concurrency:
           type: object
           properties:
@@ -845,17 +1288,32 @@ components:
         missed: {enum: [latest, skip, all], default: latest}
         interval: {$ref: "#/components/schemas/Duration"}
         filter: {type: string}
-        sender: {enum: [github, gitlab, linear, stripe, slack, plain_com, standard_webhooks]}
+        connector: {type: string, description: Whose events it listens to.}
+        sender: {$ref: "#/components/schemas/Sender"}
         signing_secret: {$ref: "#/components/schemas/Credential"}
         events: {type: array, items: {type: string}}
         dedupe_by: {type: string, description: A path in the payload.}
         dedupe_window: {$ref: "#/components/schemas/Duration", default: 30d}
         body_dedupe_window: {$ref: "#/components/schemas/Duration", default: 24h}
-    TriggerType: {enum: [on_demand, webhook, schedule, continuous]}
+    TriggerType: {enum: [on_demand, webhook, schedule, continuous, event]}
+    Sender: {enum: [github, gitlab, linear, stripe, slack, plain_com, standard_webhooks]}
     ActionClass: {enum: [read, sandbox, write, destructive, payment]}
+    AutonomyLevel: {enum: [auto, ask, deny, earn], description: Only `write` can be earned.}
+    Guardrail:
+      type: object
+      required: [rule]
+      properties:
+        rule: {type: string, description: In plain language.}
+        scope:
+          type: object
+          description: Without one, the rule covers every action.
+          properties: {category: {type: string}, connector: {type: string}, tool: {type: string}}
+        match: {type: [string, boolean], description: A filter. Without one, a model judges.}
     Step:
       type: object
-      description: Has one of `set`, `http`, `agent`, `wait`, `each` and `fail`, or only `approval`.
+      description: >-
+        Has one of `set`, `http`, `action`, `agent`, `shell`, `wait`, `each` and `fail`, or only
+        `approval`.
       required: [id]
       properties:
         id: {type: string}
@@ -877,12 +1335,24 @@ components:
         on_error: {enum: [fail, continue]}
         set: {description: Any JSON with templates.}
         http: {$ref: "#/components/schemas/HttpStep"}
+        action:
+          type: object
+          required: [connector, tool]
+          properties:
+            connector: {type: string}
+            tool: {type: string}
+            with: {type: [object, string], description: "The arguments, with templates."}
+        shell:
+          type: object
+          required: [run]
+          properties: {run: {type: string}, env: {type: object}, stdin: {}}
         agent:
           type: object
           required: [prompt]
           properties:
             prompt: {type: string}
             model: {type: string, default: default}
+            tools: {$ref: "#/components/schemas/Texts"}
             max_turns: {type: integer, default: 50}
             output_schema: {type: object}
         wait:
@@ -913,16 +1383,17 @@ components:
         multipart: {}
         body: {}
         accept: {type: array, items: {type: integer}}
-        paginate:
-          type: object
-          properties:
-            items: {type: string}
-            next: {type: string}
-            param: {type: string}
-            while: {type: string}
-            max_pages: {type: integer, default: 100}
+        paginate: {$ref: "#/components/schemas/Pagination"}
         class: {$ref: "#/components/schemas/ActionClass"}
         cost_usd: {$ref: "#/components/schemas/Dollars"}
+    Pagination:
+      type: object
+      properties:
+        items: {type: string}
+        next: {type: string}
+        param: {type: string}
+        while: {type: string}
+        max_pages: {type: integer, default: 100}
     Automation:
       allOf:
         - $ref: "#/components/schemas/AutomationDefinition"
@@ -951,6 +1422,29 @@ components:
         created_at: {$ref: "#/components/schemas/Time"}
         created_by: {type: string}
         definition: {$ref: "#/components/schemas/AutomationDefinition"}
+    Trust:
+      type: object
+      required: [read, sandbox, write, destructive, payment]
+      properties:
+        read: {$ref: "#/components/schemas/ClassRecord"}
+        sandbox: {$ref: "#/components/schemas/ClassRecord"}
+        write:
+          allOf: [{$ref: "#/components/schemas/ClassRecord"}]
+          required: [streak, earn_after, earned]
+          properties:
+            streak: {type: integer, description: Approvals in a row.}
+            earn_after: {type: integer}
+            earned: {type: boolean, description: The level is `earn` and it no longer asks.}
+        destructive: {$ref: "#/components/schemas/ClassRecord"}
+        payment: {$ref: "#/components/schemas/ClassRecord"}
+    ClassRecord:
+      type: object
+      required: [level, approved, rejected, blocked]
+      properties:
+        level: {$ref: "#/components/schemas/AutonomyLevel"}
+        approved: {type: integer}
+        rejected: {type: integer}
+        blocked: {type: integer}
 
     ModelDefinition:
       type: object
@@ -958,7 +1452,7 @@ components:
       properties:
         kind: {const: model}
         name: {type: string}
-        api: {enum: [openai_chat]}
+        api: {enum: [openai_chat, openai_responses, anthropic], default: openai_chat}
         base_url: {type: string}
         model: {type: string}
         api_key: {$ref: "#/components/schemas/Credential"}
@@ -977,6 +1471,67 @@ components:
       allOf:
         - $ref: "#/components/schemas/ModelDefinition"
         - $ref: "#/components/schemas/Saved"
+    ConnectorDefinition:
+      type: object
+      properties:
+        kind: {const: connector}
+        name: {type: string, pattern: "^[a-z0-9_-]+$"}
+        type: {enum: [http, mcp, github, slack, plain_com], default: http}
+        description: {type: string}
+        category: {type: string, description: A word that a guardrail's scope can name.}
+        base_url: {type: string}
+        git_url: {type: string, description: Where a sandbox clones from; for `github`.}
+        token: {$ref: "#/components/schemas/Credential"}
+        headers: {type: object, description: Their templates can name only secrets.}
+        encoding: {$ref: "#/components/schemas/Encoding"}
+        fail_if: {type: string}
+        tools: {type: array, items: {$ref: "#/components/schemas/HttpTool"}}
+        url: {type: string, description: An MCP server's address.}
+        command: {type: array, items: {type: string}, description: Or the program that is one.}
+        env: {type: object}
+        classes:
+          type: object
+          description: By an MCP tool's name, or a pattern with `*`.
+          additionalProperties: {$ref: "#/components/schemas/ActionClass"}
+        trust_annotations: {type: boolean, default: false}
+        signing_secret: {$ref: "#/components/schemas/Credential"}
+        sender: {$ref: "#/components/schemas/Sender"}
+    Encoding: {enum: [json, form, multipart]}
+    HttpTool:
+      type: object
+      required: [name]
+      properties:
+        name: {type: string}
+        description: {type: string}
+        method: {type: string}
+        path: {type: string, examples: ["/orders/{id}"]}
+        graphql: {type: string}
+        encoding: {$ref: "#/components/schemas/Encoding"}
+        input_schema: {type: object}
+        class: {$ref: "#/components/schemas/ActionClass"}
+        idempotent: {type: boolean}
+        cost_usd: {$ref: "#/components/schemas/Dollars"}
+        paginate: {$ref: "#/components/schemas/Pagination"}
+        fail_if: {type: string, description: A filter that turns a reply into a failure.}
+    Connector:
+      allOf:
+        - $ref: "#/components/schemas/ConnectorDefinition"
+        - $ref: "#/components/schemas/Saved"
+      required: [type, events_url]
+      properties:
+        events_url:
+          $ref: "#/components/schemas/OptionalText"
+          description: Null without a `signing_secret`, and for a viewer.
+    Tool:
+      type: object
+      required: [name, class, description, idempotent, cost_usd, input_schema]
+      properties:
+        name: {type: string}
+        class: {$ref: "#/components/schemas/ActionClass"}
+        description: {type: string}
+        idempotent: {type: boolean}
+        cost_usd: {$ref: "#/components/schemas/Dollars"}
+        input_schema: {type: [object, "null"]}
     SecretDefinition:
       type: object
       properties:
@@ -987,6 +1542,115 @@ components:
       required: [shared]
       properties:
         shared: {type: boolean}
+    File:
+      type: object
+      required: [path, size, updated_at]
+      properties:
+        path: {type: string}
+        size: {type: integer, description: In bytes.}
+        updated_at: {$ref: "#/components/schemas/Time"}
+
+    MemberFields:
+      type: object
+      properties:
+        name: {type: string, description: The email by default.}
+        email: {type: string}
+        role: {enum: [viewer, member, admin, owner], default: member}
+        commit_credit: {type: boolean, default: true}
+        slack_user_id: {$ref: "#/components/schemas/OptionalText"}
+    Member:
+      allOf: [{$ref: "#/components/schemas/MemberFields"}]
+      required: [id, name, email, role, operator, commit_credit, slack_user_id, created_at]
+      properties:
+        id: {type: string}
+        operator: {type: boolean}
+        created_at: {$ref: "#/components/schemas/Time"}
+    Me:
+      allOf: [{$ref: "#/components/schemas/Member"}]
+      required: [workspace]
+      properties: {workspace: {type: string}}
+    NewMember:
+      allOf: [{$ref: "#/components/schemas/Member"}]
+      required: [key]
+      properties: {key: {type: string}}
+    Key:
+      type: object
+      required: [id, name, member_id, email, created_at]
+      properties:
+        id: {type: string}
+        name: {$ref: "#/components/schemas/OptionalText"}
+        member_id: {type: string}
+        email: {type: string}
+        created_at: {$ref: "#/components/schemas/Time"}
+    NewKey:
+      allOf: [{$ref: "#/components/schemas/Key"}]
+      required: [key]
+      properties: {key: {type: string}}
+
+    WorkspaceSettings:
+      type: object
+      description: Only the operator may change the last four.
+      properties:
+        guardrails: {type: [array, "null"], items: {$ref: "#/components/schemas/Guardrail"}}
+        judge_model: {$ref: "#/components/schemas/OptionalText", default: default}
+        monthly_usd: {$ref: "#/components/schemas/OptionalDollars"}
+        commit_credit: {type: [boolean, "null"], default: true}
+        credits_usd: {$ref: "#/components/schemas/OptionalDollars", description: What is left.}
+        sandbox_usd_per_hour: {$ref: "#/components/schemas/OptionalDollars", default: 0}
+        min_interval: {$ref: "#/components/schemas/OptionalText", description: A duration.}
+        max_enabled_automations: {type: [integer, "null"], minimum: 0}
+    Workspace:
+      allOf: [{$ref: "#/components/schemas/WorkspaceSettings"}]
+      required:
+        [name, guardrails, judge_model, monthly_usd, commit_credit, credits_usd,
+         sandbox_usd_per_hour, min_interval, max_enabled_automations, month_usd, created_at]
+      properties:
+        name: {type: string}
+        month_usd: {$ref: "#/components/schemas/Dollars", description: Spent this month.}
+        created_at: {$ref: "#/components/schemas/Time"}
+        warnings: {$ref: "#/components/schemas/Findings", description: Only from a PATCH.}
+    NewWorkspace:
+      allOf: [{$ref: "#/components/schemas/Workspace"}]
+      required: [key, owner]
+      properties:
+        key: {type: string}
+        owner: {$ref: "#/components/schemas/NewMember"}
+    Spend:
+      type: object
+      required: [cost_usd, calls, input_tokens, output_tokens]
+      properties:
+        cost_usd: {$ref: "#/components/schemas/Dollars"}
+        calls: {type: integer}
+        input_tokens: {type: integer}
+        output_tokens: {type: integer}
+    SpendByGroup:
+      type: array
+      items:
+        allOf: [{$ref: "#/components/schemas/Spend"}]
+        properties:
+          day: {$ref: "#/components/schemas/Day"}
+          automation: {type: string}
+          model: {$ref: "#/components/schemas/OptionalText", description: Null for a tool.}
+    Usage:
+      allOf: [{$ref: "#/components/schemas/Spend"}]
+      required: [from, to, reserved_usd, by_day, by_automation, by_model, items]
+      properties:
+        from: {$ref: "#/components/schemas/Day"}
+        to: {$ref: "#/components/schemas/Day"}
+        reserved_usd: {$ref: "#/components/schemas/Dollars", description: For calls under way.}
+        by_day: {$ref: "#/components/schemas/SpendByGroup"}
+        by_automation: {$ref: "#/components/schemas/SpendByGroup"}
+        by_model: {$ref: "#/components/schemas/SpendByGroup"}
+        items: {$ref: "#/components/schemas/SpendByGroup", description: By all three.}
+    AuditEntry:
+      type: object
+      required: [time, actor, action, subject, details]
+      properties:
+        time: {$ref: "#/components/schemas/Time"}
+        actor: {type: string, description: The member's email at the time.}
+        action: {type: string, examples: [automation.changed, approval.approved, key.revoked]}
+        subject: {type: string}
+        details: {type: object}
 
     Webhook:
       type: object
@@ -1005,7 +1669,7 @@ components:
       properties:
         id: {type: string}
         automation: {type: string}
-        type: {enum: [webhook, schedule, continuous, replay]}
+        type: {enum: [webhook, event, schedule, continuous, replay]}
         time: {$ref: "#/components/schemas/Time"}
         outcome: {$ref: "#/components/schemas/Outcome"}
         reason: {$ref: "#/components/schemas/OptionalText"}
@@ -1028,16 +1692,16 @@ components:
       properties:
         cause:
           enum:
-            [step_error, agent_reported, max_turns, timeout, denied, no_prompt, not_configured,
-             provider_limit, provider_auth, provider_error, interrupted, cancelled, rejected,
-             approval_expired]
+            [step_error, agent_reported, max_turns, timeout, cost_cap, wall_clock_cap, guardrail,
+             denied, no_prompt, not_configured, credits_exhausted, provider_limit, provider_auth,
+             provider_error, interrupted, cancelled, rejected, approval_expired]
         message: {type: string}
         step: {$ref: "#/components/schemas/OptionalText"}
     RunSummary:
       type: object
       required:
-        [id, automation, version, title, status, trigger, error, cost_usd, thread_id, retry_of,
-         created_at, started_at, ended_at]
+        [id, automation, version, title, status, trigger, error, cost_usd, dry_run, thread_id,
+         retry_of, created_at, started_at, ended_at]
       properties:
         id: {type: string}
         automation: {type: string}
@@ -1055,6 +1719,7 @@ components:
             headers: {$ref: "#/components/schemas/Headers", description: Not in lists.}
         error: {$ref: "#/components/schemas/RunError"}
         cost_usd: {$ref: "#/components/schemas/Dollars"}
+        dry_run: {type: boolean, description: It is a rehearsal.}
         thread_id: {$ref: "#/components/schemas/OptionalText"}
         retry_of: {$ref: "#/components/schemas/OptionalText"}
         created_at: {$ref: "#/components/schemas/Time"}
@@ -1085,6 +1750,7 @@ components:
         attempts: {type: integer}
         output: {}
         error: {$ref: "#/components/schemas/OptionalText"}
+        reason: {$ref: "#/components/schemas/OptionalText", description: Why it was skipped.}
         errors: {type: [array, "null"], description: The failed items of an `each`.}
         approval: {type: [object, "null"]}
         outcome_unknown: {type: boolean}
@@ -1101,9 +1767,9 @@ components:
         time: {$ref: "#/components/schemas/Time"}
         type:
           enum:
-            [run_queued, run_started, step_started, step_finished, prompt, reasoning, answer, call,
-             result, retry, verdict, approval_requested, decision, charge, waiting, event,
-             cancel_requested, run_finished]
+            [run_queued, run_started, step_started, step_finished, prompt, reasoning, answer,
+             tool_call, tool_result, trimmed, call, result, retry, verdict, rehearsed, warning,
+             approval_requested, decision, charge, waiting, event, cancel_requested, run_finished]
         step: {$ref: "#/components/schemas/OptionalText", examples: ["loop[3].send"]}
 
     ApprovalStatus: {enum: [pending, approved, rejected, expired, cancelled]}
@@ -1119,7 +1785,7 @@ components:
         run_title: {type: string}
         step: {type: string}
         status: {$ref: "#/components/schemas/ApprovalStatus"}
-        kind: {enum: [step, in_doubt]}
+        kind: {enum: [step, tool_call, in_doubt]}
         message: {type: string}
         action:
           type: object
@@ -1127,7 +1793,7 @@ components:
           required: [type]
           additionalProperties: true
           properties:
-            type: {enum: [http, agent, each, set, gate, wait, fail]}
+            type: {enum: [http, action, shell, agent, each, set, gate, wait, fail]}
         approvers: {type: array, items: {type: string}}
         created_at: {$ref: "#/components/schemas/Time"}
         expires_at: {$ref: "#/components/schemas/OptionalTime"}

@@ -5,21 +5,13 @@ import re
 import yaml
 from jsonschema import Draft202012Validator
 
-from makers import SECRET
-from support import PATIENCE, ROOT, eventually, problem
-from support.steps import read_step, write_step
+from makers import SECRET, hex_hmac
+from people import operations
+from support import PATIENCE, ROOT, eventually
+from support.model import tool, use
+from support.steps import gate, read_step, write_step
 
-METHODS = ("get", "put", "post", "delete")
 WAIT = {"wait": f"{PATIENCE}s"}
-
-
-def operations(document):
-    return {
-        (method, route)
-        for route, item in document["paths"].items()
-        for method in METHODS
-        if method in item
-    }
 
 
 def closed(node, is_base=False):
@@ -87,6 +79,14 @@ class Tour:
         return value
 
 
+def shop(url, **beside):
+    tools = [
+        {"name": "orders", "method": "GET", "path": "/orders", "description": "All of them"},
+        {"name": "refund", "method": "POST", "path": "/refunds", "class": "payment", "cost_usd": 1},
+    ]
+    return {"category": "commerce", "base_url": url, "tools": tools, **beside}
+
+
 def visit_resources(tour, model):
     definitions = {
         "secrets": {"value": "a-secret-value", "shared": True},
@@ -104,6 +104,7 @@ def visit_resources(tour, model):
             "model": "absent",
         },
     }
+    definitions["connectors"] = shop(model.url, token="an-inline-token", signing_secret=SECRET)
     for kind, definition in definitions.items():
         route = f"/v1/{kind}/{{name}}"
         tour(201, "put", route, "one", body=definition, query={"dry_run": "true"})
@@ -186,6 +187,81 @@ def visit_runs(tour, receiver):
     tour(200, "get", "/v1/automations")
 
 
+def visit_tools(tour, receiver, model):
+    connector = "/v1/connectors/{name}"
+    tour(201, "put", connector, "shop", body=shop(receiver.url))
+    tour(201, "put", connector, "chat", body={"type": "slack", "base_url": receiver.url})
+    for name in ("shop", "chat"):
+        assert tour(200, "get", f"{connector}/tools", name)["items"]
+
+    steps = [
+        {"id": "list", "action": {"connector": "shop", "tool": "orders", "with": {"page": 1}}},
+        {"id": "think", "agent": {"prompt": "Refund the last", "tools": ["shop"]}},
+        {"id": "never", "if": "stimulus.n == 0", "shell": {"run": "true", "env": {"A": "b"}}},
+    ]
+    controls = {
+        "autonomy": {"write": "earn", "earn_after": 3},
+        "guardrails": [{"rule": "No chat", "scope": {"connector": "chat"}, "match": True}],
+        "budget": {"cost_usd": 3, "daily_usd": 9},
+        "sandbox": {"library": "read_only"},
+    }
+    base = "/v1/automations/{name}"
+    tour(201, "put", base, "desk", body={"steps": steps, **controls})
+    refund = use(tool("shop__refund", {"order": 1}))
+    model.says(refund, "Done.", refund)
+    rehearsal = tour(200, "post", f"{base}/runs", "desk", query={**WAIT, "dry_run": "true"})
+    run = tour(202, "post", f"{base}/runs", "desk", query=WAIT)
+    (approval,) = tour(200, "get", "/v1/approvals", query={"run": run["id"]})["items"]
+    tour(200, "post", "/v1/approvals/{id}/reject", approval["id"], body={"stop": True})
+    for one in (rehearsal, tour.server.finished(run)):
+        tour(200, "get", "/v1/runs/{id}/transcript", one["id"])
+    tour(200, "get", f"{base}/trust", "desk")
+    assert tour(200, "get", "/v1/usage", query={"automation": "desk"})["by_model"]
+
+
+def visit_events(tour, receiver):
+    source = shop(receiver.url, signing_secret=SECRET, sender="github")
+    url = tour(201, "put", "/v1/connectors/{name}", "source", body=source)["events_url"]
+    listener = {"stimulus": {"type": "event", "connector": "source"}, "steps": [gate()]}
+    tour(201, "put", "/v1/automations/{name}", "listener", body=listener)
+    headers = {"X-GitHub-Event": "push", "X-Hub-Signature-256": "sha256=" + hex_hmac(SECRET, b"{}")}
+    tour(200, "post", "/hooks/{secret}", url.rsplit("/", 1)[1], body={}, key=None, headers=headers)
+    (entry,) = tour(200, "get", "/v1/automations/{name}/deliveries", "listener")["items"]
+    tour(200, "get", "/v1/runs/{id}", entry["run_id"])
+
+
+def visit_library(tour):
+    file = ("/v1/library/{path}", "notes/today.txt")
+    tour(201, "put", *file, data=b"one")
+    tour(200, "put", *file, data=b"two")
+    assert tour(200, "get", *file) == "two"
+    assert tour(200, "get", "/v1/library", query={"prefix": "notes/"})["items"]
+    tour(204, "delete", *file)
+
+
+def visit_people(tour):
+    tour(200, "get", "/v1/me")
+    member = tour(201, "post", "/v1/members", body={"email": "a@example.com", "role": "admin"})
+    tour(200, "patch", "/v1/members/{id}", member["id"], body={"slack_user_id": "U1"})
+    tour(200, "get", "/v1/members/{id}", member["id"])
+    key = tour(201, "post", "/v1/keys", body={"member_id": member["id"]})
+    for listed in ("members", "keys"):
+        tour(200, "get", f"/v1/{listed}")
+    tour(204, "delete", "/v1/keys/{id}", key["id"])
+    tour(204, "delete", "/v1/members/{id}", member["id"])
+
+    settings = {"guardrails": [{"rule": "Be kind"}], "monthly_usd": 9, "judge_model": "absent"}
+    assert tour(200, "patch", "/v1/workspace", body=settings)["warnings"]
+    tour(200, "get", "/v1/workspace")
+    second = {"name": "second", "owner": {"email": "b@example.com"}, "credits_usd": 2.5}
+    tour(201, "post", "/v1/workspaces", body=second)
+    limits = {"min_interval": "1h", "max_enabled_automations": 3, "credits_usd": None}
+    tour(200, "patch", "/v1/workspaces/{name}", "second", body=limits)
+    tour(200, "get", "/v1/workspaces/{name}", "second")
+    tour(200, "get", "/v1/workspaces")
+    tour(200, "get", "/v1/audit", query={"limit": 1000})
+
+
 def test_every_route_answers_as_the_document_says(server, receiver, model):
     tour = Tour(server)
     for route in ("/", "/healthz", "/readyz", "/openapi.json"):
@@ -198,6 +274,10 @@ def test_every_route_answers_as_the_document_says(server, receiver, model):
     visit_webhooks(tour)
     model.save_to(server)
     visit_runs(tour, receiver)
+    visit_tools(tour, receiver, model)
+    visit_events(tour, receiver)
+    visit_library(tour)
+    visit_people(tour)
     assert tour.visited == operations(tour.document)
 
 
@@ -206,15 +286,3 @@ def test_the_served_document_is_the_file_and_its_schemas_are_valid(server):
     assert document == yaml.safe_load((ROOT / "net/gateway/openapi.yaml").read_text())
     for schema in document["components"]["schemas"].values():
         Draft202012Validator.check_schema(schema)
-
-
-def test_every_v1_route_refuses_a_missing_or_wrong_key(server):
-    document = server.read("/openapi.json")
-    guarded = [one for one in operations(document) if one[1].startswith("/v1/")]
-    assert len(guarded) > 30
-    for method, route in guarded:
-        assert "security" not in document["paths"][route][method]
-        for key in (None, "wrong", server.key[:-1]):
-            reply = server.request(method.upper(), re.sub(r"\{\w+\}", "x", route), key=key)
-            problem(reply, 401)
-            assert reply.headers["WWW-Authenticate"].startswith("Bearer")
