@@ -71,6 +71,10 @@ std::string_view api_call::bearer() const {
              : std::string_view{};
 }
 
+bool api_call::is_revoked() const {
+  return core().node().workspaces()->member_with_key(bearer()) == nullptr;
+}
+
 void api_call::guarded(const handler& work) {
   try {
     work(*this);

@@ -32,6 +32,8 @@ struct api_call {
   /// The caller's workspace, as it is now.
   [[nodiscard]] std::shared_ptr<const workspace_view> home() const;
   [[nodiscard]] std::string_view bearer() const;
+  /// For a request that is held open, and so may outlast its key.
+  [[nodiscard]] bool is_revoked() const;
 
   /// Runs `work`, and turns what it throws into the reply.
   void guarded(const handler& work);

@@ -56,10 +56,13 @@ void put_automation(api_call& call) {
     add_warnings(save, read->admin_only);
   if (!read->admin_only.empty() || std::ranges::any_of(read->references, &reference::by_step))
     save.rests_on = save_request::authority::admin;
-  tell_with_seat(
-      call, save_automation{std::move(save),
-                            std::make_shared<automation_definition>(std::move(read->definition)),
-                            entropy_for_tokens()});
+  save_automation command{std::move(save),
+                          std::make_shared<automation_definition>(std::move(read->definition)),
+                          entropy_for_tokens()};
+  if (command.definition->enabled)
+    tell_with_seat(call, std::move(command));
+  else
+    tell(call, std::move(command));
 }
 
 void get_automation(api_call& call) {

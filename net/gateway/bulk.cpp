@@ -83,8 +83,6 @@ private:
 };
 
 void act_in_bulk(const api_call& call, bulk_action action) {
-  if (query_flag(call, "dry_run"))
-    refuse(400, "`dry_run` in the query: runs are rehearsed one at a time, not in bulk");
   std::string name;
   read_fields(call, [&](reading::object_reader& body) {
     name = body.require("automation").filled_text().value_or("");

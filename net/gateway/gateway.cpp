@@ -1,5 +1,6 @@
 #include "net/gateway/gateway.hpp"
 
+#include "net/gateway/arguments.hpp"
 #include "net/gateway/routes.hpp"
 
 #include <fmt/core.h>
@@ -18,7 +19,7 @@ std::shared_ptr<const member_record> authenticate(const api_call& call) {
                 "owner.key, in the server's data folder.");
   auto member = call.core().node().workspaces()->member_with_key(key);
   if (!member)
-    refuse(401, "That is not an API key of this server.");
+    refuse(401, "That is not an API key of this server, or it has been revoked.");
   return member;
 }
 
@@ -29,10 +30,16 @@ void dispatch(api_call& call) {
     call.caller = authenticate(call);
   const auto& found = find_route(incoming, call.names);
   if (found.open_to == audience::server_operator && !call.caller->is_operator)
-    refuse(403, "Only the server's operator may do this.");
+    refuse(403, "Only the server's operator may do this. Their key is in the file owner.key, in "
+                "the server's data folder.");
   if (found.needs && call.caller->role < *found.needs)
-    refuse(403, fmt::format("This takes the role {}, and {} has the role {}.",
-                            name_of(*found.needs), call.caller->email, name_of(call.caller->role)));
+    refuse(403,
+           fmt::format("This takes the role {0}, and {1} has the role {2}. An admin can change "
+                       "that with `reeve member set {1} --role {0}`.",
+                       name_of(*found.needs), call.caller->email, name_of(call.caller->role)));
+  if (call.caller && found.method != "GET" && !has_dry_run(found) && query_flag(call, "dry_run"))
+    refuse(400, "`dry_run` in the query: only saving a definition, and starting, retrying or "
+                "replaying one run, can be rehearsed. Nothing was done.");
   if (found.does == effort::starts_work && call.core().overloaded())
     refuse(429, "The server has more work than it can take. Try again shortly.");
   auto& pool = call.api->pool_for(incoming.body.size(), incoming.header("content-encoding"));

@@ -36,7 +36,7 @@ void save(const api_call& call, save_member command) {
     command.commit_credit = body.get("commit_credit").flag();
     const auto slack = body.get_even_null("slack_user_id");
     command.slack_user_id = slack && slack.value().is_null() ? "" : read_label(slack);
-    for (const auto* shown : {"id", "operator", "created_at"})
+    for (const auto* shown : {"id", "operator", "created_at", "workspace"})
       body.drop(shown);
   });
   tell_workspace(call, std::move(command));

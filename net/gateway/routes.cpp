@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace reeve::api {
 namespace {
 
@@ -123,6 +125,11 @@ bool fits(std::string_view pattern, const std::vector<std::string>& segments,
 
 std::span<const route> all_routes() {
   return routes;
+}
+
+bool has_dry_run(const route& one) {
+  constexpr std::array handlers{put_automation, put_resource, post_run, post_retry, post_replay};
+  return std::ranges::count(handlers, one.handler) > 0;
 }
 
 const route& find_route(const request& incoming, std::vector<std::string>& names) {

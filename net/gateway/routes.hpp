@@ -30,6 +30,9 @@ struct route {
 
 std::span<const route> all_routes();
 
+/// Whether the route honours `?dry_run`.
+bool has_dry_run(const route& one);
+
 /// Fills `names` from the path, or refuses the request with 404 or 405.
 const route& find_route(const request& incoming, std::vector<std::string>& names);
 

@@ -39,16 +39,11 @@ public:
 private:
   void stay_open() {
     call_.line->hold(heartbeat, [self = shared_from_this()](bool stopping) {
-      if (stopping || !self->is_still_allowed())
+      if (stopping || self->call_.is_revoked())
         return self->call_.line->close_stream();
       self->call_.line->write(":\n\n", [] {});
       self->stay_open();
     });
-  }
-
-  /// The key may be revoked while the stream is open.
-  [[nodiscard]] bool is_still_allowed() const {
-    return call_.core().node().workspaces()->member_with_key(call_.bearer()) != nullptr;
   }
 
   void add_text(std::string_view step, std::string_view text) {
@@ -83,7 +78,7 @@ private:
     has_news_ = false;
     lock.unlock();
     const auto run =
-        is_still_allowed() ? find_run(call_.rows(), call_.workspace(), run_) : std::nullopt;
+        call_.is_revoked() ? std::nullopt : find_run(call_.rows(), call_.workspace(), run_);
     auto piece = run ? next_piece(*run) : "";
     if (!piece.empty())
       return call_.line->write(std::move(piece), [self = shared_from_this()] { self->go_on(); });

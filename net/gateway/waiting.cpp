@@ -42,6 +42,8 @@ private:
   }
 
   void look(bool time_is_up) const {
+    if (call_.is_revoked())
+      refuse(401, "The key was revoked while this request waited.");
     const auto run = call_.run_named(to_string(run_));
     if (time_is_up || is_settled(run.status))
       call_.line->reply(to_response(answer_with_run(status_after_waiting(run.status), call_.rows(),

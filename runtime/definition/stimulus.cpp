@@ -18,7 +18,8 @@ constexpr std::array<std::string_view, 3> missed_names{"latest", "skip", "all"};
 void check_period(const field& source, duration period, duration min_interval) {
   if (period < min_interval)
     source.refuse(fmt::format("this fires as often as every {}, and the minimum interval is {}; "
-                              "the server's --min-interval flag changes that",
+                              "the operator changes that with the workspace's `min_interval`, or "
+                              "else the server's --min-interval flag",
                               format_duration(period), format_duration(min_interval)));
 }
 

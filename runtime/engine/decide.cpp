@@ -56,6 +56,8 @@ void decide_once(turn& now, const Message& sent) {
   decide(now, sent.to, sent.command);
   if (!now.reply.refused())
     remember(now, std::move(key), *claim);
+  else if (first) // A request that was refused does not use its key up.
+    now.rows.erase(std::move(key));
 }
 
 } // namespace

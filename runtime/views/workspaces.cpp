@@ -69,7 +69,7 @@ std::string view_member(const member_record& member) {
 std::string view_key(std::uint64_t number, const api_key_record& key, const member_record& holder) {
   return object_writer{}
       .text("id", to_string(numbered::api_key, holder.workspace, number))
-      .text("name", key.name)
+      .text_or_null("name", key.name)
       .text("member_id", to_string(numbered::member, holder.workspace, holder.number))
       .text("email", holder.email)
       .time("created_at", key.created_at)

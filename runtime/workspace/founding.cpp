@@ -14,16 +14,34 @@ namespace {
 constexpr std::uint64_t first_member = 1;
 constexpr std::uint64_t first_key = 1;
 
+/// Whether `credits_usd` is the balance as an earlier view showed it. Setting that again would give
+/// back what has been spent since.
+bool repeats_old_balance(const json::object& changes, const json::value& shown) {
+  const auto dollars = [](const json::value* amount) -> std::optional<money> {
+    if (amount != nullptr)
+      if (const auto read = money_from_json(*amount))
+        return *read;
+    return std::nullopt;
+  };
+  const auto old_credit = dollars(changes.if_contains("credits_usd"));
+  const auto old_spend = dollars(changes.if_contains("month_usd"));
+  const auto spend = dollars(member(shown, "month_usd"));
+  return old_credit && old_spend && spend && *old_spend <= *spend &&
+         std::max<money>(*old_credit - (*spend - *old_spend), 0) ==
+             dollars(member(shown, "credits_usd"));
+}
+
 /// Leaves out what GET adds and what stays as it is, so that a view can be sent back.
 json::object real_changes(const json::object& changes, const json::value& shown) {
   json::object real;
   for (const auto& [key, value] : changes) {
     const auto* before = member(shown, key);
-    const bool is_added =
-        key == "name" || key == "created_at" || key == "month_usd" || key == "warnings";
+    const bool is_added = key == "created_at" || key == "month_usd" || key == "warnings";
     if (!is_added && (before == nullptr || !same_json(*before, value)))
       real[key] = value;
   }
+  if (repeats_old_balance(changes, shown))
+    real.erase("credits_usd");
   return real;
 }
 
@@ -33,7 +51,10 @@ apply(const workspace_turn& workspace, workspace_record& record, const json::obj
   auto& now = workspace.now;
   for (const auto key : operators_settings) {
     if (changes.contains(key) && !now.caller->is_operator) {
-      now.refuse(403, fmt::format("Only the server's operator may set `{}`.", key));
+      now.refuse(403,
+                 fmt::format("Only the server's operator may set `{0}`, with `reeve workspace set "
+                             "{0}=VALUE --workspace {1}`.",
+                             key, record.name));
       return std::nullopt;
     }
   }
@@ -105,6 +126,10 @@ void handle(const workspace_turn& workspace, const change_settings& command) {
   if (command.changes.empty())
     return now.respond(200, show());
   const auto changes = real_changes(command.changes, stored_json(show()));
+  if (changes.contains("name"))
+    return now.refuse(
+        422, "The settings are not valid.",
+        {{"name", fmt::format("this workspace is \"{}\", and cannot be renamed", record.name)}});
   auto read = apply(workspace, record, changes);
   if (!read)
     return;

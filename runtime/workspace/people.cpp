@@ -1,5 +1,6 @@
 #include "runtime/base/digest.hpp"
 #include "runtime/base/text.hpp"
+#include "runtime/records/stored_text.hpp"
 #include "runtime/views/object_writer.hpp"
 #include "runtime/views/runs.hpp"
 #include "runtime/views/workspaces.hpp"
@@ -49,20 +50,32 @@ std::optional<member_record> open_member(const workspace_turn& workspace, std::u
   return member && may_manage(workspace.now, *member) ? member : std::nullopt;
 }
 
+/// The holder of each key that belongs to an owner. Without one, nobody could make another.
+std::vector<std::uint64_t> holders_of_owner_keys(const workspace_turn& workspace) {
+  const auto members = all_of<member_record>(workspace, keys::family::member);
+  std::vector<std::uint64_t> holders;
+  for (const auto& [number, key] : all_of<api_key_record>(workspace, keys::family::api_key))
+    if (members.at(key.member).role == member_role::owner)
+      holders.push_back(key.member);
+  return holders;
+}
+
 /// Refuses the request if the workspace cannot do without the member as an owner.
-bool may_step_down(turn& now, const roster& members, const member_record& member) {
-  const auto owners = std::count_if(members.begin(), members.end(), [](const auto& entry) {
-    return entry.second.role == member_role::owner;
-  });
+bool may_step_down(const workspace_turn& workspace, const member_record& member) {
+  auto& now = workspace.now;
+  const auto is_theirs = [&](std::uint64_t holder) { return holder == member.number; };
   if (member.is_operator)
     now.refuse(409, "The server's operator stays an owner of this workspace.");
-  else if (member.role == member_role::owner && owners == 1)
-    now.refuse(409, "This is the workspace's last owner. Make another owner first.");
+  else if (member.role == member_role::owner &&
+           std::ranges::all_of(holders_of_owner_keys(workspace), is_theirs))
+    now.refuse(409, "This is the workspace's last owner who has a key. Make another owner first, "
+                    "with `reeve member set EMAIL --role owner`.");
   return !now.reply.refused();
 }
 
-bool may_become(turn& now, const roster& members, const member_record& before,
+bool may_become(const workspace_turn& workspace, const roster& members, const member_record& before,
                 const member_record& after) {
+  auto& now = workspace.now;
   const auto& caller = *now.caller;
   const bool changes_identity = after.role != before.role || after.email != before.email ||
                                 after.slack_user_id != before.slack_user_id;
@@ -72,7 +85,7 @@ bool may_become(turn& now, const roster& members, const member_record& before,
   else if (after.role == member_role::owner && caller.role != member_role::owner)
     now.refuse(403, "Only an owner may make an owner.");
   else if (before.role == member_role::owner && after.role != member_role::owner)
-    may_step_down(now, members, before);
+    may_step_down(workspace, before);
   for (const auto& [number, other] : members) {
     const bool clashes =
         equals_ignoring_case(other.email, after.email) ||
@@ -99,6 +112,16 @@ void audit_member(const workspace_turn& workspace, std::string action,
                   const member_record& member) {
   workspace.now.audit(workspace.id, std::move(action), member.email,
                       object_writer{}.text("role", name_of(member.role)).finish());
+}
+
+json::object changes_between(const member_record& before, const member_record& after) {
+  const auto old_view = stored_json(view_member(before));
+  const auto new_view = stored_json(view_member(after));
+  json::object changes;
+  for (const auto& [key, value] : new_view.as_object())
+    if (value != old_view.at(key))
+      changes[key] = value;
+  return changes;
 }
 
 } // namespace
@@ -128,11 +151,13 @@ void handle(const workspace_turn& workspace, const save_member& command) {
   after.role = command.role.value_or(after.role);
   after.commit_credit = command.commit_credit.value_or(after.commit_credit);
   after.slack_user_id = command.slack_user_id.value_or(after.slack_user_id);
-  if (!may_become(now, members, *before, after))
+  if (!may_become(workspace, members, *before, after))
     return;
   if (command.number != 0) {
-    now.rows.put(keys::member(workspace.id, after.number), after);
-    audit_member(workspace, "member.changed", after);
+    if (const auto changes = changes_between(*before, after); !changes.empty()) {
+      now.rows.put(keys::member(workspace.id, after.number), after);
+      now.audit(workspace.id, "member.changed", before->email, to_json(changes));
+    }
     return now.respond(200, view_member(after));
   }
   if (members.size() >= most_members)
@@ -145,8 +170,7 @@ void handle(const workspace_turn& workspace, const save_member& command) {
 void handle(const workspace_turn& workspace, const remove_member& command) {
   auto& now = workspace.now;
   const auto member = open_member(workspace, command.number);
-  if (!member ||
-      !may_step_down(now, all_of<member_record>(workspace, keys::family::member), *member))
+  if (!member || !may_step_down(workspace, *member))
     return;
   for (const auto& [number, key] : all_of<api_key_record>(workspace, keys::family::api_key))
     if (key.member == member->number)
@@ -188,6 +212,11 @@ void handle(const workspace_turn& workspace, const revoke_key& command) {
   const auto member = open_member(workspace, key->member);
   if (!member)
     return;
+  // The operator can always get a new one through the data folder.
+  if (member->role == member_role::owner && !member->is_operator &&
+      holders_of_owner_keys(workspace).size() == 1)
+    return now.refuse(409, "This is the last key of any owner of the workspace. Make another "
+                           "first, with `reeve key create`.");
   now.rows.erase(keys::api_key(workspace.id, command.number));
   now.audit(workspace.id, "key.revoked", id,
             object_writer{}.text("member", member->email).finish());

@@ -6,7 +6,10 @@ from urllib.parse import quote
 import pytest
 
 from controls import key_of, raw, save_as
-from support import Reply, drop, expect, problem, step_of
+from makers import hex_hmac
+from people import add_member, add_workspace
+from support import Reply, drop, expect, hold, problem, step_of
+from support.model import answer, tool, use
 from support.steps import failure_of, gate, output_of
 
 CORE = "Zq8vK2mXw7Lp"
@@ -23,18 +26,27 @@ def send_secret(url, **beside):
     return {"id": "send", "http": http, **beside}
 
 
-def assert_hidden(server, text):
-    """Neither the API nor the log nor the data folder may hold `text`."""
-    seen = [server.log, server.approvals()]
-    seen += [server.items(f"/v1/{kind}") for kind in ("secrets", "models")]
+def assert_hidden(server, *texts):
+    """Neither the API nor the log nor the data folder may hold any of the texts."""
+    seen = [server.log, server.approvals(), server.read("/v1/me"), server.read("/v1/usage")]
+    lists = ("secrets", "models", "members", "keys", "workspaces", "audit", "runs", "automations")
+    seen += [server.items(f"/v1/{kind}") for kind in lists]
+    for connector in server.items("/v1/connectors"):
+        # This is the one field that is there to show the events URL.
+        seen += [{**connector, "events_url": None}]
+        seen += [server.get(f"/v1/connectors/{connector['name']}/tools").text]
     for listed in server.items("/v1/automations"):
         seen += [server.automation(listed["name"])]
         seen += server.items(f"/v1/automations/{listed['name']}/versions")
+        seen += [
+            server.read(f"/v1/deliveries/{one['id']}") for one in server.deliveries(listed["name"])
+        ]
     for run in server.runs():
         seen += [server.get_run(run), server.transcript(run)]
-    for thing in seen:
-        assert text not in json.dumps(thing)
-    assert server.files_holding(text) == []
+    for text in texts:
+        for thing in seen:
+            assert text not in json.dumps(thing)
+        assert server.files_holding(text) == []
 
 
 def test_a_secret_is_saved_listed_and_deleted_but_never_returned(server):
@@ -174,3 +186,117 @@ def test_a_step_may_name_a_secret_if_an_admin_saved_it_or_shared_the_secret(serv
     save_as(server, member, steps, title="Edited")
     failure_of(server.run("job"), "not_configured")
     assert [call.headers["X-Key"] for call in receiver.calls()] == ["swordfish"]
+
+
+def assert_only_in_the_write_ahead_log(server, text):
+    """Flushed files are compressed, so a search of the store proves something only before that."""
+    assert {path.suffix for path in server.files_holding(text)} == {".log"}
+    assert not [path for path in server.data.rglob("*") if path.suffix in (".sst", ".blob")]
+
+
+def test_a_connectors_credentials_are_sent_and_hidden(server, receiver, model):
+    token, header, signing, variable = (f"{word}-{CORE}" for word in ("t", "h", "s", "v"))
+    sent = {"Authorization": f"Bearer {token}", "X-Api-Key": header}
+    shop = {
+        "description": "in the clear",
+        "base_url": receiver.url,
+        "token": token,
+        "headers": {"X-Api-Key": header},
+        "signing_secret": signing,
+        "tools": [{"name": "echo", "method": "POST", "path": "/echo"}],
+    }
+    receiver.on("/echo", lambda call: Reply(body=[call.headers[name] for name in sent]))
+    view = server.save("shop", "connectors", **shop)
+    assert CORE not in str(view)
+    expect(server.put("/v1/connectors/shop", {**view, "category": "edited"}), 200)
+    tell = ["sh", "-c", 'echo "bad key $SHOP_KEY" >&2']
+    server.save("local", "connectors", type="mcp", command=tell, env={"SHOP_KEY": variable})
+    assert "bad key ***" in problem(server.get("/v1/connectors/local/tools"), 502)["detail"]
+    refusal = problem(
+        server.put("/v1/connectors/shop", {**shop, "token": [token], "x": token}), 422
+    )
+    assert CORE not in str(refusal)
+
+    model.save_to(server)
+    model.says(use(tool("shop__echo")), "Done.")
+    steps = [
+        {"id": "named", "action": {"connector": "shop", "tool": "echo"}, "approval": True},
+        {"id": "picked", "agent": {"prompt": "Call it", "tools": ["shop"]}},
+    ]
+    run = server.run_steps(steps)
+    server.approve(server.pending(run))
+    server.wait_for(run, "succeeded")
+
+    assert [{name: call.headers[name] for name in sent} for call in receiver.calls()] == [sent] * 2
+    assert all(CORE.encode() not in call.body for call in model.calls())
+    assert_hidden(server, CORE)
+    assert_only_in_the_write_ahead_log(server, "in the clear")
+
+
+def test_a_credential_written_into_a_step_is_sent_and_hidden(server, receiver):
+    http = {"method": "GET", "url": receiver.url, "headers": {"Authorization": f"Bearer {CORE}"}}
+    view = server.save("job", title="in the clear", steps=[{"id": "look", "http": http}])
+    expect(server.put("/v1/automations/job", {**view, "description": "Edited"}), 200)
+    output_of(server.run("job"))
+
+    assert receiver.calls()[0].headers["Authorization"] == f"Bearer {CORE}"
+    assert_hidden(server, CORE)
+    assert_only_in_the_write_ahead_log(server, "in the clear")
+
+
+def test_api_keys_are_shown_once_and_kept_nowhere(server):
+    once = {"Idempotency-Key": "makes the server keep its reply"}
+    keys = [add_member(server, "member").key, add_workspace(server).key]
+    for path, body in [
+        ("/v1/members", {"email": "in-the-clear@example.com"}),
+        ("/v1/keys", {}),
+        ("/v1/workspaces", {"name": "third"}),
+    ]:
+        keys.append(expect(server.post(path, body, headers=once), 201)["key"])
+    server.save("job", steps=[{"id": "echo", "set": "{{ trigger }}"}])
+    expect(server.post("/v1/automations/job/runs?wait=30s", key=keys[0]), 200)
+
+    assert_hidden(server, *keys)
+    assert [path.name for path in server.files_holding(server.key)] == ["owner.key"]
+    assert server.key not in server.log
+    assert_only_in_the_write_ahead_log(server, "in-the-clear@example.com")
+
+
+def test_a_delivery_that_quotes_its_own_door_does_not_give_it_away(server, receiver):
+    steps = [{"id": "echo", "set": ["{{ stimulus }}", "{{ trigger }}"]}]
+    signing = {"sender": "github", "signing_secret": CORE}
+    source = server.save("source", "connectors", base_url=receiver.url, **signing)
+    server.save("listener", stimulus={"type": "event", "connector": "source"}, steps=steps)
+    server.save("hook", stimulus={"type": "webhook", "filter": 'url contains "/"'}, steps=steps)
+    server.save("picky", stimulus={"type": "webhook", "filter": 'url == ""'}, steps=steps)
+    rotate = server.post("/v1/automations/hook/webhook/rotate", headers={"Idempotency-Key": "k"})
+    doors = expect(rotate, 200)
+    urls = [doors["url"], server.webhook("picky")["url"], source["events_url"]]
+
+    for url in urls:
+        body = json.dumps({"url": url, "note": "in the clear"}).encode()
+        signed = {"X-GitHub-Event": "meta", "X-Hub-Signature-256": "sha256=" + hex_hmac(CORE, body)}
+        for headers in (signed, {}):
+            server.post(url, data=body, headers={"X-Forwarded-Uri": url, **headers}, key=None)
+    expect(server.deliver(doors["token"], {"url": "/"}), 202)
+
+    assert len([server.wait_for(run, "succeeded") for run in server.runs()]) == 3
+    assert_hidden(server, CORE, doors["token"], *(url.rsplit("/", 1)[1] for url in urls))
+    assert_only_in_the_write_ahead_log(server, "in the clear")
+
+
+def test_live_text_hides_a_secret_that_comes_in_pieces(server, model):
+    server.save_secret("KEY", CORE)
+    model.save_to(server)
+    turn = hold(answer(["It is ", CORE[:5], CORE[5:], " I think", *[" so"] * 9], stall=True))
+    model.says(turn)
+    server.save("job", prompt="Tell")
+    with server.get(f"/v1/runs/{server.start_run('job')['id']}/stream", stream=True) as stream:
+        turn.released.set()
+        live = ""
+        for line in stream.iter_lines(chunk_size=1):
+            if line.startswith(b"data:") and (event := json.loads(line[5:]))["type"] == "text":
+                live += event["text"]
+                if "I think" in live:
+                    turn.release()
+    assert live.startswith("It is ******** I think")

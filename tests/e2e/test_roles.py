@@ -1,0 +1,223 @@
+"""Every route of the OpenAPI document, called by everyone who might call it."""
+
+import json
+import re
+
+import pytest
+
+from people import add_member, add_workspace, operations
+from support import expect, problem
+from support.steps import failure_of, gate, output_of
+
+# In every name and text of the first workspace, so that it shows if any of them gets out.
+MARK = "firsts"
+RANKS = ["viewer", "member", "admin", "owner", "operator"]
+OPEN = {
+    ("get", "/"),
+    ("get", "/healthz"),
+    ("get", "/readyz"),
+    ("get", "/openapi.json"),
+    ("post", "/hooks"),
+    ("post", "/hooks/{secret}"),
+}
+
+# The least that each route takes, as docs/people.md promises it. The first line that fits counts.
+RIGHTS = [
+    ("operator", r"\w+ /v1/workspaces.*"),
+    # A viewer reads no credentials, nor who holds them.
+    ("member", r"get /v1/(automations/.*/webhook|secrets.*|keys|members.*)"),
+    ("admin", r"get /v1/audit"),
+    ("viewer", r"get /v1/(automations|deliveries|runs|approvals|models|connectors|library)\b.*"),
+    ("viewer", r"get /v1/(me|workspace|usage)"),
+    ("viewer", r"\w+ /v1/(filters|schedules)/.*"),
+    ("member", r"\w+ /v1/(automations|deliveries|runs|approvals|library|keys)\b.*"),
+    ("admin", r"\w+ /v1/(models|connectors|secrets|members|workspace)\b.*"),
+]
+
+
+def least_rank(method, route):
+    fitting = (rank for rank, pattern in RIGHTS if re.fullmatch(pattern, f"{method} {route}"))
+    return RANKS.index(next(fitting))
+
+
+class Estate:
+    """A workspace with one of everything, and for each route a request that would succeed."""
+
+    def __init__(self, server, url):
+        self.server = server
+        hook = {"stimulus": {"type": "webhook"}, "steps": [gate(message=MARK)]}
+        self.definitions = {
+            "automations": hook,
+            "models": {"base_url": url, "model": "m", "price": {"input": 1, "output": 1}},
+            "connectors": {"type": "slack", "base_url": url, "signing_secret": "for-events"},
+            "secrets": {"value": "a-secret-value", "shared": True},
+        }
+        for kind, definition in self.definitions.items():
+            server.save(MARK, kind, **definition)
+        expect(server.put(f"/v1/library/{MARK}", data=MARK), 201)
+        self.doors = server.webhook(MARK)
+        expect(server.deliver(self.doors["token"], {MARK: 1}), 202)
+        (delivery,) = server.deliveries(MARK)
+        self.ended = server.wait_for(delivery["run_id"], "awaiting_approval")["id"]
+        expect(server.cancel(self.ended), 200)
+        paid = {"id": "paid", "http": {"method": "GET", "url": url, "cost_usd": 0.5}}
+        steps = [paid, gate(message=MARK), {"id": "hold", "wait": {"event": "go"}}]
+        server.save(f"{MARK}-job", steps=steps)
+        self.runs = [server.run(f"{MARK}-job")["id"] for _ in range(3)]
+        self.approvals = [server.pending(run)["id"] for run in self.runs]
+        self.delivery = delivery["id"]
+        self.member = add_member(server, "viewer", f"{MARK}@example.com").view["id"]
+        self.key = expect(server.post("/v1/keys", {"member_id": self.member}), 201)["id"]
+
+    def names_for(self, route):
+        ids = {
+            "/v1/runs/{id}/cancel": [self.runs[2]],
+            "/v1/runs/{id}/events": [self.runs[0], "go"],
+            "/v1/runs/": [self.ended],
+            "/v1/approvals/{id}/reject": [self.approvals[1]],
+            "/v1/approvals/": [self.approvals[0]],
+            "/v1/deliveries/": [self.delivery],
+            "/v1/members/": [self.member],
+            "/v1/keys/": [self.key],
+            "/v1/workspaces/": ["default"],
+        }
+        return next((names for start, names in ids.items() if route.startswith(start)), [MARK])
+
+    def body_for(self, method, route):
+        if method == "put":
+            return self.definitions.get(route.split("/")[2], {})
+        bodies = {
+            "/v1/runs/cancel": {"automation": MARK},
+            "/v1/runs/retry": {"automation": MARK},
+            "/v1/members": {"email": "new@example.com"},
+            "/v1/members/{id}": {"name": "Renamed"},
+            "/v1/workspace": {"monthly_usd": 100},
+            "/v1/workspaces": {"name": "third"},
+            "/v1/workspaces/{name}": {"credits_usd": 100},
+            "/v1/filters/test": {"filter": "a exists"},
+            "/v1/schedules/preview": {"cron": "@daily"},
+        }
+        return bodies.get(route) if method in ("post", "patch") else None
+
+    def routes(self):
+        """Every route that takes a key: first those that read, and last those that delete."""
+        found = operations(self.server.read("/openapi.json")) - OPEN
+        assert len(found) > 60
+        order = ["get", "post", "patch", "put", "delete"]
+        return sorted(found, key=lambda one: (order.index(one[0]), one[1]))
+
+    def ask(self, key, method, route):
+        path = re.sub(r"\{\w+\}", "{}", route).format(*self.names_for(route))
+        body = self.body_for(method, route)
+        return self.server.request(method.upper(), path, json=body, key=key)
+
+    def state(self):
+        """All that the operator can read of this workspace."""
+        key = self.server.key
+        replies = {
+            route: self.ask(key, method, route)
+            for method, route in self.routes()
+            if method == "get" and route != "/v1/workspaces"
+        }
+        assert {reply.status_code for reply in replies.values()} == {200}
+        return {route: reply.text for route, reply in replies.items()}
+
+
+@pytest.fixture
+def estate(server, receiver):
+    return Estate(server, receiver.url)
+
+
+@pytest.mark.parametrize("rank", RANKS)
+def test_a_role_has_exactly_its_rights(server, estate, rank):
+    caller = server if rank == "operator" else add_member(server, rank)
+    allowed = [one for one in estate.routes() if least_rank(*one) <= RANKS.index(rank)]
+    before = estate.state()
+    for method, route in estate.routes():
+        if (method, route) not in allowed:
+            detail = problem(estate.ask(caller.key, method, route), 403)["detail"]
+            assert RANKS[least_rank(method, route)] in detail
+    assert estate.state() == before
+
+    if rank == "member":
+        # Someone else's key is not theirs to revoke.
+        problem(caller.delete(f"/v1/keys/{estate.key}"), 403)
+        estate.key = expect(caller.post("/v1/keys"), 201)["id"]
+    for method, route in allowed:
+        reply = estate.ask(caller.key, method, route)
+        assert 200 <= reply.status_code < 300, f"{method} {route}: {reply.text}"
+
+
+def test_a_viewer_is_shown_no_way_in(server, estate):
+    viewer = add_member(server, "viewer")
+    events_url = server.read(f"/v1/connectors/{MARK}")["events_url"]
+    ways_in = [
+        estate.doors["token"],
+        *(u.split("/")[-1] for u in (estate.doors["url"], events_url)),
+    ]
+    for method, route in estate.routes():
+        text = estate.ask(viewer.key, method, route).text
+        assert not [secret for secret in ways_in if secret in text], f"{method} {route}"
+
+
+def test_nothing_but_an_api_key_opens_the_api(server, estate):
+    revoked = add_member(server, "owner")
+    expect(server.delete(revoked.path), 204)
+    url_secret = estate.doors["url"].rsplit("/", 1)[1]
+    before = estate.state()
+    for method, route in estate.routes():
+        for key in (None, estate.doors["token"], url_secret, revoked.key, server.key[:-1]):
+            reply = estate.ask(key, method, route)
+            assert MARK not in str(problem(reply, 401))
+            assert reply.headers["WWW-Authenticate"].startswith("Bearer")
+    # Nor does an API key open a webhook's doors.
+    expect(server.deliver(server.key, {}), 202)
+    problem(server.post(f"/hooks/{server.key}", {}, key=None), 404)
+    assert estate.state() == before
+
+
+def test_another_workspaces_owner_sees_and_changes_nothing(server, estate):
+    stranger = add_workspace(server)
+    before = estate.state()
+    for method, route in estate.routes():
+        reply = estate.ask(stranger.key, method, route)
+        is_aimed = "{" in route or MARK in json.dumps(estate.body_for(method, route))
+        if route.startswith("/v1/workspaces"):
+            problem(reply, 403)
+        elif method == "put":
+            expect(reply, 201)  # The name is free in their own workspace.
+            expect(estate.ask(stranger.key, "delete", route), 204)
+        elif is_aimed:
+            problem(reply, 404)
+        else:
+            expect(reply, 200, 201)
+            assert MARK not in reply.text, f"{method} {route}"
+
+    for path in (
+        f"/v1/runs?automation={MARK}",
+        f"/v1/runs/{estate.runs[0]}?wait=1s",
+        f"/v1/approvals?run={estate.runs[0]}",
+        f"/v1/approvals?automation={MARK}-job",
+    ):
+        problem(stranger.get(path), 404)
+    problem(stranger.post("/v1/keys", {"member_id": estate.member}), 404)
+    assert stranger.read("/v1/usage", automation=f"{MARK}-job")["cost_usd"] == 0
+    assert server.read("/v1/usage")["cost_usd"] == 1.5
+    assert estate.state() == before
+
+
+def test_runs_and_events_stay_in_their_workspace(server, estate, receiver):
+    stranger = add_workspace(server)
+    calls = len(receiver.calls())
+    for kind in (
+        {"http": {"method": "POST", "url": receiver.url, "body": f"{{{{ secrets.{MARK} }}}}"}},
+        {"agent": {"prompt": "Think", "model": MARK}},
+        {"action": {"connector": MARK, "tool": "list_channels"}},
+    ):
+        failure_of(stranger.run_steps([{"id": "borrow", **kind}]), "not_configured")
+    assert len(receiver.calls()) == calls
+
+    stranger.save(MARK, stimulus={"type": "webhook"}, steps=[{"id": "own", "set": "theirs"}])
+    expect(server.deliver(estate.doors["token"], {"n": 2}), 202)
+    assert stranger.deliveries(MARK) == []
+    assert output_of(stranger.run(MARK)) == "theirs"
