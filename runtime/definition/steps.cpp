@@ -274,6 +274,9 @@ step read_step(const field& source, const position& at) {
   made.condition = read_condition(keys.get("if"), at.sees());
   // Before the kind, so that the steps inside an `each` still count as later ones.
   made.approval = read_approval(keys.get("approval"), at);
+  if (const auto* given = keys.is_object() ? member(source.value(), "approval") : nullptr;
+      given != nullptr && given->is_null())
+    source.warn("an empty `approval` asks nobody; write `approval: true`, or leave it out");
   if (!read_kind(keys, {at.standings, at.in_each, made.id}, made) && !made.approval &&
       keys.is_object())
     refuse_missing_kind(source);

@@ -97,6 +97,13 @@ bool passes_loosely(const node& test, const json::value& value) {
   if (test.kind == operation::contains && value.is_array())
     return std::ranges::any_of(value.get_array(),
                                [&](const auto& one) { return is_alike(one, test.literal); });
+  // As text, 1000 would come before "200".
+  if (test.kind >= operation::less && test.kind <= operation::at_least && is_text(test.literal) &&
+      value.is_primitive()) {
+    const node by_number{.kind = test.kind, .literal = read_like(test.literal, 0)};
+    if (const auto number = read_like(value, 0); is_number(number) && is_number(by_number.literal))
+      return passes(by_number, number);
+  }
   if (value.is_structured() || (is_text(value) && is_text(test.literal)))
     return passes(test, value);
   return passes(test, read_like(value, test.literal));

@@ -62,6 +62,19 @@ struct recogniser {
     add_members(tool_arguments, arguments);
   }
 
+  void add_mcp_call(const connector_definition& connector, const json::value& message) {
+    const auto* call = member(message, "params");
+    if (call == nullptr || text_member(message, "method") != "tools/call")
+      return;
+    const auto* given = member(*call, "arguments");
+    const auto arguments = given != nullptr ? *given : json::value{};
+    for (auto& tool :
+         mcp_tools(connector, json::array{json::object{{"name", text_member(*call, "name")}}})) {
+      tool.harm = std::max(tool.harm, action_class::write);
+      add_tool(connector, tool, arguments);
+    }
+  }
+
   void add(const connector_definition& connector, std::string_view method, std::string_view url) {
     const auto before = found.facts.names.size();
     for (const auto& [tool, arguments, harm] : recognise(connector, method, url, body)) {
@@ -69,15 +82,14 @@ struct recogniser {
       facts.harm = harm;
       add_tool(connector, facts, arguments);
     }
-    if (const auto* call = member(body, "params"); call != nullptr &&
-                                                   connector.type == connector_type::mcp &&
-                                                   text_member(body, "method") == "tools/call") {
-      const auto* arguments = member(*call, "arguments");
-      for (auto& tool :
-           mcp_tools(connector, json::array{json::object{{"name", text_member(*call, "name")}}})) {
-        tool.harm = std::max(tool.harm, action_class::write);
-        add_tool(connector, tool, arguments != nullptr ? *arguments : json::value{});
-      }
+    if (connector.type == connector_type::mcp) {
+      add_mcp_call(connector, body);
+      if (const auto* batch = body.if_array())
+        for (const auto& message : *batch) {
+          add_mcp_call(connector, message);
+          // The next call's arguments would hide these.
+          found.facts.other_readings.emplace_back(std::exchange(tool_arguments, {}));
+        }
     }
     if (found.facts.names.size() == before)
       found.facts.names.push_back({connector.name, connector.category, {}});

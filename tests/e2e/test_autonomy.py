@@ -110,8 +110,13 @@ def test_trust_is_earned_by_approvals_in_a_row(server):
     record = trust(server)
     assert list(record) == ["read", "sandbox", "write", "destructive", "payment"]
     assert record["write"] == {
-        **{"level": "earn", "approved": 2, "rejected": 0, "blocked": 0},
-        **{"streak": 2, "earn_after": 2, "earned": True},
+        "level": "earn",
+        "approved": 2,
+        "rejected": 0,
+        "blocked": 0,
+        "streak": 2,
+        "earn_after": 2,
+        "earned": True,
     }
 
 
@@ -235,6 +240,11 @@ def test_approvers_are_emails_in_any_case_or_roles(server):
         for role, key in keys.items():
             path = f"/v1/approvals/{server.pending(server.run('job'))['id']}/approve"
             assert server.post(path, key=key).status_code == (200 if role in allowed else 403)
+
+
+def test_an_approval_left_empty_warns_that_it_asks_nobody(server):
+    (warning,) = server.save("job", steps=[act("note", approval=None)])["warnings"]
+    assert "`approval: true`" in warning["message"]
 
 
 def test_a_batch_whose_approval_expires_makes_no_call(server, receiver):

@@ -15,6 +15,7 @@ from controls import (
     set_workspace,
 )
 from support import Reply, drop, expect, hold, problem
+from support.mcp import HttpServer, connect, tool_step
 from support.steps import failure_of, gate, output_of
 
 NO_DELETING = {
@@ -121,6 +122,12 @@ def test_an_argument_is_seen_however_it_is_sent(receiver, guarded):
     assert [step for step in ways(50) if is_blocked(guarded(NO_LARGE_REFUNDS, step))] == []
 
 
+def test_a_limit_in_quotes_is_still_a_number(guarded):
+    steps = [act("refund", {"amount": amount}) for amount in (1000, "1000", 99, "99")]
+    blocked = [is_blocked(guarded('args.amount > "200"', step)) for step in steps]
+    assert blocked == [True, True, False, False]
+
+
 def test_a_nested_argument_is_seen_in_its_flat_spelling(receiver, guarded):
     url = receiver.url + "/refunds"
     for step in [
@@ -151,6 +158,34 @@ def test_a_rule_that_lists_what_is_allowed_lets_that_pass(receiver, guarded):
         assert [is_blocked(guarded(match, step)) for step in (allowed, other)] == [False, True], (
             match
         )
+
+
+def test_an_mcp_tool_is_held_to_the_rules_also_when_called_by_hand(server, guarded, make_receiver):
+    remote = HttpServer(make_receiver())
+    connect(server, url=remote.url)
+    rule = {"rule": "Not south", "scope": {"tool": "tools.echo"}, "match": 'args.region == "south"'}
+    south = {"region": "south"}
+    by_hand = {
+        "jsonrpc": "2.0",
+        "id": 1,
+        "method": "tools/call",
+        "params": {"name": "echo", "arguments": south},
+    }
+    for step in (
+        tool_step("echo", south),
+        raw("POST", remote.url, json=by_hand),
+        raw(
+            "POST",
+            remote.url,
+            json=[
+                by_hand,
+                {**by_hand, "params": {"name": "echo", "arguments": {"region": "north"}}},
+            ],
+        ),
+    ):
+        assert is_blocked(guarded(rule, step)), step
+    assert remote.received("tools/call") == []
+    assert not is_blocked(guarded(rule, tool_step("echo", {"region": "north"})))
 
 
 def test_a_rule_cannot_be_used_to_guess_a_secret(server, receiver, guarded):
@@ -337,6 +372,17 @@ def test_saving_warns_of_a_scope_that_covers_less_than_it_seems_to(server, recei
         ):
             found = [(one["path"], hint in one["message"]) for one in view["warnings"]]
             assert found == ([("guardrails[0].scope", True)] if hint else []), view["warnings"]
+
+
+def test_saving_warns_of_a_name_that_no_action_has(server):
+    for match, meant in [
+        ('class == "Destructive"', "destructive"),
+        ('tool in ["note", "shop.refund"]', "refund"),
+        ("args.method == 'delete'", "DELETE"),
+    ]:
+        saved = server.save("job", steps=[gate()], guardrails=[{"rule": "x", "match": match}])
+        (warning,) = saved["warnings"]
+        assert f"did you mean `{meant}`" in warning["message"]
 
 
 def test_a_rule_that_could_never_block_is_refused(server):

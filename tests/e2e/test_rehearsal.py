@@ -35,8 +35,14 @@ def test_each_write_is_recorded_with_what_the_rules_would_say(server, receiver):
 
     assert (run["status"], run["dry_run"]) == ("succeeded", True)
     assert foreseen(server, run) == {
-        **{"get_order": "ask", "gate": "ask", "idle": "wait", "note": "run"},
-        **{"refund": "ask", "purge": "block", "delete_order": "deny", "raw": "run"},
+        "get_order": "ask",
+        "gate": "ask",
+        "idle": "wait",
+        "note": "run",
+        "refund": "ask",
+        "purge": "block",
+        "delete_order": "deny",
+        "raw": "run",
     }
     assert server.transcript(run, "rehearsed")[3]["action"]["args"] == {"text": True}
     assert "No purging" in step_of(run, "purge")["reason"]
