@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <re2/re2.h>
 
+#include <algorithm>
 #include <array>
 
 namespace reeve::reading {
@@ -55,6 +56,15 @@ constexpr std::array advice_list{
     advice{"end of", "", "this line does not fit the lines above it; check its indentation"},
 };
 
+/// What comes along with pasted text. The parser notices it only a line or two further on.
+constexpr int reach_of_pasted = 2;
+constexpr std::array pasted_list{
+    advice{"", R"(^[\s-]*[\w-]+:\x{A0})",
+           "here or just above, a no-break space follows a key's colon; type a plain space"},
+    advice{"", "^```", "a ``` line here or just above belongs to Markdown; remove it"},
+    advice{"", "^//", "a // comment here or just above is neither YAML nor JSON; remove it"},
+};
+
 std::string_view line_at(std::string_view text, int line) {
   for (; line > 1; --line) {
     const auto end = text.find('\n');
@@ -68,6 +78,10 @@ std::string_view line_at(std::string_view text, int line) {
 } // namespace
 
 std::string explain_yaml_fault(std::string_view complaint, std::string_view text, int line) {
+  for (auto near = std::max(line - reach_of_pasted, 1); near <= line; ++near)
+    for (const auto& entry : pasted_list)
+      if (RE2::PartialMatch(line_at(text, near), entry.line))
+        return std::string{entry.message};
   const auto source = line_at(text, line);
   for (const auto& entry : advice_list)
     if (complaint.find(entry.complaint) != std::string_view::npos &&
