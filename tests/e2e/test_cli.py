@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from commands import as_json, line_with, refused, shell
 from support import BINARY, PATIENCE, Reply, drop, eventually
 from support.steps import gate, output_of, read_step, write_step
 
@@ -35,37 +36,6 @@ value: a-key-for-the-model
 def idle(make_server):
     """A home folder in which no server runs."""
     return make_server(start=False)
-
-
-def as_json(server, *arguments, **options):
-    return json.loads(server.cli(*arguments, "--json", **options).stdout)
-
-
-def refused(server, code, *arguments, **options):
-    """Asserts a command's exit code, and returns its standard error."""
-    done = server.cli(*arguments, check=False, **options)
-    assert done.returncode == code, done.stdout + done.stderr
-    return done.stderr
-
-
-def shell(server, line):
-    """Runs a line that the CLI printed, as if it were pasted."""
-    done = subprocess.run(
-        line,
-        shell=True,
-        env=server.environment(),
-        cwd=server.home,
-        capture_output=True,
-        text=True,
-        timeout=PATIENCE,
-        check=False,
-    )
-    assert done.returncode == 0, f"{line}: {done.stdout}{done.stderr}"
-    return done.stdout
-
-
-def line_with(text, word):
-    return next(line.strip() for line in text.splitlines() if word in line)
 
 
 # The first minutes

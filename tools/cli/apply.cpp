@@ -98,6 +98,9 @@ attempt<std::vector<change>> plan(context& cli, source_set& set) {
     auto trial = cli.api.send("PUT", path_of(item) + "?dry_run=true", &item.content.value);
     if (!trial) {
       const auto faults = with_file_lines(item, elements(trial.error().problem, "errors"));
+      if (faults.empty() && !trial.error().problem.is_null())
+        note(fmt::format("Stopped at {} {} in {}; nothing was applied.", item.kind, item.name,
+                         item.file));
       if (faults.empty())
         return trial.error();
       for (const auto& found : faults)
@@ -116,20 +119,35 @@ attempt<std::vector<change>> plan(context& cli, source_set& set) {
   return changes;
 }
 
-/// A dry run saves nothing, so the server also misses names that the same files define.
-bool is_answered_by(const source_set& set, const source& item, const finding& warning) {
-  const auto is_local = [&](const finding& local) { return local.message == warning.message; };
-  if (std::any_of(item.warnings.begin(), item.warnings.end(), is_local))
-    return false;
-  for (const auto& used : item.references) {
-    const std::string_view kind = used.what == reference::kind::model ? "model" : "secret";
-    if (used.path != warning.path || warning.message.find(used.name) == std::string::npos)
-      continue;
-    for (const auto& other : set.sources)
-      if (other.kind == kind && other.name == used.name)
+/// What the server's warnings say for as long as this document has not been saved.
+std::vector<std::string> lacks_filled_by(const change& planned) {
+  const auto& name = planned.item->name;
+  if (planned.item->kind == "secret")
+    return {fmt::format("there is no secret {};", name)};
+  std::vector lacks{fmt::format("there is no {} \"{}\"", planned.item->kind, name)};
+  if (planned.item->kind != "connector")
+    return lacks;
+  lacks.push_back(fmt::format("has the category \"{}\"", shown(planned.view, "category")));
+  for (const auto& tool : elements(planned.view, "tools"))
+    lacks.push_back(fmt::format(R"("{}" has no tool "{}")", name, shown(tool, "name")));
+  if (!field(planned.view, "signing_secret").is_null())
+    lacks.push_back(fmt::format("\"{}\" takes no events", name));
+  return lacks;
+}
+
+/// A dry run saves nothing, so the server also misses what the same files define.
+bool is_answered_by(const std::vector<change>& changes, const finding& warning) {
+  for (const auto& planned : changes)
+    for (const auto& lack : lacks_filled_by(planned))
+      if (warning.message.find(lack) != std::string::npos)
         return true;
-  }
   return false;
+}
+
+attempt<source_set> load_all(const apply_options& options) {
+  auto places = options.sources;
+  places.insert(places.end(), options.more_sources.begin(), options.more_sources.end());
+  return load_sources(places);
 }
 
 void print_how_it_starts(context& cli, const change& done) {
@@ -151,6 +169,8 @@ void print_change(context& cli, const change& done, bool dry_run) {
                     hypothetical ? "would be " : "", verb, shown(done.view, "version")));
   if (!dry_run && done.item->kind == "automation")
     print_how_it_starts(cli, done);
+  if (const auto url = shown(done.view, "events_url"); !dry_run && !url.empty())
+    print("  Have the service send its events to: " + url);
 }
 
 } // namespace
@@ -174,7 +194,7 @@ exit_code write_example(context& cli, const std::string& file) {
 }
 
 exit_code validate_files(context& cli, const apply_options& options) {
-  const auto set = load_sources(options.sources);
+  const auto set = load_all(options);
   if (!set)
     return cli.fail(set.error());
   if (!set->faults.empty())
@@ -194,7 +214,7 @@ exit_code validate_files(context& cli, const apply_options& options) {
 
 exit_code apply_files(context& cli, const apply_options& options) {
   constexpr std::string_view untouched = "; nothing was applied";
-  auto set = load_sources(options.sources);
+  auto set = load_all(options);
   if (!set)
     return cli.fail(set.error());
   if (!set->faults.empty())
@@ -219,7 +239,7 @@ exit_code apply_files(context& cli, const apply_options& options) {
     }
     auto warnings = with_file_lines(item, elements(next.view, "warnings"));
     if (options.dry_run)
-      std::erase_if(warnings, [&](const finding& one) { return is_answered_by(*set, item, one); });
+      std::erase_if(warnings, [&](const finding& one) { return is_answered_by(*changes, one); });
     auto entry = source_json(item, warnings);
     entry["result"] = next.verb();
     entry["version"] = field(next.view, "version");

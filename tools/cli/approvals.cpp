@@ -39,8 +39,10 @@ attempt<std::string> decide(context& cli, const decision_options& options, std::
   if (!id)
     return id.error();
   json::object body;
-  if (!options.comment.empty())
-    body["comment"] = to_valid_utf8(options.comment);
+  if (options.comment && !options.comment->empty())
+    body["comment"] = to_valid_utf8(*options.comment);
+  if (options.stop)
+    body["stop"] = true;
   if (options.skip)
     body["skip"] = true;
   const auto approval =

@@ -164,6 +164,10 @@ attempt<reply> client::send(const char* method, const std::string& path, const j
   }
   if (std::string_view{method} == "POST")
     call.headers.push_back("Idempotency-Key: " + fresh_idempotency_key());
+  return perform_for_json(call);
+}
+
+attempt<reply> client::perform_for_json(transfer& call) {
   if (auto problem = perform(call))
     return std::move(*problem);
   if (call.status() == 204)
@@ -206,6 +210,21 @@ attempt<json::value> client::list(const std::string& path, std::size_t limit) {
   joined["items"] = std::move(items);
   joined["next_cursor"] = cursor.empty() ? json::value() : json::value(cursor);
   return joined;
+}
+
+attempt<json::value> client::upload(const std::string& path, std::string bytes) {
+  transfer call{"PUT", path, std::move(bytes), {"Content-Type: application/octet-stream"}};
+  auto answer = perform_for_json(call);
+  if (!answer)
+    return answer.error();
+  return std::move(answer->body);
+}
+
+attempt<std::string> client::download(const std::string& path) {
+  transfer call{.path = path};
+  if (auto problem = perform(call))
+    return std::move(*problem);
+  return std::move(call.received);
 }
 
 std::optional<failure> client::stream(const std::string& path, const std::string& last_event_id,

@@ -33,6 +33,10 @@ public:
   /// Reads pages until there are `limit` items, or all of them for 0. Gives `{items, next_cursor}`.
   attempt<json::value> list(const std::string& path, std::size_t limit = 0);
 
+  /// For a file's bytes.
+  attempt<json::value> upload(const std::string& path, std::string bytes);
+  attempt<std::string> download(const std::string& path);
+
   /// Hands over the bytes of an event stream as they come, until the server closes it.
   std::optional<failure> stream(const std::string& path, const std::string& last_event_id,
                                 const std::function<void(std::string_view)>& receive);
@@ -41,6 +45,7 @@ private:
   struct transfer;
 
   std::optional<failure> perform(transfer& call);
+  attempt<reply> perform_for_json(transfer& call);
   void configure(transfer& call, const server_address& server);
 
   global_options options_;

@@ -25,6 +25,7 @@ exit_code start_server(context& cli, const serve_flags& flags);
 
 struct apply_options {
   std::vector<std::string> sources; ///< Files, folders, and `-` for standard input.
+  std::vector<std::string> more_sources;
   bool dry_run = false;
 };
 
@@ -34,13 +35,18 @@ exit_code apply_files(context& cli, const apply_options& options);
 
 // Runs.
 
-enum class watch_mode { wait, follow, leave };
+/// For a command that makes a run. By default it waits until that ends or is suspended.
+struct launch_options {
+  bool follow = false;
+  bool no_wait = false;
+  bool dry_run = false;
+};
 
 struct run_options {
   std::string automation;
   std::string payload;
   std::vector<std::string> inputs; ///< Each is `NAME=VALUE`.
-  watch_mode watch = watch_mode::wait;
+  launch_options launch;
 };
 
 struct list_options {
@@ -61,7 +67,17 @@ struct retry_options {
   run_selection runs;
   std::string from_step;
   bool repeat_writes = false;
-  watch_mode watch = watch_mode::wait;
+  launch_options launch;
+};
+
+struct replay_options {
+  std::string delivery;
+  launch_options launch;
+};
+
+struct logs_options {
+  std::string run;
+  bool follow = false;
 };
 
 struct event_options {
@@ -73,36 +89,49 @@ struct event_options {
 exit_code start_run(context& cli, const run_options& options);
 exit_code list_runs(context& cli, const list_options& options);
 exit_code show_run(context& cli, const std::string& run);
-exit_code show_logs(context& cli, const std::string& run, bool follow);
+exit_code show_logs(context& cli, const logs_options& options);
 exit_code cancel_runs(context& cli, const run_selection& runs);
 exit_code retry_runs(context& cli, const retry_options& options);
 exit_code send_event(context& cli, const event_options& options);
-exit_code replay_delivery(context& cli, const std::string& delivery, watch_mode watch);
+exit_code replay_delivery(context& cli, const replay_options& options);
 
 // Approvals.
 
 struct decision_options {
   std::string target; ///< An approval, a run, or empty for the only one that is pending.
-  std::string comment;
+  std::optional<std::string> comment;
   bool skip = false;
+  bool stop = false;
 };
 
 exit_code list_approvals(context& cli, const list_options& options);
 exit_code approve(context& cli, const decision_options& options);
 exit_code reject(context& cli, const decision_options& options);
 
-// Saved automations, models and secrets.
+// Saved automations, models, connectors and secrets.
+
+struct resource_name {
+  std::string kind;
+  std::string name;
+};
+
+struct secret_options {
+  std::string name;
+  std::optional<bool> shared; ///< Without it, a secret that exists stays as shared as it was.
+};
 
 exit_code list_automations(context& cli);
 exit_code list_models(context& cli);
+exit_code list_connectors(context& cli);
+exit_code list_tools(context& cli, const std::string& connector);
 exit_code list_secrets(context& cli);
 exit_code list_versions(context& cli, const list_options& options);
-exit_code get_resource(context& cli, const std::string& kind, const std::string& name);
-exit_code delete_resource(context& cli, const std::string& kind, const std::string& name);
+exit_code get_resource(context& cli, const resource_name& wanted);
+exit_code delete_resource(context& cli, const resource_name& wanted);
 exit_code pause_automation(context& cli, const std::string& name);
 exit_code resume_automation(context& cli, const std::string& name);
-/// Without `shared`, a secret that exists stays as shared as it was.
-exit_code set_secret(context& cli, const std::string& name, std::optional<bool> shared);
+exit_code show_trust(context& cli, const std::string& name);
+exit_code set_secret(context& cli, const secret_options& options);
 
 // Triggers.
 
@@ -112,9 +141,78 @@ struct schedule_options {
   std::size_t count = 5;
 };
 
-exit_code show_webhook(context& cli, const std::string& name, bool rotate);
+struct webhook_options {
+  std::string automation;
+  bool rotate = false;
+};
+
+struct filter_options {
+  std::string expression;
+  std::string payload;
+};
+
+exit_code show_webhook(context& cli, const webhook_options& options);
 exit_code list_deliveries(context& cli, const list_options& options);
 exit_code show_schedule(context& cli, const schedule_options& options);
-exit_code test_filter(context& cli, const std::string& expression, const std::string& payload);
+exit_code test_filter(context& cli, const filter_options& options);
+
+// The Library.
+
+struct upload_options {
+  std::string file;
+  std::string path; ///< If it is empty or ends in a slash, the file's name is added.
+};
+
+exit_code list_files(context& cli, const std::string& prefix);
+exit_code get_file(context& cli, const std::string& path);
+exit_code put_file(context& cli, const upload_options& options);
+exit_code delete_file(context& cli, const std::string& path);
+
+// People. A member is named by email or id.
+
+struct member_options {
+  std::string member;
+  std::string email;
+  std::string name;
+  std::string role;
+  std::optional<std::string> slack_user_id; ///< Empty takes it away.
+  std::optional<bool> commit_credit;
+};
+
+struct key_options {
+  std::string name;
+  std::string member;
+};
+
+exit_code show_caller(context& cli);
+exit_code list_members(context& cli);
+exit_code add_member(context& cli, const member_options& options);
+exit_code change_member(context& cli, const member_options& options);
+exit_code remove_member(context& cli, const std::string& member);
+exit_code list_keys(context& cli);
+exit_code create_key(context& cli, const key_options& options);
+exit_code revoke_key(context& cli, const std::string& id);
+
+// Workspaces.
+
+struct workspace_options {
+  std::string workspace;             ///< Empty for the key's own.
+  std::vector<std::string> settings; ///< Each is `NAME=VALUE`, and beats the file.
+  std::string file;
+  std::string owner;
+};
+
+struct usage_options {
+  std::string automation;
+  std::string from;
+  std::string to;
+};
+
+exit_code show_workspace(context& cli, const workspace_options& options);
+exit_code change_workspace(context& cli, const workspace_options& options);
+exit_code create_workspace(context& cli, const workspace_options& options);
+exit_code list_workspaces(context& cli);
+exit_code show_usage(context& cli, const usage_options& options);
+exit_code list_audit(context& cli, const list_options& options);
 
 } // namespace reeve::cli

@@ -4,6 +4,13 @@
 
 namespace reeve::cli {
 
+void note_warnings(const json::value& reply) {
+  for (const auto& warning : elements(reply, "warnings")) {
+    const auto path = shown(warning, "path");
+    note(fmt::format("warning: {}{}{}", path, path.empty() ? "" : ": ", shown(warning, "message")));
+  }
+}
+
 std::string context::command(std::string_view arguments) const {
   auto line = fmt::format("{} {}", program_name(), arguments);
   if (!options.url.empty())

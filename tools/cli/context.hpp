@@ -15,6 +15,9 @@ struct table_layout {
   std::string when_empty;
 };
 
+/// Prints the `warnings` of a reply on standard error.
+void note_warnings(const json::value& reply);
+
 /// What every command works with.
 struct context {
   explicit context(const global_options& given) : options(given), api(given) {}

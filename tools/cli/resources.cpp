@@ -16,8 +16,9 @@ struct resource_kind {
   bool deletable = false;
 };
 
-constexpr std::array<resource_kind, 6> resource_kinds{{{"automation", "automations", true},
+constexpr std::array<resource_kind, 7> resource_kinds{{{"automation", "automations", true},
                                                        {"model", "models", true},
+                                                       {"connector", "connectors", true},
                                                        {"secret", "secrets", true},
                                                        {"run", "runs"},
                                                        {"approval", "approvals"},
@@ -45,7 +46,7 @@ std::string describe_stimulus(const json::value& stimulus) {
     return fmt::format("{} {}", cron, shown(stimulus, "timezone"));
   if (const auto period = shown(stimulus, "every") + shown(stimulus, "interval"); !period.empty())
     return "every " + period;
-  return shown(stimulus, "type");
+  return shown(stimulus, "type") + part(" of ", stimulus, "connector");
 }
 
 row automation_cells(const json::value& automation) {
@@ -60,9 +61,11 @@ row automation_cells(const json::value& automation) {
           shorten(shown(automation, "title"), 50)};
 }
 
-attempt<std::string> read_secret_value(const std::string& name) {
+attempt<std::string> read_secret_value(const std::string& name, bool may_keep) {
   if (::isatty(STDIN_FILENO) != 0) {
-    const char* typed = ::getpass(fmt::format("Value of {}: ", one_line(name)).c_str());
+    const auto prompt =
+        fmt::format("Value of {}{}: ", one_line(name), may_keep ? " (Enter keeps it)" : "");
+    const char* typed = ::getpass(prompt.c_str());
     return typed != nullptr ? typed : "";
   }
   auto value = read_input("-");
@@ -111,7 +114,8 @@ exit_code list_versions(context& cli, const list_options& options) {
                         options.limit, {{"VERSION", "SAVED", "BY"}, cells, "No versions."});
 }
 
-exit_code get_resource(context& cli, const std::string& kind, const std::string& name) {
+exit_code get_resource(context& cli, const resource_name& wanted) {
+  const auto& [kind, name] = wanted;
   const auto known = find_kind(kind, false);
   if (!known)
     return cli.fail(known.error());
@@ -122,7 +126,8 @@ exit_code get_resource(context& cli, const std::string& kind, const std::string&
   return exit_code::ok;
 }
 
-exit_code delete_resource(context& cli, const std::string& kind, const std::string& name) {
+exit_code delete_resource(context& cli, const resource_name& wanted) {
+  const auto& [kind, name] = wanted;
   const auto known = find_kind(kind, true);
   if (!known)
     return cli.fail(known.error());
@@ -149,26 +154,33 @@ exit_code resume_automation(context& cli, const std::string& name) {
                                        next.empty() ? "" : " Its next run is " + next + "."));
 }
 
-exit_code set_secret(context& cli, const std::string& name, std::optional<bool> shared) {
+exit_code set_secret(context& cli, const secret_options& options) {
+  const auto& [name, shared] = options;
   const auto path = resource_path("secrets", name);
   // This also finds a missing server before anyone types a value.
   const auto current = cli.api.get(path);
   if (!current && integer_member(current.error().problem, "status") != 404)
     return cli.fail(current.error());
-  const auto value = read_secret_value(name);
+  const bool may_keep = current && shared.has_value();
+  const auto value = read_secret_value(name, may_keep);
   if (!value)
     return cli.fail(value.error());
-  if (value->empty())
+  if (value->empty() && !may_keep)
     return cli.fail({exit_code::usage, "the value is empty; give it on standard input"});
   if (!is_valid_utf8(*value))
     return cli.fail({exit_code::usage, "the value is not UTF-8 text; encode it, as base64 say"});
   const bool was_shared = current && field(*current, "shared") == true;
-  const json::value body = json::object{{"value", *value}, {"shared", shared.value_or(was_shared)}};
+  json::value body = json::object{{"shared", shared.value_or(was_shared)}};
+  if (!value->empty())
+    body.as_object()["value"] = *value;
   const auto saved = cli.api.send("PUT", path, &body);
   if (!saved)
     return cli.fail(saved.error());
-  return cli.finish(saved->body, fmt::format("secret {} saved (version {})", name,
-                                             shown(saved->body, "version")));
+  return cli.finish(
+      saved->body,
+      fmt::format("secret {} saved (version {}){}{}", name, shown(saved->body, "version"),
+                  value->empty() ? " with the value that it had" : "",
+                  field(saved->body, "shared") == true ? "; any member's steps may use it" : ""));
 }
 
 } // namespace reeve::cli

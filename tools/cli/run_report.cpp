@@ -2,6 +2,7 @@
 
 #include "runtime/base/text.hpp"
 #include "runtime/base/time.hpp"
+#include "tools/cli/entries.hpp"
 
 #include <fmt/core.h>
 
@@ -9,6 +10,7 @@ namespace reeve::cli {
 namespace {
 
 constexpr std::size_t approvals_shown = 5;
+constexpr std::size_t rehearsed_shown = 20;
 
 std::string time_taken(const json::value& timed) {
   const auto start = parse_time(text_member(timed, "started_at"));
@@ -19,22 +21,6 @@ std::string time_taken(const json::value& timed) {
   return format_duration(span < std::chrono::seconds{10}
                              ? span
                              : duration{std::chrono::floor<std::chrono::seconds>(span)});
-}
-
-std::string describe_action(const json::value& action) {
-  const auto type = text_member(action, "type");
-  if (type == "http") {
-    const auto& body = field(action, "body");
-    return fmt::format("{} {} ({}){}", shown(action, "method"), shown(action, "url"),
-                       shown(action, "class"), body.is_null() ? "" : '\n' + readable(body));
-  }
-  if (type == "agent")
-    return fmt::format("Ask model {}:\n{}", shown(action, "model"), shown(action, "prompt"));
-  if (type == "each")
-    return "For each of " + readable(field(action, "items"));
-  if (type == "set")
-    return "Set " + readable(field(action, "value"));
-  return {};
 }
 
 void print_pending_approvals(context& cli, const std::string& run) {
@@ -51,9 +37,47 @@ void print_pending_approvals(context& cli, const std::string& run) {
     if (text_member(approval, "kind") == "in_doubt")
       print("  " + cli.command("approve --skip " + id));
     print("  " + cli.command("reject " + id));
+    if (text_member(approval, "kind") == "tool_call")
+      print("  " + cli.command("reject --stop " + id));
   }
   if (!field(*pending, "next_cursor").is_null())
     print("\nSee the rest with: " + cli.command("approvals --run " + run));
+}
+
+/// Where to look at the rule that ended a run, or empty if none did.
+std::string way_to_rule(const context& cli, const json::value& run) {
+  const auto& error = field(run, "error");
+  const auto cause = text_member(error, "cause");
+  const auto in_definition = " in " + cli.command("get automation " + shown(run, "automation"));
+  const auto in_workspace = " in " + cli.command("workspace");
+  const auto names = [&](std::string_view setting) {
+    return text_member(error, "message").find(setting) != std::string_view::npos;
+  };
+  if (cause == "guardrail")
+    return "`guardrails`" + (names("workspace's `") ? in_workspace : in_definition);
+  if (cause == "denied")
+    return "`autonomy`" + in_definition;
+  if (cause == "cost_cap" && names("`monthly_usd`"))
+    return "`monthly_usd`" + in_workspace;
+  if (cause == "cost_cap" || cause == "wall_clock_cap")
+    return "`budget`" + in_definition;
+  return cause == "credits_exhausted" ? "`credits_usd`" + in_workspace : "";
+}
+
+void print_rehearsal(context& cli, const std::string& run) {
+  const auto transcript = cli.api.list(resource_path("runs", run) + "/transcript");
+  if (!transcript) {
+    note("reeve: " + transcript.error().message);
+    return;
+  }
+  print("This is a rehearsal: its reads and models ran, and it made no writes.");
+  std::size_t count = 0;
+  for (const auto& entry : elements(*transcript, "items"))
+    if (text_member(entry, "type") == "rehearsed" && ++count <= rehearsed_shown)
+      print(fmt::format("  [{}] {}", shown(entry, "step"), hang(describe_entry(entry), 4)));
+  if (count > rehearsed_shown)
+    print(
+        fmt::format("  See {} more with: {}", count - rehearsed_shown, cli.command("logs " + run)));
 }
 
 void print_error(const context& cli, const json::value& run) {
@@ -64,16 +88,19 @@ void print_error(const context& cli, const json::value& run) {
   print(fmt::format("{} {}{} ({}): {}", id, failed ? "failed" : "was cancelled",
                     step.empty() ? "" : " at step " + step, shown(error, "cause"),
                     hang(shown(error, "message"), 2)));
+  if (const auto way = way_to_rule(cli, run); !way.empty())
+    print("  The rule:  " + way);
   if (failed)
-    print(fmt::format("  See why:   {}\n  Try again: {}", cli.command("logs " + id),
-                      cli.command("retry " + id)));
+    print(fmt::format(
+        "  See why:   {}\n  Try again: {}", cli.command("logs " + id),
+        cli.command((field(run, "dry_run") == true ? "retry --dry-run " : "retry ") + id)));
 }
 
 void print_success(const json::value& run) {
   const auto taken = time_taken(run);
-  const auto cost = shown(run, "cost_usd");
+  const auto cost = dollars(run, "cost_usd");
   print(fmt::format("{} succeeded{}{}", shown(run, "id"), taken.empty() ? "" : " in " + taken,
-                    cost == "0" ? "" : " and cost $" + cost));
+                    cost == "$0" ? "" : " and cost " + cost));
   if (const auto& output = field(field(run, "output"), "value"); !output.is_null())
     print(trim(readable(output)));
 }
@@ -81,12 +108,12 @@ void print_success(const json::value& run) {
 void print_steps(const json::array& steps) {
   std::vector<row> rows{{"STEP", "STATUS", "ATTEMPTS", "TOOK", "RESULT"}};
   for (const auto& step : steps) {
-    const auto error = shown(step, "error");
+    const auto why = shown(step, "error") + shown(step, "reason");
     rows.push_back({shown(step, "id"),
                     shown(step, "status") +
                         (field(step, "outcome_unknown") == true ? ", outcome unknown" : ""),
                     shown(step, "attempts"), time_taken(step),
-                    shorten(error.empty() ? shown(step, "output") : error, 70)});
+                    shorten(why.empty() ? shown(step, "output") : why, 70)});
   }
   print_table(std::move(rows));
 }
@@ -117,6 +144,8 @@ std::string describe_approval(const json::value& approval) {
 void print_outcome(context& cli, const json::value& run) {
   const auto status = text_member(run, "status");
   const auto id = shown(run, "id");
+  if (field(run, "dry_run") == true && !is_under_way(run))
+    print_rehearsal(cli, id);
   if (status == "succeeded") {
     print_success(run);
   } else if (status == "failed" || status == "cancelled") {
@@ -139,7 +168,7 @@ void print_run(context& cli, const json::value& run) {
       {"Trigger", std::string{trim(shown(trigger, "type") + ' ' + shown(trigger, "event"))}},
       {"Created", fmt::format("{} ({})", created, from_now(created))},
       {"Stimulus", shorten(shown(run, "stimulus"), 200)},
-      {"Cost", '$' + shown(run, "cost_usd")}};
+      {"Cost", dollars(run, "cost_usd")}};
   if (const auto original = shown(run, "retry_of"); !original.empty())
     facts.push_back({"Retry of", original});
   print_table(std::move(facts));

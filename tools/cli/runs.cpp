@@ -48,19 +48,20 @@ attempt<json::value> wait_for(context& cli, const std::string& id) {
   return run;
 }
 
-/// Starts a run by posting to `path`, and sees it through as far as `watch` says.
-exit_code launch(context& cli, const std::string& path, const json::value& body, watch_mode watch) {
-  const auto started = cli.api.post(path, body);
+/// Starts a run by posting to `path`, and sees it through as far as `how` says.
+exit_code launch(context& cli, const std::string& path, const json::value& body,
+                 const launch_options& how) {
+  const auto started = cli.api.post(with_query(path, "dry_run", how.dry_run ? "true" : ""), body);
   if (!started)
     return cli.fail(started.error());
   const auto id = shown(*started, "id");
-  if (watch == watch_mode::leave)
+  if (how.no_wait)
     return cli.finish(*started, id);
   const auto lose_sight = [&](failure problem) {
     problem.message += "\nThe run was started. See it with: " + cli.command("show " + id);
     return cli.fail(problem);
   };
-  if (watch == watch_mode::follow)
+  if (how.follow)
     if (auto problem = follow_transcript(cli, id))
       return lose_sight(std::move(*problem));
   const auto run = wait_for(cli, id);
@@ -68,7 +69,7 @@ exit_code launch(context& cli, const std::string& path, const json::value& body,
     return lose_sight(run.error());
   if (!cli.options.json)
     print_outcome(cli, *run);
-  else if (watch != watch_mode::follow)
+  else if (!how.follow)
     print_json(*run);
   return exit_code_of(*run);
 }
@@ -96,7 +97,7 @@ exit_code start_run(context& cli, const run_options& options) {
   if (!stimulus)
     return cli.fail(stimulus.error());
   return launch(cli, resource_path("automations", options.automation) + "/runs", *stimulus,
-                options.watch);
+                options.launch);
 }
 
 exit_code list_runs(context& cli, const list_options& options) {
@@ -107,8 +108,9 @@ exit_code list_runs(context& cli, const list_options& options) {
             shown(run, "automation"),
             cause.empty() || cause == status ? status : fmt::format("{} ({})", status, cause),
             from_now(text_member(run, "created_at")),
-            '$' + shown(run, "cost_usd"),
-            shorten(shown(run, "title"), 60)};
+            dollars(run, "cost_usd"),
+            (field(run, "dry_run") == true ? "(rehearsal) " : "") +
+                shorten(shown(run, "title"), 60)};
   };
   const auto path = with_query("/v1/runs", "automation", options.automation);
   return cli.print_list(
@@ -148,7 +150,7 @@ exit_code retry_runs(context& cli, const retry_options& options) {
     body["from_step"] = to_valid_utf8(options.from_step);
   if (options.repeat_writes)
     body["repeat_writes"] = true;
-  return launch(cli, resource_path("runs", options.runs.run) + "/retry", body, options.watch);
+  return launch(cli, resource_path("runs", options.runs.run) + "/retry", body, options.launch);
 }
 
 exit_code send_event(context& cli, const event_options& options) {
@@ -163,8 +165,9 @@ exit_code send_event(context& cli, const event_options& options) {
   return print_sequel(cli, options.run);
 }
 
-exit_code replay_delivery(context& cli, const std::string& delivery, watch_mode watch) {
-  return launch(cli, resource_path("deliveries", delivery) + "/replay", json::object{}, watch);
+exit_code replay_delivery(context& cli, const replay_options& options) {
+  return launch(cli, resource_path("deliveries", options.delivery) + "/replay", json::object{},
+                options.launch);
 }
 
 } // namespace reeve::cli

@@ -18,7 +18,7 @@ namespace {
 namespace fs = std::filesystem;
 
 /// Each kind may depend on those before it.
-constexpr std::array<std::string_view, 3> kinds{"secret", "model", "automation"};
+constexpr std::array<std::string_view, 4> kinds{"secret", "model", "connector", "automation"};
 
 auto rank_of(std::string_view kind) {
   return std::find(kinds.begin(), kinds.end(), kind);
@@ -51,7 +51,6 @@ findings adopt(source& into, result<checked<Definition>, findings> read) {
     return read.error();
   into.name = read->definition.name;
   into.warnings = std::move(read->warnings);
-  into.references = std::move(read->references);
   return {};
 }
 
@@ -71,7 +70,7 @@ findings check(source& item) {
   return {{"kind",
            fmt::format("unknown kind \"{}\"; {}", shorten(item.kind, 40),
                        guess ? fmt::format("did you mean \"{}\"?", *guess)
-                             : "use automation, model or secret"),
+                             : "use automation, model, connector or secret"),
            item.content.line_of("kind")}};
 }
 

@@ -13,10 +13,9 @@ namespace reeve::cli {
 struct source {
   std::string file;
   document content;
-  std::string kind; ///< `secret`, `model` or `automation`.
+  std::string kind; ///< `secret`, `model`, `connector` or `automation`.
   std::string name;
   findings warnings;
-  std::vector<reference> references;
 };
 
 struct file_fault {
@@ -25,7 +24,7 @@ struct file_fault {
 };
 
 struct source_set {
-  std::vector<source> sources; ///< Secrets, then models, then automations.
+  std::vector<source> sources; ///< Secrets, models, connectors, then automations.
   std::vector<file_fault> faults;
 };
 

@@ -1,6 +1,7 @@
 #include "tools/cli/terminal.hpp"
 
 #include "runtime/base/limits.hpp"
+#include "runtime/base/money.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/base/time.hpp"
 
@@ -43,8 +44,7 @@ bool drives_terminal(std::uint32_t point) {
   return (control && point != '\n' && point != '\t') || reorders;
 }
 
-void write_line(std::FILE* stream, std::string_view line) {
-  const auto text = printable(line) + '\n';
+void write(std::FILE* stream, std::string_view text) {
   std::fwrite(text.data(), 1, text.size(), stream);
   std::fflush(stream);
 }
@@ -101,11 +101,15 @@ std::string printable(std::string_view text) {
 }
 
 void print(std::string_view line) {
-  write_line(stdout, line);
+  write(stdout, printable(line) + '\n');
 }
 
 void note(std::string_view line) {
-  write_line(stderr, line);
+  write(stderr, printable(line) + '\n');
+}
+
+void print_piece(std::string_view text) {
+  write(stdout, printable(text));
 }
 
 void print_json(const json::value& value) {
@@ -158,6 +162,10 @@ std::string from_now(std::string_view time) {
   return ahead.count() > 0 ? "in " + rough_span(ahead) : rough_span(-ahead) + " ago";
 }
 
+std::string to_the_second(std::string_view time) {
+  return std::string{time.substr(0, std::string_view{"2027-01-04T09:00:00"}.size())} + 'Z';
+}
+
 const json::value& field(const json::value& value, std::string_view key) {
   static const json::value absent;
   const auto* found = member(value, key);
@@ -167,6 +175,16 @@ const json::value& field(const json::value& value, std::string_view key) {
 std::string shown(const json::value& value, std::string_view key) {
   const auto& found = field(value, key);
   return found.is_null() ? std::string{} : to_display(found);
+}
+
+std::string part(std::string_view prefix, const json::value& value, std::string_view key) {
+  const auto text = shown(value, key);
+  return text.empty() ? text : std::string{prefix} + text;
+}
+
+std::string dollars(const json::value& value, std::string_view key) {
+  const auto amount = money_from_json(field(value, key));
+  return amount ? '$' + format_dollars(*amount) : "";
 }
 
 const json::array& elements(const json::value& value, std::string_view key) {

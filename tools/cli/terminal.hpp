@@ -34,6 +34,8 @@ std::string printable(std::string_view text);
 void print(std::string_view line);
 /// The same on standard error.
 void note(std::string_view line);
+/// On standard output, with no line break added.
+void print_piece(std::string_view text);
 void print_json(const json::value& value);
 
 /// `text` with spaces for its line breaks and tabs.
@@ -46,11 +48,17 @@ std::string readable(const json::value& value);
 std::string shell_word(std::string_view text);
 /// An RFC 3339 time as "5m ago" or "in 2h", or empty if it is no time.
 std::string from_now(std::string_view time);
+/// An RFC 3339 time in UTC, without its fraction.
+std::string to_the_second(std::string_view time);
 
 /// The member `key`, or null.
 const json::value& field(const json::value& value, std::string_view key);
 /// The member `key` for display, or empty if it is missing or null.
 std::string shown(const json::value& value, std::string_view key);
+/// The member `key` as `$1.5`, or empty.
+std::string dollars(const json::value& value, std::string_view key);
+/// `prefix` and the member `key`, or empty.
+std::string part(std::string_view prefix, const json::value& value, std::string_view key);
 /// The elements of the member `key`, or none.
 const json::array& elements(const json::value& value, std::string_view key);
 

@@ -36,7 +36,8 @@ attempt<timetable> find_timetable(context& cli, const schedule_options& options)
 
 } // namespace
 
-exit_code show_webhook(context& cli, const std::string& name, bool rotate) {
+exit_code show_webhook(context& cli, const webhook_options& options) {
+  const auto& [name, rotate] = options;
   const auto path = resource_path("automations", name) + "/webhook";
   const auto webhook = rotate ? cli.api.post(path + "/rotate") : cli.api.get(path);
   if (!webhook)
@@ -74,11 +75,11 @@ exit_code show_schedule(context& cli, const schedule_options& options) {
                     describe_timetable(*table));
 }
 
-exit_code test_filter(context& cli, const std::string& expression, const std::string& payload) {
-  const auto parsed = filter::parse(expression);
+exit_code test_filter(context& cli, const filter_options& options) {
+  const auto parsed = filter::parse(options.expression);
   if (!parsed)
     return cli.fail({exit_code::usage, parsed.error().message});
-  const auto value = read_payload(payload);
+  const auto value = read_payload(options.payload);
   if (!value)
     return cli.fail(value.error());
   json::array warnings;

@@ -1,0 +1,186 @@
+#include "tools/cli/command_line.hpp"
+
+#include "runtime/base/text.hpp"
+
+#include <CLI/CLI.hpp>
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace reeve::cli {
+namespace {
+
+constexpr const char* usual_footer =
+    "Also --json, --url, --key, --data and --ca-cert; see `reeve --help`.";
+
+const CLI::App* chosen_command(const CLI::App& top) {
+  const auto* chosen = &top;
+  while (!chosen->get_subcommands().empty())
+    chosen = chosen->get_subcommands().front();
+  return chosen;
+}
+
+/// Such as ` secret set`.
+std::string words_of(const CLI::App& chosen) {
+  std::string words;
+  for (const auto* level = &chosen; level->get_parent() != nullptr; level = level->get_parent())
+    words.insert(0, ' ' + level->get_name());
+  return words;
+}
+
+std::string explain_extra(const CLI::App& top, const CLI::App& chosen, const std::string& extra) {
+  const bool is_option = extra.starts_with('-');
+  std::vector<std::string> known;
+  if (is_option) {
+    for (const auto* level : {&chosen, &top})
+      for (const auto* option : level->get_options())
+        for (const auto& name : option->get_lnames())
+          known.push_back("--" + name);
+  } else {
+    for (const auto* sub : chosen.get_subcommands([](const CLI::App*) { return true; }))
+      known.push_back(sub->get_name());
+  }
+  // The word is not repeated: after `secret set NAME` it would be the secret.
+  if (known.empty())
+    return words_of(chosen) == " secret set"
+               ? "the value goes on standard input, not in an argument"
+               : "too many arguments; put quotes around one that has spaces";
+  const auto word = extra.substr(0, extra.find('='));
+  const std::vector<std::string_view> candidates(known.begin(), known.end());
+  const auto guess = closest_word(word, candidates);
+  return fmt::format("unknown {} \"{}\"{}", is_option ? "option" : "command", word,
+                     guess ? fmt::format("; did you mean \"{}\"?", *guess) : "");
+}
+
+std::string explain(const CLI::App& top, const CLI::ParseError& error) {
+  const auto& chosen = *chosen_command(top);
+  const auto extras = top.remaining(true);
+  return fmt::format("{}\nSee: {}{} --help",
+                     extras.empty() ? error.what() : explain_extra(top, chosen, extras.front()),
+                     program_name(), words_of(chosen));
+}
+
+} // namespace
+
+void option::required() const {
+  parsed->required();
+}
+
+void option::excludes(option other) const {
+  parsed->excludes(other.parsed);
+}
+
+void option::needs(option other) const {
+  parsed->needs(other.parsed);
+}
+
+option command::text(const char* name, std::string& into, const char* type,
+                     const char* help) const {
+  return {
+      parser->add_option(name, into, help)->type_name(type)->check([](const std::string& value) {
+        return std::string{value.empty() ? "must not be empty" : ""};
+      })};
+}
+
+void command::any_text(const char* name, std::optional<std::string>& into, const char* type,
+                       const char* help) const {
+  parser
+      ->add_option_function<std::string>(
+          name, [&into](const std::string& value) { into = value; }, help)
+      ->type_name(type);
+}
+
+void command::required(const char* name, std::string& into, const char* help) const {
+  text(name, into, "", help).required();
+}
+
+void command::repeatable(const char* name, std::vector<std::string>& into, const char* type,
+                         const char* help) const {
+  parser->add_option(name, into, help)->type_name(type)->allow_extra_args(false);
+}
+
+void command::rest(const char* name, std::vector<std::string>& into, const char* help) const {
+  parser->add_option(name, into, help)->type_name("");
+}
+
+void command::number(const char* name, std::size_t& into, int least, int most,
+                     const char* help) const {
+  parser->add_option(name, into, help)->check(CLI::Range(least, most).description(""));
+}
+
+option command::flag(const char* name, bool& into, const char* help) const {
+  return {parser->add_flag(name, into, help)};
+}
+
+void command::yes_or_no(const std::string& name, std::optional<bool>& into,
+                        const char* help) const {
+  auto* yes = parser->add_flag_callback(
+      "--" + name, [&into] { into = true; }, help);
+  parser
+      ->add_flag_callback(
+          "--no-" + name, [&into] { into = false; }, "Take that back")
+      ->excludes(yes);
+}
+
+void command::footer(const char* text) const {
+  parser->footer(text);
+}
+
+void command::examples(std::initializer_list<const char*> lines) const {
+  std::string text = "Examples:\n";
+  for (const auto* line : lines)
+    text += fmt::format("  reeve {}\n", line);
+  parser->footer(text + '\n' + usual_footer);
+}
+
+command_line::command_line()
+    : app_(std::make_shared<CLI::App>(
+          "Reeve runs automations unattended, and keeps people in charge of them.", "reeve")) {
+  app_->set_version_flag("--version", "reeve " REEVE_VERSION);
+  app_->require_subcommand(0, 1);
+  app_->fallthrough();
+  const command top{app_.get()};
+  top.flag("--json", global_.json, "Print JSON, for scripts");
+  top.text("--url", global_.url, "URL", "The server, if not the local one (REEVE_URL)");
+  top.text("--key", global_.key, "KEY", "The API key (REEVE_KEY)");
+  top.text("--data", global_.data, "DIR", "The local server's data folder (REEVE_DATA)");
+  top.text("--ca-cert", global_.ca_cert, "FILE", "A certificate to trust (REEVE_CA_CERT)");
+  top.footer("Exit codes: 0 ok, 1 the request or run failed, 2 wrong usage or definition,\n"
+             "3 server unreachable or key refused.");
+}
+
+command command_line::add(const char* name, const char* summary, action act, command parent) {
+  const bool is_nested = parent.parser != nullptr;
+  auto* added = (is_nested ? parent.parser : app_.get())->add_subcommand(name, summary);
+  added->group(is_nested ? "Commands" : group_);
+  added->footer(usual_footer);
+  actions_[added] = std::move(act);
+  return {added};
+}
+
+exit_code command_line::run(std::vector<std::string> words) {
+  if (!words.empty() && words.front() == "help") {
+    words.erase(words.begin());
+    words.emplace_back("--help");
+  }
+  try {
+    app_->parse(std::vector<std::string>(words.rbegin(), words.rend()));
+  } catch (const CLI::Success& request) {
+    app_->exit(request);
+    return exit_code::ok;
+  } catch (const CLI::ParseError& error) {
+    global_.json = std::find(words.begin(), words.end(), "--json") != words.end();
+    return context{global_}.fail({exit_code::usage, explain(*app_, error)});
+  }
+  const auto chosen = actions_.find(chosen_command(*app_));
+  if (chosen == actions_.end()) {
+    note(trim(app_->help()));
+    return exit_code::usage;
+  }
+  context cli{global_};
+  if (global_.data.find_first_of("{[@") == 0 || global_.data == "-")
+    return cli.fail({exit_code::usage, "--data names the server's folder; a payload goes in -d"});
+  return chosen->second(cli);
+}
+
+} // namespace reeve::cli

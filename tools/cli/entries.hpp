@@ -1,0 +1,13 @@
+#pragma once
+
+#include "tools/cli/terminal.hpp"
+
+/// What a run did or would do, in words.
+namespace reeve::cli {
+
+/// What an approval shows or a call sends, on several lines. Empty for a step that only waits.
+std::string describe_action(const json::value& action);
+/// An entry of a transcript, without its time and step.
+std::string describe_entry(const json::value& entry);
+
+} // namespace reeve::cli
