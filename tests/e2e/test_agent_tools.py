@@ -15,7 +15,7 @@ from support.agents import (
     refund,
     turns_of_reading,
 )
-from support.mcp import StdioServer, connect
+from support.mcp import StdioServer, connect, reference_command
 from support.model import APIS, answer, tool, use
 from support.steps import QUICK_RETRY, failure_of, output_of
 
@@ -301,3 +301,16 @@ def test_an_mcp_tools_error_goes_back_and_a_dead_server_fails_the_step(server, m
     run = server.run_steps([agent(["tools"], {"retry": QUICK_RETRY})])
     assert "no licence" in failure_of(run)
     assert len(model.requests()) == 2
+
+
+@every_api
+def test_the_reference_servers_tools_are_fit_to_offer_and_to_call(server, model, tmp_path):
+    (tmp_path / "note.txt").write_text("Tromsø")
+    connect(server, command=reference_command("filesystem", tmp_path))
+    server.save("all", "connectors", type="mcp", command=reference_command("everything"))
+    model.says(use(tool("tools__read_text_file", {"path": "note.txt"})), "Done.")
+
+    output_of(server.run_steps([agent(["tools", "all"])]))
+
+    assert {"tools__write_file", "all__get-sum"} < set(model.requests()[0].tools)
+    assert "Tromsø" in last_results(model)[0].text
