@@ -9,6 +9,9 @@ trust_record load_trust(row_source& rows, automation_id automation) {
 void take_trust_report(automation_turn& automation, const trust_report& report) {
   using enum trust_report::event;
   auto trust = load_trust(automation.now.rows, automation.id());
+  // A plain gate has no class, so without a streak to end there is nothing to record.
+  if (!report.harm && trust.streak == 0)
+    return;
   if (report.harm) {
     auto& tally = trust.classes.at(static_cast<std::size_t>(*report.harm));
     ++(report.what == approved   ? tally.approved
