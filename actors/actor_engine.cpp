@@ -151,6 +151,7 @@ private:
   void carry_out(effect& next, shard_id shard, const write_batch& durable) {
     std::visit(reeve::overloaded{
                    [&](effects::start_call& call) { start(call); },
+                   [&](effects::start_dispatch& dispatch) { start(shard, dispatch); },
                    [&](effects::abort_calls& abort) { parts_.calls.abort(to_bytes(abort.run)); },
                    [&](effects::timer_set& timer) { tree_->expect_timer(shard, timer.due); },
                    [&](effects::deliver& due) { deliver(shard, std::move(due.due)); },
@@ -203,6 +204,13 @@ private:
           watchers->tell_text(run, step, safe);
       };
     start(to_bytes(call.run), std::move(call.allowed), std::move(listener));
+  }
+
+  void start(shard_id shard, effects::start_dispatch& dispatch) {
+    perform(std::move(dispatch.allowed),
+            [this, shard, key = std::move(dispatch.key)](call_outcome outcome) {
+              send(courier_message{shard, dispatch_finished{key, std::move(outcome)}});
+            });
   }
 
   void start(std::string group, permit allowed, call_listener listener) {

@@ -20,7 +20,7 @@ struct rows_fetched {
 };
 /// A child has nothing to do after this many messages. If more are on their way, it is kept.
 struct child_idle {
-  std::variant<home_id, run_id, workspace_id> child;
+  std::variant<home_id, run_id, workspace_id, automation_id, shard_id> child;
   std::uint64_t taken = 0;
 };
 struct timer_set {
@@ -43,6 +43,8 @@ struct blocking_work {
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(reeve::automation_message)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(reeve::run_message)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(reeve::workspace_message)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(reeve::watcher_message)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(reeve::courier_message)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(reeve::mail::rows_fetched)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(reeve::mail::child_idle)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(reeve::mail::timer_set)
@@ -58,8 +60,9 @@ using namespace std::chrono_literals;
 template <class... Messages>
 using takes = caf::typed_actor<caf::reacts_to<Messages>...>;
 
-using shard_handle = takes<automation_message, run_message, workspace_message, mail::rows_fetched,
-                           mail::child_idle, mail::timer_set, mail::backlog_done, mail::alarm>;
+using shard_handle =
+    takes<automation_message, run_message, workspace_message, watcher_message, courier_message,
+          mail::rows_fetched, mail::child_idle, mail::timer_set, mail::backlog_done, mail::alarm>;
 template <class Message>
 using child_handle = takes<Message, mail::rows_fetched>;
 using reader_handle = takes<mail::blocking_work>;
@@ -79,7 +82,7 @@ auto fetched_for(const Handle& actor) {
   };
 }
 
-/// An automation, a run or a workspace. It ends when its shard lets go of it.
+/// An automation, a run, a workspace, a watcher or a courier. It ends when its shard lets go of it.
 template <class Message>
 class child_actor final : public child_handle<Message>::base {
 public:
@@ -126,6 +129,8 @@ public:
     return {[this](automation_message& sent) { route(std::move(sent)); },
             [this](run_message& sent) { route(std::move(sent)); },
             [this](workspace_message& sent) { route(std::move(sent)); },
+            [this](watcher_message& sent) { route(std::move(sent)); },
+            [this](courier_message& sent) { route(std::move(sent)); },
             [this](mail::rows_fetched& fetched) { take_backlog(fetched.rows); },
             [this](const mail::child_idle& idle) {
               std::visit([&](const auto& address) { release(address, idle.taken); }, idle.child);
@@ -149,11 +154,7 @@ public:
             }};
   }
 
-  void on_exit() override {
-    automations_.clear();
-    runs_.clear();
-    workspaces_.clear();
-  }
+  void on_exit() override { children_ = {}; }
 
 private:
   template <class Message>
@@ -164,9 +165,11 @@ private:
   template <class Message>
   using children = std::map<decltype(Message::to), child<Message>>;
 
-  auto& children_like(home_id /*address*/) { return automations_; }
-  auto& children_like(const run_id& /*address*/) { return runs_; }
-  auto& children_like(workspace_id /*address*/) { return workspaces_; }
+  auto& children_like(home_id /*address*/) { return children_.automations; }
+  auto& children_like(const run_id& /*address*/) { return children_.runs; }
+  auto& children_like(workspace_id /*address*/) { return children_.workspaces; }
+  auto& children_like(automation_id /*address*/) { return children_.watchers; }
+  auto& children_like(shard_id /*address*/) { return children_.courier; }
 
   template <class Message>
   void route(Message sent) {
@@ -215,9 +218,13 @@ private:
 
   services* around_;
   shard_id shard_;
-  children<automation_message> automations_;
-  children<run_message> runs_;
-  children<workspace_message> workspaces_;
+  struct {
+    children<automation_message> automations;
+    children<run_message> runs;
+    children<workspace_message> workspaces;
+    children<watcher_message> watchers;
+    children<courier_message> courier;
+  } children_;
   backlog backlog_;
   instant alarm_at_ = never;
   std::uint64_t alarms_ = 0;

@@ -6,7 +6,7 @@
 
 namespace reeve {
 
-/// The inside of an automation's, run's or workspace's actor: decides its messages one at a time,
+/// The inside of every actor under a shard: decides its messages one at a time,
 /// in order, and never waits. A decision that needs a slow read is dropped, and made again when
 /// the rows have come.
 class decider {

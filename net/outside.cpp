@@ -27,7 +27,7 @@ public:
       one->abort(group);
   }
 
-  void discard(std::string directory) override { sandbox_->discard(std::move(directory)); }
+  void discard(const std::string& directory) override { sandbox_->discard(directory); }
 
 private:
   std::unique_ptr<http_client> client_;

@@ -118,7 +118,7 @@ run_id api_call::run_id_named(std::string_view id) const {
 }
 
 run_record api_call::run_named(std::string_view id) const {
-  auto found = find_run(rows(), workspace(), run_id_named(id));
+  auto found = find_run(rows(), *caller, run_id_named(id));
   if (!found)
     refuse_unknown("run", id);
   return *std::move(found);

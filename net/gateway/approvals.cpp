@@ -41,13 +41,13 @@ void get_approvals(api_call& call) {
   if (!run_name)
     return call.reply(list_approvals(call.rows(), within, status, query_page(call)));
   const auto run = call.run_named(*run_name);
-  const bool is_within = within.automation.value_or(run.id.automation) == run.id.automation;
+  const bool is_within = within.automation.value_or(run.id.owner()) == run.id.owner();
   call.reply(is_within ? list_approvals(call.rows(), run, status, query_page(call)) : list_page{});
 }
 
 void get_approval(api_call& call) {
   const auto id = approval_in_path(call);
-  const auto run = find_run(call.rows(), call.workspace(), id.run);
+  const auto run = find_run(call.rows(), *call.caller, id.run);
   const auto approval = run ? load<approval_record>(call.rows(), keys::approval(id)) : std::nullopt;
   if (!approval)
     refuse_unknown("approval", call.names.front());

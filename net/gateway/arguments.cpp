@@ -93,7 +93,8 @@ std::optional<duration> query_wait(const api_call& call) {
 
 list_scope query_scope(const api_call& call) {
   const auto name = query_text(call, "automation");
-  return {call.workspace(), name ? std::optional{call.automation_named(*name).id} : std::nullopt};
+  return {call.workspace(), name ? std::optional{call.automation_named(*name).id} : std::nullopt,
+          call.caller->number};
 }
 
 raw_body take_body(const api_call& call) {
@@ -105,6 +106,13 @@ json::value decode_or_refuse(const raw_body& body) {
   if (!value)
     refuse(value.error().status, value.error().message);
   return *std::move(value);
+}
+
+std::string read_message(const reading::field& source) {
+  auto text = source.filled_text().value_or("");
+  if (count_characters(text) > limits::message_characters)
+    source.refuse(fmt::format("a message has at most {} characters", limits::message_characters));
+  return text;
 }
 
 void read_fields(const api_call& call, const std::function<void(reading::object_reader&)>& read) {

@@ -30,6 +30,9 @@ std::optional<std::uint64_t> whole_number(std::string_view text);
 raw_body take_body(const api_call& call);
 json::value decode_or_refuse(const raw_body& body);
 
+/// The text of a message to a thread or a watcher; empty if it is absent.
+std::string read_message(const reading::field& source);
+
 /// For a body that is an object with fixed keys: `read` asks for each, and all faults are reported.
 /// Leaves the body in the request.
 void read_fields(const api_call& call, const std::function<void(reading::object_reader&)>& read);

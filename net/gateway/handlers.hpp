@@ -31,6 +31,25 @@ void get_resources(api_call& call);
 void put_resource(api_call& call);
 void get_resource(api_call& call);
 void erase_resource(api_call& call);
+void get_dispatches(api_call& call);
+
+// watchers.cpp
+void get_checks(api_call& call);
+void post_check(api_call& call);
+void get_notes(api_call& call);
+void erase_note(api_call& call);
+void get_messages(api_call& call);
+void post_message(api_call& call);
+void post_chat(api_call& call);
+
+// threads.cpp
+void get_threads(api_call& call);
+void post_thread(api_call& call);
+void get_thread(api_call& call);
+void patch_thread(api_call& call);
+void erase_thread(api_call& call);
+void get_thread_messages(api_call& call);
+void post_thread_message(api_call& call);
 
 // tools.cpp
 void get_tools(api_call& call);

@@ -1,5 +1,6 @@
 #include "net/gateway/arguments.hpp"
 #include "net/gateway/handlers.hpp"
+#include "net/gateway/slack.hpp"
 #include "runtime/base/digest.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/records/stored_text.hpp"
@@ -148,19 +149,24 @@ struct fan_out {
   }
 };
 
+void tell_next_listener(const api_call& call, const std::shared_ptr<fan_out>& event);
+
+void go_on_after(const answer& stored, const api_call& call,
+                 const std::shared_ptr<fan_out>& event) {
+  // Those that have it will know the sender's next try for a duplicate.
+  if (stored.refused() && stored.status != 404)
+    event->reply = try_again(stored);
+  call.later([event](api_call& again) { tell_next_listener(again, event); },
+             call.api->pool_for(event->body.bytes.size(), event->body.content_encoding));
+}
+
 void tell_next_listener(const api_call& call, const std::shared_ptr<fan_out>& event) {
   while (!event->left.empty()) {
     const auto id = event->left.back();
     event->left.pop_back();
     if (const auto hook = hook_of(call, find_automation(call.rows(), id), event->connector))
-      return hand_over(
-          call, event->delivery_to(id, call, *hook), [call, event](const answer& stored) {
-            // Those that have it will know the sender's next try for a duplicate.
-            if (stored.refused() && stored.status != 404)
-              event->reply = try_again(stored);
-            call.later([event](api_call& again) { tell_next_listener(again, event); },
-                       call.api->pool_for(event->body.bytes.size(), event->body.content_encoding));
-          });
+      return hand_over(call, event->delivery_to(id, call, *hook),
+                       [call, event](const answer& stored) { go_on_after(stored, call, event); });
   }
   call.line->reply(std::move(event->reply));
 }
@@ -177,8 +183,14 @@ void deliver_event(const api_call& call, workspace_id owner, std::string_view to
     const auto event = std::make_shared<fan_out>(fan_out{
         connector.name, connector.sender, secret_text(*workspace, connector.signing_secret),
         take_body(call), call.core().now(), listeners_of(call.rows(), owner, connector.name)});
-    event->reply = reply_to(event->inspect(call, {}), events_door);
-    return tell_next_listener(call, event);
+    const auto inspected = event->inspect(call, {});
+    event->reply = reply_to(inspected, events_door);
+    const auto* accepted = std::get_if<accepted_delivery>(&inspected);
+    if (accepted == nullptr || connector.type != connector_type::slack)
+      return tell_next_listener(call, event);
+    return take_from_slack(
+        call, *workspace, connector.name, accepted->payload,
+        [call, event](const answer& stored) { go_on_after(stored, call, event); });
   }
   call.line->reply(events_door.unknown());
 }

@@ -3,6 +3,7 @@
 #include "net/gateway/saving.hpp"
 #include "runtime/definition/secret.hpp"
 #include "runtime/views/definitions.hpp"
+#include "runtime/views/dispatches.hpp"
 
 namespace reeve::api {
 namespace {
@@ -20,6 +21,22 @@ checked<Definition> valid(result<checked<Definition>, findings> read) {
   return *std::move(read);
 }
 
+save_request subscription_to_save(const api_call& call,
+                                  const checked<subscription_definition>& read) {
+  auto save = to_save_request(call, read);
+  const auto workspace = call.home();
+  const auto* through = workspace->find(resource_kind::connector, read.definition.connector);
+  if (through != nullptr && through->connector->type != connector_type::slack)
+    save.warnings.push_back(
+        {"connector", "notices go through a connector of type slack, and this is none"});
+  else if (through != nullptr && !through->connector->signing_secret.given() &&
+           read.definition.asks_people())
+    save.warnings.push_back(
+        {"connector", "the buttons of an approval do nothing until the connector has a "
+                      "`signing_secret`, and Slack has its `events_url`"});
+  return save;
+}
+
 save_request resource_to_save(const api_call& call, resource_kind kind) {
   const auto source = read_document(call);
   const auto& name = call.names.front();
@@ -27,6 +44,8 @@ save_request resource_to_save(const api_call& call, resource_kind kind) {
     return to_save_request(call, valid(read_secret(source, name)));
   if (kind == resource_kind::model)
     return to_save_request(call, valid(read_model(source, name)));
+  if (kind == resource_kind::subscription)
+    return subscription_to_save(call, valid(read_subscription(source, name)));
   const auto read = valid(read_connector(source, name));
   if (!read.definition.command.empty() && !call.caller->is_operator)
     refuse(403, "Only the server's operator may save a `command`, since it runs on the server. "
@@ -62,6 +81,13 @@ void get_resource(api_call& call) {
   call.line->reply(
       to_response({.body = view_resource(found->record, call.core().node(), *call.caller),
                    .version = found->record.current.version}));
+}
+
+void get_dispatches(api_call& call) {
+  if (call.home()->find(kind_of(call), call.names.front()) == nullptr)
+    refuse_unknown(name_of(kind_of(call)), call.names.front());
+  call.reply(list_dispatches(call.rows(), {call.workspace(), kind_of(call), call.names.front()},
+                             call.core().now(), query_page(call)));
 }
 
 void erase_resource(api_call& call) {

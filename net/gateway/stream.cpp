@@ -78,7 +78,7 @@ private:
     has_news_ = false;
     lock.unlock();
     const auto run =
-        call_.is_revoked() ? std::nullopt : find_run(call_.rows(), call_.workspace(), run_);
+        call_.is_revoked() ? std::nullopt : find_run(call_.rows(), *call_.caller, run_);
     auto piece = run ? next_piece(*run) : "";
     if (!piece.empty())
       return call_.line->write(std::move(piece), [self = shared_from_this()] { self->go_on(); });

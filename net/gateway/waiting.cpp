@@ -19,7 +19,8 @@ int status_after_waiting(run_status status) {
 /// The held exchange owns it, so it goes when the request is answered or the client hangs up.
 class waiter : public std::enable_shared_from_this<waiter> {
 public:
-  waiter(api_call call, const run_id& run) : call_(std::move(call)), run_(run) {}
+  waiter(api_call call, const run_id& run, verdict_on_wait look)
+      : call_(std::move(call)), run_(run), look_(std::move(look)) {}
 
   void begin(duration patience) {
     watch_ = call_.core().watch(run_, {[weak = weak_from_this()] {
@@ -44,22 +45,32 @@ private:
   void look(bool time_is_up) const {
     if (call_.is_revoked())
       refuse(401, "The key was revoked while this request waited.");
-    const auto run = call_.run_named(to_string(run_));
-    if (time_is_up || is_settled(run.status))
-      call_.line->reply(to_response(answer_with_run(status_after_waiting(run.status), call_.rows(),
-                                                    call_.core().node(), run)));
+    if (auto reply = look_(call_, time_is_up))
+      call_.line->reply(*std::move(reply));
   }
 
   api_call call_;
   run_id run_;
+  verdict_on_wait look_;
   std::shared_ptr<void> watch_;
   std::atomic<bool> look_planned_{false};
 };
 
 } // namespace
 
+void reply_when(const api_call& call, const run_id& run, duration patience, verdict_on_wait look) {
+  std::make_shared<waiter>(call, run, std::move(look))->begin(patience);
+}
+
 void reply_when_settled(const api_call& call, const run_id& run, duration patience) {
-  std::make_shared<waiter>(call, run)->begin(patience);
+  reply_when(call, run, patience,
+             [id = run](const api_call& again, bool time_is_up) -> std::optional<response> {
+               const auto found = again.run_named(to_string(id));
+               if (!time_is_up && !is_settled(found.status))
+                 return std::nullopt;
+               return to_response(answer_with_run(status_after_waiting(found.status), again.rows(),
+                                                  again.core().node(), found));
+             });
 }
 
 envelope cover_for_new_run(const api_call& call) {

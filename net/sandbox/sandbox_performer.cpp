@@ -74,7 +74,7 @@ public:
     change([&] { abort_where([&](const job& each) { return each.group == group; }); });
   }
 
-  void discard(std::string directory) override {
+  void discard(const std::string& directory) override {
     if (!is_file_name(directory))
       return;
     change([&] {

@@ -20,6 +20,9 @@ result<std::vector<chat_message>> open_conversation(const agent_step& agent,
                                                     const scope& data, const json::value& stimulus,
                                                     const json::value& trigger);
 
+/// The messages that begin the reply to a message in a thread.
+std::vector<chat_message> open_reply(std::string message);
+
 /// The step's output: the answer, parsed if it is JSON (also alone in a code fence). A fault says
 /// how it misses the step's `output_schema`.
 result<json::value> read_answer(const agent_step& agent, std::string_view answer);

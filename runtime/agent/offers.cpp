@@ -66,6 +66,23 @@ tool_offer report_failure_tool() {
   return {std::move(tool.name), std::move(tool.description), std::move(tool.schema)};
 }
 
+tool_offer thread_control_tool(bool reaches_others) {
+  const std::string archiving =
+      "archive_self puts this run's thread out of sight; use it only if there was nothing to do.";
+  if (!reaches_others)
+    return {
+        std::string{thread_control_name}, archiving,
+        R"({"type":"object","required":["op"],"properties":{"op":{"type":"string","enum":["archive_self"]}}})"};
+  return {
+      std::string{thread_control_name},
+      "Works with the workspace's shared threads. list gives the newest; status and read take a "
+      "thread's id; message sends text to a thread's agent, and does not wait for its reply. " +
+          archiving,
+      R"({"type":"object","required":["op"],"properties":{)"
+      R"("op":{"type":"string","enum":["list","read","message","status","archive_self"]},)"
+      R"("thread_id":{"type":"string"},"text":{"type":"string"}}})"};
+}
+
 const std::vector<tool_facts>& sandbox_tools() {
   static const std::vector tools{
       with_text_arguments("shell",

@@ -1,5 +1,6 @@
 #include "runtime/automation/catalogue.hpp"
 
+#include "runtime/automation/side_work.hpp"
 #include "runtime/base/limits.hpp"
 #include "runtime/records/keys.hpp"
 #include "runtime/rows/codec.hpp"
@@ -10,9 +11,14 @@ namespace {
 
 constexpr std::size_t shelf_weight = 8 * limits::megabyte;
 
-version_ptr read_version(const saved_definition& saved, const vault& sealer) {
+version_ptr read_version(const saved_definition& saved, run_role role, const vault& sealer) {
   const auto source = stored_document(saved, sealer);
   auto read = stored_definition(read_automation(source, {}));
+  if (role != run_role::work) {
+    read.definition = role == run_role::check ? as_check(std::move(read.definition))
+                                              : as_reply(std::move(read.definition));
+    read.references.clear();
+  }
   masker credentials;
   for (const auto& [name, text] : source.kept)
     credentials.add(text);
@@ -33,8 +39,9 @@ version_ptr catalogue::get(row_source& rows, automation_id automation, std::uint
     found = old.mapped();
   } else {
     lock.unlock();
-    found = read_version(load_existing<saved_definition>(rows, keys::version(automation, version)),
-                         *sealer_);
+    found = read_version(
+        load_existing<saved_definition>(rows, keys::version(owner_of(automation), version)),
+        role_of(automation), *sealer_);
     lock.lock();
   }
   if (recent_weight_ > shelf_weight) {
@@ -47,7 +54,7 @@ version_ptr catalogue::get(row_source& rows, automation_id automation, std::uint
 }
 
 std::optional<automation_record> find_automation(row_source& rows, automation_id id) {
-  auto found = load<automation_record>(rows, keys::automation(id));
+  auto found = load<automation_record>(rows, keys::automation(owner_of(id)));
   if (found && found->state == automation_state::deleted)
     found.reset();
   return found;

@@ -4,6 +4,7 @@
 #include "runtime/definition/automation.hpp"
 #include "runtime/policy/masker.hpp"
 #include "runtime/records/automation.hpp"
+#include "runtime/records/workspace.hpp"
 
 #include <map>
 #include <memory>
@@ -28,6 +29,7 @@ class catalogue {
 public:
   explicit catalogue(const vault& sealer) : sealer_(&sealer) {}
 
+  /// For a series of checks or replies, it is what those run.
   version_ptr get(row_source& rows, automation_id automation, std::uint32_t version);
 
 private:
@@ -40,6 +42,10 @@ private:
   shelf older_;
   std::size_t recent_weight_ = 0;
 };
+
+inline bool is_visible(const automation_record& automation, const member_record& reader) {
+  return automation.workspace == reader.workspace && automation.is_open_to(reader.number);
+}
 
 /// None if there is no such automation, or it has been deleted.
 std::optional<automation_record> find_automation(row_source& rows, automation_id id);

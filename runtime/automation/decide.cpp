@@ -7,6 +7,9 @@
 #include "runtime/automation/sweeping.hpp"
 #include "runtime/automation/ticks.hpp"
 #include "runtime/automation/trust.hpp"
+#include "runtime/automation/watching.hpp"
+#include "runtime/threads/hosting.hpp"
+#include "runtime/threads/turns.hpp"
 #include "runtime/views/definitions.hpp"
 #include "runtime/views/runs.hpp"
 
@@ -23,7 +26,7 @@ std::optional<automation_turn> open(turn& now, const std::string& name) {
 
 std::optional<automation_turn> open(turn& now, automation_id id, std::string not_found) {
   auto record = find_automation(now.rows, id);
-  if (record && (!now.caller || now.caller->workspace == record->workspace))
+  if (record && (!now.caller || is_visible(*record, *now.caller)))
     return automation_turn{now, *std::move(record)};
   now.refuse(404, std::move(not_found));
   return std::nullopt;
@@ -84,10 +87,29 @@ void handle(turn& now, const replay_delivery& command) {
   }
 }
 
+template <class Command>
+  requires requires(const Command& command) { command.thread.as_run(); }
+void handle(turn& now, const Command& command) {
+  const auto not_found = no_such("thread", to_string(command.thread));
+  auto host = open(now, command.thread.automation, not_found);
+  if (!host)
+    return;
+  auto thread = load<thread_record>(now.rows, keys::thread(command.thread));
+  if (!thread)
+    return now.refuse(404, not_found);
+  handle(*host, *thread, command);
+  host->save();
+}
+
+void handle(turn& now, const letter& sent) {
+  if (now.accept(sent))
+    receive_for_thread(now, sent);
+}
+
 void handle(turn& now, const notice& due) {
   if (!now.accept(due))
     return;
-  auto record = load<automation_record>(now.rows, keys::automation(due.subject.automation));
+  auto record = load<automation_record>(now.rows, keys::automation(due.subject.owner()));
   if (!record)
     return;
   automation_turn automation{now, *std::move(record)};
@@ -104,6 +126,8 @@ void handle(turn& now, const notice& due) {
     take_report(automation, due.subject, due.report.value());
   else if (due.kind == notice_kind::trust_reported)
     take_trust_report(automation, due.trust.value());
+  else if (due.kind == notice_kind::check_decided)
+    carry_out_check(automation, due.subject);
   else if (due.kind == notice_kind::drain_lane)
     drain_lane(automation, due.topic);
   else if (due.kind == notice_kind::sweep_expired_runs)
@@ -115,6 +139,7 @@ void handle(turn& now, const notice& due) {
 
 void decide(turn& now, home_id home, const automation_command& command) {
   std::visit(overloaded{[&](const save_automation& inner) { save(now, home, inner); },
+                        [&](const start_thread& inner) { start(now, home, inner); },
                         [&](const auto& inner) { handle(now, inner); }},
              command);
 }

@@ -4,6 +4,7 @@
 #include "runtime/automation/sweeping.hpp"
 #include "runtime/automation/ticks.hpp"
 #include "runtime/automation/trust.hpp"
+#include "runtime/automation/watching.hpp"
 #include "runtime/records/listing.hpp"
 #include "runtime/records/stored_text.hpp"
 #include "runtime/views/definitions.hpp"
@@ -23,15 +24,9 @@ void replace_tokens(automation_record& record, std::string_view entropy, const v
 }
 
 automation_record create(turn& now, home_id home, const save_automation& command) {
-  const auto count = load<std::uint32_t>(now.rows, keys::home(home)).value_or(0) + 1;
-  automation_record record{.id = nth_automation_at(home, count),
-                           .workspace = now.caller->workspace,
-                           .name = command.save.name,
-                           .created_at = now.now,
-                           .creator = now.caller->number,
-                           .creator_email = now.caller->email};
+  auto record = new_automation(now, home);
+  record.name = command.save.name;
   replace_tokens(record, command.entropy, now.node.sealer());
-  now.rows.put(keys::home(home), count);
   now.rows.put(keys::automation_name(record.workspace, record.name), record.id);
   return record;
 }
@@ -94,6 +89,7 @@ void adopt(automation_turn& automation, const save_automation& command,
   relist_automation(rows, record);
   relist_listener(rows, record, before ? listened_connector(automation.definition()) : "",
                   listened_connector(definition));
+  update_watcher(automation, definition, before && automation.definition().autopilot() != nullptr);
   record.version = next.version;
   rows.put(keys::version(record.id, next.version), next);
   rows.put(keys::automation(record.id), record);
@@ -109,6 +105,16 @@ void adopt(automation_turn& automation, const save_automation& command,
 }
 
 } // namespace
+
+automation_record new_automation(turn& now, home_id home) {
+  const auto count = load<std::uint32_t>(now.rows, keys::home(home)).value_or(0) + 1;
+  now.rows.put(keys::home(home), count);
+  return {.id = nth_automation_at(home, count),
+          .workspace = now.caller->workspace,
+          .created_at = now.now,
+          .creator = now.caller->number,
+          .creator_email = now.caller->email};
+}
 
 void save(turn& now, home_id home, const save_automation& command) {
   const auto existing = find_automation(now.rows, now.caller->workspace, command.save.name);
@@ -141,6 +147,7 @@ void remove(automation_turn& automation, const delete_automation& command) {
   relist_listener(now.rows, record, listened_connector(automation.definition()), {});
   audit(automation, "automation.deleted");
   plan_ticks(automation, {});
+  update_watcher(automation, automation.definition(), false);
   begin_deletion(automation);
   now.respond(204, {});
 }
@@ -155,6 +162,7 @@ void pause_or_resume(automation_turn& automation, const set_paused& command) {
     audit(automation, command.paused ? "automation.paused" : "automation.resumed");
     automation.now.rows.put(keys::automation(automation.id()), automation.record);
     plan_ticks(automation, automation.definition());
+    update_watcher(automation, automation.definition(), false);
     automation.save();
   }
   show(automation, 200);

@@ -54,6 +54,8 @@ result<step_rows, std::string> carry_over(transaction& rows, const retry_run& co
 
 std::optional<std::string> why_not(transaction& rows, const run_record& run,
                                    const retry_run& command) {
+  if (run.id.role() != run_role::work)
+    return "A check or a reply cannot be retried; ask for a new one.";
   if (!has_ended(run.status))
     return fmt::format("This run is {}; only one that has ended can be retried.",
                        name_of(run.status));
@@ -87,10 +89,15 @@ void retry(automation_turn& automation, const retry_run& command) {
                                        carried.error()));
   const auto stored =
       load_existing<payload_record>(now.rows, keys::part(run->id, run_part::payload));
-  const auto made = make_run_and_answer(
-      automation,
-      {run->trigger, stored, decode_stored(stored.body), rehearsal, run->id, *std::move(carried),
-       rehearsal == run->rehearsal ? run->sandbox_of : std::nullopt});
+  run_request again{run->trigger, stored,  decode_stored(stored.body),
+                    rehearsal,    run->id, *std::move(carried)};
+  if (rehearsal == run->rehearsal) {
+    again.sandbox_of = run->sandbox_of;
+    // One that was never let in tries whichever thread the definition names today.
+    if (run->thread && run->thread->entry != 0)
+      again.thread = {.id = run->thread->id, .continues = run->thread->continues};
+  }
+  const auto made = make_run_and_answer(automation, std::move(again));
   if (!made || rehearsal != run->rehearsal)
     return;
   now.rows.put(keys::part(run->id, run_part::retried_as), *made);

@@ -6,6 +6,7 @@
 #include "runtime/base/digest.hpp"
 #include "runtime/run/flow.hpp"
 #include "runtime/run/lifecycle.hpp"
+#include "runtime/threads/store.hpp"
 #include "runtime/views/object_writer.hpp"
 #include "runtime/views/runs.hpp"
 
@@ -51,7 +52,11 @@ result<run_record, turned_away> make_run(automation_turn& automation, run_reques
                     .trigger = request.trigger,
                     .retry_of = request.retry_of,
                     .rehearsal = request.rehearsal,
-                    .sandbox_of = request.sandbox_of};
+                    .sandbox_of = request.sandbox_of,
+                    .thread = request.thread};
+  if (const auto& rule = definition.thread; rule && !request.rehearsal && !header.thread)
+    header.thread = {.id = rule->named.value_or(standing_thread(automation.record)),
+                     .continues = true};
   if (const auto& rule = definition.concurrency; rule && !request.rehearsal) {
     auto ticket = enter_lane(automation, *rule, group_of(rule->key, request), header.id);
     if (!ticket)

@@ -14,6 +14,7 @@ struct run_request {
   std::optional<run_id> retry_of;
   std::vector<std::pair<std::string, step_record>> carried_steps;
   std::optional<run_id> sandbox_of;
+  std::optional<thread_seat> thread;
 };
 
 /// Why `concurrency` let no run start.

@@ -2,6 +2,8 @@
 
 #include "runtime/records/listing.hpp"
 #include "runtime/run/spending.hpp"
+#include "runtime/run/threading.hpp"
+#include "runtime/threads/turns.hpp"
 
 #include <algorithm>
 
@@ -17,10 +19,10 @@ constexpr std::size_t everything = std::numeric_limits<std::size_t>::max();
 constexpr duration pause_between_sweeps = 20ms;
 /// Lets decisions that began before a deletion commit, so that the sweep sees their rows.
 constexpr duration deletion_delay = 1s;
+constexpr std::array roles{run_role::work, run_role::reply, run_role::check};
 
-std::vector<run_record> runs_from(automation_turn& automation, instant first) {
-  const key_range range{keys::run({first, automation.id()}),
-                        keys::rows_of(automation.id(), family::run).end};
+std::vector<run_record> runs_from(automation_turn& automation, const run_id& first) {
+  const key_range range{keys::run(first), keys::rows_of(first.automation, family::run).end};
   std::vector<run_record> runs;
   for (const auto& [key, value] : automation.now.rows.scan({range, runs_per_sweep}))
     runs.push_back(decode<run_record>(value));
@@ -31,34 +33,10 @@ scan_request approvals_of(const run_record& run) {
   return {key_range::with_prefix(keys::part(run.id, keys::run_part::approval)), everything};
 }
 
-/// Erases the runs' headers, timers and places in lists: all but their parts.
-void unlist(turn& now, const std::vector<run_record>& runs) {
-  std::vector<scan_request> scans;
-  for (const auto& run : runs)
-    if (run.last_approval_stamp)
-      scans.push_back(approvals_of(run));
-  now.rows.prefetch(scans);
-  for (const auto& run : runs) {
-    if (run.last_approval_stamp)
-      for (const auto& [key, value] : now.rows.scan(approvals_of(run)))
-        relist_approval(now.rows, run.workspace, {stamp_at(key, key.size() - 8), run.id},
-                        decode<approval_record>(value).decision.status, std::nullopt);
-    if (run.timer_due != never)
-      now.withdraw({run.timer_due, notice_kind::wake_run, run.id});
-    if (!has_ended(run.status))
-      now.effects.emplace_back(effects::run_changed{run.id});
-    settle_for_deleted(now, run);
-    if (run.sandbox_of == run.id)
-      now.effects.emplace_back(effects::discard_directory{run.id});
-    relist_run(now.rows, run, run.status, std::nullopt);
-    now.rows.erase(keys::run(run.id));
-  }
-}
-
 void go_on_after(automation_turn& automation, notice_kind kind, const run_record& last) {
   automation.now.post({automation.now.now + pause_between_sweeps,
                        kind,
-                       {last.id.stamp + duration{1}, automation.id()}});
+                       {last.id.stamp + duration{1}, last.id.automation}});
 }
 
 /// Sweeps come this far apart at least, so that each has a stretch of runs to erase.
@@ -78,6 +56,31 @@ void arm_retention_sweep(automation_turn& automation, instant due) {
 
 } // namespace
 
+void unlist_runs(turn& now, const std::vector<run_record>& runs) {
+  std::vector<scan_request> scans;
+  for (const auto& run : runs)
+    if (run.last_approval_stamp)
+      scans.push_back(approvals_of(run));
+  now.rows.prefetch(scans);
+  for (const auto& run : runs) {
+    if (run.last_approval_stamp)
+      for (const auto& [key, value] : now.rows.scan(approvals_of(run)))
+        relist_approval(now.rows, run.workspace, {stamp_at(key, key.size() - 8), run.id},
+                        decode<approval_record>(value).decision.status, std::nullopt);
+    if (run.timer_due != never)
+      now.withdraw({run.timer_due, notice_kind::wake_run, run.id});
+    if (!has_ended(run.status)) {
+      now.effects.emplace_back(effects::run_changed{run.id});
+      leave_thread(now, run);
+    }
+    settle_for_deleted(now, run);
+    if (run.sandbox_of == run.id && !run.thread)
+      now.effects.emplace_back(effects::discard_directory{run.id});
+    relist_run(now.rows, run, run.status, std::nullopt);
+    now.rows.erase(keys::run(run.id));
+  }
+}
+
 void plan_retention_sweep(automation_turn& automation, std::optional<duration> retention) {
   if (retention)
     arm_retention_sweep(automation, automation.now.now + *retention + sweep_interval(*retention));
@@ -95,7 +98,7 @@ void sweep_expired_runs(automation_turn& automation, const notice& due) {
   const auto retention = automation.definition().retention;
   if (!retention)
     return;
-  const auto runs = runs_from(automation, due.subject.stamp);
+  const auto runs = runs_from(automation, due.subject);
   std::vector<run_record> expired;
   auto& ranges = now.rows.batch().erased_ranges;
   bool follows_expired = false;
@@ -115,16 +118,20 @@ void sweep_expired_runs(automation_turn& automation, const notice& due) {
     }
     follows_expired = is_expired;
   }
-  unlist(now, expired);
+  unlist_runs(now, expired);
+  forget_in_threads(automation, expired);
   if (runs.size() == runs_per_sweep && runs.back().id.stamp + *retention <= now.now)
     go_on_after(automation, notice_kind::sweep_expired_runs, runs.back());
 }
 
 void begin_deletion(automation_turn& automation) {
   auto& now = automation.now;
-  const auto running = keys::index::of(run_status::running).prefix(automation.id());
-  for (const auto& [key, value] : now.rows.scan({key_range::with_prefix(running), everything}))
-    now.effects.emplace_back(effects::abort_calls{run_id_from_bytes(key.substr(running.size()))});
+  for (const auto role : roles) {
+    const auto running =
+        keys::index::of(run_status::running).prefix(series_of(automation.id(), role));
+    for (const auto& [key, value] : now.rows.scan({key_range::with_prefix(running), everything}))
+      now.effects.emplace_back(effects::abort_calls{run_id_from_bytes(key.substr(running.size()))});
+  }
   if (const auto planned = automation.activity.next_retention_sweep; planned != never)
     now.withdraw(automation.own_notice(planned, notice_kind::sweep_expired_runs));
   now.post(automation.own_notice(now.now + deletion_delay, notice_kind::sweep_deleted));
@@ -132,23 +139,34 @@ void begin_deletion(automation_turn& automation) {
 
 void sweep_deleted(automation_turn& automation, const notice& due) {
   auto& now = automation.now;
-  const auto runs = runs_from(automation, due.subject.stamp);
-  unlist(now, runs);
-  for (const auto& run : runs)
-    if (run.status == run_status::running)
-      now.effects.emplace_back(effects::abort_calls{run.id});
-  if (runs.size() == runs_per_sweep)
-    return go_on_after(automation, notice_kind::sweep_deleted, runs.back());
-  now.rows.erase(keys::automation(automation.id()));
-  now.rows.erase(keys::activity(automation.id()));
-  now.rows.erase(keys::trust(automation.id()));
+  const auto id = automation.id();
+  for (const auto role : std::span{roles}.subspan(static_cast<std::size_t>(due.subject.role()))) {
+    const auto runs = runs_from(
+        automation, role == due.subject.role() ? due.subject : run_id{{}, series_of(id, role)});
+    unlist_runs(now, runs);
+    for (const auto& run : runs)
+      if (run.status == run_status::running)
+        now.effects.emplace_back(effects::abort_calls{run.id});
+    if (runs.size() == runs_per_sweep)
+      return go_on_after(automation, notice_kind::sweep_deleted, runs.back());
+  }
+  if (!erase_some_threads(automation))
+    return now.post(
+        {now.now + pause_between_sweeps, due.kind, {now.now, series_of(id, roles.back())}});
+  for (auto key : {keys::automation(id), keys::activity(id), keys::trust(id), keys::watcher(id),
+                   keys::notebook(id)})
+    now.rows.erase(std::move(key));
   // One that never ran or got a delivery has only its versions, and is not worth a compaction.
-  now.rows.erase(keys::rows_of(automation.id(), family::version));
+  now.rows.erase(keys::rows_of(id, family::version));
   if (automation.activity.last_stamp == instant{})
     return;
-  for (const auto owned : {family::run, family::run_part, family::lane, family::queue,
-                           family::burst, family::seen, family::delivery, family::delivery_body})
-    now.rows.erase(keys::rows_of(automation.id(), owned));
+  now.rows.erase(keys::rows_of(id, family::run));
+  for (const auto role : roles)
+    now.rows.erase(keys::rows_of(series_of(id, role), family::run_part));
+  for (const auto owned :
+       {family::lane, family::queue, family::burst, family::seen, family::delivery,
+        family::delivery_body, family::thread_entry, family::check})
+    now.rows.erase(keys::rows_of(id, owned));
   now.rows.batch().reclaim_space = true;
 }
 

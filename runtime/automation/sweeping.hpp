@@ -16,4 +16,7 @@ void sweep_expired_runs(automation_turn& automation, const notice& due);
 void begin_deletion(automation_turn& automation);
 void sweep_deleted(automation_turn& automation, const notice& due);
 
+/// Erases the runs' headers, timers and places in lists: all but their parts.
+void unlist_runs(turn& now, const std::vector<run_record>& runs);
+
 } // namespace reeve

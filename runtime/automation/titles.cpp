@@ -48,14 +48,14 @@ std::string subject_of(const json::value& payload) {
   return {};
 }
 
+} // namespace
+
 std::string on_one_line(std::string_view text) {
   auto line = shorten(trim(text), longest_title);
   std::replace_if(
       line.begin(), line.end(), [](char c) { return static_cast<unsigned char>(c) < ' '; }, ' ');
   return line;
 }
-
-} // namespace
 
 std::string title_for(const automation_definition& automation, const trigger_facts& trigger,
                       const json::value& stimulus, const scope& data) {

@@ -10,4 +10,7 @@ namespace reeve {
 std::string title_for(const automation_definition& automation, const trigger_facts& trigger,
                       const json::value& stimulus, const scope& data);
 
+/// Any text as a title.
+std::string on_one_line(std::string_view text);
+
 } // namespace reeve

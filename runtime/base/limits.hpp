@@ -15,5 +15,7 @@ inline constexpr std::size_t items_in_each = 10'000;
 inline constexpr std::size_t each_concurrency = 100;
 inline constexpr std::size_t steps_in_run = 100'000;
 inline constexpr std::size_t queued_runs = 100'000;
+/// Of a message to a thread or a watcher.
+inline constexpr std::size_t message_characters = 32'000;
 
 } // namespace reeve::limits

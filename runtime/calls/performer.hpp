@@ -29,7 +29,7 @@ public:
   virtual void abort(std::string group) = 0;
 
   /// Erases a sandbox's working directory, in the background.
-  virtual void discard(std::string /*directory*/) {}
+  virtual void discard(const std::string& /*directory*/) {}
 };
 
 } // namespace reeve

@@ -14,7 +14,6 @@ using namespace reading;
 
 constexpr std::string_view prompt_step_id = "agent";
 constexpr std::array<std::string_view, 4> added_by_get{"state", "next_run_at", "last_run", "stats"};
-constexpr std::array<std::string_view, 2> unsupported_keys{"thread", "autopilot"};
 constexpr std::array<std::string_view, 3> overflow_names{"queue", "skip", "cancel_previous"};
 
 /// Keys such as `x-defaults` are a place for YAML anchors, which are expanded by now.
@@ -103,7 +102,7 @@ std::optional<debounce_rule> read_debounce(const field& source) {
 void read_labels(object_reader& top, automation_definition& automation) {
   const auto title = top.get_or_fill("title", json::string_view{automation.name}).text();
   automation.title = title && !trim(*title).empty() ? *title : automation.name;
-  top.get("description").text();
+  automation.description = top.get("description").text().value_or("");
   automation.run_title = read_text_template(top.get("run_title"), {});
 }
 
@@ -137,8 +136,6 @@ result<checked_automation, findings> read_automation(const document& source,
 
   for (const auto key : added_by_get)
     top.drop(key);
-  for (const auto key : unsupported_keys)
-    top.unsupported(key);
   top.misplaced("trigger", "is called `stimulus` in a definition");
   top.finish();
   return std::move(found).conclude(std::move(automation));

@@ -4,6 +4,7 @@
 #include "runtime/definition/document.hpp"
 #include "runtime/definition/guardrail.hpp"
 #include "runtime/definition/step.hpp"
+#include "runtime/records/ids.hpp"
 #include "runtime/schedule/cron.hpp"
 
 #include <optional>
@@ -35,6 +36,28 @@ struct webhook_stimulus {
   duration dedupe_window = std::chrono::days{30};
   duration body_dedupe_window = std::chrono::hours{24};
   std::string connector; ///< Empty for a webhook.
+};
+
+/// `type: continuous` with `autopilot`.
+struct autopilot_stimulus {
+  std::string tell_me_when;
+  std::string ask_me_before;
+  std::string done_when;
+  /// `how_often`
+  duration shortest_pause = std::chrono::minutes{15};
+  duration usual_pause = std::chrono::hours{1};
+  duration longest_pause = std::chrono::hours{24};
+  std::uint32_t daily_check_limit = 24;
+  bool listen_in_chat = true;
+  bool keep_notes = true;
+  duration question_lapses_after = std::chrono::hours{24};
+  std::string model = "default";
+  std::optional<std::vector<tool_grant>> tools; ///< None for every connector.
+};
+
+/// `thread`, if it is not `new`.
+struct thread_rule {
+  std::optional<thread_id> named; ///< None for `continue`.
 };
 
 struct input_rule {
@@ -80,9 +103,13 @@ struct sandbox_rule {
 struct automation_definition {
   std::string name;
   std::string title; ///< The name, if none was given.
+  std::string description;
+  /// What its steps do, in words for its watcher. Only the definition of a check has it.
+  std::string work;
   std::optional<text_template> run_title;
   bool enabled = true;
-  std::variant<on_demand_stimulus, timed_stimulus, webhook_stimulus> stimulus;
+  std::variant<on_demand_stimulus, timed_stimulus, webhook_stimulus, autopilot_stimulus> stimulus;
+  std::optional<thread_rule> thread;
   std::vector<input_rule> inputs; ///< `stimulus.inputs`
   std::vector<step> steps;        ///< A top-level `prompt` is one agent step with the id `agent`.
   std::optional<value_template> output;
@@ -93,6 +120,10 @@ struct automation_definition {
   std::optional<concurrency_rule> concurrency;
   std::optional<debounce_rule> debounce;
   std::optional<duration> retention;
+
+  [[nodiscard]] const autopilot_stimulus* autopilot() const {
+    return std::get_if<autopilot_stimulus>(&stimulus);
+  }
 };
 
 using checked_automation = checked<automation_definition>;

@@ -97,10 +97,6 @@ void field::refuse_type(std::string_view expected) const {
   refuse(fmt::format("expected {}, but found {}", expected, describe_type(*value_)));
 }
 
-void field::refuse_unsupported(std::string_view what) const {
-  refuse(fmt::format("this version of Reeve does not support {}", what));
-}
-
 void field::warn(std::string message) const {
   review_->add_warning(path_, std::move(message));
 }
@@ -294,16 +290,6 @@ void object_reader::misplaced(std::string_view key, std::string_view advice) {
     return;
   if (const auto found = get_unlisted(key))
     found.refuse(fmt::format("`{}` {}", key, advice));
-}
-
-bool object_reader::unsupported(std::string_view key) {
-  if (find(key) == nullptr)
-    return false;
-  const auto found = get_unlisted(key);
-  if (!found || (found.value().is_array() && found.value().get_array().empty()))
-    return false;
-  found.refuse_unsupported(quote(key));
-  return true;
 }
 
 void object_reader::finish() {

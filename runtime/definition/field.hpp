@@ -84,8 +84,6 @@ public:
 
   void refuse(std::string message) const;
   void refuse_type(std::string_view expected) const;
-  /// For what Reeve's specification has and this version lacks.
-  void refuse_unsupported(std::string_view what) const;
   void warn(std::string message) const;
   void note_admin_only(std::string message) const;
   void refer_to(reference::kind what, std::string_view name, std::string_view tool = {}) const;
@@ -155,8 +153,6 @@ public:
   void drop(std::string_view key);
   /// Refuses a key that belongs somewhere else, with `advice` on where.
   void misplaced(std::string_view key, std::string_view advice);
-  /// Refuses the key unless it holds an empty list. Gives whether it did.
-  bool unsupported(std::string_view key);
   /// Like `get`, but the key is never offered as a suggestion.
   field get_unlisted(std::string_view key);
 

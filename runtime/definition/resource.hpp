@@ -18,6 +18,7 @@ struct resource_kind {
 inline constexpr resource_kind automation_kind{"automation", "-"};
 inline constexpr resource_kind model_kind{"model", "-_."};
 inline constexpr resource_kind connector_kind{"connector", "-_"};
+inline constexpr resource_kind subscription_kind{"subscription", "-_"};
 inline constexpr resource_kind secret_kind{"secret", "-_", true};
 
 /// Whether `name` is legal for that kind. If not, says so at `place`.

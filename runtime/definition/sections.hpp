@@ -9,6 +9,7 @@ namespace reeve::reading {
 
 /// Reads `stimulus` and `inputs` from the top of the document.
 void read_stimulus(object_reader& top, duration min_interval, automation_definition& automation);
+autopilot_stimulus read_autopilot(const field& source);
 std::vector<input_rule> read_inputs(const field& source);
 
 /// Reads the top-level list, and leaves in `standings` what `output` can see.

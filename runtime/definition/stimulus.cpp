@@ -68,9 +68,13 @@ any_stimulus read_schedule(object_reader& keys, duration min_interval) {
 }
 
 any_stimulus read_continuous(object_reader& keys, duration min_interval) {
+  if (const auto autopilot = keys.get("autopilot")) {
+    keys.misplaced("interval",
+                   "makes every tick a run, and `autopilot` decides for itself; keep one of them");
+    return read_autopilot(autopilot);
+  }
   timed_stimulus timed{.continuous = true};
-  const auto interval =
-      keys.unsupported("autopilot") ? keys.get("interval") : keys.require("interval");
+  const auto interval = keys.require("interval");
   timed.every = read_period(interval, min_interval);
   if (timed.every > longest_interval)
     interval.refuse("`interval` may be at most 24h; for a longer one use `type: schedule`");
@@ -132,7 +136,7 @@ any_stimulus read_event(object_reader& keys, duration /*min_interval*/) {
 /// A new type of stimulus is a row here. The first is the default.
 struct stimulus_type {
   std::string_view name;
-  any_stimulus (*read)(object_reader&, duration); ///< Null if this version lacks the type.
+  any_stimulus (*read)(object_reader&, duration);
   std::string_view keys; ///< For the advice when one of them turns up somewhere else.
 };
 
@@ -141,9 +145,8 @@ constexpr std::array stimulus_types{
     stimulus_type{"schedule", read_schedule, "cron every timezone missed"},
     stimulus_type{"webhook", read_webhook,
                   "filter sender signing_secret events dedupe_by dedupe_window body_dedupe_window"},
-    stimulus_type{"continuous", read_continuous, "interval"},
-    stimulus_type{"event", read_event, "connector"},
-    stimulus_type{"autopilot", nullptr, ""}};
+    stimulus_type{"continuous", read_continuous, "interval autopilot"},
+    stimulus_type{"event", read_event, "connector"}};
 
 constexpr auto type_names = [] {
   std::array<std::string_view, stimulus_types.size()> names;
@@ -162,17 +165,29 @@ void refuse_strays(object_reader& keys, std::string_view where) {
   }
 }
 
-/// Null if the type is unknown or unsupported, which it reports.
+/// Null if the type is unknown, which it reports.
 const stimulus_type* read_type(object_reader& keys) {
   const auto source = keys.get_or_fill("type", json::value(type_names[0]));
-  const auto chosen = source ? source.choice(type_names) : 0;
-  if (!chosen)
+  if (source && is_text(source.value()) &&
+      equals_ignoring_case(source.value().get_string(), "autopilot")) {
+    source.refuse("write `type: continuous`, with the watcher's settings under `autopilot`");
     return nullptr;
-  const auto& type = stimulus_types.at(*chosen);
-  if (type.read != nullptr)
-    return &type;
-  source.refuse_unsupported(fmt::format("the stimulus type `{}`", type.name));
-  return nullptr;
+  }
+  const auto chosen = source ? source.choice(type_names) : 0;
+  return chosen ? &stimulus_types.at(*chosen) : nullptr;
+}
+
+std::optional<thread_rule> read_thread(const field& source, const any_stimulus& stimulus) {
+  const auto text = source.text();
+  if (!text || equals_ignoring_case(*text, "new"))
+    return std::nullopt;
+  const thread_rule rule{parse_thread_id(*text)};
+  if (!rule.named && !equals_ignoring_case(*text, "continue"))
+    source.refuse("expected `new`, `continue`, or a thread's id such as `reeve threads` shows");
+  else if (!std::holds_alternative<timed_stimulus>(stimulus))
+    source.refuse(
+        "only a schedule or an interval goes on in a thread; every other run gets a new one");
+  return rule;
 }
 
 } // namespace
@@ -181,6 +196,7 @@ void read_stimulus(object_reader& top, duration min_interval, automation_definit
   const auto outer_inputs = top.get_unlisted("inputs");
   top.drop("inputs");
   automation.inputs = read_inputs(outer_inputs);
+  const auto outer_thread = top.get_unlisted("thread");
   refuse_strays(top, ", and goes under `stimulus`");
 
   json::object usual{{"type", type_names[0]}};
@@ -198,9 +214,10 @@ void read_stimulus(object_reader& top, duration min_interval, automation_definit
   if (type == nullptr)
     return;
   automation.stimulus = type->read(keys, min_interval);
-  if (type->name != "continuous")
-    keys.unsupported("autopilot");
-  keys.unsupported("thread");
+  const auto thread = keys.get("thread");
+  if (thread && outer_thread)
+    outer_thread.refuse("`thread` is also given under `stimulus`; keep that one");
+  automation.thread = read_thread(thread ? thread : outer_thread, automation.stimulus);
   refuse_strays(keys, "");
   keys.finish();
 }

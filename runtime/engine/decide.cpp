@@ -1,6 +1,8 @@
 #include "runtime/engine/decide.hpp"
 
 #include "runtime/automation/decide.hpp"
+#include "runtime/autopilot/decide.hpp"
+#include "runtime/outgoing/decide.hpp"
 #include "runtime/records/stored_text.hpp"
 #include "runtime/run/decide.hpp"
 #include "runtime/views/runs.hpp"

@@ -2,8 +2,9 @@
 
 #include "runtime/calls/call.hpp"
 #include "runtime/definition/automation.hpp"
-#include "runtime/records/ledger.hpp"
+#include "runtime/records/letter.hpp"
 #include "runtime/records/notice.hpp"
+#include "runtime/records/watcher.hpp"
 #include "runtime/records/workspace.hpp"
 #include "runtime/webhook/inspect.hpp"
 
@@ -95,9 +96,61 @@ struct replay_delivery {
   bool rehearsal = false;
 };
 
+/// Makes a person's thread, with a nameless automation to house it.
+struct start_thread {
+  std::string title;
+  json::value resolved; ///< That automation's definition.
+  bool shared = false;
+  std::string text; ///< A first message, or empty.
+  findings warnings;
+};
+struct message_thread {
+  thread_id thread;
+  std::string text;
+};
+/// What is absent stays as it is.
+struct change_thread {
+  thread_id thread;
+  std::optional<std::string> title;
+  std::optional<bool> shared;
+  std::optional<bool> archived;
+};
+struct delete_thread {
+  thread_id thread;
+};
+
 using automation_command =
     std::variant<save_automation, delete_automation, show_automation, set_paused, show_trust,
-                 show_webhook, start_run, retry_run, take_delivery, replay_delivery, notice>;
+                 show_webhook, start_run, retry_run, take_delivery, replay_delivery, start_thread,
+                 message_thread, change_thread, delete_thread, notice, letter>;
+
+// To watchers. Unless it is busy, the answer to the first two names the check as its `run`.
+
+struct check_now {};
+struct message_watcher {
+  std::string text;
+  std::optional<chat_origin> origin;
+};
+struct forget_note {
+  std::uint64_t number = 0;
+};
+
+using watcher_command = std::variant<check_now, message_watcher, forget_note, notice>;
+
+// To a shard's courier.
+
+struct say_in_slack {
+  workspace_id workspace{};
+  std::string connector;
+  std::string method;
+  json::object arguments;
+};
+struct dispatch_finished {
+  std::string key;
+  call_outcome outcome;
+};
+
+using courier_command = std::variant<say_in_slack, dispatch_finished, notice>;
 
 // To runs.
 
@@ -227,7 +280,10 @@ struct addressed {
 using automation_message = addressed<home_id, automation_command>;
 using run_message = addressed<run_id, run_command>;
 using workspace_message = addressed<workspace_id, workspace_command>;
-using message = std::variant<automation_message, run_message, workspace_message>;
+using watcher_message = addressed<automation_id, watcher_command>;
+using courier_message = addressed<shard_id, courier_command>;
+using message = std::variant<automation_message, run_message, workspace_message, watcher_message,
+                             courier_message>;
 
 shard_id shard_of(const message& sent);
 envelope& cover_of(message& sent);

@@ -18,6 +18,11 @@ struct start_call {
   std::shared_ptr<const masker> secrets;
   std::string step;
 };
+/// Its outcome goes to the shard's courier.
+struct start_dispatch {
+  std::string key;
+  permit allowed;
+};
 struct abort_calls {
   run_id run;
 };
@@ -48,9 +53,10 @@ struct workspace_changed {};
 } // namespace effects
 
 /// Happens only once the decision's batch is durable.
-using effect = std::variant<effects::start_call, effects::abort_calls, effects::timer_set,
-                            effects::deliver, effects::mail, effects::discard_directory,
-                            effects::resume, effects::run_changed, effects::workspace_changed>;
+using effect =
+    std::variant<effects::start_call, effects::start_dispatch, effects::abort_calls,
+                 effects::timer_set, effects::deliver, effects::mail, effects::discard_directory,
+                 effects::resume, effects::run_changed, effects::workspace_changed>;
 
 /// This node's hold on a shard.
 struct tenure {

@@ -29,6 +29,15 @@ std::optional<gate::consult> open_question(const owned_rule& owned, const action
   return std::nullopt;
 }
 
+std::optional<gate::consult> open_question(std::string_view ask_me_before,
+                                           const action_facts& action, const consent& given) {
+  const guardrail rule{.rule = fmt::format("Do nothing that amounts to this: {}", ask_me_before)};
+  auto question = open_question({&rule, "automation"}, action, given);
+  if (question)
+    question->why_ask = fmt::format("The watcher's `ask_me_before` is \"{}\"", ask_me_before);
+  return question;
+}
+
 } // namespace
 
 std::variant<gate::clearance, gate::ask> gate::judge(const consent& given) {
@@ -39,6 +48,9 @@ std::variant<gate::clearance, gate::ask> gate::judge(const consent& given) {
 
 gate::ruling gate::judge(const controls& in_force, const action_facts& action,
                          const consent& given) {
+  const bool is_read = std::max(action.harm, action.natural_harm) == action_class::read;
+  if (in_force.only_reads && !is_read)
+    return deny{"a check only reads; to have something done, decide `act` or `ask`"};
   // The exact rules go first, since a judge costs money.
   for (const auto& [rule, owner] : in_force.guardrails)
     if (!rule->judged && blocks(*rule, action))
@@ -54,6 +66,10 @@ gate::ruling gate::judge(const controls& in_force, const action_facts& action,
   if (in_force.level != autonomy_level::automatic && !given.covered && !is_approved(given))
     return ask{given.approved_fingerprint.empty() ? in_force.why_ask
                                                   : "The action changed after it was approved."};
+  if (!in_force.ask_me_before.empty() && action.harm != action_class::read && !given.covered &&
+      !is_approved(given))
+    if (auto question = open_question(in_force.ask_me_before, action, given))
+      return *std::move(question);
   return clearance{true};
 }
 

@@ -16,7 +16,9 @@ struct owned_rule {
 struct controls {
   std::vector<owned_rule> guardrails;
   autonomy_level level = autonomy_level::automatic;
-  std::string why_ask; ///< For a level of `ask` or `earn`.
+  std::string why_ask;       ///< For a level of `ask` or `earn`.
+  bool only_reads = false;   ///< A check's.
+  std::string ask_me_before; ///< A judge holds all but reads against it.
 };
 
 /// What people and judges have said about a step's action.
@@ -50,6 +52,7 @@ public:
     std::string_view owner;
     std::string action; ///< JSON.
     std::string digest;
+    std::string why_ask; ///< If not empty, an action that the judge does not allow asks a person.
   };
   struct deny {
     std::string why;
@@ -65,6 +68,8 @@ public:
   /// tools.
   [[nodiscard]] static std::variant<clearance, ask> judge(const consent& given);
   [[nodiscard]] static clearance clear_question() { return clearance{false}; }
+  /// For outgoing events and chat replies, which go only where an admin has said.
+  [[nodiscard]] static clearance clear_notice() { return clearance{true}; }
 
   /// `request` has been cut down to what `paid` covers.
   [[nodiscard]] static permit issue(clearance cleared, allowance paid, call request,

@@ -4,14 +4,15 @@
 
 namespace reeve {
 
-enum class automation_state : std::uint8_t { active, paused, deleted };
+enum class automation_state : std::uint8_t { active, paused, deleted, goal_met };
 template <>
-inline constexpr auto names<automation_state> = name_list("active", "paused", "deleted");
+inline constexpr auto names<automation_state> =
+    name_list("active", "paused", "deleted", "goal_met");
 
 struct automation_record {
   automation_id id{};
   workspace_id workspace{};
-  std::string name;
+  std::string name; ///< Empty if it only houses a person's thread, and is in no list.
   std::uint32_t version = 0;
   automation_state state = automation_state::active;
   instant created_at;
@@ -19,10 +20,15 @@ struct automation_record {
   std::string creator_email;
   std::string sealed_token;
   std::string sealed_url_secret;
+  bool is_private = false; ///< To its creator, with its thread, runs and approvals.
 
+  [[nodiscard]] bool is_open_to(std::uint64_t member) const {
+    return !is_private || member == creator;
+  }
   static auto fields(auto& self) {
     return std::tie(self.id, self.workspace, self.name, self.version, self.state, self.created_at,
-                    self.creator, self.creator_email, self.sealed_token, self.sealed_url_secret);
+                    self.creator, self.creator_email, self.sealed_token, self.sealed_url_secret,
+                    self.is_private);
   }
 };
 
@@ -55,11 +61,12 @@ struct activity_record {
   /// How many deliveries that started nothing kept their body in `body_second`.
   instant body_second;
   std::uint32_t bodies_kept = 0;
+  instant watching_since = never; ///< When its watcher was last set going, unless it is stopped.
 
   static auto fields(auto& self) {
     return std::tie(self.last_stamp, self.last_run, self.cost, self.days, self.queued,
                     self.next_tick, self.last_slot, self.next_retention_sweep, self.body_second,
-                    self.bodies_kept);
+                    self.bodies_kept, self.watching_since);
   }
 };
 

@@ -130,9 +130,11 @@ enum class step_phase : std::uint8_t {
   backing_off,
   sleeping,
   awaiting_event,
-  looping,   ///< Waits for its items, or its tool calls.
-  reserving, ///< Waits for the ledger's answer.
-  in_line,   ///< Waits for another call of this run: for its money, or for the sandbox.
+  looping,         ///< Waits for its items, or its tool calls.
+  reserving,       ///< Waits for the ledger's answer.
+  in_line,         ///< Waits for another call of this run: for its money, or for the sandbox.
+  entering,        ///< Waits for its thread's answer.
+  awaiting_thread, ///< Another run is at work there.
 };
 
 /// How far the step under a cursor has got.

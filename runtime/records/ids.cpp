@@ -91,7 +91,11 @@ std::string to_string(automation_id id) {
 }
 
 std::string to_string(const run_id& id) {
-  return spell("run_", to_bytes(id));
+  return spell(id.role() == run_role::check ? "chk_" : "run_", to_bytes(id));
+}
+
+std::string to_string(const thread_id& id) {
+  return spell("thr_", to_bytes(id.as_run()));
 }
 
 std::string to_string(const delivery_id& id) {
@@ -103,9 +107,19 @@ std::string to_string(const approval_id& id) {
 }
 
 std::optional<run_id> parse_run_id(std::string_view text) {
-  if (const auto bytes = unspell("run_", text, 2 * number_bytes))
-    return run_id_from_bytes(*bytes);
-  return std::nullopt;
+  const bool is_check = text.starts_with("chk_");
+  const auto bytes = unspell(is_check ? "chk_" : "run_", text, 2 * number_bytes);
+  if (!bytes || (run_id_from_bytes(*bytes).role() == run_role::check) != is_check)
+    return std::nullopt;
+  return run_id_from_bytes(*bytes);
+}
+
+std::optional<thread_id> parse_thread_id(std::string_view text) {
+  const auto bytes = unspell("thr_", text, 2 * number_bytes);
+  if (!bytes)
+    return std::nullopt;
+  const auto [stamp, automation] = run_id_from_bytes(*bytes);
+  return thread_id{stamp, automation};
 }
 
 std::optional<delivery_id> parse_delivery_id(std::string_view text) {

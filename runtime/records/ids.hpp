@@ -16,12 +16,43 @@ enum class home_id : std::uint32_t {};
 enum class workspace_id : std::uint64_t {};
 enum class automation_id : std::uint64_t {};
 
+/// An automation has three series of runs, each under an id of its own: its work, the replies to
+/// messages in its threads, and its watcher's checks. Only the first are listed and counted as
+/// runs.
+enum class run_role : std::uint8_t { work, reply, check };
+inline constexpr unsigned role_shift = 30;
+
+constexpr run_role role_of(automation_id series) {
+  return static_cast<run_role>(static_cast<std::uint32_t>(series) >> role_shift);
+}
+constexpr automation_id owner_of(automation_id series) {
+  return static_cast<automation_id>(static_cast<std::uint64_t>(series) & ~(3ULL << role_shift));
+}
+constexpr automation_id series_of(automation_id owner, run_role role) {
+  return static_cast<automation_id>(static_cast<std::uint64_t>(owner) |
+                                    static_cast<std::uint64_t>(role) << role_shift);
+}
+
 /// Stamps are times that rise strictly within their owner, which makes them unique there.
 struct run_id {
   instant stamp;
+  automation_id automation{}; ///< The series.
+
+  [[nodiscard]] run_role role() const { return role_of(automation); }
+  [[nodiscard]] automation_id owner() const { return owner_of(automation); }
+  auto operator<=>(const run_id&) const = default;
+  static auto fields(auto& self) { return std::tie(self.stamp, self.automation); }
+};
+
+/// A thread lives with an automation, which for a person's own thread is a nameless one.
+struct thread_id {
+  instant stamp;
   automation_id automation{};
 
-  auto operator<=>(const run_id&) const = default;
+  /// Names its working directory and its place in lists. It is that of the run that began it, if
+  /// any.
+  [[nodiscard]] run_id as_run() const { return {stamp, automation}; }
+  bool operator==(const thread_id&) const = default;
   static auto fields(auto& self) { return std::tie(self.stamp, self.automation); }
 };
 
@@ -65,9 +96,11 @@ approval_id approval_id_from_bytes(std::string_view bytes);
 std::string to_string(workspace_id id);
 std::string to_string(automation_id id);
 std::string to_string(const run_id& id);
+std::string to_string(const thread_id& id);
 std::string to_string(const delivery_id& id);
 std::string to_string(const approval_id& id);
 std::optional<run_id> parse_run_id(std::string_view text);
+std::optional<thread_id> parse_thread_id(std::string_view text);
 std::optional<delivery_id> parse_delivery_id(std::string_view text);
 std::optional<approval_id> parse_approval_id(std::string_view text);
 

@@ -33,8 +33,8 @@ std::string owned(Owner owner, family which) {
   return with(start(shard_of(home_of(owner)), which), static_cast<std::uint64_t>(owner));
 }
 
-std::string letter_key(const letter& sent, family which, bool in_ledgers_shard) {
-  const auto home = in_ledgers_shard ? home_of(sent.workspace) : home_of(sent.run.automation);
+std::string letter_key(const letter& sent, family which, bool at_far_end) {
+  const auto home = at_far_end ? sent.far_end() : home_of(sent.run.automation);
   return with(with(start(shard_of(home), which), to_bytes(sent.run)), sent.number) +
          static_cast<char>(sent.kind);
 }
@@ -124,11 +124,11 @@ std::string usage(workspace_id id, instant time, std::string_view automation,
 }
 
 std::string outbox(const letter& sent) {
-  return letter_key(sent, family::outbox, !sent.is_for_ledger());
+  return letter_key(sent, family::outbox, sent.is_for_run());
 }
 
 std::string received(const letter& sent) {
-  return letter_key(sent, family::received, sent.is_for_ledger());
+  return letter_key(sent, family::received, !sent.is_for_run());
 }
 
 std::string home(home_id id) {
@@ -186,6 +186,36 @@ std::string delivery_body(const delivery_id& id) {
 
 std::string idempotency(shard_id shard, std::string_view digest) {
   return with(start(shard, family::idempotency), digest);
+}
+
+std::string thread(const thread_id& id) {
+  return with(owned(id.automation, family::thread), id.stamp);
+}
+
+std::string thread_entry(const thread_id& id, std::uint64_t number) {
+  return with(with(owned(id.automation, family::thread_entry), id.stamp), number);
+}
+
+std::string watcher(automation_id id) {
+  return owned(id, family::watcher);
+}
+
+std::string notebook(automation_id id) {
+  return owned(id, family::notebook);
+}
+
+std::string check(const run_id& id) {
+  return with(owned(id.owner(), family::check), id.stamp);
+}
+
+std::string receiver::prefix(shard_id shard, family which) const {
+  return with(spread(shard, which, workspace) + static_cast<char>(kind), name) + '\0';
+}
+
+receiver receiver::of(std::string_view dispatch_key) {
+  const auto rest = dispatch_key.substr(rest_offset + 1);
+  return {workspace_in(dispatch_key), static_cast<resource_kind>(dispatch_key.at(rest_offset)),
+          std::string{rest.substr(0, rest.find('\0'))}};
 }
 
 std::string timer(const notice& due) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/records/ledger.hpp"
+#include "runtime/records/letter.hpp"
 #include "runtime/records/notice.hpp"
 #include "runtime/records/step.hpp"
 #include "runtime/records/workspace.hpp"
@@ -25,6 +25,10 @@ enum class family : std::uint8_t {
   usage = 0x0d,
   trust = 0x0e,
   listener = 0x0f,
+  thread = 0x10,
+  thread_entry = 0x11,
+  check = 0x12,
+  notebook = 0x13,
 
   timer = 0x41,
   activity = 0x42,
@@ -36,12 +40,15 @@ enum class family : std::uint8_t {
   pot = 0x48,
   reservation = 0x49,
   seats = 0x4a,
+  watcher = 0x4b,
+  receiver_load = 0x4c,
 
   idempotency = 0x81,
   seen = 0x82,
   delivery = 0x83,
   delivery_body = 0x84,
   received = 0x85,
+  dispatch = 0x86,
 };
 
 /// Where the rest begins, after shard, family and an 8-byte owner.
@@ -90,6 +97,27 @@ std::string delivery(const delivery_id& id);
 std::string delivery_body(const delivery_id& id);
 std::string idempotency(shard_id shard, std::string_view digest);
 
+std::string thread(const thread_id& id);
+std::string thread_entry(const thread_id& id, std::uint64_t number);
+std::string watcher(automation_id id);
+std::string notebook(automation_id id);
+std::string check(const run_id& id);
+/// Stands for a connector's name in `listeners`, for the watchers that listen in chat.
+inline constexpr std::string_view chat_listeners = "@";
+
+/// A subscription, or a Slack connector that replies go through.
+struct receiver {
+  workspace_id workspace{};
+  resource_kind kind = resource_kind::subscription;
+  std::string name;
+
+  /// Begins its rows of that family. A dispatch's key goes on with its id.
+  [[nodiscard]] std::string prefix(shard_id shard, family which) const;
+  static receiver of(std::string_view dispatch_key);
+};
+/// A stamp, and eight bytes of a hash of the body.
+inline constexpr std::size_t dispatch_id_bytes = 16;
+
 std::string timer(const notice& due);
 /// Sorts before every timer of the shard that is due at `time` or later.
 std::string timers_from(shard_id shard, instant time);
@@ -103,11 +131,13 @@ enum class run_part : char {
   item_result = 'j',
   listing = 'l', ///< The tools of an MCP server, as this run found them.
   offers = 'o',  ///< The tools of one conversation.
+  message = 'm', ///< That a reply answers.
   payload = 'p',
   picked_call = 'q',
   retried_as = 'r',
   step = 's',
   transcript = 't',
+  exchange = 'x',
 };
 
 std::string run(const run_id& id);
@@ -119,7 +149,7 @@ std::string approval(const approval_id& id);
 
 /// A list of one shard's ids in time order: each is a row whose key is the prefix and the id.
 struct index {
-  enum class subject : char { approval = 'a', automation = 'm', run = 'r' };
+  enum class subject : char { approval = 'a', automation = 'm', run = 'r', thread = 't' };
 
   subject lists = subject::run;
   std::optional<std::uint8_t> status;
@@ -127,6 +157,7 @@ struct index {
 
   static index of(run_status status);
   static index of(approval_status status);
+  static index of_threads(bool by_automations) { return {subject::thread, by_automations}; }
   static index of_enabled_automations() { return {subject::automation, 0}; }
 
   /// Begins the rows of every workspace's list.

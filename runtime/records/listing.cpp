@@ -15,7 +15,7 @@ void set_listed(transaction& rows, std::string key, bool listed) {
 template <class Status>
 void relist(transaction& rows, index::subject subject, workspace_id workspace,
             automation_id automation, const std::string& id, std::optional<Status> before,
-            std::optional<Status> after) {
+            std::optional<Status> after, bool is_listed = true) {
   if (before == after)
     return;
   const auto shard = shard_of(home_of(automation));
@@ -29,7 +29,7 @@ void relist(transaction& rows, index::subject subject, workspace_id workspace,
     set_both(index::of(*before), false);
   if (after)
     set_both(index::of(*after), true);
-  if (!before || !after)
+  if (is_listed && (!before || !after))
     set_both(index{subject}, after.has_value());
 }
 
@@ -37,13 +37,18 @@ void relist(transaction& rows, index::subject subject, workspace_id workspace,
 
 void relist_run(transaction& rows, const run_record& run, std::optional<run_status> before,
                 std::optional<run_status> after) {
+  // Checks and replies are listed only so that a restart or a deletion finds those at work.
+  const bool is_work = run.id.role() == run_role::work;
+  for (auto* status : {&before, &after})
+    if (!is_work && *status != run_status::running && *status != run_status::pending_cancel)
+      status->reset();
   relist(rows, index::subject::run, run.workspace, run.id.automation, to_bytes(run.id), before,
-         after);
+         after, is_work);
 }
 
 void relist_approval(transaction& rows, workspace_id workspace, const approval_id& id,
                      std::optional<approval_status> before, std::optional<approval_status> after) {
-  relist(rows, index::subject::approval, workspace, id.run.automation, to_bytes(id), before, after);
+  relist(rows, index::subject::approval, workspace, id.run.owner(), to_bytes(id), before, after);
 }
 
 void relist_automation(transaction& rows, const automation_record& automation) {
@@ -55,6 +60,15 @@ void relist_automation(transaction& rows, const automation_record& automation) {
              automation.state != automation_state::deleted);
   set_listed(rows, key_in(index::of_enabled_automations()),
              automation.state == automation_state::active);
+}
+
+void relist_thread(transaction& rows, const automation_record& host, const thread_id& thread,
+                   bool listed) {
+  set_listed(
+      rows,
+      index::of_threads(!host.name.empty()).prefix(shard_of(home_of(host.id)), host.workspace) +
+          to_bytes(thread.as_run()),
+      listed);
 }
 
 void relist_listener(transaction& rows, const automation_record& automation,

@@ -16,5 +16,7 @@ void relist_automation(transaction& rows, const automation_record& automation);
 /// Either connector may be empty.
 void relist_listener(transaction& rows, const automation_record& automation,
                      std::string_view connector_before, std::string_view connector_after);
+void relist_thread(transaction& rows, const automation_record& host, const thread_id& thread,
+                   bool listed);
 
 } // namespace reeve

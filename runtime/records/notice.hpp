@@ -27,6 +27,14 @@ struct trust_report {
   static auto fields(auto& self) { return std::tie(self.what, self.harm, self.version); }
 };
 
+/// What an automation tells its watcher, once it has carried out a check's decision.
+struct act_report {
+  std::optional<run_id> run;
+  std::string reason; ///< Why no run was started, if one was wanted.
+
+  static auto fields(auto& self) { return std::tie(self.run, self.reason); }
+};
+
 enum class notice_kind : std::uint8_t {
   wake_run,
   admit_run,
@@ -38,6 +46,12 @@ enum class notice_kind : std::uint8_t {
   sweep_expired_runs,
   sweep_deleted,
   trust_reported,
+  wake_watcher,
+  check_reported,
+  check_decided, ///< To the automation, which answers with the next.
+  check_carried_out,
+  forget_check,
+  dispatch_due, ///< Its topic is the key of a `dispatch_record`.
 };
 
 /// A timer row: a durable message to an actor of the same shard, due now or later. The actor erases
@@ -49,13 +63,19 @@ struct notice {
   std::string topic; ///< Tells apart notices that are otherwise alike: a lane, say.
   std::optional<run_report> report;
   std::optional<trust_report> trust;
+  std::optional<act_report> act;
 
   [[nodiscard]] bool is_for_run() const {
     return kind == notice_kind::wake_run || kind == notice_kind::admit_run ||
            kind == notice_kind::cancel_run;
   }
+  [[nodiscard]] bool is_for_watcher() const {
+    return kind == notice_kind::wake_watcher || kind == notice_kind::check_reported ||
+           kind == notice_kind::check_carried_out || kind == notice_kind::forget_check;
+  }
   static auto fields(auto& self) {
-    return std::tie(self.due, self.kind, self.subject, self.topic, self.report, self.trust);
+    return std::tie(self.due, self.kind, self.subject, self.topic, self.report, self.trust,
+                    self.act);
   }
 };
 

@@ -43,9 +43,16 @@ struct trigger_facts {
   instant time;
   std::string event;
   std::string sender_id; ///< Shown as `delivery_id`.
+  bool is_second_hand =
+      false; ///< A model's words started it, and outside data may have swayed those.
+  bool must_ask_first = false; ///< The watcher's `ask_me_before` binds it.
 
+  [[nodiscard]] bool is_swayable() const {
+    return is_second_hand || type == trigger_type::webhook || type == trigger_type::event;
+  }
   static auto fields(auto& self) {
-    return std::tie(self.type, self.time, self.event, self.sender_id);
+    return std::tie(self.type, self.time, self.event, self.sender_id, self.is_second_hand,
+                    self.must_ask_first);
   }
 };
 
@@ -94,6 +101,18 @@ struct money_hold {
   static auto fields(auto& self) { return std::tie(self.number, self.amount, self.ledger); }
 };
 
+/// A run's part in a thread.
+struct thread_seat {
+  thread_id id;
+  std::uint64_t entry = 0;         ///< Its number among the thread's runs; zero until it is let in.
+  bool continues = false;          ///< Its agents are given the thread's history.
+  std::uint32_t messages_sent = 0; ///< To other threads.
+
+  static auto fields(auto& self) {
+    return std::tie(self.id, self.entry, self.continues, self.messages_sent);
+  }
+};
+
 /// A run's header. Its size depends on how many items are open, never on how much has been done.
 struct run_record {
   run_id id;
@@ -124,14 +143,18 @@ struct run_record {
   bool overbilled = false; ///< A call cost more than was set aside for it.
   bool rehearsal = false;
   std::optional<run_id> sandbox_of; ///< Whose working directory it uses, once it has needed one.
+  std::optional<thread_seat> thread;
 
+  [[nodiscard]] run_id directory() const {
+    return sandbox_of.value_or(thread ? thread->id.as_run() : id);
+  }
   static auto fields(auto& self) {
     return std::tie(self.id, self.workspace, self.automation, self.version, self.title, self.status,
                     self.trigger, self.error, self.cost, self.reported_cost, self.started_at,
                     self.ended_at, self.retry_of, self.ticket, self.entries, self.steps_begun,
                     self.calls, self.last_approval_stamp, self.timer_due, self.output_address,
                     self.cursors, self.holds, self.wall_clock, self.execution, self.failing,
-                    self.overbilled, self.rehearsal, self.sandbox_of);
+                    self.overbilled, self.rehearsal, self.sandbox_of, self.thread);
   }
 };
 

@@ -13,9 +13,9 @@ template <>
 inline constexpr auto names<approval_status> =
     name_list("pending", "approved", "rejected", "expired", "cancelled");
 
-enum class approval_kind : std::uint8_t { step, in_doubt, tool_call };
+enum class approval_kind : std::uint8_t { step, in_doubt, tool_call, question };
 template <>
-inline constexpr auto names<approval_kind> = name_list("step", "in_doubt", "tool_call");
+inline constexpr auto names<approval_kind> = name_list("step", "in_doubt", "tool_call", "question");
 
 struct approval_decision {
   approval_status status = approval_status::pending;
@@ -120,8 +120,11 @@ struct offered_tool {
   tool_offer offer;
   std::string connector;
   std::string tool;
+  bool is_withheld = false; ///< From a check. If it is called all the same, the gate says why not.
 
-  static auto fields(auto& self) { return std::tie(self.offer, self.connector, self.tool); }
+  static auto fields(auto& self) {
+    return std::tie(self.offer, self.connector, self.tool, self.is_withheld);
+  }
 };
 
 /// What an MCP server listed.

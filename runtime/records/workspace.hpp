@@ -80,9 +80,10 @@ struct seat_claim {
   static auto fields(auto& self) { return std::tie(self.home, self.until); }
 };
 
-enum class resource_kind : std::uint8_t { model, secret, connector };
+enum class resource_kind : std::uint8_t { model, secret, connector, subscription };
 template <>
-inline constexpr auto names<resource_kind> = name_list("model", "secret", "connector");
+inline constexpr auto names<resource_kind> =
+    name_list("model", "secret", "connector", "subscription");
 
 /// One version of something a member saved: an automation or a resource.
 struct saved_definition {

@@ -10,6 +10,7 @@
 #include "runtime/run/judging.hpp"
 #include "runtime/run/loops.hpp"
 #include "runtime/run/spending.hpp"
+#include "runtime/run/thread_control.hpp"
 #include "runtime/run/tool_calls.hpp"
 #include "runtime/views/object_writer.hpp"
 
@@ -34,8 +35,10 @@ gate::ruling rule_on(const active_step& step, const action& planned, std::string
       return first;
   }
   given.needs_approval &= !planned.goes_on;
-  given.covered = planned.goes_on || (in_force.level != autonomy_level::automatic &&
-                                      !planned.target.empty() && is_covered(step, planned.target));
+  const bool may_ask =
+      in_force.level != autonomy_level::automatic || !in_force.ask_me_before.empty();
+  given.covered =
+      planned.goes_on || (may_ask && !planned.target.empty() && is_covered(step, planned.target));
   return gate::judge(in_force, planned.facts, given);
 }
 
@@ -155,7 +158,7 @@ void pay_and_go(const active_step& step, gate::clearance cleared, action planned
   if (what.cut_down)
     timeout = time_for(paid->amount(), rate);
   if (what.in_sandbox)
-    run.record.sandbox_of = run.record.sandbox_of.value_or(run.record.id);
+    run.record.sandbox_of = run.record.directory();
   if (auto* request = std::get_if<http_request>(&planned.request)) {
     what.party = request->method;
     if (!what.is_read() && !find_header(request->headers, "idempotency-key"))
@@ -185,7 +188,9 @@ void act(const active_step& step) {
     auto refusal = consult_judge(step, *open);
     if (!refusal)
       return;
-    ruling = gate::block{open->rule, open->owner, *std::move(refusal)};
+    ruling = open->why_ask.empty()
+                 ? gate::ruling{gate::block{open->rule, open->owner, *std::move(refusal)}}
+                 : gate::ask{fmt::format("{}, and {}", open->why_ask, *refusal)};
   }
   if (is_only_recorded(step, *planned))
     return record_only(step, ruling, shown);
@@ -198,6 +203,8 @@ void act(const active_step& step) {
            fmt::format("{} was denied: {}", label_of(*planned), denied->why), shown);
   } else if (const auto* asked = std::get_if<gate::ask>(&ruling)) {
     ask(step, *planned, std::move(shown), asked->why);
+  } else if (planned->is_own) {
+    control_thread(step, planned->facts.args);
   } else {
     pay_and_go(step, std::get<gate::clearance>(ruling), *std::move(planned));
   }

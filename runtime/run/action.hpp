@@ -18,6 +18,7 @@ struct action {
   money cost = 0;
   /// A further page or a redirect that does no more than what was already allowed.
   bool goes_on = false;
+  bool is_own = false; ///< Reeve carries it out itself, so it has no `request`.
 };
 
 } // namespace reeve

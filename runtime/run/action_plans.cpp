@@ -1,15 +1,18 @@
 #include "runtime/run/action_plans.hpp"
 
+#include "runtime/agent/offers.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/calls/http_call.hpp"
 #include "runtime/calls/redirects.hpp"
 #include "runtime/calls/url.hpp"
 #include "runtime/connectors/requests.hpp"
 #include "runtime/records/stored_text.hpp"
+#include "runtime/run/checking.hpp"
 #include "runtime/run/listings.hpp"
 #include "runtime/run/raw_requests.hpp"
 #include "runtime/run/request_readings.hpp"
 #include "runtime/run/sandbox_plans.hpp"
+#include "runtime/run/thread_control.hpp"
 #include "runtime/run/tool_calls.hpp"
 
 #include <fmt/format.h>
@@ -99,6 +102,12 @@ std::optional<action> plan_tool(const active_step& step, const std::string& conn
   }
   if (connector == sandbox_name)
     return plan_sandbox_tool(step, name, arguments);
+  if (connector == own_tools && name == thread_control_name)
+    return plan_thread_control(step, std::move(arguments));
+  if (connector == own_tools) {
+    step_failed(step, error_cause::step_error, why_not_finished(arguments));
+    return std::nullopt;
+  }
   const auto* entry = need(step, resource_kind::connector, connector, name);
   const auto tool = entry != nullptr ? tool_of(step, *entry, name) : std::nullopt;
   if (!tool)

@@ -1,13 +1,10 @@
 #include "runtime/run/agent_memory.hpp"
 
-#include "runtime/agent/conversation.hpp"
 #include "runtime/agent/cost.hpp"
 #include "runtime/agent/offers.hpp"
 #include "runtime/agent/window.hpp"
 #include "runtime/base/digest.hpp"
 #include "runtime/records/stored_text.hpp"
-#include "runtime/run/listings.hpp"
-#include "runtime/run/sandbox_plans.hpp"
 #include "runtime/views/object_writer.hpp"
 
 #include <fmt/core.h>
@@ -21,45 +18,6 @@ using keys::run_part;
 
 /// Each halves the room, so by then next to nothing is left of any window.
 constexpr std::uint32_t most_overflows = 12;
-
-std::optional<std::vector<tool_facts>> granted_by(const active_step& step,
-                                                  const tool_grant& grant) {
-  if (grant.connector == sandbox_name) {
-    auto tools = sandbox_tools();
-    std::erase_if(tools, [&](const tool_facts& tool) {
-      return !grant.tool.empty() && tool.name != grant.tool;
-    });
-    return tools;
-  }
-  const auto* entry = need(step, resource_kind::connector, grant.connector, grant.tool);
-  if (entry == nullptr)
-    return std::nullopt;
-  if (grant.tool.empty())
-    return tools_of(step, *entry);
-  auto tool = tool_of(step, *entry, grant.tool);
-  return tool ? std::optional{std::vector{*std::move(tool)}} : std::nullopt;
-}
-
-std::optional<std::vector<offered_tool>> offers_for(const active_step& step,
-                                                    const agent_step& agent) {
-  std::vector<offered_tool> offers;
-  for (const auto& grant : agent.tools) {
-    auto tools = granted_by(step, grant);
-    if (!tools)
-      return std::nullopt;
-    for (auto& tool : *tools) {
-      const auto is_it = [&](const offered_tool& one) {
-        return one.connector == grant.connector && one.tool == tool.name;
-      };
-      if (std::none_of(offers.begin(), offers.end(), is_it))
-        offers.push_back({{{}, std::move(tool.description), std::move(tool.schema)},
-                          grant.connector,
-                          std::move(tool.name)});
-    }
-  }
-  name_offers(offers);
-  return offers;
-}
 
 std::string speaker_of(const model_definition& model) {
   return sha256(fmt::format("{} {} {}", static_cast<int>(model.api), model.base_url, model.model))
@@ -135,30 +93,6 @@ void fit_window(const active_step& step, const model_definition& model, model_re
 
 } // namespace
 
-bool begin_conversation(const active_step& step, const agent_step& agent,
-                        const model_definition& model) {
-  auto& run = step.run;
-  const auto offers = offers_for(step, agent);
-  if (!offers)
-    return false;
-  auto messages = open_conversation(agent, model, step.data(), run.stimulus(), run.trigger());
-  if (!succeeded(step, messages))
-    return false;
-  if (!offers->empty())
-    messages->front().text += rules_for_tools;
-  if (std::any_of(agent.tools.begin(), agent.tools.end(),
-                  [](const tool_grant& grant) { return grant.connector == sandbox_name; }))
-    messages->front().text += describe_sandbox(step);
-  run.now.rows.put(step.key(run_part::offers), *offers);
-  auto& talk = step.at.step.agent.emplace();
-  for (auto& message : *messages) {
-    run.mask(message.text);
-    add_message(step, std::move(message));
-  }
-  talk.opening = talk.first_kept = talk.messages;
-  return true;
-}
-
 void add_message(const active_step& step, chat_message message) {
   message.verbatim = verbatim_to_store(step.run, message.verbatim);
   step.run.now.rows.put(step.key(run_part::conversation, step.at.step.agent.value().messages++),
@@ -176,7 +110,8 @@ recalled recall_conversation(const active_step& step, const model_definition& mo
   model_request request{.messages = load_messages(step, model)};
   for (auto& offered :
        load_existing<std::vector<offered_tool>>(step.run.now.rows, step.key(run_part::offers)))
-    request.tools.push_back(std::move(offered.offer));
+    if (!offered.is_withheld)
+      request.tools.push_back(std::move(offered.offer));
   if (!request.tools.empty())
     request.tools.push_back(report_failure_tool());
   fit_window(step, model, request);

@@ -5,11 +5,6 @@
 /// An agent's stored conversation, and the part of it that a model is sent.
 namespace reeve {
 
-/// Stores the tools and the first messages. False if the step has failed, or waits for a
-/// connector's tools.
-[[nodiscard]] bool begin_conversation(const active_step& step, const agent_step& agent,
-                                      const model_definition& model);
-
 void add_message(const active_step& step, chat_message message);
 
 struct recalled {

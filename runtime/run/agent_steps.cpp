@@ -1,12 +1,17 @@
 #include "runtime/run/agent_steps.hpp"
 
+#include "runtime/agent/check_decision.hpp"
 #include "runtime/agent/conversation.hpp"
 #include "runtime/agent/offers.hpp"
+#include "runtime/agent/output_format.hpp"
 #include "runtime/agent/window.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/run/agent_memory.hpp"
+#include "runtime/run/agent_opening.hpp"
 #include "runtime/run/approvals.hpp"
+#include "runtime/run/checking.hpp"
 #include "runtime/run/model_calls.hpp"
+#include "runtime/run/threading.hpp"
 #include "runtime/run/tool_calls.hpp"
 #include "runtime/views/object_writer.hpp"
 
@@ -75,7 +80,15 @@ void was_cut_off(const active_step& step) {
           spec_of(step).model));
 }
 
+bool is_check(const active_step& step) {
+  return step.run.record.id.role() == run_role::check;
+}
+
 void take_calls(const active_step& step, const std::vector<tool_call>& calls) {
+  if (is_check(step) && calls.size() == 1 && calls.front().name == finish_check_name)
+    if (const auto arguments = parse_json(calls.front().arguments);
+        arguments && finish_check(step, *arguments))
+      return;
   for (const auto& call : calls) {
     if (call.name == report_failure_name) {
       note_tool_call(step, {.id = call.id, .name = call.name, .arguments = call.arguments});
@@ -96,10 +109,26 @@ void take_calls(const active_step& step, const std::vector<tool_call>& calls) {
   open_tool_calls(step, calls, room_for_input(*entry->model, talk_of(step).overflows));
 }
 
+/// Some models write the tool's arguments as their answer.
+void take_answer_of_check(const active_step& step, std::string_view answer) {
+  if (const auto arguments = json_in_text(answer); arguments && finish_check(step, *arguments))
+    return;
+  if (++talk_of(step).misses >= most_answers)
+    return step_failed(
+        step, error_cause::step_error,
+        fmt::format("the model answered {} times without calling finish_check", most_answers));
+  add_message(step, {"user", "Now call finish_check with your summary and decision."});
+  carry_on(step);
+}
+
 void take_answer(const active_step& step, std::string_view answer) {
+  if (is_check(step))
+    return take_answer_of_check(step, answer);
   auto output = read_answer(spec_of(step), answer);
-  if (output)
+  if (output) {
+    record_answer(step, std::string{answer});
     return finish_step(step, *std::move(output));
+  }
   const auto misses = ++talk_of(step).misses;
   if (misses >= most_answers || talk_of(step).turns >= spec_of(step).max_turns)
     return step_failed(
@@ -155,10 +184,9 @@ void take(const active_step& step, const agent_step& agent) {
   if (!cleared || (!step.at.step.agent && !begin_conversation(step, agent, model)))
     return;
   if (talk_of(step).turns >= agent.max_turns)
-    return step_failed(
-        step, error_cause::max_turns,
-        fmt::format("the agent had not finished after {} turns; raise `max_turns` to allow more",
-                    agent.max_turns));
+    return step_failed(step, error_cause::max_turns,
+                       fmt::format("the agent had not finished after {} turns{}", agent.max_turns,
+                                   is_check(step) ? "" : "; raise `max_turns` to allow more"));
   auto [request, input_tokens] = recall_conversation(step, model);
   if (agent.output_schema) {
     request.output_schema = agent.output_schema->source();

@@ -2,6 +2,7 @@
 
 #include "runtime/base/digest.hpp"
 #include "runtime/base/text.hpp"
+#include "runtime/outgoing/announcing.hpp"
 #include "runtime/records/listing.hpp"
 #include "runtime/run/lifecycle.hpp"
 #include "runtime/views/object_writer.hpp"
@@ -51,6 +52,13 @@ std::vector<std::string> approvers_of(const active_step& step) {
   return {};
 }
 
+void announce(run_state& run, event_type event, const approval_id& id,
+              const approval_record& approval) {
+  if (!run.is_private)
+    announce(run.now, run.record.workspace, run.record.automation, event,
+             [&] { return view_approval(id, approval, run.record); });
+}
+
 /// Records how the cursor's approval ended, and lets the cursor go.
 approval_record settle(run_state& run, cursor& at, approval_decision decision) {
   const approval_id id{at.step.approval_stamp, run.record.id};
@@ -60,6 +68,7 @@ approval_record settle(run_state& run, cursor& at, approval_decision decision) {
   run.now.rows.put(keys::approval(id), approval);
   relist_approval(run.now.rows, run.record.workspace, id, approval_status::pending,
                   decision.status);
+  announce(run, event_type::approval_decided, id, approval);
   run.note("decision", at.step.address,
            object_writer{view_decision(decision)}.text("approval_id", to_string(id)).finish());
   auto& step = run.edit_step(at.step.address);
@@ -95,7 +104,7 @@ void record_decision(run_state& run, const approval_id& id, const approval_recor
                     .text("automation", run.record.automation)
                     .text("run_id", to_string(id.run))
                     .text("step", approval.step)
-                    .text_or_null("comment", decision.comment)
+                    .text_or_null("comment", run.is_private ? "" : decision.comment)
                     .finish());
   if (approval.kind == approval_kind::in_doubt)
     return;
@@ -168,6 +177,7 @@ void ask_approval(const active_step& step, question asked) {
   const approval_id id{*last_stamp, run.record.id};
   run.now.rows.put(keys::approval(id), approval);
   relist_approval(run.now.rows, run.record.workspace, id, std::nullopt, approval_status::pending);
+  announce(run, event_type::approval_requested, id, approval);
   step.note("approval_requested", object_writer{}
                                       .text("approval_id", to_string(id))
                                       .text("kind", name_of(kind))

@@ -10,8 +10,7 @@ namespace {
 
 controls autonomy_under(const active_step& step, const autonomy_rules& rules, action_class harm) {
   const auto& run = step.run.record;
-  const bool swayable = step.at.tool && (run.trigger.type == trigger_type::webhook ||
-                                         run.trigger.type == trigger_type::event);
+  const bool swayable = step.at.tool && run.trigger.is_swayable();
   const auto level = level_for(rules, harm, swayable);
   if (level == autonomy_level::earn) {
     const auto trust = load_trust(step.run.now.rows, run.id.automation);
@@ -55,6 +54,12 @@ controls controls_for(const active_step& step, action_class harm) {
       today.level > strictest.level)
     strictest = std::move(today);
   strictest.guardrails = guardrails_of(run);
+  strictest.only_reads = run.record.id.role() == run_role::check;
+  // Today's words, if there are any.
+  for (const auto* version : {&run.version(), &run.current_version()})
+    if (const auto* watch = version->definition.autopilot();
+        run.record.trigger.must_ask_first && watch != nullptr && !watch->ask_me_before.empty())
+      strictest.ask_me_before = watch->ask_me_before;
   return strictest;
 }
 

@@ -5,6 +5,7 @@
 #include "runtime/run/flow.hpp"
 #include "runtime/run/lifecycle.hpp"
 #include "runtime/run/spending.hpp"
+#include "runtime/run/threading.hpp"
 #include "runtime/run/waits.hpp"
 #include "runtime/views/runs.hpp"
 
@@ -72,22 +73,44 @@ void handle(run_state& run, const notice& due) {
     cancel(run, "a newer run took its place (concurrency.on_limit is cancel_previous)");
 }
 
+void receive(turn& now, run_state* run, const letter& answer) {
+  if (answer.thread)
+    receive_from_thread(now, run, answer);
+  else
+    receive_letter(now, run, answer);
+}
+
 void handle(run_state& run, const letter& answer) {
-  receive_letter(run.now, &run, answer);
+  receive(run.now, &run, answer);
 }
 
 void save(run_state& run) {
   const auto id = run.record.id;
-  if (auto report = run.save()) {
+  // A reply is no part of its automation's tally.
+  if (auto report = run.save(); report && id.role() != run_role::reply) {
     std::string sequence;
     append_number(sequence, run.record.entries);
-    run.now.post(notice{run.now.now, notice_kind::run_reported, id, sequence, std::move(report)});
+    run.now.post(notice{run.now.now,
+                        id.role() == run_role::check ? notice_kind::check_reported
+                                                     : notice_kind::run_reported,
+                        id, sequence, std::move(report)});
   }
   // After the report, so that whoever waits for the run finds its automation's tally up to date.
   run.now.effects.emplace_back(effects::run_changed{id});
 }
 
 } // namespace
+
+run_record begin_side_run(turn& now, const automation_record& automation, run_record header,
+                          const payload_record& stimulus) {
+  now.rows.put(keys::part(header.id, keys::run_part::payload), stimulus);
+  run_memo memo;
+  run_state run{now, memo, automation, std::move(header), false};
+  begin_run(run);
+  advance(run);
+  save(run);
+  return std::move(run.record);
+}
 
 void decide(turn& now, const run_id& id, const run_command& command) {
   if (const auto* due = std::get_if<notice>(&command); due != nullptr && !now.accept(*due))
@@ -98,8 +121,8 @@ void decide(turn& now, const run_id& id, const run_command& command) {
   const auto automation = find_automation(now.rows, id.automation);
   auto header = automation ? load<run_record>(now.rows, keys::run(id)) : std::nullopt;
   if (!header && answer != nullptr)
-    return receive_letter(now, nullptr, *answer);
-  if (!header || (now.caller && now.caller->workspace != header->workspace))
+    return receive(now, nullptr, *answer);
+  if (!header || (now.caller && !is_visible(*automation, *now.caller)))
     return now.refuse(404, no_such("run", to_string(id)));
   run_state run{now, now.memo, *automation, *std::move(header), true};
   const bool was_over = has_ended(run.record.status);

@@ -4,9 +4,11 @@
 #include "runtime/run/acting.hpp"
 #include "runtime/run/agent_steps.hpp"
 #include "runtime/run/approvals.hpp"
+#include "runtime/run/checking.hpp"
 #include "runtime/run/lifecycle.hpp"
 #include "runtime/run/loops.hpp"
 #include "runtime/run/spending.hpp"
+#include "runtime/run/threading.hpp"
 #include "runtime/run/waits.hpp"
 #include "runtime/views/object_writer.hpp"
 
@@ -25,6 +27,13 @@ concept action_kind = std::same_as<Kind, http_step> || std::same_as<Kind, action
 
 bool is_action(const step& spec) {
   return std::visit([]<class Kind>(const Kind&) { return action_kind<Kind>; }, spec.kind);
+}
+
+bool needs_thread(const step& spec) {
+  const auto* action = std::get_if<action_step>(&spec.kind);
+  return std::holds_alternative<agent_step>(spec.kind) ||
+         std::holds_alternative<shell_step>(spec.kind) ||
+         (action != nullptr && action->connector == sandbox_name);
 }
 
 /// False if the step needs no more: an earlier run finished it, it is skipped, or it cannot begin.
@@ -57,6 +66,8 @@ bool begin_step(const active_step& step) {
   }
   if (!std::holds_alternative<set_step>(spec.kind) && !std::holds_alternative<fail_step>(spec.kind))
     step.note("step_started");
+  if (needs_thread(spec))
+    need_thread(run);
   return true;
 }
 
@@ -65,7 +76,9 @@ void take(const active_step& step, const action_kind auto& /*kind*/) {
 }
 
 void take(const active_step& step, const gate_step& /*gate*/) {
-  if (is_cleared(step, "gate"))
+  if (step.run.record.id.role() == run_role::check)
+    put_question(step);
+  else if (is_cleared(step, "gate"))
     finish_step_with_text(step, {});
 }
 

@@ -10,6 +10,7 @@
 #include "runtime/run/action_results.hpp"
 #include "runtime/run/attempts.hpp"
 #include "runtime/run/spending.hpp"
+#include "runtime/run/threading.hpp"
 #include "runtime/views/object_writer.hpp"
 
 #include <fmt/core.h>
@@ -19,6 +20,7 @@
 namespace reeve {
 namespace {
 
+constexpr std::size_t longest_link = 500;
 constexpr std::size_t longest_quoted_reply = 300;
 
 /// A tool gives only the body.
@@ -143,6 +145,12 @@ void receive(const active_step& step, const http_response& response) {
     return;
   }
   mark_as_made(step);
+  if (const auto& seat = step.run.record.thread;
+      seat && tool != nullptr && tool->name == "open_pull_request") {
+    auto url = shorten(text_member(reply.at("body"), "html_url"), longest_link);
+    step.run.mask(url);
+    tell_thread(step.run, seat->id, letter_kind::link_pull_request, std::move(url));
+  }
   // An accepted error ends the list only on its first page: later it would hide the earlier ones.
   if (const auto* rule = paging_of(http, tool);
       rule != nullptr && (!is_error || step.progress().pages > 0))

@@ -2,6 +2,7 @@
 
 #include "runtime/run/approvals.hpp"
 #include "runtime/run/spending.hpp"
+#include "runtime/run/threading.hpp"
 #include "runtime/views/object_writer.hpp"
 #include "runtime/views/runs.hpp"
 #include "runtime/workspace/needs.hpp"
@@ -23,6 +24,13 @@ std::optional<run_error> why_it_cannot_work(run_state& run) {
   if (run.workspace.record.out_of_credit)
     return run_error{error_cause::credits_exhausted,
                      "the workspace has no credit left; the operator can add to `credits_usd`"};
+  if (const auto& seat = run.record.thread; seat && seat->id.automation != run.record.id.owner()) {
+    const auto* creator = run.creator();
+    if (creator == nullptr || creator->role < member_role::member)
+      return run_error{error_cause::not_configured,
+                       "the automation's creator is no longer a member who may use the thread that "
+                       "`thread` names"};
+  }
   return std::nullopt;
 }
 
@@ -41,9 +49,13 @@ void begin_run(run_state& run) {
   run.record.status = run_status::running;
   run.record.started_at = std::max(run.now.now, run.record.id.stamp);
   run.note("run_started", {});
-  if (auto error = why_it_cannot_work(run))
+  if (auto error = why_it_cannot_work(run)) {
+    run.record.thread.reset();
     return end_run(run, run_status::failed, std::move(error));
+  }
   run.record.cursors.emplace_back();
+  if (run.record.thread)
+    ask_to_enter(run);
 }
 
 void stop_run(run_state& run, run_error why) {
@@ -80,6 +92,7 @@ void end_run(run_state& run, run_status status, std::optional<run_error> error) 
   }
   record.cursors.clear();
   release_unused_holds(run);
+  leave_thread(run.now, record);
   record.status = status;
   record.failing = false;
   record.error = std::move(error);

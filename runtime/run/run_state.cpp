@@ -1,7 +1,9 @@
 #include "runtime/run/run_state.hpp"
 
+#include "runtime/outgoing/announcing.hpp"
 #include "runtime/records/listing.hpp"
 #include "runtime/records/stored_text.hpp"
+#include "runtime/views/object_writer.hpp"
 #include "runtime/views/runs.hpp"
 
 #include <fmt/core.h>
@@ -26,7 +28,7 @@ json::value trigger_to_json(const trigger_facts& trigger, std::string_view heade
 run_state::run_state(turn& current, run_memo& kept, const automation_record& automation,
                      run_record header, bool is_stored)
     : now(current), memo(kept), record(std::move(header)),
-      workspace(current.workspaces->at(record.workspace)),
+      workspace(current.workspaces->at(record.workspace)), is_private(automation.is_private),
       current_version_number_(automation.version), creator_(automation.creator),
       transcript_{current.now, {}} {
   if (is_stored)
@@ -117,7 +119,7 @@ void run_state::note(std::string type, std::string step, std::string details) {
 }
 
 void run_state::report(trust_report::event what, std::optional<action_class> harm) {
-  if (record.rehearsal)
+  if (record.rehearsal || record.id.role() != run_role::work)
     return;
   std::string sequence;
   append_number(sequence, ++record.calls);
@@ -149,8 +151,8 @@ void run_state::update_status() {
     return std::any_of(record.cursors.begin(), record.cursors.end(),
                        [&](const cursor& at) { return ((at.step.phase == phases) || ...); });
   };
-  if (any_in(step_phase::ready, step_phase::calling, step_phase::backing_off,
-             step_phase::reserving))
+  if (any_in(step_phase::ready, step_phase::calling, step_phase::backing_off, step_phase::reserving,
+             step_phase::entering))
     record.status = run_status::running;
   else if (any_in(step_phase::awaiting_approval))
     record.status = run_status::awaiting_approval;
@@ -187,6 +189,24 @@ void run_state::update_timer() {
   record.timer_due = due;
 }
 
+void run_state::announce_ending() {
+  if (record.rehearsal || record.id.role() == run_role::reply)
+    return;
+  const auto event = record.status == run_status::succeeded ? event_type::run_succeeded
+                     : record.status == run_status::failed  ? event_type::run_failed
+                                                            : event_type::run_cancelled;
+  if (record.id.role() == run_role::work)
+    announce(now, record.workspace, record.automation, event,
+             [&] { return view_run_for_event(now.rows, now.node, record); });
+  if (record.error && is_out_of_money(record.error->cause))
+    announce(now, record.workspace, record.automation, event_type::budget_exhausted, [&] {
+      return object_writer{view_error(record.error)}
+          .text("automation", record.automation)
+          .text("run_id", to_string(record.id))
+          .finish();
+    });
+}
+
 std::optional<run_report> run_state::save() {
   update_status();
   update_clocks();
@@ -197,9 +217,11 @@ std::optional<run_report> run_state::save() {
     record.entries += transcript_.entries.size();
     now.rows.put(keys::part(record.id, run_part::transcript, {}, record.entries), transcript_);
   }
+  if (has_ended(record.status))
+    announce_ending();
   std::optional<run_report> report;
-  if (has_ended(record.status) ||
-      (is_suspended(record.status) && record.cost != record.reported_cost)) {
+  const bool has_news = record.cost != record.reported_cost || record.id.role() == run_role::check;
+  if (has_ended(record.status) || (is_suspended(record.status) && has_news)) {
     report = {record.status, record.cost - record.reported_cost, record.ticket, record.rehearsal};
     record.reported_cost = record.cost;
   }

@@ -17,6 +17,7 @@ public:
   run_memo& memo;
   run_record record;
   const workspace_view& workspace;
+  const bool is_private; ///< Of a thread that one member keeps to themselves.
 
   /// The version that the run began with.
   const automation_version& version();
@@ -79,6 +80,7 @@ public:
 
 private:
   void load_payload();
+  void announce_ending();
   void update_status();
   void update_clocks();
   void update_timer();

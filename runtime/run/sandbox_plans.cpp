@@ -81,12 +81,11 @@ bool add_repository(const active_step& step, const repository_rule& rule, action
 std::optional<action> in_sandbox(const active_step& step, action planned) {
   auto& run = step.run;
   const auto& rule = rule_of(run);
-  planned.request =
-      sandbox_request{.directory = to_string(run.record.sandbox_of.value_or(run.record.id)),
-                      .library = to_string(run.record.workspace),
-                      .library_mode = rule.library,
-                      .network = rule.network,
-                      .closed_urls = closed_urls(run)};
+  planned.request = sandbox_request{.directory = to_string(run.record.directory()),
+                                    .library = to_string(run.record.workspace),
+                                    .library_mode = rule.library,
+                                    .network = rule.network,
+                                    .closed_urls = closed_urls(run)};
   if (rule.repo && !add_repository(step, *rule.repo, planned))
     return std::nullopt;
   return planned;

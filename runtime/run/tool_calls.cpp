@@ -1,5 +1,6 @@
 #include "runtime/run/tool_calls.hpp"
 
+#include "runtime/agent/offers.hpp"
 #include "runtime/agent/window.hpp"
 #include "runtime/base/digest.hpp"
 #include "runtime/base/text.hpp"
@@ -140,6 +141,9 @@ void open_tool_calls(const active_step& agent, const std::vector<tool_call>& cal
     for (const auto& offered : offers)
       if (offered.offer.name == made.name)
         std::tie(picked.connector, picked.tool) = std::tie(offered.connector, offered.tool);
+    // It says for itself what a run may not do with it.
+    if (made.name == thread_control_name)
+      std::tie(picked.connector, picked.tool) = std::pair{own_tools, thread_control_name};
     open_tool_call(agent, picked, {number, result_bytes});
   }
   if (calls.size() > most_calls_in_turn)

@@ -3,6 +3,7 @@
 #include "runtime/base/digest.hpp"
 #include "runtime/policy/autonomy.hpp"
 #include "runtime/records/stored_text.hpp"
+#include "runtime/records/watcher.hpp"
 #include "runtime/rows/codec.hpp"
 #include "runtime/views/object_writer.hpp"
 #include "runtime/views/runs.hpp"
@@ -12,7 +13,8 @@
 namespace reeve {
 namespace {
 
-std::string view_stats(const activity_record& activity, instant now) {
+std::string view_stats(const activity_record& activity, const watcher_record& watcher,
+                       instant now) {
   day_tally week;
   for (const auto& day : activity.days) {
     if (day.day < first_tallied_day(now))
@@ -21,13 +23,26 @@ std::string view_stats(const activity_record& activity, instant now) {
     week.succeeded += day.succeeded;
     week.failed += day.failed;
   }
+  std::uint64_t quiet_checks = 0;
+  for (const auto& [day, count] : watcher.quiet_days)
+    quiet_checks += day < first_tallied_day(now) ? 0 : count;
+  auto cost = activity.cost;
+  add_cost(cost, watcher.cost);
   const auto judged = static_cast<double>(week.succeeded + week.failed);
   return object_writer{}
-      .dollars("cost_usd", activity.cost)
+      .dollars("cost_usd", cost)
       .number("runs", week.runs)
       .raw("success_rate", judged > 0 ? to_json(static_cast<double>(week.succeeded) / judged) : "")
-      .number("quiet_checks", 0)
+      .number("quiet_checks", quiet_checks)
       .finish();
+}
+
+instant next_run(const activity_record& activity, const watcher_record& watcher) {
+  if (activity.watching_since == never)
+    return activity.next_tick;
+  // A watcher that has not heard of its activation yet is about to check.
+  return watcher.activation == activity.watching_since ? watcher.next_check
+                                                       : activity.watching_since;
 }
 
 std::string without_large_fields(std::string_view resolved) {
@@ -47,6 +62,8 @@ std::string view_automation(row_source& rows, const automation_record& automatio
       load_existing<saved_definition>(rows, keys::version(automation.id, automation.version));
   const auto activity =
       load<activity_record>(rows, keys::activity(automation.id)).value_or(activity_record{});
+  const auto watcher =
+      load<watcher_record>(rows, keys::watcher(automation.id)).value_or(watcher_record{});
   const auto last_run = activity.last_run
                             ? load<run_record>(rows, keys::run({*activity.last_run, automation.id}))
                             : std::nullopt;
@@ -55,12 +72,12 @@ std::string view_automation(row_source& rows, const automation_record& automatio
       .text("id", to_string(automation.id))
       .number("version", automation.version)
       .text("state", name_of(automation.state))
-      .time("next_run_at", activity.next_tick)
+      .time("next_run_at", next_run(activity, watcher))
       .raw("last_run", last_run ? view_run_summary(*last_run) : "")
       .text("created_by", automation.creator_email)
       .time("created_at", automation.created_at)
       .time("updated_at", saved.saved_at)
-      .raw("stats", view_stats(activity, now))
+      .raw("stats", view_stats(activity, watcher, now))
       .finish();
 }
 

@@ -4,74 +4,16 @@
 #include "runtime/rows/codec.hpp"
 #include "runtime/views/definitions.hpp"
 #include "runtime/views/deliveries.hpp"
+#include "runtime/views/paging.hpp"
 #include "runtime/views/runs.hpp"
 #include "runtime/views/workspaces.hpp"
 
 #include <algorithm>
-#include <functional>
 
 namespace reeve {
 namespace {
 
 using keys::index;
-
-/// A row of a list; its key is what follows the list's prefix. None leaves the row out.
-using row_view = std::function<std::optional<std::string>(const row& listed)>;
-/// The newest `count` rows whose keys are below `below`, or all if that is empty.
-using row_feed = std::function<std::vector<row>(const std::string& below, std::size_t count)>;
-
-/// A filter that few rows pass ends the page here, with a cursor to go on from.
-constexpr std::size_t most_rows_examined = 200'000;
-constexpr std::size_t most_rows_per_scan = 2000;
-
-void keep_newest(std::vector<row>& rows, std::size_t count) {
-  const auto end = rows.begin() + static_cast<std::ptrdiff_t>(std::min(count, rows.size()));
-  std::partial_sort(rows.begin(), end, rows.end(),
-                    [](const row& left, const row& right) { return left.key > right.key; });
-  rows.erase(end, rows.end());
-}
-
-/// Merges the rows under several prefixes, as if they had one.
-row_feed rows_under(row_source& rows, std::vector<std::string> prefixes, std::string oldest = {}) {
-  return [&rows, prefixes = std::move(prefixes),
-          oldest = std::move(oldest)](const std::string& below, std::size_t count) {
-    std::vector<row> newest;
-    for (const auto& prefix : prefixes) {
-      // Once there are enough, only newer rows can still count.
-      key_range range{prefix + (newest.size() == count ? newest.back().key : oldest),
-                      below.empty() ? key_range::with_prefix(prefix).end : prefix + below};
-      if (range.first >= range.end)
-        continue;
-      for (auto& [key, value] : rows.scan({std::move(range), count, true}))
-        newest.push_back({key.substr(prefix.size()), std::move(value)});
-      keep_newest(newest, count);
-    }
-    return newest;
-  };
-}
-
-list_page fill_page(const row_feed& feed, const page_request& wanted, const row_view& view) {
-  list_page page{.next_cursor = wanted.cursor};
-  std::size_t bytes = 0;
-  std::size_t examined = 0;
-  for (auto count = wanted.limit + 1; examined < most_rows_examined;
-       count = std::min(4 * count, most_rows_per_scan)) {
-    const auto rows = feed(page.next_cursor, count);
-    for (const auto& listed : rows) {
-      if (auto item = view(listed)) {
-        if (page.items.size() == wanted.limit || bytes > page_bytes)
-          return page;
-        bytes += item->size();
-        page.items.push_back(*std::move(item));
-      }
-      page.next_cursor = listed.key;
-    }
-    if (rows.size() < count)
-      return {std::move(page.items), {}};
-    examined += rows.size();
-  }
-  return page;
-}
 
 std::vector<std::string> prefixes_of(const index& list, const list_scope& within) {
   if (within.automation)
@@ -82,20 +24,22 @@ std::vector<std::string> prefixes_of(const index& list, const list_scope& within
   return prefixes;
 }
 
-/// Finds the runs of a list, leaving out those of deleted automations that are not yet swept.
+/// Finds the runs of a list, leaving out those of deleted automations that are not yet swept,
+/// and those that are private to another member.
 class live_runs {
 public:
-  explicit live_runs(row_source& rows) : rows_(&rows) {}
+  live_runs(row_source& rows, std::uint64_t reader) : rows_(&rows), reader_(reader) {}
 
   std::optional<run_record> find(const run_id& id) {
     auto [known, is_new] = live_.try_emplace(id.automation);
-    if (is_new)
-      known->second = find_automation(*rows_, id.automation).has_value();
+    if (const auto automation = is_new ? find_automation(*rows_, id.automation) : std::nullopt)
+      known->second = automation->is_open_to(reader_);
     return known->second ? load<run_record>(*rows_, keys::run(id)) : std::nullopt;
   }
 
 private:
   row_source* rows_;
+  std::uint64_t reader_;
   std::map<automation_id, bool> live_;
 };
 
@@ -114,12 +58,13 @@ list_page list_runs(row_source& rows, const list_scope& within, std::optional<ru
     return fill_page(
         rows_under(rows, {keys::rows_of(*within.automation, keys::family::run).first}), wanted,
         [](const row& listed) { return view_run_summary(decode<run_record>(listed.value)); });
-  live_runs runs{rows};
+  live_runs runs{rows, within.reader};
   const auto list = status ? index::of(*status) : index{index::subject::run};
   return fill_page(rows_under(rows, prefixes_of(list, within)), wanted,
                    [&](const row& listed) -> std::optional<std::string> {
                      const auto run = runs.find(run_id_from_bytes(listed.key));
-                     if (!run || (status && run->status != status))
+                     if (!run || run->id.role() != run_role::work ||
+                         (status && run->status != status))
                        return std::nullopt;
                      return view_run_summary(*run);
                    });
@@ -127,7 +72,7 @@ list_page list_runs(row_source& rows, const list_scope& within, std::optional<ru
 
 list_page list_approvals(row_source& rows, const list_scope& within,
                          std::optional<approval_status> status, const page_request& wanted) {
-  live_runs runs{rows};
+  live_runs runs{rows, within.reader};
   const auto list = status ? index::of(*status) : index{index::subject::approval};
   return fill_page(rows_under(rows, prefixes_of(list, within)), wanted, [&](const row& listed) {
     const auto id = approval_id_from_bytes(listed.key);

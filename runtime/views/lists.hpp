@@ -26,6 +26,7 @@ struct list_page {
 struct list_scope {
   workspace_id workspace{};
   std::optional<automation_id> automation;
+  std::uint64_t reader = 0; ///< The member who asks.
 };
 
 list_page list_runs(row_source& rows, const list_scope& within, std::optional<run_status> status,

@@ -69,7 +69,7 @@ std::string view_output(row_source& rows, const run_record& run) {
 object_writer run_fields(const run_record& run, std::string_view headers) {
   object_writer view;
   view.text("id", to_string(run.id))
-      .text("automation", run.automation)
+      .text_or_null("automation", run.automation)
       .number("version", run.version)
       .text("title", run.title)
       .text("status", name_of(run.status))
@@ -77,7 +77,7 @@ object_writer run_fields(const run_record& run, std::string_view headers) {
       .raw("error", view_error(run.error))
       .dollars("cost_usd", run.cost)
       .boolean("dry_run", run.rehearsal)
-      .raw("thread_id", {})
+      .text_or_null("thread_id", run.thread ? to_string(run.thread->id) : "")
       .text_or_null("retry_of", run.retry_of ? to_string(*run.retry_of) : "")
       .time("created_at", run.id.stamp)
       .time("started_at", run.started_at)
@@ -110,6 +110,23 @@ std::optional<run_record> find_run(row_source& rows, workspace_id workspace, con
   if (!automation || automation->workspace != workspace)
     return std::nullopt;
   return load<run_record>(rows, keys::run(id));
+}
+
+std::optional<run_record> find_run(row_source& rows, const member_record& reader,
+                                   const run_id& id) {
+  const auto automation = find_automation(rows, id.automation);
+  if (!automation || !is_visible(*automation, reader))
+    return std::nullopt;
+  return load<run_record>(rows, keys::run(id));
+}
+
+std::string view_run_for_event(row_source& rows, const node_context& node, const run_record& run) {
+  constexpr std::size_t largest_output = std::size_t{64} * 1024;
+  auto view = run_fields(run, {});
+  view.text("url", node.public_url() + "/v1/runs/" + to_string(run.id));
+  if (const auto output = view_output(rows, run); output.size() <= largest_output)
+    view.raw("output", output);
+  return view.finish();
 }
 
 std::string view_run_summary(const run_record& run) {
@@ -165,7 +182,7 @@ std::string view_approval(const approval_id& id, const approval_record& approval
   return object_writer{}
       .text("id", to_string(id))
       .text("run_id", to_string(id.run))
-      .text("automation", run.automation)
+      .text_or_null("automation", run.automation)
       .text("run_title", run.title)
       .text("step", approval.step)
       .text("kind", name_of(approval.kind))

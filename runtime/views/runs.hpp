@@ -13,6 +13,11 @@ std::string no_such(std::string_view kind, std::string_view name);
 /// None if the workspace has no such run, or its automation has been deleted.
 std::optional<run_record> find_run(row_source& rows, workspace_id workspace, const run_id& id);
 
+/// Also none if it is private to another member.
+std::optional<run_record> find_run(row_source& rows, const member_record& reader, const run_id& id);
+
+/// The summary, with `url`, and `output` unless that is large.
+std::string view_run_for_event(row_source& rows, const node_context& node, const run_record& run);
 /// Without the large fields.
 std::string view_run_summary(const run_record& run);
 /// `stimulus` saves decoding the payload again, if the caller has it.

@@ -108,7 +108,7 @@ std::string view_usage(row_source& rows, workspace_id id, const show_usage& want
       sum->add(usage);
     items.push_back(add_usage(object_writer{}
                                   .text("day", day)
-                                  .text("automation", automation)
+                                  .text_or_null("automation", automation)
                                   .text_or_null("model", model),
                               usage)
                         .finish());

@@ -138,6 +138,15 @@ std::optional<std::string> check_recent(std::string_view source, std::int64_t se
                      source, tolerance.count(), old ? "old" : "in the future");
 }
 
+result<std::string> sign_as_standard_webhook(std::string_view secret, std::string_view id,
+                                             std::string_view seconds, std::string_view body) {
+  const auto key = decode_key(trim(secret));
+  if (!key)
+    return fault{"a signing secret is `whsec_` and a key in base64; `echo whsec_$(openssl rand "
+                 "-base64 32)` makes one"};
+  return "v1," + to_base64(hmac_sha256(*key, fmt::format("{}.{}.{}", id, seconds, body)));
+}
+
 result<std::string> answer_challenge(std::string_view secret, std::string_view challenge) {
   const auto key = decode_key(secret);
   if (!key)

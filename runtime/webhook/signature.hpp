@@ -41,6 +41,10 @@ private:
 std::optional<std::string> check_recent(std::string_view source, std::int64_t sent_seconds,
                                         std::chrono::seconds tolerance, instant now);
 
+/// The `webhook-signature` of an outgoing event.
+result<std::string> sign_as_standard_webhook(std::string_view secret, std::string_view id,
+                                             std::string_view seconds, std::string_view body);
+
 /// The `webhook-challenge-response` of Standard Webhooks.
 result<std::string> answer_challenge(std::string_view secret, std::string_view challenge);
 

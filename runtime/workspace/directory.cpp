@@ -24,6 +24,8 @@ std::shared_ptr<const resource> read_resource(std::string_view bytes, const vaul
     entry->model = take(read_model(source, {}));
   } else if (entry->record.kind == resource_kind::connector) {
     entry->connector = take(read_connector(source, {}));
+  } else if (entry->record.kind == resource_kind::subscription) {
+    entry->subscription = take(read_subscription(source, {}));
   } else {
     auto secret = take(read_secret(source, {}));
     entry->secret = std::move(secret.value);
@@ -90,6 +92,7 @@ void directory::learn(const write_batch& rows, const vault& sealer) {
   }
   for (auto& [id, workspace] : changed) {
     gather_secrets(workspace);
+    workspace.subscriptions = workspace.all(resource_kind::subscription);
     workspaces_[id] = std::make_shared<workspace_view>(std::move(workspace));
   }
 }

@@ -3,6 +3,7 @@
 #include "runtime/base/vault.hpp"
 #include "runtime/definition/connector.hpp"
 #include "runtime/definition/model.hpp"
+#include "runtime/definition/subscription.hpp"
 #include "runtime/policy/masker.hpp"
 #include "runtime/records/keys.hpp"
 #include "runtime/workspace/settings.hpp"
@@ -12,13 +13,14 @@
 
 namespace reeve {
 
-/// A model, secret or connector, with its credentials in the clear.
+/// A model, secret, connector or subscription, with its credentials in the clear.
 struct resource {
   resource_record record;
   credential_texts credentials;
   std::vector<reference> references;
   std::optional<model_definition> model;
   std::optional<connector_definition> connector;
+  std::optional<subscription_definition> subscription;
   std::string secret;
   bool shared = false;
 
@@ -35,6 +37,7 @@ struct workspace_view final : scope {
   std::map<std::uint64_t, std::shared_ptr<const member_record>> members;
   std::map<std::uint64_t, api_key_record> api_keys;
   std::map<std::string, std::shared_ptr<const resource>> resources; ///< By stored key.
+  std::vector<const resource*> subscriptions;                       ///< Among those.
   json::value secret_values;
   std::shared_ptr<const masker> secrets = std::make_shared<masker>();
 

@@ -1,0 +1,101 @@
+#include "runtime/views/threads.hpp"
+#include "net/entropy.hpp"
+#include "net/gateway/handlers.hpp"
+#include "net/gateway/people.hpp"
+#include "net/gateway/saving.hpp"
+#include "net/gateway/waiting.hpp"
+#include "runtime/threads/store.hpp"
+
+namespace reeve::api {
+namespace {
+
+thread_id thread_in_path(const api_call& call) {
+  const auto id = parse_thread_id(call.names.front());
+  if (!id)
+    refuse_unknown("thread", call.names.front());
+  return *id;
+}
+
+found_thread thread_named(const api_call& call) {
+  auto found =
+      find_thread(call.rows(), call.workspace(), call.caller->number, thread_in_path(call));
+  if (!found)
+    refuse_unknown("thread", call.names.front());
+  return *std::move(found);
+}
+
+void tell_host(const api_call& call, const auto& command, envelope cover) {
+  call.core().send(
+      automation_message{home_of(command.thread.automation), command, std::move(cover)});
+}
+
+} // namespace
+
+void get_threads(api_call& call) {
+  call.reply(list_threads(call.rows(), *call.caller,
+                          {query_flag(call, "automations"), query_flag(call, "archived")},
+                          query_page(call)));
+}
+
+void post_thread(api_call& call) {
+  start_thread command;
+  json::object definition{{"name", "thread"}, {"prompt", "Reply to the message."}};
+  read_fields(call, [&](reading::object_reader& body) {
+    command.title = read_label(body.get("title")).value_or("");
+    command.text = read_message(body.get("text"));
+    command.shared = body.get("shared").flag().value_or(false);
+    for (const auto* key : {"model", "tools", "sandbox", "autonomy", "guardrails", "budget"})
+      if (const auto setting = body.get(key))
+        definition[key] = setting.value();
+  });
+  auto read = read_automation({std::move(definition)}, {});
+  if (!read)
+    refuse(422, "The body is not valid.", read.error());
+  if (read->definition.budget.daily)
+    refuse(422, "The body is not valid.",
+           {{"budget.daily_usd", "a thread has no daily cap; `cost_usd` holds for each reply"}});
+  command.resolved = std::move(read->resolved);
+  command.warnings = unmet(*call.home(), read->references, call.caller->is_admin());
+  auto cover = call.cover();
+  // A repeat of the request must come to the same actor.
+  const auto home = home_of(call.workspace(),
+                            cover.claim ? cover.claim->digest : random_bytes(token_entropy_bytes));
+  call.core().send(automation_message{home, std::move(command), std::move(cover)});
+}
+
+void get_thread(api_call& call) {
+  const auto [host, thread] = thread_named(call);
+  call.reply(200, view_thread(host, thread));
+}
+
+void patch_thread(api_call& call) {
+  change_thread command{thread_in_path(call)};
+  read_fields(call, [&](reading::object_reader& body) {
+    command.title = read_label(body.get("title"));
+    command.shared = body.get("shared").flag();
+    command.archived = body.get("archived").flag();
+    for (const auto* shown :
+         {"id", "automation", "created_by", "status", "last_run_id", "pull_requests", "cost_usd",
+          "cost_by_automation", "created_at", "updated_at"})
+      body.drop(shown);
+  });
+  tell_host(call, command, call.cover());
+}
+
+void erase_thread(api_call& call) {
+  tell_host(call, delete_thread{thread_in_path(call)}, call.cover());
+}
+
+void get_thread_messages(api_call& call) {
+  call.reply(list_thread_messages(call.rows(), thread_named(call).record, query_page(call)));
+}
+
+void post_thread_message(api_call& call) {
+  message_thread command{thread_in_path(call)};
+  read_fields(call, [&](reading::object_reader& body) {
+    command.text = read_message(body.require("text"));
+  });
+  tell_host(call, command, cover_for_new_run(call));
+}
+
+} // namespace reeve::api

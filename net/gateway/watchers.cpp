@@ -1,0 +1,90 @@
+#include "net/gateway/arguments.hpp"
+#include "net/gateway/handlers.hpp"
+#include "net/gateway/waiting.hpp"
+#include "runtime/autopilot/chat.hpp"
+#include "runtime/rows/codec.hpp"
+#include "runtime/views/checks.hpp"
+
+namespace reeve::api {
+namespace {
+
+constexpr duration usual_wait_for_reply = std::chrono::minutes{2};
+
+/// The reply is the check: 200 once it has an outcome, and 202 until then.
+void ask_watcher(const api_call& call, automation_id automation, watcher_command command,
+                 duration patience) {
+  auto cover = call.cover([call, patience](answer given) {
+    if (!given.run)
+      return call.line->reply(to_response(std::move(given)));
+    reply_when(
+        call, *given.run, patience,
+        [id = *given.run](const api_call& again, bool time_is_up) -> std::optional<response> {
+          const auto owner = find_automation(again.rows(), id.automation);
+          const auto check = load<check_record>(again.rows(), keys::check(id));
+          if (!owner || !check)
+            refuse_unknown("check", to_string(id));
+          if (!check->ended_at && !time_is_up)
+            return std::nullopt;
+          return response{check->ended_at ? 200 : 202, view_check(id, *check, owner->name)};
+        });
+  });
+  call.core().send(watcher_message{automation, std::move(command), std::move(cover)});
+}
+
+std::string text_in_body(const api_call& call) {
+  std::string text;
+  read_fields(call,
+              [&](reading::object_reader& body) { text = read_message(body.require("text")); });
+  return text;
+}
+
+void send_message(const api_call& call, automation_id automation, std::string text) {
+  ask_watcher(call, automation, message_watcher{std::move(text)},
+              query_wait(call).value_or(usual_wait_for_reply));
+}
+
+} // namespace
+
+void get_checks(api_call& call) {
+  call.reply(list_checks(call.rows(), call.automation_named(call.names.front()),
+                         query_flag(call, "quiet") ? check_choice::all : check_choice::telling,
+                         query_page(call)));
+}
+
+void post_check(api_call& call) {
+  ask_watcher(call, call.automation_named(call.names.front()).id, check_now{},
+              query_wait(call).value_or(duration{}));
+}
+
+void get_notes(api_call& call) {
+  call.reply(
+      list_notes(call.rows(), call.automation_named(call.names.front()).id, query_page(call)));
+}
+
+void erase_note(api_call& call) {
+  const auto automation = call.automation_named(call.names.front()).id;
+  const auto& id = call.names.at(1);
+  const auto number = whole_number(std::string_view{id}.substr(id.find('_') + 1));
+  if (!number || note_id(*number) != id)
+    refuse_unknown("note", id);
+  call.core().send(watcher_message{automation, forget_note{*number}, call.cover()});
+}
+
+void get_messages(api_call& call) {
+  call.reply(list_checks(call.rows(), call.automation_named(call.names.front()),
+                         check_choice::messages, query_page(call)));
+}
+
+void post_message(api_call& call) {
+  const auto automation = call.automation_named(call.names.front()).id;
+  send_message(call, automation, text_in_body(call));
+}
+
+void post_chat(api_call& call) {
+  auto routed = route_chat(text_in_body(call), watchers_in_chat(call.rows(), call.workspace()));
+  if (!routed)
+    refuse(404, routed.error().message);
+  send_message(call, routed->automation, std::move(routed->text));
+}
+
+} // namespace reeve::api

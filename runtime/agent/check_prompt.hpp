@@ -1,0 +1,14 @@
+#pragma once
+
+#include "runtime/calls/call.hpp"
+#include "runtime/definition/automation.hpp"
+#include "runtime/definition/model.hpp"
+
+namespace reeve {
+
+/// The messages that begin a check. `check` has an `autopilot`. The oldest notes are left out if
+/// they would take more than a third of the model's window.
+std::vector<chat_message> open_check(const automation_definition& check,
+                                     const model_definition& model, const json::value& briefing);
+
+} // namespace reeve

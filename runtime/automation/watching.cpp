@@ -1,0 +1,82 @@
+#include "runtime/automation/watching.hpp"
+
+#include "runtime/automation/starting.hpp"
+#include "runtime/outgoing/announcing.hpp"
+#include "runtime/records/listing.hpp"
+#include "runtime/run/run_state.hpp"
+#include "runtime/views/object_writer.hpp"
+
+namespace reeve {
+namespace {
+
+act_report start_run_for(automation_turn& automation, const run_id& id, const check_record& check) {
+  const bool had_yes = check.answer == approval_status::approved;
+  if (automation.record.state != automation_state::active && !check.by_hand && !had_yes)
+    return {{}, "the automation was paused during the check"};
+  const payload_record stored{
+      {"application/json",
+       {},
+       object_writer{}.text("summary", check.summary).raw("findings", check.findings).finish()}};
+  const trigger_facts trigger{trigger_type::continuous,
+                              automation.now.now,
+                              check.message ? "message" : "check",
+                              to_string(id),
+                              true,
+                              !had_yes};
+  const auto run = make_run(
+      automation, {.trigger = trigger, .stored = stored, .value = decode_stored(stored.body)});
+  return run ? act_report{run->id} : act_report{{}, run.error().reason};
+}
+
+void meet_goal(automation_turn& automation, const run_id& id, const check_record& check) {
+  auto& now = automation.now;
+  auto& record = automation.record;
+  record.state = automation_state::goal_met;
+  now.rows.put(keys::automation(record.id), record);
+  relist_automation(now.rows, record);
+  update_watcher(automation, automation.definition(), true);
+  announce(now, record.workspace, record.name, event_type::goal_met, [&] {
+    return object_writer{}
+        .text("automation", record.name)
+        .text("check_id", to_string(id))
+        .text("summary", check.summary)
+        .finish();
+  });
+}
+
+} // namespace
+
+void update_watcher(automation_turn& automation, const automation_definition& definition,
+                    bool had_watcher) {
+  auto& now = automation.now;
+  const auto& record = automation.record;
+  const auto* watch = definition.autopilot();
+  if (watch == nullptr && !had_watcher)
+    return;
+  auto& since = automation.activity.watching_since;
+  if (watch == nullptr || record.state != automation_state::active)
+    since = never;
+  else if (since == never)
+    since = automation.next_stamp();
+  auto listing = keys::listeners(now.held.shard, record.workspace, keys::chat_listeners);
+  append_number(listing, static_cast<std::uint64_t>(record.id));
+  if (watch != nullptr && record.state != automation_state::deleted)
+    now.rows.put(std::move(listing), chat_listing{record.name, definition.title});
+  else
+    now.rows.erase(std::move(listing));
+  now.post({now.now, notice_kind::wake_watcher, {automation.next_stamp(), record.id}});
+}
+
+void carry_out_check(automation_turn& automation, const run_id& check) {
+  auto& now = automation.now;
+  const auto decided = load_existing<check_record>(now.rows, keys::check(check));
+  const auto report =
+      decided.wants_run() ? start_run_for(automation, check, decided) : act_report{};
+  if (decided.done && automation.record.state == automation_state::active &&
+      automation.definition().autopilot() != nullptr)
+    meet_goal(automation, check, decided);
+  now.post(
+      {.due = now.now, .kind = notice_kind::check_carried_out, .subject = check, .act = report});
+}
+
+} // namespace reeve

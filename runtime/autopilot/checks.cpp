@@ -1,0 +1,209 @@
+#include "runtime/autopilot/checks.hpp"
+
+#include "runtime/agent/check_decision.hpp"
+#include "runtime/automation/side_work.hpp"
+#include "runtime/automation/sweeping.hpp"
+#include "runtime/autopilot/briefing.hpp"
+#include "runtime/outgoing/announcing.hpp"
+#include "runtime/records/stored_text.hpp"
+#include "runtime/run/attempts.hpp"
+#include "runtime/run/decide.hpp"
+#include "runtime/views/checks.hpp"
+
+#include <algorithm>
+
+namespace reeve {
+namespace {
+
+using namespace std::chrono_literals;
+using std::chrono::days;
+
+constexpr std::size_t most_notes = 50;
+constexpr std::uint32_t failures_before_notice = 3;
+constexpr duration first_backoff = 15min;
+
+void keep_notes(watcher_turn& watcher, const std::vector<std::string>& texts) {
+  if (texts.empty())
+    return;
+  auto notebook = watcher.notebook();
+  auto& notes = notebook.notes;
+  for (const auto& text : texts) {
+    std::erase_if(notes, [&](const note_record& note) { return note.text == text; });
+    if (notes.size() == most_notes)
+      notes.erase(notes.begin());
+    notes.push_back({++notebook.written, watcher.now.now, text});
+  }
+  watcher.now.rows.put(keys::notebook(watcher.automation.id), notebook);
+}
+
+void count_quiet(watcher_turn& watcher) {
+  auto& counts = watcher.state.quiet_days;
+  const auto now = watcher.now.now;
+  std::erase_if(counts, [&](const day_count& one) { return one.day < first_tallied_day(now); });
+  if (const instant today = std::chrono::floor<days>(now);
+      counts.empty() || counts.back().day != today)
+    counts.push_back({today});
+  ++counts.back().count;
+}
+
+/// Whatever the model said, the settings have the last word.
+void adopt(watcher_turn& watcher, const run_id& id, check_record& check, check_decision decision) {
+  auto& state = watcher.state;
+  const auto* settings = watcher.settings();
+  check.decided = decision.outcome;
+  check.summary = std::move(decision.summary);
+  check.findings = to_json(decision.findings);
+  check.question = std::move(decision.question);
+  if (check.decided == check_outcome::asked)
+    state.last_question = id.stamp;
+  if (settings == nullptr)
+    return;
+  check.done = decision.done && !settings->done_when.empty();
+  if (settings->keep_notes)
+    keep_notes(watcher, decision.notes);
+  if (check.message)
+    return;
+  state.last_check = id.stamp;
+  state.failures = 0;
+  state.wanted_at =
+      watcher.now.now +
+      pause_between_checks(watcher, decision.next_check_in.value_or(settings->usual_pause));
+  if (check.decided == check_outcome::quiet)
+    count_quiet(watcher);
+}
+
+/// From now on the check shows its outcome, and whoever asked has their reply.
+void publish(watcher_turn& watcher, const run_id& id, check_record& check) {
+  auto& now = watcher.now;
+  if (check.ended_at)
+    return;
+  check.ended_at = now.now;
+  now.effects.emplace_back(effects::run_changed{id});
+  if (check.message && check.message->origin)
+    reply_in_chat(now, watcher.automation.workspace, *check.message->origin, reply_of(check));
+}
+
+void close(watcher_turn& watcher, const run_id& id, check_record& check) {
+  publish(watcher, id, check);
+  watcher.state.open_check.reset();
+  auto kept_for = watcher.version->definition.retention;
+  if (check.decided == check_outcome::quiet)
+    kept_for = std::min(kept_for.value_or(quiet_check_span), quiet_check_span);
+  if (kept_for)
+    watcher.now.post({watcher.now.now + *kept_for, notice_kind::forget_check, id});
+}
+
+void fail(watcher_turn& watcher, const run_id& id, check_record& check) {
+  auto& now = watcher.now;
+  auto& state = watcher.state;
+  const auto error = load_existing<run_record>(now.rows, keys::run(id)).error;
+  check.decided = check_outcome::failed;
+  check.reason = error.value_or(run_error{}).message;
+  close(watcher, id, check);
+  if (check.message || watcher.settings() == nullptr)
+    return;
+  const auto longest = pause_between_checks(watcher, watcher.settings()->longest_pause);
+  const auto least =
+      now.workspaces->at(watcher.automation.workspace).settings.min_interval.value_or(duration{});
+  state.wanted_at = now.now + doubled(std::max(first_backoff, least), state.failures++, longest);
+  if (state.failures == failures_before_notice)
+    announce(now, watcher.automation.workspace, watcher.automation.name, event_type::check_failed,
+             [&] { return view_check(id, check, watcher.automation.name); });
+}
+
+/// None unless the check's agent has come to one.
+std::optional<check_decision> decision_of(watcher_turn& watcher, const run_id& id) {
+  const auto step =
+      load<step_record>(watcher.now.rows, keys::part(id, keys::run_part::step, check_step_id));
+  if (!step || step->status != step_status::succeeded)
+    return std::nullopt;
+  return *read_check_decision(stored_json(step->output));
+}
+
+approval_status answer_to(watcher_turn& watcher, const run_id& id) {
+  const auto asked = load_existing<run_record>(watcher.now.rows, keys::run(id)).last_approval_stamp;
+  const auto approval =
+      asked ? load<approval_record>(watcher.now.rows, keys::approval({*asked, id})) : std::nullopt;
+  return approval && approval->kind == approval_kind::question ? approval->decision.status
+                                                               : approval_status::cancelled;
+}
+
+} // namespace
+
+duration pause_between_checks(const watcher_turn& watcher, duration wanted) {
+  const auto& settings = *watcher.settings();
+  const auto& least =
+      watcher.now.workspaces->at(watcher.automation.workspace).settings.min_interval;
+  return std::max(std::clamp(wanted, settings.shortest_pause, settings.longest_pause),
+                  least.value_or(duration{}));
+}
+
+run_id begin_check(watcher_turn& watcher, const check_record& check) {
+  auto& now = watcher.now;
+  auto& state = watcher.state;
+  const auto& automation = watcher.automation;
+  state.last_stamp = std::max(now.now, state.last_stamp + duration{1});
+  state.open_check = state.last_stamp;
+  if (!check.message)
+    state.today = {std::chrono::floor<days>(now.now), watcher.checks_on_day_of(now.now) + 1};
+  const run_record header{
+      .id = watcher.check_at(state.last_stamp),
+      .workspace = automation.workspace,
+      .automation = automation.name,
+      .version = automation.version,
+      .title = watcher.version->definition.title + (check.message ? ": message" : ": check"),
+      .trigger = {trigger_type::continuous, now.now, check.message ? "message" : "check"}};
+  now.rows.put(keys::check(header.id), check);
+  begin_side_run(now, automation, header,
+                 {{"application/json", {}, to_json(briefing_for(watcher, check))}});
+  return header.id;
+}
+
+void take_check_report(watcher_turn& watcher, const run_id& id, const run_report& report) {
+  auto& now = watcher.now;
+  add_cost(watcher.state.cost, report.new_cost);
+  auto stored = load<check_record>(now.rows, keys::check(id));
+  if (!stored)
+    return;
+  auto& check = *stored;
+  add_cost(check.cost, report.new_cost);
+  if (check.decided == check_outcome::running)
+    if (auto decision = decision_of(watcher, id))
+      adopt(watcher, id, check, *std::move(decision));
+  if (check.decided == check_outcome::asked)
+    publish(watcher, id, check);
+  if (has_ended(report.status)) {
+    if (check.decided == check_outcome::asked)
+      check.answer = answer_to(watcher, id);
+    if (check.decided == check_outcome::running ||
+        (check.decided != check_outcome::asked && report.status != run_status::succeeded))
+      fail(watcher, id, check);
+    else if (check.wants_run() || check.done)
+      now.post({now.now, notice_kind::check_decided, id});
+    else
+      close(watcher, id, check);
+  }
+  now.rows.put(keys::check(id), check);
+}
+
+void close_check(watcher_turn& watcher, const run_id& id, const act_report& done) {
+  auto check = load_existing<check_record>(watcher.now.rows, keys::check(id));
+  check.run = done.run;
+  check.reason = done.reason;
+  if (done.run)
+    watcher.state.last_run = done.run;
+  close(watcher, id, check);
+  watcher.now.rows.put(keys::check(id), check);
+}
+
+void forget_check(watcher_turn& watcher, const run_id& id) {
+  auto& now = watcher.now;
+  unlist_runs(now, {load_existing<run_record>(now.rows, keys::run(id))});
+  // One by one, since there are few, and every erased range slows the store's reads.
+  for (auto& [key, value] : now.rows.scan(
+           {key_range::with_prefix(keys::parts(id)), std::numeric_limits<std::size_t>::max()}))
+    now.rows.erase(std::move(key));
+  now.rows.erase(keys::check(id));
+}
+
+} // namespace reeve

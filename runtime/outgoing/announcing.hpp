@@ -1,0 +1,19 @@
+#pragma once
+
+#include "runtime/engine/turn.hpp"
+
+/// Puts what is to be sent out in the batch of what it tells of. The shard's courier does the rest.
+namespace reeve {
+
+/// `data` gives a JSON object, and is asked only if a subscription wants the event.
+void announce(turn& now, workspace_id workspace, std::string_view automation, event_type event,
+              const std::function<std::string()>& data);
+
+void call_slack(turn& now, const say_in_slack& said);
+void reply_in_chat(turn& now, workspace_id workspace, const chat_origin& origin,
+                   std::string_view text);
+
+/// The timer row of the dispatch with that key.
+notice dispatch_timer(std::string key, instant due);
+
+} // namespace reeve

@@ -1,0 +1,136 @@
+#include "runtime/outgoing/slack_notices.hpp"
+
+#include "runtime/base/text.hpp"
+#include "runtime/records/stored_text.hpp"
+
+#include <fmt/core.h>
+
+namespace reeve {
+namespace {
+
+/// Slack takes 3,000 characters in a block.
+constexpr std::size_t longest_block = 2900;
+constexpr std::size_t longest_message = 3900;
+
+std::string escaped(std::string_view text) {
+  std::string safe;
+  for (const char letter : shorten(text, longest_message))
+    safe += letter == '&'   ? "&amp;"
+            : letter == '<' ? "&lt;"
+            : letter == '>' ? "&gt;"
+                            : std::string{letter};
+  return safe;
+}
+
+json::object plain(std::string_view text) {
+  return {{"type", "plain_text"}, {"text", shorten(text, longest_block)}, {"emoji", false}};
+}
+
+json::object section(std::string_view text) {
+  return {{"type", "section"}, {"text", plain(text)}};
+}
+
+json::object button(std::string_view id, std::string_view label, std::string_view style,
+                    std::string_view value) {
+  return {{"type", "button"},
+          {"action_id", id},
+          {"text", plain(label)},
+          {"style", style},
+          {"value", value}};
+}
+
+json::object post(std::string_view channel, std::string_view text) {
+  return {
+      {"channel", channel}, {"text", escaped(text)}, {"mrkdwn", false}, {"unfurl_links", false}};
+}
+
+std::string_view text_within(const json::value& value, std::string_view outer,
+                             std::string_view inner) {
+  const auto* part = member(value, outer);
+  return part == nullptr ? std::string_view{} : text_member(*part, inner);
+}
+
+std::string describe_decision(const json::value& approval) {
+  const auto by = text_member(approval, "decided_by");
+  return fmt::format("{}: {} ({}{}{})", text_member(approval, "automation"),
+                     shorten(text_member(approval, "message"), 2000),
+                     text_member(approval, "status"), by.empty() ? "" : " by ", by);
+}
+
+std::string describe(std::string_view type, const json::value& data) {
+  const auto automation = text_member(data, "automation");
+  if (type == "approval.requested")
+    return fmt::format("{} asks: {}", automation, text_member(data, "message"));
+  if (type == "approval.decided")
+    return describe_decision(data);
+  if (type == "automation.goal_met")
+    return fmt::format("{} stopped: goal met. {}", automation, text_member(data, "summary"));
+  if (type == "check.failed")
+    return fmt::format("{} cannot check; several tries in a row failed: {}", automation,
+                       text_member(data, "reason"));
+  if (type == "budget.exhausted")
+    return fmt::format("{} ran out of budget: {}", automation, text_member(data, "message"));
+  const auto why = text_within(data, "error", "message");
+  return fmt::format("{} {}{}{}\n{}", text_member(data, "title"), text_member(data, "status"),
+                     why.empty() ? "" : ": ", why, text_member(data, "id"));
+}
+
+json::array approval_blocks(const json::value& approval, std::string_view headline) {
+  const auto id = text_member(approval, "id");
+  const bool is_question = text_member(approval, "kind") == "question";
+  const auto& action = approval.at("action");
+  auto details = is_question ? std::string{text_member(action, "summary")} : to_pretty_json(action);
+  if (count_characters(details) > longest_block)
+    details = fmt::format("Shortened; `reeve approvals {}` shows all of it.\n{}", id, details);
+  json::array blocks;
+  blocks.emplace_back(section(headline));
+  if (!details.empty())
+    blocks.emplace_back(section(details));
+  blocks.emplace_back(json::object{
+      {"type", "actions"},
+      {"elements",
+       json::array{button(approve_button, is_question ? "Yes" : "Approve", "primary", id),
+                   button(reject_button, is_question ? "No" : "Reject", "danger", id)}}});
+  return blocks;
+}
+
+} // namespace
+
+json::object slack_notice(const json::value& event, std::string_view channel) {
+  const auto type = text_member(event, "type");
+  const auto text = describe(type, event.at("data"));
+  auto arguments = post(channel, text);
+  if (type == "approval.requested")
+    arguments["blocks"] = approval_blocks(event.at("data"), text);
+  return arguments;
+}
+
+say_in_slack slack_reply(workspace_id workspace, const chat_origin& origin, std::string_view text) {
+  auto arguments = post(origin.channel, text);
+  arguments["thread_ts"] = origin.thread;
+  return {workspace, origin.connector, "chat.postMessage", std::move(arguments)};
+}
+
+say_in_slack slack_feedback(workspace_id workspace, std::string connector, const json::value& click,
+                            const answer& given) {
+  const auto channel = text_within(click, "channel", "id");
+  if (given.refused())
+    return {workspace,
+            std::move(connector),
+            "chat.postEphemeral",
+            {{"channel", channel},
+             {"user", text_within(click, "user", "id")},
+             {"text", escaped(given.body)}}};
+  const auto text = describe_decision(stored_json(given.body));
+  json::array blocks;
+  blocks.emplace_back(section(text));
+  return {workspace,
+          std::move(connector),
+          "chat.update",
+          {{"channel", channel},
+           {"ts", text_within(click, "message", "ts")},
+           {"text", escaped(text)},
+           {"blocks", std::move(blocks)}}};
+}
+
+} // namespace reeve

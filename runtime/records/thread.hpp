@@ -1,0 +1,58 @@
+#pragma once
+
+#include "runtime/base/money.hpp"
+#include "runtime/records/ids.hpp"
+
+#include <vector>
+
+/// A thread is a line of runs that share a working directory. What was said is kept with each run.
+namespace reeve {
+
+struct thread_cost {
+  std::string automation; ///< Empty for replies to messages.
+  money cost = 0;
+
+  static auto fields(auto& self) { return std::tie(self.automation, self.cost); }
+};
+
+struct thread_waiter {
+  run_id run;
+  std::uint64_t letter = 0;
+
+  static auto fields(auto& self) { return std::tie(self.run, self.letter); }
+};
+
+struct thread_record {
+  thread_id id;
+  std::string title;
+  instant updated_at;
+  std::uint64_t entries = 0; ///< Each is a row with the id of a run that was let in.
+  std::optional<run_id> last_run;
+  bool is_held = false; ///< By `last_run`.
+  std::vector<thread_waiter> waiting;
+  std::optional<run_id> last_own_work; ///< Its stimulus is that of the replies.
+  bool archived = false;
+  bool has_directory = false;
+  std::vector<std::string> pull_requests;
+  std::vector<thread_cost> costs;
+
+  static auto fields(auto& self) {
+    return std::tie(self.id, self.title, self.updated_at, self.entries, self.last_run, self.is_held,
+                    self.waiting, self.last_own_work, self.archived, self.has_directory,
+                    self.pull_requests, self.costs);
+  }
+};
+
+/// What an agent was asked, and what it answered in the end.
+struct exchange_record {
+  std::string prompt;
+  std::string author; ///< A member's email, or an automation's name.
+  std::optional<instant> answered_at;
+  std::string answer;
+
+  static auto fields(auto& self) {
+    return std::tie(self.prompt, self.author, self.answered_at, self.answer);
+  }
+};
+
+} // namespace reeve

@@ -1,0 +1,61 @@
+#include "runtime/run/checking.hpp"
+
+#include "runtime/agent/check_decision.hpp"
+#include "runtime/automation/side_work.hpp"
+#include "runtime/records/stored_text.hpp"
+#include "runtime/run/approvals.hpp"
+#include "runtime/views/object_writer.hpp"
+
+#include <fmt/core.h>
+
+namespace reeve {
+namespace {
+
+/// The last error, if calls were made and every one of them failed.
+std::optional<std::string> why_blind(const active_step& step) {
+  std::optional<std::string> why;
+  for (std::uint32_t number = 0; number < step.at.step.agent.value().calls_made; ++number) {
+    const auto call = step.run.find_step(fmt::format("{}[{}]", step.address(), number)).value();
+    if (call.status == step_status::succeeded)
+      return std::nullopt;
+    if (call.attempts > 0)
+      why = call.error;
+  }
+  return why;
+}
+
+} // namespace
+
+bool finish_check(const active_step& step, const json::value& arguments) {
+  const auto decision = read_check_decision(arguments);
+  if (!decision)
+    return false;
+  if (const auto why = decision->outcome == check_outcome::quiet ? why_blind(step) : std::nullopt)
+    step_failed(step, error_cause::step_error,
+                "the check saw nothing, since every call failed: " + *why);
+  else
+    finish_step(step, arguments);
+  return true;
+}
+
+std::string why_not_finished(const json::value& arguments) {
+  const auto decision = read_check_decision(arguments);
+  return decision ? "call finish_check by itself, once you have seen what the other calls gave"
+                  : decision.error().message;
+}
+
+void put_question(const active_step& step) {
+  const auto decision = *read_check_decision(
+      stored_json(step.run.find_step(std::string{check_step_id}).value().output));
+  if (decision.outcome != check_outcome::asked || !step.at.step.approved_fingerprint.empty())
+    return finish_step_with_text(step, {});
+  ask_approval(step, {approval_kind::question,
+                      object_writer{}
+                          .text("type", "run")
+                          .text("summary", decision.summary)
+                          .raw("findings", to_json(decision.findings))
+                          .finish(),
+                      decision.question});
+}
+
+} // namespace reeve

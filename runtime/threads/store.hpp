@@ -1,0 +1,31 @@
+#pragma once
+
+#include "runtime/automation/catalogue.hpp"
+#include "runtime/records/thread.hpp"
+#include "runtime/rows/transaction.hpp"
+
+/// Making and finding threads.
+namespace reeve {
+
+/// The one that `thread: continue` goes on in. No run has its stamp.
+inline thread_id standing_thread(const automation_record& automation) {
+  return {automation.created_at - duration{1}, automation.id};
+}
+
+/// Lists it, and leaves storing it to the caller.
+thread_record new_thread(transaction& rows, const automation_record& host, const thread_id& id,
+                         std::string title, instant now);
+
+/// Gives the thread to the run, as its next entry.
+void let_in(transaction& rows, thread_record& thread, const run_id& run, instant now);
+
+struct found_thread {
+  automation_record host;
+  thread_record record;
+};
+
+/// `reader` is a member's number, or zero for an automation, which no private thread is open to.
+std::optional<found_thread> find_thread(row_source& rows, workspace_id workspace,
+                                        std::uint64_t reader, const thread_id& id);
+
+} // namespace reeve

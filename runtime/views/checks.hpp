@@ -1,0 +1,22 @@
+#pragma once
+
+#include "runtime/records/watcher.hpp"
+#include "runtime/views/lists.hpp"
+
+/// A watcher's checks, messages and notes as the API shows them. Every view is JSON text.
+namespace reeve {
+
+/// As a message, if it answers one.
+std::string view_check(const run_id& id, const check_record& check, std::string_view automation);
+std::string view_busy(std::string_view automation, std::string_view why);
+/// What the watcher says to a message.
+std::string reply_of(const check_record& check);
+
+enum class check_choice { telling, all, messages };
+list_page list_checks(row_source& rows, const automation_record& automation, check_choice shown,
+                      const page_request& wanted);
+
+std::string note_id(std::uint64_t number);
+list_page list_notes(row_source& rows, automation_id automation, const page_request& wanted);
+
+} // namespace reeve
