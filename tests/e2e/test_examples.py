@@ -16,7 +16,7 @@ from support.steps import output_of
 from triggers import JSON
 
 EXAMPLES = ROOT / "examples"
-HOST = re.compile(r"https://[a-z]+\.example\b")
+HOST = re.compile(r"https://([a-z]+\.example|slack\.com)\b|http://127\.0\.0\.1:8080")
 
 
 @pytest.fixture
