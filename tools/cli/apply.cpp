@@ -1,4 +1,5 @@
 #include "runtime/base/text.hpp"
+#include "tools/cli/check_report.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/sources.hpp"
 #include "tools/cli/timetable.hpp"
@@ -151,11 +152,12 @@ attempt<source_set> load_all(const apply_options& options) {
 }
 
 void print_how_it_starts(context& cli, const change& done) {
-  const auto& name = done.item->name;
-  if (text_member(done.view, "state") == "paused")
-    print("  It is paused. Resume it with: " + cli.command("resume " + name));
+  if (const auto why = why_stopped(cli, done.view); !why.empty())
+    print("  " + why);
   else if (const auto times = timetable_of(done.view, 3))
     print("  " + hang(describe_timetable(*times), 2));
+  if (field(field(done.view, "stimulus"), "autopilot").is_object())
+    print("  See its checks with: " + cli.command("checks " + done.item->name + " --quiet"));
   if (text_member(field(done.view, "stimulus"), "type") != "webhook")
     return;
   if (const auto webhook = cli.api.get(path_of(*done.item) + "/webhook"))

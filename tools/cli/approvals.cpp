@@ -1,4 +1,5 @@
 #include "runtime/base/text.hpp"
+#include "tools/cli/check_report.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/run_report.hpp"
 
@@ -11,7 +12,7 @@ constexpr std::size_t choices_shown = 10;
 
 /// The approval that `target` stands for. It never guesses between several.
 attempt<std::string> find_approval(context& cli, const std::string& target) {
-  if (!target.empty() && !target.starts_with("run_"))
+  if (!target.empty() && !target.starts_with("run_") && !target.starts_with("chk_"))
     return target;
   const auto pending =
       cli.api.list(with_query("/v1/approvals?status=pending", "run", target), choices_shown);
@@ -25,15 +26,15 @@ attempt<std::string> find_approval(context& cli, const std::string& target) {
     return shown(items.front(), "id");
   auto message = fmt::format("several approvals are pending{}, so name one:", where);
   for (const auto& approval : items)
-    message += fmt::format("\n  {}  {}: {}", shown(approval, "id"), shown(approval, "automation"),
+    message += fmt::format("\n  {}  {}: {}", shown(approval, "id"), owner_of(approval),
                            one_line(shorten(question_of(approval), 80)));
   if (!field(*pending, "next_cursor").is_null())
     message += "\nSee the rest with: " + cli.command("approvals");
   return failure{exit_code::usage, std::move(message)};
 }
 
-/// Gives the id of the approval's run.
-attempt<std::string> decide(context& cli, const decision_options& options, std::string_view action,
+/// Gives the approval.
+attempt<json::value> decide(context& cli, const decision_options& options, std::string_view action,
                             std::string_view done) {
   const auto id = find_approval(cli, options.target);
   if (!id)
@@ -45,13 +46,28 @@ attempt<std::string> decide(context& cli, const decision_options& options, std::
     body["stop"] = true;
   if (options.skip)
     body["skip"] = true;
-  const auto approval =
-      cli.api.post(fmt::format("{}/{}", resource_path("approvals", *id), action), body);
+  auto approval = cli.api.post(fmt::format("{}/{}", resource_path("approvals", *id), action), body);
   if (!approval)
     return approval.error();
-  cli.say(*approval, fmt::format("{} {} of {}:\n  {}", done, *id, shown(*approval, "automation"),
+  if (is_question(*approval))
+    done = action == "approve" ? "Said yes to" : "Said no to";
+  cli.say(*approval, fmt::format("{} {} of {}:\n  {}", done, *id, owner_of(*approval),
                                  hang(describe_approval(*approval), 2)));
-  return shown(*approval, "run_id");
+  return approval;
+}
+
+exit_code print_what_follows(context& cli, const json::value& approval) {
+  return is_question(approval) ? print_answer_sequel(cli, approval)
+                               : print_sequel(cli, shown(approval, "run_id"));
+}
+
+std::string status_of(const json::value& approval) {
+  const auto status = shown(approval, "status");
+  if (!is_question(approval))
+    return status + (text_member(approval, "kind") == "in_doubt" ? " (in doubt)" : "");
+  if (status == "approved" || status == "rejected")
+    return status == "approved" ? "Yes" : "No";
+  return status == "pending" ? "Yes or No?" : status;
 }
 
 } // namespace
@@ -62,10 +78,9 @@ exit_code list_approvals(context& cli, const list_options& options) {
   path = with_query(with_query(path, "automation", options.automation), "run", options.run);
   const auto cells = [](const json::value& approval) -> row {
     return {shown(approval, "id"),
-            shown(approval, "automation"),
+            owner_of(approval),
             shown(approval, "step"),
-            shown(approval, "status") +
-                (text_member(approval, "kind") == "in_doubt" ? " (in doubt)" : ""),
+            status_of(approval),
             from_now(text_member(approval, "created_at")),
             shorten(question_of(approval), 100)};
   };
@@ -76,16 +91,16 @@ exit_code list_approvals(context& cli, const list_options& options) {
 }
 
 exit_code approve(context& cli, const decision_options& options) {
-  const auto run = decide(cli, options, "approve", options.skip ? "Skipped" : "Approved");
-  return run ? print_sequel(cli, *run) : cli.fail(run.error());
+  const auto approval = decide(cli, options, "approve", options.skip ? "Skipped" : "Approved");
+  return approval ? print_what_follows(cli, *approval) : cli.fail(approval.error());
 }
 
 exit_code reject(context& cli, const decision_options& options) {
-  const auto run = decide(cli, options, "reject", "Rejected");
-  if (!run)
-    return cli.fail(run.error());
+  const auto approval = decide(cli, options, "reject", "Rejected");
+  if (!approval)
+    return cli.fail(approval.error());
   // The run's end is what was asked for, so it is no failure here.
-  print_sequel(cli, *run);
+  print_what_follows(cli, *approval);
   return exit_code::ok;
 }
 

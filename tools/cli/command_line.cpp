@@ -28,6 +28,28 @@ std::string words_of(const CLI::App& chosen) {
   return words;
 }
 
+std::vector<const CLI::App*> commands_under(const CLI::App& parent) {
+  return parent.get_subcommands([](const CLI::App*) { return true; });
+}
+
+/// An option that the command has already is left as it is.
+void add_options(command_outline& into, const CLI::App& level) {
+  for (const auto* option : level.get_options()) {
+    std::vector<std::string> spellings;
+    for (const auto& name : option->get_lnames())
+      spellings.push_back("--" + name);
+    for (const auto& name : option->get_snames())
+      spellings.push_back('-' + name);
+    for (const auto& word : spellings) {
+      if (std::ranges::count(into.options, word, &choice::word) > 0)
+        continue;
+      into.options.push_back({word, option->get_description()});
+      if (option->get_items_expected_max() > 0)
+        into.valued.push_back(word);
+    }
+  }
+}
+
 std::string explain_extra(const CLI::App& top, const CLI::App& chosen, const std::string& extra) {
   const bool is_option = extra.starts_with('-');
   std::vector<std::string> known;
@@ -37,7 +59,7 @@ std::string explain_extra(const CLI::App& top, const CLI::App& chosen, const std
         for (const auto& name : option->get_lnames())
           known.push_back("--" + name);
   } else {
-    for (const auto* sub : chosen.get_subcommands([](const CLI::App*) { return true; }))
+    for (const auto* sub : commands_under(chosen))
       known.push_back(sub->get_name());
   }
   // The word is not repeated: after `secret set NAME` it would be the secret.
@@ -154,8 +176,25 @@ command command_line::add(const char* name, const char* summary, action act, com
   auto* added = (is_nested ? parent.parser : app_.get())->add_subcommand(name, summary);
   added->group(is_nested ? "Commands" : group_);
   added->footer(usual_footer);
-  actions_[added] = std::move(act);
+  if (act)
+    actions_[added] = std::move(act);
   return {added};
+}
+
+std::vector<command_outline> command_line::outline() const {
+  std::vector<const CLI::App*> levels{app_.get()};
+  std::vector<command_outline> outlines;
+  while (outlines.size() < levels.size()) {
+    const auto& level = *levels[outlines.size()];
+    auto& one = outlines.emplace_back(command_outline{"reeve" + words_of(level)});
+    add_options(one, level);
+    add_options(one, *app_);
+    for (const auto* sub : commands_under(level)) {
+      one.commands.push_back({sub->get_name(), sub->get_description()});
+      levels.push_back(sub);
+    }
+  }
+  return outlines;
 }
 
 exit_code command_line::run(std::vector<std::string> words) {

@@ -51,6 +51,19 @@ struct command {
   void examples(std::initializer_list<const char*> lines) const;
 };
 
+struct choice {
+  std::string word;
+  std::string help;
+};
+
+/// What may follow a command's words.
+struct command_outline {
+  std::string words; ///< Such as `reeve secret set`.
+  std::vector<choice> commands;
+  std::vector<choice> options;
+  std::vector<std::string> valued; ///< The options that take a value.
+};
+
 class command_line {
 public:
   using action = std::function<exit_code(context&)>;
@@ -60,6 +73,8 @@ public:
   /// The heading in the help for the commands that are added next.
   void begin_group(const char* heading) { group_ = heading; }
   command add(const char* name, const char* summary, action act, command parent = {});
+  /// A command that only holds others.
+  command add_family(const char* name, const char* summary) { return add(name, summary, {}); }
 
   /// A place for what the parser reads, which lasts as long as the actions.
   template <class T>
@@ -67,6 +82,9 @@ public:
     return *static_cast<T*>(kept_.emplace_back(std::make_shared<T>(std::move(initial))).get());
   }
   global_options& global() { return global_; }
+
+  /// The program itself, and every command.
+  [[nodiscard]] std::vector<command_outline> outline() const;
 
   exit_code run(std::vector<std::string> words);
 

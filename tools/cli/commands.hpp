@@ -52,7 +52,7 @@ struct run_options {
 struct list_options {
   std::string automation;
   std::string run;
-  std::string status; ///< For deliveries, the outcome.
+  std::string status;
   std::size_t limit = 20;
 };
 
@@ -98,7 +98,7 @@ exit_code replay_delivery(context& cli, const replay_options& options);
 // Approvals.
 
 struct decision_options {
-  std::string target; ///< An approval, a run, or empty for the only one that is pending.
+  std::string target; ///< An approval, its run or check, or empty for the only one that is pending.
   std::optional<std::string> comment;
   bool skip = false;
   bool stop = false;
@@ -108,7 +108,73 @@ exit_code list_approvals(context& cli, const list_options& options);
 exit_code approve(context& cli, const decision_options& options);
 exit_code reject(context& cli, const decision_options& options);
 
-// Saved automations, models, connectors and secrets.
+// Watchers.
+
+struct checks_options {
+  std::string automation;
+  bool quiet = false;
+  std::size_t limit = 20;
+};
+
+struct check_options {
+  std::string automation;
+  bool no_wait = false;
+};
+
+struct note_options {
+  std::string automation;
+  std::string id;
+};
+
+struct message_options {
+  std::string automation; ///< Without `text`, this is the message, and it names the watcher.
+  std::string text;
+};
+
+exit_code list_checks(context& cli, const checks_options& options);
+exit_code check_now(context& cli, const check_options& options);
+exit_code list_notes(context& cli, const std::string& automation);
+exit_code delete_note(context& cli, const note_options& options);
+exit_code message_watcher(context& cli, const message_options& options);
+exit_code list_messages(context& cli, const list_options& options);
+
+// Threads.
+
+struct threads_options {
+  bool automations = false;
+  bool archived = false;
+  std::size_t limit = 20;
+};
+
+struct new_thread_options {
+  std::string text;
+  std::string title;
+  std::string model;
+  std::vector<std::string> tools;
+  bool shared = false;
+  std::string file; ///< More settings, which the others beat.
+  launch_options launch;
+};
+
+struct thread_options {
+  std::string thread;
+  std::string text; ///< A message or a title.
+  std::size_t limit = 20;
+  launch_options launch;
+};
+
+exit_code list_threads(context& cli, const threads_options& options);
+exit_code show_thread(context& cli, const thread_options& options);
+exit_code start_thread(context& cli, const new_thread_options& options);
+exit_code message_thread(context& cli, const thread_options& options);
+exit_code rename_thread(context& cli, const thread_options& options);
+exit_code share_thread(context& cli, const std::string& id);
+exit_code unshare_thread(context& cli, const std::string& id);
+exit_code archive_thread(context& cli, const std::string& id);
+exit_code unarchive_thread(context& cli, const std::string& id);
+exit_code delete_thread(context& cli, const std::string& id);
+
+// Saved automations, models, connectors, subscriptions and secrets.
 
 struct resource_name {
   std::string kind;
@@ -124,6 +190,9 @@ exit_code list_automations(context& cli);
 exit_code list_models(context& cli);
 exit_code list_connectors(context& cli);
 exit_code list_tools(context& cli, const std::string& connector);
+exit_code list_subscriptions(context& cli);
+/// The log of what was sent for the subscription or connector at that path.
+exit_code list_sent(context& cli, const std::string& sender_path, std::size_t limit);
 exit_code list_secrets(context& cli);
 exit_code list_versions(context& cli, const list_options& options);
 exit_code get_resource(context& cli, const resource_name& wanted);
@@ -146,13 +215,22 @@ struct webhook_options {
   bool rotate = false;
 };
 
+/// What an automation received, or what was sent for a subscription or a connector.
+struct deliveries_options {
+  std::string automation;
+  std::string outcome;
+  std::string subscription;
+  std::string connector;
+  std::size_t limit = 20;
+};
+
 struct filter_options {
   std::string expression;
   std::string payload;
 };
 
 exit_code show_webhook(context& cli, const webhook_options& options);
-exit_code list_deliveries(context& cli, const list_options& options);
+exit_code list_deliveries(context& cli, const deliveries_options& options);
 exit_code show_schedule(context& cli, const schedule_options& options);
 exit_code test_filter(context& cli, const filter_options& options);
 

@@ -11,6 +11,12 @@ void note_warnings(const json::value& reply) {
   }
 }
 
+void note_if_cut(const json::value& list) {
+  if (!field(list, "next_cursor").is_null())
+    note(fmt::format("These are the newest {}. Raise --limit to see more.",
+                     elements(list, "items").size()));
+}
+
 std::string context::command(std::string_view arguments) const {
   auto line = fmt::format("{} {}", program_name(), arguments);
   if (!options.url.empty())
@@ -47,16 +53,19 @@ exit_code context::print_list(const std::string& path, std::size_t limit,
   const auto list = api.list(path, limit);
   if (!list)
     return fail(list.error());
-  const auto& items = elements(*list, "items");
-  if (options.json || items.empty())
-    return finish(*list, layout.when_empty);
   std::vector<row> rows{layout.heading};
-  for (const auto& item : items)
+  for (const auto& item : elements(*list, "items"))
     rows.push_back(layout.cells(item));
-  print_table(std::move(rows));
-  if (!field(*list, "next_cursor").is_null())
-    note(fmt::format("These are the newest {}. Raise --limit to see more.", items.size()));
+  print_rows(*list, std::move(rows), layout.when_empty);
   return exit_code::ok;
+}
+
+void context::print_rows(const json::value& list, std::vector<row> rows,
+                         std::string_view when_empty) const {
+  if (options.json || elements(list, "items").empty())
+    return say(list, when_empty);
+  print_table(std::move(rows));
+  note_if_cut(list);
 }
 
 } // namespace reeve::cli

@@ -18,6 +18,9 @@ struct table_layout {
 /// Prints the `warnings` of a reply on standard error.
 void note_warnings(const json::value& reply);
 
+/// Says on standard error if a list has more than was fetched.
+void note_if_cut(const json::value& list);
+
 /// What every command works with.
 struct context {
   explicit context(const global_options& given) : options(given), api(given) {}
@@ -33,6 +36,9 @@ struct context {
   [[nodiscard]] exit_code finish(const json::value& answer, std::string_view sentence) const;
   /// Fetches and prints a list: at most `limit` items, or all for 0.
   exit_code print_list(const std::string& path, std::size_t limit, const table_layout& layout);
+  /// Prints a fetched list for scripts, or `rows` for people.
+  void print_rows(const json::value& list, std::vector<row> rows,
+                  std::string_view when_empty) const;
 
   global_options options;
   client api;

@@ -149,6 +149,12 @@ std::string describe_action(const json::value& action) {
   const auto type = text_member(action, "type");
   if (type == "agent")
     return fmt::format("Ask model {}:\n{}", shown(action, "model"), shown(action, "prompt"));
+  if (type == "run") {
+    auto text = "Start a run, on: " + shown(action, "summary");
+    for (const auto& finding : elements(action, "findings"))
+      text += "\n- " + to_display(finding);
+    return text;
+  }
   if (type == "each")
     return "For each of " + readable(field(action, "items"));
   if (type == "set")

@@ -5,6 +5,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 
 namespace reeve::cli {
@@ -16,10 +17,12 @@ struct resource_kind {
   bool deletable = false;
 };
 
-constexpr std::array<resource_kind, 7> resource_kinds{{{"automation", "automations", true},
+constexpr std::array<resource_kind, 9> resource_kinds{{{"automation", "automations", true},
                                                        {"model", "models", true},
                                                        {"connector", "connectors", true},
+                                                       {"subscription", "subscriptions", true},
                                                        {"secret", "secrets", true},
+                                                       {"thread", "threads", true},
                                                        {"run", "runs"},
                                                        {"approval", "approvals"},
                                                        {"delivery", "deliveries"}}};
@@ -42,6 +45,8 @@ attempt<resource_kind> find_kind(std::string_view word, bool to_delete) {
 }
 
 std::string describe_stimulus(const json::value& stimulus) {
+  if (const auto& autopilot = field(stimulus, "autopilot"); autopilot.is_object())
+    return "watcher" + part(", ", autopilot, "how_often");
   if (const auto cron = shown(stimulus, "cron"); !cron.empty())
     return fmt::format("{} {}", cron, shown(stimulus, "timezone"));
   if (const auto period = shown(stimulus, "every") + shown(stimulus, "interval"); !period.empty())
@@ -49,10 +54,14 @@ std::string describe_stimulus(const json::value& stimulus) {
   return shown(stimulus, "type") + part(" of ", stimulus, "connector");
 }
 
+bool has_met_goal(const json::value& automation) {
+  return text_member(automation, "state") == "goal_met";
+}
+
 row automation_cells(const json::value& automation) {
   const auto& last = field(automation, "last_run");
   return {shown(automation, "name"),
-          shown(automation, "state"),
+          has_met_goal(automation) ? "Stopped: goal met" : shown(automation, "state"),
           describe_stimulus(field(automation, "stimulus")),
           from_now(text_member(automation, "next_run_at")),
           last.is_null() ? ""
@@ -77,10 +86,19 @@ attempt<std::string> read_secret_value(const std::string& name, bool may_keep) {
 } // namespace
 
 exit_code list_automations(context& cli) {
-  return cli.print_list("/v1/automations", 0,
-                        {{"NAME", "STATE", "STIMULUS", "NEXT RUN", "LAST RUN", "TITLE"},
-                         automation_cells,
-                         "No automations. Write an example with: " + cli.command("init")});
+  const auto list = cli.api.list("/v1/automations");
+  if (!list)
+    return cli.fail(list.error());
+  const auto& automations = elements(*list, "items");
+  std::vector<row> rows{{"NAME", "STATE", "STIMULUS", "NEXT RUN", "LAST RUN", "TITLE"}};
+  std::ranges::transform(automations, std::back_inserter(rows), automation_cells);
+  cli.print_rows(*list, std::move(rows),
+                 "No automations. Write an example with: " + cli.command("init"));
+  for (const auto& automation : automations)
+    if (const auto name = shown(automation, "name"); has_met_goal(automation) && !cli.options.json)
+      print(
+          fmt::format("{} met its goal. Resume it with: {}", name, cli.command("resume " + name)));
+  return exit_code::ok;
 }
 
 exit_code list_models(context& cli) {
@@ -150,8 +168,12 @@ exit_code resume_automation(context& cli, const std::string& name) {
   if (!view)
     return cli.fail(view.error());
   const auto next = from_now(text_member(*view, "next_run_at"));
-  return cli.finish(*view, fmt::format("{} is {}.{}", name, shown(*view, "state"),
-                                       next.empty() ? "" : " Its next run is " + next + "."));
+  const bool watches = field(field(*view, "stimulus"), "autopilot").is_object();
+  return cli.finish(
+      *view,
+      fmt::format(
+          "{} is {}.{}", name, shown(*view, "state"),
+          next.empty() ? "" : fmt::format(" Its next {} is {}.", watches ? "check" : "run", next)));
 }
 
 exit_code set_secret(context& cli, const secret_options& options) {

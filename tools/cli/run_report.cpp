@@ -3,6 +3,7 @@
 #include "runtime/base/text.hpp"
 #include "runtime/base/time.hpp"
 #include "tools/cli/entries.hpp"
+#include "tools/cli/transcript.hpp"
 
 #include <fmt/core.h>
 
@@ -23,32 +24,14 @@ std::string time_taken(const json::value& timed) {
                              : duration{std::chrono::floor<std::chrono::seconds>(span)});
 }
 
-void print_pending_approvals(context& cli, const std::string& run) {
-  const auto pending =
-      cli.api.list(with_query("/v1/approvals?status=pending", "run", run), approvals_shown);
-  if (!pending) {
-    note("reeve: " + pending.error().message);
-    return;
-  }
-  for (const auto& approval : elements(*pending, "items")) {
-    const auto id = shown(approval, "id");
-    print(fmt::format("\n  {}\n\n  {}", hang(describe_approval(approval), 2),
-                      cli.command("approve " + id)));
-    if (text_member(approval, "kind") == "in_doubt")
-      print("  " + cli.command("approve --skip " + id));
-    print("  " + cli.command("reject " + id));
-    if (text_member(approval, "kind") == "tool_call")
-      print("  " + cli.command("reject --stop " + id));
-  }
-  if (!field(*pending, "next_cursor").is_null())
-    print("\nSee the rest with: " + cli.command("approvals --run " + run));
-}
-
 /// Where to look at the rule that ended a run, or empty if none did.
 std::string way_to_rule(const context& cli, const json::value& run) {
   const auto& error = field(run, "error");
   const auto cause = text_member(error, "cause");
-  const auto in_definition = " in " + cli.command("get automation " + shown(run, "automation"));
+  const auto automation = shown(run, "automation");
+  const auto in_definition = automation.empty()
+                                 ? " in the settings that the thread began with"
+                                 : " in " + cli.command("get automation " + automation);
   const auto in_workspace = " in " + cli.command("workspace");
   const auto names = [&](std::string_view setting) {
     return text_member(error, "message").find(setting) != std::string_view::npos;
@@ -80,6 +63,19 @@ void print_rehearsal(context& cli, const std::string& run) {
         fmt::format("  See {} more with: {}", count - rehearsed_shown, cli.command("logs " + run)));
 }
 
+/// Checks and replies are not retried, but asked for anew.
+std::string way_to_try_again(const json::value& run) {
+  const auto id = shown(run, "id");
+  const auto automation = shown(run, "automation");
+  if (automation.empty())
+    return "thread send " + shown(run, "thread_id") + " TEXT";
+  if (!id.starts_with("chk_"))
+    return (field(run, "dry_run") == true ? "retry --dry-run " : "retry ") + id;
+  return text_member(field(run, "trigger"), "event") == "message"
+             ? "message " + automation + " TEXT"
+             : "check " + automation;
+}
+
 void print_error(const context& cli, const json::value& run) {
   const auto& error = field(run, "error");
   const auto id = shown(run, "id");
@@ -91,9 +87,8 @@ void print_error(const context& cli, const json::value& run) {
   if (const auto way = way_to_rule(cli, run); !way.empty())
     print("  The rule:  " + way);
   if (failed)
-    print(fmt::format(
-        "  See why:   {}\n  Try again: {}", cli.command("logs " + id),
-        cli.command((field(run, "dry_run") == true ? "retry --dry-run " : "retry ") + id)));
+    print(fmt::format("  See why:   {}\n  Try again: {}", cli.command("logs " + id),
+                      cli.command(way_to_try_again(run))));
 }
 
 void print_success(const json::value& run) {
@@ -130,6 +125,15 @@ exit_code exit_code_of(const json::value& run) {
   return status == "failed" || status == "cancelled" ? exit_code::failed : exit_code::ok;
 }
 
+std::string owner_of(const json::value& view) {
+  const auto automation = shown(view, "automation");
+  return automation.empty() ? "(thread)" : automation;
+}
+
+bool is_question(const json::value& approval) {
+  return text_member(approval, "kind") == "question";
+}
+
 std::string question_of(const json::value& approval) {
   const auto message = shown(approval, "message");
   return message.empty() ? fmt::format("Run step {}?", shown(approval, "step")) : message;
@@ -139,6 +143,28 @@ std::string describe_approval(const json::value& approval) {
   const auto action = describe_action(field(approval, "action"));
   // Deeper than the action, so that a message cannot pass itself off as one.
   return hang(question_of(approval), 4) + (action.empty() ? "" : "\nAction: " + hang(action, 8));
+}
+
+void print_pending_approvals(context& cli, const std::string& run) {
+  const auto pending =
+      cli.api.list(with_query("/v1/approvals?status=pending", "run", run), approvals_shown);
+  if (!pending) {
+    note("reeve: " + pending.error().message);
+    return;
+  }
+  for (const auto& approval : elements(*pending, "items")) {
+    const auto id = shown(approval, "id");
+    const bool asks = is_question(approval);
+    print(fmt::format("\n  {}\n\n  {}{}", hang(describe_approval(approval), 2), asks ? "Yes: " : "",
+                      cli.command("approve " + id)));
+    if (text_member(approval, "kind") == "in_doubt")
+      print("  " + cli.command("approve --skip " + id));
+    print((asks ? "  No:  " : "  ") + cli.command("reject " + id));
+    if (text_member(approval, "kind") == "tool_call")
+      print("  " + cli.command("reject --stop " + id));
+  }
+  if (!field(*pending, "next_cursor").is_null())
+    print("\nSee the rest with: " + cli.command("approvals --run " + run));
 }
 
 void print_outcome(context& cli, const json::value& run) {
@@ -161,14 +187,17 @@ void print_outcome(context& cli, const json::value& run) {
 void print_run(context& cli, const json::value& run) {
   const auto& trigger = field(run, "trigger");
   const auto created = text_member(run, "created_at");
+  const auto automation = shown(run, "automation");
   std::vector<row> facts{
       {"Title", shown(run, "title")},
-      {"Automation",
-       fmt::format("{}, version {}", shown(run, "automation"), shown(run, "version"))},
+      {"Automation", automation.empty() ? "none; this is a reply in a thread"
+                                        : automation + part(", version ", run, "version")},
       {"Trigger", std::string{trim(shown(trigger, "type") + ' ' + shown(trigger, "event"))}},
       {"Created", fmt::format("{} ({})", created, from_now(created))},
       {"Stimulus", shorten(shown(run, "stimulus"), 200)},
       {"Cost", dollars(run, "cost_usd")}};
+  if (const auto thread = shown(run, "thread_id"); !thread.empty())
+    facts.push_back({"Thread", thread});
   if (const auto original = shown(run, "retry_of"); !original.empty())
     facts.push_back({"Retry of", original});
   print_table(std::move(facts));
@@ -178,6 +207,36 @@ void print_run(context& cli, const json::value& run) {
   }
   print("");
   print_outcome(cli, run);
+}
+
+attempt<json::value> wait_for_run(context& cli, const std::string& id) {
+  const auto path = resource_path("runs", id);
+  auto run = cli.api.get(path + "?wait=2s");
+  if (run && is_under_way(*run))
+    note(
+        fmt::format("{} is {}. Ctrl-C stops the waiting, not the run.", id, shown(*run, "status")));
+  while (run && is_under_way(*run))
+    run = cli.api.get(path + "?wait=30s");
+  return run;
+}
+
+exit_code see_through(context& cli, const std::string& id, bool follow,
+                      void (*report)(context&, const json::value&)) {
+  const auto lose_sight = [&](failure problem) {
+    problem.message += "\nThe run was started. See it with: " + cli.command("show " + id);
+    return cli.fail(problem);
+  };
+  if (follow)
+    if (auto problem = follow_transcript(cli, id))
+      return lose_sight(std::move(*problem));
+  const auto run = wait_for_run(cli, id);
+  if (!run)
+    return lose_sight(run.error());
+  if (!cli.options.json)
+    report(cli, *run);
+  else if (!follow)
+    print_json(*run);
+  return exit_code_of(*run);
 }
 
 exit_code print_sequel(context& cli, const std::string& run) {

@@ -1,7 +1,6 @@
 #include "runtime/base/text.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/run_report.hpp"
-#include "tools/cli/transcript.hpp"
 
 #include <fmt/core.h>
 
@@ -37,17 +36,6 @@ attempt<json::value> build_stimulus(context& cli, const run_options& options) {
   return body;
 }
 
-attempt<json::value> wait_for(context& cli, const std::string& id) {
-  const auto path = resource_path("runs", id);
-  auto run = cli.api.get(path + "?wait=2s");
-  if (run && is_under_way(*run))
-    note(
-        fmt::format("{} is {}. Ctrl-C stops the waiting, not the run.", id, shown(*run, "status")));
-  while (run && is_under_way(*run))
-    run = cli.api.get(path + "?wait=30s");
-  return run;
-}
-
 /// Starts a run by posting to `path`, and sees it through as far as `how` says.
 exit_code launch(context& cli, const std::string& path, const json::value& body,
                  const launch_options& how) {
@@ -57,21 +45,7 @@ exit_code launch(context& cli, const std::string& path, const json::value& body,
   const auto id = shown(*started, "id");
   if (how.no_wait)
     return cli.finish(*started, id);
-  const auto lose_sight = [&](failure problem) {
-    problem.message += "\nThe run was started. See it with: " + cli.command("show " + id);
-    return cli.fail(problem);
-  };
-  if (how.follow)
-    if (auto problem = follow_transcript(cli, id))
-      return lose_sight(std::move(*problem));
-  const auto run = wait_for(cli, id);
-  if (!run)
-    return lose_sight(run.error());
-  if (!cli.options.json)
-    print_outcome(cli, *run);
-  else if (!how.follow)
-    print_json(*run);
-  return exit_code_of(*run);
+  return see_through(cli, id, how.follow, print_outcome);
 }
 
 exit_code act_in_bulk(context& cli, const run_selection& runs, std::string_view action,
@@ -105,7 +79,7 @@ exit_code list_runs(context& cli, const list_options& options) {
     const auto cause = shown(field(run, "error"), "cause");
     const auto status = shown(run, "status");
     return {shown(run, "id"),
-            shown(run, "automation"),
+            owner_of(run),
             cause.empty() || cause == status ? status : fmt::format("{} ({})", status, cause),
             from_now(text_member(run, "created_at")),
             dollars(run, "cost_usd"),

@@ -5,6 +5,7 @@
 #include "runtime/definition/connector.hpp"
 #include "runtime/definition/model.hpp"
 #include "runtime/definition/secret.hpp"
+#include "runtime/definition/subscription.hpp"
 
 #include <fmt/core.h>
 
@@ -17,8 +18,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Each kind may depend on those before it.
-constexpr std::array<std::string_view, 4> kinds{"secret", "model", "connector", "automation"};
+/// Each kind may depend on those before it. A subscription is in place for a first run.
+constexpr std::array<std::string_view, 5> kinds{"secret", "model", "connector", "subscription",
+                                                "automation"};
 
 auto rank_of(std::string_view kind) {
   return std::find(kinds.begin(), kinds.end(), kind);
@@ -64,13 +66,15 @@ findings check(source& item) {
     return adopt(item, read_model(item.content, {}));
   if (item.kind == "connector")
     return adopt(item, read_connector(item.content, {}));
+  if (item.kind == "subscription")
+    return adopt(item, read_subscription(item.content, {}));
   if (item.kind == "secret")
     return adopt(item, read_secret(item.content, {}));
   const auto guess = closest_word(item.kind, kinds);
   return {{"kind",
            fmt::format("unknown kind \"{}\"; {}", shorten(item.kind, 40),
                        guess ? fmt::format("did you mean \"{}\"?", *guess)
-                             : "use automation, model, connector or secret"),
+                             : "use automation, model, connector, subscription or secret"),
            item.content.line_of("kind")}};
 }
 
@@ -149,6 +153,21 @@ attempt<source_set> load_sources(const std::vector<std::string>& places) {
     return failure{exit_code::usage,
                    "found no definitions; in a folder they are the .yaml, .yml and .json files"};
   return set;
+}
+
+attempt<json::value> read_settings_file(const std::string& file) {
+  if (file.empty())
+    return json::object{};
+  const auto text = read_input(file);
+  if (!text)
+    return text.error();
+  auto documents = read_documents(*text);
+  if (!documents)
+    return failure{exit_code::usage, describe_finding(file, documents.error().front())};
+  if (documents->size() != 1 || !documents->front().value.is_object())
+    return failure{exit_code::usage,
+                   file + " must hold one document of settings, such as `guardrails: [...]`"};
+  return std::move(documents->front().value);
 }
 
 std::string describe_finding(std::string_view file, const finding& found) {

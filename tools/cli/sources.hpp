@@ -13,7 +13,7 @@ namespace reeve::cli {
 struct source {
   std::string file;
   document content;
-  std::string kind; ///< `secret`, `model`, `connector` or `automation`.
+  std::string kind; ///< `secret`, `model`, `connector`, `subscription` or `automation`.
   std::string name;
   findings warnings;
 };
@@ -24,13 +24,16 @@ struct file_fault {
 };
 
 struct source_set {
-  std::vector<source> sources; ///< Secrets, models, connectors, then automations.
+  std::vector<source> sources; ///< Secrets, models, connectors, subscriptions, then automations.
   std::vector<file_fault> faults;
 };
 
 /// Reads and checks every document in these files and folders. Fails if it cannot read one, or
 /// finds no document at all.
 attempt<source_set> load_sources(const std::vector<std::string>& places);
+
+/// The one object in a YAML or JSON file. Without a file it is empty.
+attempt<json::value> read_settings_file(const std::string& file);
 
 /// `file:line: path: message`, without the parts that are unknown.
 std::string describe_finding(std::string_view file, const finding& found);

@@ -10,11 +10,16 @@ namespace reeve::cli {
 void add_server_commands(command_line& line);
 void add_definition_commands(command_line& line);
 void add_resource_commands(command_line& line);
+void add_shell_commands(command_line& line);
 
 // syntax_of_runs.cpp
 void add_run_commands(command_line& line);
 void add_approval_commands(command_line& line);
 void add_trigger_commands(command_line& line);
+
+// syntax_of_conversations.cpp
+void add_watcher_commands(command_line& line);
+void add_thread_commands(command_line& line);
 
 // syntax_of_workspaces.cpp
 void add_library_commands(command_line& line);

@@ -1,3 +1,4 @@
+#include "tools/cli/completion.hpp"
 #include "tools/cli/syntax.hpp"
 
 namespace reeve::cli {
@@ -48,32 +49,34 @@ void add_definition_commands(command_line& line) {
       add_command(line, "validate", "Check definitions, without a server", validate_files);
   add_sources(validate, checked);
 
-  const auto [apply, applied] = add_command(
-      line, "apply", "Check and save secrets, models, connectors and automations", apply_files);
+  const auto [apply, applied] =
+      add_command(line, "apply", "Check and save automations, and what they use", apply_files);
   add_sources(apply, applied);
   apply.flag("--dry-run", applied.dry_run, "Say what would change, and save nothing");
   apply.examples({"apply -f hello.yaml", "apply automations/ --dry-run"});
 }
 
 void add_resource_commands(command_line& line) {
-  line.begin_group("Saved automations, models, connectors and secrets");
+  line.begin_group("What is saved");
   line.add("automations", "List automations with their next and last run", list_automations);
   line.add("models", "List models", list_models);
   line.add("connectors", "List connectors", list_connectors);
   add_command_on(line, "tools", "List a connector's tools with their classes", list_tools, "NAME",
                  "The connector")
       .examples({"tools github", "tools github --json    # with each tool's schema"});
+  line.add("subscriptions", "List where events are sent", list_subscriptions);
   add_secret_commands(line);
 
   const auto [get, wanted] = add_command(line, "get", "Print something as JSON", get_resource);
-  get.required("KIND", wanted.kind,
-               "automation, model, connector, secret, run, approval or delivery");
+  get.required(
+      "KIND", wanted.kind,
+      "automation, model, connector, subscription, secret, thread, run, approval or delivery");
   get.required("NAME", wanted.name, "Its name or id");
   const auto [erase, erased] = add_command(
-      line, "delete", "Delete an automation with its runs, a model, a connector or a secret",
-      delete_resource);
-  erase.required("KIND", erased.kind, "automation, model, connector or secret");
-  erase.required("NAME", erased.name, "Its name");
+      line, "delete", "Delete something; an automation goes with its runs", delete_resource);
+  erase.required("KIND", erased.kind,
+                 "automation, model, connector, subscription, secret or thread");
+  erase.required("NAME", erased.name, "Its name or id");
 
   add_command_on(line, "pause", "Stop an automation from starting runs", pause_automation, "NAME",
                  "The automation");
@@ -86,6 +89,22 @@ void add_resource_commands(command_line& line) {
       add_command(line, "versions", "List an automation's versions", list_versions);
   versions.required("NAME", listed.automation, "The automation");
   add_limit(versions, listed.limit);
+}
+
+void add_shell_commands(command_line& line) {
+  line.begin_group("Shell");
+  const auto completion =
+      line.add_family("completion", "Print a script that completes commands: bash, zsh or fish");
+  const auto add = [&](const char* shell, const char* summary, auto* script) {
+    const auto action = [&line, script](context& /*cli*/) {
+      print(script(line.outline()));
+      return exit_code::ok;
+    };
+    line.add(shell, summary, action, completion);
+  };
+  add("bash", "In ~/.bashrc: source <(reeve completion bash)", bash_completion);
+  add("zsh", "In ~/.zshrc, after compinit: source <(reeve completion zsh)", zsh_completion);
+  add("fish", "In config.fish: reeve completion fish | source", fish_completion);
 }
 
 } // namespace reeve::cli

@@ -43,7 +43,8 @@ void add_control_commands(command_line& line) {
 }
 
 void add_decision(command to, decision_options& into) {
-  to.text("ID", into.target, "", "An approval or its run; not needed if just one is pending");
+  to.text("ID", into.target, "",
+          "An approval, its run or its check; not needed if just one is pending");
   to.any_text("-m,--comment", into.comment, "TEXT", "Kept with the decision");
 }
 
@@ -65,8 +66,9 @@ void add_run_commands(command_line& line) {
   add_limit(runs, listed.limit);
 
   add_command_on(line, "show", "Show a run and its steps", show_run, "RUN", "A run's id");
-  const auto [logs, logged] = add_command(line, "logs", "Print a run's transcript", show_logs);
-  logs.required("RUN", logged.run, "A run's id");
+  const auto [logs, logged] =
+      add_command(line, "logs", "Print a run's or a check's transcript", show_logs);
+  logs.required("RUN", logged.run, "A run's or a check's id");
   logs.flag("-f,--follow", logged.follow, "Keep printing until the run ends");
   add_control_commands(line);
 }
@@ -80,11 +82,12 @@ void add_approval_commands(command_line& line) {
   list.text("-s,--status", listed.status, "STATUS", "Another status than pending, or all");
   add_limit(list, listed.limit);
 
-  const auto [yes, approved] = add_command(line, "approve", "Let a run go on", approve);
+  const auto [yes, approved] =
+      add_command(line, "approve", "Let a run go on, or answer a question with yes", approve);
   add_decision(yes, approved);
   yes.flag("--skip", approved.skip, "Go on without repeating a write that is in doubt");
   const auto [no, rejected] = add_command(
-      line, "reject", "Refuse a step, which ends the run, or an agent's tool call", reject);
+      line, "reject", "Refuse a step or a tool call, or answer a question with no", reject);
   add_decision(no, rejected);
   no.flag("--stop", rejected.stop, "End the run, where the agent would be told and go on");
   no.examples({"reject -m 'Refund only the shipping'", "reject --stop"});
@@ -99,8 +102,16 @@ void add_trigger_commands(command_line& line) {
 
   const auto [deliveries, listed] = add_command(
       line, "deliveries", "List deliveries and ticks, and what came of each", list_deliveries);
-  deliveries.required("NAME", listed.automation, "The automation");
-  deliveries.text("--outcome", listed.status, "OUTCOME", "Such as filtered or duplicate");
+  const auto received = deliveries.text("NAME", listed.automation, "", "The automation");
+  deliveries.text("--outcome", listed.outcome, "OUTCOME", "Such as filtered or duplicate")
+      .needs(received);
+  const auto sent = deliveries.text("--subscription", listed.subscription, "NAME",
+                                    "Instead, the events sent to this subscription");
+  const auto replied = deliveries.text("--connector", listed.connector, "NAME",
+                                       "Instead, the replies sent through this Slack connector");
+  sent.excludes(received);
+  replied.excludes(received);
+  replied.excludes(sent);
   add_limit(deliveries, listed.limit);
 
   const auto [replay, replayed] =

@@ -223,6 +223,13 @@ attempt<std::string> read_input(const std::filesystem::path& file) {
   return read_stream(stream.get(), file);
 }
 
+attempt<std::string> read_message(const std::string& argument) {
+  const auto text = argument == "-" ? read_input(argument) : attempt<std::string>{argument};
+  if (!text)
+    return text.error();
+  return to_valid_utf8(trim(*text));
+}
+
 attempt<json::value> read_payload(const std::string& argument) {
   const bool from_file = argument.starts_with('@');
   const auto text = from_file || argument == "-" ? read_input(argument.substr(from_file ? 1 : 0))

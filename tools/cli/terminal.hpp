@@ -68,6 +68,8 @@ void print_table(std::vector<row> rows);
 
 /// A file's bytes, or standard input's for `-`. Refuses more than a request can hold.
 attempt<std::string> read_input(const std::filesystem::path& file);
+/// A message: the argument itself, or standard input for `-`.
+attempt<std::string> read_message(const std::string& argument);
 /// The value of `-d`: JSON, `@FILE` or `-`. Nothing gives an empty object.
 attempt<json::value> read_payload(const std::string& argument);
 

@@ -29,6 +29,11 @@ result<timetable> timetable_of(const json::value& automation, std::size_t count)
   const auto next = parse_time(text_member(automation, "next_run_at"));
   if (const auto cron = text_member(stimulus, "cron"); !cron.empty())
     return timetable_of_cron(cron, text_member(stimulus, "timezone"), next ? count : 0);
+  if (const auto& autopilot = field(stimulus, "autopilot"); autopilot.is_object())
+    return timetable{.description =
+                         fmt::format("A watcher, which picks the time of each check ({})",
+                                     shown(autopilot, "how_often")),
+                     .times = next ? std::vector{*next} : std::vector<instant>{}};
   const bool continuous = text_member(stimulus, "type") == "continuous";
   const auto period = parse_duration(text_member(stimulus, continuous ? "interval" : "every"));
   if (!period)

@@ -1,6 +1,7 @@
 #include "runtime/base/text.hpp"
 #include "runtime/expression/filter.hpp"
 #include "runtime/schedule/cron.hpp"
+#include "tools/cli/check_report.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/timetable.hpp"
 
@@ -29,8 +30,8 @@ attempt<timetable> find_timetable(context& cli, const schedule_options& options)
       return failure{exit_code::usage, zone.error().message};
     table->zone = *zone;
   }
-  if (text_member(*automation, "state") == "paused")
-    note("It is paused. Resume it with: " + cli.command("resume " + options.subject));
+  if (const auto why = why_stopped(cli, *automation); !why.empty())
+    note(why);
   return std::move(*table);
 }
 
@@ -51,7 +52,14 @@ exit_code show_webhook(context& cli, const webhook_options& options) {
                                 shown(*webhook, "url"), hang(shown(*webhook, "curl"), 2)));
 }
 
-exit_code list_deliveries(context& cli, const list_options& options) {
+exit_code list_deliveries(context& cli, const deliveries_options& options) {
+  if (!options.subscription.empty())
+    return list_sent(cli, resource_path("subscriptions", options.subscription), options.limit);
+  if (!options.connector.empty())
+    return list_sent(cli, resource_path("connectors", options.connector), options.limit);
+  if (options.automation.empty())
+    return cli.fail(
+        {exit_code::usage, "name an automation, or a subscription with --subscription NAME"});
   const auto path = resource_path("automations", options.automation) + "/deliveries";
   const auto cells = [](const json::value& delivery) -> row {
     return {shown(delivery, "id"),      from_now(text_member(delivery, "time")),
@@ -60,7 +68,7 @@ exit_code list_deliveries(context& cli, const list_options& options) {
             shown(delivery, "reason")};
   };
   return cli.print_list(
-      with_query(path, "outcome", options.status), options.limit,
+      with_query(path, "outcome", options.outcome), options.limit,
       {{"DELIVERY", "WHEN", "TYPE", "EVENT", "OUTCOME", "RUN", "REASON"}, cells, "No deliveries."});
 }
 

@@ -6,12 +6,12 @@ namespace reeve::cli {
 namespace {
 
 void add_breakdown(std::vector<row>& rows, const json::value& usage, const std::string& key,
-                   const char* heading) {
+                   const char* heading, const char* nameless = "") {
   rows.emplace_back();
   rows.push_back({heading, "COST", "CALLS", "TOKENS IN", "TOKENS OUT"});
   for (const auto& share : elements(usage, "by_" + key)) {
     const auto name = shown(share, key);
-    rows.push_back({name.empty() ? "(tools)" : name, dollars(share, "cost_usd"),
+    rows.push_back({name.empty() ? nameless : name, dollars(share, "cost_usd"),
                     shown(share, "calls"), shown(share, "input_tokens"),
                     shown(share, "output_tokens")});
   }
@@ -34,8 +34,8 @@ exit_code show_usage(context& cli, const usage_options& options) {
     return exit_code::ok;
   std::vector<row> rows;
   add_breakdown(rows, *usage, "day", "DAY");
-  add_breakdown(rows, *usage, "automation", "AUTOMATION");
-  add_breakdown(rows, *usage, "model", "MODEL");
+  add_breakdown(rows, *usage, "automation", "AUTOMATION", "(threads)");
+  add_breakdown(rows, *usage, "model", "MODEL", "(tools)");
   print_table(std::move(rows));
   return exit_code::ok;
 }

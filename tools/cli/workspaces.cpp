@@ -1,5 +1,4 @@
 #include "runtime/base/text.hpp"
-#include "runtime/definition/document.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/sources.hpp"
 
@@ -11,21 +10,6 @@ namespace {
 std::string route_of(const workspace_options& options) {
   return options.workspace.empty() ? "/v1/workspace"
                                    : resource_path("workspaces", options.workspace);
-}
-
-attempt<json::value> read_settings_file(const std::string& file) {
-  if (file.empty())
-    return json::object{};
-  const auto text = read_input(file);
-  if (!text)
-    return text.error();
-  auto documents = read_documents(*text);
-  if (!documents)
-    return failure{exit_code::usage, describe_finding(file, documents.error().front())};
-  if (documents->size() != 1 || !documents->front().value.is_object())
-    return failure{exit_code::usage,
-                   file + " must hold one document of settings, such as `guardrails: [...]`"};
-  return std::move(documents->front().value);
 }
 
 /// JSON if it is that, null if it is empty, and otherwise text.
