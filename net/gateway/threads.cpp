@@ -6,6 +6,9 @@
 #include "net/gateway/waiting.hpp"
 #include "runtime/threads/store.hpp"
 
+#include <algorithm>
+#include <iterator>
+
 namespace reeve::api {
 namespace {
 
@@ -56,6 +59,8 @@ void post_thread(api_call& call) {
            {{"budget.daily_usd", "a thread has no daily cap; `cost_usd` holds for each reply"}});
   command.resolved = std::move(read->resolved);
   command.warnings = unmet(*call.home(), read->references, call.caller->is_admin());
+  std::ranges::move(doubts_about(*call.home(), read->definition),
+                    std::back_inserter(command.warnings));
   auto cover = call.cover();
   // A repeat of the request must come to the same actor.
   const auto home = home_of(call.workspace(),
@@ -76,7 +81,7 @@ void patch_thread(api_call& call) {
     command.archived = body.get("archived").flag();
     for (const auto* shown :
          {"id", "automation", "created_by", "status", "last_run_id", "pull_requests", "cost_usd",
-          "cost_by_automation", "created_at", "updated_at"})
+          "cost_by_automation", "created_at", "updated_at", "run_id", "warnings"})
       body.drop(shown);
   });
   tell_host(call, command, call.cover());

@@ -54,7 +54,9 @@ result<run_record, turned_away> make_run(automation_turn& automation, run_reques
                     .rehearsal = request.rehearsal,
                     .sandbox_of = request.sandbox_of,
                     .thread = request.thread};
-  if (const auto& rule = definition.thread; rule && !request.rehearsal && !header.thread)
+  // A delivery can be replayed or retried after its automation has become a schedule.
+  if (const auto& rule = definition.thread;
+      rule && !request.rehearsal && !header.thread && !request.trigger.is_swayable())
     header.thread = {.id = rule->named.value_or(standing_thread(automation.record)),
                      .continues = true};
   if (const auto& rule = definition.concurrency; rule && !request.rehearsal) {

@@ -93,11 +93,15 @@ void replan_retention_sweep(automation_turn& automation, std::optional<duration>
 
 void sweep_expired_runs(automation_turn& automation, const notice& due) {
   auto& now = automation.now;
-  if (due.subject.stamp == instant{})
+  const bool is_first = due.subject.stamp == instant{} && due.subject.role() == run_role::work;
+  if (is_first)
     automation.activity.next_retention_sweep = never;
   const auto retention = automation.definition().retention;
   if (!retention)
     return;
+  if (const run_id replies{{}, series_of(automation.id(), run_role::reply)};
+      is_first && !now.rows.scan({keys::rows_of(replies.automation, family::run), 1}).empty())
+    now.post(notice{now.now + pause_between_sweeps, due.kind, replies});
   const auto runs = runs_from(automation, due.subject);
   std::vector<run_record> expired;
   auto& ranges = now.rows.batch().erased_ranges;

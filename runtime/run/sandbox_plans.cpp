@@ -68,7 +68,8 @@ bool add_repository(const active_step& step, const repository_rule& rule, action
     repo.credited_name = creator->name;
     repo.credited_email = creator->email;
   }
-  if (!run.record.sandbox_of) {
+  // A directory that earlier runs of the thread left may hold no clone yet.
+  if (const auto& seat = run.record.thread; !run.record.sandbox_of || (seat && seat->continues)) {
     const auto parts = split(*name, '/');
     planned.prelude = {.names = {{connector.name, connector.category, "clone"}},
                        .args =

@@ -52,6 +52,7 @@ run_record start_reply(automation_turn& host, const thread_record& thread, chat_
                                                                         keys::run_part::payload))
                             : std::nullopt;
   now.rows.put(keys::part(header.id, keys::run_part::message), said);
+  plan_retention_sweep(host, host.definition().retention);
   return begin_side_run(now, host.record, header, stimulus.value_or(payload_record{}));
 }
 

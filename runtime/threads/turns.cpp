@@ -88,6 +88,8 @@ void leave(automation_turn& host, thread_record& thread, const letter& sent) {
 }
 
 void link(thread_record& thread, const std::string& url) {
+  if (url.empty())
+    return;
   auto& links = thread.pull_requests;
   std::erase(links, url);
   if (links.size() == most_pull_requests)
@@ -121,6 +123,9 @@ void receive_for_thread(turn& now, const letter& sent) {
   if (!thread) {
     if (enters)
       turn_away(now, {sent.run, sent.number}, sent.workspace, id, out_of_reach);
+    // The run outlived its thread, and its later commands made the directory anew.
+    else if (sent.has_directory)
+      now.effects.emplace_back(effects::discard_directory{id.as_run()});
     return;
   }
   automation_turn host{now, *std::move(record)};

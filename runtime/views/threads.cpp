@@ -1,6 +1,7 @@
 #include "runtime/views/threads.hpp"
 
 #include "runtime/records/keys.hpp"
+#include "runtime/records/watcher.hpp"
 #include "runtime/threads/store.hpp"
 #include "runtime/views/object_writer.hpp"
 #include "runtime/views/paging.hpp"
@@ -28,7 +29,12 @@ void add_messages(row_source& rows, const run_id& run, const std::string& entry,
   auto range = key_range::with_prefix(prefix);
   if (below.starts_with(entry))
     range.end = prefix + below.substr(number_bytes);
-  for (const auto& [key, value] : rows.scan({range, count + 1, true})) {
+  const auto exchanges = rows.scan({range, count + 1, true});
+  // A reply that ended before it had asked the model still shows what it was to answer.
+  if (exchanges.empty() && run.role() == run_role::reply && !below.starts_with(entry))
+    if (const auto said = load<chat_line>(rows, keys::part(run, keys::run_part::message)))
+      into.push_back({entry, view_message(run, "user", said->author, said->text, run.stamp)});
+  for (const auto& [key, value] : exchanges) {
     const auto said = decode<exchange_record>(value);
     const auto place = entry + key.substr(prefix.size());
     if (said.answered_at && (below.empty() || place + '\1' < below))
