@@ -91,14 +91,20 @@ public:
   }
 
   void perform(permit allowed, std::function<void(call_outcome)> done) override {
-    start({}, std::move(allowed), {std::move(done)});
+    start({}, std::move(allowed), {std::move(done)}, under_way_);
   }
 
   void begin_draining() override { draining_ = true; }
 
   bool wait_until_idle(duration patience) override {
     const auto deadline = std::chrono::steady_clock::now() + patience;
-    while (under_way_ > 0 && std::chrono::steady_clock::now() < deadline)
+    // An event that is cut off is sent again, so a receiver that hangs is not worth a long wait.
+    const auto last_for_events = std::chrono::steady_clock::now() + 2s;
+    const auto is_busy = [&] {
+      return (dispatches_ > 0 && std::chrono::steady_clock::now() < last_for_events) ||
+             under_way_ > 0;
+    };
+    while (is_busy() && std::chrono::steady_clock::now() < deadline)
       std::this_thread::sleep_for(2ms);
     return under_way_ == 0;
   }
@@ -203,27 +209,28 @@ private:
         if (const auto safe = secrets->take_safe(pending.append(piece)); !safe.empty())
           watchers->tell_text(run, step, safe);
       };
-    start(to_bytes(call.run), std::move(call.allowed), std::move(listener));
+    start(to_bytes(call.run), std::move(call.allowed), std::move(listener), under_way_);
   }
 
   void start(shard_id shard, effects::start_dispatch& dispatch) {
-    perform(std::move(dispatch.allowed),
-            [this, shard, key = std::move(dispatch.key)](call_outcome outcome) {
-              send(courier_message{shard, dispatch_finished{key, std::move(outcome)}});
-            });
+    call_listener listener{[this, shard, key = std::move(dispatch.key)](call_outcome outcome) {
+      send(courier_message{shard, dispatch_finished{key, std::move(outcome)}});
+    }};
+    start({}, std::move(dispatch.allowed), std::move(listener), dispatches_);
   }
 
-  void start(std::string group, permit allowed, call_listener listener) {
+  void start(std::string group, permit allowed, call_listener listener,
+             std::atomic<std::size_t>& in_flight) {
     if (!results_->open)
       return;
-    ++under_way_;
-    listener.done = [this, results = results_,
+    ++in_flight;
+    listener.done = [&in_flight, results = results_,
                      done = std::move(listener.done)](call_outcome outcome) {
       const std::shared_lock lock{results->mutex};
       if (!results->open)
         return;
       done(std::move(outcome));
-      --under_way_;
+      --in_flight;
     };
     parts_.calls.perform(std::move(group), std::move(allowed), std::move(listener));
   }
@@ -234,6 +241,8 @@ private:
   std::atomic<bool> draining_{false};
   /// Messages that are not yet concluded, and calls in flight.
   std::atomic<std::size_t> under_way_{0};
+  /// Events in flight. They are no load, or receivers that hang could turn new work away.
+  std::atomic<std::size_t> dispatches_{0};
   std::shared_ptr<run_watchers> watchers_ = std::make_shared<run_watchers>();
   std::shared_ptr<return_address> results_ = std::make_shared<return_address>();
   transaction::peek_function peek_ = [this](const std::string& key) { return journal_.peek(key); };

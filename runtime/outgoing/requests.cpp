@@ -66,8 +66,10 @@ std::optional<std::string> why_undelivered(const resource& receiver,
   if (receiver.subscription && receiver.subscription->connector.empty())
     return std::nullopt;
   const auto body = parse_json(response.body);
-  if (const auto* ok = body ? member(*body, "ok") : nullptr;
-      ok != nullptr && *ok == json::value(false))
+  const auto* ok = body ? member(*body, "ok") : nullptr;
+  if (ok == nullptr)
+    return "the reply is not Slack's; check the connector's `base_url`";
+  if (*ok != json::value(true))
     return fmt::format("Slack refused it: {}", text_member(*body, "error"));
   return std::nullopt;
 }

@@ -8,7 +8,7 @@
 namespace reeve {
 namespace {
 
-/// Slack takes 3,000 characters in a block.
+/// Slack takes 3,000 characters in a block, and 4,000 as the text of an update.
 constexpr std::size_t longest_block = 2900;
 constexpr std::size_t longest_message = 3900;
 
@@ -19,6 +19,10 @@ std::string escaped(std::string_view text) {
             : letter == '<' ? "&lt;"
             : letter == '>' ? "&gt;"
                             : std::string{letter};
+  safe = shorten(safe, longest_message);
+  // The cut may have split an entity.
+  if (const auto last = safe.find_last_of("&;"); last != std::string::npos && safe[last] == '&')
+    safe.replace(last, std::string::npos, "…");
   return safe;
 }
 
@@ -40,8 +44,11 @@ json::object button(std::string_view id, std::string_view label, std::string_vie
 }
 
 json::object post(std::string_view channel, std::string_view text) {
-  return {
-      {"channel", channel}, {"text", escaped(text)}, {"mrkdwn", false}, {"unfurl_links", false}};
+  return {{"channel", channel},
+          {"text", escaped(text)},
+          {"mrkdwn", false},
+          {"unfurl_links", false},
+          {"unfurl_media", false}};
 }
 
 std::string_view text_within(const json::value& value, std::string_view outer,
@@ -50,15 +57,21 @@ std::string_view text_within(const json::value& value, std::string_view outer,
   return part == nullptr ? std::string_view{} : text_member(*part, inner);
 }
 
+/// A reply in a thread belongs to no automation.
+std::string_view source_of(const json::value& data) {
+  const auto automation = text_member(data, "automation");
+  return automation.empty() ? "A thread's agent" : automation;
+}
+
 std::string describe_decision(const json::value& approval) {
   const auto by = text_member(approval, "decided_by");
-  return fmt::format("{}: {} ({}{}{})", text_member(approval, "automation"),
+  return fmt::format("{}: {} ({}{}{})", source_of(approval),
                      shorten(text_member(approval, "message"), 2000),
                      text_member(approval, "status"), by.empty() ? "" : " by ", by);
 }
 
 std::string describe(std::string_view type, const json::value& data) {
-  const auto automation = text_member(data, "automation");
+  const auto automation = source_of(data);
   if (type == "approval.requested")
     return fmt::format("{} asks: {}", automation, text_member(data, "message"));
   if (type == "approval.decided")

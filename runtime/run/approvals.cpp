@@ -54,7 +54,7 @@ std::vector<std::string> approvers_of(const active_step& step) {
 
 void announce(run_state& run, event_type event, const approval_id& id,
               const approval_record& approval) {
-  if (!run.is_private)
+  if (!run.is_private && !run.record.rehearsal)
     announce(run.now, run.record.workspace, run.record.automation, event,
              [&] { return view_approval(id, approval, run.record); });
 }

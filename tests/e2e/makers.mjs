@@ -15,6 +15,15 @@ const operations = {
     return (await standardWebhook(secret)).sign(id, new Date(time * 1000), body);
   },
 
+  async standard_verify({ secret, body, headers }) {
+    const webhook = await standardWebhook(secret);
+    try {
+      return webhook.verify(body, headers);
+    } catch {
+      return null;
+    }
+  },
+
   async standard_challenge_response({ secret, challenge }) {
     return (await standardWebhook(secret)).endpointVerificationResponse(challenge);
   },
