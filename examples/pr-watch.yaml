@@ -11,7 +11,7 @@
 #
 # In Slack, write "@reeve PR Watch, what's waiting?"
 kind: connector
-name: github
+name: repos
 type: github
 base_url: https://github.example/api/v3 # Your Enterprise Server. For github.com, delete this line.
 token: "{{ secrets.GITHUB_TOKEN }}"
@@ -38,7 +38,7 @@ stimulus:
   autopilot:
     tell_me_when: a pull request that is no draft has had no review for a working day
     ask_me_before: posting in the team channel
-    tools: [github.list_pull_requests, github.list_reviews]
+    tools: [repos.list_pull_requests, repos.list_reviews]
 steps:
   - id: remind
     action:

@@ -22,6 +22,21 @@ json::value loosely(const json::value& arguments, std::string_view key) {
   return *given;
 }
 
+/// Words of any type, such as a list of sentences.
+std::string read_words(const json::value& arguments, std::string_view key) {
+  const auto* given = member(arguments, key);
+  return given == nullptr || given->is_null() ? ""
+                                              : shorten(trim(to_display(*given)), longest_summary);
+}
+
+/// Steps may loop over them, so a lone finding is a list of one.
+json::value read_findings(const json::value& arguments) {
+  if (auto given = loosely(arguments, "findings"); given.is_structured())
+    return given;
+  return read_words(arguments, "findings").empty() ? json::array{}
+                                                   : json::array(1, arguments.at("findings"));
+}
+
 std::vector<std::string> read_notes(json::value given) {
   if (!given.is_array())
     given = json::array(1, given);
@@ -37,7 +52,8 @@ std::vector<std::string> read_notes(json::value given) {
 tool_offer finish_check_tool() {
   return {
       std::string{finish_check_name}, "Ends the check with your decision.",
-      R"({"type":"object","required":["summary","decision"],"properties":{)"
+      R"({"type":"object","additionalProperties":false,)"
+      R"("required":["summary","decision"],"properties":{)"
       R"("summary":{"type":"string","description":"What you saw, in a sentence or two"},)"
       R"("decision":{"type":"string","enum":["quiet","act","ask"]},)"
       R"("findings":{"type":"array","items":{"type":"string"},"description":"The facts to act on"},)"
@@ -54,20 +70,18 @@ result<check_decision> read_check_decision(const json::value& arguments) {
   check_decision decision{word == "quiet" ? check_outcome::quiet
                           : word == "act" ? check_outcome::acted
                                           : check_outcome::asked,
-                          shorten(trim(text_member(arguments, "summary")), longest_summary)};
+                          read_words(arguments, "summary")};
   if (decision.outcome == check_outcome::asked) {
-    decision.question = shorten(trim(text_member(arguments, "question")), longest_summary);
+    decision.question = read_words(arguments, "question");
     if (decision.question.empty())
       return fault{"with the decision \"ask\", `question` must hold a yes-or-no question"};
   }
-  const auto* findings = member(arguments, "findings");
-  decision.findings =
-      findings != nullptr && !findings->is_null() ? *findings : json::value(json::array_kind);
+  decision.findings = read_findings(arguments);
   decision.notes = read_notes(loosely(arguments, "notes"));
   if (const auto minutes = loosely(arguments, "next_check_in_minutes"); is_number(minutes))
     decision.next_check_in = std::chrono::seconds{
         static_cast<std::int64_t>(60 * std::clamp(to_double(minutes), 0.0, minutes_in_year))};
-  decision.done = loosely(arguments, "done") == json::value(true);
+  decision.done = equals_ignoring_case(read_words(arguments, "done"), "true");
   return decision;
 }
 

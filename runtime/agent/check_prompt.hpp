@@ -11,4 +11,8 @@ namespace reeve {
 std::vector<chat_message> open_check(const automation_definition& check,
                                      const model_definition& model, const json::value& briefing);
 
+/// The same conversation without tools, and with a schema that a server can enforce. It is the last
+/// resort for a model that has looked, but goes on answering in words.
+model_request demand_decision(const std::vector<chat_message>& conversation);
+
 } // namespace reeve

@@ -11,6 +11,9 @@ namespace {
 
 act_report start_run_for(automation_turn& automation, const run_id& id, const check_record& check) {
   const bool had_yes = check.answer == approval_status::approved;
+  // Its steps now expect another stimulus, and `ask_me_before` would bind them no more.
+  if (automation.definition().autopilot() == nullptr)
+    return {{}, "the automation's `autopilot` was removed during the check"};
   if (automation.record.state != automation_state::active && !check.by_hand && !had_yes)
     return {{}, "the automation was paused during the check"};
   const payload_record stored{

@@ -1,6 +1,9 @@
 #include "runtime/autopilot/briefing.hpp"
 
 #include "runtime/base/text.hpp"
+#include "runtime/workspace/needs.hpp"
+
+#include <fmt/core.h>
 
 namespace reeve {
 namespace {
@@ -20,6 +23,22 @@ std::string_view in_words(approval_status answer) {
 
 std::string to_the_second(instant time) {
   return format_time(std::chrono::floor<std::chrono::seconds>(time));
+}
+
+/// Its notes may say that it has acted, so it must hear if no run came of that.
+json::object with_outcome(json::object told, const check_record& check) {
+  if (check.wants_run() && !check.run)
+    told["no_run_was_started"] = shorten(check.reason, longest_part);
+  return told;
+}
+
+/// A check that names no tools goes without the connectors that are not ready for use.
+std::optional<std::string> first_unready(const workspace_view& workspace) {
+  for (const auto* entry : workspace.all(resource_kind::connector))
+    if (const auto lacks = unmet(workspace, entry->references, true); !lacks.empty())
+      return fmt::format("the connector \"{}\" is not ready: {}", entry->record.name,
+                         lacks.front().message);
+  return std::nullopt;
 }
 
 json::object describe(const watcher_turn& watcher, const run_record& run) {
@@ -43,9 +62,10 @@ json::object briefing_for(const watcher_turn& watcher, const check_record& check
       notes.emplace_back(note.text);
   }
   if (const auto last = earlier(watcher, state.last_check))
-    briefing["last_check"] = {{"time", to_the_second(*state.last_check)},
-                              {"outcome", name_of(last->decided)},
-                              {"summary", shorten(last->summary, longest_part)}};
+    briefing["last_check"] = with_outcome({{"time", to_the_second(*state.last_check)},
+                                           {"outcome", name_of(last->decided)},
+                                           {"summary", shorten(last->summary, longest_part)}},
+                                          *last);
   if (const auto asked = earlier(watcher, state.last_question))
     briefing["last_question"] = {{"time", to_the_second(*state.last_question)},
                                  {"question", shorten(asked->question, longest_part)},
@@ -54,6 +74,11 @@ json::object briefing_for(const watcher_turn& watcher, const check_record& check
                            ? load<run_record>(watcher.now.rows, keys::run(*state.last_run))
                            : std::nullopt)
     briefing["last_run"] = describe(watcher, *run);
+  if (const auto lack =
+          watcher.settings()->tools
+              ? std::nullopt
+              : first_unready(watcher.now.workspaces->at(watcher.automation.workspace)))
+    briefing["unready"] = *lack;
   if (check.message)
     briefing["message"] = {{"from", check.message->author}, {"text", check.message->text}};
   return briefing;

@@ -7,6 +7,8 @@
 #include <fmt/core.h>
 #include <re2/re2.h>
 
+#include <algorithm>
+
 namespace reeve {
 namespace {
 
@@ -15,22 +17,83 @@ constexpr std::size_t most_named = 10;
 /// Chat programs put in no-break spaces, dashes and curly quotes of their own.
 constexpr std::string_view gap = R"([\s\pZ]+)";
 
+bool is_plain(char letter) {
+  return is_ascii_letter(letter) || is_ascii_digit(letter);
+}
+
+/// Rules most names out by their letters and digits, without the cost of a pattern.
+bool may_begin_with(std::string_view text, std::string_view name) {
+  const auto* next = text.begin();
+  return std::ranges::all_of(name, [&](char letter) {
+    if (!is_plain(letter))
+      return true;
+    next = std::find_if(next, text.end(), is_plain);
+    return next != text.end() && equals_ignoring_case({next++, 1}, {&letter, 1});
+  });
+}
+
+enum class spelling { exact, loose };
+
+std::string pattern_of(std::string_view name, spelling wanted) {
+  // These match a name's quoted form.
+  static const RE2 spaces{R"((?:\\?[\s\pZ])+)"};
+  static const RE2 joints{R"((?:\\?[\s\pZ\p{Pd}_])+)"};
+  static const RE2 apostrophe{R"(\\'|’)"};
+  auto pattern = RE2::QuoteMeta({name.data(), name.size()});
+  const bool is_exact = wanted == spelling::exact;
+  RE2::GlobalReplace(&pattern, is_exact ? spaces : joints,
+                     is_exact ? R"([\\s\\pZ]+)" : R"([\\s\\pZ\\p{Pd}_]+)");
+  RE2::GlobalReplace(&pattern, apostrophe, "['’]");
+  return pattern;
+}
+
 /// How much of `text` the name takes up, with the punctuation after it. Zero if it does not fit.
-std::size_t length_of_address(std::string_view text, std::string_view name) {
-  const auto words = split(trim(name), ' ');
-  // Most names are ruled out by their first letter, without the cost of a pattern.
-  if (words.empty() || words.front().empty() || text.empty() ||
-      (is_ascii_letter(name.front()) && is_ascii_letter(text.front()) &&
-       !equals_ignoring_case(text.substr(0, 1), name.substr(0, 1))))
+std::size_t length_of_address(std::string_view text, std::string_view name, spelling wanted) {
+  name = trim(name);
+  if (name.empty() || !may_begin_with(text, name))
     return 0;
-  std::string pattern;
-  for (const auto word : words)
-    if (!word.empty())
-      pattern.append(pattern.empty() ? "" : gap).append(RE2::QuoteMeta({word.data(), word.size()}));
   re2::StringPiece rest{text.data(), text.size()};
   const RE2 address{fmt::format(
-      R"((?i)["“*_]?{}["”*_]?(?:[\s\pZ]*[,:;.!?–—][\s\pZ]*|{}(?:-{})?|$))", pattern, gap, gap)};
+      R"((?i)["“*_`@]?{0}["”*_`]?(?:[\s\pZ]*[,:;.!?–—](?:["”*_`](?:{1}|$))?[\s\pZ]*|{1}(?:-{1})?|$))",
+      pattern_of(name, wanted), gap)};
   return RE2::Consume(&rest, address) ? text.size() - rest.size() : 0;
+}
+
+/// The length of the address, then its rank: a name is unique, so it beats a title that reads the
+/// same, and both beat a spelling with other spaces and hyphens.
+using fit = std::pair<std::size_t, int>;
+
+fit fit_of(std::string_view text, const chat_listing& listing) {
+  return std::max({fit{length_of_address(text, listing.name, spelling::exact), 2},
+                   fit{length_of_address(text, listing.title, spelling::exact), 1},
+                   fit{length_of_address(text, listing.name, spelling::loose), 0},
+                   fit{length_of_address(text, listing.title, spelling::loose), 0}});
+}
+
+struct addressed {
+  std::vector<const chat_target*> watchers;
+  std::string_view message;
+};
+
+addressed read_address(std::string_view text, const std::vector<chat_target>& watchers) {
+  addressed best;
+  fit best_fit{0, 3}; // Above every misfit.
+  for (const auto& one : watchers) {
+    const auto found = fit_of(text, one.listing);
+    if (found > best_fit)
+      best = {{}, trim(text.substr(found.first))};
+    if (found >= best_fit) {
+      best_fit = found;
+      best.watchers.push_back(&one);
+    }
+  }
+  return best;
+}
+
+std::string_view after(const RE2& opening, std::string_view text) {
+  re2::StringPiece rest{text.data(), text.size()};
+  RE2::Consume(&rest, opening);
+  return {rest.data(), rest.size()};
 }
 
 std::string list_names(const std::vector<const chat_target*>& watchers) {
@@ -57,25 +120,16 @@ std::vector<chat_target> watchers_in_chat(row_source& rows, workspace_id workspa
 
 result<routed_message> route_chat(std::string_view text, const std::vector<chat_target>& watchers) {
   static const RE2 mention{R"((?i)[\s\pZ]*(?:(?:<@[^>]*>|@reeve\b)[\s\pZ,:]*)?)"};
-  re2::StringPiece rest{text.data(), text.size()};
-  RE2::Consume(&rest, mention);
-  text = {rest.data(), rest.size()};
+  static const RE2 greeting{R"((?is).*?(?:(?:<@[^>]*>|@reeve\b)[\s\pZ,:]*)+)"};
+  auto found = read_address(after(mention, text), watchers);
+  if (found.watchers.empty())
+    found = read_address(after(greeting, text), watchers);
+  const auto& [best, message] = found;
 
   std::vector<const chat_target*> all;
-  std::vector<const chat_target*> best;
-  std::pair<std::size_t, bool> best_fit{1, false};
-  for (const auto& one : watchers) {
+  all.reserve(watchers.size());
+  for (const auto& one : watchers)
     all.push_back(&one);
-    // A name is unique, so it beats a title that reads the same.
-    const auto fit = std::max(std::pair{length_of_address(text, one.listing.name), true},
-                              std::pair{length_of_address(text, one.listing.title), false});
-    if (fit > best_fit)
-      best.clear();
-    if (fit >= best_fit) {
-      best_fit = fit;
-      best.push_back(&one);
-    }
-  }
   if (all.empty())
     return fault{"No automation has a watcher to talk to."};
   if (best.empty())
@@ -85,7 +139,6 @@ result<routed_message> route_chat(std::string_view text, const std::vector<chat_
   if (best.size() > 1)
     return fault{fmt::format("Several watchers have that title. Use one of their names: {}.",
                              list_names(best))};
-  const auto message = trim(text.substr(best_fit.first));
   return routed_message{best.front()->automation,
                         std::string{message.empty() ? "What is new?" : message}};
 }

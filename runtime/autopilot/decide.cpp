@@ -29,7 +29,9 @@ instant when_due(watcher_turn& watcher) {
   const auto* settings = watcher.settings();
   if (settings == nullptr || since == never || state.open_check)
     return never;
-  // An edit may have narrowed `how_often` since the time was chosen.
+  // An edit may have changed `how_often` since the time was chosen.
+  if (state.failures == 0 && state.last_check > since)
+    state.wanted_at = std::max(state.wanted_at, *state.last_check + settings->shortest_pause);
   state.wanted_at =
       std::min(state.wanted_at, now + pause_between_checks(watcher, settings->longest_pause));
   const auto earliest = std::max(state.wanted_at, now);

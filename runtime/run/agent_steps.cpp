@@ -1,7 +1,9 @@
 #include "runtime/run/agent_steps.hpp"
 
 #include "runtime/agent/check_decision.hpp"
+#include "runtime/agent/check_prompt.hpp"
 #include "runtime/agent/conversation.hpp"
+#include "runtime/agent/cost.hpp"
 #include "runtime/agent/offers.hpp"
 #include "runtime/agent/output_format.hpp"
 #include "runtime/agent/window.hpp"
@@ -188,10 +190,14 @@ void take(const active_step& step, const agent_step& agent) {
                        fmt::format("the agent had not finished after {} turns{}", agent.max_turns,
                                    is_check(step) ? "" : "; raise `max_turns` to allow more"));
   auto [request, input_tokens] = recall_conversation(step, model);
-  if (agent.output_schema) {
-    request.output_schema = agent.output_schema->source();
-    input_tokens += static_cast<std::int64_t>(to_json(*request.output_schema).size());
+  if (is_check(step) && talk_of(step).misses + 1 == most_answers && talk_of(step).calls_made > 0) {
+    request = demand_decision(request.messages);
+    input_tokens = most_tokens_in(request.messages, request.tools);
   }
+  if (agent.output_schema)
+    request.output_schema = agent.output_schema->source();
+  if (request.output_schema)
+    input_tokens += static_cast<std::int64_t>(to_json(*request.output_schema).size());
   ask_model(step, *cleared, *entry, std::move(request), input_tokens, call_purpose::model);
 }
 

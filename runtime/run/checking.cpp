@@ -11,15 +11,17 @@
 namespace reeve {
 namespace {
 
-/// The last error, if calls were made and every one of them failed.
+/// Why the check saw nothing, if no call succeeded and one failed or a connector was left out.
 std::optional<std::string> why_blind(const active_step& step) {
   std::optional<std::string> why;
+  if (const auto lack = text_member(step.run.stimulus(), "unready"); !lack.empty())
+    why = lack;
   for (std::uint32_t number = 0; number < step.at.step.agent.value().calls_made; ++number) {
     const auto call = step.run.find_step(fmt::format("{}[{}]", step.address(), number)).value();
     if (call.status == step_status::succeeded)
       return std::nullopt;
     if (call.attempts > 0)
-      why = call.error;
+      why = "every call failed: " + call.error;
   }
   return why;
 }
@@ -31,8 +33,7 @@ bool finish_check(const active_step& step, const json::value& arguments) {
   if (!decision)
     return false;
   if (const auto why = decision->outcome == check_outcome::quiet ? why_blind(step) : std::nullopt)
-    step_failed(step, error_cause::step_error,
-                "the check saw nothing, since every call failed: " + *why);
+    step_failed(step, error_cause::step_error, "the check saw nothing, since " + *why);
   else
     finish_step(step, arguments);
   return true;

@@ -12,11 +12,12 @@ namespace reeve {
 std::string reply_of(const check_record& check) {
   if (check.decided == check_outcome::failed)
     return "I could not look: " + check.reason;
+  // Slack takes no empty message.
+  const auto said = check.summary.empty() ? "I have looked." : check.summary;
   if (check.decided == check_outcome::asked)
-    return check.summary + "\n\n" + check.question;
-  return check.reason.empty()
-             ? check.summary
-             : fmt::format("{}\n\nI started no run: {}", check.summary, check.reason);
+    return said + "\n\n" + check.question;
+  return check.reason.empty() ? said
+                              : fmt::format("{}\n\nI started no run: {}", said, check.reason);
 }
 
 std::string view_check(const run_id& id, const check_record& check, std::string_view automation) {

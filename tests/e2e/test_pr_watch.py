@@ -25,12 +25,12 @@ def watch(request):
     repository = re.search(r"pull requests of (?P<owner>\w+)/(?P<repo>\w+)", request.text)
     where = repository.groupdict()
     if not request.results:
-        return use(tool("github__list_pull_requests", where))
+        return use(tool("repos__list_pull_requests", where))
     pulls, *reviews = (json.loads(result.text) for result in request.results)
     ready = [pull for pull in pulls if not pull["draft"]]
     if ready and not reviews:
         each = ({**where, "pull_number": pull["number"]} for pull in ready)
-        return use(*(tool("github__list_reviews", arguments) for arguments in each))
+        return use(*(tool("repos__list_reviews", arguments) for arguments in each))
     waiting = [pull for pull, given in zip(ready, reviews, strict=True) if not given]
     if "what's waiting?" in request.text:
         return finish("quiet", "Waiting: " + ", ".join(f"#{pull['number']}" for pull in waiting))
