@@ -3,9 +3,10 @@ info:
   title: Reeve
   version: "1"
   description: >-
-    Automations, their triggers, their runs and the approvals that they wait for; the models,
-    connectors and files that they use; and the people who are in charge. Clients must tolerate new
-    fields and new enum values. A value that is absent is null.
+    Automations, their triggers, watchers, runs and threads, and the approvals that they wait for;
+    the models, connectors and files that they use; the events that they send; and the people who
+    are in charge. Clients must tolerate new fields and new enum values.
+    A value that is absent is null.
 security:
   - apiKey: []
 
@@ -143,7 +144,7 @@ paths:
   /v1/automations/{name}/resume:
     post:
       operationId: resumeAutomation
-      summary: Let a paused automation start runs again
+      summary: Let an automation that is paused or has met its goal start runs again
       tags: [automations]
       parameters:
         - $ref: "#/components/parameters/name"
@@ -242,6 +243,237 @@ paths:
         "202": {$ref: "#/components/responses/UnfinishedRun"}
         default: {$ref: "#/components/responses/Problem"}
 
+  /v1/automations/{name}/checks:
+    parameters:
+      - $ref: "#/components/parameters/name"
+    get:
+      operationId: listChecks
+      summary: List a watcher's checks that acted, asked or failed
+      tags: [watchers]
+      parameters:
+        - name: quiet
+          in: query
+          description: Also the quiet ones, which are kept for seven days, and the one under way.
+          schema: {type: boolean, default: false}
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200":
+          description: A page of checks.
+          content:
+            application/json:
+              schema:
+                allOf: [{$ref: "#/components/schemas/Page"}]
+                properties: {items: {items: {$ref: "#/components/schemas/Check"}}}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: checkNow
+      summary: Check now
+      description: >-
+        409 if the automation has no watcher, or a check or a question is open. It counts toward
+        `daily_check_limit`, and is 429 past that.
+      tags: [watchers]
+      parameters:
+        - name: wait
+          in: query
+          description: Hold the reply until the check has an outcome, for at most this long.
+          schema: {$ref: "#/components/schemas/Duration"}
+        - $ref: "#/components/parameters/idempotencyKey"
+      responses:
+        "200":
+          description: The check, with its outcome.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Check"}}}
+        "202":
+          description: The check, which is still `running`.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Check"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/automations/{name}/notes:
+    get:
+      operationId: listNotes
+      summary: List a watcher's notes
+      tags: [watchers]
+      parameters:
+        - $ref: "#/components/parameters/name"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200":
+          description: A page of notes.
+          content:
+            application/json:
+              schema:
+                allOf: [{$ref: "#/components/schemas/Page"}]
+                properties: {items: {items: {$ref: "#/components/schemas/Note"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/automations/{name}/notes/{id}:
+    delete:
+      operationId: deleteNote
+      summary: Delete a note
+      tags: [watchers]
+      parameters:
+        - $ref: "#/components/parameters/name"
+        - $ref: "#/components/parameters/id"
+      responses:
+        "204": {description: It is gone.}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/automations/{name}/messages:
+    parameters:
+      - $ref: "#/components/parameters/name"
+    get:
+      operationId: listWatcherMessages
+      summary: List the messages to a watcher, with its replies
+      tags: [watchers]
+      parameters:
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200":
+          description: A page of messages.
+          content:
+            application/json:
+              schema:
+                allOf: [{$ref: "#/components/schemas/Page"}]
+                properties: {items: {items: {$ref: "#/components/schemas/WatcherMessage"}}}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: messageWatcher
+      summary: Ask a watcher, which looks at once and may start a run
+      description: >-
+        It is outside the daily limit. 409 if the automation has no watcher, or `listen_in_chat` is
+        off.
+      tags: [watchers]
+      parameters:
+        - $ref: "#/components/parameters/waitForReply"
+        - $ref: "#/components/parameters/idempotencyKey"
+      requestBody: {$ref: "#/components/requestBodies/Message"}
+      responses:
+        "200": {$ref: "#/components/responses/WatcherReply"}
+        "202":
+          description: It is still looking; the list of messages will have the reply.
+          content: {application/json: {schema: {$ref: "#/components/schemas/WatcherMessage"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/chat:
+    post:
+      operationId: chat
+      summary: Ask the watcher whose name or title the text begins with
+      description: A leading `@reeve` is dropped. 404 unless exactly one watcher fits.
+      tags: [watchers]
+      parameters:
+        - $ref: "#/components/parameters/waitForReply"
+        - $ref: "#/components/parameters/idempotencyKey"
+      requestBody: {$ref: "#/components/requestBodies/Message"}
+      responses:
+        "200": {$ref: "#/components/responses/WatcherReply"}
+        "202":
+          description: It is still looking; the list of messages will have the reply.
+          content: {application/json: {schema: {$ref: "#/components/schemas/WatcherMessage"}}}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/threads:
+    get:
+      operationId: listThreads
+      summary: List your own threads and the shared ones
+      tags: [threads]
+      parameters:
+        - name: automations
+          in: query
+          description: Also those that automations made.
+          schema: {type: boolean, default: false}
+        - name: archived
+          in: query
+          description: Also archived ones.
+          schema: {type: boolean, default: false}
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200":
+          description: A page of threads.
+          content:
+            application/json:
+              schema:
+                allOf: [{$ref: "#/components/schemas/Page"}]
+                properties: {items: {items: {$ref: "#/components/schemas/Thread"}}}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: startThread
+      summary: Start a thread, with a first message if there is a `text`
+      tags: [threads]
+      parameters:
+        - $ref: "#/components/parameters/idempotencyKey"
+      requestBody:
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/ThreadSettings"}}
+      responses:
+        "201":
+          description: The thread.
+          content: {application/json: {schema: {$ref: "#/components/schemas/NewThread"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/threads/{id}:
+    parameters:
+      - $ref: "#/components/parameters/id"
+    get:
+      operationId: getThread
+      summary: Get a thread
+      description: Another member's private thread is 404, also for an admin.
+      tags: [threads]
+      responses:
+        "200": {$ref: "#/components/responses/Thread"}
+        default: {$ref: "#/components/responses/Problem"}
+    patch:
+      operationId: changeThread
+      summary: Rename, share or archive a thread
+      description: >-
+        Changing `shared` takes the thread's creator or an admin, and is 409 if an automation made
+        it.
+      tags: [threads]
+      requestBody:
+        required: true
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/ThreadFields"}}
+      responses:
+        "200": {$ref: "#/components/responses/Thread"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteThread
+      summary: Delete a thread with its replies
+      description: It takes the thread's creator or an admin. 409 if an automation made it.
+      tags: [threads]
+      responses:
+        "204": {description: It is gone.}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/threads/{id}/messages:
+    parameters:
+      - $ref: "#/components/parameters/id"
+    get:
+      operationId: listThreadMessages
+      summary: List a thread's messages
+      tags: [threads]
+      parameters:
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200":
+          description: A page of messages.
+          content:
+            application/json:
+              schema:
+                allOf: [{$ref: "#/components/schemas/Page"}]
+                properties: {items: {items: {$ref: "#/components/schemas/ThreadMessage"}}}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: messageThread
+      summary: Send a message, which starts a run whose output is the reply
+      description: A thread has one run at a time. 429 if 100 already wait for it.
+      tags: [threads]
+      parameters:
+        - $ref: "#/components/parameters/wait"
+        - $ref: "#/components/parameters/idempotencyKey"
+      requestBody: {$ref: "#/components/requestBodies/Message"}
+      responses:
+        "200": {$ref: "#/components/responses/Run"}
+        "202": {$ref: "#/components/responses/UnfinishedRun"}
+        default: {$ref: "#/components/responses/Problem"}
+
   /v1/deliveries/{id}:
     get:
       operationId: getDelivery
@@ -316,7 +548,9 @@ paths:
     get:
       operationId: getRun
       summary: Get a run, or wait for it
-      description: Without `wait` the status is 200 whether or not the run has ended.
+      description: >-
+        Without `wait` the status is 200 whether or not the run has ended. A check's id gives its
+        conversation as a run, here and for the transcript, the stream and cancelling.
       tags: [runs]
       parameters:
         - $ref: "#/components/parameters/id"
@@ -381,8 +615,8 @@ paths:
       operationId: retryRun
       summary: Start a new run on the current version, reusing finished steps
       description: >-
-        409 if the run has not ended, if it succeeded and there is no `from_step`, or if a finished
-        write would be repeated without `repeat_writes`.
+        409 if the run has not ended, if it succeeded and there is no `from_step`, if a finished
+        write would be repeated without `repeat_writes`, and for a check or a reply in a thread.
       tags: [runs]
       parameters:
         - $ref: "#/components/parameters/id"
@@ -427,7 +661,7 @@ paths:
       parameters:
         - {name: status, in: query, schema: {$ref: "#/components/schemas/ApprovalStatus"}}
         - $ref: "#/components/parameters/automation"
-        - {name: run, in: query, description: A run's id., schema: {type: string}}
+        - {name: run, in: query, description: A run's or a check's id., schema: {type: string}}
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/cursor"
       responses:
@@ -452,7 +686,7 @@ paths:
   /v1/approvals/{id}/approve:
     post:
       operationId: approve
-      summary: Approve, and let the run go on
+      summary: Approve, and let the run go on; to a question, say yes
       description: 409 if it is no longer pending, and 403 if the caller is not an approver.
       tags: [approvals]
       parameters:
@@ -473,7 +707,7 @@ paths:
   /v1/approvals/{id}/reject:
     post:
       operationId: reject
-      summary: Reject a step, which cancels the run, or a tool call, which tells the agent
+      summary: Reject a step, which cancels the run, or a tool call; to a question, say no
       description: 409 if it is no longer pending, and 403 if the caller is not an approver.
       tags: [approvals]
       parameters:
@@ -613,6 +847,93 @@ paths:
                 properties:
                   items: {items: {$ref: "#/components/schemas/Tool"}}
                   warnings: {$ref: "#/components/schemas/Findings"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/connectors/{name}/deliveries:
+    get:
+      operationId: listSentReplies
+      summary: List the replies to Slack mentions and clicks of the last seven days
+      tags: [connectors]
+      parameters:
+        - $ref: "#/components/parameters/name"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200":
+          description: A page of replies.
+          content:
+            application/json:
+              schema:
+                allOf: [{$ref: "#/components/schemas/Page"}]
+                properties: {items: {items: {$ref: "#/components/schemas/Dispatch"}}}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/subscriptions:
+    get:
+      operationId: listSubscriptions
+      summary: List subscriptions
+      tags: [subscriptions]
+      parameters:
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200":
+          description: A page of subscriptions.
+          content:
+            application/json:
+              schema:
+                allOf: [{$ref: "#/components/schemas/Page"}]
+                properties: {items: {items: {$ref: "#/components/schemas/Subscription"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/subscriptions/{name}:
+    parameters:
+      - $ref: "#/components/parameters/name"
+    put:
+      operationId: putSubscription
+      summary: Create or change a subscription
+      tags: [subscriptions]
+      parameters:
+        - $ref: "#/components/parameters/dryRun"
+        - $ref: "#/components/parameters/ifMatch"
+      requestBody:
+        required: true
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/SubscriptionDefinition"}}
+          application/yaml: {schema: {$ref: "#/components/schemas/SubscriptionDefinition"}}
+      responses:
+        "200": {$ref: "#/components/responses/Subscription"}
+        "201": {$ref: "#/components/responses/Subscription"}
+        default: {$ref: "#/components/responses/Problem"}
+    get:
+      operationId: getSubscription
+      summary: Get a subscription
+      tags: [subscriptions]
+      responses:
+        "200": {$ref: "#/components/responses/Subscription"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteSubscription
+      summary: Delete a subscription
+      tags: [subscriptions]
+      responses:
+        "204": {description: It is gone.}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/subscriptions/{name}/deliveries:
+    get:
+      operationId: listSentEvents
+      summary: List the events of the last seven days, and how sending each went
+      tags: [subscriptions]
+      parameters:
+        - $ref: "#/components/parameters/name"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200":
+          description: A page of events.
+          content:
+            application/json:
+              schema:
+                allOf: [{$ref: "#/components/schemas/Page"}]
+                properties: {items: {items: {$ref: "#/components/schemas/Dispatch"}}}
         default: {$ref: "#/components/responses/Problem"}
 
   /v1/secrets:
@@ -1059,6 +1380,11 @@ components:
       in: query
       description: Hold the reply until the run ends or suspends, for at most this long (up to 10m).
       schema: {$ref: "#/components/schemas/Duration"}
+    waitForReply:
+      name: wait
+      in: query
+      description: How long to wait for the watcher's reply (up to 10m).
+      schema: {$ref: "#/components/schemas/Duration", default: 2m}
     dryRun:
       name: dry_run
       in: query
@@ -1092,6 +1418,15 @@ components:
         application/x-www-form-urlencoded: {schema: {type: object}}
         multipart/form-data: {schema: {type: object}}
         text/plain: {schema: {type: string}}
+    Message:
+      required: true
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [text]
+            additionalProperties: false
+            properties: {text: {$ref: "#/components/schemas/MessageText"}}
     RunSelection:
       required: true
       content:
@@ -1146,6 +1481,21 @@ components:
       description: The connector.
       headers: {ETag: {$ref: "#/components/headers/ETag"}}
       content: {application/json: {schema: {$ref: "#/components/schemas/Connector"}}}
+    Subscription:
+      description: The subscription.
+      headers: {ETag: {$ref: "#/components/headers/ETag"}}
+      content: {application/json: {schema: {$ref: "#/components/schemas/Subscription"}}}
+    Thread:
+      description: The thread.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Thread"}}}
+    WatcherReply:
+      description: The reply. While a check or a question is open, the message is not taken.
+      content:
+        application/json:
+          schema:
+            oneOf:
+              - $ref: "#/components/schemas/WatcherMessage"
+              - $ref: "#/components/schemas/WatcherBusy"
     Workspace:
       description: The workspace.
       content: {application/json: {schema: {$ref: "#/components/schemas/Workspace"}}}
@@ -1176,6 +1526,8 @@ components:
     OptionalDollars: {type: [number, "null"], minimum: 0}
     Texts: {type: [array, string], items: {type: string}, description: One text stands for a list.}
     Headers: {type: object, additionalProperties: {type: string}}
+    MessageText: {type: string, minLength: 1, maxLength: 32000}
+    OwningAutomation: {type: [string, "null"], description: Null for a reply in a thread.}
     Credential:
       type: string
       description: >-
@@ -1230,33 +1582,10 @@ components:
         model: {type: string, description: The model for `prompt`.}
         tools: {$ref: "#/components/schemas/Texts", description: The tools for `prompt`.}
         output: {description: Any JSON with templates. By default the last step's output.}
-        autonomy:
-          type: object
-          properties:
-            read: {$ref: "#/components/schemas/AutonomyLevel"}
-            sandbox: {$ref: "#/components/schemas/AutonomyLevel"}
-            write: {$ref: "#/components/schemas/AutonomyLevel"}
-            destructive: {$ref: "#/components/schemas/AutonomyLevel", default: ask}
-            payment: {$ref: "#/components/schemas/AutonomyLevel", default: ask}
-            earn_after: {type: integer, minimum: 1, default: 10}
+        autonomy: {$ref: "#/components/schemas/Autonomy"}
         guardrails: {type: array, items: {$ref: "#/components/schemas/Guardrail"}}
-        budget:
-          type: object
-          properties:
-            cost_usd: {$ref: "#/components/schemas/Dollars", default: 5}
-            daily_usd: {$ref: "#/components/schemas/Dollars"}
-            wall_clock: {$ref: "#/components/schemas/Duration", default: 24h}
-            execution: {$ref: "#/components/schemas/Duration", default: 30m}
-            count_approval_time: {type: boolean, default: false}
-        sandbox:
-          type: object
-          properties:
-            network: {$ref: "#/components/schemas/Texts"}
-            library: {enum: [none, read_only, read_write], default: none}
-            repo:
-              type: object
-              required: [connector, name]
-              properties: {connector: {type: string}, name: {type: string}, ref: {type: string}}
+        budget: {$ref: "#/components/schemas/Budget"}
+        sandbox: {$ref: "#/components/schemas/Sandbox"}
         concurrency:
           type: object
           properties:
@@ -1270,6 +1599,33 @@ components:
             for: {$ref: "#/components/schemas/Duration"}
             key: {type: string, description: A template.}
         retention: {$ref: "#/components/schemas/Duration"}
+        thread: {type: string, description: The same as `stimulus.thread`.}
+    Autonomy:
+      type: object
+      properties:
+        read: {$ref: "#/components/schemas/AutonomyLevel"}
+        sandbox: {$ref: "#/components/schemas/AutonomyLevel"}
+        write: {$ref: "#/components/schemas/AutonomyLevel"}
+        destructive: {$ref: "#/components/schemas/AutonomyLevel", default: ask}
+        payment: {$ref: "#/components/schemas/AutonomyLevel", default: ask}
+        earn_after: {type: integer, minimum: 1, default: 10}
+    Budget:
+      type: object
+      properties:
+        cost_usd: {$ref: "#/components/schemas/Dollars", default: 5}
+        daily_usd: {$ref: "#/components/schemas/Dollars"}
+        wall_clock: {$ref: "#/components/schemas/Duration", default: 24h}
+        execution: {$ref: "#/components/schemas/Duration", default: 30m}
+        count_approval_time: {type: boolean, default: false}
+    Sandbox:
+      type: object
+      properties:
+        network: {$ref: "#/components/schemas/Texts"}
+        library: {enum: [none, read_only, read_write], default: none}
+        repo:
+          type: object
+          required: [connector, name]
+          properties: {connector: {type: string}, name: {type: string}, ref: {type: string}}
     Stimulus:
       type: object
       properties:
@@ -1287,6 +1643,11 @@ components:
         every: {$ref: "#/components/schemas/Duration"}
         missed: {enum: [latest, skip, all], default: latest}
         interval: {$ref: "#/components/schemas/Duration"}
+        autopilot: {$ref: "#/components/schemas/Autopilot"}
+        thread:
+          type: string
+          description: For a schedule or an interval, `new`, `continue` or a thread's id.
+          default: new
         filter: {type: string}
         connector: {type: string, description: Whose events it listens to.}
         sender: {$ref: "#/components/schemas/Sender"}
@@ -1295,6 +1656,21 @@ components:
         dedupe_by: {type: string, description: A path in the payload.}
         dedupe_window: {$ref: "#/components/schemas/Duration", default: 30d}
         body_dedupe_window: {$ref: "#/components/schemas/Duration", default: 24h}
+    Autopilot:
+      type: object
+      description: Makes a `continuous` automation a watcher, in place of `interval`.
+      required: [tell_me_when]
+      properties:
+        tell_me_when: {type: string, maxLength: 4000}
+        ask_me_before: {type: string, maxLength: 4000}
+        done_when: {type: string, maxLength: 4000}
+        how_often: {enum: [as_needed, often, daily], default: as_needed}
+        daily_check_limit: {type: integer, minimum: 1, maximum: 96, default: 24}
+        listen_in_chat: {type: boolean, default: true}
+        keep_notes: {type: boolean, default: true}
+        question_lapses_after: {$ref: "#/components/schemas/Duration", default: 24h}
+        model: {type: string, default: default}
+        tools: {$ref: "#/components/schemas/Texts", description: Every connector by default.}
     TriggerType: {enum: [on_demand, webhook, schedule, continuous, event]}
     Sender: {enum: [github, gitlab, linear, stripe, slack, plain_com, standard_webhooks]}
     ActionClass: {enum: [read, sandbox, write, destructive, payment]}
@@ -1401,8 +1777,8 @@ components:
       required: [id, title, enabled, stimulus, state, next_run_at, last_run, created_by, stats]
       properties:
         id: {type: string}
-        state: {enum: [active, paused]}
-        next_run_at: {$ref: "#/components/schemas/OptionalTime"}
+        state: {enum: [active, paused, goal_met]}
+        next_run_at: {$ref: "#/components/schemas/OptionalTime", description: Or the next check.}
         last_run: {anyOf: [{$ref: "#/components/schemas/RunSummary"}, {type: "null"}]}
         created_by: {type: string}
         stats:
@@ -1629,7 +2005,7 @@ components:
         allOf: [{$ref: "#/components/schemas/Spend"}]
         properties:
           day: {$ref: "#/components/schemas/Day"}
-          automation: {type: string}
+          automation: {$ref: "#/components/schemas/OwningAutomation"}
           model: {$ref: "#/components/schemas/OptionalText", description: Null for a tool.}
     Usage:
       allOf: [{$ref: "#/components/schemas/Spend"}]
@@ -1704,7 +2080,7 @@ components:
          retry_of, created_at, started_at, ended_at]
       properties:
         id: {type: string}
-        automation: {type: string}
+        automation: {$ref: "#/components/schemas/OwningAutomation"}
         version: {type: integer}
         title: {type: string}
         status: {$ref: "#/components/schemas/RunStatus"}
@@ -1780,12 +2156,12 @@ components:
          created_at, expires_at, decided_by, decided_at, comment]
       properties:
         id: {type: string}
-        run_id: {type: string}
-        automation: {type: string}
+        run_id: {type: string, description: A check's id for a question.}
+        automation: {$ref: "#/components/schemas/OwningAutomation"}
         run_title: {type: string}
         step: {type: string}
         status: {$ref: "#/components/schemas/ApprovalStatus"}
-        kind: {enum: [step, tool_call, in_doubt]}
+        kind: {enum: [step, tool_call, in_doubt, question]}
         message: {type: string}
         action:
           type: object
@@ -1793,13 +2169,156 @@ components:
           required: [type]
           additionalProperties: true
           properties:
-            type: {enum: [http, action, shell, agent, each, set, gate, wait, fail]}
+            type: {enum: [http, action, shell, agent, each, set, gate, wait, fail, run]}
         approvers: {type: array, items: {type: string}}
         created_at: {$ref: "#/components/schemas/Time"}
         expires_at: {$ref: "#/components/schemas/OptionalTime"}
         decided_by: {$ref: "#/components/schemas/OptionalText"}
         decided_at: {$ref: "#/components/schemas/OptionalTime"}
         comment: {$ref: "#/components/schemas/OptionalText"}
+
+    Check:
+      type: object
+      required:
+        [id, automation, outcome, summary, findings, question, answer, done, run_id, reason,
+         cost_usd, created_at, ended_at]
+      properties:
+        id: {type: string, description: It also names its conversation under `/v1/runs`.}
+        automation: {type: string}
+        outcome: {enum: [running, quiet, acted, asked, failed]}
+        summary: {type: string}
+        findings: {description: "As the model gave them, usually a list of texts."}
+        question: {$ref: "#/components/schemas/OptionalText"}
+        answer: {anyOf: [{$ref: "#/components/schemas/ApprovalStatus"}, {type: "null"}]}
+        done: {type: boolean, description: It found `done_when` to be true.}
+        run_id: {$ref: "#/components/schemas/OptionalText", description: The run that it began.}
+        reason:
+          $ref: "#/components/schemas/OptionalText"
+          description: Why it failed, or why it began no run.
+        cost_usd: {$ref: "#/components/schemas/Dollars"}
+        created_at: {$ref: "#/components/schemas/Time"}
+        ended_at: {$ref: "#/components/schemas/OptionalTime"}
+    WatcherMessage:
+      allOf: [{$ref: "#/components/schemas/Check"}]
+      required: [text, author, busy, reply]
+      properties:
+        text: {type: string}
+        author: {type: string}
+        busy: {const: false}
+        reply: {$ref: "#/components/schemas/OptionalText"}
+    WatcherBusy:
+      type: object
+      required: [automation, busy, reply, run_id]
+      properties:
+        automation: {type: string}
+        busy: {const: true}
+        reply: {type: string, description: What it is busy with.}
+        run_id: {type: "null"}
+    Note:
+      type: object
+      required: [id, text, created_at]
+      properties:
+        id: {type: string}
+        text: {type: string}
+        created_at: {$ref: "#/components/schemas/Time"}
+
+    ThreadSettings:
+      type: object
+      properties:
+        title: {type: string, description: The first message by default.}
+        text: {$ref: "#/components/schemas/MessageText"}
+        shared: {type: boolean, default: false}
+        model: {type: string, default: default}
+        tools: {$ref: "#/components/schemas/Texts"}
+        sandbox: {$ref: "#/components/schemas/Sandbox"}
+        autonomy: {$ref: "#/components/schemas/Autonomy"}
+        guardrails: {type: array, items: {$ref: "#/components/schemas/Guardrail"}}
+        budget: {$ref: "#/components/schemas/Budget", description: For each reply; no `daily_usd`.}
+    ThreadFields:
+      type: object
+      properties:
+        title: {type: string}
+        shared: {type: boolean}
+        archived: {type: boolean}
+    Thread:
+      allOf: [{$ref: "#/components/schemas/ThreadFields"}]
+      required:
+        [id, title, automation, created_by, shared, archived, status, last_run_id, pull_requests,
+         cost_usd, cost_by_automation, created_at, updated_at]
+      properties:
+        id: {type: string}
+        automation: {$ref: "#/components/schemas/OptionalText", description: Which one made it.}
+        created_by: {type: string}
+        status: {enum: [idle, running]}
+        last_run_id: {$ref: "#/components/schemas/OptionalText"}
+        pull_requests: {type: array, items: {type: string}}
+        cost_usd: {$ref: "#/components/schemas/Dollars"}
+        cost_by_automation:
+          type: array
+          items:
+            type: object
+            required: [automation, cost_usd]
+            properties:
+              automation: {$ref: "#/components/schemas/OwningAutomation"}
+              cost_usd: {$ref: "#/components/schemas/Dollars"}
+        created_at: {$ref: "#/components/schemas/Time"}
+        updated_at: {$ref: "#/components/schemas/Time"}
+    NewThread:
+      allOf: [{$ref: "#/components/schemas/Thread"}]
+      required: [run_id, warnings]
+      properties:
+        run_id: {$ref: "#/components/schemas/OptionalText", description: The reply to `text`.}
+        warnings: {$ref: "#/components/schemas/Findings"}
+    ThreadMessage:
+      type: object
+      required: [role, author, text, run_id, created_at]
+      properties:
+        role: {enum: [user, assistant]}
+        author: {$ref: "#/components/schemas/OptionalText"}
+        text: {type: string}
+        run_id: {type: string}
+        created_at: {$ref: "#/components/schemas/Time"}
+
+    EventType:
+      enum:
+        [run.succeeded, run.failed, run.cancelled, approval.requested, approval.decided,
+         check.failed, automation.goal_met, budget.exhausted]
+    SubscriptionDefinition:
+      type: object
+      description: Has `url` and `signing_secret`, or a Slack `connector` and `channel`.
+      properties:
+        kind: {const: subscription}
+        name: {type: string}
+        events:
+          description: All by default.
+          anyOf:
+            - $ref: "#/components/schemas/EventType"
+            - {type: array, items: {$ref: "#/components/schemas/EventType"}}
+        automations: {$ref: "#/components/schemas/Texts", description: All by default.}
+        url: {type: string}
+        signing_secret: {$ref: "#/components/schemas/Credential"}
+        connector: {type: string}
+        channel: {type: string}
+    Subscription:
+      allOf:
+        - $ref: "#/components/schemas/SubscriptionDefinition"
+        - $ref: "#/components/schemas/Saved"
+    Dispatch:
+      type: object
+      required:
+        [id, type, status, attempts, last_status, error, created_at, last_attempt_at,
+         next_attempt_at, body]
+      properties:
+        id: {type: string}
+        type: {type: string, description: "The event's, or a method of Slack's API."}
+        status: {enum: [pending, delivered, failed]}
+        attempts: {type: integer}
+        last_status: {type: [integer, "null"], description: Of the receiver's last reply.}
+        error: {$ref: "#/components/schemas/OptionalText"}
+        created_at: {$ref: "#/components/schemas/Time"}
+        last_attempt_at: {$ref: "#/components/schemas/OptionalTime"}
+        next_attempt_at: {$ref: "#/components/schemas/OptionalTime"}
+        body: {type: object, description: "An event is `{type, timestamp, data}`."}
 
     FilterResult:
       type: object

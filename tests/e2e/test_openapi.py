@@ -7,9 +7,10 @@ from jsonschema import Draft202012Validator
 
 from makers import SECRET, hex_hmac
 from people import operations
-from support import PATIENCE, ROOT, eventually
+from support import PATIENCE, ROOT, eventually, hold
 from support.model import tool, use
 from support.steps import gate, read_step, write_step
+from watchers import ECHO, Slack, asleep, ended_check, finish
 
 WAIT = {"wait": f"{PATIENCE}s"}
 
@@ -105,6 +106,7 @@ def visit_resources(tour, model):
         },
     }
     definitions["connectors"] = shop(model.url, token="an-inline-token", signing_secret=SECRET)
+    definitions["subscriptions"] = {"events": "run.failed", "connector": "absent", "channel": "C1"}
     for kind, definition in definitions.items():
         route = f"/v1/{kind}/{{name}}"
         tour(201, "put", route, "one", body=definition, query={"dry_run": "true"})
@@ -230,6 +232,79 @@ def visit_events(tour, receiver):
     tour(200, "get", "/v1/runs/{id}", entry["run_id"])
 
 
+def visit_watchers(tour, model):
+    server, base = tour.server, "/v1/automations/{name}"
+    autopilot = {"tell_me_when": "it rains", "ask_me_before": "", "done_when": "it is dry"}
+    stimulus = {"type": "continuous", "autopilot": {**autopilot, "tools": ["shop"]}}
+    model.says(finish(notes=["Clouds"]))
+    tour(201, "put", base, "watch", body={"stimulus": stimulus, "steps": ECHO})
+    ended_check(server)
+    (note,) = tour(200, "get", f"{base}/notes", "watch")["items"]
+    tour(204, "delete", f"{base}/notes/{{id}}", "watch", note["id"])
+
+    text = {"text": "watch, is it raining?"}
+    for route, *names in [(f"{base}/messages", "watch"), ("/v1/chat",)]:
+        turn = hold(finish("act", findings=["Rain"]))
+        model.says(turn)
+        tour(202, "post", route, *names, body=text, query={"wait": "1ms"})
+        assert tour(200, "post", route, *names, body=text)["busy"]
+        turn.release()
+        asleep(server)
+        assert tour(200, "post", route, *names, body=text)["run_id"]
+    tour(200, "get", f"{base}/messages", "watch")
+
+    turn = hold(finish("ask", question="Close up?", done=True))
+    model.says(401, turn)
+    assert tour(200, "post", f"{base}/checks", "watch", query=WAIT)["reason"]
+    check = tour(202, "post", f"{base}/checks", "watch")["id"]
+    turn.release()
+    question = server.pending(check)["id"]
+    tour(409, "post", f"{base}/checks", "watch")
+    tour(200, "post", "/v1/approvals/{id}/approve", question)
+    eventually(lambda: server.automation("watch")["state"] == "goal_met")
+    tour(200, "get", base, "watch")
+    assert len(tour(200, "get", f"{base}/checks", "watch", query={"quiet": "true"})["items"]) == 3
+    for route in ("", "/transcript", "/stream"):
+        tour(200, "get", "/v1/runs/{id}" + route, check)
+
+
+def visit_threads(tour, model):
+    model.says(use(tool("shop__refund", {"order": 1})), "Done.")
+    settings = {"title": "Refunds", "tools": ["shop"], "budget": {"cost_usd": 3}, "shared": True}
+    made = tour(201, "post", "/v1/threads", body={"text": "Refund the last", **settings})
+    route = "/v1/threads/{id}"
+    tour(200, "post", "/v1/approvals/{id}/approve", tour.server.pending(made["run_id"])["id"])
+    tour(202, "post", f"{route}/messages", made["id"], body={"text": "Thanks"})
+    tour.server.finished(made["run_id"])
+    tour(200, "post", f"{route}/messages", made["id"], body={"text": "Bye"}, query=WAIT)
+    assert len(tour(200, "get", f"{route}/messages", made["id"])["items"]) == 6
+    tour(200, "patch", route, made["id"], body={"archived": True})
+    assert tour(200, "get", route, made["id"])["cost_by_automation"]
+    tour(200, "get", "/v1/threads", query={"automations": "true", "archived": "true"})
+    assert None in [row["automation"] for row in tour(200, "get", "/v1/usage")["by_automation"]]
+
+    yearly = {"type": "schedule", "cron": "0 9 29 2 *"}
+    for name, definition in {
+        "inner": {"stimulus": {**yearly, "thread": "continue"}},
+        "outer": {"stimulus": yearly, "thread": made["id"]},
+    }.items():
+        tour(201, "put", "/v1/automations/{name}", name, body={**definition, "prompt": "Go on"})
+    tour(204, "delete", route, made["id"])
+
+
+def visit_outgoing(tour, receiver):
+    route = "/v1/subscriptions/{name}"
+    pager = {"url": receiver.on("/pager", 500), "signing_secret": "whsec_" + "a" * 32}
+    tour(201, "put", route, "pager", body={**pager, "automations": ["watch"]})
+    tour.server.run("watch")
+    eventually(lambda: tour(200, "get", f"{route}/deliveries", "pager")["items"][0]["last_status"])
+
+    slack = {"type": "slack", "base_url": receiver.url, "signing_secret": SECRET}
+    tour(201, "put", "/v1/connectors/{name}", "slack", body=slack)
+    Slack(tour.server, receiver).mention("watch, hello", "U9")
+    eventually(lambda: tour(200, "get", "/v1/connectors/{name}/deliveries", "slack")["items"])
+
+
 def visit_library(tour):
     file = ("/v1/library/{path}", "notes/today.txt")
     tour(201, "put", *file, data=b"one")
@@ -276,6 +351,9 @@ def test_every_route_answers_as_the_document_says(server, receiver, model):
     visit_runs(tour, receiver)
     visit_tools(tour, receiver, model)
     visit_events(tour, receiver)
+    visit_watchers(tour, model)
+    visit_threads(tour, model)
+    visit_outgoing(tour, receiver)
     visit_library(tour)
     visit_people(tour)
     assert tour.visited == operations(tour.document)

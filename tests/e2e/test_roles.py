@@ -6,11 +6,13 @@ import re
 import pytest
 
 from people import add_member, add_workspace, operations
-from support import expect, problem
+from support import eventually, expect, problem
 from support.steps import failure_of, gate, output_of
+from watchers import finish, start_watcher
 
 # In every name and text of the first workspace, so that it shows if any of them gets out.
 MARK = "firsts"
+WATCHER = f"{MARK}-watch"
 RANKS = ["viewer", "member", "admin", "owner", "operator"]
 OPEN = {
     ("get", "/"),
@@ -26,12 +28,13 @@ RIGHTS = [
     ("operator", r"\w+ /v1/workspaces.*"),
     # A viewer reads no credentials, nor who holds them.
     ("member", r"get /v1/(automations/.*/webhook|secrets.*|keys|members.*)"),
-    ("admin", r"get /v1/audit"),
+    ("member", r"get /v1/subscriptions.*"),
+    ("admin", r"get /v1/(audit|connectors/.*/deliveries)"),
     ("viewer", r"get /v1/(automations|deliveries|runs|approvals|models|connectors|library)\b.*"),
-    ("viewer", r"get /v1/(me|workspace|usage)"),
+    ("viewer", r"get /v1/(me|workspace|usage|threads.*)"),
     ("viewer", r"\w+ /v1/(filters|schedules)/.*"),
-    ("member", r"\w+ /v1/(automations|deliveries|runs|approvals|library|keys)\b.*"),
-    ("admin", r"\w+ /v1/(models|connectors|secrets|members|workspace)\b.*"),
+    ("member", r"\w+ /v1/(automations|deliveries|runs|approvals|library|keys|threads|chat)\b.*"),
+    ("admin", r"\w+ /v1/(models|connectors|subscriptions|secrets|members|workspace)\b.*"),
 ]
 
 
@@ -43,7 +46,7 @@ def least_rank(method, route):
 class Estate:
     """A workspace with one of everything, and for each route a request that would succeed."""
 
-    def __init__(self, server, url):
+    def __init__(self, server, url, model):
         self.server = server
         hook = {"stimulus": {"type": "webhook"}, "steps": [gate(message=MARK)]}
         self.definitions = {
@@ -51,6 +54,7 @@ class Estate:
             "models": {"base_url": url, "model": "m", "price": {"input": 1, "output": 1}},
             "connectors": {"type": "slack", "base_url": url, "signing_secret": "for-events"},
             "secrets": {"value": "a-secret-value", "shared": True},
+            "subscriptions": {"events": ["check.failed"], "connector": MARK, "channel": MARK},
         }
         for kind, definition in self.definitions.items():
             server.save(MARK, kind, **definition)
@@ -69,6 +73,17 @@ class Estate:
         self.member = add_member(server, "viewer", f"{MARK}@example.com").view["id"]
         self.key = expect(server.post("/v1/keys", {"member_id": self.member}), 201)["id"]
 
+        model.save_to(server, f"{MARK}-free", price={"input": 0, "output": 0})
+        model.says(MARK, finish(summary=MARK, notes=[MARK]))
+        thread = {"text": MARK, "shared": True, "model": f"{MARK}-free"}
+        thread = expect(server.post("/v1/threads", thread), 201)
+        self.thread = thread["id"]
+        server.finished(thread["run_id"])
+        eventually(lambda: server.read(f"/v1/threads/{self.thread}")["status"] == "idle")
+        self.check = start_watcher(server, WATCHER, model=f"{MARK}-free", tools=[])["id"]
+        self.note = server.items(f"/v1/automations/{WATCHER}/notes")[0]["id"]
+        model.says(finish(summary=MARK))
+
     def names_for(self, route):
         ids = {
             "/v1/runs/{id}/cancel": [self.runs[2]],
@@ -76,6 +91,10 @@ class Estate:
             "/v1/runs/": [self.ended],
             "/v1/approvals/{id}/reject": [self.approvals[1]],
             "/v1/approvals/": [self.approvals[0]],
+            "/v1/automations/{name}/checks": [WATCHER],
+            "/v1/automations/{name}/messages": [WATCHER],
+            "/v1/automations/{name}/notes": [WATCHER, self.note],
+            "/v1/threads/": [self.thread],
             "/v1/deliveries/": [self.delivery],
             "/v1/members/": [self.member],
             "/v1/keys/": [self.key],
@@ -89,6 +108,10 @@ class Estate:
         bodies = {
             "/v1/runs/cancel": {"automation": MARK},
             "/v1/runs/retry": {"automation": MARK},
+            "/v1/automations/{name}/messages": {"text": "Hello"},
+            "/v1/chat": {"text": f"{WATCHER}, hello"},
+            "/v1/threads/{id}": {"title": "Renamed"},
+            "/v1/threads/{id}/messages": {"text": "Hello"},
             "/v1/members": {"email": "new@example.com"},
             "/v1/members/{id}": {"name": "Renamed"},
             "/v1/workspace": {"monthly_usd": 100},
@@ -102,7 +125,7 @@ class Estate:
     def routes(self):
         """Every route that takes a key: first those that read, and last those that delete."""
         found = operations(self.server.read("/openapi.json")) - OPEN
-        assert len(found) > 60
+        assert len(found) > 80
         order = ["get", "post", "patch", "put", "delete"]
         return sorted(found, key=lambda one: (order.index(one[0]), one[1]))
 
@@ -124,8 +147,8 @@ class Estate:
 
 
 @pytest.fixture
-def estate(server, receiver):
-    return Estate(server, receiver.url)
+def estate(server, receiver, model):
+    return Estate(server, receiver.url, model)
 
 
 @pytest.mark.parametrize("rank", RANKS)
@@ -140,7 +163,9 @@ def test_a_role_has_exactly_its_rights(server, estate, rank):
     assert estate.state() == before
 
     if rank == "member":
-        # Someone else's key is not theirs to revoke.
+        # Someone else's key is not theirs to revoke, nor their thread to delete.
+        problem(caller.delete(f"/v1/threads/{estate.thread}"), 403)
+        estate.thread = expect(caller.post("/v1/threads"), 201)["id"]
         problem(caller.delete(f"/v1/keys/{estate.key}"), 403)
         estate.key = expect(caller.post("/v1/keys"), 201)["id"]
     for method, route in allowed:
@@ -197,6 +222,8 @@ def test_another_workspaces_owner_sees_and_changes_nothing(server, estate):
         f"/v1/runs?automation={MARK}",
         f"/v1/runs/{estate.runs[0]}?wait=1s",
         f"/v1/approvals?run={estate.runs[0]}",
+        f"/v1/runs/{estate.check}",
+        f"/v1/runs/{estate.check}/transcript",
         f"/v1/approvals?automation={MARK}-job",
     ):
         problem(stranger.get(path), 404)
