@@ -10,5 +10,7 @@ reeve::launcher& reeve::testing::shared_launcher() {
 
 int main(int count, char** arguments) {
   reeve::testing::shared_launcher();
+  if (count == 2 && std::string_view{arguments[1]} == "--be-a-server")
+    reeve::testing::be_an_interrupted_server();
   return Catch::Session{}.run(count, arguments);
 }

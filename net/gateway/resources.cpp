@@ -31,9 +31,9 @@ save_request subscription_to_save(const api_call& call,
         {"connector", "notices go through a connector of type slack, and this is none"});
   else if (through != nullptr && !through->connector->signing_secret.given() &&
            read.definition.asks_people())
-    save.warnings.push_back(
-        {"connector", "the buttons of an approval do nothing until the connector has a "
-                      "`signing_secret`, and Slack has its `events_url`"});
+    save.warnings.push_back({"connector",
+                             "the buttons of an approval do nothing until the connector has a "
+                             "`signing_secret`, and Slack has its `events_url`"});
   return save;
 }
 

@@ -19,8 +19,9 @@ namespace {
 /// Points into the encoded order: the directory, then words marked `c` or `e`, each ended by NUL.
 struct program {
   explicit program(std::string& encoded) : directory(encoded.data()) {
-    for (auto at = encoded.find('\0') + 1; at < encoded.size(); at = encoded.find('\0', at) + 1)
-      (encoded[at] == 'c' ? command : environment).push_back(&encoded[at + 1]);
+    for (std::size_t at = 1; at < encoded.size(); ++at)
+      if (encoded[at - 1] == '\0')
+        (encoded[at] == 'c' ? command : environment).push_back(&encoded[at + 1]);
     command.push_back(nullptr);
     environment.push_back(nullptr);
   }

@@ -112,7 +112,7 @@ struct agent_progress {
   std::uint64_t counted_tokens = 0;
   std::uint32_t counted_messages = 0;
   std::string speaker;                   ///< Whose `verbatim` turns these are.
-  std::vector<std::string> failed_calls; ///< Digests, since a call last changed anything.
+  std::vector<std::string> failed_calls; ///< Each a digest and a turn, since the last write.
   std::optional<run_error> failure;      ///< Ends the step once its calls have.
 
   static auto fields(auto& self) {

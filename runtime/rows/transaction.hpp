@@ -43,7 +43,8 @@ public:
 
   template <class Record>
   void put(std::string key, const Record& record, instant expires_at = never) {
-    put_bytes(std::move(key), encode(record), expires_at);
+    std::string bytes = encode(record);
+    put_bytes(std::move(key), std::move(bytes), expires_at);
   }
   void put_bytes(std::string key, std::string value, instant expires_at = never);
   void erase(std::string key);

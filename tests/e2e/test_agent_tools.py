@@ -19,6 +19,7 @@ from support.mcp import StdioServer, connect, reference_command
 from support.model import APIS, answer, tool, use
 from support.steps import QUICK_RETRY, failure_of, output_of
 
+OWN_TOOLS = ["other_thread_control", "report_failure"]
 every_api = pytest.mark.parametrize("api", APIS)
 
 
@@ -45,7 +46,7 @@ def test_an_agent_reads_writes_and_answers(server, receiver, model):
 
     assert output_of(run) == "All done."
     first, _, last = model.requests()
-    assert first.tools == ["shop__get_order", "shop__add_note", "shop__refund", "report_failure"]
+    assert first.tools == ["shop__get_order", "shop__add_note", "shop__refund", *OWN_TOOLS]
     assert first.schemas["shop__get_order"]["required"] == ["id"]
     assert [result.text for result in last.results] == ['{"total":12}', '{"ok":true}']
     assert [call.json for call in receiver.calls("/notes")] == [{"text": "12 €"}]
@@ -68,7 +69,7 @@ def test_only_granted_tools_are_offered_or_run(server, receiver, model):
     model.says(use(add_note()), "Sorry.")
 
     output_of(server.run_steps([agent(["shop.get_order", "shop.get_order"])]))
-    assert model.requests()[0].tools == ["shop__get_order", "report_failure"]
+    assert model.requests()[0].tools == ["shop__get_order", *OWN_TOOLS]
     assert 'no tool "shop__add_note"' in last_results(model)[0].text
 
     model.says(use(add_note()), "Sorry.")
@@ -275,7 +276,7 @@ def test_mcp_tools_get_distinct_legal_names_and_rules_see_the_originals(server, 
     names = ["a.b", "a_b", "a/b", "x" * 69 + "1", "x" * 69 + "2"]
     stdio = StdioServer(tmp_path)
     connect(server, command=stdio.command("odd_names"))
-    model.says(lambda request: use(*map(tool, request.tools[:-1])), "Done.")
+    model.says(lambda request: use(*map(tool, request.tools[: -len(OWN_TOOLS)])), "Done.")
     rules = [{"rule": "No slashes", "match": 'tool == "a/b"'}]
 
     run = server.run_steps([agent(["tools"])], guardrails=rules)

@@ -105,18 +105,9 @@ TEST_CASE("a tree dies with its keeper", "[launcher]") {
   CHECK(std::chrono::steady_clock::now() - began < std::chrono::seconds{10});
 }
 
-// The next test runs this one in a process of its own, as the server.
-TEST_CASE("a server that is interrupted, then killed", "[.]") {
-  std::signal(SIGINT, SIG_IGN);
-  kill(0, SIGINT);
-  const auto tree =
-      testing::shared_launcher().launch({{"sh", "-c", stray + "sleep 60"}, {}, "/", {0, 1, 2}}, {});
-  pause();
-}
-
 TEST_CASE("the launcher outlasts Ctrl-C, and nothing outlasts a killed server", "[launcher]") {
   // The outer shell stays, so that its own keeper does not do the work.
-  script run{R"(setsid sh -c 'echo $$; exec "$SELF" "*then killed" -o /dev/null' &
+  script run{R"(setsid sh -c 'echo $$; exec "$SELF" --be-a-server' &
                 exec sleep 60 >&- 2>&-)",
              {{"SELF", std::filesystem::read_symlink("/proc/self/exe")}}};
   const int server = std::stoi(run.line());
@@ -128,4 +119,13 @@ TEST_CASE("the launcher outlasts Ctrl-C, and nothing outlasts a killed server", 
 }
 
 } // namespace
+
+void testing::be_an_interrupted_server() {
+  std::signal(SIGINT, SIG_IGN);
+  kill(0, SIGINT);
+  const auto tree =
+      shared_launcher().launch({{"sh", "-c", stray + "sleep 60"}, {}, "/", {0, 1, 2}}, {});
+  pause();
+}
+
 } // namespace reeve

@@ -139,6 +139,11 @@ void world::carry_out(const effect& what, const write_batch& batch) {
   if (const auto* start = std::get_if<effects::start_call>(&what)) {
     calls.push_back({start->run, start->token, start->allowed.request(), now});
     in_flight.push_back(calls.back());
+  } else if (const auto* out = std::get_if<effects::start_dispatch>(&what)) {
+    dispatches.emplace_back(now, std::get<http_request>(out->allowed.request()));
+    mailbox_.emplace_back(
+        courier_message{static_cast<shard_id>(out->key.front()),
+                        dispatch_finished{out->key, http_response{dispatch_status}}});
   } else if (const auto* abort = std::get_if<effects::abort_calls>(&what)) {
     abort_calls(abort->run);
   } else if (const auto* deliver = std::get_if<effects::deliver>(&what)) {
@@ -191,6 +196,11 @@ void world::pass(duration span) {
   now = until;
 }
 
+void world::pass_until_call(instant until) {
+  while (in_flight.empty() && now < until)
+    pass(std::clamp(next_timer().value_or(notice{until}).due, now, until) - now);
+}
+
 void world::resume_runs(run_status status) {
   for (shard_id shard = 0; shard < shard_count; ++shard) {
     const auto prefix = keys::index::of(status).prefix(shard, workspace);
@@ -233,6 +243,10 @@ answer world::tell(workspace_command command) {
   return send(workspace_message{workspace, std::move(command), {owner_}});
 }
 
+answer world::tell_watcher(const std::string& automation, watcher_command command) {
+  return send(watcher_message{automation_named(automation).id, std::move(command), {owner_}});
+}
+
 answer world::set_up_workspace(std::string_view yaml) {
   return tell(change_settings{parsed(yaml).value.as_object()});
 }
@@ -252,6 +266,12 @@ answer world::save_model(const std::string& name, std::string_view yaml) {
 answer world::save_connector(const std::string& name, std::string_view yaml) {
   return tell(save_resource{resource_kind::connector,
                             to_save(name, checked_or_throw(read_connector(parsed(yaml), name)))});
+}
+
+answer world::save_subscription(const std::string& name, std::string_view yaml) {
+  return tell(
+      save_resource{resource_kind::subscription,
+                    to_save(name, checked_or_throw(read_subscription(parsed(yaml), name)))});
 }
 
 answer world::save_secret(const std::string& name, std::string value) {
@@ -349,7 +369,7 @@ std::size_t world::count_rows(keys::family which) {
 }
 
 std::vector<approval_id> world::pending_approvals(const run_id& run) {
-  const auto pending = list_approvals(rows, list_scope{workspace, run.automation},
+  const auto pending = list_approvals(rows, list_scope{workspace, run.owner()},
                                       approval_status::pending, {everything});
   std::vector<approval_id> ids;
   for (const auto& text : column(oldest_first(pending), "/id"))

@@ -42,8 +42,10 @@ public:
   const workspace_id workspace = first_workspace_named("default");
   memory_rows rows;
   instant now; ///< Starts on Monday 2027-01-04 at 09:00 UTC. Assigning to it steps the clock.
-  std::deque<outgoing_call> in_flight; ///< Oldest first.
-  std::vector<outgoing_call> calls;    ///< Every call that ever left.
+  std::deque<outgoing_call> in_flight;                      ///< Oldest first.
+  std::vector<outgoing_call> calls;                         ///< Every call that ever left.
+  std::vector<std::pair<instant, http_request>> dispatches; ///< Every attempt at an outgoing event.
+  int dispatch_status = 200; ///< What their receiver answers, at once.
 
   /// If set, letters wait in `mail` until `deliver_letter` picks them.
   bool holds_mail = false;
@@ -54,6 +56,8 @@ public:
   void deliver_letter(std::size_t index = 0);
   /// Moves the clock on, firing each timer at its time.
   void pass(duration span);
+  /// The same up to `until`, but it stops as soon as a call is in flight.
+  void pass_until_call(instant until);
   /// Kills the node after that many more decisions: the last is durable, but has no effects.
   void halt_after(std::size_t decisions) { decisions_left_ = decisions; }
   [[nodiscard]] bool halted() const { return decisions_left_ == std::size_t{0}; }
@@ -65,11 +69,13 @@ public:
               std::optional<idempotency_claim> claim = {});
   answer tell(const run_id& run, run_command command);
   answer tell(workspace_command command);
+  answer tell_watcher(const std::string& automation, watcher_command command);
   answer set_up_workspace(std::string_view yaml);
 
   answer save(const std::string& automation, std::string_view yaml);
   answer save_model(const std::string& name, std::string_view yaml);
   answer save_connector(const std::string& name, std::string_view yaml);
+  answer save_subscription(const std::string& name, std::string_view yaml);
   answer save_secret(const std::string& name, std::string value);
   answer try_start(const std::string& automation, std::string_view body = "{}",
                    std::optional<idempotency_claim> claim = {});
@@ -91,6 +97,7 @@ public:
   json::array deliveries(const std::string& automation);
   json::array approvals(const run_id& run);
   json::array transcript(const run_id& run);
+  automation_record automation_named(const std::string& name);
   json::value usage();
   /// How many rows of that family there are, in all shards.
   std::size_t count_rows(keys::family which);
@@ -106,7 +113,6 @@ private:
   void post(const letter& sent);
   void resume_runs(run_status status);
   std::optional<notice> next_timer();
-  automation_record automation_named(const std::string& name);
 
   reads mode_;
   node_context node_;

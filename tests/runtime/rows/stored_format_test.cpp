@@ -4,7 +4,10 @@
 #include "runtime/base/digest.hpp"
 #include "runtime/calls/call.hpp"
 #include "runtime/records/automation.hpp"
+#include "runtime/records/dispatch.hpp"
 #include "runtime/records/keys.hpp"
+#include "runtime/records/thread.hpp"
+#include "runtime/records/watcher.hpp"
 #include "runtime/rows/codec.hpp"
 
 #include <catch2/catch.hpp>
@@ -30,7 +33,7 @@ void check_bytes(const std::string& name, const std::string& bytes) {
 }
 
 template <class Record>
-void check_record(const std::string& name, const Record& record) {
+void check_row(const std::string& name, const Record& record) {
   const auto bytes = encode(record);
   check_bytes(name, bytes);
   CHECK(encode(decode<Record>(bytes)) == bytes);
@@ -61,22 +64,28 @@ instant at(std::int64_t microseconds) {
 constexpr auto workspace = workspace_id{0x0a0b0c0d00000001};
 constexpr auto automation = automation_id{0x0102034500000002};
 const run_id run{.stamp = at(0x1122), .automation = automation};
-const trigger_facts trigger{
-    .type = trigger_type::webhook, .time = at(1), .event = "e", .sender_id = "s"};
+const trigger_facts trigger{.type = trigger_type::webhook,
+                            .time = at(1),
+                            .event = "e",
+                            .sender_id = "s",
+                            .is_second_hand = true};
+const thread_id thread{.stamp = at(0x5566), .automation = automation};
 const lane_ticket ticket{.lane = "l", .number = 2};
 const run_error error{.cause = error_cause::timeout, .message = "m", .step = "s"};
 const approval_decision decision{
     .status = approval_status::rejected, .decided_by = "d", .decided_at = at(1), .comment = "c"};
-const notice timer{
-    .due = at(0x3344),
-    .kind = notice_kind::run_reported,
-    .subject = run,
-    .topic = "t",
-    .report =
-        run_report{
-            .status = run_status::failed, .new_cost = 1, .ticket = ticket, .rehearsal = true},
-    .trust = trust_report{
-        .what = trust_report::event::blocked, .harm = action_class::payment, .version = 3}};
+const notice timer{.due = at(0x3344),
+                   .kind = notice_kind::run_reported,
+                   .subject = run,
+                   .topic = "t",
+                   .report = run_report{.status = run_status::failed,
+                                        .new_cost = 1,
+                                        .ticket = ticket,
+                                        .rehearsal = true},
+                   .trust = trust_report{.what = trust_report::event::blocked,
+                                         .harm = action_class::payment,
+                                         .version = 3},
+                   .act = act_report{.run = run, .reason = "r"}};
 const usage_record used{.cost = 1, .calls = 2, .input_tokens = 3, .output_tokens = 4};
 const letter bill{.kind = letter_kind::settle,
                   .workspace = workspace,
@@ -88,7 +97,11 @@ const letter bill{.kind = letter_kind::settle,
                   .daily_cap = 5,
                   .model = "m",
                   .used = used,
-                  .refusal = error};
+                  .refusal = error,
+                  .thread = thread,
+                  .text = "t",
+                  .entry = 6,
+                  .has_directory = true};
 
 } // namespace
 
@@ -104,78 +117,78 @@ TEST_CASE("a workspace's records keep their bytes") {
                           .slack_user_id = "s"};
   const saved_definition saved{
       .version = 1, .saved_at = at(2), .saved_by = who, .resolved = "r", .sealed_credentials = "c"};
-  check_record("workspace", workspace_record{.name = "n",
-                                             .created_at = at(1),
-                                             .settings = "s",
-                                             .credit_limit = 2,
-                                             .out_of_credit = true,
-                                             .members_made = 3,
-                                             .keys_made = 4,
-                                             .installed_key_hash = "h"});
-  check_record("member", who);
-  check_record("api_key",
-               api_key_record{.member = 1, .hash = "h", .created_at = at(2), .name = "n"});
-  check_record(
+  check_row("workspace", workspace_record{.name = "n",
+                                          .created_at = at(1),
+                                          .settings = "s",
+                                          .credit_limit = 2,
+                                          .out_of_credit = true,
+                                          .members_made = 3,
+                                          .keys_made = 4,
+                                          .installed_key_hash = "h"});
+  check_row("member", who);
+  check_row("api_key", api_key_record{.member = 1, .hash = "h", .created_at = at(2), .name = "n"});
+  check_row(
       "audit",
       audit_record{
           .time = at(1), .member = 3, .email = "e", .action = "a", .subject = "s", .details = "d"});
-  check_record("seats", std::vector{seat_claim{.home = home_id{1}, .until = at(2)}});
-  check_record("pot", pot_record{.spent = 1, .reserved = 2});
-  check_record("reservation", reservation_record{.amount = 1, .made_at = at(2)});
-  check_record("usage", used);
-  check_record("letter", bill);
-  check_record("version", saved);
-  check_record("resource", resource_record{.kind = resource_kind::secret,
-                                           .name = "n",
-                                           .created_at = at(1),
-                                           .current = saved});
-  check_record(
+  check_row("seats", std::vector{seat_claim{.home = home_id{1}, .until = at(2)}});
+  check_row("pot", pot_record{.spent = 1, .reserved = 2});
+  check_row("reservation", reservation_record{.amount = 1, .made_at = at(2)});
+  check_row("usage", used);
+  check_row("letter", bill);
+  check_row("version", saved);
+  check_row("resource",
+            resource_record{
+                .kind = resource_kind::secret, .name = "n", .created_at = at(1), .current = saved});
+  check_row(
       "idempotency",
       idempotency_record{
           .expires_at = at(1), .request_hash = "h", .status = 202, .run = run, .sealed_body = "b"});
 }
 
 TEST_CASE("an automation's records keep their bytes") {
-  check_record("home", std::uint32_t{2});
-  check_record("automation_name", automation);
-  check_record("automation", automation_record{.id = automation,
-                                               .workspace = workspace,
-                                               .name = "n",
-                                               .version = 3,
-                                               .state = automation_state::paused,
-                                               .created_at = at(4),
-                                               .creator = 5,
-                                               .creator_email = "e",
-                                               .sealed_token = "t",
-                                               .sealed_url_secret = "u"});
-  check_record("activity",
-               activity_record{.last_stamp = at(1),
-                               .last_run = at(2),
-                               .cost = 3,
-                               .days = {{.day = at(4), .runs = 5, .succeeded = 6, .failed = 7}},
-                               .queued = 8,
-                               .next_tick = at(9),
-                               .last_slot = at(10),
-                               .next_retention_sweep = never,
-                               .body_second = at(11),
-                               .bodies_kept = 12});
-  check_record("delivery", delivery_record{.trigger = trigger,
-                                           .outcome = delivery_outcome::duplicate,
-                                           .reason = "r",
-                                           .run = run,
-                                           .body_kept = true,
-                                           .is_replay = false});
-  check_record("seen", seen_record{.delivery_stamp = at(1), .run = run});
-  check_record(
-      "lane", lane_record{.active = 1, .waiting = 2, .called = 3, .issued = 4, .holders = {at(5)}});
-  check_record("queue_place", run.stamp);
-  check_record(
+  check_row("home", std::uint32_t{2});
+  check_row("automation_name", automation);
+  check_row("automation", automation_record{.id = automation,
+                                            .workspace = workspace,
+                                            .name = "n",
+                                            .version = 3,
+                                            .state = automation_state::paused,
+                                            .created_at = at(4),
+                                            .creator = 5,
+                                            .creator_email = "e",
+                                            .sealed_token = "t",
+                                            .sealed_url_secret = "u",
+                                            .is_private = true});
+  check_row("activity",
+            activity_record{.last_stamp = at(1),
+                            .last_run = at(2),
+                            .cost = 3,
+                            .days = {{.day = at(4), .runs = 5, .succeeded = 6, .failed = 7}},
+                            .queued = 8,
+                            .next_tick = at(9),
+                            .last_slot = at(10),
+                            .next_retention_sweep = never,
+                            .body_second = at(11),
+                            .bodies_kept = 12,
+                            .watching_since = at(13)});
+  check_row("delivery", delivery_record{.trigger = trigger,
+                                        .outcome = delivery_outcome::duplicate,
+                                        .reason = "r",
+                                        .run = run,
+                                        .body_kept = true,
+                                        .is_replay = false});
+  check_row("seen", seen_record{.delivery_stamp = at(1), .run = run});
+  check_row("lane",
+            lane_record{.active = 1, .waiting = 2, .called = 3, .issued = 4, .holders = {at(5)}});
+  check_row("queue_place", run.stamp);
+  check_row(
       "burst",
       burst_record{.ends_at = at(1), .delivery_stamp = at(2), .count = 3, .trigger = trigger});
-  check_record("timer", timer);
-  check_record("trust", trust_record{.classes = {{.approved = 1, .rejected = 2, .blocked = 3}},
-                                     .streak = 4,
-                                     .since_version = 5});
+  check_row("timer", timer);
+  check_row("trust", trust_record{.classes = {{.approved = 1, .rejected = 2, .blocked = 3}},
+                                  .streak = 4,
+                                  .since_version = 5});
 }
 
 TEST_CASE("a run's header keeps its bytes") {
@@ -239,8 +252,8 @@ TEST_CASE("a run's header keeps its bytes") {
                      .step = progress,
                      .tool =
                          tool_place{.result_message = 2, .result_bytes = 3, .in_sandbox = true}};
-  check_record("cursor", place);
-  check_record(
+  check_row("cursor", place);
+  check_row(
       "run",
       run_record{.id = run,
                  .workspace = workspace,
@@ -269,21 +282,23 @@ TEST_CASE("a run's header keeps its bytes") {
                  .failing = true,
                  .overbilled = false,
                  .rehearsal = true,
-                 .sandbox_of = run});
+                 .sandbox_of = run,
+                 .thread =
+                     thread_seat{.id = thread, .entry = 2, .continues = true, .messages_sent = 3}});
 }
 
 TEST_CASE("a run's parts keep their bytes") {
-  check_record("payload",
-               payload_record{.body = {.content_type = "t", .content_encoding = "e", .bytes = "b"},
-                              .headers = "h"});
-  check_record("approval", approval_record{.kind = approval_kind::in_doubt,
-                                           .step = "s",
-                                           .message = "m",
-                                           .action = "a",
-                                           .approvers = {"p"},
-                                           .expires_at = at(1),
-                                           .decision = decision,
-                                           .harm = action_class::write});
+  check_row("payload",
+            payload_record{.body = {.content_type = "t", .content_encoding = "e", .bytes = "b"},
+                           .headers = "h"});
+  check_row("approval", approval_record{.kind = approval_kind::in_doubt,
+                                        .step = "s",
+                                        .message = "m",
+                                        .action = "a",
+                                        .approvers = {"p"},
+                                        .expires_at = at(1),
+                                        .decision = decision,
+                                        .harm = action_class::write});
   step_record step{.status = step_status::failed,
                    .attempts = 1,
                    .output = "o",
@@ -298,37 +313,98 @@ TEST_CASE("a run's parts keep their bytes") {
                    .items_digest = "d",
                    .reason = "r",
                    .withheld = true};
-  check_record("step.passed", step);
+  check_row("step.passed", step);
   step.wrote = true;
-  check_record("step.wrote", step);
-  check_record("item_result", item_result{.output = "o", .failed_step = "f", .error = "e"});
-  check_record(
+  check_row("step.wrote", step);
+  check_row("item_result", item_result{.output = "o", .failed_step = "f", .error = "e"});
+  check_row(
       "transcript",
       transcript_chunk{.time = at(1), .entries = {{.type = "t", .step = "s", .details = "d"}}});
-  check_record("event_inbox", event_inbox{.received = 1, .unread = {2, 3}});
-  check_record("message", chat_message{.role = "r",
-                                       .text = "t",
-                                       .calls = {{.id = "i", .name = "n", .arguments = "a"}},
-                                       .verbatim = "v",
-                                       .call_id = "c",
-                                       .is_error = true});
-  check_record("offers",
-               std::vector{offered_tool{.offer = {.name = "n", .description = "d", .schema = "s"},
-                                        .connector = "c",
-                                        .tool = "t"}});
-  check_record(
-      "picked_call",
-      picked_call{.id = "i", .name = "n", .connector = "c", .tool = "t", .arguments = "a"});
-  check_record("listing", listing_record{.connector_saved_at = at(1), .tools = "t"});
-  check_record("items", std::vector<std::string>{"1", "2"});
-  check_record("page_or_event", std::string{"[]"});
-  check_record("retried_as", run);
+  check_row("event_inbox", event_inbox{.received = 1, .unread = {2, 3}});
+  check_row("message", chat_message{.role = "r",
+                                    .text = "t",
+                                    .calls = {{.id = "i", .name = "n", .arguments = "a"}},
+                                    .verbatim = "v",
+                                    .call_id = "c",
+                                    .is_error = true});
+  check_row("offers",
+            std::vector{offered_tool{.offer = {.name = "n", .description = "d", .schema = "s"},
+                                     .connector = "c",
+                                     .tool = "t",
+                                     .is_withheld = true}});
+  check_row("picked_call",
+            picked_call{.id = "i", .name = "n", .connector = "c", .tool = "t", .arguments = "a"});
+  check_row("listing", listing_record{.connector_saved_at = at(1), .tools = "t"});
+  check_row("items", std::vector<std::string>{"1", "2"});
+  check_row("page_or_event", std::string{"[]"});
+  check_row("retried_as", run);
+}
+
+TEST_CASE("watchers, threads and outgoing events keep their bytes") {
+  check_row("watcher", watcher_record{.activation = at(1),
+                                      .wanted_at = at(2),
+                                      .next_check = at(3),
+                                      .last_stamp = at(4),
+                                      .open_check = at(5),
+                                      .last_check = at(6),
+                                      .last_question = at(7),
+                                      .last_run = run,
+                                      .today = {.day = at(8), .count = 9},
+                                      .failures = 10,
+                                      .cost = 11,
+                                      .quiet_days = {{.day = at(12), .count = 13}}});
+  check_row(
+      "notebook",
+      notebook_record{.written = 1, .notes = {{.number = 3, .written_at = at(4), .text = "t"}}});
+  const chat_line line{.text = "t",
+                       .author = "a",
+                       .origin = chat_origin{.connector = "c", .channel = "h", .thread = "r"}};
+  check_row("check", check_record{.by_hand = true,
+                                  .message = line,
+                                  .decided = check_outcome::asked,
+                                  .ended_at = at(2),
+                                  .summary = "s",
+                                  .findings = "f",
+                                  .question = "q",
+                                  .answer = approval_status::expired,
+                                  .done = true,
+                                  .run = run,
+                                  .reason = "r",
+                                  .cost = 4});
+  check_row("chat_listing", chat_listing{.name = "n", .title = "t"});
+  check_row("thread", thread_record{.id = thread,
+                                    .title = "t",
+                                    .updated_at = at(1),
+                                    .entries = 3,
+                                    .last_run = run,
+                                    .is_held = true,
+                                    .waiting = {{.run = run, .letter = 4}},
+                                    .last_own_work = std::nullopt,
+                                    .archived = false,
+                                    .has_directory = true,
+                                    .pull_requests = {"p"},
+                                    .costs = {{.automation = "a", .cost = 5}}});
+  check_row("exchange",
+            exchange_record{.prompt = "p", .author = "a", .answered_at = at(1), .answer = "n"});
+  check_row("dispatch", dispatch_record{.type = "t",
+                                        .body = "b",
+                                        .status = dispatch_status::failed,
+                                        .attempts = 3,
+                                        .times_put_off = 4,
+                                        .next_attempt = at(5),
+                                        .epoch = 6,
+                                        .last_attempt = at(7),
+                                        .last_status = 8,
+                                        .last_error = "e"});
+  check_row("receiver_load", receiver_load{.epoch = 1, .open = 2});
 }
 
 TEST_CASE("stored enums keep their order") {
   check_names<member_role>("viewer member admin owner");
-  check_names<resource_kind>("model secret connector");
-  check_names<automation_state>("active paused deleted");
+  check_names<resource_kind>("model secret connector subscription");
+  check_names<automation_state>("active paused deleted goal_met");
+  check_names<check_outcome>("running quiet acted asked failed");
+  check_names<dispatch_status>("pending delivered failed");
   check_names<delivery_outcome>(
       "started filtered duplicate paused bad_signature bad_body skipped debounced");
   check_names<trigger_type>("on_demand webhook schedule continuous event");
@@ -341,16 +417,18 @@ TEST_CASE("stored enums keep their order") {
   check_names<step_status>(
       "running awaiting_approval waiting succeeded failed skipped cancelled carried_over");
   check_names<approval_status>("pending approved rejected expired cancelled");
-  check_names<approval_kind>("step in_doubt tool_call");
+  check_names<approval_kind>("step in_doubt tool_call question");
   check_order({step_phase::ready, step_phase::awaiting_approval, step_phase::calling,
                step_phase::backing_off, step_phase::sleeping, step_phase::awaiting_event,
-               step_phase::looping, step_phase::reserving, step_phase::in_line});
+               step_phase::looping, step_phase::reserving, step_phase::in_line,
+               step_phase::entering, step_phase::awaiting_thread});
   check_order({action_class::read, action_class::sandbox, action_class::write,
                action_class::destructive, action_class::payment});
   check_order(
       {call_purpose::action, call_purpose::model, call_purpose::judge, call_purpose::listing});
   check_order({letter_kind::reserve, letter_kind::settle, letter_kind::granted,
-               letter_kind::held_back, letter_kind::refused});
+               letter_kind::held_back, letter_kind::refused, letter_kind::enter, letter_kind::leave,
+               letter_kind::link_pull_request, letter_kind::archive, letter_kind::message});
   check_order(
       {trust_report::event::approved, trust_report::event::rejected, trust_report::event::blocked});
   using ledger = money_hold::ledger_state;
@@ -358,7 +436,9 @@ TEST_CASE("stored enums keep their order") {
   check_order({notice_kind::wake_run, notice_kind::admit_run, notice_kind::cancel_run,
                notice_kind::tick, notice_kind::burst_ended, notice_kind::run_reported,
                notice_kind::drain_lane, notice_kind::sweep_expired_runs, notice_kind::sweep_deleted,
-               notice_kind::trust_reported});
+               notice_kind::trust_reported, notice_kind::wake_watcher, notice_kind::check_reported,
+               notice_kind::check_decided, notice_kind::check_carried_out,
+               notice_kind::forget_check, notice_kind::dispatch_due});
 }
 
 TEST_CASE("keys keep their bytes") {
@@ -380,6 +460,16 @@ TEST_CASE("keys keep their bytes") {
       {"outbox", keys::outbox(bill)},
       {"received", keys::received(bill)},
       {"trust", keys::trust(automation)},
+      {"thread", keys::thread(thread)},
+      {"thread_entry", keys::thread_entry(thread, 3)},
+      {"threads", index::of_threads(true).prefix(5, workspace)},
+      {"watcher", keys::watcher(automation)},
+      {"notebook", keys::notebook(automation)},
+      {"check", keys::check({run.stamp, series_of(automation, run_role::check)})},
+      {"run_of_check", keys::run({run.stamp, series_of(automation, run_role::check)})},
+      {"run_of_reply", keys::run({run.stamp, series_of(automation, run_role::reply)})},
+      {"dispatches", keys::receiver{workspace, resource_kind::subscription, "s"}.prefix(
+                         5, keys::family::dispatch)},
       {"home", keys::home(home_of(automation))},
       {"automation_name", keys::automation_name(workspace, "n")},
       {"automation", keys::automation(automation)},
@@ -410,10 +500,10 @@ TEST_CASE("keys keep their bytes") {
   std::string letters;
   for (const auto which :
        {part::approval, part::conversation, part::event, part::event_inbox, part::piece,
-        part::item_result, part::listing, part::offers, part::payload, part::picked_call,
-        part::retried_as, part::step, part::transcript})
+        part::item_result, part::listing, part::message, part::offers, part::payload,
+        part::picked_call, part::retried_as, part::step, part::transcript, part::exchange})
     letters += static_cast<char>(which);
-  CHECK(letters == "acefijlopqrst");
+  CHECK(letters == "acefijlmopqrstx");
 }
 
 TEST_CASE("names keep their homes, and ids their spelling") {
