@@ -51,6 +51,9 @@ void post_thread(api_call& call) {
       if (const auto setting = body.get(key))
         definition[key] = setting.value();
   });
+  // What is no JSON is read as `{text}`, and the settings in a mistyped body would be lost unseen.
+  if (!command.text.empty() && call.incoming().body.ends_with(command.text))
+    refuse(400, R"(The body is not JSON. Send an object such as {"text": "Hello"}.)");
   auto read = read_automation({std::move(definition)}, {});
   if (!read)
     refuse(422, "The body is not valid.", read.error());

@@ -94,7 +94,7 @@ json::array approval_blocks(const json::value& approval, std::string_view headli
   const auto& action = approval.at("action");
   auto details = is_question ? std::string{text_member(action, "summary")} : to_pretty_json(action);
   if (count_characters(details) > longest_block)
-    details = fmt::format("Shortened; `reeve approvals {}` shows all of it.\n{}", id, details);
+    details = fmt::format("Shortened; `reeve get approval {}` shows all of it.\n{}", id, details);
   json::array blocks;
   blocks.emplace_back(section(headline));
   if (!details.empty())

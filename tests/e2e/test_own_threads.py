@@ -210,6 +210,8 @@ def test_bad_bodies_name_their_fault_and_doubtful_ones_warn(server):
     ]:
         errors = problem(server.post("/v1/threads", body), 422)["errors"]
         assert [error["path"] for error in errors] == [path]
+    fenced = '```json\n{"text": "Hello", "shared": true}\n```\n'
+    assert "not JSON" in problem(server.post("/v1/threads", data=fenced), 400)["detail"]
     rule = {"rule": "No", "scope": {"connector": "shpo"}, "match": 'class == "write"'}
     thread = expect(server.post("/v1/threads", {"model": "gone", "guardrails": [rule]}), 201)
     assert [one["path"] for one in thread["warnings"]] == ["model", "guardrails[0].scope"]

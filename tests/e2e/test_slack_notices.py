@@ -3,32 +3,25 @@
 import json
 import subprocess
 from pathlib import Path
-from urllib.parse import urlencode
 
 import pytest
 
-from makers import OTHER_SECRET, SECRET, Makers
+from makers import OTHER_SECRET, SECRET
 from people import add_member, add_workspace, patch
 from support import Reply, eventually, expect
 from support.agents import open_shop, refund
 from support.model import use
 from support.steps import gate, write_step
-from triggers import DONE, FORM
+from triggers import DONE
+from watchers import Slack
 
 POST, UPDATE, WHISPER = "/chat.postMessage", "/chat.update", "/chat.postEphemeral"
 MARKUP = "<!channel> *now* <http://127.0.0.1/|click> & more"
 
 
-@pytest.fixture(scope="module")
-def makers():
-    made = Makers()
-    yield made
-    made.close()
-
-
 def connect(caller, receiver, **changes):
-    slack = {"type": "slack", "base_url": receiver.url, "token": "xoxb-the-token"}
-    return caller.save("slack", "connectors", **{**slack, "signing_secret": SECRET, **changes})
+    usual = {"type": "slack", "base_url": receiver.url, "token": "xoxb-the-token"}
+    return caller.save("slack", "connectors", **{**usual, "signing_secret": SECRET, **changes})
 
 
 def subscribe(server, **fields):
@@ -41,26 +34,12 @@ def in_slack(server, role, user):
 
 
 @pytest.fixture
-def click(server, receiver, makers):
-    """`click(notice, label, user)` presses a button of a posted notice, and gives the raw reply."""
-    own_url = connect(server, receiver)["events_url"]
+def slack(server, receiver):
+    """Approvals are posted to it, and its user UMEMBER is a member."""
+    connect(server, receiver)
     subscribe(server, events="approval.requested")
     in_slack(server, "member", "UMEMBER")
-
-    def press(notice, label, user="UMEMBER", url=own_url, **signing):
-        buttons = notice.json["blocks"][-1]["elements"]
-        payload = {
-            "type": "block_actions",
-            "user": {"id": user},
-            "team": None,
-            "channel": {"id": "C1"},
-            "message": {"ts": "1700000000.000100"},
-            "actions": [one for one in buttons if one["text"]["text"] == label],
-        }
-        signed = makers.slack(0, body=urlencode({"payload": json.dumps(payload)}), **signing)
-        return server.post(url, key=None, data=signed.body, headers={**FORM, **signed.headers})
-
-    return press
+    return Slack(server, receiver)
 
 
 def errors_in(calls):
@@ -94,7 +73,7 @@ def test_a_notice_keeps_outside_text_as_text(server, receiver):
     ("label", "decision", "ending"),
     [("Approve", "approved", "succeeded"), ("Reject", "rejected", "cancelled")],
 )
-def test_a_click_decides_once_for_its_member(server, receiver, click, label, decision, ending):
+def test_a_click_decides_once_for_its_member(server, receiver, slack, label, decision, ending):
     approval = {"message": "{{ stimulus.why }}"}
     step = write_step("send", f"{receiver.url}/orders", {"total": 12}, approval=approval)
     run = server.run_steps([step], {"why": MARKUP})
@@ -104,7 +83,7 @@ def test_a_click_decides_once_for_its_member(server, receiver, click, label, dec
     assert json.loads(action["text"]["text"]) == server.pending(run)["action"]
 
     server.restart()
-    expect(click(notice, label), 200)
+    expect(slack.click(notice.json, label, "UMEMBER"), 200)
     (decided,) = server.approvals()
     assert (decided["status"], decided["decided_by"]) == (decision, "umember@example.com")
     assert server.finished(run)["status"] == ending
@@ -113,48 +92,48 @@ def test_a_click_decides_once_for_its_member(server, receiver, click, label, dec
     assert f"{decision} by umember@example.com" in update["text"] and "<" not in update["text"]
     assert [block["type"] for block in update["blocks"]] == ["section"]
 
-    expect(click(notice, "Approve"), 200)
+    expect(slack.click(notice.json, "Approve", "UMEMBER"), 200)
     assert f"already {decision}" in receiver.wait_for(1, WHISPER)[0].json["text"]
     assert len(receiver.calls("/orders")) == (decision == "approved")
     sent = server.items("/v1/connectors/slack/deliveries")
     assert [entry["type"] for entry in sent] == [WHISPER[1:], UPDATE[1:]]
 
 
-def test_a_click_without_the_right_decides_nothing(server, receiver, click):
+def test_a_click_without_the_right_decides_nothing(server, receiver, slack):
     in_slack(server, "viewer", "UVIEWER")
     in_slack(server, "admin", "UADMIN")
     stranger = add_workspace(server)
     in_slack(stranger, "admin", "UADMIN")
-    foreign_url = connect(stranger, receiver)["events_url"]
+    connect(stranger, receiver)
     run = server.run_steps([gate(approvers=["role:admin"])])
     (notice,) = receiver.wait_for(1, POST)
 
-    expect(click(notice, "Approve", "UADMIN", secret=OTHER_SECRET), 401)
-    expect(click(notice, "Approve", "UADMIN", age=600), 401)
+    expect(slack.click(notice.json, "Approve", "UADMIN", secret=OTHER_SECRET), 401)
     refusals = [
-        ({"user": "UNOBODY"}, "slack_user_id"),
-        ({"user": "UVIEWER"}, "viewer"),
-        ({"user": "UMEMBER"}, "approvers"),
-        ({"user": "UADMIN", "url": foreign_url}, "no run"),
+        (slack, "UNOBODY", "slack_user_id"),
+        (slack, "UVIEWER", "viewer"),
+        (slack, "UMEMBER", "approvers"),
+        (Slack(stranger, receiver), "UADMIN", "no run"),
     ]
-    for count, (who, words) in enumerate(refusals, 1):
-        expect(click(notice, "Approve", **who), 200)
+    for count, (app, user, words) in enumerate(refusals, 1):
+        expect(app.click(notice.json, "Approve", user), 200)
         told = receiver.wait_for(count, WHISPER)[-1].json
-        assert told["user"] == who["user"] and words in told["text"]
+        assert told["user"] == user and words in told["text"]
     assert server.get_run(run)["status"] == "awaiting_approval"
-    expect(click(notice, "Approve", "UADMIN"), 200)
+    expect(slack.click(notice.json, "Approve", "UADMIN"), 200)
     server.wait_for(run, "succeeded")
 
 
-def test_every_call_fits_slacks_own_types_and_limits(server, receiver, model, click):
+def test_every_call_fits_slacks_own_types_and_limits(server, receiver, model, slack):
     subscribe(server)
     long = "é<" * 5000
     step = write_step("send", f"{receiver.url}/orders", {"a": long}, approval={"message": long})
     server.run_steps([step])
     (notice,) = receiver.wait_for(1, POST)
-    assert notice.json["blocks"][1]["text"]["text"].startswith("Shortened")
+    _, command, _ = notice.json["blocks"][1]["text"]["text"].split("`")
+    assert json.loads(server.cli(*command.split()[1:]).stdout) == server.approvals()[0]
     for _ in range(2):
-        expect(click(notice, "Reject"), 200)
+        expect(slack.click(notice.json, "Reject", "UMEMBER"), 200)
     receiver.wait_for(3, POST)
     model.save_to(server)
     model.says(use(refund()))

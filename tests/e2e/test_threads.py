@@ -6,7 +6,7 @@ from controls import rehearse
 from people import add_member, add_workspace, patch
 from support import eventually, expect, hold, problem
 from support.git_server import GitServer
-from support.model import APIS, answer, tool, use
+from support.model import APIS, Usage, answer, tool, use
 from support.steps import QUICK_RETRY, failure_of, gate, output_of
 from threads import (
     YEARLY,
@@ -189,8 +189,9 @@ def test_automations_share_a_persons_thread_and_each_pays_for_its_own_runs(serve
 
 def test_a_message_to_an_automations_thread_is_no_run_of_it(server, model):
     model.save_to(server)
-    model.says("Found it.", use(tool("sandbox__shell", {"command": "cat log"})), "One line.")
-    run = server.run_steps([ask(), COUNT], budget={"daily_usd": 0.07})
+    past_the_cap = use(tool("sandbox__shell", {"command": "cat log"}), usage=Usage(output=4000))
+    model.says("Found it.", past_the_cap, "One line.")
+    run = server.run_steps([ask(), COUNT], budget={"daily_usd": 0.01})
     reply = say(server, run, "What is in the log?")
 
     assert output_of(reply) == "One line."
@@ -200,6 +201,7 @@ def test_a_message_to_an_automations_thread_is_no_run_of_it(server, model):
     assert [one["id"] for one in server.runs()] == [run["id"]]
     stats = server.automation("job")["stats"]
     assert (stats["runs"], stats["cost_usd"]) == (1, 0.0006)
+    output_of(server.run("job"))
     problem(server.retry(reply, from_step="reply"), 409)
     problem(patch(server, path_of(run), shared=False), 409)
     problem(server.delete(path_of(run)), 409)
