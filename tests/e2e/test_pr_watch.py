@@ -5,6 +5,7 @@ import re
 import time
 from datetime import UTC, datetime
 
+from commands import table
 from makers import SECRET
 from people import patch
 from support import ROOT, Reply, eventually, expect, parse_time, sleep_until
@@ -108,13 +109,16 @@ def test_pr_watch(server, make_receiver, model):
 
     assert notes(server, "pr-watch") == ["Asked about #42"]
     assert [check_now(server, "pr-watch")["outcome"] for _ in range(2)] == ["quiet"] * 2
+    _, after, asked, before = table(server.cli("checks", "pr-watch", "--quiet").stdout)
+    assert (before[0], asked[2], after[0]) == ("4 quiet checks", "asked: yes", "2 quiet checks")
 
-    before = checks(server, "pr-watch"), asleep(server, "pr-watch")
+    so_far = checks(server, "pr-watch"), asleep(server, "pr-watch")
     mention = slack.mention("PR Watch, what's waiting?", "ULEAD")
     assert slack.reply_to(mention) == "Waiting: #42, #43"
     said = expect(server.post("/v1/chat", {"text": "@reeve PR Watch, what's waiting?"}), 200)
     assert (said["reply"], said["busy"], said["run_id"]) == ("Waiting: #42, #43", False, None)
-    assert (checks(server, "pr-watch"), asleep(server, "pr-watch")) == before
+    assert "Waiting: #42, #43" in server.cli("message", "pr-watch", "what's waiting?").stdout
+    assert (checks(server, "pr-watch"), asleep(server, "pr-watch")) == so_far
 
     assert [post for post in slack.said() if post["channel"] == "#team"] == [
         {"channel": "#team", "text": "#42 Fix the checkout has had no review for a day"}

@@ -15,8 +15,9 @@ from .restate import Restate
 from .setting import Setting
 from .system import System
 from .triggers import large, schedules
+from .watchers import watchers
 
-WORKLOADS = {run.__name__: run for run in (w1, suspended, idle, schedules, large, agents)}
+WORKLOADS = {run.__name__: run for run in (w1, suspended, idle, schedules, large, agents, watchers)}
 
 
 def parse_arguments() -> argparse.Namespace:

@@ -20,24 +20,20 @@ def agents(setting: Setting) -> None:
         with reeve.started():
             # Only now, so that Reeve starts with the limit that a user's shell would give it.
             resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
-            install(reeve, provider.url)
+            install(reeve, provider)
             count = setting.scaled(1000)
             streaming = stream_at_once(reeve, provider, count, setting.seconds)
             title = f"{count:,} agents that stream {WORDS_A_SECOND} pieces a second each"
             print_table(title, {reeve.name: streaming})
         with reeve.started():
-            install(reeve, provider.url)
+            install(reeve, provider)
             turns = take_turns(reeve, provider, setting.scaled(50))
             print_table(f"One agent at a time, with {TURNS} tool calls", {reeve.name: turns})
 
 
-def install(reeve: Reeve, url: str) -> None:
-    tool = {"name": "get_order", "method": "GET", "path": "/orders/{id}"}
-    shop = {"type": "http", "base_url": url, "tools": [tool]}
-    reeve.client.call("PUT", "/v1/connectors/shop", {"name": "shop", **shop})
+def install(reeve: Reeve, provider: Provider) -> None:
+    provider.save_to(reeve, slow="slow", quick="quick")
     for name in ("slow", "quick"):
-        model = {"base_url": f"{url}/v1", "model": name, "price": {"input": 3, "output": 15}}
-        reeve.client.call("PUT", f"/v1/models/{name}", {"name": name, **model})
         reeve.save(name, prompt="Check this order.", model=name, tools=["shop"])
 
 

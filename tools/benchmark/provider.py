@@ -8,15 +8,20 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from .client import Sample
+from .reeve import Reeve
 from .system import EVENT
 
 WORD = "word "
 WORDS_A_SECOND = 10
 USAGE = {"prompt_tokens": 1000, "completion_tokens": 100}
+QUIET = {"summary": "No order is late.", "decision": "quiet", "notes": ["Order 0 is on time."]}
 
 
 class Provider:
-    """The model `slow` talks until `finish` is set. `quick` reads `orders` orders, one a turn."""
+    """The model `slow` talks until `finish` is set. `quick` reads `orders` orders, one a turn.
+
+    `watchful` reads them too, and then ends its check.
+    """
 
     def __init__(self, orders: int) -> None:
         self.orders = orders
@@ -40,6 +45,15 @@ class Provider:
         finally:
             loop.call_soon_threadsafe(server.close)
 
+    def save_to(self, reeve: Reeve, **models: str) -> None:
+        """Saves the connector `shop`, and each model under its keyword."""
+        tool = {"name": "get_order", "method": "GET", "path": "/orders/{id}"}
+        shop = {"type": "http", "base_url": self.url, "tools": [tool]}
+        reeve.client.call("PUT", "/v1/connectors/shop", {"name": "shop", **shop})
+        served = {"base_url": f"{self.url}/v1", "price": {"input": 3, "output": 15}}
+        for name, model in models.items():
+            reeve.client.call("PUT", f"/v1/models/{name}", {"name": name, "model": model, **served})
+
     async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         try:
             while True:
@@ -52,17 +66,20 @@ class Provider:
                 elif (request := json.loads(body))["model"] == "slow":
                     await self._talk(writer)
                 else:
-                    self._take_turn(writer, len(request["messages"]) // 2 - 1)
+                    self._take_turn(writer, request["model"], len(request["messages"]) // 2 - 1)
         except (asyncio.IncompleteReadError, ConnectionError):
             writer.close()
 
-    def _take_turn(self, writer: asyncio.StreamWriter, turn: int) -> None:
+    def _take_turn(self, writer: asyncio.StreamWriter, model: str, turn: int) -> None:
         if turn > 0:
             self.turns.append(Sample(time.time(), self._waited * 1000))
         self._waited = 0
-        function = {"name": "shop__get_order", "arguments": json.dumps({"id": turn})}
-        call = {"index": 0, "id": f"call_{turn}", "type": "function", "function": function}
-        delta = {"tool_calls": [call]} if turn < self.orders else {"content": "Done."}
+        if turn < self.orders:
+            delta = calling("shop__get_order", {"id": turn}, turn)
+        elif model == "watchful":
+            delta = calling("finish_check", QUIET, turn)
+        else:
+            delta = {"content": "Done."}
         self._reply(writer, "text/event-stream", event(delta) + last_events())
 
     def _reply(self, writer: asyncio.StreamWriter, kind: str, body: bytes) -> None:
@@ -83,6 +100,12 @@ class Provider:
             self.streams -= 1
         writer.write(last_events())
         writer.close()
+
+
+def calling(tool: str, arguments: object, turn: int) -> object:
+    function = {"name": tool, "arguments": json.dumps(arguments)}
+    call = {"index": 0, "id": f"call_{turn}", "type": "function", "function": function}
+    return {"tool_calls": [call]}
 
 
 def event(delta: object, finish_reason: str | None = None, usage: object = None) -> bytes:
