@@ -74,8 +74,8 @@ result<run_record, turned_away> make_run(automation_turn& automation, run_reques
 
   run_memo memo{.stimulus = request.value};
   run_state run{now, memo, automation.record, std::move(header), false};
-  for (auto& [address, step] : request.carried_steps)
-    run.put_step(address, std::move(step));
+  for (auto& carried : request.carried_steps)
+    run.put_step(carried.first, std::move(carried.second));
   if (run.record.ticket && run.record.ticket->number != 0) {
     run.note("run_queued", {},
              object_writer{}.text("reason", lane_is_full(*definition.concurrency)).finish());

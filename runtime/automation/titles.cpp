@@ -30,6 +30,7 @@ std::vector<const json::object*> objects_in(const json::value& payload) {
       found.push_back(object);
   };
   add(payload);
+  // NOLINTNEXTLINE(modernize-loop-convert): the list grows on the way.
   for (std::size_t next = 0; next < found.size(); ++next)
     for (const auto& entry : *found[next])
       if (entry.value().is_structured() && std::count(constant_parts.begin(), constant_parts.end(),
