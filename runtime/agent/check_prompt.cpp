@@ -51,14 +51,15 @@ std::string describe_memory(const json::value& briefing, std::size_t room) {
 }
 
 std::string describe_choices(const autopilot_stimulus& watch) {
-  std::string text = "Decide:\n- \"quiet\" if it has not happened, or you have already told or "
-                     "asked me about it.\n";
+  auto text =
+      fmt::format("Is this true now: \"{}\"?\n- If not, decide \"quiet\".\n- If so, but you have "
+                  "already told or asked me about it, decide \"quiet\".\n",
+                  watch.tell_me_when);
   text += watch.ask_me_before.empty()
-              ? "- \"act\" if it has happened and is new.\n- \"ask\", with a question, only if you "
-                "need my word first.\n"
-              : "- \"ask\", with a question, if it has happened, is new, and acting is something "
-                "to ask me before.\n"
-                "- \"act\" if it has happened, is new, and there is no need to ask.\n";
+              ? "- If so, and it is new, decide \"act\"; or \"ask\", with a question, if you need "
+                "my word first.\n"
+              : "- If so, and it is new, decide \"ask\", with a question; or \"act\" if acting is "
+                "nothing that I want to be asked before.\n";
   if (watch.keep_notes)
     text += "When you act or ask, add a note that says what about, so that you do not repeat it.\n";
   if (!watch.done_when.empty())

@@ -1,4 +1,4 @@
-"""examples/pr-watch.yaml, from quiet checks to one reminder, against a loopback GitHub and Slack."""
+"""examples/pr-watch.yaml, from quiet checks to one reminder, on a loopback GitHub and Slack."""
 
 import json
 import re
