@@ -8,19 +8,35 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace reeve {
 namespace {
 
-/// Why the check saw nothing, if no call succeeded and one failed or a connector was left out.
+/// Whether the call at `address` was of a tool that the check may look with.
+bool is_look(const active_step& step, const std::string& address) {
+  auto& rows = step.run.now.rows;
+  const auto picked = load_existing<picked_call>(
+      rows, keys::part(step.run.record.id, keys::run_part::picked_call, address, 0));
+  return picked.name != finish_check_name &&
+         std::ranges::any_of(
+             load_existing<std::vector<offered_tool>>(rows, step.key(keys::run_part::offers)),
+             [&](const offered_tool& one) {
+               return !one.is_withheld && one.offer.name == picked.name;
+             });
+}
+
+/// Why the check saw nothing, if no look succeeded, and one failed or a connector was left out.
 std::optional<std::string> why_blind(const active_step& step) {
   std::optional<std::string> why;
   if (const auto lack = text_member(step.run.stimulus(), "unready"); !lack.empty())
     why = lack;
   for (std::uint32_t number = 0; number < step.at.step.agent.value().calls_made; ++number) {
-    const auto call = step.run.find_step(fmt::format("{}[{}]", step.address(), number)).value();
+    const auto address = fmt::format("{}[{}]", step.address(), number);
+    const auto call = step.run.find_step(address).value();
     if (call.status == step_status::succeeded)
       return std::nullopt;
-    if (call.attempts > 0)
+    if (is_look(step, address))
       why = "every call failed: " + call.error;
   }
   return why;

@@ -342,6 +342,19 @@ def test_a_met_goal_acts_then_stops_until_resumed(server, receiver, model, event
     assert notes(server) == ["arrived"]
 
 
+def test_the_run_that_meets_the_goal_may_wait_its_turn(server, receiver, model):
+    held = hold()
+    receiver.on("/notes", held)
+    model.says(finish("act"), finish("act", done=True))
+    beside = {"steps": [act("note")], "concurrency": {"limit": 1}}
+    start_watcher(server, beside=beside, done_when="order 1 has arrived")
+    last = check_now(server)["run_id"]
+    assert server.get_run(last)["status"] == "queued"
+    assert server.automation("watch")["state"] == "goal_met"
+    held.release()
+    output_of(server.finished(last))
+
+
 # ask_me_before
 
 
@@ -436,6 +449,25 @@ def test_a_check_that_breaks_is_never_quiet(server, receiver, model):
 
     model.says(unseen, LOOK, finish())
     assert check_now(server)["outcome"] == "quiet"
+
+
+@pytest.mark.parametrize(
+    ("call", "outcome"),
+    [
+        (tool("shop__get_order", {"id": 2}), "failed"),
+        (tool("shop__get_order", {}), "failed"),
+        (tool("shop__get_order", "{"), "failed"),
+        (tool("shop__note"), "quiet"),
+    ],
+    ids=["blocked", "no id", "not JSON", "a write"],
+)
+def test_a_read_that_was_never_made_shows_nothing_either(server, receiver, model, call, outcome):
+    model.says(use(call), finish())
+    rule = {"rule": "Not order 2", "match": "args.id == 2"}
+    check = start_watcher(server, beside={"guardrails": [rule]})
+    assert check["outcome"] == outcome
+    assert outcome == "quiet" or "saw nothing" in check["reason"]
+    assert receiver.calls() == []
 
 
 def test_a_check_whose_model_is_gone_says_so(server, model):
