@@ -280,7 +280,7 @@ std::partial_ordering compare_numbers(const json::value& left, const json::value
   if (is_big_integer(left))
     return compare_big(left, right);
   if (is_big_integer(right))
-    return 0 <=> compare_big(right, left);
+    return 0 <=> compare_big(right, left); // NOLINT(modernize-use-nullptr): this reverses it.
   return widen(left) <=> widen(right);
 }
 

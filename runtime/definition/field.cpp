@@ -79,7 +79,9 @@ std::string review::add_credential(const std::string& name, std::string_view pat
   credentials_[name] = text;
   credential_paths_[name] = path;
   const auto kept = source_->kept.find(name);
-  return text == hidden_credential && kept != source_->kept.end() ? kept->second : text;
+  if (text == hidden_credential && kept != source_->kept.end())
+    text = kept->second;
+  return text;
 }
 
 void review::sort_by_line() {
