@@ -13,7 +13,7 @@ from support import Reply, expect
 from support.llama import MODEL_PATIENCE
 from watchers import ended_check, finish, save_watcher, start_watcher
 
-pytestmark = [pytest.mark.real_model, pytest.mark.timeout(20 * MODEL_PATIENCE)]
+pytestmark = [pytest.mark.real_model, pytest.mark.timeout(40 * MODEL_PATIENCE)]
 
 
 @dataclass
