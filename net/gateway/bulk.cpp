@@ -55,9 +55,10 @@ public:
 private:
   void choose_runs() {
     constexpr auto all = std::numeric_limits<std::size_t>::max();
-    for (auto status = action_.usual.rbegin(); status != action_.usual.rend(); ++status)
-      for (const auto& run : runs_with_status(call_.rows(), automation_, *status, before_, all))
-        left_.push_back(run);
+    for (const auto status : action_.usual) {
+      const auto runs = runs_with_status(call_.rows(), automation_, status, before_, all);
+      left_.insert(left_.begin(), runs.begin(), runs.end());
+    }
   }
 
   void count(answer given) {

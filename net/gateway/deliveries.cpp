@@ -29,7 +29,8 @@ void get_delivery(api_call& call) {
                             : std::nullopt;
   if (!delivery)
     refuse_unknown("delivery", call.names.front());
-  call.reply(200, view_whole_delivery(call.rows(), id, *delivery, automation->name));
+  call.reply(200, view_whole_delivery(call.rows(), id, *delivery, automation->name,
+                                      *call.home()->secrets));
 }
 
 void post_replay(api_call& call) {

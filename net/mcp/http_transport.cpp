@@ -93,9 +93,9 @@ public:
     send(id, "POST", std::move(message), telling_timeout);
   }
 
-  void listen(header_list headers) override {
+  void listen(const header_list& headers) override {
     if (offers_stream_ && !exchanges_.contains(listening))
-      send(listening, "GET", {{}, std::move(headers)}, no_timeout);
+      send(listening, "GET", {{}, headers}, no_timeout);
   }
 
   void close(header_list headers) override {

@@ -50,7 +50,7 @@ public:
   /// Sends a notification or a response. `sent`, if set, runs when what follows cannot overtake it.
   virtual void tell(outgoing message, event_loop::task sent) = 0;
   /// Opens a way for messages that belong to no request, if there is none.
-  virtual void listen(header_list /*headers*/) {}
+  virtual void listen(const header_list& /*headers*/) {}
   [[nodiscard]] virtual bool is_broken() const { return false; }
   /// Takes its leave of the server, and keeps itself alive for the few seconds that this may take.
   virtual void close(header_list headers) = 0;

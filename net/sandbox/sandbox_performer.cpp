@@ -79,7 +79,7 @@ public:
       return;
     change([&] {
       abort_where([&](const job& each) { return each.request().directory == directory; });
-      doomed_.insert(std::move(directory));
+      doomed_.insert(directory);
     });
   }
 

@@ -21,6 +21,12 @@ trigger_type type_of(const webhook_stimulus& hook) {
   return hook.connector.empty() ? trigger_type::webhook : trigger_type::event;
 }
 
+/// For what the log quotes of a delivery.
+std::string masked(const automation_turn& automation, std::string text) {
+  automation.now.workspaces->at(automation.record.workspace).secrets->hide(text);
+  return text;
+}
+
 /// Logs a delivery that started nothing, with its body if that is within the rate.
 void log_unstarted(automation_turn& automation, instant stamp, delivery_record record,
                    const payload_record& body) {
@@ -83,7 +89,8 @@ std::optional<delivery_record> admit(automation_turn& automation, const webhook_
   if (const auto first = load<seen_record>(now.rows, seen_key);
       first && window > duration{} && now.now < first->delivery_stamp + window)
     return delivery_record{request.trigger, outcome::duplicate,
-                           repeat_of(accepted, *first, automation.id()), first->run};
+                           masked(automation, repeat_of(accepted, *first, automation.id())),
+                           first->run};
   delivery_record record;
   if (const auto& rule = automation.definition().debounce) {
     record = debounce(automation, *rule, stamp, request);
@@ -104,8 +111,8 @@ void receive_accepted(automation_turn& automation, const webhook_stimulus& hook,
                       const accepted_delivery& accepted, const raw_body& body) {
   const auto stamp = automation.next_stamp();
   const trigger_facts trigger{type_of(hook), automation.now.now,
-                              shorten(accepted.event, longest_logged_name),
-                              shorten(accepted.id, longest_logged_name)};
+                              shorten(masked(automation, accepted.event), longest_logged_name),
+                              shorten(masked(automation, accepted.id), longest_logged_name)};
   const payload_record stored{body, to_json(accepted.headers)};
   // The message outlives this decision, so the pointer need not own the payload.
   const payload_value value{payload_value{}, &accepted.payload};
@@ -113,7 +120,7 @@ void receive_accepted(automation_turn& automation, const webhook_stimulus& hook,
   if (automation.record.state != automation_state::active)
     record = {trigger, outcome::paused, paused_reason};
   else if (accepted.filtered)
-    record = {trigger, outcome::filtered, *accepted.filtered};
+    record = {trigger, outcome::filtered, masked(automation, *accepted.filtered)};
   else
     record = admit(automation, hook, accepted, stamp, {trigger, stored, value});
   if (!record)

@@ -11,6 +11,7 @@ namespace {
 
 /// Masking a shorter text would garble ordinary data.
 constexpr std::size_t shortest_masked = 4;
+constexpr std::size_t shortest_within_base64 = 8;
 
 /// How much of the start of one of the secrets ends `text`.
 std::size_t secret_begun_at_end(std::string_view text, const std::vector<std::string>& secrets) {
@@ -53,6 +54,10 @@ void masker::add(std::string_view secret) {
   for (auto spelling : {std::string{secret}, percent_encode(secret), to_base64(secret),
                         quoted.substr(1, quoted.size() - 2)})
     add_spelling(std::move(spelling));
+  // Within a longer text it may begin at any of three places, and its ends mix with their
+  // neighbours.
+  for (std::size_t skipped = 0; skipped < 3 && secret.size() >= shortest_within_base64; ++skipped)
+    add_spelling(to_base64(secret.substr(skipped, (secret.size() - skipped) / 3 * 3)));
 }
 
 void masker::add(const masker& more) {

@@ -32,13 +32,12 @@ bool allows_day(const fields& cron, cctz::civil_day day) {
 /// The first allowed day that is `day` or later. Parsing made sure that there is one.
 cctz::civil_day first_day_from(const fields& cron, cctz::civil_day day) {
   while (true) {
-    if (!cron.months.has(day.month()))
-      day = cctz::civil_month{day} + 1;
-    else if (allows_day(cron, day))
+    const bool month_fits = cron.months.has(day.month());
+    if (month_fits && allows_day(cron, day))
       return day;
-    else if (cron.either_day() || cron.days.has(day.day()))
+    if (month_fits && (cron.either_day() || cron.days.has(day.day())))
       ++day;
-    else if (const int date = cron.days.first_from(day.day()); date <= 31)
+    else if (const int date = cron.days.first_from(day.day()); month_fits && date <= 31)
       day = std::min<cctz::civil_day>(day + (date - day.day()), cctz::civil_month{day} + 1);
     else
       day = cctz::civil_month{day} + 1;

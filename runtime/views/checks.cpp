@@ -75,6 +75,7 @@ list_page list_notes(row_source& rows, automation_id automation, const page_requ
   std::vector<dated_view> views;
   const auto notebook =
       load<notebook_record>(rows, keys::notebook(automation)).value_or(notebook_record{});
+  views.reserve(notebook.notes.size());
   for (const auto& [number, written_at, text] : notebook.notes)
     views.push_back({written_at, fmt::format("{:020}", number),
                      object_writer{}

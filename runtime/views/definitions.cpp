@@ -96,7 +96,7 @@ std::string view_webhook(const automation_record& automation, const node_context
   // Each use gets an id of its own, or a second try would be taken for a duplicate.
   const auto curl = fmt::format(R"(curl '{}' -H 'Authorization: Bearer {}' )"
                                 R"x(-H "X-Event-Id: $(date +%s)-$RANDOM" )x"
-                                R"(-H 'Content-Type: application/json' -d '{{"hello": "world"}}')",
+                                R"(-H 'Content-Type: application/json' -d '{{"name": "world"}}')",
                                 endpoint, token);
   return object_writer{}
       .text("endpoint", endpoint)

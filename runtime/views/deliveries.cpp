@@ -1,5 +1,6 @@
 #include "runtime/views/deliveries.hpp"
 
+#include "runtime/records/stored_text.hpp"
 #include "runtime/run/run_state.hpp"
 #include "runtime/views/object_writer.hpp"
 
@@ -47,11 +48,24 @@ std::string view_delivery(const delivery_id& id, const delivery_record& delivery
 }
 
 std::string view_whole_delivery(row_source& rows, const delivery_id& id,
-                                const delivery_record& delivery, std::string_view automation) {
+                                const delivery_record& delivery, std::string_view automation,
+                                const masker& secrets) {
   object_writer view{view_delivery(id, delivery, automation)};
   if (const auto stored = payload_of(rows, id, delivery))
-    view.raw("headers", stored->headers).raw("payload", to_json(*decode_stored(stored->body)));
+    view.raw("headers", masked_json(stored->headers, secrets))
+        .raw("payload", masked_json(to_json(*decode_stored(stored->body)), secrets));
   return view.finish();
+}
+
+std::string masked_json(std::string text, const masker& secrets) {
+  auto masked = text;
+  secrets.hide(masked);
+  if (masked == text)
+    return text;
+  // Masked as text, it may no longer be JSON.
+  auto value = stored_json(text);
+  secrets.hide(value);
+  return to_json(value);
 }
 
 } // namespace reeve

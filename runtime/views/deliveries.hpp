@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/policy/masker.hpp"
 #include "runtime/records/automation.hpp"
 
 /// The delivery log as the API shows it.
@@ -16,6 +17,10 @@ std::string view_delivery(const delivery_id& id, const delivery_record& delivery
                           std::string_view automation);
 /// With its payload and headers, if they were kept.
 std::string view_whole_delivery(row_source& rows, const delivery_id& id,
-                                const delivery_record& delivery, std::string_view automation);
+                                const delivery_record& delivery, std::string_view automation,
+                                const masker& secrets);
+
+/// A payload and its headers are stored as they came, so they are masked when they are shown.
+std::string masked_json(std::string text, const masker& secrets);
 
 } // namespace reeve

@@ -4,6 +4,7 @@
 #include "runtime/base/text.hpp"
 #include "runtime/records/stored_text.hpp"
 #include "runtime/run/run_state.hpp"
+#include "runtime/views/deliveries.hpp"
 #include "runtime/views/lists.hpp"
 #include "runtime/views/object_writer.hpp"
 
@@ -140,10 +141,12 @@ answer answer_with_run(int status, row_source& rows, node_context& node, const r
   if (!stored)
     return {.status = 404, .body = no_such("run", to_string(run.id))};
   const auto version = node.definitions().get(rows, run.id.automation, run.version);
-  auto view = run_fields(run, stored->headers);
+  const auto secrets = node.workspaces()->at(run.workspace).secrets;
+  auto view = run_fields(run, masked_json(stored->headers, *secrets));
   view.raw("output", view_output(rows, run))
       .raw("steps", view_steps(rows, run, version->definition))
-      .raw("stimulus", to_json(*(stimulus ? stimulus : decode_stored(stored->body))));
+      .raw("stimulus",
+           masked_json(to_json(*(stimulus ? stimulus : decode_stored(stored->body))), *secrets));
   return {.status = status, .body = view.finish(), .run = run.id, .run_state = run.status};
 }
 

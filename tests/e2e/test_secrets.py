@@ -1,5 +1,6 @@
 """Secrets reach the service they are meant for, and can be read nowhere else."""
 
+import base64
 import json
 from urllib.parse import quote
 
@@ -283,6 +284,33 @@ def test_a_delivery_that_quotes_its_own_door_does_not_give_it_away(server, recei
     assert len([server.wait_for(run, "succeeded") for run in server.runs()]) == 3
     assert_hidden(server, CORE, doors["token"], *(url.rsplit("/", 1)[1] for url in urls))
     assert_only_in_the_write_ahead_log(server, "in the clear")
+
+
+def test_a_payload_that_quotes_a_secret_is_shown_masked(server):
+    server.save_secret("TOKEN", SECRET)
+    stimulus = {"type": "webhook", "filter": 'event == "wanted" or keep exists'}
+    server.save("job", stimulus=stimulus, steps=[{"id": "say", "set": "hello"}])
+    token = server.webhook("job")["token"]
+    server.deliver(token, {"event": SECRET})
+    server.deliver(token, {"event": SECRET, "keep": 7}, headers={"X-Note": quote(SECRET, safe="")})
+
+    log = server.deliveries("job")
+    wholes = [server.read(f"/v1/deliveries/{one['id']}") for one in log]
+    run = server.get_run(server.runs("job")[0])
+    assert [one["outcome"] for one in log] == ["started", "filtered"]
+    assert run["stimulus"] == wholes[0]["payload"] == {"event": "********", "keep": 7}
+    assert CORE not in json.dumps([log, wholes, run, server.runs("job")])
+
+
+@pytest.mark.parametrize("user", ["a", "ab", "abc"])
+def test_a_secret_is_masked_within_longer_base64(server, user):
+    server.save_secret("TOKEN", SECRET)
+    basic = base64.b64encode(f"{user}:{SECRET}\n".encode()).decode()
+
+    shown = output_of(server.run_steps([{"id": "say", "set": "{{ stimulus.b }}"}], {"b": basic}))
+
+    assert "********" in shown
+    assert len(shown.replace("********", "")) <= 12
 
 
 def test_live_text_hides_a_secret_that_comes_in_pieces(server, model):

@@ -1,6 +1,7 @@
 #include "runtime/calls/http_call.hpp"
 #include "runtime/definition/model.hpp"
 #include "runtime/definition/secret.hpp"
+#include "runtime/definition/subscription.hpp"
 #include "tests/runtime/definition/reading.hpp"
 
 #include <catch2/catch.hpp>
@@ -60,7 +61,7 @@ TEST_CASE("each slip at the top of an automation gives one fault", "[definition]
       {"steps: [text]", "steps[0]:1: expected an object"},
       {"trigger: {type: webhook}", "is called `stimulus`"},
       {"cron: '@daily'", "goes under `stimulus`"},
-      {"thread: continue", "does not support `thread`"},
+      {"thread: continue", "only a schedule or an interval"},
       {"autonomy: {wirte: ask}", "did you mean `write`?"},
       {"concurrency: {limit: 0}", "from 1 to"},
       {"concurrency: {limit: 1.5}", "whole number"},
@@ -373,6 +374,10 @@ TEST_CASE("every example reads without a fault or a warning", "[definition]") {
       }
       if (text_member(one.value, "kind") == "connector") {
         CHECK(listed(accepted(read_connector(one, {})).warnings).empty());
+        continue;
+      }
+      if (text_member(one.value, "kind") == "subscription") {
+        CHECK(listed(accepted(read_subscription(one, {})).warnings).empty());
         continue;
       }
       const auto read = accepted(read_automation(one, {{}, 1min}));
