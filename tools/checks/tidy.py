@@ -54,6 +54,9 @@ class Checker:
         files = inputs(command)
         if not named and headers.isdisjoint(files):
             return True
+        if files:
+            folders = (folder for folder in source.parents if ROOT in folder.parents)
+            files += [own for folder in folders if (own := folder / ".clang-tidy").exists()]
         facts = [*self.settings, *command, *(f"{file} {digest(file)}" for file in files)]
         key = "\n".join(facts).replace(f"{ROOT}/", "").replace(f"-I{ROOT}\n", "-I.\n")
         passed = self.cache / hashlib.sha256(key.encode()).hexdigest()

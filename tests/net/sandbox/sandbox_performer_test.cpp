@@ -68,7 +68,7 @@ SANDBOX_TEST("a command sees a read-only system, and no other file or process") 
   CHECK(output("for at in / /usr /etc /dev /run; do touch $at/x 2>&1; done | grep -c Read-only") ==
         "5\n");
   CHECK(output("cat /proc/[0-9]*/comm") == "bwrap\nsh\nsh\n");
-  CHECK(output("ls /proc/$$/fd/ | grep -v 10") == "0\n1\n2\n");
+  CHECK(output("sh -c 'ls /proc/$PPID/fd/ >/tmp/open'; grep -v 10 /tmp/open") == "0\n1\n2\n");
   CHECK(output("id -un; grep CapEff /proc/self/status") == "sandbox\nCapEff:\t0000000000000000\n");
   CHECK(output("grep -o '[a-z0-9]*:' /proc/net/dev | grep -v -e tun -e sit -e gre") == "lo:\n");
   CHECK(run("unshare --user true").exit_code != 0);

@@ -24,8 +24,9 @@ T checked_or_throw(result<T, findings> read) {
 
 json::array oldest_first(const list_page& page) {
   json::array items;
-  for (auto item = page.items.rbegin(); item != page.items.rend(); ++item)
-    items.push_back(stored_json(*item));
+  for (const auto& item : page.items)
+    items.push_back(stored_json(item));
+  std::reverse(items.begin(), items.end());
   return items;
 }
 
@@ -90,7 +91,7 @@ world::world(reads mode)
   owner_ = node_.workspaces()->member_with_key(owner_key);
 }
 
-answer world::send(message sent) {
+answer world::send(const message& sent) {
   if (halted())
     throw std::logic_error{"the node is down"};
   auto reply = commit(sent);

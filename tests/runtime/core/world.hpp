@@ -52,7 +52,7 @@ public:
   std::deque<letter> mail;
 
   /// Decides the message and all that follows from it, and gives its reply.
-  answer send(message sent);
+  answer send(const message& sent);
   void deliver_letter(std::size_t index = 0);
   /// Moves the clock on, firing each timer at its time.
   void pass(duration span);
