@@ -230,9 +230,15 @@ private:
   std::uint64_t alarms_ = 0;
 };
 
-reader_handle::behavior_type reader_actor() {
-  return {[](const mail::blocking_work& work) { work.run(); }};
-}
+/// A class, because CAF spawns a function without arguments through a null reference.
+class reader_actor final : public reader_handle::base {
+public:
+  explicit reader_actor(caf::actor_config& config) : reader_handle::base(config) {}
+
+  behavior_type make_behavior() override {
+    return {[](const mail::blocking_work& work) { work.run(); }};
+  }
+};
 
 struct scheduler_config : caf::actor_system_config {
   scheduler_config() {
@@ -249,7 +255,7 @@ public:
     for (std::size_t shard = 0; shard < shard_count; ++shard)
       shards_.push_back(system_.spawn<shard_actor>(&around, static_cast<shard_id>(shard)));
     for (std::size_t count = 0; count < reader_count; ++count)
-      readers_.push_back(system_.spawn<caf::detached>(reader_actor));
+      readers_.push_back(system_.spawn<reader_actor, caf::detached>());
   }
 
   void start() override {
