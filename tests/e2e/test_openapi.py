@@ -274,8 +274,8 @@ def visit_threads(tour, model):
     made = tour(201, "post", "/v1/threads", body={"text": "Refund the last", **settings})
     route = "/v1/threads/{id}"
     tour(200, "post", "/v1/approvals/{id}/approve", tour.server.pending(made["run_id"])["id"])
-    tour(202, "post", f"{route}/messages", made["id"], body={"text": "Thanks"})
-    tour.server.finished(made["run_id"])
+    reply = tour(202, "post", f"{route}/messages", made["id"], body={"text": "Thanks"})
+    tour.server.finished(reply["id"])
     tour(200, "post", f"{route}/messages", made["id"], body={"text": "Bye"}, query=WAIT)
     assert len(tour(200, "get", f"{route}/messages", made["id"])["items"]) == 6
     tour(200, "patch", route, made["id"], body={"archived": True})
