@@ -1,6 +1,7 @@
 #include "actors/actor_engine.hpp"
 
 #include "actors/actor_tree.hpp"
+#include "actors/backlog.hpp"
 #include "actors/watchers.hpp"
 #include "runtime/base/limits.hpp"
 #include "storage/journal.hpp"
@@ -56,6 +57,9 @@ public:
   explicit node_engine(parts given)
       : parts_(std::move(given)), epochs_(take_every_shard(parts_.rows)) {
     parts_.node.learn(workspace_rows(parts_.rows));
+    // Before any new work, which would otherwise take an older run's place in a thread's queue.
+    for (auto& posted : undelivered_letters(parts_.rows))
+      node_engine::send(to_message(std::move(posted)));
     tree_->start();
   }
 

@@ -5,6 +5,9 @@
 
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
+#include <limits>
+
 namespace reeve {
 namespace {
 
@@ -28,11 +31,23 @@ std::optional<Record> read_row(shard_id shard, const std::string& value) {
 
 } // namespace
 
+std::vector<letter> undelivered_letters(row_source& rows) {
+  std::vector<letter> letters;
+  for (std::size_t number = 0; number < shard_count; ++number) {
+    const auto shard = static_cast<shard_id>(number);
+    for (const auto& [key, value] : rows.scan({keys::whole_family(shard, keys::family::outbox),
+                                               std::numeric_limits<std::size_t>::max()}))
+      if (auto posted = read_row<letter>(shard, value))
+        letters.push_back(*std::move(posted));
+  }
+  std::ranges::stable_sort(letters, {}, &letter::run);
+  return letters;
+}
+
 backlog::backlog(shard_id shard) : shard_(shard) {
   // Read from the back. A run that is cancelled meanwhile must move to a list not yet read.
   for (const auto status : {run_status::pending_cancel, run_status::running})
     interrupted_.push_back(key_range::with_prefix(keys::index::of(status).prefix(shard)));
-  interrupted_.push_back(keys::whole_family(shard, keys::family::outbox));
   expect_timer(instant{});
 }
 
@@ -64,13 +79,9 @@ std::vector<message> backlog::take(const std::vector<row>& rows, instant now) {
 std::vector<message> backlog::take_interrupted(const std::vector<row>& rows) {
   std::vector<message> messages;
   messages.reserve(rows.size());
-  for (const auto& [key, value] : rows) {
-    if (keys::family_of(key) != keys::family::outbox)
-      messages.emplace_back(
-          run_message{run_id_from_bytes(key.substr(key.size() - run_id_bytes)), resume_run{}});
-    else if (auto posted = read_row<letter>(shard_, value))
-      messages.push_back(to_message(*std::move(posted)));
-  }
+  for (const auto& [key, value] : rows)
+    messages.emplace_back(
+        run_message{run_id_from_bytes(key.substr(key.size() - run_id_bytes)), resume_run{}});
   if (rows.size() < page_size)
     interrupted_.pop_back();
   else

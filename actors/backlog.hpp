@@ -4,9 +4,13 @@
 
 namespace reeve {
 
-/// The work that one shard's rows hold: runs and letters that a restart interrupted, and timers
-/// that are due. It is pulled a page at a time, so memory holds only what is being acted on and the
-/// time of the next timer.
+/// The letters in every outbox, the oldest run's first. They were all under way at once before the
+/// restart, so they fit in memory.
+std::vector<letter> undelivered_letters(row_source& rows);
+
+/// The work that one shard's rows hold: runs that a restart interrupted, and timers that are due.
+/// It is pulled a page at a time, so memory holds only what is being acted on and the time of the
+/// next timer.
 class backlog {
 public:
   explicit backlog(shard_id shard);

@@ -84,11 +84,13 @@ struct live_node {
          }});
   }
 
-  /// Overwrites a row while the node is down.
   void overwrite(const std::string& key, const std::string& value) {
+    overwrite(putting(key, value));
+  }
+  /// Overwrites rows of one shard while the node is down.
+  void overwrite(const write_batch& batch) {
     core.reset();
-    const auto shard = static_cast<shard_id>(key.front());
-    const auto batch = putting(key, value);
+    const auto shard = static_cast<shard_id>(batch.rows.begin()->first.front());
     const std::array batches{fenced_batch{shard, take_shard(*disk, shard), &batch}};
     REQUIRE(disk->commit(batches) == commit_status::durable);
     restart();
@@ -322,4 +324,24 @@ TEST_CASE_METHOD(live_node, "a bill reaches the ledger across a restart, and lea
     await(tell("job", show_automation{.name = "job"}));
   }
   CHECK(load_existing<pot_record>(*disk, keys::total_pot(workspace)).spent == one_dollar * 5 / 4);
+}
+
+TEST_CASE_METHOD(live_node, "nothing overtakes the letters that a restart left", "[engine]") {
+  save("job", one_step);
+  const auto run = start("job");
+  write_batch outbox;
+  for (std::uint64_t number = 1; number <= 200; ++number) {
+    const letter stranded{.kind = letter_kind::settle,
+                          .workspace = workspace,
+                          .run = run,
+                          .number = number,
+                          .automation = "job",
+                          .used = {one_dollar, 1}};
+    outbox.rows[keys::outbox(stranded)] = {encode(stranded)};
+  }
+  overwrite(outbox);
+  await(send(workspace_message{
+      .to = workspace,
+      .command = ensure_owner{.workspace_name = "default", .key_hash = sha256("owner")}}));
+  CHECK(load_existing<pot_record>(*disk, keys::total_pot(workspace)).spent == 200 * one_dollar);
 }
