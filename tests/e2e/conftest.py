@@ -1,15 +1,41 @@
 """Fixtures of the end-to-end tests. Each test has its own server, folders and ports."""
 
+import contextlib
 import shutil
 
 import pytest
 
 pytest.register_assert_rewrite("support")
 
-from support import BINARY, LOCAL_FLAGS, Model, Receiver, Server  # noqa: E402
+from support import BINARY, LOCAL_FLAGS, Cluster, Model, Postgres, Receiver, Server  # noqa: E402
 from support.llama import Llama  # noqa: E402
 
 SERVERS = pytest.StashKey[list]()
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--cluster",
+        action="store_true",
+        help="make each server three nodes on PostgreSQL, and spread its requests over them",
+    )
+
+
+def pytest_configure(config):
+    config.addinivalue_line(
+        "markers", "embedded_store(reason): is about RocksDB's files, so --cluster leaves it out"
+    )
+
+
+def pytest_collection_modifyitems(config, items):
+    """With --cluster, leaves out what cannot run on one, and what would run just as without it."""
+
+    def differs(item):
+        return "make_server" in item.fixturenames and not item.get_closest_marker("embedded_store")
+
+    if config.getoption("--cluster"):
+        config.hook.pytest_deselected(items=[item for item in items if not differs(item)])
+        items[:] = filter(differs, items)
 
 
 @pytest.hookimpl(hookwrapper=True)
@@ -18,24 +44,86 @@ def pytest_runtest_makereport(item):
     report = (yield).get_result()
     if report.failed:
         for server in item.stash.get(SERVERS, []):
-            report.sections.append((f"log of the server in {server.home}", server.log[-8000:]))
+            for process in getattr(server, "nodes", [server]):
+                report.sections.append(
+                    (f"log of the server in {process.data}", process.log[-8000:])
+                )
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    """This worker's PostgreSQL. A test may stop it."""
+    own = Postgres()
+    yield own
+    own.close()
 
 
 @pytest.fixture
-def make_server(request, tmp_path):
-    """`make_server(*flags, env=None, start=True)` gives a server with exactly those flags."""
-    assert BINARY.exists(), f"{BINARY} is missing: run tools/build, or set REEVE_BINARY"
-    servers = request.node.stash.setdefault(SERVERS, [])
+def make_database(postgres):
+    """`make_database()` gives an empty database, whose `url` is for `--store`."""
+    databases = []
 
-    def make(*flags, env=None, start=True):
-        servers.append(Server(tmp_path / f"server-{len(servers)}", flags, env))
-        return servers[-1].start() if start else servers[-1]
+    def running():
+        return postgres if postgres.running else postgres.start()
+
+    def make():
+        databases.append(running().new_database())
+        return databases[-1]
+
+    yield make
+    for database in databases:
+        running()
+        database.drop()
+
+
+@contextlib.contextmanager
+def maker_of(build, request, tmp_path):
+    """Gives a function that makes servers with `build(folder, flags, env)`, and then ends them."""
+    assert BINARY.exists(), f"{BINARY} is missing: run tools/build, or set REEVE_BINARY"
+    all_servers, servers = request.node.stash.setdefault(SERVERS, []), []
+
+    def make(*flags, env=None, start=True, **options):
+        server = build(tmp_path / f"server-{len(all_servers)}", flags, env, **options)
+        all_servers.append(server)
+        servers.append(server)
+        return server.start() if start else server
 
     yield make
     deaths = [code for server in servers if (code := server.close()) is not None]
     for server in servers:
         shutil.rmtree(server.data / "store", ignore_errors=True)
     assert not deaths, f"a server died by itself, with exit code {deaths}"
+
+
+@pytest.fixture
+def make_embedded_server(request, tmp_path):
+    """As `make_server`, but always one node on RocksDB."""
+    with maker_of(Server, request, tmp_path) as make:
+        yield make
+
+
+@pytest.fixture
+def make_cluster(request, tmp_path, make_database):
+    """As `make_server`, but always `size=3` nodes on a new database."""
+
+    def build(folder, flags, env, size=3):
+        return Cluster(folder, make_database(), flags, env, size)
+
+    with maker_of(build, request, tmp_path) as make:
+        yield make
+
+
+@pytest.fixture
+def make_server(request):
+    """`make_server(*flags, env=None, start=True)` gives a server with exactly those flags."""
+    clustered = request.config.getoption("--cluster")
+    return request.getfixturevalue("make_cluster" if clustered else "make_embedded_server")
+
+
+@pytest.fixture
+def cluster(make_cluster):
+    """As `server`, but always three nodes."""
+    return make_cluster(*LOCAL_FLAGS)
 
 
 @pytest.fixture

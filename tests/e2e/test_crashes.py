@@ -7,6 +7,7 @@ import time
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
 import requests
 
 from support import (
@@ -245,6 +246,7 @@ def test_a_second_server_on_one_folder_is_refused_by_name(server):
     assert output_of(server.run_steps([{"id": "one", "set": 1}])) == 1
 
 
+@pytest.mark.embedded_store("limits the size of the store's files")
 def test_a_full_disk_refuses_deliveries_and_loses_none_it_took(make_server):
     server = make_server(*LOCAL_FLAGS, start=False).start_on_small_disk(2_000_000)
     server.save("job", stimulus={"type": "webhook"}, steps=[{"id": "n", "set": "{{ stimulus.n }}"}])

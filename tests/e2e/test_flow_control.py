@@ -127,7 +127,10 @@ def test_cancel_previous_closes_a_call_in_flight(server, receiver):
     eventually(lambda: call.hung_up)
 
 
-@pytest.mark.parametrize("fault", ["kill", "failed write"])
+FULL_DISK = pytest.mark.embedded_store("limits the size of the store's files")
+
+
+@pytest.mark.parametrize("fault", ["kill", pytest.param("failed write", marks=FULL_DISK)])
 def test_a_fault_as_the_run_ends_frees_its_place_for_later_ticks(server, receiver, fault):
     held = hold()
     server.save(

@@ -24,8 +24,8 @@ MEMORY_BOUND = 400 * MEGABYTE
 
 
 def peak_memory(server):
-    status = Path(f"/proc/{server.pid}/status").read_text()
-    return int(re.search(r"VmHWM:\s+(\d+) kB", status)[1]) * 1024
+    statuses = (Path(f"/proc/{pid}/status").read_text() for pid in server.pids)
+    return max(int(re.search(r"VmHWM:\s+(\d+) kB", status)[1]) for status in statuses) * 1024
 
 
 def gzipped_blanks(megabytes):

@@ -129,7 +129,7 @@ def test_an_agent_works_with_files_and_commands(server, model):
 
 def test_deleting_an_automation_erases_its_directories(any_server):
     stdout_of(any_server, "mkdir -p a/b; touch a/b/file; chmod 500 a/b a")
-    folder = any_server.data / "sandbox"
+    folder = any_server.files
     assert list(folder.rglob("file"))
     expect(any_server.delete("/v1/automations/job"), 204)
     eventually(lambda: not list(folder.glob("*/*")), what="the directory to go")
@@ -190,7 +190,7 @@ def test_where_namespaces_are_forbidden_nothing_runs_and_the_message_says_how(ma
     server = make_server(start=False).start(["unshare", "--user"])
     message = failure_of(server.run_steps([shell("touch ran")]))
     assert "cannot isolate" in message and "sysctl" in message
-    assert not list(server.data.rglob("ran"))
+    assert not list(server.home.rglob("ran"))
 
 
 def test_any_user_has_the_library_and_git(any_server, tmp_path):
@@ -271,7 +271,7 @@ def test_a_cancelled_run_has_no_process_left(any_server):
     expect(any_server.cancel(run), 200, 202)
     any_server.wait_for(run, "cancelled")
     assert sleeper.count() == 0
-    assert not list(any_server.data.rglob("later"))
+    assert not list(any_server.home.rglob("later"))
 
 
 def test_a_killed_server_leaves_no_process_and_the_command_in_doubt(any_server):

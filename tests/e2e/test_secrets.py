@@ -189,12 +189,6 @@ def test_a_step_may_name_a_secret_if_an_admin_saved_it_or_shared_the_secret(serv
     assert [call.headers["X-Key"] for call in receiver.calls()] == ["swordfish"]
 
 
-def assert_only_in_the_write_ahead_log(server, text):
-    """Flushed files are compressed, so a search of the store proves something only before that."""
-    assert {path.suffix for path in server.files_holding(text)} == {".log"}
-    assert not [path for path in server.data.rglob("*") if path.suffix in (".sst", ".blob")]
-
-
 def test_a_connectors_credentials_are_sent_and_hidden(server, receiver, model):
     token, header, signing, variable = (f"{word}-{CORE}" for word in ("t", "h", "s", "v"))
     sent = {"Authorization": f"Bearer {token}", "X-Api-Key": header}
@@ -231,7 +225,7 @@ def test_a_connectors_credentials_are_sent_and_hidden(server, receiver, model):
     assert [{name: call.headers[name] for name in sent} for call in receiver.calls()] == [sent] * 2
     assert all(CORE.encode() not in call.body for call in model.calls())
     assert_hidden(server, CORE)
-    assert_only_in_the_write_ahead_log(server, "in the clear")
+    server.assert_store_can_be_searched("in the clear")
 
 
 def test_a_credential_written_into_a_step_is_sent_and_hidden(server, receiver):
@@ -242,7 +236,7 @@ def test_a_credential_written_into_a_step_is_sent_and_hidden(server, receiver):
 
     assert receiver.calls()[0].headers["Authorization"] == f"Bearer {CORE}"
     assert_hidden(server, CORE)
-    assert_only_in_the_write_ahead_log(server, "in the clear")
+    server.assert_store_can_be_searched("in the clear")
 
 
 def test_api_keys_are_shown_once_and_kept_nowhere(server):
@@ -260,7 +254,7 @@ def test_api_keys_are_shown_once_and_kept_nowhere(server):
     assert_hidden(server, *keys)
     assert [path.name for path in server.files_holding(server.key)] == ["owner.key"]
     assert server.key not in server.log
-    assert_only_in_the_write_ahead_log(server, "in-the-clear@example.com")
+    server.assert_store_can_be_searched("in-the-clear@example.com")
 
 
 def test_a_delivery_that_quotes_its_own_door_does_not_give_it_away(server, receiver):
@@ -283,7 +277,7 @@ def test_a_delivery_that_quotes_its_own_door_does_not_give_it_away(server, recei
 
     assert len([server.wait_for(run, "succeeded") for run in server.runs()]) == 3
     assert_hidden(server, CORE, doors["token"], *(url.rsplit("/", 1)[1] for url in urls))
-    assert_only_in_the_write_ahead_log(server, "in the clear")
+    server.assert_store_can_be_searched("in the clear")
 
 
 def test_a_payload_that_quotes_a_secret_is_shown_masked(server):

@@ -59,4 +59,4 @@ def history(request):
 
 
 def directories(server):
-    return sorted(path.name for path in (server.data / "sandbox" / "directories").glob("*"))
+    return sorted(path.name for path in (server.files / "directories").glob("*"))

@@ -47,6 +47,10 @@ class Api:
     def forget_connections(self):
         self._local = threading.local()
 
+    def locate(self, target):
+        """The URL to which a request for this path or URL goes."""
+        return self.url + target if target.startswith("/") or not target else target
+
     def request(self, method, path, *, key=True, headers=None, timeout=2 * PATIENCE, **options):
         """Sends any request. `key` is True for the owner's, None for none, or a bearer token."""
         local = self._local
@@ -56,7 +60,7 @@ class Api:
         token = self.key if key is True else key
         sent = {"Authorization": f"Bearer {token}"} if token else {}
         sent.update(headers or {})
-        url = self.url + path if path.startswith("/") else path
+        url = self.locate(path)
         return local.session.request(method, url, headers=sent, timeout=timeout, **options)
 
     def get(self, path, **options):

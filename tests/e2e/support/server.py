@@ -41,10 +41,16 @@ class Server(Api):
         self.data = self.home / "share" / "reeve"
         self.flags = [str(flag) for flag in flags]
         self.env = dict(env or {})
+        self.host = "127.0.0.1"
         self.port = 0
         self._log = self.home / "server.log"
         self._process = None
         self._port_keeper = None
+
+    @property
+    def files(self):
+        """The folder of working directories and Libraries."""
+        return self.data / "sandbox"
 
     def environment(self, extra=None):
         """The caller's environment, less anything that could lead to another server or a proxy."""
@@ -67,20 +73,33 @@ class Server(Api):
 
     def start(self, wrapper=()):
         """Starts serving, on the same port as before. `wrapper` is a command that execs it."""
+        self.launch(wrapper)
+        return self.wait_for_start()
+
+    def serve_flags(self):
+        return self.flags
+
+    def serve_environment(self):
+        return self.env
+
+    def launch(self, wrapper=()):
+        """As `start`, without waiting."""
         assert not self.running, "the server is already running"
-        url_file = self.data / "url"
-        url_file.unlink(missing_ok=True)
-        listen = f"127.0.0.1:{self.port}"
-        command = [*wrapper, BINARY, "serve", "--data", self.data, "--listen", listen, *self.flags]
+        (self.data / "url").unlink(missing_ok=True)
+        place = ["--data", self.data, "--listen", f"{self.host}:{self.port}"]
+        command = [*wrapper, BINARY, "serve", *place, *self.serve_flags()]
         with self._log.open("ab") as log:
             self._process = subprocess.Popen(
                 command,
-                env=self.environment(self.env),
+                env=self.environment(self.serve_environment()),
                 cwd=self.home,
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
             )
+
+    def wait_for_start(self):
+        url_file = self.data / "url"
 
         def announced():
             if not self.running:
@@ -89,7 +108,8 @@ class Server(Api):
 
         self.url = eventually(announced, what="the server to start")
         self.port = urlsplit(self.url).port
-        self.key = self.env.get("REEVE_OWNER_KEY") or (self.data / "owner.key").read_text().strip()
+        given_key = self.serve_environment().get("REEVE_OWNER_KEY")
+        self.key = given_key or (self.data / "owner.key").read_text().strip()
         self._release_port()
         self.forget_connections()
         return self
@@ -103,6 +123,10 @@ class Server(Api):
         return self._process.pid
 
     @property
+    def pids(self):
+        return [self.pid]
+
+    @property
     def exit_code(self):
         """None while the process lives."""
         return self._process.poll()
@@ -111,14 +135,17 @@ class Server(Api):
     def running(self):
         return self._process is not None and self.exit_code is None
 
+    def send_signal(self, number):
+        self._process.send_signal(number)
+
     def kill(self):
         """kill -9."""
-        self._process.send_signal(signal.SIGKILL)
+        self.send_signal(signal.SIGKILL)
         self.wait_for_exit()
 
     def terminate(self):
         """Sends SIGTERM, and does not wait."""
-        self._process.send_signal(signal.SIGTERM)
+        self.send_signal(signal.SIGTERM)
 
     def stop(self):
         """Sends SIGTERM, and returns the exit code."""
@@ -173,9 +200,17 @@ class Server(Api):
         holds = self._over_files(lambda path: text.encode() in path.read_bytes())
         return [path for path, found in holds.items() if found]
 
+    def assert_store_can_be_searched(self, stored_text):
+        """Flushed files are compressed, so `files_holding` proves something only before that."""
+        assert {path.suffix for path in self.files_holding(stored_text)} == {".log"}
+        assert not [path for path in self.data.rglob("*") if path.suffix in (".sst", ".blob")]
+
+    def _folders(self):
+        return [self.data]
+
     def _over_files(self, measure):
         results = {}
-        for path in self.data.rglob("*"):
+        for path in (path for folder in self._folders() for path in folder.rglob("*")):
             try:
                 if path.is_file():
                     results[path] = measure(path)
@@ -190,7 +225,7 @@ class Server(Api):
 
         Give None for a variable in `env` to unset it, such as REEVE_URL and REEVE_KEY.
         """
-        given = {"REEVE_URL": self.url, "REEVE_KEY": self.key, **(env or {})}
+        given = {"REEVE_URL": self.url and self.locate(""), "REEVE_KEY": self.key, **(env or {})}
         done = subprocess.run(
             [BINARY, *map(str, arguments)],
             env=self.environment({name: value for name, value in given.items() if value}),
