@@ -17,9 +17,15 @@ struct serve_flags {
   std::string tls_key;
   std::vector<std::string> allow_hosts;
   std::string min_interval;
+  std::string store;
+  std::string cluster_listen;
+  std::string cluster_certs;
+  std::string files;
+  std::string log_format;
 };
 
 exit_code start_server(context& cli, const serve_flags& flags);
+exit_code make_sign_in_link(context& cli);
 
 // Definitions in files.
 

@@ -41,6 +41,16 @@ std::string describe_member(const json::value& member) {
 
 } // namespace
 
+exit_code make_sign_in_link(context& cli) {
+  const auto link = cli.api.post("/v1/sign-in-links");
+  if (!link)
+    return cli.fail(link.error());
+  if (!cli.options.json)
+    note(fmt::format("Open this link to sign in. It works once, and expires {}.",
+                     from_now(text_member(*link, "expires_at"))));
+  return cli.finish(*link, shown(*link, "url"));
+}
+
 exit_code show_caller(context& cli) {
   const auto caller = cli.api.get("/v1/me");
   if (!caller)

@@ -34,9 +34,17 @@ void add_server_commands(command_line& line) {
                    "A private address that steps may call");
   serve.text("--min-interval", flags.min_interval, "DURATION",
              "The shortest period of a schedule (default 1m)");
+  serve.text("--store", flags.store, "URL", "postgres://..., in place of the embedded store");
+  serve.text("--files", flags.files, "DIR", "The Library and working directories; nodes share it");
+  serve.text("--cluster-listen", flags.cluster_listen, "HOST:PORT",
+             "Where other nodes reach this one");
+  serve.text("--cluster-certs", flags.cluster_certs, "DIR", "What `reeve certs` made");
+  serve.text("--log-format", flags.log_format, "FORMAT", "text (default) or json");
   serve.text("--config", flags.config, "FILE", "YAML or JSON with these flags as keys");
   serve.footer("Each flag is also a variable: --public-url is REEVE_PUBLIC_URL. A flag beats a\n"
-               "variable, which beats the file. REEVE_OWNER_KEY supplies the owner's API key.");
+               "variable, which beats the file. REEVE_OWNER_KEY supplies the owner's API key,\n"
+               "and REEVE_MASTER_KEY the key that seals secrets: 32 bytes in base64.");
+  line.add("login", "Print a link that signs you in to the web app, once", make_sign_in_link);
 }
 
 void add_definition_commands(command_line& line) {
