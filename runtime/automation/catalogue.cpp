@@ -53,6 +53,13 @@ version_ptr catalogue::get(row_source& rows, automation_id automation, std::uint
   return found;
 }
 
+void catalogue::clear() {
+  const std::lock_guard lock{mutex_};
+  recent_.clear();
+  older_.clear();
+  recent_weight_ = 0;
+}
+
 std::optional<automation_record> find_automation(row_source& rows, automation_id id) {
   auto found = load<automation_record>(rows, keys::automation(owner_of(id)));
   if (found && found->state == automation_state::deleted)

@@ -23,14 +23,16 @@ struct automation_version {
 
 using version_ptr = std::shared_ptr<const automation_version>;
 
-/// Keeps the versions in recent use, so that each is parsed once. A version never changes, so this
-/// is never stale. Safe on any thread.
+/// Keeps the versions in recent use, so that each is parsed once. A stored version never changes, so
+/// this is never stale. Safe on any thread.
 class catalogue {
 public:
   explicit catalogue(const vault& sealer) : sealer_(&sealer) {}
 
   /// For a series of checks or replies, it is what those run.
   version_ptr get(row_source& rows, automation_id automation, std::uint32_t version);
+  /// For when writes were lost: a version that was read from them may yet be saved differently.
+  void clear();
 
 private:
   using shelf = std::map<std::pair<automation_id, std::uint32_t>, version_ptr>;
