@@ -6,3 +6,7 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS gateway/openapi.y
 file(READ gateway/openapi.yaml OPENAPI_YAML)
 configure_file("${PROJECT_SOURCE_DIR}/tools/cmake/openapi_yaml.cpp.in" openapi_yaml.cpp @ONLY)
 target_sources(net PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/openapi_yaml.cpp")
+
+# And the web app, which tools/build bundles first.
+include(embed)
+reeve_embed_folder(net web_files "${PROJECT_SOURCE_DIR}/build/web")

@@ -6,6 +6,7 @@
 #include "runtime/views/definitions.hpp"
 #include "runtime/views/object_writer.hpp"
 #include "runtime/views/runs.hpp"
+#include "runtime/workspace/passes.hpp"
 
 #include <spdlog/spdlog.h>
 
@@ -72,7 +73,8 @@ std::string_view api_call::bearer() const {
 }
 
 bool api_call::is_revoked() const {
-  return core().node().workspaces()->member_with_key(bearer()) == nullptr;
+  const auto all = core().node().workspaces();
+  return (session ? holder_of(*all, session->key) : all->member_with_key(bearer())) == nullptr;
 }
 
 void api_call::guarded(const handler& work) {
@@ -122,6 +124,13 @@ run_record api_call::run_named(std::string_view id) const {
   if (!found)
     refuse_unknown("run", id);
   return *std::move(found);
+}
+
+void require_current(const api_call& /*call*/) {}
+
+void refuse_credential(const api_call& call, std::string_view reason) {
+  require_current(call);
+  refuse(401, reason);
 }
 
 void tell_automation(const api_call& call, automation_command command, envelope cover) {

@@ -3,6 +3,10 @@
 #include "net/gateway/gateway.hpp"
 #include "runtime/views/lists.hpp"
 
+namespace reeve {
+struct pass;
+} // namespace reeve
+
 namespace reeve::api {
 
 /// Thrown to end a handler with this reply.
@@ -21,8 +25,9 @@ struct api_call {
 
   gateway* api = nullptr;
   exchange_ptr line;
-  std::shared_ptr<const member_record> caller; ///< Null outside `/v1`.
+  std::shared_ptr<const member_record> caller; ///< Null on a route that takes no key.
   std::vector<std::string> names;              ///< What stood in the route's `{…}` places.
+  std::shared_ptr<const pass> session;         ///< Null unless a cookie named the caller.
 
   [[nodiscard]] request& incoming() const { return line->incoming(); }
   [[nodiscard]] engine& core() const { return api->core; }
@@ -54,6 +59,14 @@ struct api_call {
   /// Only checks that it is a run's id.
   [[nodiscard]] run_id run_id_named(std::string_view id) const;
 };
+
+inline constexpr std::string_view unknown_key =
+    "That is not an API key of this server, or it has been revoked.";
+
+/// Refuses with 503 while this node may not know the workspaces as they are.
+void require_current(const api_call& call);
+/// 401, unless this node cannot be sure.
+[[noreturn]] void refuse_credential(const api_call& call, std::string_view reason);
 
 /// Sends a command to the automation whose name is the first in the path.
 void tell_automation(const api_call& call, automation_command command, envelope cover);

@@ -63,7 +63,7 @@ void get_file(api_call& call) {
   // As bytes, so that a browser never runs what a sandbox wrote.
   call.line->reply({.body = need(library_of(call).read(call.names.front(), limits::body_bytes)),
                     .content_type = "application/octet-stream",
-                    .headers = {{"X-Content-Type-Options", "nosniff"}}});
+                    .headers = {{"Content-Disposition", "attachment"}}});
 }
 
 void erase_file(api_call& call) {

@@ -1,7 +1,10 @@
 #include "net/gateway/gateway.hpp"
 
 #include "net/gateway/arguments.hpp"
+#include "net/gateway/handlers.hpp"
+#include "net/gateway/pages.hpp"
 #include "net/gateway/routes.hpp"
+#include "net/gateway/sessions.hpp"
 
 #include <fmt/core.h>
 
@@ -12,23 +15,12 @@ namespace {
 constexpr std::size_t small_body = std::size_t{16} * 1024;
 constexpr std::size_t large_body = std::size_t{256} * 1024;
 
-std::shared_ptr<const member_record> authenticate(const api_call& call) {
-  const auto key = call.bearer();
-  if (key.empty())
-    refuse(401, "Send an API key as `Authorization: Bearer KEY`. The first is in the file "
-                "owner.key, in the server's data folder.");
-  auto member = call.core().node().workspaces()->member_with_key(key);
-  if (!member)
-    refuse(401, "That is not an API key of this server, or it has been revoked.");
-  return member;
+bool is_under_v1(const request& incoming) {
+  return !incoming.segments.empty() && incoming.segments.front() == "v1";
 }
 
-void dispatch(api_call& call) {
+void admit(api_call& call, const route& found) {
   const auto& incoming = call.incoming();
-  // Before routing, so that a stranger learns nothing from 404 and 405.
-  if (!incoming.segments.empty() && incoming.segments.front() == "v1")
-    call.caller = authenticate(call);
-  const auto& found = find_route(incoming, call.names);
   if (found.open_to == audience::server_operator && !call.caller->is_operator)
     refuse(403, "Only the server's operator may do this. Their key is in the file owner.key, in "
                 "the server's data folder.");
@@ -50,10 +42,68 @@ void dispatch(api_call& call) {
     call.later(found.handler, pool);
 }
 
+void admit_or_refuse(api_call& call, const route* found) {
+  if (found == nullptr)
+    refuse_route(call.incoming());
+  admit(call, *found);
+}
+
+/// The web app asks who is signed in without wanting an error for an answer.
+void turn_away(const api_call& call, const route* found, std::string_view reason) {
+  require_current(call);
+  if (found == nullptr || found->handler != get_session || !query_flag(call, "optional"))
+    refuse(401, reason);
+  call.reply(204, {});
+}
+
+void admit_with_key(api_call& call, const route* found) {
+  const auto key = call.bearer();
+  if (key.empty())
+    return turn_away(call, found,
+                     "Send an API key as `Authorization: Bearer KEY`. The first is in the file "
+                     "owner.key, in the server's data folder.");
+  call.caller = call.core().node().workspaces()->member_with_key(key);
+  if (!call.caller)
+    return turn_away(call, found, unknown_key);
+  admit_or_refuse(call, found);
+}
+
+void admit_with_cookie(api_call& call, const route* found) {
+  refuse_forgery(call);
+  call.later([found](api_call& again) {
+    if (resume_session(again))
+      admit_or_refuse(again, found);
+    else
+      turn_away(again, found, "The session has ended. Sign in again.");
+  });
+}
+
+void dispatch(api_call& call, const route* found) {
+  if (serve_page(call, found))
+    return;
+  // A stranger learns nothing from 404 and 405.
+  const bool is_api = is_under_v1(call.incoming());
+  if (found != nullptr ? !found->needs : !is_api)
+    admit_or_refuse(call, found);
+  else if (is_api && call.bearer().empty() && !session_cookie(call).empty())
+    admit_with_cookie(call, found);
+  else
+    admit_with_key(call, found);
+}
+
 } // namespace
 
+gateway::gateway(engine& behind, duration least_interval, std::filesystem::path files)
+    : core(behind), min_interval(least_interval), sandbox_folder(std::move(files)),
+      requests(all_routes().size() + 1) {}
+
 void gateway::handle(exchange_ptr line) {
-  api_call{this, std::move(line)}.guarded(dispatch);
+  api_call call{this};
+  const auto* found = find_route(line->incoming(), call.names);
+  const auto routes = all_routes();
+  call.line =
+      requests.meter(std::move(line), found != nullptr ? found - routes.data() : routes.size());
+  call.guarded([found](api_call& same) { dispatch(same, found); });
 }
 
 workers& gateway::pool_for(std::size_t body_bytes, std::string_view content_encoding) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "net/gateway/request_meter.hpp"
 #include "net/gateway/workers.hpp"
 #include "net/http/exchange.hpp"
 #include "runtime/engine/engine.hpp"
@@ -11,8 +12,7 @@ namespace reeve::api {
 /// Turns requests into messages and reads, and their answers into replies.
 class gateway {
 public:
-  gateway(engine& behind, duration least_interval, std::filesystem::path files)
-      : core(behind), min_interval(least_interval), sandbox_folder(std::move(files)) {}
+  gateway(engine& behind, duration least_interval, std::filesystem::path files);
 
   /// Never blocks.
   void handle(exchange_ptr line);
@@ -25,6 +25,8 @@ public:
   engine& core;
   const duration min_interval; ///< Unless a workspace has its own.
   const std::filesystem::path sandbox_folder;
+  /// One series for each route, in their order, and a last one for requests that have none.
+  request_meter requests;
   workers quick{4, workers::priority::normal};
   /// For large bodies, so that they hold up only each other.
   workers heavy{2, workers::priority::low};

@@ -10,6 +10,15 @@ void get_root(api_call& call);
 void get_health(api_call& call);
 void get_openapi(api_call& call);
 
+// pages.cpp
+void get_asset(api_call& call);
+
+// sessions.cpp
+void post_session(api_call& call);
+void get_session(api_call& call);
+void erase_session(api_call& call);
+void post_sign_in_link(api_call& call);
+
 // hooks.cpp
 void deliver_with_token(api_call& call);
 void deliver_to_url(api_call& call);

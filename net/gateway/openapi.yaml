@@ -9,18 +9,23 @@ info:
     A value that is absent is null.
 security:
   - apiKey: []
+  - session: []
 
 paths:
   /:
     get:
       operationId: getRoot
       summary: Say where the API is
+      description: >-
+        A request that accepts `text/html` gets the web app, here and at every path outside the API.
       tags: [server]
       security: []
       responses:
         "200":
           description: Pointers to the API.
-          content: {application/json: {schema: {type: object}}}
+          content:
+            application/json: {schema: {type: object}}
+            text/html: {schema: {type: string}}
   /healthz:
     get:
       operationId: getHealth
@@ -48,6 +53,92 @@ paths:
         "200":
           description: This document.
           content: {application/json: {schema: {type: object, required: [openapi, paths]}}}
+  /assets/{path}:
+    get:
+      operationId: getAsset
+      summary: Get a script, style sheet, font or image of the web app
+      tags: [server]
+      security: []
+      parameters:
+        - {name: path, in: path, required: true, schema: {type: string}}
+      responses:
+        "200":
+          description: The file, which never changes.
+          content:
+            text/javascript: {schema: {type: string}}
+            text/css: {schema: {type: string}}
+            "*/*": {}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/session:
+    post:
+      operationId: signIn
+      summary: Sign in, with an API key or the code of a sign-in link
+      description: Sets the session cookie. A code works once, and a foreign `Origin` is 403.
+      tags: [people]
+      security: []
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              oneOf: [{required: [key]}, {required: [code]}]
+              properties:
+                key: {type: string}
+                code: {type: string, description: "What follows the `#` of a sign-in link."}
+      responses:
+        "200": {$ref: "#/components/responses/Session"}
+        default: {$ref: "#/components/responses/Problem"}
+    get:
+      operationId: getSession
+      summary: Say who is signed in, and renew their cookie
+      tags: [people]
+      parameters:
+        - name: optional
+          in: query
+          description: Answer 204 in place of 401.
+          schema: {type: boolean, default: false}
+      responses:
+        "200": {$ref: "#/components/responses/Session"}
+        "204": {description: Nobody is signed in.}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: signOut
+      summary: Sign out
+      tags: [people]
+      responses:
+        "204": {description: "The cookie no longer works, nor does any copy of it."}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/sign-in-links:
+    post:
+      operationId: createSignInLink
+      summary: Make a link that signs the caller in, once
+      tags: [people]
+      parameters:
+        - $ref: "#/components/parameters/idempotencyKey"
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                expires_after:
+                  {$ref: "#/components/schemas/Duration", default: 15m, description: At most 1d.}
+      responses:
+        "201":
+          description: The link.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [url, expires_at]
+                properties:
+                  url: {type: string}
+                  expires_at: {$ref: "#/components/schemas/Time"}
+        default: {$ref: "#/components/responses/Problem"}
 
   /hooks:
     post:
@@ -1361,6 +1452,12 @@ paths:
 components:
   securitySchemes:
     apiKey: {type: http, scheme: bearer, description: An API key.}
+    session:
+      type: apiKey
+      in: header
+      name: Cookie
+      description: >-
+        The cookie that `POST /v1/session` sets. A write also needs the header `X-Reeve-App: 1`.
     webhookToken: {type: http, scheme: bearer, description: One automation's webhook token.}
 
   parameters:
@@ -1448,6 +1545,24 @@ components:
       content:
         application/json:
           schema: {type: object, required: [status], properties: {status: {const: ok}}}
+    Session:
+      description: Who is signed in.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [member, workspace, is_operator]
+            properties:
+              member:
+                type: object
+                required: [id, name, email, role]
+                properties:
+                  id: {type: string}
+                  name: {type: string}
+                  email: {type: string}
+                  role: {enum: [viewer, member, admin, owner]}
+              workspace: {type: object, required: [name], properties: {name: {type: string}}}
+              is_operator: {type: boolean}
     Accepted:
       description: Accepted.
       content:

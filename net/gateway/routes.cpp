@@ -26,6 +26,12 @@ constexpr auto routes = std::to_array<route>({
     {"GET", "/healthz", anyone, get_health, anywhere},
     {"GET", "/readyz", anyone, get_health, anywhere},
     {"GET", "/openapi.json", anyone, get_openapi},
+    {"GET", "/assets/{path}", anyone, get_asset},
+
+    {"POST", "/v1/session", anyone, post_session},
+    {"GET", "/v1/session", viewer, get_session, anywhere},
+    {"DELETE", "/v1/session", viewer, erase_session, anywhere},
+    {"POST", "/v1/sign-in-links", viewer, post_sign_in_link},
 
     {"GET", "/v1/automations", viewer, get_automations},
     {"PUT", "/v1/automations/{name}", member, put_automation},
@@ -154,10 +160,24 @@ bool has_dry_run(const route& one) {
   return std::ranges::count(handlers, one.handler) > 0;
 }
 
-const route& find_route(const request& incoming, std::vector<std::string>& names) {
+const route* find_route(const request& incoming, std::vector<std::string>& names) {
   for (const auto& one : routes)
     if (one.method == incoming.method && fits(one.path, incoming.segments, names))
-      return one;
+      return &one;
+  return nullptr;
+}
+
+bool is_under_route(const request& incoming) {
+  const auto first_segment = [](std::string_view path) {
+    return path.substr(1, path.find('/', 1) - 1);
+  };
+  return !incoming.segments.empty() && std::ranges::any_of(routes, [&](const route& one) {
+    return first_segment(one.path) == incoming.segments.front();
+  });
+}
+
+void refuse_route(const request& incoming) {
+  std::vector<std::string> names;
   std::string allowed;
   for (const auto& one : routes)
     if (fits(one.path, incoming.segments, names))

@@ -33,7 +33,13 @@ std::span<const route> all_routes();
 /// Whether the route honours `?dry_run`.
 bool has_dry_run(const route& one);
 
-/// Fills `names` from the path, or refuses the request with 404 or 405.
-const route& find_route(const request& incoming, std::vector<std::string>& names);
+/// Fills `names` from the path. Null if there is none.
+const route* find_route(const request& incoming, std::vector<std::string>& names);
+
+/// Whether the path begins as some route's does, and so is no page of the web app.
+bool is_under_route(const request& incoming);
+
+/// 404 or 405, for a request that has no route.
+[[noreturn]] void refuse_route(const request& incoming);
 
 } // namespace reeve::api

@@ -130,6 +130,9 @@ bool append_head(std::string& out, const response& answer, framing frame) {
     append_header(out, "Content-Type", answer.content_type);
   if (has_body)
     append_header(out, "Content-Length", std::to_string(answer.body.size()));
+  // A cache that sees no Authorization header would take a reply to a cookie for everyone's.
+  if (!find_header(answer.headers, "Cache-Control"))
+    out += "Cache-Control: no-store\r\n";
   for (const auto& [name, value] : answer.headers)
     append_header(out, name, value);
   out += "\r\n";

@@ -337,6 +337,16 @@ def visit_people(tour):
     tour(200, "get", "/v1/audit", query={"limit": 1000})
 
 
+def visit_web_app(tour):
+    page = tour(200, "get", "/", key=None, headers={"Accept": "text/html"})
+    tour(200, "get", "/assets/{path}", re.search(r'/assets/([^"]+\.js)', page)[1], key=None)
+    tour(204, "get", "/v1/session", query={"optional": "true"}, key=None)
+    link = tour(201, "post", "/v1/sign-in-links", body={"expires_after": "1h"})
+    tour(200, "post", "/v1/session", body={"code": link["url"].split("#")[1]}, key=None)
+    tour(200, "get", "/v1/session")
+    tour(204, "delete", "/v1/session")
+
+
 def test_every_route_answers_as_the_document_says(server, receiver, model):
     tour = Tour(server)
     for route in ("/", "/healthz", "/readyz", "/openapi.json"):
@@ -356,6 +366,7 @@ def test_every_route_answers_as_the_document_says(server, receiver, model):
     visit_outgoing(tour, receiver)
     visit_library(tour)
     visit_people(tour)
+    visit_web_app(tour)
     assert tour.visited == operations(tour.document)
 
 

@@ -19,6 +19,8 @@ OPEN = {
     ("get", "/healthz"),
     ("get", "/readyz"),
     ("get", "/openapi.json"),
+    ("get", "/assets/{path}"),
+    ("post", "/v1/session"),
     ("post", "/hooks"),
     ("post", "/hooks/{secret}"),
 }
@@ -32,7 +34,7 @@ RIGHTS = [
     ("admin", r"get /v1/(audit|connectors/.*/deliveries)"),
     ("viewer", r"get /v1/(automations|deliveries|runs|approvals|models|connectors|library)\b.*"),
     ("viewer", r"get /v1/(me|workspace|usage|threads.*)"),
-    ("viewer", r"\w+ /v1/(filters|schedules)/.*"),
+    ("viewer", r"\w+ /v1/(filters/.*|schedules/.*|session|sign-in-links)"),
     ("member", r"\w+ /v1/(automations|deliveries|runs|approvals|library|keys|threads|chat)\b.*"),
     ("admin", r"\w+ /v1/(models|connectors|subscriptions|secrets|members|workspace)\b.*"),
 ]
@@ -215,7 +217,7 @@ def test_another_workspaces_owner_sees_and_changes_nothing(server, estate):
         elif is_aimed:
             problem(reply, 404)
         else:
-            expect(reply, 200, 201)
+            expect(reply, 200, 201, 204)
             assert MARK not in reply.text, f"{method} {route}"
 
     for path in (

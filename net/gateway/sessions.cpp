@@ -1,0 +1,217 @@
+#include "net/gateway/sessions.hpp"
+
+#include "net/entropy.hpp"
+#include "net/gateway/arguments.hpp"
+#include "net/gateway/handlers.hpp"
+#include "runtime/base/digest.hpp"
+#include "runtime/base/text.hpp"
+#include "runtime/calls/url.hpp"
+#include "runtime/views/object_writer.hpp"
+#include "runtime/workspace/passes.hpp"
+
+#include <fmt/core.h>
+
+namespace reeve::api {
+namespace {
+
+constexpr std::string_view dead_link =
+    "This sign-in link has expired or was already used. `reeve login` makes a new one.";
+
+bool is_https(const node_context& node) {
+  return node.public_url().starts_with("https:");
+}
+
+/// Cookies ignore ports, so the name tells two servers on one host apart. The prefix keeps a
+/// neighbouring host from planting one.
+std::string cookie_name(const node_context& node) {
+  return (is_https(node) ? "__Host-reeve_" : "reeve_") + to_hex(node.sealer().key_name());
+}
+
+response with_cookie(response reply, const node_context& node, std::string_view value,
+                     duration life) {
+  reply.headers.emplace_back("Set-Cookie",
+                             fmt::format("{}={}; Path=/; Max-Age={}; HttpOnly; SameSite=Strict{}",
+                                         cookie_name(node), value,
+                                         std::chrono::ceil<std::chrono::seconds>(life).count(),
+                                         is_https(node) ? "; Secure" : ""));
+  return reply;
+}
+
+std::string view_session(const api_call& call) {
+  const auto& member = *call.caller;
+  return object_writer{}
+      .raw("member", object_writer{}
+                         .text("id", to_string(numbered::member, member.workspace, member.number))
+                         .text("name", member.name)
+                         .text("email", member.email)
+                         .text("role", name_of(member.role))
+                         .finish())
+      .raw("workspace", object_writer{}.text("name", call.home()->record.name).finish())
+      .boolean("is_operator", member.is_operator)
+      .finish();
+}
+
+response renewal_of(const api_call& call, const pass& session) {
+  const auto now = call.core().now();
+  const auto next = renewed(session, now);
+  const auto& node = call.core().node();
+  return with_cookie({.body = view_session(call)}, node, seal_pass(next, node.sealer()),
+                     next.expires_at - now);
+}
+
+pass new_pass(pass_kind kind, key_reference key, instant now, duration life) {
+  return {kind, std::move(key), random_bytes(pass_entropy_bytes), now, now + life};
+}
+
+std::string url_of(const pass& link, const node_context& node) {
+  return node.public_url() + "/sign-in#" + seal_pass(link, node.sealer());
+}
+
+/// Audits what the caller did, and in the same write ends `spent`, if there is one.
+void note_session(const api_call& call, std::string action, const pass* spent,
+                  std::function<void(answer)> then) {
+  envelope cover{.caller = call.caller, .reply = std::move(then)};
+  if (spent != nullptr)
+    cover.claim = claim_on(*spent, random_bytes(pass_entropy_bytes));
+  call.core().send(workspace_message{
+      call.workspace(), note_change{std::move(action), call.caller->email, {}}, std::move(cover)});
+}
+
+void begin_session(api_call& call, const std::optional<key_reference>& key, const pass* link) {
+  call.caller = key ? holder_of(*call.core().node().workspaces(), *key) : nullptr;
+  if (!call.caller)
+    refuse_credential(call, link != nullptr ? "The key that made this link has been revoked."
+                                            : unknown_key);
+  auto welcome =
+      renewal_of(call, new_pass(pass_kind::session, *key, call.core().now(), session_idle_span));
+  note_session(call, "session.started", link,
+               [line = call.line, welcome = std::move(welcome)](answer given) {
+                 if (given.status == 409)
+                   line->reply(problem(401, dead_link));
+                 else
+                   line->reply(given.refused() ? to_response(std::move(given)) : welcome);
+               });
+}
+
+/// The public URL's, or that of the address which the browser asked.
+bool is_own_origin(std::string_view origin, std::string_view host, std::string_view public_url) {
+  const auto server = server_of(origin);
+  if (!server)
+    return false;
+  // Whoever is on the network can speak for the public host without its TLS.
+  if (const auto own = server_of(public_url);
+      own && own->host == server->host && own->is_default_port && server->is_default_port)
+    return origin_of(origin) == origin_of(public_url);
+  const auto asked = fmt::format("{}://{}", origin.substr(0, origin.find(':')), host);
+  return origin_of(origin) == origin_of(public_url) || origin_of(origin) == origin_of(asked);
+}
+
+/// People paste the whole link as readily as its code.
+std::string_view code_in(std::string_view text) {
+  return trim(text.substr(text.rfind('#') + 1));
+}
+
+} // namespace
+
+std::string make_sign_in_link(engine& core, std::string_view key) {
+  const auto known = refer_to_key(*core.node().workspaces(), key);
+  return known ? url_of(new_pass(pass_kind::link, *known, core.now(), usual_link_span), core.node())
+               : "";
+}
+
+std::string_view session_cookie(const api_call& call) {
+  const auto wanted = cookie_name(call.core().node()) + "=";
+  for (const auto& [name, value] : call.incoming().headers)
+    if (equals_ignoring_case(name, "cookie"))
+      for (const auto part : split(value, ';'))
+        if (const auto cookie = trim(part); cookie.starts_with(wanted))
+          return cookie.substr(wanted.size());
+  return {};
+}
+
+bool resume_session(api_call& call) {
+  auto session = open_pass(session_cookie(call), pass_kind::session, call.core().node().sealer(),
+                           call.core().now());
+  if (!session || is_spent(call.rows(), *session))
+    return false;
+  call.caller = holder_of(*call.core().node().workspaces(), session->key);
+  call.session = std::make_shared<pass>(*std::move(session));
+  return call.caller != nullptr;
+}
+
+void refuse_foreign_origin(const api_call& call) {
+  const auto origin = call.incoming().header("origin");
+  const auto& public_url = call.core().node().public_url();
+  if (!origin.empty() && !is_own_origin(origin, call.incoming().header("host"), public_url))
+    refuse(403, fmt::format("This request came from a page at {}, and Reeve is at {}. If that is "
+                            "Reeve's address, start it with `--public-url`.",
+                            reading::quote(origin), public_url));
+}
+
+void refuse_forgery(const api_call& call) {
+  if (call.incoming().method == "GET")
+    return;
+  refuse_foreign_origin(call);
+  if (call.incoming().header("x-reeve-app") != "1")
+    refuse(403, "A write with the session cookie must have the header `X-Reeve-App: 1`.");
+}
+
+void post_session(api_call& call) {
+  refuse_foreign_origin(call);
+  std::optional<std::string> key;
+  std::optional<std::string> code;
+  read_fields(call, [&](reading::object_reader& body) {
+    const auto given_key = body.get("key");
+    const auto given_code = body.get("code");
+    if (static_cast<bool>(given_key) == static_cast<bool>(given_code))
+      body.whole().refuse("give either `key`, an API key, or `code`, from a sign-in link");
+    key = given_key.filled_text();
+    code = given_code.filled_text();
+  });
+  if (key)
+    return begin_session(call, refer_to_key(*call.core().node().workspaces(), trim(*key)), nullptr);
+  const auto link = open_pass(code_in(code.value_or("")), pass_kind::link,
+                              call.core().node().sealer(), call.core().now());
+  if (!link)
+    refuse(401, dead_link);
+  begin_session(call, link->key, &*link);
+}
+
+void get_session(api_call& call) {
+  call.line->reply(call.session ? renewal_of(call, *call.session)
+                                : response{.body = view_session(call)});
+}
+
+void erase_session(api_call& call) {
+  auto farewell = with_cookie({.status = 204}, call.core().node(), "", {});
+  if (!call.session)
+    return call.line->reply(std::move(farewell));
+  note_session(call, "session.ended", call.session.get(),
+               [line = call.line, farewell = std::move(farewell)](answer given) {
+                 const bool has_ended = !given.refused() || given.status == 409;
+                 line->reply(has_ended ? farewell : to_response(std::move(given)));
+               });
+}
+
+void post_sign_in_link(api_call& call) {
+  auto life = usual_link_span;
+  read_fields(call, [&](reading::object_reader& body) {
+    const auto given = body.get("expires_after");
+    life = given.positive_span().value_or(life);
+    if (life > longest_link_span)
+      given.refuse("the longest is " + format_duration(longest_link_span));
+  });
+  const auto key = call.session ? call.session->key
+                                : refer_to_key(*call.core().node().workspaces(), call.bearer());
+  if (!key)
+    refuse_credential(call, unknown_key);
+  const auto link = new_pass(pass_kind::link, *key, call.core().now(), life);
+  tell_workspace(call, note_change{"sign_in_link.created",
+                                   call.caller->email,
+                                   {201, object_writer{}
+                                             .text("url", url_of(link, call.core().node()))
+                                             .time("expires_at", link.expires_at)
+                                             .finish()}});
+}
+
+} // namespace reeve::api
