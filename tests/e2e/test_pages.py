@@ -3,6 +3,7 @@
 import re
 
 from support import expect, problem
+from support.steps import output_of
 
 HTML = {"Accept": "text/html,application/xhtml+xml,*/*;q=0.8"}
 
@@ -48,7 +49,7 @@ def test_assets_are_kept_for_ever_and_compressed_for_those_who_ask(server):
 def test_a_runs_url_leads_a_browser_to_its_page(server):
     run = server.run_steps([{"id": "one", "set": "{{ run.url }}"}])
     path = f"/v1/runs/{run['id']}"
-    assert run["output"].endswith(path)
+    assert output_of(run).endswith(path)
 
     reply = visit(server, path)
 
