@@ -9,6 +9,7 @@ from pathlib import Path
 
 from .agents import agents
 from .client import BenchError
+from .cluster import cluster
 from .compared import idle, suspended, w1
 from .reeve import Reeve
 from .restate import Restate
@@ -17,7 +18,9 @@ from .system import System
 from .triggers import large, schedules
 from .watchers import watchers
 
-WORKLOADS = {run.__name__: run for run in (w1, suspended, idle, schedules, large, agents, watchers)}
+WORKLOADS = {
+    run.__name__: run for run in (w1, suspended, idle, schedules, large, agents, watchers, cluster)
+}
 
 
 def parse_arguments() -> argparse.Namespace:

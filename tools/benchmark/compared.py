@@ -23,7 +23,7 @@ def w1(setting: Setting) -> None:
             system.load(max(CONNECTIONS), setting.seconds)  # A warm-up.
             for connections in CONNECTIONS:
                 loads = [system.load(connections, setting.seconds) for _ in range(REPEATS)]
-                rate, p50, p99, _ = map(median, zip(*loads, strict=True))
+                rate, p50, p99, *_ = map(median, zip(*loads, strict=True))
                 spread = sorted(load.rate for load in loads)
                 rates[system, connections] = rate
                 at = f"{connections} at once:"

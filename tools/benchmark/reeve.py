@@ -32,22 +32,24 @@ class Reeve(System):
 
     def __init__(self, binary: Path) -> None:
         super().__init__()
-        self._binary = binary
+        self.binary = binary
 
     def launch(self) -> None:
         data = self.folder / "data"
         (data / "url").unlink(missing_ok=True)
-        self.spawn([self._binary, "serve", "--data", data, "--listen", "127.0.0.1:0"], {})
+        self.spawn([self.binary, "serve", "--data", data, "--listen", "127.0.0.1:0"], {})
+        port = self.announced_port(data)
+        key = (data / "owner.key").read_text().strip()
+        self.client = Client(port, {"Authorization": f"Bearer {key}"})
 
-        def announced_port() -> int:
+    def announced_port(self, data: Path) -> int:
+        def read_port() -> int:
             self.check_alive()
             if not (url := (data / "url").read_text().strip()):
                 raise OSError("the server has not written its URL")
             return int(url.rsplit(":", 1)[1])
 
-        port = eventually(announced_port)
-        key = (data / "owner.key").read_text().strip()
-        self.client = Client(port, {"Authorization": f"Bearer {key}"})
+        return eventually(read_port)
 
     def install_jobs(self) -> None:
         self.save("receipt", steps=RECEIPT_STEPS)

@@ -38,6 +38,7 @@ class Load(NamedTuple):
     p50_ms: float
     p99_ms: float
     failures: int
+    completed: int
 
 
 class System(ABC):
@@ -121,12 +122,18 @@ class System(ABC):
 
     def load(self, connections: int, seconds: int) -> Load:
         """Runs `receipt` from wrk in a closed loop, then checks one more run's output."""
-        settings = {"BENCH_BODY": EVENT.decode(), "BENCH_KEY_PREFIX": uuid.uuid4().hex}
+        ports = self.load_ports()[:connections]
+        settings = {
+            "BENCH_BODY": EVENT.decode(),
+            "BENCH_KEY_PREFIX": uuid.uuid4().hex,
+            "BENCH_PORTS": " ".join(map(str, ports)),
+            **self.load_settings(),
+        }
         if "Authorization" in self.client.headers:
             settings["BENCH_AUTHORIZATION"] = self.client.headers["Authorization"]
         # wrk leaves replies that are slower than its time-out out of the percentiles.
-        flags = f"--threads 1 --connections {connections} --duration {seconds}s --timeout 30s"
-        url = f"http://127.0.0.1:{self.client.port}{self.receipt_path}"
+        flags = f"-t {len(ports)} -c {connections} --duration {seconds}s --timeout 30s"
+        url = f"http://127.0.0.1:{ports[0]}"
         report = subprocess.check_output(
             ["wrk", *flags.split(), "--script", HERE / "load.lua", url],
             env={"PATH": os.environ["PATH"], **settings},
@@ -135,6 +142,13 @@ class System(ABC):
         self._settle()
         return Load(**json.loads(report.splitlines()[-1]))
 
+    def load_settings(self) -> dict[str, str]:
+        return {"BENCH_PATH": self.receipt_path, "BENCH_JOBS": "1"}
+
+    def load_ports(self) -> list[int]:
+        """Each gets the same number of connections, rounded down."""
+        return [self.client.port]
+
     def rss_megabytes(self) -> float:
         return self._total(24) * os.sysconf("SC_PAGE_SIZE") / 1e6
 
@@ -142,11 +156,14 @@ class System(ABC):
         statuses = (Path(f"/proc/{one.pid}/status").read_text() for one in self._processes)
         return sum(int(status.split("VmHWM:")[1].split()[0]) for status in statuses) * 1024 / 1e6
 
+    def cpu_seconds(self) -> float:
+        return self._total(14, 15) / os.sysconf("SC_CLK_TCK")
+
     def cpu_percent(self, seconds: float) -> float:
         """The share of one core that the system uses over the next `seconds`."""
-        before = self._total(14, 15)
+        before = self.cpu_seconds()
         time.sleep(seconds)
-        return (self._total(14, 15) - before) / os.sysconf("SC_CLK_TCK") / seconds * 100
+        return (self.cpu_seconds() - before) / seconds * 100
 
     def _settle(self) -> None:
         """Lets work left over from a load end, so that it is not billed to the next one."""
