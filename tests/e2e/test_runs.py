@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from support import expect, hold, parse_time, problem
 from support.steps import gate, output_of, write_step
+from support.streams import open_stream, read_until
 
 
 def test_a_run_shows_what_happened(server):
@@ -121,31 +122,6 @@ def test_the_transcript_tells_the_story_oldest_first(server, receiver):
     assert (call["request"]["url"], call["request"]["body"]) == (receiver.url + "/pay", {"n": 1})
     assert (result["status"], end["status"]) == (201, "succeeded")
     assert server.items(f"/v1/runs/{run['id']}/transcript", limit=3) == entries
-
-
-def open_stream(server, run, last_event_id=None):
-    """Yields the entries of a run's stream as they come, until the server closes it."""
-    headers = {} if last_event_id is None else {"Last-Event-ID": str(last_event_id)}
-    with server.get(f"/v1/runs/{run['id']}/stream", headers=headers, stream=True) as response:
-        assert response.status_code == 200
-        assert response.headers["Content-Type"].startswith("text/event-stream")
-        fields = {}
-        for line in response.iter_lines(chunk_size=1):
-            if line:
-                name, _, value = line.decode().partition(":")
-                fields[name] = value.removeprefix(" ")
-            elif "data" in fields:
-                entry = json.loads(fields["data"])
-                assert (fields["id"], fields["event"]) == (str(entry["seq"]), entry["type"])
-                fields = {}
-                yield entry
-
-
-def read_until(stream, entry_type):
-    entries = [next(stream)]
-    while entries[-1]["type"] != entry_type:
-        entries.append(next(stream))
-    return entries
 
 
 def test_the_stream_is_the_transcript_live_and_closes_at_the_end(server):

@@ -22,7 +22,7 @@ def new_master_key():
 class Node(Server):
     """One process of a cluster. Its requests go to it alone.
 
-    `settings` and `env` hold what it has that the others have not, such as another `--files`.
+    `settings`, `env` and `wrapper` hold what the others have not, such as another `--files`.
     """
 
     def __init__(self, cluster, name):
@@ -31,11 +31,15 @@ class Node(Server):
         self.name = name
         self.data = cluster.home / name
         self.settings = {}
+        self.wrapper = []
         self._log = cluster.home / f"{name}.log"
 
     @property
     def first(self):
         return self is self.cluster.nodes[0]
+
+    def launch(self, wrapper=()):
+        super().launch([*self.wrapper, *wrapper])
 
     def serve_flags(self):
         settings = {
@@ -125,8 +129,7 @@ class Cluster(Server):
         for node in others:
             node.data = self.home / node.name
         if not self.certificates.exists():
-            make = [*wrapper, BINARY, "certs", self.certificates]
-            subprocess.run(make, check=True, stdout=subprocess.DEVNULL, timeout=PATIENCE)
+            self.make_certificates(wrapper)
 
         # The others need the first one's URL and key, so they wait if either is new.
         has_key = "REEVE_OWNER_KEY" in self.env or (self.data / "owner.key").exists()
@@ -145,6 +148,10 @@ class Cluster(Server):
             self.wait_until_spread()
         self.forget_connections()
         return self
+
+    def make_certificates(self, wrapper=()):
+        command = [*wrapper, BINARY, "certs", self.certificates]
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL, timeout=PATIENCE)
 
     def _follow(self, first):
         first.wait_for_start()

@@ -69,16 +69,16 @@ class Call:
 class Receiver:
     """Answers 200 `{"ok": true}` unless scripted. Until `start`, it refuses connections."""
 
-    def __init__(self):
+    def __init__(self, host="127.0.0.1"):
         self._lock = threading.Lock()
         self._calls = []
         self._scripts = {}
         self._thread = None
-        self._http = _Listener(("127.0.0.1", 0), _Handler, bind_and_activate=False)
+        self._http = _Listener((host, 0), _Handler, bind_and_activate=False)
         self._http.receiver = self
         self._http.server_bind()
         self.port = self._http.server_address[1]
-        self.url = f"http://127.0.0.1:{self.port}"
+        self.url = f"http://{host}:{self.port}"
 
     def start(self):
         self._http.server_activate()
