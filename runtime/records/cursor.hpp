@@ -176,6 +176,7 @@ struct cursor {
   instant deadline = never; ///< From the `timeout` of an `each` around it.
   step_progress step;
   std::optional<tool_place> tool; ///< If set, it stands beside its agent's cursor.
+  bool restored = false; ///< As in `run_record`, after the run's own doubt was settled beside it.
 
   /// When time alone moves the cursor on.
   [[nodiscard]] instant next_wake() const {
@@ -186,7 +187,7 @@ struct cursor {
   }
   static auto fields(auto& self) {
     return std::tie(self.nest, self.position, self.last_output, self.deadline, self.step,
-                    self.tool);
+                    self.tool, self.restored);
   }
 };
 

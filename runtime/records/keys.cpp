@@ -64,6 +64,10 @@ key_range rows_of(automation_id owner, family which) {
   return key_range::with_prefix(owned(owner, which));
 }
 
+std::string filling() {
+  return start(0, family::filling);
+}
+
 std::string workspace(workspace_id id) {
   return owned(id, family::workspace);
 }

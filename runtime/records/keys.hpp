@@ -29,6 +29,7 @@ enum class family : std::uint8_t {
   thread_entry = 0x11,
   check = 0x12,
   notebook = 0x13,
+  filling = 0x14,
 
   timer = 0x41,
   activity = 0x42,
@@ -57,6 +58,9 @@ inline constexpr std::size_t rest_offset = 10;
 family family_of(std::string_view key);
 key_range whole_family(shard_id shard, family which);
 key_range rows_of(automation_id owner, family which);
+
+/// The store's one row of its family, while a restore or a migration is under way.
+std::string filling();
 
 std::string workspace(workspace_id id);
 std::string member(workspace_id id, std::uint64_t number);

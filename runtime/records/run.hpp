@@ -144,6 +144,7 @@ struct run_record {
   bool rehearsal = false;
   std::optional<run_id> sandbox_of; ///< Whose working directory it uses, once it has needed one.
   std::optional<thread_seat> thread;
+  bool restored = false; ///< From a backup, so its next write may already have happened.
 
   [[nodiscard]] run_id directory() const {
     return sandbox_of.value_or(thread ? thread->id.as_run() : id);
@@ -154,7 +155,7 @@ struct run_record {
                     self.ended_at, self.retry_of, self.ticket, self.entries, self.steps_begun,
                     self.calls, self.last_approval_stamp, self.timer_due, self.output_address,
                     self.cursors, self.holds, self.wall_clock, self.execution, self.failing,
-                    self.overbilled, self.rehearsal, self.sandbox_of, self.thread);
+                    self.overbilled, self.rehearsal, self.sandbox_of, self.thread, self.restored);
   }
 };
 

@@ -81,6 +81,7 @@ class decoder {
 public:
   explicit decoder(std::string_view bytes);
 
+  [[nodiscard]] bool at_end() const { return rest_.empty(); }
   std::uint64_t read_number();
   void read(std::string& text);
   void read(duration& span);

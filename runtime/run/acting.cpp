@@ -9,6 +9,7 @@
 #include "runtime/run/controls.hpp"
 #include "runtime/run/judging.hpp"
 #include "runtime/run/loops.hpp"
+#include "runtime/run/restoring.hpp"
 #include "runtime/run/spending.hpp"
 #include "runtime/run/thread_control.hpp"
 #include "runtime/run/tool_calls.hpp"
@@ -40,14 +41,6 @@ gate::ruling rule_on(const active_step& step, const action& planned, std::string
   given.covered =
       planned.goes_on || (may_ask && !planned.target.empty() && is_covered(step, planned.target));
   return gate::judge(in_force, planned.facts, given);
-}
-
-/// A rehearsal makes only what changes nothing outside its own working directory.
-bool is_only_recorded(const active_step& step, const action& planned) {
-  const auto* command = std::get_if<sandbox_request>(&planned.request);
-  const bool is_contained =
-      command != nullptr && command->network.empty() && planned.facts.harm == action_class::sandbox;
-  return step.run.record.rehearsal && planned.facts.harm != action_class::read && !is_contained;
 }
 
 std::string describe(const gate::block& blocked) {
@@ -192,7 +185,7 @@ void act(const active_step& step) {
                  ? gate::ruling{gate::block{open->rule, open->owner, *std::move(refusal)}}
                  : gate::ask{fmt::format("{}, and {}", open->why_ask, *refusal)};
   }
-  if (is_only_recorded(step, *planned))
+  if (step.run.record.rehearsal && planned->changes_the_outside())
     return record_only(step, ruling, shown);
   if (const auto* blocked = std::get_if<gate::block>(&ruling)) {
     step.run.report(trust_report::event::blocked, planned->facts.harm);
@@ -205,7 +198,7 @@ void act(const active_step& step) {
     ask(step, *planned, std::move(shown), asked->why);
   } else if (planned->is_own) {
     control_thread(step, planned->facts.args);
-  } else {
+  } else if (!doubt_after_restore(step, *planned, std::move(shown))) {
     pay_and_go(step, std::get<gate::clearance>(ruling), *std::move(planned));
   }
 }

@@ -19,6 +19,14 @@ struct action {
   /// A further page or a redirect that does no more than what was already allowed.
   bool goes_on = false;
   bool is_own = false; ///< Reeve carries it out itself, so it has no `request`.
+
+  /// Beyond the run's own working directory.
+  [[nodiscard]] bool changes_the_outside() const {
+    const auto* command = std::get_if<sandbox_request>(&request);
+    const bool is_contained =
+        command != nullptr && command->network.empty() && facts.harm == action_class::sandbox;
+    return facts.harm != action_class::read && !is_contained;
+  }
 };
 
 } // namespace reeve

@@ -5,6 +5,7 @@
 #include "runtime/outgoing/announcing.hpp"
 #include "runtime/records/listing.hpp"
 #include "runtime/run/lifecycle.hpp"
+#include "runtime/run/restoring.hpp"
 #include "runtime/views/object_writer.hpp"
 #include "runtime/views/runs.hpp"
 
@@ -114,6 +115,12 @@ void record_decision(run_state& run, const approval_id& id, const approval_recor
     run.report(trust_report::event::approved, approval.harm);
 }
 
+void go_ahead(run_state& run, cursor& at, const approval_record& approval) {
+  at.step.approved_fingerprint = sha256(approval.action);
+  if (approval.kind == approval_kind::in_doubt)
+    settle_restore_doubt(run, at);
+}
+
 } // namespace
 
 consent consent_for(const active_step& step, std::string_view action) {
@@ -220,7 +227,7 @@ void decide_on(run_state& run, const decide_approval& command) {
   else if (command.skip)
     skip_step({run, *at}, fmt::format("{} chose to go on without repeating the call", decider));
   else
-    at->step.approved_fingerprint = sha256(approval.action);
+    go_ahead(run, *at, approval);
 }
 
 void expire_approval(const active_step& step) {

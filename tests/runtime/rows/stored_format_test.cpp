@@ -250,8 +250,8 @@ TEST_CASE("a run's header keeps its bytes") {
                      .last_output = "o",
                      .deadline = at(4),
                      .step = progress,
-                     .tool =
-                         tool_place{.result_message = 2, .result_bytes = 3, .in_sandbox = true}};
+                     .tool = tool_place{.result_message = 2, .result_bytes = 3, .in_sandbox = true},
+                     .restored = true};
   check_row("cursor", place);
   check_row(
       "run",
@@ -284,7 +284,20 @@ TEST_CASE("a run's header keeps its bytes") {
                  .rehearsal = true,
                  .sandbox_of = run,
                  .thread =
-                     thread_seat{.id = thread, .entry = 2, .continues = true, .messages_sent = 3}});
+                     thread_seat{.id = thread, .entry = 2, .continues = true, .messages_sent = 3},
+                 .restored = true});
+}
+
+TEST_CASE("a run that was stored before runs could be restored is still read") {
+  const auto hex = read_frozen().at("run_before_restores");
+  std::string bytes;
+  for (std::size_t at = 0; at < hex.size(); at += 2)
+    bytes += static_cast<char>(std::stoi(hex.substr(at, 2), nullptr, 16));
+  const auto header = decode<run_record>(bytes);
+  CHECK(header.thread.value().messages_sent == 3);
+  CHECK(header.cursors.front().tool.value().in_sandbox);
+  CHECK_FALSE(header.restored);
+  CHECK_FALSE(header.cursors.front().restored);
 }
 
 TEST_CASE("a run's parts keep their bytes") {

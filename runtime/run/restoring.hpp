@@ -1,0 +1,17 @@
+#pragma once
+
+#include "runtime/run/action.hpp"
+#include "runtime/run/active_step.hpp"
+
+/// A run that came from a backup may have gone on after it was taken. Its writes are in doubt until
+/// a person has had one made: one that they skip, or that is idempotent, says nothing of the next.
+namespace reeve {
+
+/// True if the cleared action may not go yet: a person is asked, or the step has failed.
+[[nodiscard]] bool doubt_after_restore(const active_step& step, const action& planned,
+                                       std::string shown);
+
+/// A person has approved the cursor's call in doubt. Calls that are open beside it keep their own.
+void settle_restore_doubt(run_state& run, cursor& approved);
+
+} // namespace reeve
