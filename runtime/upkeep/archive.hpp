@@ -1,0 +1,138 @@
+#pragma once
+
+#include "runtime/rows/codec.hpp"
+
+#include <functional>
+#include <variant>
+
+/// A backup's bytes; docs/backup.md has the layout. The order of `entry` is part of it.
+namespace reeve::archive {
+
+inline constexpr std::string_view magic = "REEVEBAK";
+
+struct head {
+  std::uint64_t store_version = 0;
+  std::string key_name;
+  instant taken_at;
+  std::string release;
+
+  static auto fields(auto& self) {
+    return std::tie(self.store_version, self.key_name, self.taken_at, self.release);
+  }
+};
+
+struct stored_row {
+  std::string key;
+  std::string value;
+  instant expires_at = never;
+
+  static auto fields(auto& self) { return std::tie(self.key, self.value, self.expires_at); }
+};
+
+/// What follows is inside it, up to its `folder_end`. So no entry holds a path.
+struct folder {
+  std::string name;
+  std::uint32_t mode = 0;
+
+  static auto fields(auto& self) { return std::tie(self.name, self.mode); }
+};
+
+struct folder_end {
+  static auto fields(auto& /*self*/) { return std::tie(); }
+};
+
+/// Its pieces follow. What none of them covers is zeros.
+struct file {
+  std::string name;
+  std::uint32_t mode = 0;
+  std::int64_t modified = 0; ///< Seconds since 1970.
+  std::uint64_t size = 0;
+
+  static auto fields(auto& self) {
+    return std::tie(self.name, self.mode, self.modified, self.size);
+  }
+};
+
+struct piece {
+  std::uint64_t offset = 0;
+  std::string bytes;
+
+  static auto fields(auto& self) { return std::tie(self.offset, self.bytes); }
+};
+
+struct link {
+  std::string name;
+  std::string target;
+
+  static auto fields(auto& self) { return std::tie(self.name, self.target); }
+};
+
+/// A file or folder that the server may not read.
+struct left_out {
+  std::string path;
+  std::string why;
+
+  static auto fields(auto& self) { return std::tie(self.path, self.why); }
+};
+
+struct end {
+  static auto fields(auto& /*self*/) { return std::tie(); }
+};
+
+using entry = std::variant<head, stored_row, folder, folder_end, file, piece, link, left_out, end>;
+using sink = std::function<void(entry)>;
+
+/// Says what is wrong with an archive, in words that follow its name.
+class unusable : public std::runtime_error {
+public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Holds one block at a time. The first entry must be a `head`, and the last an `end`.
+class writer {
+public:
+  explicit writer(std::function<void(std::string)> send);
+  void add(const entry& next);
+
+private:
+  void send_block();
+
+  std::function<void(std::string)> send_;
+  std::string opening_;
+  std::string last_digest_;
+  encoder block_;
+};
+
+/// Passes on no entry before its block's checksum holds. Both methods throw `unusable`.
+class reader {
+public:
+  explicit reader(sink take) : take_(std::move(take)) {}
+  void feed(std::string_view bytes);
+  /// There are no more bytes.
+  void finish() const;
+
+private:
+  bool read_opening();
+  bool read_block();
+  void read_entries(std::string_view block);
+
+  sink take_;
+  std::string unread_;
+  std::string last_digest_; ///< Empty until the opening is read.
+  std::uint64_t position_ = 0;
+  bool has_head_ = false;
+  bool has_end_ = false;
+};
+
+/// What went by.
+struct tally {
+  head about;
+  std::uint64_t rows = 0;
+  std::uint64_t files = 0;
+  std::uint64_t left_out_count = 0;
+  std::vector<left_out> first_left_out;
+
+  void count(const entry& next);
+};
+
+} // namespace reeve::archive

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "runtime/base/vault.hpp"
+
+#include <memory>
+#include <vector>
+
+namespace reeve {
+
+struct inspection_report {
+  std::uint64_t rows = 0;
+  std::uint64_t workspaces = 0;
+  std::uint64_t automations = 0;
+  std::uint64_t runs = 0;
+  std::uint64_t unfinished_runs = 0;
+  std::uint64_t sealed_values = 0;
+  std::uint64_t problem_count = 0;
+  std::vector<std::string> first_problems;
+
+  void add_problem(std::string problem);
+};
+
+/// Checks all the rows of one moment, given in any order: that each can be read, and that what one
+/// promises of another holds.
+class inspection {
+public:
+  /// Without a vault, sealed values are only counted.
+  explicit inspection(const vault* sealer);
+  ~inspection();
+
+  void take(std::string_view key, std::string_view value);
+  inspection_report finish();
+
+private:
+  class cross_check;
+
+  const vault* sealer_;
+  inspection_report report_;
+  std::unique_ptr<cross_check> links_;
+};
+
+} // namespace reeve

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "runtime/base/vault.hpp"
+#include "runtime/records/keys.hpp"
+
+namespace reeve {
+
+/// Reads a row as thoroughly as any part of Reeve ever will: its record, the JSON and definitions
+/// in it, and what is sealed. Without a vault, sealed values stay shut. Gives how many there are,
+/// and throws if something is wrong.
+std::size_t read_thoroughly(std::string_view key, std::string_view value, const vault* sealer);
+
+/// The run that the key of a run or of one of its parts names.
+run_id run_in(std::string_view key);
+keys::run_part part_in(std::string_view key);
+
+} // namespace reeve
