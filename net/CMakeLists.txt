@@ -7,6 +7,7 @@ file(READ gateway/openapi.yaml OPENAPI_YAML)
 configure_file("${PROJECT_SOURCE_DIR}/tools/cmake/openapi_yaml.cpp.in" openapi_yaml.cpp @ONLY)
 target_sources(net PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/openapi_yaml.cpp")
 
-# And the web app, which tools/build bundles first.
 include(embed)
+reeve_embed_folder(net data_files "${CMAKE_CURRENT_SOURCE_DIR}/gateway/data")
+# tools/build bundles the web app first.
 reeve_embed_folder(net web_files "${PROJECT_SOURCE_DIR}/build/web")

@@ -1,3 +1,4 @@
+#include "net/gateway/embedded.hpp"
 #include "net/gateway/handlers.hpp"
 #include "runtime/views/object_writer.hpp"
 
@@ -23,6 +24,13 @@ void get_health(api_call& call) {
 void get_openapi(api_call& call) {
   static const auto text = to_json(read_documents(openapi_yaml())->at(0).value);
   call.reply(200, text);
+}
+
+void get_schema(api_call& call) {
+  static const auto text =
+      to_json(read_documents(find_embedded(data_files(), "schema.yaml")->bytes)->at(0).value);
+  // Editors that run in a browser fetch it from their own origin.
+  call.line->reply({.body = text, .headers = {{"Access-Control-Allow-Origin", "*"}}});
 }
 
 } // namespace api

@@ -106,6 +106,11 @@ void gateway::handle(exchange_ptr line) {
   call.guarded([found](api_call& same) { dispatch(same, found); });
 }
 
+void gateway::relay(exchange_ptr line) {
+  api_call{this, std::move(line)}.guarded(
+      [](api_call& call) { dispatch(call, find_route(call.incoming(), call.names)); });
+}
+
 workers& gateway::pool_for(std::size_t body_bytes, std::string_view content_encoding) {
   return !content_encoding.empty() || body_bytes > large_body ? heavy : quick;
 }

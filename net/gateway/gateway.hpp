@@ -16,6 +16,8 @@ public:
 
   /// Never blocks.
   void handle(exchange_ptr line);
+  /// The same for a request that is made on behalf of another, and so is not counted again.
+  void relay(exchange_ptr line);
   /// Drops the work that has not begun. Afterwards the engine may be destroyed, and then this.
   void stop();
 

@@ -8,7 +8,31 @@ namespace reeve::api {
 // about.cpp
 void get_root(api_call& call);
 void get_health(api_call& call);
+void get_readiness(api_call& call);
 void get_openapi(api_call& call);
+void get_schema(api_call& call);
+
+// metrics.cpp
+void get_metrics(api_call& call);
+
+// mcp_server.cpp
+void post_mcp(api_call& call);
+
+// admin.cpp
+void get_nodes(api_call& call);
+void drain_node(api_call& call);
+void resume_node(api_call& call);
+void get_shards(api_call& call);
+void get_actors(api_call& call);
+void get_actor(api_call& call);
+void trace_actor(api_call& call);
+void passivate_actor(api_call& call);
+void restart_actor(api_call& call);
+void get_timers(api_call& call);
+void get_outbox(api_call& call);
+
+// backup.cpp
+void get_backup(api_call& call);
 
 // pages.cpp
 void get_asset(api_call& call);

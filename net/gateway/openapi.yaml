@@ -53,6 +53,38 @@ paths:
         "200":
           description: This document.
           content: {application/json: {schema: {type: object, required: [openapi, paths]}}}
+  /schema.json:
+    get:
+      operationId: getDefinitionSchema
+      summary: Get the JSON Schema of definitions, of every kind
+      tags: [server]
+      security: []
+      responses:
+        "200":
+          description: A JSON Schema of draft 7.
+          content: {application/json: {schema: {type: object, required: [$schema, definitions]}}}
+  /mcp:
+    post:
+      operationId: postMcp
+      summary: Send one message to the MCP server
+      description: Streamable HTTP, without sessions. Its tools have the rights of the key.
+      tags: [server]
+      security:
+        - apiKey: []
+      requestBody:
+        required: true
+        content:
+          application/json: {schema: {type: object, required: [jsonrpc]}}
+      responses:
+        "200":
+          description: A JSON-RPC response.
+          content: {application/json: {schema: {type: object, required: [jsonrpc, id]}}}
+        "202": {description: The message was a notification.}
+        default:
+          description: A problem, or a JSON-RPC error.
+          content:
+            application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}
+            application/json: {schema: {type: object, required: [jsonrpc, error]}}
   /assets/{path}:
     get:
       operationId: getAsset

@@ -41,12 +41,6 @@ bool names_choice(std::string_view header, std::string_view choice) {
   });
 }
 
-const embedded_file* find_file(std::string_view path) {
-  const auto files = web_files();
-  const auto found = std::ranges::find(files, path, &embedded_file::path);
-  return found == files.end() ? nullptr : &*found;
-}
-
 void send_file(const api_call& call, const embedded_file& file, std::string caching) {
   const bool is_packed = file.gzipped.size() < file.bytes.size() &&
                          names_choice(call.incoming().header("accept-encoding"), "gzip");
@@ -70,7 +64,7 @@ bool serve_page(const api_call& call, const route* found) {
   const auto& incoming = call.incoming();
   if (incoming.method != "GET" || !names_choice(incoming.header("accept"), "text/html"))
     return false;
-  const auto* index = find_file("index.html");
+  const auto* index = find_embedded(web_files(), "index.html");
   if (index == nullptr)
     return false;
   // A run's `url` is also what people are sent in Slack and email.
@@ -86,7 +80,7 @@ bool serve_page(const api_call& call, const route* found) {
 }
 
 void get_asset(api_call& call) {
-  const auto* file = find_file("assets/" + call.names.front());
+  const auto* file = find_embedded(web_files(), "assets/" + call.names.front());
   if (file == nullptr)
     refuse(404, "There is no such file. If Reeve was upgraded, load the page again.");
   // Its name holds a hash of its bytes.

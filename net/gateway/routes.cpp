@@ -26,12 +26,14 @@ constexpr auto routes = std::to_array<route>({
     {"GET", "/healthz", anyone, get_health, anywhere},
     {"GET", "/readyz", anyone, get_health, anywhere},
     {"GET", "/openapi.json", anyone, get_openapi},
+    {"GET", "/schema.json", anyone, get_schema},
     {"GET", "/assets/{path}", anyone, get_asset},
 
     {"POST", "/v1/session", anyone, post_session},
     {"GET", "/v1/session", viewer, get_session, anywhere},
     {"DELETE", "/v1/session", viewer, erase_session, anywhere},
     {"POST", "/v1/sign-in-links", viewer, post_sign_in_link},
+    {"POST", "/mcp", viewer, post_mcp},
 
     {"GET", "/v1/automations", viewer, get_automations},
     {"PUT", "/v1/automations/{name}", member, put_automation},

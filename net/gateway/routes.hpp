@@ -16,7 +16,7 @@ enum class effort {
   starts_work, ///< Refused while the engine is overloaded.
 };
 
-enum class audience { workspace, server_operator };
+enum class audience { workspace, operators_workspace, server_operator };
 
 struct route {
   std::string_view method;

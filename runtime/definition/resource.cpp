@@ -62,6 +62,7 @@ std::string read_identity(object_reader& top, const resource_kind& kind,
   read_kind(top, kind);
   for (const auto key : added_by_get)
     top.drop(key);
+  top.drop("$schema"); // For editors.
 
   const auto place = expected_name.empty()
                          ? top.require("name")

@@ -349,12 +349,14 @@ def visit_web_app(tour):
 
 def test_every_route_answers_as_the_document_says(server, receiver, model):
     tour = Tour(server)
-    for route in ("/", "/healthz", "/readyz", "/openapi.json"):
+    for route in ("/", "/healthz", "/readyz", "/openapi.json", "/schema.json"):
         tour(200, "get", route, key=None)
     tour(200, "post", "/v1/filters/test", body={"filter": "payload.a == 1", "payload": {}})
     tour(200, "post", "/v1/filters/test", body={"filter": "a == 1", "payload": {"a": 1}})
     tour(200, "post", "/v1/schedules/preview", body={"cron": "@daily"})
     tour(200, "get", "/v1/schedules/presets")
+    tour(200, "post", "/mcp", body={"jsonrpc": "2.0", "id": 1, "method": "ping"})
+    tour(202, "post", "/mcp", body={"jsonrpc": "2.0", "method": "notifications/initialized"})
     visit_resources(tour, model)
     visit_webhooks(tour)
     model.save_to(server)

@@ -19,6 +19,7 @@ OPEN = {
     ("get", "/healthz"),
     ("get", "/readyz"),
     ("get", "/openapi.json"),
+    ("get", "/schema.json"),
     ("get", "/assets/{path}"),
     ("post", "/v1/session"),
     ("post", "/hooks"),
@@ -35,6 +36,7 @@ RIGHTS = [
     ("viewer", r"get /v1/(automations|deliveries|runs|approvals|models|connectors|library)\b.*"),
     ("viewer", r"get /v1/(me|workspace|usage|threads.*)"),
     ("viewer", r"\w+ /v1/(filters/.*|schedules/.*|session|sign-in-links)"),
+    ("viewer", r"post /mcp"),
     ("member", r"\w+ /v1/(automations|deliveries|runs|approvals|library|keys|threads|chat)\b.*"),
     ("admin", r"\w+ /v1/(models|connectors|subscriptions|secrets|members|workspace)\b.*"),
 ]
@@ -108,6 +110,12 @@ class Estate:
         if method == "put":
             return self.definitions.get(route.split("/")[2], {})
         bodies = {
+            "/mcp": {
+                "jsonrpc": "2.0",
+                "id": 1,
+                "method": "tools/call",
+                "params": {"name": "list_automations"},
+            },
             "/v1/runs/cancel": {"automation": MARK},
             "/v1/runs/retry": {"automation": MARK},
             "/v1/automations/{name}/messages": {"text": "Hello"},

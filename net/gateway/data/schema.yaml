@@ -1,0 +1,756 @@
+# Served as /schema.json. tests/e2e/test_schema.py holds it to the readers in runtime/definition.
+# `properties` lists every key of an object, and `allOf` only narrows, so that an editor which
+# ignores conditions still completes.
+$schema: http://json-schema.org/draft-07/schema#
+title: Reeve definition
+description: An automation, model, connector, subscription or secret.
+type: object
+properties:
+  kind:
+    description: What this document defines.
+    enum: [automation, model, connector, subscription, secret]
+    default: automation
+allOf:
+  - if: {properties: {kind: {const: automation}}}
+    then: {$ref: "#/definitions/automation"}
+  - if: {required: [kind], properties: {kind: {const: model}}}
+    then: {$ref: "#/definitions/model"}
+  - if: {required: [kind], properties: {kind: {const: connector}}}
+    then: {$ref: "#/definitions/connector"}
+  - if: {required: [kind], properties: {kind: {const: subscription}}}
+    then: {$ref: "#/definitions/subscription"}
+  - if: {required: [kind], properties: {kind: {const: secret}}}
+    then: {$ref: "#/definitions/secret"}
+
+definitions:
+  # Values
+
+  duration:
+    type: string
+    pattern: '^\s*(0|(\d+(\.\d+)?\s*(ms|s|m|h|d|w)\s*)+)$'
+    examples: [90s, 1h30m, 7d]
+  dollars: {type: number, minimum: 0, maximum: 1000000}
+  text: {type: string, pattern: '\S'}
+  texts:
+    anyOf: [{type: string}, {type: array, items: {type: string}}]
+  scalars:
+    type: object
+    additionalProperties: {type: [string, number, boolean]}
+  object_or_template:
+    anyOf: [{type: object}, {type: string, pattern: '^\s*\{\{'}]
+  url: {type: string, pattern: '^\s*[Hh][Tt][Tt][Pp][Ss]?://'}
+  credential: {type: string, examples: ["{{ secrets.NAME }}"]}
+  model_name: {type: string, pattern: "^[a-z0-9_.-]{1,64}$"}
+  connector_name: {type: string, pattern: "^[a-z0-9_-]{1,64}$"}
+  tool_name: {type: string, pattern: "^[A-Za-z0-9_./:-]{1,128}$"}
+  method: {enum: [GET, HEAD, POST, PUT, PATCH, DELETE, OPTIONS]}
+  class: {enum: [read, sandbox, write, destructive, payment]}
+  encoding: {enum: [json, form, multipart]}
+  sender: {enum: [github, gitlab, linear, stripe, slack, plain_com, standard_webhooks]}
+  event:
+    enum: [run.succeeded, run.failed, run.cancelled, approval.requested, approval.decided,
+           check.failed, automation.goal_met, budget.exhausted]
+
+  # Automations
+
+  automation:
+    type: object
+    additionalProperties: false
+    patternProperties:
+      "^x-": {description: A place for YAML anchors. It is dropped on save.}
+      "^(state|next_run_at|last_run|stats)$": &added
+        description: Added by GET, and ignored on save.
+        readOnly: true
+      <<: &ignored
+        '^\$schema$': {description: "Where editors find this schema. It is dropped on save."}
+        "^(id|version|created_by|created_at|updated_at|warnings)$": *added
+    properties:
+      kind: {description: What this document defines., enum: [automation]}
+      name:
+        description: Unique in the workspace. Lower-case letters, digits and hyphens.
+        type: string
+        pattern: "^[a-z0-9-]{1,64}$"
+      title: {description: "For people; by default the name.", type: string}
+      description: {description: What it is for., type: string}
+      run_title:
+        description: Each run's title, as a template over `stimulus` and `trigger`.
+        $ref: "#/definitions/text"
+      enabled:
+        description: False pauses it. This acts on creation and when its value changes.
+        type: boolean
+        default: true
+      stimulus: {description: What starts a run., $ref: "#/definitions/stimulus"}
+      inputs: {description: The same as `stimulus.inputs`., $ref: "#/definitions/inputs"}
+      thread: {description: The same as `stimulus.thread`., $ref: "#/definitions/thread"}
+      steps:
+        description: What a run does, in order.
+        type: array
+        maxItems: 500
+        items: {$ref: "#/definitions/step"}
+      prompt: {description: "In place of `steps`: the task of one agent step.", type: string}
+      model:
+        description: The model for `prompt`.
+        $ref: "#/definitions/model_name"
+        default: default
+      tools:
+        description: The tools for `prompt`, each as `connector`, `connector.tool` or `sandbox`.
+        $ref: "#/definitions/texts"
+      output:
+        description: The run's output, as any JSON with templates; by default the last step's.
+      autonomy:
+        description: For each class of action, whether it runs, waits for a person or is refused.
+        $ref: "#/definitions/autonomy"
+      earn_after:
+        description: The same as `autonomy.earn_after`.
+        type: integer
+        minimum: 1
+        maximum: 1000000
+      guardrails:
+        description: Rules that block actions, whatever a step, a model or an approver says.
+        type: array
+        items: {$ref: "#/definitions/guardrail"}
+      budget: {description: What a run may spend., $ref: "#/definitions/budget"}
+      sandbox: {description: What commands may reach., $ref: "#/definitions/sandbox"}
+      concurrency:
+        description: How many runs may be under way at once. A number stands for `limit`.
+        anyOf: [{type: integer, minimum: 1, maximum: 100000}, {$ref: "#/definitions/concurrency"}]
+      debounce:
+        description: Turns a burst of deliveries into one run, with the last payload.
+        $ref: "#/definitions/debounce"
+      retention:
+        description: How long ended runs are kept; by default for ever.
+        $ref: "#/definitions/duration"
+    allOf:
+      - if: {required: [steps], properties: {steps: {minItems: 1}}}
+        then: {properties: {prompt: {pattern: '^\s*$'}, model: false}}
+
+  stimulus:
+    type: object
+    additionalProperties: false
+    properties:
+      type:
+        description: >-
+          By hand or API (`on_demand`), by the clock (`schedule`), by an HTTP delivery (`webhook`),
+          at an interval or by Autopilot (`continuous`), or by a connector's event (`event`).
+        enum: [on_demand, schedule, webhook, continuous, event]
+        default: on_demand
+      inputs:
+        description: Checks the body of a run that is started by hand, and gives the web app a form.
+        $ref: "#/definitions/inputs"
+      thread:
+        description: Whether a timed run goes on in the thread of the one before.
+        $ref: "#/definitions/thread"
+      cron:
+        description: For `schedule`. Five fields, or a macro such as `@daily`.
+        type: string
+        examples: ["0 9 * * mon-fri", "@daily"]
+      timezone:
+        description: For `cron`. An IANA zone.
+        type: string
+        default: UTC
+        examples: [Europe/Dublin]
+      every:
+        description: For `schedule`, in place of `cron`. A fixed period.
+        $ref: "#/definitions/duration"
+      missed:
+        description: Which slots that passed during downtime are run; `all` runs at most 100.
+        enum: [latest, skip, all]
+        default: latest
+      interval:
+        description: For `continuous`. Every tick is a full run; at most `24h`.
+        $ref: "#/definitions/duration"
+      autopilot:
+        description: For `continuous`. A model checks, and decides whether to act, ask or keep quiet.
+        $ref: "#/definitions/autopilot"
+      connector:
+        description: For `event`. The connector whose deliveries this listens to.
+        $ref: "#/definitions/connector_name"
+      filter:
+        description: A test of the payload, from its top level. Other deliveries start nothing.
+        $ref: "#/definitions/text"
+        examples: ['action == "opened" and pull_request.draft == false']
+      events:
+        description: The events to take, each by a whole dotted prefix such as `pull_request.opened`.
+        $ref: "#/definitions/texts"
+      sender:
+        description: For `webhook`. Whose signatures are verified, with `signing_secret`.
+        $ref: "#/definitions/sender"
+      signing_secret:
+        description: For `webhook`. The secret that the sender signs with.
+        $ref: "#/definitions/credential"
+      dedupe_by:
+        description: The path of an id in the payload. A second delivery with it starts nothing.
+        $ref: "#/definitions/text"
+      dedupe_window:
+        description: How long a delivery's id is remembered.
+        $ref: "#/definitions/duration"
+        default: 30d
+      body_dedupe_window:
+        description: How long a body without an id is remembered; `0s` turns that off.
+        $ref: "#/definitions/duration"
+        default: 24h
+    allOf:
+      - if: {properties: {type: {const: on_demand}}}
+        then: {propertyNames: {enum: [type, inputs, thread]}}
+      - if: {required: [type], properties: {type: {const: schedule}}}
+        then:
+          propertyNames: {enum: [type, inputs, thread, cron, every, timezone, missed]}
+          oneOf: [{required: [cron]}, {required: [every]}]
+      - if: {required: [type], properties: {type: {const: continuous}}}
+        then:
+          if: {required: [autopilot]}
+          then: {propertyNames: {enum: [type, inputs, thread, autopilot]}}
+          else:
+            required: [interval]
+            propertyNames: {enum: [type, inputs, thread, interval, missed]}
+      - if: {required: [type], properties: {type: {const: webhook}}}
+        then:
+          propertyNames:
+            enum: [type, inputs, thread, filter, events, dedupe_by, dedupe_window,
+                   body_dedupe_window, sender, signing_secret]
+      - if: {required: [type], properties: {type: {const: event}}}
+        then:
+          required: [connector]
+          propertyNames:
+            enum: [type, inputs, thread, filter, events, dedupe_by, dedupe_window,
+                   body_dedupe_window, connector]
+  thread: {type: string, pattern: "^(new|continue|thr_[0-9a-z]+)$", examples: [new, continue]}
+  inputs: {type: object, additionalProperties: {$ref: "#/definitions/input"}}
+  input:
+    type: object
+    additionalProperties: false
+    properties:
+      type:
+        description: What the value must be; by default anything.
+        enum: [string, number, integer, boolean, object, array]
+      required: {description: Whether it must be given., type: boolean, default: false}
+      description: {description: Shown in the form., type: string}
+      default: {description: The value if none is given.}
+  autopilot:
+    type: object
+    additionalProperties: false
+    required: [tell_me_when]
+    properties:
+      tell_me_when:
+        description: What to watch for, in plain words.
+        $ref: "#/definitions/text"
+      ask_me_before:
+        description: What needs a person's yes first, in plain words.
+        type: string
+        maxLength: 4000
+      done_when: {description: When to stop watching., type: string, maxLength: 4000}
+      how_often:
+        description: "`as_needed` is 15 minutes to a day, and `often` 15 to 60 minutes."
+        enum: [as_needed, often, daily]
+        default: as_needed
+      daily_check_limit:
+        description: The most checks in one UTC day.
+        type: integer
+        minimum: 1
+        maximum: 96
+        default: 24
+      listen_in_chat: {description: Whether people can message it., type: boolean, default: true}
+      keep_notes:
+        description: Whether it keeps notes from one check to the next.
+        type: boolean
+        default: true
+      question_lapses_after:
+        description: How long a question waits for its answer.
+        $ref: "#/definitions/duration"
+        default: 24h
+      model:
+        description: The model that checks.
+        $ref: "#/definitions/model_name"
+        default: default
+      tools:
+        description: The connectors or tools that a check may read with; by default all.
+        $ref: "#/definitions/texts"
+
+  step:
+    type: object
+    additionalProperties: false
+    required: [id]
+    properties:
+      id:
+        description: Unique in the automation. Later steps read `steps.ID.output`.
+        type: string
+        pattern: "^[A-Za-z0-9_-]{1,64}$"
+      if:
+        description: A test, without `{{ }}`. If it is false, the step is skipped.
+        $ref: "#/definitions/text"
+        examples: [steps.review.output.ok == true]
+      approval:
+        description: Waits for a person first. A step with nothing else is a plain gate.
+        anyOf: [{type: boolean}, {$ref: "#/definitions/approval"}]
+      set: {description: "Any JSON with templates, which becomes the step's output."}
+      http: {description: Sends a request., $ref: "#/definitions/http"}
+      action: {description: Calls one tool of a connector., $ref: "#/definitions/action"}
+      shell: {description: Runs a command in the sandbox., $ref: "#/definitions/shell"}
+      agent: {description: Gives a model a task and tools., $ref: "#/definitions/agent"}
+      wait: {description: Waits for a time or an event., $ref: "#/definitions/wait"}
+      each: {description: Runs steps for every item of a list., $ref: "#/definitions/each"}
+      fail: {description: Fails the run with this message., $ref: "#/definitions/text"}
+      timeout:
+        description: For each call that the step makes, or for the whole of a `wait` or `each`.
+        $ref: "#/definitions/duration"
+      retry: {description: How a failed call is tried again., $ref: "#/definitions/retry"}
+      idempotent: {description: Whether repeating this write is harmless., type: boolean}
+      on_interrupt:
+        description: What follows a write whose outcome is unknown. By default a person is asked.
+        enum: [retry, fail, ask]
+      on_error:
+        description: Whether the run goes on if this step fails.
+        enum: [fail, continue]
+        default: fail
+    allOf:
+      - anyOf:
+          - oneOf: &kinds
+              [{required: [set]}, {required: [http]}, {required: [action]}, {required: [shell]},
+               {required: [agent]}, {required: [wait]}, {required: [each]}, {required: [fail]}]
+          - {required: [approval], not: {anyOf: *kinds}}
+  approval:
+    type: object
+    additionalProperties: false
+    properties:
+      message: {description: "What the approver reads, with templates.", $ref: "#/definitions/text"}
+      approvers:
+        description: Email addresses, or roles such as `role:admin`; by default any member.
+        $ref: "#/definitions/texts"
+      expires_after:
+        description: After this long without a decision, the run is cancelled.
+        $ref: "#/definitions/duration"
+  retry:
+    type: object
+    additionalProperties: false
+    properties:
+      attempts:
+        description: How many tries in all; the first counts.
+        type: integer
+        minimum: 1
+        maximum: 1000
+        default: 3
+      backoff:
+        description: The first pause, which then doubles.
+        $ref: "#/definitions/duration"
+        default: 1s
+  http:
+    type: object
+    additionalProperties: false
+    required: [url]
+    properties:
+      url:
+        description: With templates, whose data is percent-encoded.
+        $ref: "#/definitions/text"
+      method:
+        description: By default GET, or POST if there is a body.
+        $ref: "#/definitions/method"
+      headers: {description: "Names and values, with templates.", $ref: "#/definitions/scalars"}
+      query:
+        description: Names and values. A list repeats its name, and null is left out.
+        $ref: "#/definitions/object_or_template"
+      json: {description: A body of any JSON.}
+      form:
+        description: A URL-encoded body, nested as `a[b][0]`.
+        $ref: "#/definitions/object_or_template"
+      multipart:
+        description: A body of fields, where `{filename, content, content_type}` is a file.
+        $ref: "#/definitions/object_or_template"
+      body: {description: A body of text., type: string}
+      accept:
+        description: Error statuses that do not fail the step.
+        anyOf: [&status {type: integer, minimum: 100, maximum: 599}, {type: array, items: *status}]
+      class:
+        description: By default `read` for GET and HEAD, `destructive` for DELETE, else `write`.
+        enum: [read, write, destructive, payment]
+      cost_usd: {description: Charged for each call., $ref: "#/definitions/dollars"}
+      paginate: {description: Joins the items of all pages., $ref: "#/definitions/paginate"}
+  paginate:
+    type: object
+    additionalProperties: false
+    properties:
+      items:
+        description: The path of the list in a page's body; by default the body itself.
+        $ref: "#/definitions/text"
+      next:
+        description: "`link` for the Link header, or the path of the next page's URL or cursor."
+        $ref: "#/definitions/text"
+        default: link
+      param: {description: The query parameter that takes the cursor., $ref: "#/definitions/text"}
+      while:
+        description: A test of each page's body. When it is false, that page is the last.
+        $ref: "#/definitions/text"
+      max_pages:
+        description: If there are more, the step fails.
+        type: integer
+        minimum: 1
+        maximum: 100000
+        default: 100
+  action:
+    type: object
+    additionalProperties: false
+    required: [connector, tool]
+    properties:
+      connector: {description: A connector's name., $ref: "#/definitions/connector_name"}
+      tool: {description: One of its tools., $ref: "#/definitions/tool_name"}
+      with:
+        description: The tool's arguments, with templates.
+        $ref: "#/definitions/object_or_template"
+  shell:
+    type: object
+    additionalProperties: false
+    required: [run]
+    properties:
+      run:
+        description: A command for `sh -c`. It takes no templates; pass data through `env`.
+        $ref: "#/definitions/text"
+      env:
+        description: Variables, with templates and secrets.
+        $ref: "#/definitions/scalars"
+      stdin: {description: "Text or any JSON, with templates."}
+  agent:
+    type: object
+    additionalProperties: false
+    required: [prompt]
+    properties:
+      prompt: {description: "The task, with templates.", $ref: "#/definitions/text"}
+      model: {description: A model's name., $ref: "#/definitions/model_name", default: default}
+      tools:
+        description: Each as `connector`, `connector.tool` or `sandbox`; by default none.
+        $ref: "#/definitions/texts"
+      max_turns:
+        description: The most answers to ask the model for.
+        type: integer
+        minimum: 1
+        maximum: 1000
+        default: 50
+      output_schema:
+        description: A JSON Schema that the answer must fit.
+        type: [object, boolean]
+  wait:
+    type: object
+    additionalProperties: false
+    properties:
+      for:
+        description: A duration, or a template that gives one.
+        anyOf: [{$ref: "#/definitions/duration"}, {type: string, pattern: '\{\{'}]
+      until: {description: "An RFC 3339 time or a date, or a template.", $ref: "#/definitions/text"}
+      event:
+        description: The name in `POST /v1/runs/{id}/events/{name}`, whose body is the output.
+        type: string
+        pattern: "^[A-Za-z0-9_.:-]{1,128}$"
+      filter: {description: A test that the event's body must pass., $ref: "#/definitions/text"}
+    allOf:
+      - oneOf: [{required: [for]}, {required: [until]}, {required: [event]}]
+      - dependencies: {filter: [event]}
+  each:
+    type: object
+    additionalProperties: false
+    required: [items, steps]
+    properties:
+      items:
+        description: A list, or a template that gives one.
+        anyOf: [{type: array, maxItems: 10000}, {type: string, pattern: '^\s*\{\{'}]
+      steps:
+        description: Run for each item. They see `item` and `index`.
+        type: array
+        minItems: 1
+        items: {$ref: "#/definitions/step"}
+      concurrency:
+        description: How many items at a time.
+        type: integer
+        minimum: 1
+        maximum: 100
+        default: 1
+
+  autonomy:
+    type: object
+    additionalProperties: false
+    properties:
+      read: {description: Requests that change nothing., enum: &levels [auto, ask, deny]}
+      sandbox: {description: Commands in the sandbox., enum: *levels}
+      write:
+        description: Requests that change something. `earn` asks until it has been trusted.
+        enum: [auto, earn, ask, deny]
+      destructive: {description: Deleting and the like., enum: *levels, default: ask}
+      payment: {description: Moving money., enum: *levels, default: ask}
+      earn_after:
+        description: "How many approvals in a row end the asking, with `write: earn`."
+        type: integer
+        minimum: 1
+        maximum: 1000000
+        default: 10
+  guardrail:
+    type: object
+    additionalProperties: false
+    required: [rule]
+    properties:
+      rule:
+        description: In plain words. Without `match`, a model holds each action against it.
+        $ref: "#/definitions/text"
+      scope: {description: "What it covers; by default everything.", $ref: "#/definitions/scope"}
+      match:
+        description: >-
+          A test over `connector`, `tool`, `class` and `args` that blocks the action, or `true` to
+          block the whole scope.
+        anyOf: [{$ref: "#/definitions/text"}, {const: true}]
+        examples: ['class == "destructive"']
+  scope:
+    type: object
+    additionalProperties: false
+    minProperties: 1
+    maxProperties: 1
+    properties:
+      category: {description: Every connector of this category., $ref: "#/definitions/text"}
+      connector: {description: One connector., $ref: "#/definitions/connector_name"}
+      tool: {description: "One tool, as `connector.tool`.", type: string, pattern: '.\..'}
+  budget:
+    type: object
+    additionalProperties: false
+    properties:
+      cost_usd: {description: The most for one run., $ref: "#/definitions/dollars", default: 5}
+      wall_clock:
+        description: The longest that a run may take, waits and downtime included.
+        $ref: "#/definitions/duration"
+        default: 24h
+      execution:
+        description: The longest that a run may work in `agent` and `shell` steps.
+        $ref: "#/definitions/duration"
+        default: 30m
+      count_approval_time:
+        description: Whether the wall clock runs while a person's decision is awaited.
+        type: boolean
+        default: false
+      daily_usd:
+        description: The most for all of its runs and checks in one UTC day.
+        $ref: "#/definitions/dollars"
+  sandbox:
+    type: object
+    additionalProperties: false
+    properties:
+      network:
+        description: Hosts such as `example.com`, `*.example.com` or `*`; by default none.
+        $ref: "#/definitions/texts"
+      library:
+        description: Mounts the workspace's files at `/library`.
+        enum: [none, read_only, read_write]
+        default: none
+      repo: {description: A repository to clone., $ref: "#/definitions/repo"}
+  repo:
+    type: object
+    additionalProperties: false
+    required: [connector, name]
+    properties:
+      connector: {description: A GitHub connector., $ref: "#/definitions/connector_name"}
+      name: {description: "`owner/repository`, or a template.", $ref: "#/definitions/text"}
+      ref: {description: "What to check out, or a template.", $ref: "#/definitions/text"}
+  concurrency:
+    type: object
+    additionalProperties: false
+    properties:
+      limit:
+        description: The most started, unfinished runs; suspended ones count.
+        type: integer
+        minimum: 1
+        maximum: 100000
+        default: 1
+      key:
+        description: A template. The limit then holds for each of its values.
+        $ref: "#/definitions/text"
+      on_limit:
+        description: What becomes of one run more.
+        enum: [queue, skip, cancel_previous]
+        default: queue
+  debounce:
+    type: object
+    additionalProperties: false
+    required: [for]
+    properties:
+      for: {description: The quiet that ends a burst., $ref: "#/definitions/duration"}
+      key:
+        description: A template. Each of its values has bursts of its own.
+        $ref: "#/definitions/text"
+
+  # Models
+
+  model:
+    type: object
+    additionalProperties: false
+    patternProperties: *ignored
+    required: [base_url, model, price]
+    properties:
+      kind: {description: What this document defines., enum: [model]}
+      name:
+        description: Steps use the one named `default` unless they name another.
+        $ref: "#/definitions/model_name"
+      api:
+        description: The API that its server speaks.
+        enum: [openai_chat, openai_responses, anthropic]
+        default: openai_chat
+      base_url:
+        description: Without the last part of the path, such as `/chat/completions`.
+        $ref: "#/definitions/url"
+      model: {description: The name that its server knows it by., $ref: "#/definitions/text"}
+      api_key: {description: The provider's key., $ref: "#/definitions/credential"}
+      price: {description: Dollars for a million tokens., $ref: "#/definitions/price"}
+      max_output_tokens: {description: The longest answer., type: integer, minimum: 1}
+      context_tokens: {description: The size of its window., type: integer, minimum: 1}
+  price:
+    type: object
+    additionalProperties: false
+    required: [input, output]
+    properties:
+      input: {description: Tokens sent., $ref: "#/definitions/dollars"}
+      output: {description: Tokens written., $ref: "#/definitions/dollars"}
+      cached_input:
+        description: Tokens read from the provider's cache; by default as `input`.
+        $ref: "#/definitions/dollars"
+      cache_write:
+        description: Tokens written to that cache; by default as `input`.
+        $ref: "#/definitions/dollars"
+
+  # Connectors
+
+  connector:
+    type: object
+    additionalProperties: false
+    patternProperties: {<<: *ignored, "^events_url$": *added}
+    properties:
+      kind: {description: What this document defines., enum: [connector]}
+      name: {description: Unique in the workspace., $ref: "#/definitions/connector_name"}
+      type:
+        description: Your own HTTP tools, an MCP server, or a ready-made set of tools.
+        enum: [http, mcp, github, slack, plain_com]
+        default: http
+      description: {description: What it is for., type: string}
+      category: {description: A word that guardrails can name., $ref: "#/definitions/text"}
+      base_url: {description: Each tool's path is added to this., $ref: "#/definitions/url"}
+      git_url:
+        description: For `github`. Where repositories are cloned from.
+        $ref: "#/definitions/url"
+      token: {description: Sent as a bearer token., $ref: "#/definitions/credential"}
+      headers:
+        description: Sent with every request. They may name secrets.
+        $ref: "#/definitions/scalars"
+      encoding:
+        description: How tools' bodies are sent.
+        $ref: "#/definitions/encoding"
+        default: json
+      fail_if:
+        description: A test of a reply's body that turns a 200 into a failure.
+        $ref: "#/definitions/text"
+      tools:
+        description: Its HTTP tools. One with the name of a ready-made tool replaces that.
+        type: array
+        items: {$ref: "#/definitions/tool"}
+      command:
+        description: For `mcp`. The program and its arguments. Only the operator may save one.
+        type: array
+        minItems: 1
+        items: {type: string}
+      env:
+        description: For `command`. Variables, which may name secrets.
+        $ref: "#/definitions/scalars"
+      url: {description: "For `mcp`, in place of `command`.", $ref: "#/definitions/url"}
+      classes:
+        description: For `mcp`. The class of tools by name, with `*` for any text; others are `write`.
+        type: object
+        additionalProperties: {$ref: "#/definitions/class"}
+      trust_annotations:
+        description: For `mcp`. Whether a tool's own hint can make it a `read`.
+        type: boolean
+        default: false
+      signing_secret:
+        description: Gives the connector an `events_url`, whose deliveries are verified with this.
+        $ref: "#/definitions/credential"
+      sender: {description: Whose signatures its events carry., $ref: "#/definitions/sender"}
+    allOf:
+      - if: {required: [type], properties: {type: {const: mcp}}}
+        then:
+          properties: {base_url: false, encoding: false, fail_if: false, tools: false}
+          if: {required: [command]}
+          then: {properties: {url: false, token: false, headers: false}}
+          else: {required: [url], properties: {env: false}}
+        else:
+          properties:
+            {command: false, env: false, url: false, classes: false, trust_annotations: false}
+      - if: {properties: {type: {const: http}}}
+        then: {required: [base_url]}
+      - if: {required: [type], properties: {type: {const: github}}}
+        else: {properties: {git_url: false}}
+  tool:
+    type: object
+    additionalProperties: false
+    required: [name]
+    properties:
+      name: {description: Unique in the connector., $ref: "#/definitions/tool_name"}
+      description: {description: What an agent is told of it., type: string}
+      method: {description: The request's method., $ref: "#/definitions/method"}
+      path:
+        description: Added to `base_url`, with arguments in single braces as in `/orders/{id}`.
+        type: string
+        pattern: "^/"
+      graphql:
+        description: A query, whose variables are the tool's arguments.
+        $ref: "#/definitions/text"
+      encoding:
+        description: How its body is sent; by default as the connector says.
+        $ref: "#/definitions/encoding"
+      class:
+        description: By default `read` for GET and HEAD, `destructive` for DELETE, else `write`.
+        $ref: "#/definitions/class"
+      idempotent: {description: Whether repeating it is harmless., type: boolean, default: false}
+      cost_usd: {description: Charged for each call., $ref: "#/definitions/dollars"}
+      input_schema: {description: A JSON Schema of its arguments., type: object}
+      paginate: {description: Joins the items of all pages., $ref: "#/definitions/paginate"}
+      fail_if:
+        description: A test of a reply's body that turns a 200 into a failure.
+        $ref: "#/definitions/text"
+    allOf:
+      - if: {required: [graphql]}
+        then: {properties: {method: {const: POST}, encoding: false, paginate: false}}
+        else: {required: [method, path]}
+
+  # Subscriptions and secrets
+
+  subscription:
+    type: object
+    additionalProperties: false
+    patternProperties: *ignored
+    properties:
+      kind: {description: What this document defines., enum: [subscription]}
+      name: {description: Unique in the workspace., type: string, pattern: "^[a-z0-9_-]{1,64}$"}
+      events:
+        description: The events to send; by default all.
+        anyOf: [{$ref: "#/definitions/event"}, {type: array, items: {$ref: "#/definitions/event"}}]
+      automations:
+        description: Whose events to send; by default everyone's.
+        $ref: "#/definitions/texts"
+      url: {description: Where events are posted., $ref: "#/definitions/url"}
+      signing_secret:
+        description: For `url`. Events are signed with it, by Standard Webhooks.
+        $ref: "#/definitions/credential"
+      connector:
+        description: A Slack connector, in place of `url`.
+        $ref: "#/definitions/connector_name"
+      channel: {description: For `connector`. The Slack channel., $ref: "#/definitions/text"}
+    allOf:
+      - if: {required: [connector]}
+        then: {required: [channel], properties: {url: false, signing_secret: false}}
+        else: {required: [url, signing_secret], properties: {channel: false}}
+  secret:
+    type: object
+    additionalProperties: false
+    patternProperties: *ignored
+    properties:
+      kind: {description: What this document defines., enum: [secret]}
+      name:
+        description: As in `{{ secrets.NAME }}`.
+        type: string
+        pattern: "^[A-Za-z0-9_-]{1,64}$"
+      value:
+        description: Never shown again. Without it, the stored value stays.
+        $ref: "#/definitions/text"
+      shared:
+        description: Whether automations that no admin saved may use it.
+        type: boolean
+        default: false
