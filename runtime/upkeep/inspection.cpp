@@ -71,8 +71,8 @@ public:
 
   /// Also a row that cannot be read is there, and its damage should be named only once.
   void note_key(std::string_view key) {
-    if (key.size() >= 2 && (lifetime_of(key) != lifetime::expiring ||
-                            keys::family_of(key) == family::dispatch))
+    if (key.size() >= 2 &&
+        (lifetime_of(key) != lifetime::expiring || keys::family_of(key) == family::dispatch))
       links_.provide(key);
   }
 
@@ -219,11 +219,11 @@ private:
     const auto kind = subject == automation ? holder::automation
                       : subject == thread   ? holder::thread
                                             : holder::run;
-    links_.require(
-        wanted(key),
-        subject == approval
-            ? of(approval_id_from_bytes(id).run, "is listed with an approval that it does not have")
-            : need{kind, run_id_from_bytes(id), "is in a list, but is missing or in another state"});
+    links_.require(wanted(key), subject == approval
+                                    ? of(approval_id_from_bytes(id).run,
+                                         "is listed with an approval that it does not have")
+                                    : need{kind, run_id_from_bytes(id),
+                                           "is in a list, but is missing or in another state"});
   }
 
   void take_timer(const notice& due) {

@@ -36,6 +36,11 @@ bool is_loopback(const std::string& url) {
   return host == "localhost" || host == "[::1]" || (numeric && host.starts_with("127."));
 }
 
+int ask_to_give_up(void* gives_up, curl_off_t /*to_receive*/, curl_off_t /*received*/,
+                   curl_off_t /*to_send*/, curl_off_t /*sent*/) {
+  return (*static_cast<std::function<bool()>*>(gives_up))() ? 1 : 0;
+}
+
 failure refusal(long status, std::string_view body, const std::string& url) {
   auto parsed = parse_json(body);
   if (!parsed || !integer_member(*parsed, "status"))
@@ -67,6 +72,7 @@ struct client::transfer {
   CURL* curl = nullptr;
   std::string url;
   std::string received;
+  std::exception_ptr thrown; ///< By `receive`, and kept until libcurl is out of the way.
 
   [[nodiscard]] long status() const {
     long code = 0;
@@ -76,11 +82,15 @@ struct client::transfer {
 
   static std::size_t take(char* bytes, std::size_t /*one*/, std::size_t count, void* self) {
     auto& call = *static_cast<transfer*>(self);
-    if (call.receive && call.status() == 200)
-      call.receive({bytes, count});
-    else
-      call.received.append(bytes, count);
-    return call.received.size() > largest_reply ? 0 : count;
+    try {
+      if (call.receive && call.status() == 200)
+        call.receive({bytes, count});
+      else
+        call.received.append(bytes, count);
+    } catch (...) {
+      call.thrown = std::current_exception();
+    }
+    return call.thrown || call.received.size() > largest_reply ? 0 : count;
   }
 };
 
@@ -113,6 +123,11 @@ void client::configure(transfer& call, const server_address& server) {
   curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, silence_seconds);
   curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, &transfer::take);
   curl_easy_setopt(curl, CURLOPT_WRITEDATA, &call);
+  if (gives_up) {
+    curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
+    curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, &ask_to_give_up);
+    curl_easy_setopt(curl, CURLOPT_XFERINFODATA, &gives_up);
+  }
   if (!server.folder.empty() || is_loopback(server.url))
     curl_easy_setopt(curl, CURLOPT_PROXY, "");
   if (const auto file = flag_or_variable(options_.ca_cert, "REEVE_CA_CERT"); !file.empty())
@@ -144,6 +159,10 @@ std::optional<failure> client::perform(transfer& call) {
   const auto code = curl_easy_perform(call.curl);
   curl_easy_setopt(call.curl, CURLOPT_ERRORBUFFER, nullptr);
 
+  if (call.thrown)
+    std::rethrow_exception(call.thrown);
+  if (code == CURLE_ABORTED_BY_CALLBACK)
+    return failure{exit_code::unreachable, "stopped waiting for " + call.url};
   if (code != CURLE_OK)
     return failure{exit_code::unreachable,
                    fmt::format("no answer from {}: {}{}", call.url,
@@ -225,6 +244,12 @@ attempt<std::string> client::download(const std::string& path) {
   if (auto problem = perform(call))
     return std::move(*problem);
   return std::move(call.received);
+}
+
+std::optional<failure> client::download(const std::string& path,
+                                        const std::function<void(std::string_view)>& receive) {
+  transfer call{.path = path, .receive = receive};
+  return perform(call);
 }
 
 std::optional<failure> client::stream(const std::string& path, const std::string& last_event_id,

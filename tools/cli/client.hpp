@@ -36,10 +36,16 @@ public:
   /// For a file's bytes.
   attempt<json::value> upload(const std::string& path, std::string bytes);
   attempt<std::string> download(const std::string& path);
+  /// Hands the bytes over as they come, and passes on what `receive` throws.
+  std::optional<failure> download(const std::string& path,
+                                  const std::function<void(std::string_view)>& receive);
 
   /// Hands over the bytes of an event stream as they come, until the server closes it.
   std::optional<failure> stream(const std::string& path, const std::string& last_event_id,
                                 const std::function<void(std::string_view)>& receive);
+
+  /// If set, it is asked at least once a second, and true makes the request fail.
+  std::function<bool()> gives_up;
 
 private:
   struct transfer;

@@ -50,6 +50,31 @@ void add_options(command_outline& into, const CLI::App& level) {
   }
 }
 
+choice as_argument(const CLI::Option& argument) {
+  const auto name = argument.get_name(true) + (argument.get_items_expected_max() > 1 ? "..." : "");
+  return {argument.get_required() ? name : '[' + name + ']', argument.get_description()};
+}
+
+choice as_option(const CLI::Option& option) {
+  auto spelled = option.get_snames().empty() ? "" : '-' + option.get_snames().front() + ", ";
+  spelled += option.get_name();
+  if (option.get_items_expected_max() > 0)
+    spelled += ' ' + option.get_type_name();
+  return {spelled, option.get_description()};
+}
+
+void describe(command_outline& into, const CLI::App& level) {
+  into.summary = level.get_description();
+  into.group = level.get_group();
+  const auto footer = level.get_footer();
+  into.notes = trim(std::string_view{footer}.substr(0, footer.find(usual_footer)));
+  for (const auto* option : level.get_options())
+    if (option->get_positional())
+      into.arguments.push_back(as_argument(*option));
+    else if (option != level.get_help_ptr())
+      into.own_options.push_back(as_option(*option));
+}
+
 std::string explain_extra(const CLI::App& top, const CLI::App& chosen, const std::string& extra) {
   const bool is_option = extra.starts_with('-');
   std::vector<std::string> known;
@@ -74,15 +99,22 @@ std::string explain_extra(const CLI::App& top, const CLI::App& chosen, const std
                      guess ? fmt::format("; did you mean \"{}\"?", *guess) : "");
 }
 
-std::string explain(const CLI::App& top, const CLI::ParseError& error) {
+std::string explain(const CLI::App& top, const CLI::ParseError& error, bool is_console) {
   const auto& chosen = *chosen_command(top);
   const auto extras = top.remaining(true);
-  return fmt::format("{}\nSee: {}{} --help",
-                     extras.empty() ? error.what() : explain_extra(top, chosen, extras.front()),
-                     program_name(), words_of(chosen));
+  return fmt::format(
+      "{}\nSee: {}", extras.empty() ? error.what() : explain_extra(top, chosen, extras.front()),
+      is_console ? "help" + words_of(chosen) : program_name() + words_of(chosen) + " --help");
 }
 
 } // namespace
+
+std::string command_outline::usage() const {
+  std::string text;
+  for (const auto& argument : arguments)
+    text += ' ' + argument.word;
+  return text;
+}
 
 void option::required() const {
   parsed->required();
@@ -127,7 +159,9 @@ void command::rest(const char* name, std::vector<std::string>& into, const char*
 
 void command::number(const char* name, std::size_t& into, int least, int most,
                      const char* help) const {
-  parser->add_option(name, into, help)->check(CLI::Range(least, most).description(""));
+  parser->add_option(name, into, help)
+      ->type_name("N")
+      ->check(CLI::Range(least, most).description(""));
 }
 
 option command::flag(const char* name, bool& into, const char* help) const {
@@ -171,6 +205,12 @@ command_line::command_line()
              "3 server unreachable or key refused.");
 }
 
+command_line::command_line(global_options inherited) : command_line() {
+  global_ = std::move(inherited);
+  is_console_ = true;
+  app_->name("");
+}
+
 command command_line::add(const char* name, const char* summary, action act, command parent) {
   const bool is_nested = parent.parser != nullptr;
   auto* added = (is_nested ? parent.parser : app_.get())->add_subcommand(name, summary);
@@ -187,6 +227,7 @@ std::vector<command_outline> command_line::outline() const {
   while (outlines.size() < levels.size()) {
     const auto& level = *levels[outlines.size()];
     auto& one = outlines.emplace_back(command_outline{"reeve" + words_of(level)});
+    describe(one, level);
     add_options(one, level);
     add_options(one, *app_);
     for (const auto* sub : commands_under(level)) {
@@ -209,7 +250,7 @@ exit_code command_line::run(std::vector<std::string> words) {
     return exit_code::ok;
   } catch (const CLI::ParseError& error) {
     global_.json = std::find(words.begin(), words.end(), "--json") != words.end();
-    return context{global_}.fail({exit_code::usage, explain(*app_, error)});
+    return context{global_}.fail({exit_code::usage, explain(*app_, error, is_console_)});
   }
   const auto chosen = actions_.find(chosen_command(*app_));
   if (chosen == actions_.end()) {

@@ -60,8 +60,17 @@ struct choice {
 struct command_outline {
   std::string words; ///< Such as `reeve secret set`.
   std::vector<choice> commands;
-  std::vector<choice> options;
+  std::vector<choice> options;     ///< Each spelling, with those that all commands take.
   std::vector<std::string> valued; ///< The options that take a value.
+
+  std::string summary;
+  std::string group;
+  std::vector<choice> arguments;   ///< Such as `NAME`, `[FILE]` or `[PATH...]`.
+  std::vector<choice> own_options; ///< Such as `-f, --file PATH`.
+  std::string notes;               ///< What its help ends with.
+
+  /// The arguments, each after a space.
+  [[nodiscard]] std::string usage() const;
 };
 
 class command_line {
@@ -69,6 +78,8 @@ public:
   using action = std::function<exit_code(context&)>;
 
   command_line();
+  /// For one line that is typed into the console, with the options that the console was given.
+  explicit command_line(global_options inherited);
 
   /// The heading in the help for the commands that are added next.
   void begin_group(const char* heading) { group_ = heading; }
@@ -91,6 +102,7 @@ public:
 private:
   std::shared_ptr<CLI::App> app_;
   global_options global_;
+  bool is_console_ = false;
   std::string group_;
   std::map<const CLI::App*, action> actions_;
   std::vector<std::shared_ptr<void>> kept_;

@@ -30,10 +30,6 @@ fs::path xdg_folder(const char* name, const char* under_home) {
   return home.empty() ? home : home / under_home / "reeve";
 }
 
-fs::path state_folder() {
-  return xdg_folder("XDG_STATE_HOME", ".local/state");
-}
-
 /// Replaces `file` in one step. Gives a descriptor that holds a lock on it, or -1 with `errno` set.
 int publish(const fs::path& file, const std::string& line) {
   const auto draft = fmt::format("{}.{}", file.string(), ::getpid());
@@ -120,6 +116,10 @@ std::string flag_or_variable(const std::string& flag, const char* variable_name)
 
 fs::path default_data_folder() {
   return xdg_folder("XDG_DATA_HOME", ".local/share");
+}
+
+fs::path state_folder() {
+  return xdg_folder("XDG_STATE_HOME", ".local/state");
 }
 
 std::string program_name() {

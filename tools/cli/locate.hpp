@@ -26,8 +26,9 @@ struct server_address {
 /// `flag` if it was given, else the environment variable, else empty.
 std::string flag_or_variable(const std::string& flag, const char* variable_name);
 
-/// Empty if there is no home folder.
+/// Both are empty if there is no home folder.
 std::filesystem::path default_data_folder();
+std::filesystem::path state_folder();
 
 /// How to start this binary from any folder: `reeve` if the PATH leads to it, else its path.
 std::string program_name();

@@ -26,6 +26,12 @@ void add_library_commands(command_line& line);
 void add_people_commands(command_line& line);
 void add_workspace_commands(command_line& line);
 
+// syntax_of_operations.cpp
+void add_upkeep_commands(command_line& line);
+void add_console(command_line& line);
+/// The console's own commands: under `parent`, or else on their own.
+void add_console_commands(command_line& line, command parent = {});
+
 /// Adds a command whose function takes its options, and gives the place for those too.
 template <class Options>
 std::pair<command, Options&> add_command(command_line& line, const char* name, const char* summary,

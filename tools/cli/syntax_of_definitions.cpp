@@ -1,4 +1,5 @@
 #include "tools/cli/completion.hpp"
+#include "tools/cli/manual.hpp"
 #include "tools/cli/syntax.hpp"
 
 namespace reeve::cli {
@@ -113,6 +114,10 @@ void add_shell_commands(command_line& line) {
   add("bash", "In ~/.bashrc: source <(reeve completion bash)", bash_completion);
   add("zsh", "In ~/.zshrc, after compinit: source <(reeve completion zsh)", zsh_completion);
   add("fish", "In config.fish: reeve completion fish | source", fish_completion);
+  line.add("manual", "Print the manual page: reeve manual | man -l -", [&line](context& /*cli*/) {
+    print(manual_page(line.outline()));
+    return exit_code::ok;
+  });
 }
 
 } // namespace reeve::cli

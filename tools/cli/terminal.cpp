@@ -193,7 +193,7 @@ const json::array& elements(const json::value& value, std::string_view key) {
   return found != nullptr ? *found : none;
 }
 
-void print_table(std::vector<row> rows) {
+std::vector<std::string> table_lines(std::vector<row> rows) {
   std::vector<std::size_t> widths;
   for (auto& cells : rows) {
     widths.resize(std::max(widths.size(), cells.size()));
@@ -202,15 +202,41 @@ void print_table(std::vector<row> rows) {
       widths[column] = std::max(widths[column], count_characters(cells[column]));
     }
   }
+  std::vector<std::string> lines;
   for (const auto& cells : rows) {
-    std::string line;
+    auto& line = lines.emplace_back();
     for (std::size_t column = 0; column < cells.size(); ++column) {
       line += cells[column];
       if (column + 1 < cells.size())
         line.append(widths[column] - count_characters(cells[column]) + 2, ' ');
     }
-    print(line);
   }
+  return lines;
+}
+
+void print_table(std::vector<row> rows) {
+  for (const auto& line : table_lines(std::move(rows)))
+    print(line);
+}
+
+std::string with_commas(std::uint64_t number) {
+  auto digits = std::to_string(number);
+  for (auto place = digits.size(); place > 3; place -= 3)
+    digits.insert(place - 3, 1, ',');
+  return digits;
+}
+
+std::string count_of(std::uint64_t number, std::string_view noun) {
+  return fmt::format("{} {}{}", with_commas(number), noun, number == 1 ? "" : "s");
+}
+
+std::string rough_size(std::uint64_t bytes) {
+  constexpr std::array units{"B", "KB", "MB", "GB", "TB"};
+  auto amount = static_cast<double>(bytes);
+  std::size_t unit = 0;
+  for (; amount >= 1000 && unit + 1 < units.size(); ++unit)
+    amount /= 1024;
+  return fmt::format("{:.{}f} {}", amount, unit > 0 && amount < 10 ? 1 : 0, units.at(unit));
 }
 
 attempt<std::string> read_input(const std::filesystem::path& file) {

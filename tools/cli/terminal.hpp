@@ -64,7 +64,14 @@ const json::array& elements(const json::value& value, std::string_view key);
 
 using row = std::vector<std::string>;
 /// Aligns the columns by characters, and shows an empty cell as a dash.
+std::vector<std::string> table_lines(std::vector<row> rows);
 void print_table(std::vector<row> rows);
+/// Such as `12,345`.
+std::string with_commas(std::uint64_t number);
+/// Such as `1 run` or `1,200 runs`.
+std::string count_of(std::uint64_t number, std::string_view noun);
+/// Such as `82 MB`.
+std::string rough_size(std::uint64_t bytes);
 
 /// A file's bytes, or standard input's for `-`. Refuses more than a request can hold.
 attempt<std::string> read_input(const std::filesystem::path& file);

@@ -22,10 +22,11 @@ std::optional<fault> why_retired(const std::filesystem::path& data) {
   const auto note = data / note_name;
   if (!std::filesystem::exists(note))
     return std::nullopt;
-  return fault{fmt::format("the store in {} was migrated to PostgreSQL, so serve that with --store. "
-                           "To go back to the old store, which knows nothing of what has happened "
-                           "since, delete {}",
-                           data.string(), note.string())};
+  return fault{
+      fmt::format("the store in {} was migrated to PostgreSQL, so serve that with --store. "
+                  "To go back to the old store, which knows nothing of what has happened "
+                  "since, delete {}",
+                  data.string(), note.string())};
 }
 
 } // namespace reeve

@@ -1,0 +1,83 @@
+#include "tools/cli/syntax.hpp"
+#include "tools/console/survey.hpp"
+
+namespace reeve::cli {
+namespace {
+
+constexpr const char* an_actor =
+    "Its id, a run's id, automation:NAME, watcher:NAME or workspace:NAME";
+constexpr const char* a_node = "Its id or the beginning of that, its URL or its cluster address";
+
+void add_page_size(command to, admin_filter& into) {
+  to.number("-n,--limit", into.limit, 1, most_listed, "How many at most (default 50)");
+}
+
+void add_shard_filter(command to, admin_filter& into) {
+  to.text("--shard", into.shard, "N", "Only this shard's");
+  add_page_size(to, into);
+}
+
+void add_overviews(command_line& line, command parent) {
+  line.add("top", "Watch the nodes and the busiest actors; q quits", show_top, parent);
+  const auto [tree, shown_actors] =
+      add_command(line, "tree", "Show nodes, their shards and their actors", show_tree, parent);
+  add_page_size(tree, shown_actors);
+  line.add("nodes", "List the nodes", list_nodes, parent);
+  const auto [shards, of_node] =
+      add_command(line, "shards", "List the shards, with their owners", list_shards, parent);
+  shards.text("--node", of_node.node, "NODE", "Only this node's");
+  const auto [actors, wanted] =
+      add_command(line, "actors", "List the live actors, busiest first", list_actors, parent);
+  actors.text("--node", wanted.node, "NODE", "Only this node's");
+  actors.text("--kind", wanted.kind, "KIND", "automation, run, watcher, workspace or courier");
+  add_shard_filter(actors, wanted);
+  const auto [timers, due] =
+      add_command(line, "timers", "List the timers, soonest first", list_timers, parent);
+  add_shard_filter(timers, due);
+  const auto [outbox, unsent] = add_command(
+      line, "outbox", "List the letters on their way between shards", list_outbox, parent);
+  add_shard_filter(outbox, unsent);
+}
+
+void add_actor_commands(command_line& line, command parent) {
+  add_command_on(line, "inspect", "Show an actor, and what the store holds for it", inspect_actor,
+                 "ACTOR", an_actor, parent);
+  const auto [trace, traced] = add_command(
+      line, "trace", "Print an actor's messages as it decides them", trace_actor, parent);
+  trace.required("ACTOR", traced.actor, an_actor);
+  trace.text("--for", traced.span, "DURATION", "Stop after this long");
+  trace.number("-n,--count", traced.count, 1, 1'000'000'000, "Stop after this many messages");
+  add_command_on(line, "passivate", "Unload an idle actor until its next message", passivate_actor,
+                 "ACTOR", an_actor, parent);
+  add_command_on(line, "restart", "Load an actor afresh from the store", restart_actor, "ACTOR",
+                 an_actor, parent);
+}
+
+void add_node_commands(command_line& line, command parent) {
+  const auto [drain, drained] =
+      add_command(line, "drain", "Move a node's shards to the others", drain_node, parent);
+  drain.required("NODE", drained.node, a_node);
+  const auto wait = drain.flag("--wait", drained.wait, "Return once it has none");
+  drain.text("--timeout", drained.timeout, "DURATION", "How long to wait (default 2m)").needs(wait);
+  add_command_on(line, "resume", "Let a drained node take its share again", resume_node, "NODE",
+                 a_node, parent);
+}
+
+} // namespace
+
+void add_console_commands(command_line& line, command parent) {
+  add_overviews(line, parent);
+  add_actor_commands(line, parent);
+  add_node_commands(line, parent);
+}
+
+void add_console(command_line& line) {
+  line.begin_group("Operating");
+  const auto console = line.add(
+      "console", "Look into nodes and actors, interactively or by one command", open_console);
+  console.examples({"console", "console top", "console nodes --json",
+                    "console trace automation:refund-desk --for 10s"});
+  add_console_commands(line, console);
+}
+
+} // namespace reeve::cli
