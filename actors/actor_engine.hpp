@@ -10,21 +10,25 @@ namespace reeve {
 /// workspace that has something to do.
 class actor_engine : public engine {
 public:
-  /// All three must outlive the engine.
+  /// The first three must outlive the engine.
   struct parts {
     store& rows;
     node_context& node;
     performer& calls;
-    /// The store failed, and the node should end. No later message is answered as done.
+    /// The store failed for good, and the node should end. No later message is answered as done.
     std::function<void(const std::string& why)> broke;
+    std::string id = "node";
+    std::string url;
   };
 
-  /// Takes every shard, loads the workspaces, and resumes the runs that were at work.
-  /// Throws `store_failure` and `unreadable_row`.
+  /// A node that is alone with its store. Takes every shard, loads the workspaces, and resumes the
+  /// runs that were at work. Throws `store_failure` and `unreadable_row`.
   static std::unique_ptr<actor_engine> start(parts given);
 
-  /// From now on runs begin no step and timers do not fire.
+  /// From now on runs begin no step here and timers do not fire.
   virtual void begin_draining() = 0;
+  /// Blocks while other nodes take its shards, for at most `patience`. Requests are still served.
+  virtual void hand_over(duration /*patience*/) {}
   /// Blocks until no message or call is under way, or `patience` has passed. True in the first
   /// case.
   virtual bool wait_until_idle(duration patience) = 0;

@@ -1,37 +1,33 @@
 #include "actors/actor_tree.hpp"
 
 #include "actors/backlog.hpp"
-#include "actors/decider.hpp"
+#include "actors/children.hpp"
 
 #include <caf/actor_system.hpp>
 #include <caf/actor_system_config.hpp>
-#include <caf/allowed_unsafe_message_type.hpp>
-#include <caf/send.hpp>
-#include <caf/typed_event_based_actor.hpp>
 
 #include <atomic>
 #include <thread>
 
+namespace reeve {
+class shard_actor;
+}
+
 namespace reeve::mail {
 
-/// The outcome of a slow read.
-struct rows_fetched {
-  fetched_rows rows;
-};
-/// A child has nothing to do after this many messages. If more are on their way, it is kept.
-struct child_idle {
-  std::variant<home_id, run_id, workspace_id, automation_id, shard_id> child;
-  std::uint64_t taken = 0;
+struct run_idle {
+  run_id run;
 };
 struct timer_set {
   instant due;
 };
-/// A message from the backlog was decided.
-struct backlog_done {
-  bool failed = false;
-};
 struct alarm {
   std::uint64_t number = 0;
+};
+struct sweep {};
+/// Anything rarer, to be done in the shard's own context.
+struct errand {
+  std::function<void(shard_actor&)> run;
 };
 struct blocking_work {
   std::function<void()> run;
@@ -39,17 +35,11 @@ struct blocking_work {
 
 } // namespace reeve::mail
 
-// None of these leaves the process.
-CAF_ALLOW_UNSAFE_MESSAGE_TYPE(reeve::automation_message)
-CAF_ALLOW_UNSAFE_MESSAGE_TYPE(reeve::run_message)
-CAF_ALLOW_UNSAFE_MESSAGE_TYPE(reeve::workspace_message)
-CAF_ALLOW_UNSAFE_MESSAGE_TYPE(reeve::watcher_message)
-CAF_ALLOW_UNSAFE_MESSAGE_TYPE(reeve::courier_message)
-CAF_ALLOW_UNSAFE_MESSAGE_TYPE(reeve::mail::rows_fetched)
-CAF_ALLOW_UNSAFE_MESSAGE_TYPE(reeve::mail::child_idle)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(reeve::mail::run_idle)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(reeve::mail::timer_set)
-CAF_ALLOW_UNSAFE_MESSAGE_TYPE(reeve::mail::backlog_done)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(reeve::mail::alarm)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(reeve::mail::sweep)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(reeve::mail::errand)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(reeve::mail::blocking_work)
 
 namespace reeve {
@@ -57,73 +47,33 @@ namespace {
 
 using namespace std::chrono_literals;
 
-template <class... Messages>
-using takes = caf::typed_actor<caf::reacts_to<Messages>...>;
-
 using shard_handle =
     takes<automation_message, run_message, workspace_message, watcher_message, courier_message,
-          mail::rows_fetched, mail::child_idle, mail::timer_set, mail::backlog_done, mail::alarm>;
-template <class Message>
-using child_handle = takes<Message, mail::rows_fetched>;
+          mail::run_idle, mail::timer_set, mail::alarm, mail::sweep, mail::errand>;
 using reader_handle = takes<mail::blocking_work>;
 
 /// Timers follow the wall clock, which may be set while a shard sleeps.
 constexpr duration longest_sleep = 10s;
 constexpr duration pause_after_failure = 30s;
+constexpr duration between_sweeps = 3s;
+/// After this many new children a shard sweeps early, so that a burst of ticks takes bounded
+/// memory.
+constexpr std::size_t spawns_between_sweeps = 32;
 constexpr std::size_t reader_count = 3;
 
-using shared_count = std::shared_ptr<std::atomic<std::uint64_t>>;
-
-/// Holds the actor weakly, so that an actor can keep this without keeping itself alive.
-template <class Handle>
-auto fetched_for(const Handle& actor) {
-  return [address = actor.address()](fetched_rows rows) {
-    caf::anon_send(caf::actor_cast<Handle>(address), mail::rows_fetched{std::move(rows)});
-  };
-}
-
-/// An automation, a run, a workspace, a watcher or a courier. It ends when its shard lets go of it.
-template <class Message>
-class child_actor final : public child_handle<Message>::base {
-public:
-  using handle = child_handle<Message>;
-
-  child_actor(caf::actor_config& config, services* around, const shard_handle& shard,
-              shared_count sent)
-      : handle::base(config), shard_(shard.address()), sent_(std::move(sent)),
-        decider_(*around, fetched_for(handle{this})) {}
-
-  typename handle::behavior_type make_behavior() override {
-    return {[this](Message& sent) {
-              address_ = sent.to;
-              ++taken_;
-              decider_.take(std::move(sent));
-              offer_to_quit();
-            },
-            [this](mail::rows_fetched& fetched) {
-              decider_.resume(std::move(fetched.rows));
-              offer_to_quit();
-            }};
-  }
-
-private:
-  void offer_to_quit() {
-    if (decider_.idle() && taken_ == *sent_)
-      caf::anon_send(caf::actor_cast<shard_handle>(shard_), mail::child_idle{address_, taken_});
-  }
-
-  caf::actor_addr shard_;
-  shared_count sent_;
-  std::uint64_t taken_ = 0;
-  decltype(Message::to) address_{};
-  decider decider_;
-};
+} // namespace
 
 /// Routes messages to its children, lets idle ones go, and feeds them from the shard's backlog.
 class shard_actor final : public shard_handle::base {
 public:
-  shard_actor(caf::actor_config& config, services* around, shard_id shard)
-      : shard_handle::base(config), around_(around), shard_(shard), backlog_(shard) {}
+  shard_actor(caf::actor_config& config, services* around, shard_id shard,
+              std::atomic<std::size_t>* child_count)
+      : shard_handle::base(config),
+        kids(system(), *around,
+             [self = address()](const run_id& run) {
+               caf::anon_send(caf::actor_cast<shard_handle>(self), mail::run_idle{run});
+             }),
+        around_(around), shard_(shard), child_count_(child_count), backlog_(shard) {}
 
   behavior_type make_behavior() override {
     return {[this](automation_message& sent) { route(std::move(sent)); },
@@ -131,19 +81,12 @@ public:
             [this](workspace_message& sent) { route(std::move(sent)); },
             [this](watcher_message& sent) { route(std::move(sent)); },
             [this](courier_message& sent) { route(std::move(sent)); },
-            [this](mail::rows_fetched& fetched) { take_backlog(fetched.rows); },
-            [this](const mail::child_idle& idle) {
-              std::visit([&](const auto& address) { release(address, idle.taken); }, idle.child);
+            [this](const mail::run_idle& idle) {
+              kids.release_if_idle(idle.run);
+              count_children();
             },
             [this](const mail::timer_set& set) {
               backlog_.expect_timer(set.due);
-              pull();
-            },
-            [this](const mail::backlog_done& done) {
-              backlog_.done();
-              // Its row is still there, behind the backlog's floor.
-              if (done.failed)
-                delayed_anon_send(shard_handle{this}, pause_after_failure, mail::timer_set{});
               pull();
             },
             [this](const mail::alarm& rung) {
@@ -151,42 +94,58 @@ public:
                 return;
               alarm_at_ = never;
               pull();
+            },
+            [this](mail::sweep /*due*/) {
+              sweep_planned_ = false;
+              sweep();
+            },
+            [this](const mail::errand& errand) {
+              errand.run(*this);
+              count_children();
             }};
   }
 
-  void on_exit() override { children_ = {}; }
+  void on_exit() override { kids.clear(); }
 
-private:
-  template <class Message>
-  struct child {
-    child_handle<Message> handle;
-    shared_count sent;
-  };
-  template <class Message>
-  using children = std::map<decltype(Message::to), child<Message>>;
-
-  auto& children_like(home_id /*address*/) { return children_.automations; }
-  auto& children_like(const run_id& /*address*/) { return children_.runs; }
-  auto& children_like(workspace_id /*address*/) { return children_.workspaces; }
-  auto& children_like(automation_id /*address*/) { return children_.watchers; }
-  auto& children_like(shard_id /*address*/) { return children_.courier; }
-
-  template <class Message>
-  void route(Message sent) {
-    auto& target = children_like(sent.to)[sent.to];
-    if (!target.handle) {
-      target.sent = std::make_shared<std::atomic<std::uint64_t>>(0);
-      target.handle =
-          spawn<child_actor<Message>, caf::lazy_init>(around_, shard_handle{this}, target.sent);
-    }
-    ++*target.sent;
-    anon_send(target.handle, std::move(sent));
+  void read_backlog() {
+    ++readings_;
+    backlog_ = backlog{shard_};
+    pull();
   }
 
-  void release(const auto& address, std::uint64_t taken) {
-    auto& all = children_like(address);
-    if (const auto found = all.find(address); found != all.end() && *found->second.sent == taken)
-      all.erase(found);
+  children kids;
+
+private:
+  void route(auto sent) {
+    kids.route(std::move(sent));
+    if (kids.size() > left_by_sweep_ + left_by_sweep_ / 4 + spawns_between_sweeps)
+      sweep();
+    count_children();
+  }
+
+  void sweep() {
+    kids.sweep();
+    left_by_sweep_ = kids.size();
+    count_children();
+  }
+
+  void count_children() {
+    child_count_->store(kids.size(), std::memory_order_relaxed);
+    if (kids.size() > 0 && !std::exchange(sweep_planned_, true))
+      delayed_anon_send(shard_handle{this}, between_sweeps, mail::sweep{});
+  }
+
+  /// Gives a function for any thread, which has `work` done here unless the backlog is by then
+  /// being read anew.
+  template <class Result>
+  std::function<void(Result)> for_this_reading(void (shard_actor::*work)(const Result&)) {
+    return [self = address(), reading = readings_, work](Result result) {
+      caf::anon_send(caf::actor_cast<shard_handle>(self),
+                     mail::errand{[reading, work, result = std::move(result)](shard_actor& shard) {
+                       if (reading == shard.readings_)
+                         (shard.*work)(result);
+                     }});
+    };
   }
 
   void pull() {
@@ -196,7 +155,7 @@ private:
     if (auto scan = backlog_.next_scan(now)) {
       missing_rows wanted;
       wanted.scans.push_back(*std::move(scan));
-      return around_->read(shard_, std::move(wanted), fetched_for(shard_handle{this}));
+      return around_->read(shard_, std::move(wanted), for_this_reading(&shard_actor::take_backlog));
     }
     const auto due = backlog_.next_due();
     if (due >= alarm_at_)
@@ -207,28 +166,35 @@ private:
   }
 
   void take_backlog(const fetched_rows& fetched) {
+    if (fetched.scans.empty())
+      return;
     for (auto& sent : backlog_.take(fetched.scans.begin()->second, around_->now())) {
-      cover_of(sent).reply = [self = shard_handle{this}](const answer& given) {
-        caf::anon_send(self, mail::backlog_done{given.status == 500});
-      };
-      around_->send(std::move(sent));
+      cover_of(sent).reply = for_this_reading(&shard_actor::backlog_done);
+      around_->send_from_backlog(std::move(sent));
     }
+    pull();
+  }
+
+  void backlog_done(const answer& given) {
+    backlog_.done();
+    // Its row is still there, behind the backlog's floor.
+    if (given.status == 500)
+      delayed_anon_send(shard_handle{this}, pause_after_failure, mail::timer_set{});
     pull();
   }
 
   services* around_;
   shard_id shard_;
-  struct {
-    children<automation_message> automations;
-    children<run_message> runs;
-    children<workspace_message> workspaces;
-    children<watcher_message> watchers;
-    children<courier_message> courier;
-  } children_;
+  std::atomic<std::size_t>* child_count_;
+  std::size_t left_by_sweep_ = 0;
+  bool sweep_planned_ = false;
   backlog backlog_;
+  std::uint64_t readings_ = 0;
   instant alarm_at_ = never;
   std::uint64_t alarms_ = 0;
 };
+
+namespace {
 
 /// A class, because CAF spawns a function without arguments through a null reference.
 class reader_actor final : public reader_handle::base {
@@ -253,14 +219,10 @@ class caf_tree final : public actor_tree {
 public:
   explicit caf_tree(services& around) {
     for (std::size_t shard = 0; shard < shard_count; ++shard)
-      shards_.push_back(system_.spawn<shard_actor>(&around, static_cast<shard_id>(shard)));
+      shards_.push_back(system_.spawn<shard_actor>(&around, static_cast<shard_id>(shard),
+                                                   &child_counts_.at(shard)));
     for (std::size_t count = 0; count < reader_count; ++count)
       readers_.push_back(system_.spawn<reader_actor, caf::detached>());
-  }
-
-  void start() override {
-    for (const auto& shard : shards_)
-      caf::anon_send(shard, mail::alarm{});
   }
 
   void stop() override {
@@ -280,12 +242,39 @@ public:
     caf::anon_send(shards_.at(shard), mail::timer_set{due});
   }
 
+  void read_backlog(shard_id shard) override {
+    ask(shard, [](shard_actor& self) { self.read_backlog(); });
+  }
+
+  void dismiss_children(shard_id shard) override {
+    ask(shard, [](shard_actor& self) { self.kids.clear(); });
+  }
+
+  [[nodiscard]] std::size_t children_of(shard_id shard) const override {
+    return child_counts_.at(shard);
+  }
+
+  void list_children(shard_id shard, std::size_t limit,
+                     std::function<void(std::vector<actor_report>)> done) override {
+    ask(shard, [limit, done](shard_actor& self) { done(self.kids.busiest(limit)); });
+  }
+
+  void order_child(const actor_address& actor, actor_order what,
+                   std::function<void(actor_finding)> done) override {
+    ask(shard_of(actor), [=](shard_actor& self) { done(self.kids.order(actor, what)); });
+  }
+
   void run_blocking(std::function<void()> work) override {
     caf::anon_send(readers_.at(next_reader_++ % reader_count),
                    mail::blocking_work{std::move(work)});
   }
 
 private:
+  void ask(shard_id shard, std::function<void(shard_actor&)> errand) {
+    caf::anon_send(shards_.at(shard), mail::errand{std::move(errand)});
+  }
+
+  std::array<std::atomic<std::size_t>, shard_count> child_counts_{};
   scheduler_config config_;
   caf::actor_system system_{config_};
   std::vector<shard_handle> shards_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "actors/services.hpp"
+#include "runtime/engine/operations.hpp"
 
 #include <memory>
 
@@ -10,18 +11,27 @@ namespace reeve {
 /// Safe on any thread.
 class actor_tree {
 public:
-  /// `around` must outlive the tree. No actor calls it before `start`, or after `stop`.
+  /// `around` must outlive the tree. No actor calls it before it is given work, or after `stop`.
   static std::unique_ptr<actor_tree> make(services& around);
   virtual ~actor_tree() = default;
 
-  /// Has each shard work off its backlog.
-  virtual void start() = 0;
   /// Ends the actors and waits for them. Whatever is sent afterwards is dropped.
   virtual void stop() = 0;
 
   /// Hands a message to its actor, which is spawned if need be.
   virtual void route(message sent) = 0;
   virtual void expect_timer(shard_id shard, instant due) = 0;
+  /// Has the shard work off its backlog, from the beginning.
+  virtual void read_backlog(shard_id shard) = 0;
+  /// No message may be under way in the shard.
+  virtual void dismiss_children(shard_id shard) = 0;
+
+  [[nodiscard]] virtual std::size_t children_of(shard_id shard) const = 0;
+  virtual void list_children(shard_id shard, std::size_t limit,
+                             std::function<void(std::vector<actor_report>)> done) = 0;
+  virtual void order_child(const actor_address& actor, actor_order what,
+                           std::function<void(actor_finding)> done) = 0;
+
   /// Runs work that blocks on the disk, on a thread that is there for that.
   virtual void run_blocking(std::function<void()> work) = 0;
 };

@@ -31,15 +31,13 @@ std::optional<Record> read_row(shard_id shard, const std::string& value) {
 
 } // namespace
 
-std::vector<letter> undelivered_letters(row_source& rows) {
+std::vector<letter> undelivered_letters(row_source& rows, std::span<const shard_id> shards) {
   std::vector<letter> letters;
-  for (std::size_t number = 0; number < shard_count; ++number) {
-    const auto shard = static_cast<shard_id>(number);
+  for (const auto shard : shards)
     for (const auto& [key, value] : rows.scan({keys::whole_family(shard, keys::family::outbox),
                                                std::numeric_limits<std::size_t>::max()}))
       if (auto posted = read_row<letter>(shard, value))
         letters.push_back(*std::move(posted));
-  }
   std::ranges::stable_sort(letters, {}, &letter::run);
   return letters;
 }

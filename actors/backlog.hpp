@@ -4,9 +4,9 @@
 
 namespace reeve {
 
-/// The letters in every outbox, the oldest run's first. They were all under way at once before the
-/// restart, so they fit in memory.
-std::vector<letter> undelivered_letters(row_source& rows);
+/// The letters in the shards' outboxes, the oldest run's first. They were all under way at once,
+/// so they fit in memory.
+std::vector<letter> undelivered_letters(row_source& rows, std::span<const shard_id> shards);
 
 /// The work that one shard's rows hold: runs that a restart interrupted, and timers that are due.
 /// It is pulled a page at a time, so memory holds only what is being acted on and the time of the

@@ -1,5 +1,6 @@
 #include "actors/decider.hpp"
 
+#include "actors/tracer.hpp"
 #include "runtime/engine/decide.hpp"
 
 #include <spdlog/spdlog.h>
@@ -35,13 +36,21 @@ void decider::resume(fetched_rows rows) {
 }
 
 void decider::work() {
+  gauges_->state = actor_state::deciding;
   while (!waiting_.empty() && try_first()) {
   }
+  gauges_->state = !waiting_.empty() ? actor_state::reading
+                   : expected_ > 0   ? actor_state::calling
+                                     : actor_state::idle;
 }
 
 bool decider::try_first() {
   auto& sent = waiting_.front();
   const auto held = around_->hold_on(shard_of(sent));
+  if (!around_->holds(held.shard)) {
+    refuse_first({.status = 503});
+    return true;
+  }
   turn now{transaction{around_->peek(), rows_}, around_->now(), held, around_->node(), memo_};
   try {
     decide(now, sent);
@@ -54,9 +63,11 @@ bool decider::try_first() {
   }
   if (std::holds_alternative<run_message>(sent))
     expected_ += follow_ups(now.effects);
+  if (around_->traces().is_on())
+    around_->traces().record(sent, now, around_->now());
   around_->conclude(held, std::move(now.rows.batch()), std::move(now.effects), std::move(now.reply),
                     std::move(cover_of(sent).reply));
-  finish_first();
+  finish_first(now.now);
   return true;
 }
 
@@ -67,14 +78,19 @@ void decider::give_up(const std::string& reason) {
   memo_ = {};
   // Nobody will send these again, so without them the run would hang.
   if (is_for_run<resume_run, call_finished, notice, letter>(sent))
-    around_->send(run_message{std::get<run_message>(sent).to, abandon_run{reason}});
-  around_->conclude(around_->hold_on(shard_of(sent)), {}, {},
-                    {.status = 500, .body = "Reeve could not do that: " + reason},
-                    std::move(cover_of(sent).reply));
-  finish_first();
+    around_->follow_up(run_message{std::get<run_message>(sent).to, abandon_run{reason}});
+  refuse_first({.status = 500, .body = "Reeve could not do that: " + reason});
 }
 
-void decider::finish_first() {
+void decider::refuse_first(answer given) {
+  auto& sent = waiting_.front();
+  around_->conclude(around_->hold_on(shard_of(sent)), {}, {}, std::move(given),
+                    std::move(cover_of(sent).reply));
+  finish_first(around_->now());
+}
+
+void decider::finish_first(instant now) {
+  gauges_->decided.add(now);
   if (expected_ > 0 && is_for_run<resume_run, call_finished>(waiting_.front()))
     --expected_;
   waiting_.pop_front();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "actors/gauges.hpp"
 #include "actors/services.hpp"
 
 #include <deque>
@@ -12,23 +13,24 @@ namespace reeve {
 class decider {
 public:
   /// `fetched` must lead to a call of `resume`, from the actor's own context.
-  decider(services& around, std::function<void(fetched_rows)> fetched)
-      : around_(&around), fetched_(std::move(fetched)) {}
+  decider(services& around, actor_gauges& gauges, std::function<void(fetched_rows)> fetched)
+      : around_(&around), gauges_(&gauges), fetched_(std::move(fetched)) {}
 
   void take(message sent);
   void resume(fetched_rows rows);
-
-  /// Whether it holds nothing that is worth staying alive for.
-  [[nodiscard]] bool idle() const { return waiting_.empty() && expected_ == 0; }
+  void forget() { memo_ = {}; }
 
 private:
   void work();
   /// False if it waits for a read.
   bool try_first();
   void give_up(const std::string& reason);
-  void finish_first();
+  /// Ends the first message with no change.
+  void refuse_first(answer given);
+  void finish_first(instant now);
 
   services* around_;
+  actor_gauges* gauges_;
   std::function<void(fetched_rows)> fetched_;
   std::deque<message> waiting_;
   fetched_rows rows_;

@@ -4,7 +4,9 @@
 
 namespace reeve {
 
-/// What actors ask of the engine around them. Every method is safe on any thread and returns at
+class tracer;
+
+/// What actors ask of the node around them. Every method is safe on any thread and returns at
 /// once; results come on other threads.
 class services {
 public:
@@ -12,12 +14,20 @@ public:
 
   [[nodiscard]] virtual instant now() const = 0;
   [[nodiscard]] virtual tenure hold_on(shard_id shard) const = 0;
+  /// False once the shard is lost. Then nothing that is decided for it can be stored.
+  [[nodiscard]] virtual bool holds(shard_id shard) const = 0;
   virtual node_context& node() = 0;
-  virtual void send(message sent) = 0;
+  virtual tracer& traces() = 0;
+
+  /// Work that comes from the shard's own rows. It gets 503 unless the shard is being served.
+  virtual void send_from_backlog(message sent) = 0;
+  /// What a message that is still under way leads to, in the same shard.
+  virtual void follow_up(message sent) = 0;
 
   /// Sees writes that are not yet durable.
   [[nodiscard]] virtual const transaction::peek_function& peek() const = 0;
-  /// Slow reads, which see every batch submitted so far. If the store fails, the node ends.
+  /// Slow reads, which see every batch submitted so far. If the store fails, the shard is lost and
+  /// `done` gets nothing.
   virtual void read(shard_id shard, missing_rows wanted,
                     std::function<void(fetched_rows)> done) = 0;
 

@@ -4,16 +4,27 @@
 
 namespace reeve {
 
-journal::journal(store& below, std::function<void(const std::string&)> failed)
+journal::journal(store& below, failure_listener failed)
     : store_(&below), failed_(std::move(failed)), committer_([this] { commit_until_closed(); }) {}
 
-journal::~journal() {
+void journal::close() {
   {
     const std::lock_guard lock{mutex_};
     closing_ = true;
   }
   has_work_.notify_one();
-  committer_.join();
+  if (committer_.joinable())
+    committer_.join();
+}
+
+void journal::abandon(shard_id shard, std::uint64_t epoch) {
+  const std::lock_guard lock{mutex_};
+  auto& first_live = first_live_epochs_.at(shard);
+  first_live = std::max(first_live.load(), epoch + 1);
+}
+
+bool journal::is_abandoned(shard_id shard, std::uint64_t epoch) const {
+  return epoch < first_live_epochs_.at(shard);
 }
 
 void journal::submit(shard_id shard, std::uint64_t epoch, write_batch changes, continuation then) {
@@ -67,25 +78,36 @@ void journal::commit_until_closed() {
     commit(group);
     for (const auto& done : group) {
       forget(done);
-      done.then(broken_ ? nullptr : &done.changes);
+      done.then(is_abandoned(done.shard, done.epoch) ? nullptr : &done.changes);
     }
   }
 }
 
 void journal::commit(const std::list<entry>& group) {
   std::vector<fenced_batch> batches;
+  std::size_t bytes = 0;
   for (const auto& one : group)
-    if (!one.changes.empty())
+    if (!one.changes.empty() && !is_abandoned(one.shard, one.epoch)) {
       batches.push_back({one.shard, one.epoch, &one.changes});
-  if (broken_ || batches.empty())
+      bytes += one.bytes;
+    }
+  if (batches.empty())
     return;
   try {
+    const auto began = std::chrono::steady_clock::now();
     if (store_->commit(batches) == commit_status::fenced)
       throw store_failure{"another server has taken over this one's shards"};
+    totals_.microseconds += (std::chrono::steady_clock::now() - began) / duration{1};
+    totals_.bytes += bytes;
+    totals_.batches += batches.size();
+    ++totals_.commits;
   } catch (const store_failure& failure) {
-    // Later batches were decided on top of these.
-    broken_ = true;
-    failed_(failure.what());
+    // Later batches of these shards were decided on top of the failed ones.
+    for (const auto& [shard, epoch, changes] : batches)
+      if (!is_abandoned(shard, epoch)) {
+        abandon(shard, epoch);
+        failed_(shard, epoch, failure.what());
+      }
   }
 }
 

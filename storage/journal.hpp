@@ -17,13 +17,26 @@ namespace reeve {
 class journal {
 public:
   /// Runs on the journal's thread, in the order of submission, and must not block. The batch is
-  /// null if it is not known to be durable; then no later batch is written.
+  /// null if it is not known to be durable; then no later batch of that tenure is written.
   using continuation = std::function<void(const write_batch* durable)>;
+  using failure_listener =
+      std::function<void(shard_id shard, std::uint64_t epoch, const std::string& why)>;
 
-  /// `failed` is told why, once, before the first continuation hears of a failure.
-  journal(store& below, std::function<void(const std::string& why)> failed);
-  /// Commits what is left.
-  ~journal();
+  struct counts {
+    std::atomic<std::uint64_t> commits{0};
+    std::atomic<std::uint64_t> batches{0};
+    std::atomic<std::uint64_t> bytes{0};
+    std::atomic<std::int64_t> microseconds{0};
+  };
+
+  /// `failed` is told once of each tenure in a failed commit, before any of its continuations.
+  journal(store& below, failure_listener failed);
+  ~journal() { close(); }
+
+  /// Commits what is left. What is submitted afterwards is dropped.
+  void close();
+  /// Fails every batch of the shard, up to that epoch, that has not yet been reported as durable.
+  void abandon(shard_id shard, std::uint64_t epoch);
 
   /// An empty batch writes nothing, but still waits for those before it.
   void submit(shard_id shard, std::uint64_t epoch, write_batch changes, continuation then);
@@ -33,6 +46,7 @@ public:
   std::optional<std::string> get(const std::string& key);
 
   [[nodiscard]] std::size_t pending_bytes() const { return pending_bytes_; }
+  [[nodiscard]] const counts& totals() const { return totals_; }
 
 private:
   struct entry {
@@ -49,14 +63,17 @@ private:
     std::unordered_map<std::string_view, const row_change*> rows;
   };
 
+  [[nodiscard]] bool is_abandoned(shard_id shard, std::uint64_t epoch) const;
   peeked_row pending(const std::string& key);
   void commit_until_closed();
   void commit(const std::list<entry>& group);
   void forget(const entry& committed);
 
   store* store_;
-  std::function<void(const std::string&)> failed_;
-  bool broken_ = false;
+  failure_listener failed_;
+  /// For each shard, the first epoch that may still write.
+  std::array<std::atomic<std::uint64_t>, shard_count> first_live_epochs_{};
+  counts totals_;
   std::array<overlay, shard_count> overlays_;
   std::atomic<std::size_t> pending_bytes_{0};
 

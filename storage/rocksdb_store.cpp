@@ -5,6 +5,7 @@
 #include "storage/rocksdb_options.hpp"
 
 #include <fmt/core.h>
+#include <rocksdb/snapshot.h>
 #include <rocksdb/write_batch.h>
 
 #include <condition_variable>
@@ -62,8 +63,7 @@ public:
     decoder head{*stored};
     head.read_number();
     if (const auto version = head.read_number(); version > store_version)
-      return fault{fmt::format("it has format {}, and this Reeve reads up to {}; use a newer Reeve",
-                               version, store_version)};
+      return fault{too_new(version)};
     about_ = decode<about_store>(*stored);
     if (about_.key_name != key_name)
       return fault{"its secrets were sealed under another master key; put the right master.key "
@@ -118,6 +118,33 @@ public:
     shard_epochs epochs{};
     std::copy_n(about_.epochs.begin(), shard_count, epochs.begin());
     return epochs;
+  }
+
+  void raise_epochs(std::uint64_t least) override {
+    for (auto& epoch : about_.epochs)
+      epoch = std::max(epoch, least);
+    save_about();
+  }
+
+  void dump(const row_visitor& visit) override {
+    rocksdb::ManagedSnapshot moment{db_.get()};
+    rocksdb::ReadOptions once;
+    once.snapshot = moment.snapshot();
+    once.fill_cache = false;
+    for (auto* family : families_) {
+      const std::unique_ptr<rocksdb::Iterator> at{db_->NewIterator(once, family)};
+      for (at->SeekToFirst(); at->Valid(); at->Next()) {
+        const auto key = at->key().ToStringView();
+        const auto value = at->value().ToStringView();
+        if (key == about_key)
+          continue;
+        if (lifetime_of(key) == lifetime::expiring)
+          visit(key, value.substr(expiry_bytes), stamp_at(value, 0));
+        else
+          visit(key, value, never);
+      }
+      check(at->status());
+    }
   }
 
   commit_status commit(std::span<const fenced_batch> batches) override {

@@ -8,9 +8,6 @@
 
 namespace reeve {
 
-/// Raised when a release writes something that older ones must not read.
-inline constexpr std::uint64_t store_version = 1;
-
 /// Opens the store in `folder`, or makes it. Refuses one that is too new, or whose secrets were
 /// sealed under another master key than the one that `key_name` names.
 result<std::unique_ptr<store>> open_rocksdb_store(const std::filesystem::path& folder,

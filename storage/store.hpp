@@ -1,12 +1,18 @@
 #pragma once
 
 #include "runtime/rows/row.hpp"
+#include "runtime/rows/row_visitor.hpp"
 
 #include <array>
 #include <span>
 #include <stdexcept>
 
 namespace reeve {
+
+/// Raised when a release writes something that older ones must not read.
+inline constexpr std::uint64_t store_version = 1;
+/// Why a store of that version is refused.
+std::string too_new(std::uint64_t version);
 
 /// A read failed, or a write's outcome is unknown.
 class store_failure : public std::runtime_error {
@@ -38,6 +44,15 @@ public:
   /// Raises the epoch of each of `shards`, so that batches under the old ones are refused.
   /// The result holds the epochs of all shards.
   virtual shard_epochs take_shards(std::span<const shard_id> shards) = 0;
+  /// For rows from another store: no later epoch may equal one that they name.
+  virtual void raise_epochs(std::uint64_t least) = 0;
+
+  /// While nobody else writes a shard, its rows may be kept in memory.
+  virtual void set_sole_writer(shard_id /*shard*/, bool /*is_sole*/) {}
+
+  /// Visits the rows of all shards as they stood at one moment, in the order of their keys within
+  /// each `lifetime`. Safe on any thread.
+  virtual void dump(const row_visitor& visit) = 0;
 
   /// Applies the batches in order, as one atomic and synced write.
   [[nodiscard]] virtual commit_status commit(std::span<const fenced_batch> batches) = 0;

@@ -14,6 +14,8 @@ struct run_watcher {
   std::function<void(std::string_view step, std::string_view text)> text;
 };
 
+class operations;
+
 /// What the gateway knows of the actors and the store. Safe on any thread.
 class engine {
 public:
@@ -31,6 +33,7 @@ public:
   virtual row_source& rows() = 0;
 
   virtual node_context& node() = 0;
+  virtual operations& admin() = 0;
 
   /// Lasts until the handle is dropped.
   [[nodiscard]] virtual std::shared_ptr<void> watch(const run_id& run, run_watcher watcher) = 0;

@@ -16,8 +16,9 @@ struct journalled {
   std::uint64_t epoch = take_shard(*disk, 0);
   steered_store steered{*disk};
   inbox<std::string> heard;
-  std::optional<journal> log{std::in_place, steered,
-                             [this](const std::string& why) { heard.put(why); }};
+  std::optional<journal> log{
+      std::in_place, steered,
+      [this](shard_id, std::uint64_t, const std::string& why) { heard.put(why); }};
 
   ~journalled() { steered.release(); }
 
@@ -102,7 +103,7 @@ TEST_CASE_METHOD(journalled, "one failed commit fails all later ones", "[journal
   submit("queued", putting(kept("queued"), "1"));
   const bool fenced = GENERATE(false, true);
   if (fenced)
-    epoch = take_shard(*disk, 0);
+    take_shard(*disk, 0);
   else
     steered.fails_once = true;
   steered.release();
@@ -117,6 +118,29 @@ TEST_CASE_METHOD(journalled, "one failed commit fails all later ones", "[journal
   CHECK(steered.groups() == sizes{1});
   CHECK_FALSE(log->get(kept("first")));
   CHECK(disk->scan({key_range::with_prefix(kept("")), 9}).empty());
+}
+
+TEST_CASE_METHOD(journalled, "a failure spares other shards and later epochs", "[journal]") {
+  const auto other = take_shard(*disk, 1);
+  steered.fails_once = true;
+  submit("first", putting(kept("first"), "1"));
+  CHECK(heard.take() == "the disk is full");
+  CHECK(heard.take() == "first failed");
+  log->submit(1, other, putting(kept("other", 1), "1"), [](const write_batch*) {});
+  epoch = take_shard(*disk, 0);
+  submit("again", putting(kept("again"), "1"));
+  CHECK(heard.take() == "again done");
+  CHECK(disk->get(kept("other", 1)) == "1");
+}
+
+TEST_CASE_METHOD(journalled, "an abandoned tenure writes nothing more", "[journal]") {
+  stall();
+  submit("queued", putting(kept("queued"), "1"));
+  log->abandon(0, epoch);
+  steered.release();
+  CHECK(heard.take() == "first failed");
+  CHECK(heard.take() == "queued failed");
+  CHECK_FALSE(log->get(kept("queued")));
 }
 
 TEST_CASE_METHOD(journalled, "closing the journal commits what is left", "[journal]") {

@@ -99,6 +99,8 @@ public:
   shard_epochs take_shards(std::span<const shard_id> shards) override {
     return below_->take_shards(shards);
   }
+  void raise_epochs(std::uint64_t least) override { below_->raise_epochs(least); }
+  void dump(const row_visitor& visit) override { below_->dump(visit); }
 
   commit_status commit(std::span<const fenced_batch> batches) override {
     {

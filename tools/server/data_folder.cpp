@@ -1,5 +1,7 @@
 #include "tools/server/data_folder.hpp"
 
+#include "net/entropy.hpp"
+#include "runtime/base/digest.hpp"
 #include "runtime/base/text.hpp"
 
 #include <fcntl.h>
@@ -29,23 +31,31 @@ bool write_synced(const fs::path& path, int flags, std::string_view text) {
   return ::close(descriptor) == 0 && done;
 }
 
-/// A crash leaves either no file or a whole one.
+/// A crash leaves either no file or a whole one, and of several that race, the first stays.
 bool publish(const fs::path& file, const std::string& line) {
-  const auto draft = fs::path{file}.concat(".new");
-  return write_synced(draft, O_WRONLY | O_CREAT | O_TRUNC, line + '\n') &&
-         ::rename(draft.c_str(), file.c_str()) == 0 &&
-         write_synced(file.parent_path(), O_RDONLY, {});
+  const auto draft = fs::path{file}.concat(".new-" + to_hex(random_bytes(4)));
+  const bool done = write_synced(draft, O_WRONLY | O_CREAT | O_EXCL, line + '\n') &&
+                    (::link(draft.c_str(), file.c_str()) == 0 || errno == EEXIST);
+  const int cause = errno;
+  ::unlink(draft.c_str());
+  errno = cause;
+  return done && write_synced(fs::absolute(file).parent_path(), O_RDONLY, {});
 }
 
 } // namespace
 
-std::optional<fault> claim_data_folder(const fs::path& folder) {
+std::optional<fault> make_private_folder_at(const fs::path& folder) {
   std::error_code error;
   if (fs::create_directories(folder, error))
     fs::permissions(folder, fs::perms::owner_all, error);
   if (error)
-    return fault{
-        fmt::format("cannot make the data folder {}: {}", folder.string(), error.message())};
+    return fault{fmt::format("cannot make the folder {}: {}", folder.string(), error.message())};
+  return std::nullopt;
+}
+
+std::optional<fault> claim_data_folder(const fs::path& folder) {
+  if (auto failure = make_private_folder_at(folder))
+    return fault{"cannot use the data folder: " + failure->message};
   const int descriptor = ::open((folder / "lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
   if (descriptor < 0)
     return system_fault("use the data folder", folder);

@@ -9,7 +9,10 @@
 
 namespace reeve {
 
-/// Makes the folder, for its owner alone, and locks it until the process ends.
+/// For its owner alone. One that exists stays as it is.
+std::optional<fault> make_private_folder_at(const std::filesystem::path& folder);
+
+/// Makes the folder, and locks it until the process ends.
 std::optional<fault> claim_data_folder(const std::filesystem::path& folder);
 
 /// The line in `file`. If there is no such file, first stores `make()` in it, synced and private.

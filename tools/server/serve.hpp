@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/base/time.hpp"
+#include "tools/server/logging.hpp"
 
 #include <filesystem>
 #include <functional>
@@ -18,11 +19,22 @@ struct serve_options {
   std::string tls_key;
   std::vector<std::string> allow_hosts;
   duration min_interval = std::chrono::minutes{1};
-  std::string owner_key; ///< If not empty, used in place of `DATA/owner.key`.
+  std::string owner_key;  ///< If not empty, used in place of `DATA/owner.key`.
+  std::string master_key; ///< If not empty, used in place of `DATA/master.key`.
+  std::string store;      ///< A PostgreSQL URL, or empty for the embedded store.
+  std::string cluster_listen;
+  std::filesystem::path cluster_certs;
+  std::filesystem::path files;
+  log_format logs = log_format::text;
+};
+
+struct started_server {
+  std::string url;          ///< The local one.
+  std::string sign_in_link; ///< Only at the store's first start.
 };
 
 /// Serves until SIGTERM or SIGINT, and gives the exit code. Reports its own faults on standard
-/// error. Calls `ready` with the local URL once requests are taken.
-int serve(const serve_options& options, const std::function<void(const std::string& url)>& ready);
+/// error. Calls `ready` once requests are taken.
+int serve(const serve_options& options, const std::function<void(const started_server&)>& ready);
 
 } // namespace reeve

@@ -4,13 +4,18 @@
 BUILD_PACKAGES=(
   ca-certificates ccache cmake g++ mold ninja-build tzdata
   libboost1.81-dev libboost-json1.81-dev libboost-url1.81-dev libcaf-dev libcctz-dev libcli11-dev
-  libcurl4-openssl-dev libfmt-dev libjemalloc-dev libre2-dev librocksdb-dev libsimdjson-dev
-  libspdlog-dev libssl-dev libvalijson-dev libyaml-cpp-dev zlib1g-dev
+  libcurl4-openssl-dev libedit-dev libfmt-dev libjemalloc-dev libpq-dev libre2-dev librocksdb-dev
+  libsimdjson-dev libspdlog-dev libssl-dev libvalijson-dev libyaml-cpp-dev zlib1g-dev
 )
 # What the server runs. Whoever builds it gets these too.
 SANDBOX_PACKAGES=(bubblewrap git)
 BUILD_PACKAGES+=("${SANDBOX_PACKAGES[@]}")
-UNIT_TEST_PACKAGES=(catch2 curl librapidcheck-dev python3)
-E2E_TEST_PACKAGES=(ca-certificates curl openssl python3-venv "${SANDBOX_PACKAGES[@]}")
+UNIT_TEST_PACKAGES=(catch2 curl librapidcheck-dev postgresql python3)
+PACKAGE_PACKAGES=(binutils dpkg-dev file)
+E2E_TEST_PACKAGES=(
+  ca-certificates curl iproute2 man-db nftables openssl postgresql python3-venv socat tmux util-linux
+  "${SANDBOX_PACKAGES[@]}" "${PACKAGE_PACKAGES[@]}"
+)
+WEB_TEST_PACKAGES=(chromium fonts-dejavu-core)
 CPP_LINT_PACKAGES=(clang-format-16 clang-tidy-16 python3)
-BENCH_PACKAGES=(iproute2 python3 wrk)
+BENCH_PACKAGES=(iproute2 postgresql python3 wrk)

@@ -1,0 +1,39 @@
+#include "actors/call_desk.hpp"
+
+namespace reeve {
+
+void call_desk::start(book& kept, std::string group, permit allowed, call_listener listener) {
+  if (!results_->open)
+    return;
+  ++started_;
+  ++kept.count_;
+  std::unique_lock noting{kept.mutex_};
+  const auto entry = kept.groups_.insert(group);
+  noting.unlock();
+  listener.done = [&kept, entry, results = results_,
+                   done = std::move(listener.done)](call_outcome outcome) {
+    const std::shared_lock still_open{results->mutex};
+    if (!results->open)
+      return;
+    done(std::move(outcome));
+    const std::lock_guard lock{kept.mutex_};
+    kept.groups_.erase(entry);
+    --kept.count_;
+  };
+  calls_->perform(std::move(group), std::move(allowed), std::move(listener));
+}
+
+void call_desk::abort_all(book& kept) {
+  std::unique_lock lock{kept.mutex_};
+  const std::set groups(kept.groups_.begin(), kept.groups_.end());
+  lock.unlock();
+  for (const auto& group : groups)
+    calls_->abort(group);
+}
+
+void call_desk::close() {
+  const std::lock_guard lock{results_->mutex};
+  results_->open = false;
+}
+
+} // namespace reeve

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "actors/cluster/peers.hpp"
+#include "actors/inspection.hpp"
+
+/// Questions to all nodes. Each is called in the link's actor, and ends on any thread.
+namespace reeve {
+
+void survey_cluster(peers& others, node_status own, std::function<void(survey)> done);
+
+void list_cluster_actors(peers& others, shard_host& host, const wire::list_actors& wanted,
+                         std::function<void(std::vector<actor_report>)> done);
+
+void order_cluster_actor(peers& others, shard_host& host, const wire::order_actor& wanted,
+                         std::function<void(actor_finding)> done);
+
+/// Has every other member look at the store. `done` runs, in the link's actor, once each has done
+/// so or has left, unless `deadline` passes first.
+void refresh_others(peers& others, std::chrono::steady_clock::time_point deadline,
+                    std::function<void()> done);
+
+} // namespace reeve

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "runtime/base/result.hpp"
+#include "runtime/base/time.hpp"
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <vector>
+
+namespace reeve {
+
+/// Where a node takes connections from the others, and what it shows them.
+struct link_door {
+  std::string host;
+  std::uint16_t port = 0;
+  std::filesystem::path authority;
+  std::filesystem::path certificate;
+  std::filesystem::path key;
+};
+
+/// One actor that carries bytes to and from other nodes, over CAF with mutual TLS. Peers go by the
+/// names of their processes. Whatever talks to other nodes runs in this actor, and needs no lock.
+class node_link {
+public:
+  /// Both run in the link's actor.
+  struct listener {
+    std::function<void(const std::string& peer, const std::string& bytes)> received;
+    std::function<void(const std::string& peer, bool is_connected)> changed;
+  };
+
+  /// Without a door it only runs what is posted.
+  static result<std::unique_ptr<node_link>> open(std::string process,
+                                                 const std::optional<link_door>& door);
+  virtual ~node_link() = default;
+
+  [[nodiscard]] virtual std::uint16_t port() const = 0;
+  /// Until then peers are ignored.
+  virtual void start(listener told) = 0;
+  /// Ends the actor and waits for it. What is posted afterwards is dropped.
+  virtual void stop() = 0;
+
+  /// These three are safe on any thread.
+  virtual void post(std::function<void()> work) = 0;
+  virtual void post_after(duration pause, std::function<void()> work) = 0;
+  /// Tries each `HOST:PORT` once, in the background, in place of those not yet tried.
+  virtual void dial(std::vector<std::string> addresses) = 0;
+
+  /// Only in the link's actor. False if the peer is not connected, and nothing was sent.
+  virtual bool send(const std::string& peer, std::string bytes) = 0;
+  [[nodiscard]] virtual bool is_connected(const std::string& peer) const = 0;
+};
+
+} // namespace reeve

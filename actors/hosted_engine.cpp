@@ -1,0 +1,19 @@
+#include "actors/hosted_engine.hpp"
+
+namespace reeve {
+
+bool hosted_engine::wait_until_idle(duration patience) {
+  using namespace std::chrono_literals;
+  using clock = std::chrono::steady_clock;
+  const auto deadline = clock::now() + patience;
+  // An event that is cut off is sent again, so a receiver that hangs is not worth a long wait.
+  const auto last_for_events = clock::now() + 2s;
+  while (clock::now() < deadline) {
+    if ((!host_.has_events_in_flight() || clock::now() >= last_for_events) && host_.is_idle())
+      return true;
+    std::this_thread::sleep_for(2ms);
+  }
+  return host_.is_idle();
+}
+
+} // namespace reeve

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "actors/actor_engine.hpp"
+#include "actors/inspection.hpp"
+
+namespace reeve {
+
+/// What an engine does in the same way alone and in a cluster. A subclass stops the host.
+class hosted_engine : public actor_engine, public operations, protected neighbours {
+public:
+  explicit hosted_engine(parts given)
+      : parts_(std::move(given)), host_(parts_.rows, parts_.node, parts_.calls, *this) {}
+
+  void send(message sent) override { host_.send(std::move(sent)); }
+  [[nodiscard]] instant now() const override { return host_.now(); }
+  row_source& rows() override { return parts_.rows; }
+  node_context& node() override { return parts_.node; }
+  operations& admin() override { return *this; }
+  void perform(permit allowed, std::function<void(call_outcome)> done) override {
+    host_.perform(std::move(allowed), std::move(done));
+  }
+  [[nodiscard]] const outcome_counts& outcomes() const override { return host_.outcomes(); }
+  void dump(const row_visitor& visit) override { parts_.rows.dump(visit); }
+  bool wait_until_idle(duration patience) override;
+
+protected:
+  parts parts_;
+  shard_host host_;
+};
+
+} // namespace reeve

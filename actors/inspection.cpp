@@ -1,0 +1,84 @@
+#include "actors/inspection.hpp"
+
+#include <unistd.h>
+
+#include <fstream>
+
+namespace reeve {
+namespace {
+
+std::uint64_t resident_bytes() {
+  std::uint64_t all_pages = 0;
+  std::uint64_t resident_pages = 0;
+  std::ifstream{"/proc/self/statm"} >> all_pages >> resident_pages;
+  return resident_pages * ::sysconf(_SC_PAGESIZE);
+}
+
+shard_report report_on(shard_host& host, shard_id shard, const std::string& node) {
+  const auto& slot = host.slot(shard);
+  const std::size_t under_way = slot.under_way;
+  const auto calls = slot.calls.open();
+  return {.shard = shard,
+          .node = node,
+          .epoch = slot.epoch,
+          .state =
+              slot.phase == shard_phase::serving ? shard_state::serving : shard_state::draining,
+          .actors = host.tree().children_of(shard),
+          .calls = calls,
+          .load = {under_way - std::min(under_way, calls), slot.decided.total(),
+                   slot.decided.per_second(host.now())}};
+}
+
+} // namespace
+
+node_status status_of(shard_host& host, node_report identity) {
+  node_status status{std::move(identity)};
+  auto& node = status.node;
+  for (shard_id shard = 0; shard < shard_count; ++shard) {
+    auto one = report_on(host, shard, node.id);
+    node.actors += one.actors;
+    node.calls += one.calls;
+    node.load.mailbox += one.load.mailbox;
+    node.load.messages += one.load.messages;
+    node.load.per_second += one.load.per_second;
+    if (host.slot(shard).is_held())
+      status.shards.push_back(std::move(one));
+  }
+  node.shards = status.shards.size();
+  if (node.state == node_state::draining && node.shards == 0)
+    node.state = node_state::drained;
+  node.memory_bytes = resident_bytes();
+  host.add_counts(node);
+  return status;
+}
+
+void list_own_actors(shard_host& host, const std::string& node, std::optional<shard_id> shard,
+                     std::size_t limit, std::function<void(std::vector<actor_report>)> done) {
+  const auto add = gathering<actor_report>(
+      shard ? 1 : shard_count, [node, done = std::move(done)](std::vector<actor_report> actors) {
+        for (auto& actor : actors)
+          actor.node = node;
+        done(std::move(actors));
+      });
+  for (shard_id each = 0; each < shard_count; ++each)
+    if (each == shard.value_or(each))
+      host.tree().list_children(each, limit, add);
+}
+
+void order_own_actor(shard_host& host, const std::string& node, const actor_address& actor,
+                     actor_order what, std::function<void(actor_finding)> done) {
+  if (!host.slot(shard_of(actor)).is_held())
+    return done({.status = 503, .actor = {actor}});
+  host.tree().order_child(actor, what,
+                          [&host, node, what, done = std::move(done)](actor_finding found) {
+                            found.actor.node = node;
+                            if (what == actor_order::trace)
+                              found.trace = host.traces().follow(found.actor.address, host.now());
+                            const auto* run = std::get_if<run_id>(&found.actor.address);
+                            if (what == actor_order::restart && run != nullptr)
+                              host.send(run_message{*run, resume_run{}});
+                            done(std::move(found));
+                          });
+}
+
+} // namespace reeve

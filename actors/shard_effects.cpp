@@ -1,0 +1,111 @@
+// What a shard host does once a decision is durable.
+
+#include "actors/shard_host.hpp"
+
+namespace reeve {
+
+void shard_host::committed(conclusion decided, const write_batch* durable) {
+  const auto held = decided.held;
+  slots_.at(held.shard).decided.add(now());
+  if (decided.given.status == 500)
+    ++failed_decisions_;
+  if (durable != nullptr)
+    outcomes_.count(*durable);
+  if (durable != nullptr && !others_->is_current()) {
+    lose(held.shard, held.epoch, "its lease could not be renewed in time");
+    durable = nullptr;
+  }
+  if (durable == nullptr) {
+    decided.effects.clear();
+    decided.given = unavailable();
+  }
+  if (std::ranges::none_of(decided.effects, [](const effect& next) {
+        return std::holds_alternative<effects::workspace_changed>(next);
+      }))
+    return finish(decided);
+  others_->spread(*durable, [this, decided = std::move(decided)]() mutable { finish(decided); });
+}
+
+void shard_host::finish(conclusion& decided) {
+  for (auto& next : decided.effects)
+    if (holds(decided.held.shard))
+      carry_out(next, decided.held);
+  if (decided.reply)
+    decided.reply(std::move(decided.given));
+  end_work(decided.held.shard);
+}
+
+void shard_host::carry_out(effect& next, const tenure& held) {
+  std::visit(
+      reeve::overloaded{
+          [&](effects::start_call& call) { start(call, held.shard); },
+          [&](effects::start_dispatch& dispatch) { start(dispatch, held); },
+          [&](effects::abort_calls& abort) { calls_->abort(to_bytes(abort.run)); },
+          [&](effects::timer_set& timer) { tree_->expect_timer(held.shard, timer.due); },
+          [&](effects::deliver& due) { deliver(std::move(due.due), held.shard); },
+          [&](effects::mail& mail) { post(mail.sent, held); },
+          [&](effects::discard_directory& spent) { calls_->discard(to_string(spent.owner)); },
+          [&](effects::resume& resume) {
+            follow_up(run_message{resume.run, resume_run{}});
+          },
+          [&](effects::run_changed& change) { watchers_->tell(change.run); },
+          [](effects::workspace_changed& /*already_spread*/) {}},
+      next);
+}
+
+/// If the decision fails, the row is still there, and the shard's backlog takes it up.
+void shard_host::deliver(notice due, shard_id shard) {
+  auto retry = [this, shard, time = due.due](const answer& given) {
+    if (given.status == 500)
+      tree_->expect_timer(shard, time);
+  };
+  follow_up(to_message(std::move(due), {.reply = std::move(retry)}));
+}
+
+/// A letter whose decision fails stays in the outbox until the shard is next taken.
+void shard_host::post(const letter& sent, const tenure& from) {
+  auto carrier = to_message(sent);
+  cover_of(carrier).reply = [this, sent, from](const answer& given) {
+    if (given.status == 503)
+      return others_->try_later([this, sent, from] {
+        if (holds(from.shard) && slot(from.shard).epoch == from.epoch)
+          post(sent, from);
+      });
+    if (given.status >= 500 || !begin_work_in(from))
+      return;
+    write_batch erasure;
+    erasure.rows[keys::outbox(sent)] = {};
+    journal_.submit(from.shard, from.epoch, std::move(erasure),
+                    [this, from](const write_batch* /*durable*/) { end_work(from.shard); });
+  };
+  send(std::move(carrier));
+}
+
+void shard_host::start(effects::start_call& call, shard_id shard) {
+  call_listener listener{[this, shard, run = call.run, token = call.token](call_outcome outcome) {
+    follow_up(run_message{run, call_finished{token, std::move(outcome)}});
+    end_work(shard);
+  }};
+  if (call.secrets)
+    listener.text = [watchers = watchers_, run = call.run, step = std::move(call.step),
+                     secrets = std::move(call.secrets),
+                     pending = std::string{}](std::string_view piece) mutable {
+      if (const auto safe = secrets->take_safe(pending.append(piece)); !safe.empty())
+        watchers->tell_text(run, step, safe);
+    };
+  begin_work(shard);
+  desk_.start(slots_.at(shard).calls, to_bytes(call.run), std::move(call.allowed),
+              std::move(listener));
+}
+
+/// An outcome that comes after the tenure is dropped; the next owner sends the event again.
+void shard_host::start(effects::start_dispatch& dispatch, const tenure& held) {
+  call_listener listener{[this, held, key = std::move(dispatch.key)](call_outcome outcome) {
+    if (begin_work_in(held))
+      tree_->route(courier_message{held.shard, dispatch_finished{key, std::move(outcome)}});
+  }};
+  desk_.start(slots_.at(held.shard).dispatches, {}, std::move(dispatch.allowed),
+              std::move(listener));
+}
+
+} // namespace reeve

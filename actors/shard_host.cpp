@@ -1,0 +1,230 @@
+#include "actors/shard_host.hpp"
+
+#include "actors/backlog.hpp"
+#include "runtime/base/limits.hpp"
+
+namespace reeve {
+namespace {
+
+/// Past either of these, new work is turned away.
+constexpr std::size_t most_under_way = 20'000;
+constexpr std::size_t most_pending_bytes = 256 * limits::megabyte;
+
+/// Slow reads for decisions: single rows through the journal, and scans from the store.
+class slow_rows final : public row_source {
+public:
+  slow_rows(journal& pending, store& durable) : pending_(&pending), durable_(&durable) {}
+  std::optional<std::string> get(const std::string& key) override { return pending_->get(key); }
+  std::vector<row> scan(const scan_request& wanted) override { return durable_->scan(wanted); }
+
+private:
+  journal* pending_;
+  store* durable_;
+};
+
+} // namespace
+
+answer unavailable(std::string why) {
+  return {.status = 503, .body = std::move(why)};
+}
+
+shard_host::shard_host(store& rows, node_context& node, performer& calls, neighbours& others)
+    : rows_(&rows), node_(&node), calls_(&calls), others_(&others), desk_(calls),
+      peek_([this](const std::string& key) { return journal_.peek(key); }),
+      journal_(rows, [this](shard_id shard, std::uint64_t epoch, const std::string& why) {
+        lose(shard, epoch, why);
+      }) {}
+
+void shard_host::stop() {
+  for (auto& slot : slots_)
+    slot.move(shard_phase::serving, shard_phase::draining);
+  desk_.close();
+  tree_->stop();
+  journal_.close();
+}
+
+void shard_host::open(const std::map<shard_id, std::uint64_t>& epochs, instant since) {
+  std::vector<shard_id> shards;
+  for (const auto& [shard, epoch] : epochs)
+    shards.push_back(shard);
+  const auto letters = undelivered_letters(*rows_, shards);
+  for (const auto& [shard, epoch] : epochs) {
+    auto& slot = slots_.at(shard);
+    slot.epoch = epoch;
+    slot.since = since;
+    rows_->set_sole_writer(shard, true);
+    slot.phase = shard_phase::opening;
+  }
+  // Before any new work, which would otherwise take an older run's place in a thread's queue.
+  for (const auto& posted : letters)
+    post(posted, hold_on(static_cast<shard_id>(keys::outbox(posted).front())));
+  for (const auto shard : shards)
+    if (slots_.at(shard).move(shard_phase::opening, shard_phase::serving))
+      tree_->read_backlog(shard);
+}
+
+void shard_host::drain(shard_id shard) {
+  slots_.at(shard).move(shard_phase::serving, shard_phase::draining);
+}
+
+void shard_host::resume(shard_id shard) {
+  auto& slot = slots_.at(shard);
+  if (slot.move(shard_phase::draining, shard_phase::serving) ||
+      slot.move(shard_phase::closing, shard_phase::serving))
+    tree_->read_backlog(shard);
+}
+
+void shard_host::wind_down(shard_id shard, bool wait_for_events) {
+  auto& slot = slots_.at(shard);
+  if (slot.calls.open() > 0 || (wait_for_events && slot.dispatches.open() > 0))
+    slot.move(shard_phase::closing, shard_phase::draining);
+  else
+    slot.move(shard_phase::draining, shard_phase::closing);
+  if (slot.phase == shard_phase::closing && slot.under_way == 0 &&
+      slot.move(shard_phase::closing, shard_phase::ending))
+    end_tenure(shard);
+  if (slot.phase != shard_phase::ending)
+    return;
+  // Each time, since a call may have been on its way out when the tenure ended.
+  desk_.abort_all(slot.calls);
+  if (slot.under_way > 0)
+    return;
+  tree_->dismiss_children(shard);
+  if (slot.was_lost.exchange(false))
+    node_->definitions().clear();
+  slot.phase = shard_phase::away;
+}
+
+void shard_host::lose(shard_id shard, std::uint64_t epoch, const std::string& why) {
+  auto& slot = slots_.at(shard);
+  if (!begin_work_in({shard, epoch}))
+    return;
+  const bool is_first = slot.phase.exchange(shard_phase::ending) != shard_phase::ending;
+  slot.was_lost = true;
+  end_tenure(shard);
+  end_work(shard);
+  if (!is_first)
+    return;
+  ++shards_lost_;
+  others_->lost(shard, why);
+}
+
+void shard_host::end_tenure(shard_id shard) {
+  journal_.abandon(shard, slot(shard).epoch);
+  rows_->set_sole_writer(shard, false);
+}
+
+void shard_host::begin_work(shard_id shard) {
+  ++under_way_;
+  ++slots_.at(shard).under_way;
+}
+
+void shard_host::end_work(shard_id shard) {
+  --slots_.at(shard).under_way;
+  --under_way_;
+}
+
+// Work is counted before the phase is read, and `wind_down` sets the phase before it reads the
+// count, so one of the two sees the other.
+bool shard_host::begin_work_in(const tenure& held) {
+  begin_work(held.shard);
+  if (slot(held.shard).is_held() && slot(held.shard).epoch == held.epoch)
+    return true;
+  end_work(held.shard);
+  return false;
+}
+
+bool shard_host::take(message& sent) {
+  const auto shard = shard_of(sent);
+  begin_work(shard);
+  const auto phase = slot(shard).phase.load();
+  const bool is_open = phase == shard_phase::serving || phase == shard_phase::draining ||
+                       (phase == shard_phase::opening && letter_in(sent) != nullptr);
+  if (is_open)
+    tree_->route(std::move(sent));
+  else
+    end_work(shard);
+  return is_open;
+}
+
+void shard_host::send(message sent) {
+  if (!take(sent))
+    others_->forward(std::move(sent));
+}
+
+void shard_host::send_from_backlog(message sent) {
+  if (!take(sent))
+    cover_of(sent).reply(unavailable());
+}
+
+void shard_host::follow_up(message sent) {
+  begin_work(shard_of(sent));
+  tree_->route(std::move(sent));
+}
+
+void shard_host::perform(permit allowed, std::function<void(call_outcome)> done) {
+  desk_.start(loose_calls_, {}, std::move(allowed), {std::move(done)});
+}
+
+instant shard_host::now() const {
+  return std::chrono::time_point_cast<duration>(std::chrono::system_clock::now());
+}
+
+bool shard_host::overloaded() const {
+  return under_way_ > most_under_way || journal_.pending_bytes() > most_pending_bytes;
+}
+
+bool shard_host::has_events_in_flight() const {
+  return std::ranges::any_of(slots_, [](const auto& slot) { return slot.dispatches.open() > 0; });
+}
+
+void shard_host::add_counts(node_report& report) const {
+  const auto& written = journal_.totals();
+  report.commits = written.commits;
+  report.batches = written.batches;
+  report.committed_bytes = written.bytes;
+  report.commit_time = duration{written.microseconds};
+  report.calls_started = desk_.started();
+  report.failed_decisions = failed_decisions_;
+  report.shards_lost = shards_lost_;
+}
+
+tenure shard_host::hold_on(shard_id shard) const {
+  const auto& held = slot(shard);
+  const auto phase = held.phase.load();
+  return {shard, held.epoch, held.since,
+          phase != shard_phase::serving && phase != shard_phase::opening};
+}
+
+void shard_host::read(shard_id shard, missing_rows wanted, std::function<void(fetched_rows)> done) {
+  const bool has_scans = !wanted.scans.empty();
+  const auto epoch = slot(shard).epoch.load();
+  auto work = [this, shard, epoch, wanted = std::move(wanted), done = std::move(done)] {
+    fetched_rows fetched;
+    try {
+      slow_rows source{journal_, *rows_};
+      if (holds(shard))
+        fetch(source, wanted, fetched);
+    } catch (const store_failure& failure) {
+      lose(shard, epoch, failure.what());
+      fetched = {};
+    }
+    done(std::move(fetched));
+  };
+  if (!has_scans)
+    return tree_->run_blocking(std::move(work));
+  // A scan sees only durable rows, so it waits for the batches before it.
+  journal_.submit(shard, epoch, {}, [this, work = std::move(work)](const write_batch* /*nothing*/) {
+    tree_->run_blocking(work);
+  });
+}
+
+void shard_host::conclude(const tenure& held, write_batch changes, std::vector<effect> effects,
+                          answer given, std::function<void(answer)> reply) {
+  journal_.submit(
+      held.shard, held.epoch, std::move(changes),
+      [this, decided = conclusion{held, std::move(effects), std::move(given), std::move(reply)}](
+          const write_batch* durable) mutable { committed(std::move(decided), durable); });
+}
+
+} // namespace reeve

@@ -1,0 +1,126 @@
+#pragma once
+
+#include "actors/actor_tree.hpp"
+#include "actors/shard_slot.hpp"
+#include "actors/tracer.hpp"
+#include "actors/watchers.hpp"
+#include "runtime/views/outcomes.hpp"
+#include "storage/journal.hpp"
+
+namespace reeve {
+
+/// What lies beyond the shards that a node holds: a cluster, or nothing. Safe on any thread; no
+/// method blocks.
+class neighbours {
+public:
+  virtual ~neighbours() = default;
+
+  /// Whether the node may call out, and answer from memory.
+  [[nodiscard]] virtual bool is_current() const = 0;
+  /// For a shard that is not served here just now.
+  virtual void forward(message sent) = 0;
+  /// Runs `work` after a pause, unless the node stops first.
+  virtual void try_later(std::function<void()> work) = 0;
+  /// Runs `then` once no node acts on the workspaces as they were before the batch.
+  virtual void spread(const write_batch& durable, std::function<void()> then) = 0;
+  virtual void lost(shard_id shard, const std::string& why) = 0;
+};
+
+/// Serves the shards that a node holds: decides their messages, commits, and then acts.
+/// Safe on any thread, but one thread at a time moves shards from phase to phase, apart from
+/// `lose`.
+class shard_host final : private services {
+public:
+  /// All four must outlive it.
+  shard_host(store& rows, node_context& node, performer& calls, neighbours& others);
+  /// Ends the actors, drops the results of calls in flight, and commits what is left.
+  void stop();
+
+  /// Sends the shards' stored letters, then serves them. They must be `away`. Schedules count slots
+  /// before `since` as missed. Blocks, and throws `store_failure`.
+  void open(const std::map<shard_id, std::uint64_t>& epochs, instant since);
+  void drain(shard_id shard);
+  /// Undoes `drain`.
+  void resume(shard_id shard);
+  /// Moves a shard that is draining or ending toward `away`, as far as it can go just now.
+  void wind_down(shard_id shard, bool wait_for_events);
+  /// Ends a tenure at once, and with it its calls.
+  void lose(shard_id shard, std::uint64_t epoch, const std::string& why);
+
+  /// To its shard, wherever that is.
+  void send(message sent);
+  /// False, with the message untouched, unless its shard is served here.
+  bool take(message& sent);
+  void perform(permit allowed, std::function<void(call_outcome)> done);
+
+  [[nodiscard]] instant now() const override;
+  [[nodiscard]] const shard_slot& slot(shard_id shard) const { return slots_.at(shard); }
+  [[nodiscard]] bool overloaded() const;
+  /// No message or call is under way.
+  [[nodiscard]] bool is_idle() const { return under_way_ == 0 && loose_calls_.open() == 0; }
+  [[nodiscard]] bool has_events_in_flight() const;
+
+  /// Hears of the runs that are decided here.
+  run_watchers& watchers() { return *watchers_; }
+  actor_tree& tree() { return *tree_; }
+  tracer& traces() override { return tracer_; }
+  [[nodiscard]] const outcome_counts& outcomes() const { return outcomes_; }
+  /// Fills in what has been counted since the start.
+  void add_counts(node_report& report) const;
+
+private:
+  struct conclusion {
+    tenure held;
+    std::vector<effect> effects;
+    answer given;
+    std::function<void(answer)> reply;
+  };
+
+  [[nodiscard]] tenure hold_on(shard_id shard) const override;
+  [[nodiscard]] bool holds(shard_id shard) const override { return slot(shard).is_held(); }
+  node_context& node() override { return *node_; }
+  void send_from_backlog(message sent) override;
+  void follow_up(message sent) override;
+  [[nodiscard]] const transaction::peek_function& peek() const override { return peek_; }
+  void read(shard_id shard, missing_rows wanted, std::function<void(fetched_rows)> done) override;
+  void conclude(const tenure& held, write_batch changes, std::vector<effect> effects, answer given,
+                std::function<void(answer)> reply) override;
+
+  void begin_work(shard_id shard);
+  void end_work(shard_id shard);
+  /// Begins work, if the tenure still lasts.
+  bool begin_work_in(const tenure& held);
+  void end_tenure(shard_id shard);
+
+  // In shard_effects.cpp.
+  void committed(conclusion decided, const write_batch* durable);
+  void finish(conclusion& decided);
+  void carry_out(effect& next, const tenure& held);
+  void deliver(notice due, shard_id shard);
+  void post(const letter& sent, const tenure& from);
+  void start(effects::start_call& call, shard_id shard);
+  void start(effects::start_dispatch& dispatch, const tenure& held);
+
+  store* rows_;
+  node_context* node_;
+  performer* calls_;
+  neighbours* others_;
+  call_desk desk_;
+  std::array<shard_slot, shard_count> slots_;
+  /// Of all slots, since work moves between them.
+  std::atomic<std::size_t> under_way_{0};
+  call_desk::book loose_calls_;
+  std::atomic<std::uint64_t> failed_decisions_{0};
+  std::atomic<std::uint64_t> shards_lost_{0};
+  outcome_counts outcomes_;
+  tracer tracer_;
+  std::shared_ptr<run_watchers> watchers_ = std::make_shared<run_watchers>();
+  transaction::peek_function peek_;
+  std::unique_ptr<actor_tree> tree_ = actor_tree::make(*this);
+  journal journal_;
+};
+
+/// The answer when a message may or may not have taken effect.
+answer unavailable(std::string why = "The store cannot be written to. Try again shortly.");
+
+} // namespace reeve

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "actors/call_desk.hpp"
+#include "actors/gauges.hpp"
+
+namespace reeve {
+
+/// A tenure goes through these in order. A handover that is given up goes back to `serving`, and a
+/// loss goes straight to `ending`.
+enum class shard_phase : std::uint8_t {
+  away,
+  opening, ///< Only letters are let in, so that none is overtaken.
+  serving,
+  draining, ///< Runs begin no step and timers do not fire, so that calls run out.
+  closing,  ///< No message is let in, so that those under way run out.
+  ending,   ///< Nothing more can be stored. What is under way fails.
+};
+
+/// One shard, as a node holds it or not. Its epoch changes only while nothing is under way.
+struct shard_slot {
+  std::atomic<shard_phase> phase{shard_phase::away};
+  std::atomic<std::uint64_t> epoch{0};
+  std::atomic<instant> since;
+  std::atomic<bool> was_lost{false};
+
+  /// Messages that are not yet concluded, and calls in flight.
+  std::atomic<std::size_t> under_way{0};
+  call_desk::book calls;
+  /// Events in flight. They are no load, or receivers that hang could turn new work away.
+  call_desk::book dispatches;
+  rate_meter decided;
+
+  [[nodiscard]] bool is_held() const {
+    const auto now = phase.load();
+    return now != shard_phase::away && now != shard_phase::ending;
+  }
+  bool move(shard_phase from, shard_phase to) { return phase.compare_exchange_strong(from, to); }
+};
+
+} // namespace reeve

@@ -1,0 +1,171 @@
+#include "runtime/cluster/wire.hpp"
+
+#include "runtime/records/stored_text.hpp"
+#include "runtime/workspace/saving.hpp"
+
+#include <boost/mp11/algorithm.hpp>
+#include <boost/pfr/core.hpp>
+
+namespace reeve::wire {
+namespace {
+
+using boost::mp11::mp_similar;
+
+/// Raised by a change that is not an appending. Nodes that differ in it cannot work together.
+constexpr std::uint64_t wire_version = 1;
+
+template <class T>
+concept is_stored = has_fields<T> || std::is_scalar_v<T> || std::is_same_v<T, std::string> ||
+                    std::is_same_v<T, instant> || std::is_same_v<T, duration>;
+template <class T>
+concept is_json = std::is_same_v<T, json::value> || std::is_same_v<T, json::object>;
+template <class T>
+concept is_variant = mp_similar<T, std::variant<int>>::value;
+template <class T>
+concept is_pointer = mp_similar<T, std::shared_ptr<int>>::value;
+template <class T>
+concept is_optional = mp_similar<T, std::optional<int>>::value;
+template <class T>
+concept is_map = requires { typename T::mapped_type; };
+
+/// A call's outcome goes only to the node that made the call.
+template <class T>
+concept stays_home = std::is_same_v<T, call_finished> || std::is_same_v<T, dispatch_finished>;
+
+template <class T>
+auto fields_of(T& record) {
+  using plain = std::remove_const_t<T>;
+  if constexpr (std::is_same_v<plain, envelope>)
+    return std::tie(record.caller, record.claim);
+  else if constexpr (std::is_same_v<plain, save_automation>)
+    return std::tie(record.save, record.entropy, record.has_seat);
+  else if constexpr (mp_similar<plain, std::pair<int, int>>::value)
+    return std::tie(record.first, record.second);
+  else
+    return boost::pfr::structure_tie(record);
+}
+
+template <class T>
+void put(encoder& out, const T& value) {
+  if constexpr (is_stored<T>) {
+    out.write(value);
+  } else if constexpr (is_json<T>) {
+    out.write(to_json(value));
+  } else if constexpr (is_variant<T>) {
+    out.write(value.index());
+    std::visit([&](const auto& held) { put(out, held); }, value);
+  } else if constexpr (is_pointer<T> || is_optional<T>) {
+    out.write(static_cast<bool>(value));
+    if (value)
+      put(out, *value);
+  } else if constexpr (std::ranges::range<T>) {
+    out.write(value.size());
+    for (const auto& item : value)
+      put(out, item);
+  } else if constexpr (stays_home<T>) {
+    throw std::logic_error{"a call's outcome cannot be forwarded"};
+  } else {
+    std::apply(
+        [&](const auto&... field) {
+          out.write(sizeof...(field));
+          (put(out, field), ...);
+        },
+        fields_of(value));
+  }
+}
+
+template <class T>
+void take(decoder& in, T& value);
+
+template <class T>
+T taken(decoder& in) {
+  T value{};
+  take(in, value);
+  return value;
+}
+
+template <class T>
+void take_record(decoder& in, T& record) {
+  auto left = in.read_number();
+  std::apply([&](auto&... field) { ((left > 0 ? (--left, take(in, field)) : void()), ...); },
+             fields_of(record));
+  if (left > 0)
+    throw unreadable_row{"unknown fields"};
+  if constexpr (std::is_same_v<T, save_automation>)
+    record.definition = std::make_shared<automation_definition>(
+        stored_definition(read_automation({record.save.resolved, {}, record.save.credentials}, {}))
+            .definition);
+}
+
+template <class T>
+void take(decoder& in, T& value) {
+  if constexpr (is_stored<T>) {
+    in.read(value);
+  } else if constexpr (std::is_same_v<T, json::value>) {
+    value = stored_json(taken<std::string>(in));
+  } else if constexpr (std::is_same_v<T, json::object>) {
+    value = std::move(taken<json::value>(in).as_object());
+  } else if constexpr (is_variant<T>) {
+    const auto index = in.read_number();
+    if (index >= std::variant_size_v<T>)
+      throw unreadable_row{"an unknown alternative"};
+    boost::mp11::mp_with_index<std::variant_size_v<T>>(
+        index, [&](auto which) { take(in, value.template emplace<which>()); });
+  } else if constexpr (is_pointer<T>) {
+    using target = std::remove_const_t<typename T::element_type>;
+    if (taken<bool>(in))
+      value = std::make_shared<target>(taken<target>(in));
+  } else if constexpr (is_optional<T>) {
+    if (taken<bool>(in))
+      take(in, value.emplace());
+  } else if constexpr (is_map<T>) {
+    for (auto left = in.read_number(); left > 0; --left)
+      value.insert(taken<std::pair<typename T::key_type, typename T::mapped_type>>(in));
+  } else if constexpr (std::ranges::range<T>) {
+    for (auto left = in.read_number(); left > 0; --left)
+      take(in, value.emplace_back());
+  } else if constexpr (stays_home<T>) {
+    throw unreadable_row{"a call's outcome"};
+  } else {
+    take_record(in, value);
+  }
+}
+
+std::string framed(std::uint64_t number, bool is_reply, const auto& body) {
+  encoder out;
+  out.write(number);
+  out.write(is_reply);
+  out.write(wire_version);
+  put(out, body);
+  return std::move(out.bytes);
+}
+
+} // namespace
+
+std::string to_bytes(std::uint64_t number, const request& asked) {
+  return framed(number, false, asked);
+}
+
+std::string to_bytes(std::uint64_t number, const reply& given) {
+  return framed(number, true, given);
+}
+
+frame from_bytes(std::string_view bytes) {
+  frame read;
+  try {
+    decoder in{bytes};
+    in.read(read.number);
+    in.read(read.is_reply);
+    if (in.read_number() != wire_version)
+      return read;
+    if (read.is_reply)
+      read.body.emplace(taken<reply>(in));
+    else
+      read.body.emplace(taken<request>(in));
+  } catch (const unreadable_row&) {
+    read.body.reset();
+  }
+  return read;
+}
+
+} // namespace reeve::wire

@@ -1,0 +1,89 @@
+#pragma once
+
+#include "storage/store.hpp"
+
+#include <memory>
+#include <mutex>
+
+struct pg_conn;
+struct pg_result;
+
+/// Just enough around libpq: statements with binary arguments and results.
+namespace reeve::postgres {
+
+/// The arguments' bytes. The statement says their types.
+using arguments = std::initializer_list<std::string_view>;
+
+std::string bigint(std::int64_t number);
+std::string bigint(instant time);
+
+/// Builds an argument of type `bytea[]` or `bigint[]`.
+class array {
+public:
+  enum element : std::uint32_t { of_bytes = 17, of_bigints = 20 };
+
+  explicit array(element type);
+  void add(std::string_view bytes);
+  operator std::string_view() const { return bytes_; }
+
+private:
+  std::string bytes_;
+  std::uint32_t count_ = 0;
+};
+
+class table {
+public:
+  explicit table(pg_result* owned);
+
+  [[nodiscard]] int size() const;
+  /// Null reads as empty.
+  [[nodiscard]] std::string_view bytes(int row, int column) const;
+  [[nodiscard]] std::string text(int row, int column) const;
+  /// For a `bigint` or a `boolean`.
+  [[nodiscard]] std::uint64_t number(int row, int column) const;
+  [[nodiscard]] instant time(int row, int column) const;
+
+private:
+  std::unique_ptr<pg_result, void (*)(pg_result*)> result_;
+};
+
+/// Connects when it is first used, and again after a loss. For one thread at a time. Every method
+/// blocks, and throws `store_failure`, at the latest some seconds after the server fell silent.
+class connection {
+public:
+  /// It keeps trying to connect for `patience`, so that a restart of the server fails little.
+  connection(std::string url, duration patience) : url_(std::move(url)), patience_(patience) {}
+
+  /// One statement, which commits by itself. `sql` must be a literal, since its address names it.
+  /// A failure leaves the outcome unknown.
+  table run(const char* sql, arguments given = {});
+  /// Several statements as one transaction, unless they begin their own.
+  void run_script(const std::string& sql);
+
+private:
+  void ensure_open();
+  void open();
+  table checked(pg_result* result);
+
+  std::string url_;
+  duration patience_;
+  std::unique_ptr<pg_conn, void (*)(pg_conn*)> line_{nullptr, nullptr};
+  std::map<const char*, std::string> prepared_;
+};
+
+/// A connection for each thread that reads at the same time. Safe on any thread.
+class pool {
+public:
+  pool(std::string url, duration patience) : url_(std::move(url)), patience_(patience) {}
+
+  /// For statements that can be repeated, which it does once after a failure.
+  table read(const char* sql, arguments given);
+
+private:
+  std::string url_;
+  duration patience_;
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<connection>> free_;
+};
+
+} // namespace reeve::postgres

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "runtime/base/result.hpp"
+#include "runtime/cluster/membership.hpp"
+#include "storage/postgres_connection.hpp"
+
+namespace reeve {
+
+/// A node that has not renewed for this long, by the database's clock, can be put out.
+inline constexpr duration lease_time = std::chrono::seconds{6};
+
+/// One node's lease, and the shards that hang on it, on a connection of its own. A shard is taken
+/// from a node only by deleting the node's row, so a renewal that succeeds proves that it still has
+/// all of its shards. For one thread at a time; every method blocks and throws `store_failure`.
+class postgres_leases {
+public:
+  /// The store must have been opened.
+  explicit postgres_leases(const std::string& url) : line_(url, {}) {}
+
+  /// The mark of the cluster's shared folder, which becomes `proposed` if it was empty.
+  std::string files_mark(const std::string& proposed);
+
+  /// Takes the place of any earlier process of the same node, unless it does not fit those that
+  /// are running.
+  std::optional<fault> join(const cluster_member& self);
+  /// After it was put out. Does nothing while another process has its id.
+  void rejoin(const cluster_member& self);
+  void leave(const cluster_member& self);
+
+  /// Also puts out those whose lease has run out. False if this one has been.
+  bool renew(const cluster_member& self);
+  membership look();
+
+  /// Takes up to `count` shards that have no owner, and raises their epochs. False if it got none.
+  bool take(const cluster_member& self, std::size_t count);
+  void release(const cluster_member& self, std::span<const shard_id> shards);
+  void set_draining(const std::string& id, bool draining);
+
+private:
+  void put_out_expired();
+
+  postgres::connection line_;
+};
+
+} // namespace reeve

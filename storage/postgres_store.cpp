@@ -1,0 +1,275 @@
+#include "storage/postgres_store.hpp"
+
+#include "runtime/workspace/directory.hpp"
+#include "storage/postgres_connection.hpp"
+#include "storage/row_cache.hpp"
+
+#include <fmt/core.h>
+#include <spdlog/spdlog.h>
+
+#include <condition_variable>
+#include <set>
+#include <thread>
+
+namespace reeve {
+namespace {
+
+using namespace std::chrono_literals;
+using postgres::array;
+using postgres::bigint;
+
+constexpr const char* schema =
+#include <postgres_schema.inc>
+    ;
+
+/// Less than a lease, after which there is nothing to wait for.
+constexpr duration patience_for_restart = 4s;
+
+struct statements {
+  const char* get;
+  const char* forwards;
+  const char* backwards;
+  const char* dump;
+};
+
+#define REEVE_STATEMENTS(table, expiry)                                                            \
+  statements {                                                                                     \
+    "select value from reeve." table " where key = $1",                                            \
+        "select key, value from reeve." table " where key >= $1 and key < $2 order by key "        \
+        "limit $3",                                                                                \
+        "select key, value from reeve." table " where key >= $1 and key < $2 order by key desc "   \
+        "limit $3",                                                                                \
+        "select key, case when octet_length(value) <= 16384 then value end, " expiry               \
+        " from reeve." table " where key > $1 order by key limit 1000"                             \
+  }
+
+/// One for each `lifetime`, in its order.
+constexpr std::array tables{REEVE_STATEMENTS("kept", "9223372036854775807"),
+                            REEVE_STATEMENTS("churning", "9223372036854775807"),
+                            REEVE_STATEMENTS("expiring", "expires_at")};
+
+std::size_t table_of(std::string_view key) {
+  return static_cast<std::size_t>(lifetime_of(key));
+}
+
+array numbers(const auto& all) {
+  array list{array::of_bigints};
+  for (const auto number : all)
+    list.add(bigint(static_cast<std::int64_t>(number)));
+  return list;
+}
+
+/// What a group of batches comes to, as the arguments of `reeve.commit`.
+class net_change {
+public:
+  void add(const fenced_batch& batch) {
+    claims_.emplace(batch.shard, batch.epoch);
+    for (const auto& [first, end] : batch.changes->erased_ranges) {
+      rows_.erase(rows_.lower_bound(first), rows_.lower_bound(std::max(first, end)));
+      firsts_.add(first);
+      ends_.add(end);
+    }
+    for (const auto& [key, change] : batch.changes->rows) {
+      rows_.insert_or_assign(key, &change);
+      if (directory::caches(key))
+        changed_directories_.insert(batch.shard);
+    }
+  }
+
+  bool commit(postgres::connection& line) const {
+    array shards{array::of_bigints};
+    array epochs{array::of_bigints};
+    for (const auto& [shard, epoch] : claims_) {
+      shards.add(bigint(shard));
+      epochs.add(bigint(static_cast<std::int64_t>(epoch)));
+    }
+    std::array<columns, tables.size()> all;
+    array expiries{array::of_bigints};
+    for (const auto& [key, change] : rows_) {
+      auto& into = all.at(table_of(key));
+      (change->value ? into.keys : into.erased).add(key);
+      if (change->value)
+        into.values.add(*change->value);
+      if (change->value && lifetime_of(key) == lifetime::expiring)
+        expiries.add(bigint(change->expires_at));
+    }
+    const auto& [kept, churning, expiring] = all;
+    return line.run("select reeve.commit($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, "
+                    "$14, $15)",
+                    {shards, epochs, numbers(changed_directories_), firsts_, ends_, kept.keys,
+                     kept.values, kept.erased, churning.keys, churning.values, churning.erased,
+                     expiring.keys, expiring.values, expiring.erased, expiries})
+               .number(0, 0) != 0;
+  }
+
+private:
+  struct columns {
+    array keys{array::of_bytes};
+    array values{array::of_bytes};
+    array erased{array::of_bytes};
+  };
+
+  std::set<std::pair<shard_id, std::uint64_t>> claims_;
+  std::set<shard_id> changed_directories_;
+  array firsts_{array::of_bytes};
+  array ends_{array::of_bytes};
+  std::map<std::string_view, const row_change*> rows_;
+};
+
+class postgres_store final : public store {
+public:
+  explicit postgres_store(const std::string& url)
+      : url_(url), writer_(url, patience_for_restart), readers_(url, patience_for_restart) {}
+
+  std::optional<std::string> get(const std::string& key) override {
+    auto& cache = cache_of(key);
+    const auto ticket = cache.ticket();
+    if (auto kept = cache.find(key); kept.known)
+      return std::move(kept.value);
+    const auto found = readers_.read(tables.at(table_of(key)).get, {key});
+    auto value = found.size() == 0 ? std::nullopt : std::optional{found.text(0, 0)};
+    cache.offer(ticket, key, value);
+    return value;
+  }
+
+  peeked_row peek(const std::string& key) override { return cache_of(key).find(key); }
+
+  std::vector<row> scan(const scan_request& wanted) override {
+    const auto& [first, end] = wanted.range;
+    const auto& table = tables.at(table_of(first));
+    const auto limit =
+        std::min<std::size_t>(wanted.limit, std::numeric_limits<std::int64_t>::max());
+    const auto found = readers_.read(wanted.backwards ? table.backwards : table.forwards,
+                                     {first, end, bigint(static_cast<std::int64_t>(limit))});
+    std::vector<row> rows;
+    rows.reserve(found.size());
+    for (int index = 0; index < found.size(); ++index)
+      rows.push_back({found.text(index, 0), found.text(index, 1)});
+    return rows;
+  }
+
+  shard_epochs take_shards(std::span<const shard_id> shards) override {
+    writer_.run("update reeve.shards set epoch = epoch + 1 where shard = any($1)",
+                {numbers(shards)});
+    const auto found = writer_.run("select epoch from reeve.shards order by shard");
+    shard_epochs epochs{};
+    for (int shard = 0; shard < found.size(); ++shard)
+      epochs.at(shard) = found.number(shard, 0);
+    return epochs;
+  }
+
+  void raise_epochs(std::uint64_t least) override {
+    writer_.run("update reeve.shards set epoch = greatest(epoch, $1)",
+                {bigint(static_cast<std::int64_t>(least))});
+  }
+
+  void set_sole_writer(shard_id shard, bool is_sole) override {
+    caches_.at(shard).switch_to(is_sole);
+  }
+
+  commit_status commit(std::span<const fenced_batch> batches) override {
+    net_change all;
+    for (const auto& batch : batches) {
+      all.add(batch);
+      caches_.at(batch.shard).begin_write(*batch.changes);
+    }
+    if (!all.commit(writer_))
+      return commit_status::fenced;
+    for (const auto& batch : batches)
+      caches_.at(batch.shard).end_write(*batch.changes);
+    return commit_status::durable;
+  }
+
+  void dump(const row_visitor& visit) override {
+    postgres::connection line{url_, {}};
+    line.run_script("begin isolation level repeatable read read only");
+    for (const auto& table : tables)
+      dump(line, table, visit);
+    // Fails if the connection was made anew on the way, and so saw two moments.
+    line.run_script("savepoint same_moment");
+  }
+
+private:
+  row_cache& cache_of(std::string_view key) { return caches_.at(static_cast<shard_id>(key.at(0))); }
+
+  /// Large values are read one at a time, which bounds a page's size.
+  static void dump(postgres::connection& line, const statements& table, const row_visitor& visit) {
+    std::string key;
+    for (auto page = line.run(table.dump, {key}); page.size() > 0;
+         page = line.run(table.dump, {key}))
+      for (int index = 0; index < page.size(); ++index) {
+        key = page.bytes(index, 0);
+        const auto value = page.bytes(index, 1);
+        visit(key, value.empty() ? line.run(table.get, {key}).bytes(0, 0) : value,
+              page.time(index, 2));
+      }
+  }
+
+  /// Whoever has shard 0 does this for all.
+  void drop_expired_until(const std::stop_token& stop) {
+    std::mutex mutex;
+    std::unique_lock lock{mutex};
+    std::condition_variable_any sleep;
+    while (!sleep.wait_for(lock, stop, 1min, [&] { return stop.stop_requested(); })) {
+      try {
+        while (caches_.front().is_on() && !stop.stop_requested() && drop_some_expired()) {
+        }
+      } catch (const store_failure& failure) {
+        spdlog::warn("expired rows stay for now: {}", failure.what());
+      }
+    }
+  }
+
+  bool drop_some_expired() {
+    return readers_
+               .read("delete from reeve.expiring where key = any(array(select key from "
+                     "reeve.expiring where expires_at < (extract(epoch from now()) * 1e6)::bigint "
+                     "limit 2000 for update skip locked)) returning true",
+                     {})
+               .size() > 0;
+  }
+
+  std::string url_;
+  postgres::connection writer_;
+  postgres::pool readers_;
+  std::array<row_cache, shard_count> caches_;
+  std::jthread cleaner_{[this](const std::stop_token& stop) { drop_expired_until(stop); }};
+};
+
+/// Several nodes may start at once on an empty database.
+void ensure_schema(postgres::connection& line, const std::string& key_name) {
+  line.run_script("begin; select pg_advisory_xact_lock(hashtext('reeve'))");
+  if (line.run("select from pg_tables where schemaname = 'reeve' and tablename = 'about'").size() ==
+      0) {
+    line.run_script(schema);
+    line.run("insert into reeve.about values ($1, $2)", {bigint(store_version), key_name});
+  }
+  line.run_script("commit");
+}
+
+} // namespace
+
+result<std::unique_ptr<store>> open_postgres_store(const std::string& url,
+                                                   const std::string& key_name) {
+  const auto refusal = [](std::string_view why) {
+    return fault{fmt::format("cannot open the store in PostgreSQL: {}", why)};
+  };
+  try {
+    postgres::connection line{url, {}};
+    ensure_schema(line, key_name);
+    const auto about =
+        line.run("select version, key_name, current_setting('fsync')::boolean from reeve.about");
+    if (about.number(0, 0) > store_version)
+      return refusal(too_new(about.number(0, 0)));
+    if (about.bytes(0, 1) != key_name)
+      return refusal("its secrets were sealed under another master key; give every node the same "
+                     "REEVE_MASTER_KEY");
+    if (about.number(0, 2) == 0)
+      spdlog::warn("PostgreSQL runs with fsync off, so a power cut can lose acknowledged work");
+    return std::unique_ptr<store>{std::make_unique<postgres_store>(url)};
+  } catch (const store_failure& failure) {
+    return refusal(failure.what());
+  }
+}
+
+} // namespace reeve
