@@ -93,6 +93,21 @@ install_npm_packages() {
   cp "$1/package-lock.json" "$installed"
 }
 
+# need_web_bundle: brings build/web, which the binary embeds, up to date with its sources.
+need_web_bundle() { exclusively bundle_web; }
+
+bundle_web() {
+  local digest bundled=$ROOT/build/web.digest
+  digest=$(cd "$ROOT" && find tools/web examples -name node_modules -prune -o -type f -print0 |
+    LC_ALL=C sort -z | xargs -0 sha256sum | sha256sum)
+  if [[ -f $ROOT/build/web/index.html ]] && grep -qsxF "$digest" "$bundled"; then return; fi
+  need_node
+  install_npm_packages "$ROOT/tools/web"
+  say "Bundling the web app"
+  node "$ROOT/tools/web/bundler/bundle.js" "$ROOT/build/web"
+  printf '%s\n' "$digest" >"$bundled"
+}
+
 # need_conda_package FOLDER PROGRAM SPEC: installs SPEC from conda-forge, for FOLDER/bin/PROGRAM.
 need_conda_package() {
   [[ ! -x $1/bin/$2 ]] || return 0

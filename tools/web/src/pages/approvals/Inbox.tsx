@@ -1,0 +1,121 @@
+import { History, Inbox as InboxIcon } from "lucide-preact";
+import { useRef, useState } from "preact/hooks";
+import { v1 } from "../../api/client";
+import { LIVE, useResource } from "../../api/resource";
+import type { Approval } from "../../api/types";
+import { plural } from "../../lib/format";
+import { useQueryValue } from "../../lib/hooks";
+import { Button } from "../../ui/Button";
+import { Empty, Loaded } from "../../ui/Notice";
+import { type Link, Page, Tabs } from "../../ui/Page";
+import { Paged } from "../../ui/Paged";
+import { Status } from "../../ui/Status";
+import { RowTitle, Table } from "../../ui/Table";
+import { Time } from "../../ui/Time";
+import { ApprovalCard } from "./ApprovalCard";
+
+const TABS: Link[] = [
+  ["/approvals", "Waiting"],
+  ["/approvals?show=all", "History"],
+];
+
+/** A newcomer never pushes a card down, or a tap that was meant for one would approve another. */
+function SteadyCards({ approvals }: { approvals: Approval[] }) {
+  const seen = useRef<string[]>([]);
+  const [, redraw] = useState({});
+  const showAll = () => (seen.current = approvals.map(({ id }) => id));
+  if (!approvals.some(({ id }) => seen.current.includes(id))) showAll();
+  const shown = approvals.filter(({ id }) => seen.current.includes(id));
+  const held = approvals.length - shown.length;
+  return (
+    <>
+      {shown.map((one) => (
+        <ApprovalCard key={one.id} approval={one} />
+      ))}
+      {held > 0 && (
+        <div class="newcomers">
+          <Button
+            tone="primary"
+            onClick={() => {
+              showAll();
+              redraw({});
+            }}
+          >
+            Show {plural(held, "more approval")}
+          </Button>
+        </div>
+      )}
+    </>
+  );
+}
+
+function Waiting() {
+  const empty = (
+    <Empty icon={InboxIcon} title="Nothing waits for a decision">
+      When a step needs approval or a watcher has a question, it shows here with the exact action.
+    </Empty>
+  );
+  return (
+    <Paged<Approval> path="/v1/approvals?status=pending" every={LIVE} limit={20} empty={empty}>
+      {(approvals) => <SteadyCards approvals={approvals} />}
+    </Paged>
+  );
+}
+
+function All() {
+  return (
+    <Paged<Approval>
+      path="/v1/approvals"
+      empty={<Empty icon={History} title="Nothing has been asked yet" />}
+    >
+      {(approvals) => (
+        <Table
+          label="Approvals"
+          rows={approvals}
+          keyOf={(one) => one.id}
+          columns={[
+            {
+              label: "Asked",
+              look: "main",
+              cell: (one) => (
+                <RowTitle href={`/approvals/${one.id}`} detail={one.run_title}>
+                  {one.message}
+                </RowTitle>
+              ),
+            },
+            { label: "Status", cell: (one) => <Status of={one.status} /> },
+            {
+              label: "By",
+              look: "extra",
+              cell: (one) => <span class="muted">{one.decided_by}</span>,
+            },
+            {
+              label: "When",
+              look: "number extra",
+              cell: (one) => <Time of={one.decided_at ?? one.created_at} />,
+            },
+          ]}
+        />
+      )}
+    </Paged>
+  );
+}
+
+export function Inbox() {
+  const [show] = useQueryValue("show");
+  return (
+    <Page title="Approvals" width="narrow">
+      <Tabs label="Approvals" tabs={TABS} current={show ? "/approvals?show=all" : "/approvals"} />
+      {show ? <All /> : <Waiting />}
+    </Page>
+  );
+}
+
+export function ApprovalPage({ id }: { id: string }) {
+  const approval = useResource<Approval>(v1`/approvals/${id}`, LIVE);
+  return (
+    <Page title="Approval" parents={[["/approvals", "Approvals"]]} width="narrow">
+      <Loaded of={approval}>{(one) => <ApprovalCard approval={one} />}</Loaded>
+    </Page>
+  );
+}

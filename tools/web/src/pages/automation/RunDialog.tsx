@@ -1,0 +1,115 @@
+import { useState } from "preact/hooks";
+import { api, v1, withQuery } from "../../api/client";
+import { asText, parseTypedJson } from "../../api/json";
+import type { Automation, InputSpec, Run } from "../../api/types";
+import { useNavigate } from "../../lib/hooks";
+import { FormDialog } from "../../ui/Dialog";
+import { SelectField, TextField } from "../../ui/fields";
+
+function valueOf(name: string, { type }: InputSpec, text: string): unknown {
+  if (type === undefined || type === "string") return text;
+  if (type !== "integer" && type !== "number") return parseTypedJson(text, name);
+  const digits = text.trim().replace(/^\+/, "");
+  if (/^-?\d+$/.test(digits)) return BigInt(digits);
+  if (digits && Number.isFinite(Number(digits))) return Number(digits);
+  throw new Error(`${name} must be a number, such as 1500.`);
+}
+
+function InputField({
+  name,
+  spec,
+  ...state
+}: {
+  name: string;
+  spec: InputSpec;
+  value: string;
+  onChange: (text: string) => void;
+}) {
+  const { type = "string", required } = spec;
+  const hint = `${required ? "Required" : "Optional"} ${type}`;
+  if (type === "boolean")
+    return (
+      <SelectField
+        {...state}
+        label={name}
+        hint={hint}
+        options={[
+          ["", "Not given"],
+          ["true", "Yes"],
+          ["false", "No"],
+        ]}
+      />
+    );
+  const isJson = type === "object" || type === "array";
+  return (
+    <TextField
+      {...state}
+      label={name}
+      hint={isJson ? `${hint}, as JSON` : hint}
+      required={required}
+      isCode={isJson}
+      rows={isJson ? 4 : undefined}
+    />
+  );
+}
+
+export function RunDialog({
+  automation,
+  isRehearsal,
+  onClose,
+}: {
+  automation: Automation;
+  isRehearsal: boolean;
+  onClose: () => void;
+}) {
+  const navigate = useNavigate();
+  const inputs = Object.entries(automation.stimulus.inputs ?? {});
+  const [texts, setTexts] = useState(() => inputs.map(([, spec]) => asText(spec.default)));
+  const [payload, setPayload] = useState("");
+  const stimulus = () => {
+    if (!inputs.length) return parseTypedJson(payload.trim() || "{}", "The payload");
+    const given = inputs.flatMap(([name, spec], at) =>
+      texts[at] ? [[name, valueOf(name, spec, texts[at])]] : [],
+    );
+    return Object.fromEntries(given) as unknown;
+  };
+  const start = async () => {
+    const path = withQuery(v1`/automations/${automation.name}/runs`, { dry_run: isRehearsal });
+    navigate(`/runs/${(await api.post<Run>(path, stimulus())).id}`);
+  };
+  const verb = isRehearsal ? "Rehearse" : "Run";
+  return (
+    <FormDialog
+      title={`${verb} ${automation.title}`}
+      verb={verb}
+      onSubmit={start}
+      onClose={onClose}
+    >
+      {isRehearsal && (
+        <p class="muted">
+          Reads and models run, and are paid for. Writes, approvals and waits are only recorded.
+        </p>
+      )}
+      {inputs.map(([name, spec], at) => (
+        <InputField
+          key={name}
+          name={name}
+          spec={spec}
+          value={texts[at] ?? ""}
+          onChange={(text) => setTexts(texts.with(at, text))}
+        />
+      ))}
+      {!inputs.length && (
+        <TextField
+          label="Payload"
+          hint="Optional JSON. The steps read it as stimulus."
+          placeholder="{}"
+          isCode
+          rows={6}
+          value={payload}
+          onChange={setPayload}
+        />
+      )}
+    </FormDialog>
+  );
+}

@@ -1,0 +1,66 @@
+import { v1 } from "../../api/client";
+import { LIVE, useResource } from "../../api/resource";
+import type { Automation } from "../../api/types";
+import { ACTION_CLASSES, LEVELS } from "../../lib/autonomy";
+import { count } from "../../lib/format";
+import { Loaded } from "../../ui/Notice";
+import { Meter, Section } from "../../ui/Page";
+import { RowTitle, Table } from "../../ui/Table";
+
+interface ClassRecord {
+  level: string;
+  approved: number;
+  rejected: number;
+  blocked: number;
+  streak?: number;
+  earn_after?: number;
+  earned?: boolean;
+}
+
+function Level({ of: { level, streak = 0, earn_after = 0, earned } }: { of: ClassRecord }) {
+  if (level !== "earn") return <>{LEVELS[level] ?? level}</>;
+  return (
+    <>
+      {earned ? "Earned: it goes ahead" : `Asks: ${streak} of ${earn_after} approvals in a row`}
+      <Meter label="Trust earned" value={streak} most={earn_after} />
+    </>
+  );
+}
+
+export function Trust({ automation }: { automation: Automation }) {
+  const trust = useResource<Partial<Record<string, ClassRecord>>>(
+    v1`/automations/${automation.name}/trust`,
+    2 * LIVE,
+  );
+  const rows = ACTION_CLASSES.flatMap((one) => {
+    const record = trust.data?.[one.name];
+    return record ? [{ ...one, ...record }] : [];
+  });
+  return (
+    <Section
+      title="Trust record"
+      hint="What it may do by itself, and how people have decided so far."
+    >
+      <Loaded of={trust}>
+        {() => (
+          <Table
+            label="Trust record"
+            rows={rows}
+            keyOf={(one) => one.name}
+            columns={[
+              {
+                label: "Action",
+                look: "main",
+                cell: (one) => <RowTitle detail={one.hint}>{one.label}</RowTitle>,
+              },
+              { label: "Autonomy", cell: (one) => <Level of={one} /> },
+              { label: "Approved", look: "number", cell: (one) => count(one.approved) },
+              { label: "Rejected", look: "number extra", cell: (one) => count(one.rejected) },
+              { label: "Blocked", look: "number extra", cell: (one) => count(one.blocked) },
+            ]}
+          />
+        )}
+      </Loaded>
+    </Section>
+  );
+}

@@ -1,0 +1,56 @@
+import { RefreshCw } from "lucide-preact";
+import { api, v1 } from "../../api/client";
+import { useResource } from "../../api/resource";
+import type { Automation } from "../../api/types";
+import { Button } from "../../ui/Button";
+import { CopyField } from "../../ui/Copy";
+import { confirm } from "../../ui/Dialog";
+import { Loaded } from "../../ui/Notice";
+import { Section } from "../../ui/Page";
+import { toast } from "../../ui/Toasts";
+
+interface Webhook {
+  endpoint: string;
+  token: string;
+  url: string;
+  curl: string;
+}
+
+export function WebhookTab({ automation }: { automation: Automation }) {
+  const path = v1`/automations/${automation.name}/webhook`;
+  const webhook = useResource<Webhook>(path);
+  const rotate = () =>
+    confirm({
+      title: "Rotate the token and the secret URL?",
+      text: "The old ones stop working at once. Give each sender a new one.",
+      verb: "Rotate",
+      action: () =>
+        api.post(`${path}/rotate`).then(() => toast("The token and the secret URL are new.")),
+    });
+  return (
+    <Section
+      title="Send it a webhook"
+      hint="Post to the endpoint with the bearer token, or to the secret URL with none."
+      actions={
+        <Button icon={RefreshCw} onClick={rotate}>
+          Rotate
+        </Button>
+      }
+    >
+      <Loaded of={webhook}>
+        {({ endpoint, token, url, curl }) => (
+          <div class="card padded stack">
+            <CopyField label="Endpoint" value={endpoint} />
+            <CopyField label="Token" value={token} secret={token} />
+            <CopyField
+              label="Secret URL"
+              value={url}
+              secret={url.slice(url.lastIndexOf("/") + 1)}
+            />
+            <CopyField label="Try it from a terminal" value={curl} secret={token} />
+          </div>
+        )}
+      </Loaded>
+    </Section>
+  );
+}

@@ -1,0 +1,109 @@
+import { CircleCheck, CircleMinus } from "lucide-preact";
+import { useState } from "preact/hooks";
+import { api, v1 } from "../../api/client";
+import { asText, parseTypedJson } from "../../api/json";
+import { useResource } from "../../api/resource";
+import type { Delivery, PageOf } from "../../api/types";
+import { shorten } from "../../lib/format";
+import { useSettledAnswer } from "../../lib/hooks";
+import { TextField } from "../../ui/fields";
+import { Failure } from "../../ui/Notice";
+import { Time } from "../../ui/Time";
+import { DraftText, useDraft } from "./draft";
+
+const MOST_TRIED = 5;
+
+interface Sample {
+  payload?: unknown;
+  time?: string;
+}
+
+interface Trial extends Sample {
+  matches: boolean;
+  reason: string | null;
+}
+
+async function tryFilter(filter: string, { payload, time }: Sample): Promise<Trial> {
+  return { ...(await api.post<Trial>("/v1/filters/test", { filter, payload })), payload, time };
+}
+
+function useRecentSamples(name?: string): Sample[] {
+  const listed =
+    useResource<PageOf<Delivery>>(name ? v1`/automations/${name}/deliveries` : null).data?.items ??
+    [];
+  const ids = listed
+    .filter((one) => one.replayable && one.type !== "replay")
+    .slice(0, MOST_TRIED)
+    .map(({ id }) => id);
+  return (
+    useSettledAnswer(
+      ids.join(),
+      () => Promise.all(ids.map((id) => api.get<Delivery>(v1`/deliveries/${id}`))),
+      0,
+    ).data ?? []
+  );
+}
+
+function TrialRow({ trial: { matches, reason, payload, time } }: { trial: Trial }) {
+  return (
+    <li class="trial">
+      <span class="status">
+        {matches ? <CircleCheck class="good" /> : <CircleMinus class="muted" />}
+        {matches ? "Runs" : "Left out"}
+      </span>
+      <div class="grow">
+        <div class="clipped">
+          <code>{shorten(asText(payload), 200)}</code>
+        </div>
+        {!matches && <p class="muted small prose">{reason}</p>}
+      </div>
+      <span class="muted small">{time ? <Time of={time} /> : "Yours"}</span>
+    </li>
+  );
+}
+
+function Tester({ filter }: { filter: string }) {
+  const recent = useRecentSamples(useDraft().savedName);
+  const [typed, setTyped] = useState("");
+  const trials = useSettledAnswer([filter, typed, recent.length].join("\n"), async () => {
+    const own = typed.trim() ? [{ payload: parseTypedJson(typed, "The payload") }] : [];
+    return Promise.all([...own, ...recent].map((sample) => tryFilter(filter, sample)));
+  });
+  return (
+    <div class="inset" role="group" aria-label="Filter tester">
+      <strong>
+        {recent.length ? "On its recent deliveries" : "It has no recent deliveries to try this on"}
+      </strong>
+      {trials.error && <Failure error={trials.error} />}
+      <ul>
+        {trials.data?.map((trial, at) => (
+          <TrialRow key={at} trial={trial} />
+        ))}
+      </ul>
+      <TextField
+        label="Try a payload of your own"
+        isCode
+        rows={2}
+        placeholder='{"action": "opened"}'
+        value={typed}
+        onChange={setTyped}
+      />
+    </div>
+  );
+}
+
+export function FilterFields() {
+  const filter = useDraft().text("stimulus.filter");
+  return (
+    <>
+      <DraftText
+        path="stimulus.filter"
+        label="Filter"
+        isCode
+        placeholder='action == "opened" and amount > 100'
+        hint="Optional. Only a payload that passes it starts a run."
+      />
+      {filter && <Tester filter={filter} />}
+    </>
+  );
+}

@@ -1,0 +1,46 @@
+import { CircleAlert, CircleCheck, TriangleAlert } from "lucide-preact";
+import type { Finding } from "../../api/types";
+import type { Verdict } from "./saving";
+import { GO_TO_LINE } from "./YamlEditor";
+
+function Problem({
+  finding: { line, path, message },
+  isError,
+}: {
+  finding: Finding;
+  isError?: boolean;
+}) {
+  return (
+    <button
+      type="button"
+      class="problem"
+      onClick={() => dispatchEvent(new CustomEvent(GO_TO_LINE, { detail: line ?? 1 }))}
+    >
+      {isError ? <CircleAlert class="bad" /> : <TriangleAlert class="warn" />}
+      <span class="grow">
+        {path && <code>{path}</code>} {message}
+      </span>
+      {line && <span class="muted">Line {line}</span>}
+    </button>
+  );
+}
+
+export function Problems({ verdict }: { verdict?: Verdict }) {
+  return (
+    <div class="problems" role="status" aria-label="Problems">
+      {!verdict && <p class="problem muted">Once it has a name, it is checked as you type.</p>}
+      {verdict?.errors.map((finding, at) => (
+        <Problem key={at} finding={finding} isError />
+      ))}
+      {verdict?.warnings.map((finding, at) => (
+        <Problem key={at} finding={finding} />
+      ))}
+      {verdict?.errors.length === 0 && (
+        <p class="problem">
+          <CircleCheck class="good" />
+          Ready to save.
+        </p>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,123 @@
+import type { ComponentType } from "preact";
+import { useRef } from "preact/hooks";
+import { useNames } from "../../api/names";
+import type { Stimulus } from "../../api/types";
+import { triggerKind, type TriggerKind, TRIGGERS } from "../../lib/triggers";
+import { Section } from "../../ui/Page";
+import { AutopilotFields } from "./AutopilotFields";
+import { DraftSelect, DraftText, useDraft } from "./draft";
+import { FilterFields } from "./FilterFields";
+import { ScheduleFields } from "./ScheduleFields";
+
+function OnDemand() {
+  return (
+    <p class="muted">
+      List <code>inputs</code> under <code>stimulus</code> in the YAML, and Run now shows a form for
+      them.
+    </p>
+  );
+}
+
+function Webhook() {
+  const hasSender = Boolean(useDraft().get("stimulus.sender"));
+  return (
+    <>
+      <div class="pair">
+        <DraftSelect
+          path="stimulus.sender"
+          label="Sender"
+          hint="Its signature is checked on each delivery."
+          options={[
+            ["", "Anyone with the token"],
+            ["github", "GitHub"],
+            ["gitlab", "GitLab"],
+            ["linear", "Linear"],
+            ["stripe", "Stripe"],
+            ["slack", "Slack"],
+            ["plain_com", "Plain"],
+            ["standard_webhooks", "Standard Webhooks"],
+          ]}
+        />
+        {hasSender && (
+          <DraftText
+            path="stimulus.signing_secret"
+            label="Signing secret"
+            isCode
+            placeholder="{{ secrets.NAME }}"
+          />
+        )}
+      </div>
+      {hasSender && (
+        <DraftText path="stimulus.events" as="list" label="Events" isCode placeholder="All" />
+      )}
+      <FilterFields />
+    </>
+  );
+}
+
+function Interval() {
+  return (
+    <DraftText path="stimulus.interval" label="Every" hint="Such as 5m or 1h30m, up to 24h." />
+  );
+}
+
+function ConnectorEvent() {
+  return (
+    <>
+      <div class="pair">
+        <DraftText
+          path="stimulus.connector"
+          label="Connector"
+          suggestions={useNames("connectors")}
+        />
+        <DraftText path="stimulus.events" as="list" label="Events" isCode placeholder="All" />
+      </div>
+      <FilterFields />
+    </>
+  );
+}
+
+const timezone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+
+const KINDS: Record<TriggerKind, [fields: ComponentType, start: object]> = {
+  on_demand: [OnDemand, { type: "on_demand" }],
+  schedule: [ScheduleFields, { type: "schedule", cron: "0 9 * * 1-5", timezone }],
+  webhook: [Webhook, { type: "webhook" }],
+  autopilot: [AutopilotFields, { type: "continuous", autopilot: {} }],
+  continuous: [Interval, { type: "continuous", interval: "15m" }],
+  event: [ConnectorEvent, { type: "event" }],
+};
+
+export function TriggerFields({ stimulus }: { stimulus: Stimulus }) {
+  const { change } = useDraft();
+  const current = triggerKind(stimulus);
+  // Trying another trigger and coming back loses nothing.
+  const tried = useRef<Partial<Record<TriggerKind, Stimulus>>>({});
+  tried.current[current] = stimulus;
+  const [Fields] = KINDS[current];
+  return (
+    <Section title="Trigger">
+      <div class="choices" role="radiogroup" aria-label="Kind of trigger">
+        {(Object.keys(KINDS) as TriggerKind[]).map((kind) => {
+          const { icon: Icon, label, hint } = TRIGGERS[kind];
+          return (
+            <label key={kind}>
+              <input
+                type="radio"
+                name="trigger"
+                checked={kind === current}
+                onChange={() => change({ stimulus: tried.current[kind] ?? KINDS[kind][1] })}
+              />
+              <span class="status">
+                <Icon />
+                <strong>{label}</strong>
+              </span>
+              <span class="muted small">{hint}</span>
+            </label>
+          );
+        })}
+      </div>
+      <Fields />
+    </Section>
+  );
+}

@@ -1,0 +1,66 @@
+import { Ban, RotateCcw } from "lucide-preact";
+import { useState } from "preact/hooks";
+import { api, v1 } from "../../api/client";
+import type { Run } from "../../api/types";
+import { useNavigate } from "../../lib/hooks";
+import { Button } from "../../ui/Button";
+import { confirm, FormDialog } from "../../ui/Dialog";
+import { type Options, SelectField, Toggle } from "../../ui/fields";
+
+function RetryDialog({ run, onClose }: { run: Run; onClose: () => void }) {
+  const navigate = useNavigate();
+  const steps: Options = run.steps.map(({ id }) => [id, `Step ${id}`]);
+  const starts: Options = run.status === "succeeded" ? steps : [["", "Where it stopped"], ...steps];
+  const [from, setFrom] = useState(starts[0]?.[0] ?? "");
+  const [repeatsWrites, setRepeatsWrites] = useState(false);
+  const retry = async () => {
+    const body = { from_step: from || undefined, repeat_writes: repeatsWrites };
+    navigate(`/runs/${(await api.post<Run>(v1`/runs/${run.id}/retry`, body)).id}`);
+  };
+  return (
+    <FormDialog title="Retry this run" verb="Retry" onSubmit={retry} onClose={onClose}>
+      <SelectField
+        label="Start from"
+        hint="A new run starts on the current version, and reuses the steps before this one."
+        value={from}
+        options={starts}
+        onChange={setFrom}
+      />
+      <Toggle
+        label="Repeat writes that were already made"
+        checked={repeatsWrites}
+        onChange={setRepeatsWrites}
+      />
+    </FormDialog>
+  );
+}
+
+export function RunActions({ run }: { run: Run }) {
+  const [isRetrying, setRetrying] = useState(false);
+  const cancel = () =>
+    confirm({
+      title: "Cancel this run?",
+      text: "It stops where it is. What it has already done is not undone.",
+      verb: "Yes, cancel it",
+      action: () => api.post(v1`/runs/${run.id}/cancel`),
+    });
+  if (!run.ended_at)
+    return (
+      <Button icon={Ban} disabled={run.status === "pending_cancel"} onClick={cancel}>
+        Cancel run
+      </Button>
+    );
+  if (!run.automation || run.id.startsWith("chk_")) return null;
+  return (
+    <>
+      <Button
+        icon={RotateCcw}
+        tone={run.status === "failed" ? "primary" : undefined}
+        onClick={() => setRetrying(true)}
+      >
+        Retry
+      </Button>
+      {isRetrying && <RetryDialog run={run} onClose={() => setRetrying(false)} />}
+    </>
+  );
+}

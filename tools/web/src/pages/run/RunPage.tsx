@@ -1,0 +1,116 @@
+import { useEffect } from "preact/hooks";
+import { v1 } from "../../api/client";
+import { refresh, useResource } from "../../api/resource";
+import { useTranscript } from "../../api/transcript";
+import type { Automation, Definition, PageOf, Run, Version } from "../../api/types";
+import { useCan } from "../../lib/session";
+import { outlineSteps } from "../../lib/steps";
+import { Markdown } from "../../ui/Markdown";
+import { Notice } from "../../ui/Notice";
+import { type Link, Page, PendingPage, Section } from "../../ui/Page";
+import { Status } from "../../ui/Status";
+import { Fold, Value } from "../../ui/Value";
+import { WaitingApprovals } from "../approvals/WaitingApprovals";
+import { Cause } from "./Cause";
+import { RunActions } from "./RunActions";
+import { RunFacts } from "./RunFacts";
+import { Timeline } from "./Timeline";
+import { TranscriptView } from "./TranscriptView";
+
+const MOST_LISTED = 1000;
+
+/** The definition that the run began with, which an edit since then does not change. */
+function useDefinition(run?: Run): Definition | undefined {
+  const path = run?.automation ? v1`/automations/${run.automation}` : null;
+  const current = useResource<Automation>(path).data;
+  const behind = run && current ? current.version - run.version : 0;
+  const older = useResource<PageOf<Version>>(
+    behind > 0 ? `${path}/versions?limit=${Math.min(behind + 1, MOST_LISTED)}` : null,
+  );
+  return behind > 0
+    ? older.data?.items.find((one) => one.version === run?.version)?.definition
+    : current;
+}
+
+function Output({ of: { format, value } }: { of: NonNullable<Run["output"]> }) {
+  if (typeof value !== "string") return <Value of={value} />;
+  return format === "markdown" ? (
+    <div class="card padded">
+      <Markdown text={value} />
+    </div>
+  ) : (
+    <Value of={value} />
+  );
+}
+
+function parentsOf(run: Run, definition?: Definition): Link[] {
+  if (run.automation)
+    return [[`/automations/${run.automation}`, definition?.title ?? run.automation]];
+  return [[`/threads/${run.thread_id ?? ""}`, "Thread"]];
+}
+
+export function RunPage({ id }: { id: string }) {
+  const isMember = useCan("member");
+  const path = v1`/runs/${id}`;
+  const resource = useResource<Run>(path);
+  const run = resource.data;
+  const definition = useDefinition(run);
+  const transcript = useTranscript(id);
+  // Whatever changes a run adds to its transcript, so the stream says when to look again.
+  const news = run?.ended_at ? 0 : transcript.entries.length;
+  useEffect(() => {
+    if (news) refresh(path);
+  }, [news, path]);
+  if (!run) return <PendingPage of={resource} title="Run" parents={[["/runs", "Runs"]]} />;
+
+  const outline = definition && !id.startsWith("chk_") ? outlineSteps(definition) : [];
+  return (
+    <Page
+      title={run.title}
+      parents={parentsOf(run, definition)}
+      actions={isMember && <RunActions run={run} />}
+    >
+      <div class="row heading">
+        <span class="title">{run.title}</span>
+        <span class="pill" role="status" aria-label="Status of the run">
+          <Status of={run.status} />
+        </span>
+      </div>
+      <div class="with-aside">
+        <div class="sections">
+          {run.dry_run && (
+            <Notice title="This is a rehearsal">
+              <p>Writes, approvals and waits were only recorded.</p>
+            </Notice>
+          )}
+          {run.error && <Cause error={run.error} automation={run.automation} />}
+          {!run.ended_at && (
+            <WaitingApprovals
+              key={run.status === "awaiting_approval"}
+              filter={{ run: id }}
+              isOnRun
+            />
+          )}
+          {run.steps.length + outline.length > 0 && (
+            <Section title="Steps">
+              <Timeline run={run} outline={outline} />
+            </Section>
+          )}
+          {run.output && (
+            <Section title="Output">
+              <Output of={run.output} />
+            </Section>
+          )}
+          <TranscriptView transcript={transcript} run={run} />
+          <Section title="Input">
+            <Value of={run.stimulus} />
+            {Object.keys(run.trigger.headers ?? {}).length > 0 && (
+              <Fold summary="Headers">{() => <Value of={run.trigger.headers} />}</Fold>
+            )}
+          </Section>
+        </div>
+        <RunFacts run={run} definition={definition} />
+      </div>
+    </Page>
+  );
+}

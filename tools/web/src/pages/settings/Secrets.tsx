@@ -1,0 +1,94 @@
+import { KeyRound } from "lucide-preact";
+import { useState } from "preact/hooks";
+import { api, request, v1 } from "../../api/client";
+import { writeJson } from "../../api/json";
+import type { Saved } from "../../api/types";
+import { FormDialog } from "../../ui/Dialog";
+import { TextField, Toggle } from "../../ui/fields";
+import { RowTitle } from "../../ui/Table";
+import { Time } from "../../ui/Time";
+import { SavedList } from "./SavedList";
+
+interface Secret extends Saved {
+  shared: boolean;
+}
+
+function SecretDialog({ secret, onClose }: { secret?: Secret; onClose: () => void }) {
+  const [name, setName] = useState(secret?.name ?? "");
+  const [value, setValue] = useState("");
+  const [shared, setShared] = useState(secret?.shared ?? false);
+  const save = async () => {
+    const path = v1`/secrets/${name.trim()}`;
+    const body = { value: value || undefined, shared };
+    const isTaken =
+      !secret &&
+      (await request("PUT", `${path}?dry_run=true`, { body: writeJson(body) })).status === 200;
+    if (isTaken)
+      throw new Error(
+        `There is a secret named ${name} already. Edit that one, or choose another name.`,
+      );
+    await api.put(path, body);
+  };
+  return (
+    <FormDialog
+      title={secret ? `Edit ${secret.name}` : "Add a secret"}
+      verb="Save"
+      onSubmit={save}
+      onClose={onClose}
+    >
+      {!secret && (
+        <TextField
+          label="Name"
+          isCode
+          required
+          placeholder="GITHUB_TOKEN"
+          value={name}
+          onChange={setName}
+        />
+      )}
+      <TextField
+        label="Value"
+        isSecret
+        required={!secret}
+        hint={
+          secret
+            ? "Leave it empty to keep the value."
+            : "It is stored encrypted, and never shown again."
+        }
+        value={value}
+        onChange={setValue}
+      />
+      <Toggle
+        label="Let automations that members save use it"
+        checked={shared}
+        onChange={setShared}
+      />
+    </FormDialog>
+  );
+}
+
+export function Secrets() {
+  const [editing, setEditing] = useState<{ secret?: Secret }>();
+  return (
+    <>
+      <SavedList<Secret>
+        kind="secret"
+        icon={KeyRound}
+        hint="Keys and tokens. A definition names one as {{ secrets.NAME }}."
+        advice="Keep a model's key or a service's token here, and out of definitions and transcripts."
+        onEdit={(secret) => setEditing({ secret })}
+        columns={[
+          { label: "Name", look: "main", cell: (one) => <RowTitle>{one.name}</RowTitle> },
+          {
+            label: "For",
+            cell: (one) => (
+              <span class="muted">{one.shared ? "Every automation" : "Admins' automations"}</span>
+            ),
+          },
+          { label: "Updated", look: "number extra", cell: (one) => <Time of={one.updated_at} /> },
+        ]}
+      />
+      {editing && <SecretDialog secret={editing.secret} onClose={() => setEditing(undefined)} />}
+    </>
+  );
+}

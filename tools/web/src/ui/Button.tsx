@@ -1,0 +1,71 @@
+import type { LucideIcon } from "lucide-preact";
+import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
+import { refresh } from "../api/resource";
+import { toast } from "./Toasts";
+
+interface Look {
+  tone?: "primary" | "danger" | "quiet";
+  icon?: LucideIcon;
+  /** Names a button that shows only its icon, or whose text alone says too little. */
+  label?: string;
+  children?: ComponentChildren;
+}
+
+const classOf = ({ tone, children }: Look) => `button ${tone ?? ""} ${children ? "" : "icon-only"}`;
+
+/** Makes a change, tells of a refusal, and brings the page up to date either way. */
+export async function perform(change: () => Promise<unknown>) {
+  try {
+    await change();
+  } catch (error) {
+    toast((error as Error).message, "bad");
+  }
+  refresh();
+}
+
+interface Props extends Look {
+  onClick?: () => void;
+  /** A change on the server. The button takes no second click until it is made. */
+  action?: () => Promise<unknown>;
+  submits?: boolean;
+  busy?: boolean;
+  disabled?: boolean;
+}
+
+export function Button(props: Props) {
+  const { icon: Icon, label, action, onClick, submits, disabled, children } = props;
+  const [isActing, setActing] = useState(false);
+  const isBusy = isActing || props.busy;
+  const click = (event: Event) => {
+    if (isBusy) return event.preventDefault();
+    onClick?.();
+    if (!action) return;
+    setActing(true);
+    void perform(action).then(() => setActing(false));
+  };
+  return (
+    <button
+      type={submits ? "submit" : "button"}
+      class={classOf(props)}
+      aria-label={label}
+      title={label}
+      aria-disabled={isBusy}
+      disabled={disabled}
+      onClick={click}
+    >
+      {Icon && <Icon />}
+      {children}
+    </button>
+  );
+}
+
+export function LinkButton(props: Look & { href: string; download?: string }) {
+  const { icon: Icon, label, href, download, children } = props;
+  return (
+    <a class={classOf(props)} href={href} download={download} aria-label={label} title={label}>
+      {Icon && <Icon />}
+      {children}
+    </a>
+  );
+}

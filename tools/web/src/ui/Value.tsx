@@ -1,0 +1,63 @@
+import { ChevronRight } from "lucide-preact";
+import type { ComponentChildren } from "preact";
+import { useMemo, useState } from "preact/hooks";
+import { writeJson } from "../api/json";
+import { count, revealHidden } from "../lib/format";
+import { CopyButton } from "./Copy";
+
+const FIRST_SHOWN = 3000;
+const MOST_COLOURED = 40_000;
+const TOKEN = /("[^"\\]*(?:\\.[^"\\]*)*":?|-?\d[\d.e+-]*|true|false|null)/;
+
+function coloured(json: string): ComponentChildren {
+  return json.split(TOKEN).map((part, index) => {
+    if (index % 2 === 0) return part;
+    const kind = part.endsWith(":") ? "key" : part.startsWith('"') ? "string" : "literal";
+    return (
+      <span key={index} class={`json-${kind}`}>
+        {part}
+      </span>
+    );
+  });
+}
+
+/** Any value from outside: text as it is, the rest as JSON. A long one opens on request. */
+export function Value({ of }: { of: unknown }) {
+  const [isWhole, setWhole] = useState(false);
+  const isText = typeof of === "string";
+  const text = useMemo(() => (isText ? of : writeJson(of, 2)), [of, isText]);
+  const shown = revealHidden(isWhole ? text : text.slice(0, FIRST_SHOWN));
+  return (
+    <div class="value">
+      <pre>{isText || shown.length > MOST_COLOURED ? shown : coloured(shown)}</pre>
+      <CopyButton text={text} label="Copy" />
+      {!isWhole && text.length > FIRST_SHOWN && (
+        <button type="button" class="value-more" onClick={() => setWhole(true)}>
+          Show all {count(text.length)} characters
+        </button>
+      )}
+    </div>
+  );
+}
+
+/** What is inside is made only while it is open. */
+export function Fold({
+  summary,
+  look = "fold",
+  children,
+}: {
+  summary: ComponentChildren;
+  look?: string;
+  children: () => ComponentChildren;
+}) {
+  const [isOpen, setOpen] = useState(false);
+  return (
+    <details class={look} onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary>
+        <ChevronRight class="chevron" />
+        {summary}
+      </summary>
+      {isOpen && <div class="fold-body stack">{children()}</div>}
+    </details>
+  );
+}

@@ -1,0 +1,171 @@
+import type { ComponentChildren } from "preact";
+import { useId, useState } from "preact/hooks";
+
+export interface Labelled {
+  label: string;
+  hint?: ComponentChildren;
+  error?: string;
+}
+
+interface Wiring {
+  id: string;
+  "aria-describedby"?: string;
+  "aria-invalid": boolean;
+}
+
+function Field({
+  label,
+  hint,
+  error,
+  children,
+}: Labelled & { children: (wiring: Wiring) => ComponentChildren }) {
+  const id = useId();
+  const note = error ?? hint;
+  return (
+    <div class="field">
+      <label for={id}>{label}</label>
+      {children({
+        id,
+        "aria-describedby": note ? `${id}-note` : undefined,
+        "aria-invalid": Boolean(error),
+      })}
+      {note && (
+        <p id={`${id}-note`} class={error ? "note bad" : "note"}>
+          {note}
+        </p>
+      )}
+    </div>
+  );
+}
+
+export interface TextLook extends Labelled {
+  placeholder?: string;
+  rows?: number;
+  isCode?: boolean;
+  isSecret?: boolean;
+  required?: boolean;
+  disabled?: boolean;
+  suggestions?: string[];
+}
+
+export function TextField(props: TextLook & { value: string; onChange: (text: string) => void }) {
+  const { value, onChange, rows, isCode, isSecret, suggestions, placeholder, required, disabled } =
+    props;
+  // The owner may tidy what is typed, as "0." to 0. That must not happen under the cursor.
+  const [typed, setTyped] = useState<string | null>(null);
+  const shared = {
+    value: typed ?? value,
+    placeholder,
+    required,
+    disabled,
+    class: isCode ? "code" : undefined,
+    spellcheck: !isCode && !isSecret,
+    autocomplete: "off",
+    onInput: ({ currentTarget }: { currentTarget: HTMLInputElement | HTMLTextAreaElement }) => {
+      if (currentTarget === document.activeElement) setTyped(currentTarget.value);
+      onChange(currentTarget.value);
+    },
+    onBlur: () => setTyped(null),
+  };
+  return (
+    <Field {...props}>
+      {(wiring) => {
+        if (rows) return <textarea {...wiring} {...shared} rows={rows} />;
+        if (isSecret) return <input {...wiring} {...shared} type="password" />;
+        if (!suggestions) return <input {...wiring} {...shared} />;
+        return (
+          <>
+            <input {...wiring} {...shared} list={`${wiring.id}-list`} />
+            <datalist id={`${wiring.id}-list`}>
+              {suggestions.map((one) => (
+                <option key={one} value={one} />
+              ))}
+            </datalist>
+          </>
+        );
+      }}
+    </Field>
+  );
+}
+
+export type Options = (readonly [value: string, label: string])[];
+
+interface Choice {
+  value: string;
+  options: Options;
+  onChange: (value: string) => void;
+}
+
+/** A value that is none of the options is shown too, rather than as one that it is not. */
+export function Select({
+  value,
+  options,
+  onChange,
+  label,
+  ...wiring
+}: Choice & Partial<Wiring> & { label?: string }) {
+  const all = options.some(([known]) => known === value) ? options : [...options, [value, value]];
+  return (
+    <select
+      {...wiring}
+      aria-label={label}
+      value={value}
+      onChange={(event) => onChange(event.currentTarget.value)}
+    >
+      {all.map(([option, text]) => (
+        <option key={option} value={option}>
+          {text}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+export function SelectField({ value, options, onChange, ...labelled }: Labelled & Choice) {
+  return (
+    <Field {...labelled}>
+      {(wiring) => <Select {...wiring} value={value} options={options} onChange={onChange} />}
+    </Field>
+  );
+}
+
+export function Toggle({
+  label,
+  checked,
+  onChange,
+}: {
+  label: string;
+  checked: boolean;
+  onChange: (checked: boolean) => void;
+}) {
+  return (
+    <label class="toggle">
+      <input
+        type="checkbox"
+        checked={checked}
+        onChange={(event) => onChange(event.currentTarget.checked)}
+      />
+      {label}
+    </label>
+  );
+}
+
+export function SearchBox({
+  label,
+  value,
+  onChange,
+}: {
+  label: string;
+  value: string;
+  onChange: (text: string) => void;
+}) {
+  return (
+    <input
+      type="search"
+      aria-label={label}
+      placeholder={label}
+      value={value}
+      onInput={(event) => onChange(event.currentTarget.value)}
+    />
+  );
+}
