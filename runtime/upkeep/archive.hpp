@@ -80,7 +80,7 @@ struct end {
 };
 
 using entry = std::variant<head, stored_row, folder, folder_end, file, piece, link, left_out, end>;
-using sink = std::function<void(entry)>;
+using sink = std::function<void(entry&&)>;
 
 /// Says what is wrong with an archive, in words that follow its name.
 class unusable : public std::runtime_error {

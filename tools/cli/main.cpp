@@ -10,7 +10,7 @@ int main(int argc, char** argv) {
     for (const auto add :
          {add_server_commands, add_definition_commands, add_run_commands, add_approval_commands,
           add_watcher_commands, add_thread_commands, add_resource_commands, add_trigger_commands,
-          add_library_commands, add_people_commands, add_workspace_commands, add_console,
+          add_library_commands, add_people_commands, add_workspace_commands, add_operating_commands,
           add_shell_commands})
       add(line);
     return static_cast<int>(line.run({argv + 1, argv + argc}));

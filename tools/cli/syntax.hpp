@@ -27,8 +27,7 @@ void add_people_commands(command_line& line);
 void add_workspace_commands(command_line& line);
 
 // syntax_of_operations.cpp
-void add_upkeep_commands(command_line& line);
-void add_console(command_line& line);
+void add_operating_commands(command_line& line);
 /// The console's own commands: under `parent`, or else on their own.
 void add_console_commands(command_line& line, command parent = {});
 

@@ -1,5 +1,10 @@
+#include "runtime/base/text.hpp"
 #include "tools/cli/syntax.hpp"
 #include "tools/console/survey.hpp"
+#include "tools/server/certs.hpp"
+#include "tools/upkeep/commands.hpp"
+
+#include <fmt/core.h>
 
 namespace reeve::cli {
 namespace {
@@ -63,6 +68,51 @@ void add_node_commands(command_line& line, command parent) {
                  a_node, parent);
 }
 
+option add_store_options(command_line& line, command to, serve_flags& into,
+                         const char* store_help) {
+  to.text("--data", line.global().data, "DIR", "The data folder (default: ~/.local/share/reeve)");
+  to.text("--config", into.config, "FILE", "The server's, to take these settings from");
+  return to.text("--store", into.store, "URL", store_help);
+}
+
+void add_backup_commands(command_line& line) {
+  add_command_on(line, "backup", "Save the running server's store and files", take_backup, "FILE",
+                 "Where to; - for standard output")
+      .examples({"backup reeve.backup", "backup - | ssh vault 'cat > reeve.backup'"});
+
+  const auto [restore, restored] =
+      add_command(line, "restore", "Fill an empty store from a backup", restore_backup);
+  restore.required("FILE", restored.file, "The backup; - for standard input");
+  add_store_options(line, restore, restored.where, "PostgreSQL, in place of the embedded store");
+  restore.text("--files", restored.where.files, "DIR",
+               "Where the files go (default: DATA/sandbox)");
+  restore.footer("It needs the backup's master key, as REEVE_MASTER_KEY or in DATA/master.key.\n"
+                 "Afterwards the next write of each unfinished run is in doubt.");
+
+  const auto [verify, verified] =
+      add_command(line, "verify", "Check a backup, or a store", verify_data);
+  const auto file = verify.text("FILE", verified.file, "", "A backup; without one, the store");
+  add_store_options(line, verify, verified.where, "PostgreSQL, which may be in use").excludes(file);
+  verify.footer("The embedded store must be stopped. The exit code is 0 if all is sound, 1 if\n"
+                "something is damaged, and 2 if it could not be checked.");
+
+  const auto [migrate, moved] =
+      add_command(line, "migrate", "Move a stopped embedded store into PostgreSQL", migrate_store);
+  add_store_options(line, migrate, moved.where, "An empty PostgreSQL database");
+  migrate.text("--files", moved.where.files, "DIR", "Where the files go (default: they stay)");
+  migrate.examples({"migrate --store postgres://reeve@db/reeve --files /mnt/reeve"});
+}
+
+exit_code make_certificates(context& cli, const std::string& folder) {
+  if (const auto problem = make_cluster_certs(folder))
+    return cli.fail({exit_code::failed, problem->message});
+  return cli.finish(
+      json::object{{"folder", to_valid_utf8(folder)}},
+      fmt::format("Made the cluster's certificates in {}.\nCopy the folder to each node, keep it "
+                  "private, and name it with --cluster-certs.",
+                  folder));
+}
+
 } // namespace
 
 void add_console_commands(command_line& line, command parent) {
@@ -71,13 +121,16 @@ void add_console_commands(command_line& line, command parent) {
   add_node_commands(line, parent);
 }
 
-void add_console(command_line& line) {
+void add_operating_commands(command_line& line) {
   line.begin_group("Operating");
   const auto console = line.add(
       "console", "Look into nodes and actors, interactively or by one command", open_console);
   console.examples({"console", "console top", "console nodes --json",
                     "console trace automation:refund-desk --for 10s"});
   add_console_commands(line, console);
+  add_backup_commands(line);
+  add_command_on(line, "certs", "Make the certificates that a cluster's nodes share",
+                 make_certificates, "DIR", "A new folder");
 }
 
 } // namespace reeve::cli
