@@ -1,5 +1,6 @@
 #include "net/gateway/embedded.hpp"
 #include "net/gateway/handlers.hpp"
+#include "runtime/engine/operations.hpp"
 #include "runtime/views/object_writer.hpp"
 
 namespace reeve {
@@ -19,6 +20,13 @@ void get_root(api_call& call) {
 
 void get_health(api_call& call) {
   call.reply(200, R"({"status":"ok"})");
+}
+
+void get_readiness(api_call& call) {
+  require_current(call);
+  if (!call.core().admin().is_ready())
+    refuse(503, "This node is draining, or has stopped taking work. Send requests to another.");
+  get_health(call);
 }
 
 void get_openapi(api_call& call) {

@@ -3,6 +3,7 @@
 #include "net/gateway/arguments.hpp"
 #include "runtime/base/digest.hpp"
 #include "runtime/base/text.hpp"
+#include "runtime/engine/operations.hpp"
 #include "runtime/views/definitions.hpp"
 #include "runtime/views/object_writer.hpp"
 #include "runtime/views/runs.hpp"
@@ -126,7 +127,10 @@ run_record api_call::run_named(std::string_view id) const {
   return *std::move(found);
 }
 
-void require_current(const api_call& /*call*/) {}
+void require_current(const api_call& call) {
+  if (!call.core().admin().is_current())
+    refuse(503, "This node is out of touch with its database. Try again shortly, or try another.");
+}
 
 void refuse_credential(const api_call& call, std::string_view reason) {
   require_current(call);

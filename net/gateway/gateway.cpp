@@ -8,6 +8,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace reeve::api {
 namespace {
 
@@ -19,11 +21,18 @@ bool is_under_v1(const request& incoming) {
   return !incoming.segments.empty() && incoming.segments.front() == "v1";
 }
 
+bool has_operator(const workspace_view& workspace) {
+  return std::ranges::any_of(workspace.members,
+                             [](const auto& entry) { return entry.second->is_operator; });
+}
+
 void admit(api_call& call, const route& found) {
   const auto& incoming = call.incoming();
   if (found.open_to == audience::server_operator && !call.caller->is_operator)
     refuse(403, "Only the server's operator may do this. Their key is in the file owner.key, in "
                 "the server's data folder.");
+  if (found.open_to == audience::operators_workspace && !has_operator(*call.home()))
+    refuse(403, "This takes a key of the operator's workspace, of any role.");
   if (found.needs && call.caller->role < *found.needs)
     refuse(403,
            fmt::format("This takes the role {0}, and {1} has the role {2}. An admin can change "
@@ -79,6 +88,8 @@ void admit_with_cookie(api_call& call, const route* found) {
 }
 
 void dispatch(api_call& call, const route* found) {
+  if (found == nullptr || found->handler != get_health)
+    require_current(call);
   if (serve_page(call, found))
     return;
   // A stranger learns nothing from 404 and 405.

@@ -192,6 +192,8 @@ void deliver_event(const api_call& call, workspace_id owner, std::string_view to
         call, *workspace, connector.name, accepted->payload,
         [call, event](const answer& stored) { go_on_after(stored, call, event); });
   }
+  // The node may have lost touch while this request waited for its worker.
+  require_current(call);
   call.line->reply(events_door.unknown());
 }
 

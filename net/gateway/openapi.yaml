@@ -7,6 +7,8 @@ info:
     the models, connectors and files that they use; the events that they send; and the people who
     are in charge. Clients must tolerate new fields and new enum values.
     A value that is absent is null.
+tags:
+  - {name: admin, description: "Experimental, and only for the server's operator."}
 security:
   - apiKey: []
   - session: []
@@ -63,6 +65,19 @@ paths:
         "200":
           description: A JSON Schema of draft 7.
           content: {application/json: {schema: {type: object, required: [$schema, definitions]}}}
+  /metrics:
+    get:
+      operationId: getMetrics
+      summary: Get this node's metrics, for Prometheus
+      description: Takes a key of the operator's workspace, of any role.
+      tags: [server]
+      security:
+        - apiKey: []
+      responses:
+        "200":
+          description: The text format, version 0.0.4.
+          content: {text/plain: {schema: {type: string}}}
+        default: {$ref: "#/components/responses/Problem"}
   /mcp:
     post:
       operationId: postMcp
@@ -1420,6 +1435,184 @@ paths:
         "200": {$ref: "#/components/responses/Workspace"}
         default: {$ref: "#/components/responses/Problem"}
 
+  /v1/admin/nodes:
+    get:
+      operationId: listNodes
+      summary: List the nodes
+      tags: [admin]
+      x-experimental: true
+      responses:
+        "200":
+          description: Every node. A single server is a cluster of one.
+          content:
+            application/json:
+              schema:
+                allOf: [{$ref: "#/components/schemas/Page"}]
+                properties: {items: {items: {$ref: "#/components/schemas/Node"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/admin/nodes/{id}/drain:
+    post:
+      operationId: drainNode
+      summary: Have a node give its shards away
+      description: 409 if it is the last ready one.
+      tags: [admin]
+      x-experimental: true
+      parameters:
+        - $ref: "#/components/parameters/id"
+        - $ref: "#/components/parameters/idempotencyKey"
+      responses:
+        "200":
+          description: The node, which may still be at it.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Node"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/admin/nodes/{id}/resume:
+    post:
+      operationId: resumeNode
+      summary: Have a drained node take its share again
+      tags: [admin]
+      x-experimental: true
+      parameters:
+        - $ref: "#/components/parameters/id"
+        - $ref: "#/components/parameters/idempotencyKey"
+      responses:
+        "200":
+          description: The node.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Node"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/admin/shards:
+    get:
+      operationId: listShards
+      summary: List the shards
+      tags: [admin]
+      x-experimental: true
+      responses:
+        "200":
+          description: All 64, in order.
+          content:
+            application/json:
+              schema:
+                allOf: [{$ref: "#/components/schemas/Page"}]
+                properties: {items: {items: {$ref: "#/components/schemas/Shard"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/admin/actors:
+    get:
+      operationId: listActors
+      summary: List the actors in memory, busiest first
+      tags: [admin]
+      x-experimental: true
+      parameters:
+        - {name: node, in: query, schema: {type: string}}
+        - {name: kind, in: query, schema: {$ref: "#/components/schemas/ActorKind"}}
+        - $ref: "#/components/parameters/shard"
+        - $ref: "#/components/parameters/limit"
+      responses:
+        "200":
+          description: The busiest. There is no next page.
+          content:
+            application/json:
+              schema:
+                allOf: [{$ref: "#/components/schemas/Page"}]
+                properties: {items: {items: {$ref: "#/components/schemas/Actor"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/admin/actors/{id}:
+    get:
+      operationId: getActor
+      summary: Inspect an actor, in memory or not
+      tags: [admin]
+      x-experimental: true
+      parameters:
+        - $ref: "#/components/parameters/actorId"
+      responses:
+        "200":
+          description: The actor, and what is stored for it.
+          content: {application/json: {schema: {$ref: "#/components/schemas/InspectedActor"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/admin/actors/{id}/trace:
+    get:
+      operationId: traceActor
+      summary: Trace an actor for the next 30 s, and get what has been traced
+      tags: [admin]
+      x-experimental: true
+      parameters:
+        - $ref: "#/components/parameters/actorId"
+        - {name: after, in: query, description: The last `number` seen., schema: {type: integer}}
+      responses:
+        "200":
+          description: Its latest decisions, oldest first.
+          content:
+            application/json:
+              schema:
+                allOf: [{$ref: "#/components/schemas/Page"}]
+                properties: {items: {items: {$ref: "#/components/schemas/TracedMessage"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/admin/actors/{id}/passivate:
+    post:
+      operationId: passivateActor
+      summary: Let an actor leave memory
+      description: 409 if messages wait for it.
+      tags: [admin]
+      x-experimental: true
+      parameters:
+        - $ref: "#/components/parameters/actorId"
+        - $ref: "#/components/parameters/idempotencyKey"
+      responses:
+        "200":
+          description: The actor.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Actor"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/admin/actors/{id}/restart:
+    post:
+      operationId: restartActor
+      summary: Have an actor drop what it keeps in memory
+      tags: [admin]
+      x-experimental: true
+      parameters:
+        - $ref: "#/components/parameters/actorId"
+        - $ref: "#/components/parameters/idempotencyKey"
+      responses:
+        "200":
+          description: The actor.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Actor"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/admin/timers:
+    get:
+      operationId: listTimers
+      summary: List stored timers, soonest first
+      tags: [admin]
+      x-experimental: true
+      parameters:
+        - $ref: "#/components/parameters/shard"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200":
+          description: A page of timers.
+          content:
+            application/json:
+              schema:
+                allOf: [{$ref: "#/components/schemas/Page"}]
+                properties: {items: {items: {$ref: "#/components/schemas/Timer"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/admin/outbox:
+    get:
+      operationId: listOutbox
+      summary: List letters that their receiver has yet to commit
+      tags: [admin]
+      x-experimental: true
+      parameters:
+        - $ref: "#/components/parameters/shard"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200":
+          description: A page of letters.
+          content:
+            application/json:
+              schema:
+                allOf: [{$ref: "#/components/schemas/Page"}]
+                properties: {items: {items: {$ref: "#/components/schemas/Letter"}}}
+        default: {$ref: "#/components/responses/Problem"}
+
   /v1/filters/test:
     post:
       operationId: testFilter
@@ -1495,6 +1688,13 @@ components:
   parameters:
     name: {name: name, in: path, required: true, schema: {type: string}}
     id: {name: id, in: path, required: true, schema: {type: string}}
+    actorId:
+      name: id
+      in: path
+      required: true
+      description: An actor's id, a run's id, or `automation:`, `watcher:` or `workspace:` and a name.
+      schema: {type: string}
+    shard: {name: shard, in: query, schema: {type: integer, minimum: 0, maximum: 63}}
     automation:
       {name: automation, in: query, description: An automation's name., schema: {type: string}}
     limit:
@@ -2487,3 +2687,83 @@ components:
         name: {type: string}
         cron: {type: string}
         description: {type: string}
+    Traffic:
+      type: object
+      required: [mailbox, messages, messages_per_second]
+      properties:
+        mailbox: {type: integer, description: Messages that wait for their decision.}
+        messages: {type: integer, description: Decided so far.}
+        messages_per_second: {type: integer}
+    Node:
+      allOf: [{$ref: "#/components/schemas/Traffic"}]
+      required: [id, address, url, version, state, self, started_at, shards, actors, calls, commits,
+                 memory_bytes]
+      properties:
+        id: {type: string}
+        address: {$ref: "#/components/schemas/OptionalText", description: Where nodes reach it.}
+        url: {$ref: "#/components/schemas/OptionalText"}
+        version: {$ref: "#/components/schemas/OptionalText"}
+        state: {enum: [ready, draining, drained, unreachable]}
+        self: {type: boolean, description: Whether it answered this request.}
+        started_at: {$ref: "#/components/schemas/OptionalTime"}
+        shards: {type: integer}
+        actors: {type: integer}
+        calls: {type: integer, description: In flight.}
+        commits: {type: integer, description: Synced writes since it started.}
+        memory_bytes: {type: integer}
+    Shard:
+      allOf: [{$ref: "#/components/schemas/Traffic"}]
+      required: [shard, node, epoch, state, actors, calls]
+      properties:
+        shard: {type: integer}
+        node: {$ref: "#/components/schemas/OptionalText"}
+        epoch: {type: integer, description: Rises each time that a node takes it.}
+        state: {enum: [serving, draining, unowned, unreachable]}
+        actors: {type: integer}
+        calls: {type: integer}
+    ActorKind: {enum: [automation, run, watcher, workspace, courier]}
+    Actor:
+      allOf: [{$ref: "#/components/schemas/Traffic"}]
+      required: [id, kind, name, node, shard, state, since]
+      properties:
+        id: {type: string}
+        kind: {$ref: "#/components/schemas/ActorKind"}
+        name: {type: string, description: For people.}
+        node: {$ref: "#/components/schemas/OptionalText"}
+        shard: {type: integer}
+        state: {enum: [passive, idle, deciding, reading, calling]}
+        since: {$ref: "#/components/schemas/OptionalTime"}
+    InspectedActor:
+      allOf: [{$ref: "#/components/schemas/Actor"}]
+      required: [stored]
+      properties:
+        stored: {type: [object, "null"], description: Its fields depend on the kind.}
+    TracedMessage:
+      type: object
+      required: [number, time, message, status, rows, bytes, effects, took_us]
+      properties:
+        number: {type: integer, description: "Rises, with gaps."}
+        time: {$ref: "#/components/schemas/Time"}
+        message: {type: string, description: "Its kind, and none of its data."}
+        status: {type: integer}
+        rows: {type: integer, description: Written or erased.}
+        bytes: {type: integer}
+        effects: {type: array, items: {type: string}}
+        took_us: {type: integer}
+    Timer:
+      type: object
+      required: [shard, due_at, kind, subject, name]
+      properties:
+        shard: {type: integer}
+        due_at: {$ref: "#/components/schemas/OptionalTime"}
+        kind: {type: string}
+        subject: {type: string, description: The id of the actor that it goes to.}
+        name: {type: string, description: That actor's name.}
+    Letter:
+      type: object
+      required: [shard, kind, from, to]
+      properties:
+        shard: {type: integer}
+        kind: {type: string}
+        from: {type: string, description: An actor's id.}
+        to: {type: string, description: An actor's id.}

@@ -24,7 +24,7 @@ constexpr auto routes = std::to_array<route>({
 
     {"GET", "/", anyone, get_root, anywhere},
     {"GET", "/healthz", anyone, get_health, anywhere},
-    {"GET", "/readyz", anyone, get_health, anywhere},
+    {"GET", "/readyz", anyone, get_readiness, anywhere},
     {"GET", "/openapi.json", anyone, get_openapi},
     {"GET", "/schema.json", anyone, get_schema},
     {"GET", "/assets/{path}", anyone, get_asset},
@@ -34,6 +34,7 @@ constexpr auto routes = std::to_array<route>({
     {"DELETE", "/v1/session", viewer, erase_session, anywhere},
     {"POST", "/v1/sign-in-links", viewer, post_sign_in_link},
     {"POST", "/mcp", viewer, post_mcp},
+    {"GET", "/metrics", viewer, get_metrics, worker, light, audience::operators_workspace},
 
     {"GET", "/v1/automations", viewer, get_automations},
     {"PUT", "/v1/automations/{name}", member, put_automation},
@@ -123,6 +124,19 @@ constexpr auto routes = std::to_array<route>({
     {"POST", "/v1/workspaces", owner, post_workspace, worker, light, operator_only},
     {"GET", "/v1/workspaces/{name}", owner, get_workspace, anywhere, light, operator_only},
     {"PATCH", "/v1/workspaces/{name}", owner, patch_workspace, worker, light, operator_only},
+
+    {"GET", "/v1/admin/nodes", owner, get_nodes, worker, light, operator_only},
+    {"POST", "/v1/admin/nodes/{id}/drain", owner, drain_node, worker, light, operator_only},
+    {"POST", "/v1/admin/nodes/{id}/resume", owner, resume_node, worker, light, operator_only},
+    {"GET", "/v1/admin/shards", owner, get_shards, worker, light, operator_only},
+    {"GET", "/v1/admin/actors", owner, get_actors, worker, light, operator_only},
+    {"GET", "/v1/admin/actors/{id}", owner, get_actor, worker, light, operator_only},
+    {"GET", "/v1/admin/actors/{id}/trace", owner, trace_actor, worker, light, operator_only},
+    {"POST", "/v1/admin/actors/{id}/passivate", owner, passivate_actor, worker, light,
+     operator_only},
+    {"POST", "/v1/admin/actors/{id}/restart", owner, restart_actor, worker, light, operator_only},
+    {"GET", "/v1/admin/timers", owner, get_timers, worker, light, operator_only},
+    {"GET", "/v1/admin/outbox", owner, get_outbox, worker, light, operator_only},
 
     {"POST", "/v1/filters/test", viewer, test_filter},
     {"POST", "/v1/schedules/preview", viewer, preview_schedule},

@@ -7,7 +7,7 @@ from jsonschema import Draft202012Validator
 
 from makers import SECRET, hex_hmac
 from people import operations
-from support import PATIENCE, ROOT, eventually, hold
+from support import PATIENCE, ROOT, Reply, eventually, hold
 from support.model import tool, use
 from support.steps import gate, read_step, write_step
 from watchers import ECHO, Slack, asleep, ended_check, finish
@@ -337,6 +337,33 @@ def visit_people(tour):
     tour(200, "get", "/v1/audit", query={"limit": 1000})
 
 
+def visit_admin(tour, receiver):
+    slow = hold(Reply(body="late"))
+    steps = [{"id": "nap", "wait": {"for": "1ms"}}, read_step("slow", receiver.on("/slow", slow))]
+    tour.server.save("slow", steps=steps)
+    run = tour.server.start_run("slow")["id"]
+    eventually(lambda: tour(200, "get", "/v1/admin/actors", query={"kind": "run"})["items"])
+    actor = "/v1/admin/actors/{id}"
+    tour(200, "get", f"{actor}/trace", run)
+    slow.release()
+    tour.server.finished(run)
+    assert tour(200, "get", f"{actor}/trace", run, query={"after": 0})["items"]
+    for one in (run, "automation:slow", "watcher:watch", "workspace:default", "courier:0"):
+        tour(200, "get", actor, one)
+    tour(200, "post", f"{actor}/restart", run)
+    tour(200, "post", f"{actor}/passivate", "automation:hook")
+    for listed in ("shards", "timers", "outbox"):
+        tour(200, "get", f"/v1/admin/{listed}")
+    tour(200, "get", "/metrics")
+
+    *others, node = tour(200, "get", "/v1/admin/nodes")["items"]
+    tour(200 if others else 409, "post", "/v1/admin/nodes/{id}/drain", node["id"])
+    tour(200, "post", "/v1/admin/nodes/{id}/resume", node["id"])
+    # Only a cluster can spare a node.
+    if not others:
+        tour.visited.add(("post", "/v1/admin/nodes/{id}/drain"))
+
+
 def visit_web_app(tour):
     page = tour(200, "get", "/", key=None, headers={"Accept": "text/html"})
     tour(200, "get", "/assets/{path}", re.search(r'/assets/([^"]+\.js)', page)[1], key=None)
@@ -367,6 +394,7 @@ def test_every_route_answers_as_the_document_says(server, receiver, model):
     visit_threads(tour, model)
     visit_outgoing(tour, receiver)
     visit_library(tour)
+    visit_admin(tour, receiver)
     visit_people(tour)
     visit_web_app(tour)
     assert tour.visited == operations(tour.document)

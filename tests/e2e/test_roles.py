@@ -26,9 +26,12 @@ OPEN = {
     ("post", "/hooks/{secret}"),
 }
 
+# These are about the whole server, and no other workspace may use them.
+SERVER_WIDE = ("/v1/workspaces", "/v1/admin", "/metrics")
+
 # The least that each route takes, as docs/people.md promises it. The first line that fits counts.
 RIGHTS = [
-    ("operator", r"\w+ /v1/workspaces.*"),
+    ("operator", r"\w+ /v1/(workspaces|admin).*"),
     # A viewer reads no credentials, nor who holds them.
     ("member", r"get /v1/(automations/.*/webhook|secrets.*|keys|members.*)"),
     ("member", r"get /v1/subscriptions.*"),
@@ -36,7 +39,7 @@ RIGHTS = [
     ("viewer", r"get /v1/(automations|deliveries|runs|approvals|models|connectors|library)\b.*"),
     ("viewer", r"get /v1/(me|workspace|usage|threads.*)"),
     ("viewer", r"\w+ /v1/(filters/.*|schedules/.*|session|sign-in-links)"),
-    ("viewer", r"post /mcp"),
+    ("viewer", r"post /mcp|get /metrics"),
     ("member", r"\w+ /v1/(automations|deliveries|runs|approvals|library|keys|threads|chat)\b.*"),
     ("admin", r"\w+ /v1/(models|connectors|subscriptions|secrets|members|workspace)\b.*"),
 ]
@@ -103,6 +106,7 @@ class Estate:
             "/v1/members/": [self.member],
             "/v1/keys/": [self.key],
             "/v1/workspaces/": ["default"],
+            "/v1/admin/actors/": [self.ended],
         }
         return next((names for start, names in ids.items() if route.startswith(start)), [MARK])
 
@@ -150,7 +154,7 @@ class Estate:
         replies = {
             route: self.ask(key, method, route)
             for method, route in self.routes()
-            if method == "get" and route != "/v1/workspaces"
+            if method == "get" and not route.startswith(SERVER_WIDE)
         }
         assert {reply.status_code for reply in replies.values()} == {200}
         return {route: reply.text for route, reply in replies.items()}
@@ -180,7 +184,10 @@ def test_a_role_has_exactly_its_rights(server, estate, rank):
         estate.key = expect(caller.post("/v1/keys"), 201)["id"]
     for method, route in allowed:
         reply = estate.ask(caller.key, method, route)
-        assert 200 <= reply.status_code < 300, f"{method} {route}: {reply.text}"
+        if route.startswith("/v1/admin/nodes/"):
+            problem(reply, 404)  # No real node is named, since draining one would upset the rest.
+        else:
+            assert 200 <= reply.status_code < 300, f"{method} {route}: {reply.text}"
 
 
 def test_a_viewer_is_shown_no_way_in(server, estate):
@@ -217,7 +224,7 @@ def test_another_workspaces_owner_sees_and_changes_nothing(server, estate):
     for method, route in estate.routes():
         reply = estate.ask(stranger.key, method, route)
         is_aimed = "{" in route or MARK in json.dumps(estate.body_for(method, route))
-        if route.startswith("/v1/workspaces"):
+        if route.startswith(SERVER_WIDE):
             problem(reply, 403)
         elif method == "put":
             expect(reply, 201)  # The name is free in their own workspace.
