@@ -191,4 +191,13 @@ void get_outbox(api_call& call) {
   call.reply(reader_for(call).list_outbox(query_shard(call), query_page(call)));
 }
 
+void request_backup(api_call& call) {
+  audit(call, {"backup.requested", call.core().admin().own_report().id, {}}, [call](answer given) {
+    if (given.refused())
+      call.line->reply(to_response(std::move(given)));
+    else
+      call.later(get_backup);
+  });
+}
+
 } // namespace reeve::api

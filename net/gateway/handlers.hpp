@@ -30,6 +30,8 @@ void passivate_actor(api_call& call);
 void restart_actor(api_call& call);
 void get_timers(api_call& call);
 void get_outbox(api_call& call);
+/// Audits the request, and then does `get_backup`.
+void request_backup(api_call& call);
 
 // backup.cpp
 void get_backup(api_call& call);

@@ -1612,6 +1612,18 @@ paths:
                 allOf: [{$ref: "#/components/schemas/Page"}]
                 properties: {items: {items: {$ref: "#/components/schemas/Letter"}}}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/admin/backup:
+    get:
+      operationId: getBackup
+      summary: Stream a backup of every workspace, with the Library and sandbox directories
+      description: 409 while this node is sending another.
+      tags: [admin]
+      x-experimental: true
+      responses:
+        "200":
+          description: The archive that `reeve verify` and `reeve restore` read.
+          content: {application/octet-stream: {schema: {type: string}}}
+        default: {$ref: "#/components/responses/Problem"}
 
   /v1/filters/test:
     post:

@@ -137,6 +137,7 @@ constexpr auto routes = std::to_array<route>({
     {"POST", "/v1/admin/actors/{id}/restart", owner, restart_actor, worker, light, operator_only},
     {"GET", "/v1/admin/timers", owner, get_timers, worker, light, operator_only},
     {"GET", "/v1/admin/outbox", owner, get_outbox, worker, light, operator_only},
+    {"GET", "/v1/admin/backup", owner, request_backup, worker, light, operator_only},
 
     {"POST", "/v1/filters/test", viewer, test_filter},
     {"POST", "/v1/schedules/preview", viewer, preview_schedule},

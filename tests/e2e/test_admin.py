@@ -196,3 +196,28 @@ def test_it_shows_nothing_that_is_private_or_another_workspaces(server, model):
 
     assert [one["name"] for one in shown] == ["second.job", "(thread)", "second"]
     assert "hush" not in str([shown, server.items("/v1/admin/timers"), server.items(ACTORS)])
+
+
+def test_a_backup_is_audited(server):
+    assert server.get("/v1/admin/backup").status_code == 200
+
+    assert [one["action"] for one in server.items("/v1/audit")] == ["backup.requested"]
+
+
+def test_a_node_without_its_database_calls_nothing_unknown(make_cluster):
+    server = make_cluster(size=1)
+    server.database.server.stop()
+    eventually(lambda: server.get("/readyz").status_code == 503)
+
+    for reply in (
+        server.get("/v1/me"),
+        server.get("/v1/me", key="unknown"),
+        server.get("/v1/session?optional=true", key=None),
+        server.post("/v1/session", {"key": "unknown"}, key=None),
+        server.post("/mcp", {}, key="unknown"),
+        server.deliver("unknown", {}),
+        server.post("/hooks/unknown", {}, key=None),
+    ):
+        problem(reply, 503)
+        assert reply.headers["Retry-After"]
+    expect(server.get("/healthz"), 200)

@@ -352,7 +352,7 @@ def visit_admin(tour, receiver):
         tour(200, "get", actor, one)
     tour(200, "post", f"{actor}/restart", run)
     tour(200, "post", f"{actor}/passivate", "automation:hook")
-    for listed in ("shards", "timers", "outbox"):
+    for listed in ("shards", "timers", "outbox", "backup"):
         tour(200, "get", f"/v1/admin/{listed}")
     tour(200, "get", "/metrics")
 
@@ -405,3 +405,9 @@ def test_the_served_document_is_the_file_and_its_schemas_are_valid(server):
     assert document == yaml.safe_load((ROOT / "net/gateway/openapi.yaml").read_text())
     for schema in document["components"]["schemas"].values():
         Draft202012Validator.check_schema(schema)
+
+
+def test_the_document_leaves_no_route_out(server):
+    table = re.findall(r'\{"([A-Z]+)", "(/[^"]*)"', (ROOT / "net/gateway/routes.cpp").read_text())
+    routes = {(method.lower(), path) for method, path in table}
+    assert routes == operations(server.read("/openapi.json"))
