@@ -16,5 +16,7 @@ add_subdirectory(actors)
 add_subdirectory(net)
 add_subdirectory(tools)
 
+include(tools/packaging/install.cmake)
+
 enable_testing()
 add_subdirectory(tests EXCLUDE_FROM_ALL)
