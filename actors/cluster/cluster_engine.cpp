@@ -156,6 +156,10 @@ private:
   }
 
   void connection_changed(const std::string& peer, bool is_connected) {
+    const auto& members = others_.cluster.members;
+    const auto known = std::ranges::find(members, peer, &cluster_member::process);
+    spdlog::info("{} {}", is_connected ? "connected to" : "disconnected from",
+                 known == members.end() ? "a node that is joining" : known->id);
     if (!is_connected) {
       others_.board.part_from(peer);
       watches_.part_from(peer);

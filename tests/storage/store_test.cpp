@@ -1,6 +1,7 @@
 // The contract of `store`. To hold another engine to it, add its site to `sites`.
 
 #include "runtime/rows/codec.hpp"
+#include "tests/storage/postgres_site.hpp"
 #include "tests/storage/support.hpp"
 
 #include <catch2/catch.hpp>
@@ -15,7 +16,7 @@ using Catch::Contains;
 namespace {
 
 /// A site is a fresh place for one store, with `open(key_name)`.
-using sites = std::tuple<rocksdb_site>;
+using sites = std::tuple<rocksdb_site, postgres_site>;
 using texts = std::vector<std::string>;
 
 constexpr std::array lifetimes{lifetime::kept, lifetime::churning, lifetime::expiring};
@@ -26,9 +27,12 @@ struct opened {
   std::unique_ptr<store> rows = must_open(site);
   std::uint64_t epoch = take_shard(*rows, 0);
 
+  opened() { rows->set_sole_writer(0, true); }
+
   void reopen() {
     rows.reset();
     rows = must_open(site);
+    rows->set_sole_writer(0, true);
   }
   commit_status commit(const std::vector<fenced_batch>& batches) { return rows->commit(batches); }
   void write(const write_batch& changes) {
@@ -282,6 +286,55 @@ TEMPLATE_LIST_TEST_CASE("a store behaves like an ordered map", "[store]", sites)
       REQUIRE((db.scan(wanted) == expected.scan(wanted)));
     }
   }
+}
+
+TEMPLATE_LIST_TEST_CASE("a dump has every row as of one moment", "[store]", sites) {
+  opened<TestType> db;
+  const instant later = std::chrono::sys_days{std::chrono::year{2200} / 1 / 1};
+  write_batch all;
+  for (const auto kind : lifetimes)
+    for (int number = 0; number < 1500; ++number)
+      all.rows[key_in(kind, std::to_string(number))] = {noise(number % 500 == 0 ? 50'000 : 9),
+                                                        kind == lifetime::expiring ? later : never};
+  db.write(all);
+  std::size_t seen = 0;
+  db.rows->dump([&](std::string_view key, std::string_view value, instant expires_at) {
+    if (seen++ == 0)
+      db.write({.erased_ranges = {key_range::with_prefix(key_in(lifetime::expiring, ""))},
+                .rows = {{key_in(lifetime::churning, "late"), {"1"}}}});
+    const auto& expected = all.rows.at(std::string{key});
+    REQUIRE((expected.value == value && expected.expires_at == expires_at));
+  });
+  CHECK(seen == all.rows.size());
+}
+
+TEMPLATE_LIST_TEST_CASE("epochs can be raised, but never lowered", "[store]", sites) {
+  opened<TestType> db;
+  db.rows->raise_epochs(40);
+  db.rows->raise_epochs(2);
+  db.reopen();
+  CHECK(take_shard(*db.rows, 9) == 41);
+}
+
+TEST_CASE("PostgreSQL refuses a store that is too new", "[store]") {
+  opened<postgres_site> db;
+  db.site.run("update reeve.about set version = version + 1");
+  CHECK_THAT(db.site.open("key").error().message, Contains("use a newer Reeve"));
+}
+
+TEST_CASE("PostgreSQL's store outlives its connections", "[store]") {
+  opened<postgres_site> db;
+  db.write(putting(kept("a"), "1"));
+  CHECK(db.scan({key_range::with_prefix(kept("")), 9}) == texts{"a=1"});
+  db.site.run("select pg_terminate_backend(pid, 20000) from pg_stat_activity "
+              "where datname = current_database() and pid <> pg_backend_pid()");
+  db.write(putting(kept("a"), "2"));
+  CHECK(db.scan({key_range::with_prefix(kept("")), 9}) == texts{"a=2"});
+}
+
+TEST_CASE("a URL that cannot be read is refused without its password", "[store]") {
+  const auto refused = open_postgres_store("postgres://reeve:hunter%zz@127.0.0.1:1/db", "key");
+  CHECK_THAT(refused.error().message, Contains("percent-encode") && !Contains("hunter"));
 }
 
 TEST_CASE("RocksDB refuses a store that is too new", "[store]") {

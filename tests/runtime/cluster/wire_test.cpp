@@ -1,0 +1,65 @@
+#include "runtime/base/digest.hpp"
+#include "runtime/cluster/wire.hpp"
+#include "runtime/rows/codec.hpp"
+
+#include <catch2/catch.hpp>
+
+using namespace reeve;
+
+namespace {
+
+std::string bytes_of(message sent) {
+  return wire::to_bytes(7, wire::request{wire::decide{std::make_shared<message>(std::move(sent))}});
+}
+
+template <class Command>
+Command command_in(std::string_view bytes) {
+  const auto body = wire::from_bytes(bytes).body.value();
+  const auto& sent = *std::get<wire::decide>(std::get<wire::request>(body)).sent;
+  return std::get<Command>(std::get<automation_message>(sent).command);
+}
+
+const automation_message pausing{
+    home_id{5}, set_paused{"job", true}, {.claim = idempotency_claim{"d", "h"}}};
+
+} // namespace
+
+TEST_CASE("a payload crosses with every digit and byte", "[wire]") {
+  const std::string text =
+      R"({"big":18446744073709551615,"low":-9223372036854775808,"zero":"\u0000"})";
+  const auto value = std::make_shared<json::value>(*parse_json(text));
+  const payload_record raw{{"text/plain", "", std::string{"\0\xff", 2}}};
+  const auto got = command_in<start_run>(
+      bytes_of(automation_message{home_id{1}, start_run{"job", {raw, value}, true}}));
+  CHECK(to_json(*got.data.value) == text);
+  CHECK(got.data.stored.body.bytes == raw.body.bytes);
+  CHECK(got.rehearsal);
+}
+
+TEST_CASE("a definition is read again on arrival", "[wire]") {
+  const auto read =
+      read_automation(read_documents("{name: job, enabled: false}")->front(), {"job"});
+  const auto got = command_in<save_automation>(
+      bytes_of(automation_message{home_id{1}, save_automation{{"job", read->resolved}, {}, "e"}}));
+  CHECK_FALSE(got.definition->enabled);
+  CHECK(got.entropy == "e");
+}
+
+TEST_CASE("what a release sends keeps its bytes", "[wire]") {
+  CHECK(to_hex(bytes_of(pausing)) == "010700010001010003050303036a6f6201000200010201640168");
+  CHECK(to_hex(wire::to_bytes(7, wire::reply{answer{409, "no"}})) == "010701010406b206026e6f00000000");
+}
+
+TEST_CASE("an older node's message is read, and a newer one's is refused", "[wire]") {
+  const auto whole = bytes_of(pausing);
+  const std::string fields{"\3\3job\1\0", 7};
+  const auto with = [&](const std::string& other) {
+    return std::string{whole}.replace(whole.find(fields), fields.size(), other);
+  };
+  CHECK(command_in<set_paused>(with("\2\3job\1")).paused);
+  const auto newer = wire::from_bytes(with("\4\3job\1\1\1"));
+  CHECK(newer.number == 7);
+  CHECK_FALSE(newer.body);
+  for (std::size_t size = 0; size < whole.size(); ++size)
+    CHECK_FALSE(wire::from_bytes(whole.substr(0, size)).body);
+}
