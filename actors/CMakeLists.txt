@@ -1,3 +1,3 @@
 reeve_library(actors)
 target_link_libraries(actors PUBLIC storage
-  PRIVATE spdlog::spdlog ${CAF_CORE_LIBRARY} ${CAF_IO_LIBRARY} ${CAF_OPENSSL_LIBRARY})
+  PRIVATE OpenSSL::SSL spdlog::spdlog ${CAF_CORE_LIBRARY} ${CAF_IO_LIBRARY} ${CAF_OPENSSL_LIBRARY})

@@ -61,13 +61,13 @@ bool decider::try_first() {
     give_up(failure.what());
     return true;
   }
-  if (std::holds_alternative<run_message>(sent))
-    expected_ += follow_ups(now.effects);
+  const auto coming = std::holds_alternative<run_message>(sent) ? follow_ups(now.effects) : 0;
   if (around_->traces().is_on())
     around_->traces().record(sent, now, around_->now());
   around_->conclude(held, std::move(now.rows.batch()), std::move(now.effects), std::move(now.reply),
                     std::move(cover_of(sent).reply));
   finish_first(now.now);
+  expected_ += coming;
   return true;
 }
 

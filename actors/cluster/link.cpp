@@ -9,12 +9,29 @@
 #include <caf/openssl/publish.hpp>
 #include <caf/scoped_actor.hpp>
 #include <caf/send.hpp>
+#include <dlfcn.h>
 #include <netdb.h>
+#include <openssl/err.h>
+#include <openssl/ssl.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include <condition_variable>
 #include <thread>
+
+// OpenSSL wants its thread's error queue emptied before each read and write, and CAF 0.17 never
+// does that. One peer that died, or one port scan, would then break every other connection.
+extern "C" int SSL_read(SSL* ssl, void* buf, int num) {
+  static const auto real = reinterpret_cast<decltype(&SSL_read)>(::dlsym(RTLD_NEXT, "SSL_read"));
+  ERR_clear_error();
+  return real(ssl, buf, num);
+}
+
+extern "C" int SSL_write(SSL* ssl, const void* buf, int num) {
+  static const auto real = reinterpret_cast<decltype(&SSL_write)>(::dlsym(RTLD_NEXT, "SSL_write"));
+  ERR_clear_error();
+  return real(ssl, buf, num);
+}
 
 namespace reeve::mail {
 struct link_work {

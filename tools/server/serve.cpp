@@ -84,6 +84,15 @@ std::string owner_key_to_install(const serve_options& options, const vault& seal
   }));
 }
 
+answer store_owner_key(engine& core, workspace_id workspace, const std::string& key) {
+  const auto stored = std::make_shared<std::promise<answer>>();
+  core.send(workspace_message{
+      workspace,
+      ensure_owner{std::string{first_workspace}, sha256(key)},
+      {.reply = [stored](answer given) { stored->set_value(std::move(given)); }}});
+  return stored->get_future().get();
+}
+
 /// Gives a sign-in link if the store is new.
 std::string install_owner(engine& core, const serve_options& options) {
   const auto workspace = first_workspace_named(first_workspace);
@@ -92,12 +101,11 @@ std::string install_owner(engine& core, const serve_options& options) {
   const auto key = owner_key_to_install(options, core.node().sealer(), before == nullptr);
   if (key.empty() || (before != nullptr && before->record.installed_key_hash == sha256(key)))
     return {};
-  const auto stored = std::make_shared<std::promise<answer>>();
-  core.send(workspace_message{
-      workspace,
-      ensure_owner{std::string{first_workspace}, sha256(key)},
-      {.reply = [stored](answer given) { stored->set_value(std::move(given)); }}});
-  if (const auto given = stored->get_future().get(); given.refused())
+  auto given = store_owner_key(core, workspace, key);
+  // Shards move while nodes start together, and storing the same key again changes nothing.
+  for (int tries = 1; given.status == 503 && tries < 3; ++tries)
+    given = store_owner_key(core, workspace, key);
+  if (given.refused())
     throw std::runtime_error{"cannot store the owner's key: " + given.body};
   return before == nullptr ? api::make_sign_in_link(core, key) : "";
 }
