@@ -51,7 +51,9 @@ bool decider::try_first() {
     refuse_first({.status = 503});
     return true;
   }
-  turn now{transaction{around_->peek(), rows_}, around_->now(), held, around_->node(), memo_};
+  if (!began_)
+    began_ = around_->now();
+  turn now{transaction{around_->peek(), rows_}, *began_, held, around_->node(), memo_};
   try {
     decide(now, sent);
   } catch (missing_rows& wanted) {
@@ -95,6 +97,7 @@ void decider::finish_first(instant now) {
     --expected_;
   waiting_.pop_front();
   rows_ = {};
+  began_.reset();
 }
 
 } // namespace reeve

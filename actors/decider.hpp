@@ -34,6 +34,9 @@ private:
   std::function<void(fetched_rows)> fetched_;
   std::deque<message> waiting_;
   fetched_rows rows_;
+  /// A decision that is made again keeps its time. New ids come from that, so with another it could
+  /// ask for other rows for ever.
+  std::optional<instant> began_;
   run_memo memo_;
   /// Results of calls and requests to resume that are on their way here.
   std::ptrdiff_t expected_ = 0;

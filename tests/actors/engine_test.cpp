@@ -166,6 +166,11 @@ TEST_CASE_METHOD(live_node, "the engine takes a run through its calls", "[engine
   CHECK(outside.calls.empty());
 }
 
+TEST_CASE_METHOD(live_node, "a decision may read rows of the run that it makes", "[engine]") {
+  save("job", "steps: [{id: stop, fail: no}, {id: never, set: 1}]");
+  CHECK(await(begin("job")).run_state == run_status::failed);
+}
+
 TEST_CASE_METHOD(live_node, "replies and calls wait for the commit", "[engine]") {
   save("job", two_calls);
   steered.hold();
