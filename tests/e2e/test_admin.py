@@ -48,9 +48,12 @@ def test_nodes_and_shards_add_up(server):
 def test_a_restart_raises_every_epoch(server):
     before = server.items("/v1/admin/shards")
     server.restart()
-    after = server.items("/v1/admin/shards")
 
-    assert all(old["epoch"] < new["epoch"] for old, new in zip(before, after, strict=True))
+    def all_have_risen():
+        after = server.items("/v1/admin/shards")
+        return all(old["epoch"] < new["epoch"] for old, new in zip(before, after, strict=True))
+
+    eventually(all_have_risen)
 
 
 def test_a_lone_node_cannot_be_drained(make_embedded_server):
