@@ -8,12 +8,12 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import requests
+
 from deployment import Deployment
 from history import Recorder
 from plan import KINDS, plan
-from workload import Workload
-
 from support import PATIENCE, eventually
+from workload import Workload
 
 
 @contextlib.contextmanager
@@ -61,7 +61,6 @@ def wait_until_healed(cluster):
 
 
 def play(deployment, workload, faults):
-    workload.install()
     with repeating(deployment.supervise, every=1, threads=1):
         with (
             repeating(workload.deliver_new, every=0.2),
@@ -83,6 +82,7 @@ def main():
     parser.add_argument("--count", type=int, required=True)
     parser.add_argument("--kinds", nargs="+", choices=KINDS, default=list(KINDS))
     parser.add_argument("--at-once", type=int, default=2)
+    parser.add_argument("--only-schedules", action="store_true")
     parser.add_argument("--no-epoch-check", action="store_true")
     given = parser.parse_args()
 
@@ -92,8 +92,12 @@ def main():
         deployment.start()
         if given.no_epoch_check:
             deployment.remove_epoch_check()
-        faults = plan(given.seed, given.count, given.kinds, given.at_once)
-        play(deployment, Workload(deployment.cluster, record, given.seed), faults)
+        workload = Workload(deployment.cluster, record, given.seed)
+        if given.only_schedules:
+            workload.install_slow_schedules()
+        else:
+            workload.install_everything()
+        play(deployment, workload, plan(given.seed, given.count, given.kinds, given.at_once))
     finally:
         (given.folder / "postgres.log").write_text(deployment.postgres.log)
         deployment.postgres.close()

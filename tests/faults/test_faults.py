@@ -6,17 +6,18 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-import history
 import pytest
+
+import history
 from checker import check, only
 from network import isolated
-
 from support import ROOT
 
 SECONDS_FOR_EACH_FAULT = 20
 SECONDS_TO_START_AND_FINISH = 240
-# One fault at a time, so that the other nodes are there to take over.
-LATE_COMMITS = ("--kinds", "hold_back_commits", "--at-once", "1")
+# One fault at a time, so that others are there to take over. The late commit is then the result
+# of a call that the next owner has made again.
+LATE_COMMITS = ("--kinds=hold_back_commits", "--at-once=1", "--only-schedules")
 
 pytestmark = pytest.mark.timeout(0)  # Each run has a limit that suits its length.
 
@@ -87,11 +88,11 @@ def test_no_promise_is_broken_by_faults(request, play):
 
 
 def test_commits_that_arrive_after_a_takeover_do_no_harm(play):
-    assert_sound(play(3, *LATE_COMMITS))
+    assert_sound(play(2, *LATE_COMMITS))
 
 
 def test_without_the_epoch_check_the_same_commits_break_a_promise(play):
-    findings = check(play(3, *LATE_COMMITS, "--no-epoch-check"))
+    findings = check(play(2, *LATE_COMMITS, "--no-epoch-check"))
 
     print(*findings[:10], sep="\n")
     assert {finding.kind for finding in findings} - {"work unfinished", "node crashed"}

@@ -6,8 +6,8 @@ import time
 from collections import deque
 
 import requests
-from network import OBSERVER
 
+from network import OBSERVER
 from people import add_workspace
 from support import Receiver, Reply, at_once, expect
 
@@ -28,17 +28,25 @@ class Workload:
         self._numbers = itertools.count(1)
         self._service = Receiver(OBSERVER).start()
         self._url = self._service.on("/", self._serve)
+        self._call_seconds = (0, 0.5)  # A fault can fall within a call.
         self._tokens = []
         self._schedules = []
-        self._caps = dict.fromkeys(CAPPED_WORKSPACES, 0)
+        self._caps = {}
         self._owners = {"default": cluster}
         self._unacknowledged = deque()
 
     # The automations
 
-    def install(self):
+    def install_slow_schedules(self):
+        """So many, with calls so long, that every node always has a call in flight."""
+        self._call_seconds = (1.5, 2.5)
+        for copy in range(4 * COPIES):
+            self._save_schedule(f"tick-{copy}")
+
+    def install_everything(self):
         for name in CAPPED_WORKSPACES:
             self._owners[name] = add_workspace(self._cluster, name, monthly_usd=0.01)
+            self._caps[name] = 1
             self._record("cap", payer=f"workspace:{name}", cents=1)
             for copy in range(2):
                 self._save_hook(f"spend-{copy}", [self._paid("buy", f"workspace:{name}")], name)
@@ -83,13 +91,14 @@ class Workload:
 
     def _serve(self, call):
         self._record("call", key=call.key, **call.json)
-        time.sleep(self._dice.uniform(0, 0.3))  # A fault can fall within the call.
+        time.sleep(self._dice.uniform(*self._call_seconds))
         return Reply()
 
     # What people and other systems do. Each call is one try, and gives up on a silent node.
 
     def deliver_new(self):
-        self._deliver(self._dice.choice(self._tokens), f"delivery:{next(self._numbers)}")
+        if self._tokens:
+            self._deliver(self._dice.choice(self._tokens), f"delivery:{next(self._numbers)}")
 
     def deliver_again(self):
         """As real senders do, with the same id."""
@@ -127,7 +136,7 @@ class Workload:
 
     def raise_caps(self):
         """By less than the runs want, so that they keep meeting the caps."""
-        for name in CAPPED_WORKSPACES:
+        for name in self._caps:
             cents = self._caps[name] = self._caps[name] + CAP_RISE_CENTS
             self._record("cap", payer=f"workspace:{name}", cents=cents)
             self._try("PATCH", f"/v1/workspaces/{name}", json={"monthly_usd": cents / 100})
