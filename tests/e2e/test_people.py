@@ -114,6 +114,7 @@ def test_a_key_works_until_it_is_revoked(server):
     expect(server.get("/v1/me", key=person.key), 200)
 
 
+@pytest.mark.embedded_store("in a cluster, a node without the file must not replace the key")
 def test_the_operator_gets_a_new_key_through_the_data_folder(server):
     old = server.key
     expect(server.delete(keys_of(server)[0]), 204)
