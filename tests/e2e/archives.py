@@ -83,7 +83,8 @@ class Target:
     """A server that has never run, and the flags that name its store."""
 
     def __init__(self, make_embedded_server, source, database=None):
-        self.server = make_embedded_server(*LOCAL_FLAGS, env=key_of(source), start=False)
+        env = {**key_of(source), "REEVE_OWNER_KEY": source.key}
+        self.server = make_embedded_server(*LOCAL_FLAGS, env=env, start=False)
         self.store_flags = ["--store", database.url] if database else []
         self.files = self.server.home / "files" if database else self.server.files
         self.flags = [*self.store_flags, "--files", str(self.files)] if database else []

@@ -24,7 +24,8 @@ def test_suspended_runs_of_each_kind_finish_on_a_cluster(old, make_cluster, rece
         return write_step("send", f"{receiver.url}/{name}", **beside)
 
     open_shop(old, receiver)
-    model.says(finish("ask", question="Go on?"), use(refund()), answer("Refunded")).save_to(old)
+    model.says(finish("ask", question="Go on?"), use(refund()), answer("Refunded"))
+    model.save_to(old)
     start_watcher(old, beside={"steps": [send("watcher")], "autonomy": {"write": "auto"}})
     receiver.on("/doubt", drop(), 200)
     files = [shell("echo kept > file", "write"), gate(), shell("cat file /library/note", "read")]

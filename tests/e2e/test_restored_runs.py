@@ -120,7 +120,8 @@ def test_each_open_item_is_in_doubt_and_later_ones_are_not(server, restore, rece
 
 def test_each_waiting_call_of_an_agent_is_in_doubt(server, restore, receiver, model):
     open_shop(server, receiver)
-    model.says(use(refund(1), refund(2)), use(add_note()), answer("Done")).save_to(server)
+    model.says(use(refund(1), refund(2)), use(add_note()), answer("Done"))
+    model.save_to(server)
     run = server.run_steps([agent()])
     asked = pending_by_order(server, run, 2)
     restored = restore()

@@ -74,7 +74,7 @@ std::string notes_of(const command_outline& one) {
 }
 
 std::string section_of(const command_outline& one) {
-  return fmt::format(".SS {}\n{}.\n{}{}{}", literal(one.words + one.usage()), literal(one.summary),
+  return fmt::format(".SS {}\n{}\n{}{}{}", literal(one.words + one.usage()), literal(one.summary),
                      listed(one.arguments), listed(one.own_options), notes_of(one));
 }
 

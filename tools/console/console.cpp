@@ -71,6 +71,11 @@ words actor_choices(client& api, std::string_view begun) {
     return ids;
   }
   add_listed(ids, api, "/v1/admin/actors", "id");
+  // The others go by their names, unless such an id is being typed.
+  if (begun.find('_') == std::string_view::npos)
+    std::erase_if(ids, [](const std::string& id) {
+      return !id.starts_with("run:") && !id.starts_with("courier:");
+    });
   add_listed(ids, api, "/v1/workspaces", "name", "workspace:");
   add_listed(ids, api, "/v1/automations", "name",
              begun.starts_with("wa") ? "watcher:" : "automation:");
@@ -122,6 +127,8 @@ exit_code talk(context& cli) {
     const interruption ctrl_c;
     if (!obey(cli.options, *line))
       break;
+    if (interruption::came())
+      print("");
   }
   return exit_code::ok;
 }

@@ -15,22 +15,28 @@ attempt<json::value> order_node(context& cli, const std::string& name, const cha
   return cli.api.post(resource_path("admin/nodes", shown(*node, "id")) + verb);
 }
 
-attempt<json::value> wait_until_drained(context& cli, attempt<json::value> node, duration timeout) {
+/// Waits through a passing fault of the server, which a drain may well meet.
+attempt<json::value> wait_until_drained(context& cli, json::value node, duration timeout) {
   const interruption ctrl_c{cli.api};
-  const auto id = shown(*node, "id");
+  const auto id = shown(node, "id");
   const auto deadline = std::chrono::steady_clock::now() + timeout;
   const auto unfinished = [&](std::string_view why) {
-    return failure{exit_code::failed, fmt::format("{}; node {} still has {}", why, id,
-                                                  count_of(number_in(*node, "shards"), "shard"))};
+    return failure{exit_code::failed, fmt::format("{}; node {} still had {}", why, id,
+                                                  count_of(number_in(node, "shards"), "shard"))};
   };
-  while (node && shown(*node, "state") != "drained") {
-    if (shown(*node, "state") == "ready")
+  if (!cli.options.json && shown(node, "state") != "drained")
+    note("Its shards move as their calls end. Ctrl-C stops the waiting.");
+  while (shown(node, "state") != "drained") {
+    if (shown(node, "state") == "ready")
       return unfinished("it was resumed meanwhile");
     if (std::chrono::steady_clock::now() >= deadline)
       return unfinished("stopped waiting after " + format_duration(timeout));
     if (!interruption::pause(200ms))
       return unfinished("stopped waiting, but the drain goes on");
-    node = find_node(cli.api, id);
+    if (auto now = find_node(cli.api, id))
+      node = *std::move(now);
+    else if (!interruption::came() && integer_member(now.error().problem, "status") != 503)
+      return now;
   }
   return node;
 }
@@ -107,7 +113,7 @@ exit_code drain_node(context& cli, const drain_options& options) {
     return cli.fail({exit_code::usage, "--timeout: " + timeout.error().message});
   auto node = order_node(cli, options.node, "/drain");
   if (node && options.wait)
-    node = wait_until_drained(cli, std::move(node), *timeout);
+    node = wait_until_drained(cli, *node, *timeout);
   if (!node)
     return cli.fail(node.error());
   return cli.finish(*node, fmt::format("node {} is {}", shown(*node, "id"),
