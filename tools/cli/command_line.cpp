@@ -68,11 +68,12 @@ void describe(command_outline& into, const CLI::App& level) {
   into.group = level.get_group();
   const auto footer = level.get_footer();
   into.notes = trim(std::string_view{footer}.substr(0, footer.find(usual_footer)));
-  for (const auto* option : level.get_options())
+  for (const auto* option : level.get_options()) {
     if (option->get_positional())
       into.arguments.push_back(as_argument(*option));
-    else if (option != level.get_help_ptr())
+    if (option->nonpositional() && option != level.get_help_ptr())
       into.own_options.push_back(as_option(*option));
+  }
 }
 
 std::string explain_extra(const CLI::App& top, const CLI::App& chosen, const std::string& extra) {
