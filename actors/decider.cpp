@@ -21,6 +21,15 @@ std::ptrdiff_t follow_ups(const std::vector<effect>& effects) {
   });
 }
 
+/// So that one decision cannot fail the others of its commit.
+void check_keys(const write_batch& changes, std::size_t longest) {
+  for (const auto& [key, change] : changes.rows)
+    if (key.size() > longest)
+      throw std::length_error{fmt::format("its names and nested steps make a key of {} bytes, and "
+                                          "this store takes {}",
+                                          key.size(), longest)};
+}
+
 } // namespace
 
 void decider::take(message sent) {
@@ -56,6 +65,7 @@ bool decider::try_first() {
   turn now{transaction{around_->peek(), rows_}, *began_, held, around_->node(), memo_};
   try {
     decide(now, sent);
+    check_keys(now.rows.batch(), around_->longest_key());
   } catch (missing_rows& wanted) {
     around_->read(held.shard, std::move(wanted), fetched_);
     return false;

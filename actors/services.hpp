@@ -16,6 +16,7 @@ public:
   [[nodiscard]] virtual tenure hold_on(shard_id shard) const = 0;
   /// False once the shard is lost. Then nothing that is decided for it can be stored.
   [[nodiscard]] virtual bool holds(shard_id shard) const = 0;
+  [[nodiscard]] virtual std::size_t longest_key() const = 0;
   virtual node_context& node() = 0;
   virtual tracer& traces() = 0;
 

@@ -78,6 +78,7 @@ private:
 
   [[nodiscard]] tenure hold_on(shard_id shard) const override;
   [[nodiscard]] bool holds(shard_id shard) const override { return slot(shard).is_held(); }
+  [[nodiscard]] std::size_t longest_key() const override { return rows_->longest_key(); }
   node_context& node() override { return *node_; }
   void send_from_backlog(message sent) override;
   void follow_up(message sent) override;

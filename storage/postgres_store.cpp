@@ -163,6 +163,9 @@ public:
                 {bigint(static_cast<std::int64_t>(least))});
   }
 
+  /// An entry of an index may fill a third of a page.
+  [[nodiscard]] std::size_t longest_key() const override { return 2600; }
+
   void set_sole_writer(shard_id shard, bool is_sole) override {
     caches_.at(shard).switch_to(is_sole);
   }

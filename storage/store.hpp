@@ -47,6 +47,9 @@ public:
   /// For rows from another store: no later epoch may equal one that they name.
   virtual void raise_epochs(std::uint64_t least) = 0;
 
+  /// In bytes. A longer key would fail the whole commit.
+  [[nodiscard]] virtual std::size_t longest_key() const { return std::string{}.max_size(); }
+
   /// While nobody else writes a shard, its rows may be kept in memory.
   virtual void set_sole_writer(shard_id /*shard*/, bool /*is_sole*/) {}
 

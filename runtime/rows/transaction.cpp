@@ -12,6 +12,8 @@ void fetch(row_source& from, const missing_rows& wanted, fetched_rows& into) {
 peeked_row transaction::look_up(const std::string& key) const {
   if (const auto own = batch_.rows.find(key); own != batch_.rows.end())
     return {true, own->second.value};
+  if (!unused_prefix_.empty() && key.starts_with(unused_prefix_))
+    return {true, std::nullopt};
   if (const auto found = fetched_->values.find(key); found != fetched_->values.end())
     return {true, found->second};
   return (*peek_)(key);

@@ -41,6 +41,9 @@ public:
   void prefetch(const std::vector<std::string>& keys);
   void prefetch(const std::vector<scan_request>& scans);
 
+  /// Says that no earlier decision wrote a key that begins so, which spares slow reads of them.
+  void assume_unused(std::string prefix) { unused_prefix_ = std::move(prefix); }
+
   template <class Record>
   void put(std::string key, const Record& record, instant expires_at = never) {
     std::string bytes = encode(record);
@@ -59,6 +62,7 @@ private:
   const peek_function* peek_;
   const fetched_rows* fetched_;
   write_batch batch_;
+  std::string unused_prefix_;
   std::size_t bytes_written_ = 0;
 };
 

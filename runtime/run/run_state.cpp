@@ -33,6 +33,8 @@ run_state::run_state(turn& current, run_memo& kept, const automation_record& aut
       transcript_{current.now, {}} {
   if (is_stored)
     stored_status_ = record.status;
+  else
+    now.rows.assume_unused(keys::parts(record.id));
 }
 
 const automation_version& run_state::version() {

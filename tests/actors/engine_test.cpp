@@ -171,6 +171,17 @@ TEST_CASE_METHOD(live_node, "a decision may read rows of the run that it makes",
   CHECK(await(begin("job")).run_state == run_status::failed);
 }
 
+TEST_CASE_METHOD(live_node, "a key that the store cannot take fails only its decision",
+                 "[engine]") {
+  save("short", one_step);
+  save("long", "steps: [{id: " + std::string(60, 'a') + ", set: hello}]");
+  steered.key_limit = 70;
+  const auto refused = await(begin("long"));
+  CHECK(refused.status == 500);
+  CHECK_THAT(refused.body, Catch::Contains("this store takes 70"));
+  CHECK(await(begin("short")).run_state == run_status::succeeded);
+}
+
 TEST_CASE_METHOD(live_node, "replies and calls wait for the commit", "[engine]") {
   save("job", two_calls);
   steered.hold();

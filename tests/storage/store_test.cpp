@@ -308,6 +308,14 @@ TEMPLATE_LIST_TEST_CASE("a dump has every row as of one moment", "[store]", site
   CHECK(seen == all.rows.size());
 }
 
+TEMPLATE_LIST_TEST_CASE("a store takes keys as long as it says", "[store]", sites) {
+  opened<TestType> db;
+  const auto key = kept(noise(std::min<std::size_t>(db.rows->longest_key(), 10'000) - 2));
+  db.write(putting(key, "1"));
+  db.reopen();
+  db.check_row(key, "1");
+}
+
 TEMPLATE_LIST_TEST_CASE("epochs can be raised, but never lowered", "[store]", sites) {
   opened<TestType> db;
   db.rows->raise_epochs(40);

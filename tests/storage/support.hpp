@@ -79,6 +79,7 @@ public:
 
   std::atomic<bool> fails_once{false};
   std::atomic<bool> peeks_miss{false};
+  std::atomic<std::size_t> key_limit{1000};
 
   /// Commits wait from now until `release`.
   void hold() { set_held(true); }
@@ -99,6 +100,7 @@ public:
   shard_epochs take_shards(std::span<const shard_id> shards) override {
     return below_->take_shards(shards);
   }
+  [[nodiscard]] std::size_t longest_key() const override { return key_limit; }
   void raise_epochs(std::uint64_t least) override { below_->raise_epochs(least); }
   void dump(const row_visitor& visit) override { below_->dump(visit); }
 
