@@ -81,7 +81,9 @@ def test_the_readmes_example_runs_from_the_package(user):
     assert "reeve backup FILE" in user.types("man -M usr/share/man reeve")
     unit = (user.home / "lib/systemd/system/reeve.service").read_text()
     assert unit == (ROOT / "tools/packaging/reeve.service").read_text()
-    depends = {one.split()[0] for one in printed_by("dpkg-deb", "-f", package, "Depends").split(",")}
+    depends = {
+        one.split()[0] for one in printed_by("dpkg-deb", "-f", package, "Depends").split(",")
+    }
     assert depends >= {"bubblewrap", "git", "libc6", "libedit2", "libpq5", "tzdata"}
 
 
@@ -102,7 +104,9 @@ def test_the_manual_page_has_every_command_and_option():
     )
     assert shown.stderr == ""
     opening, *parts = re.split(r"^   reeve((?: [a-z]+)+)", shown.stdout, flags=re.MULTILINE)
-    sections = {tuple(words.split()): text for words, text in zip(parts[::2], parts[1::2], strict=True)}
+    sections = {
+        tuple(words.split()): text for words, text in zip(parts[::2], parts[1::2], strict=True)
+    }
     sections[()] = opening
     helps = dict(help_texts())
     assert sections.keys() == helps.keys() and len(helps) > 80

@@ -170,9 +170,7 @@ def test_the_embedded_store_is_checked_once_it_is_stopped(make_embedded_server, 
         ("update reeve.kept set value = value || 'x' where get_byte(key, 1) = 9", "bytes after"),
     ],
 )
-def test_postgres_is_checked_while_it_serves(
-    make_embedded_server, make_database, statement, words
-):
+def test_postgres_is_checked_while_it_serves(make_embedded_server, make_database, statement, words):
     database = make_database()
     target = Target(make_embedded_server, make_embedded_server(), database)
     target.server.start().run_steps([gate()])
