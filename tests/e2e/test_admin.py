@@ -60,7 +60,9 @@ def test_a_lone_node_cannot_be_drained(make_embedded_server):
     server = make_embedded_server()
     (node,) = server.items("/v1/admin/nodes")
 
-    assert "last ready" in problem(server.post(f"/v1/admin/nodes/{node['id']}/drain"), 409)["detail"]
+    assert (
+        "last ready" in problem(server.post(f"/v1/admin/nodes/{node['id']}/drain"), 409)["detail"]
+    )
     problem(server.post("/v1/admin/nodes/other/drain"), 404)
     assert expect(server.post(f"/v1/admin/nodes/{node['id']}/resume"), 200)["state"] == "ready"
     assert admin_actions(server) == [("node.resumed", node["id"])]

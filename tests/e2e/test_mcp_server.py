@@ -163,7 +163,9 @@ def test_bad_arguments_are_named_and_do_nothing(server, client_of):
     assert "name" in client.refusal("run_automation")
     assert "name" in client.refusal("get_automation", name="")
     assert "`wait`" in client.refusal("run_automation", name="job", wait="soon")
-    assert "dry_run" in client.refusal("validate_automation", name="a", definition="", dry_run=False)
+    assert "dry_run" in client.refusal(
+        "validate_automation", name="a", definition="", dry_run=False
+    )
     assert server.runs() == []
 
 
