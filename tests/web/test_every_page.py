@@ -16,7 +16,7 @@ PAGES = [
     ("examples", "/examples", "Monthly billing"),
     ("automation-runs", DESK, "Refund order 1042"),
     ("automation-deliveries", DESK + "/deliveries", "order.created"),
-    ("delivery", DESK + "/deliveries?outcome=started", "Replay", "It started a run"),
+    ("delivery", DESK + "/deliveries", "A replay passes", "order.created"),
     ("automation-webhook", DESK + "/webhook", "Try it from a terminal"),
     ("automation-steps", DESK + "/steps", "Asks first"),
     ("automation-trust", DESK + "/trust", "Moves money"),

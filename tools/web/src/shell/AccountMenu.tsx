@@ -36,7 +36,7 @@ export function AccountMenu({ onShortcuts }: { onShortcuts: () => void }) {
   return (
     <div class="account">
       <Menu
-        label={`Account of ${member.name}`}
+        label="Account"
         items={[
           ...THEME_ITEMS,
           { label: "Keyboard shortcuts", icon: Keyboard, onChoose: onShortcuts },

@@ -48,11 +48,12 @@ export function Menu({
       <button
         type="button"
         class={children ? "menu-owner" : "button icon-only"}
-        aria-label={label}
+        aria-label={children ? undefined : label}
         aria-expanded={isOpen}
         onClick={() => setOpen(!isOpen)}
       >
-        {children ?? <Ellipsis />}
+        {children && <span class="unseen">{label}</span>}
+{children ?? <Ellipsis />}
       </button>
       {isOpen && (
         <div class="menu-items">
