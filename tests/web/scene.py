@@ -68,9 +68,7 @@ def refund_desk(server, model, receiver):
             {
                 "id": "refund",
                 "if": "stimulus.order.total > 0",
-                "approval": {
-                    "message": "Refund ${{ stimulus.order.total }} to the customer?"
-                },
+                "approval": {"message": "Refund ${{ stimulus.order.total }} to the customer?"},
                 "action": {"connector": "shop", "tool": "refund", "with": order},
             },
             {"id": "notify", "http": {"url": receiver.url + "/chat", "json": order}},

@@ -15,7 +15,9 @@ HARMLESS = re.compile(
     r"Copy.*|Close|Show quiet checks|Show archived|Show automations' threads|Search the transcript"
     r"|Path begins with|Status|Automation|Outcome|Period|Group|Download .*"
 )
-CONTROLS = "main :is(button:not(.row-link), input, select, textarea, a[href^='/new'], a[href^='/edit'])"
+CONTROLS = (
+    "main :is(button:not(.row-link), input, select, textarea, a[href^='/new'], a[href^='/edit'])"
+)
 NAMES = "(all) => all.map((one) => (one.ariaLabel ?? (one.labels?.[0] ?? one).innerText).trim())"
 
 
@@ -74,13 +76,21 @@ def test_a_viewer_is_shown_no_control_that_changes_anything(make_visit, server, 
     assert {name: at for name, at in shown.items() if not HARMLESS.fullmatch(name)} == {}
 
     visit.open("/settings")
-    expect(visit.field("Settings").get_by_role("link")).to_have_text(["Workspace", "Models", "Connectors"])
+    expect(visit.field("Settings").get_by_role("link")).to_have_text(
+        ["Workspace", "Models", "Connectors"]
+    )
     expect(visit.link("Console")).to_have_count(0)
 
 
 def test_only_an_approver_is_offered_the_decision(make_visit, server):
-    server.run_steps([{"id": "gate", "approval": {"approvers": ["role:admin", "Named@example.com"]}}])
-    for role, email, buttons in (("member", None, 0), ("member", "named@example.com", 1), ("admin", None, 1)):
+    server.run_steps(
+        [{"id": "gate", "approval": {"approvers": ["role:admin", "Named@example.com"]}}]
+    )
+    for role, email, buttons in (
+        ("member", None, 0),
+        ("member", "named@example.com", 1),
+        ("admin", None, 1),
+    ):
         visit = make_visit().sign_in(add_member(server, role, email))
         visit.open("/approvals")
         visit.sees("Approve step gate?")

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from support import drop, eventually
+from support import drop, eventually, hold
 from support.model import tool, use
 from watchers import check_now, finish, start_watcher
 
@@ -45,7 +45,7 @@ def test_replay_rotate_and_restore(visit, server):
     token = server.webhook("job")["token"]
     server.deliver(token, {"wanted": False})
     visit.open("/automations/job/deliveries")
-    visit.page.get_by_role("button", name="`wanted` is false").click()
+    visit.page.get_by_role("button", name="wanted is false").click()
     visit.button("Replay").click()
     expect(visit.region("Output")).to_contain_text('"wanted": false')
 
@@ -84,12 +84,16 @@ def test_a_run_page_carries_on_after_a_crash(visit, server):
     server.restart()
     server.send_event(run, "go")
     visit.run_is("Succeeded")
-    expect(visit.region("Transcript").get_by_role("listitem")).to_have_count(len(server.transcript(run)))
+    expect(visit.region("Transcript").get_by_role("listitem")).to_have_count(
+        len(server.transcript(run))
+    )
     visit.errors[:] = [one for one in visit.errors if "net::ERR_" not in one]
 
 
 def test_a_write_in_doubt_can_be_skipped(visit, server, receiver):
-    run = server.run_steps([{"id": "send", "http": {"url": receiver.on("/pay", drop()), "json": 1}}])
+    run = server.run_steps(
+        [{"id": "send", "http": {"url": receiver.on("/pay", drop()), "json": 1}}]
+    )
     visit.open("/approvals")
     visit.button("Go on without it").click()
     assert server.finished(run)["status"] == "succeeded"
@@ -126,12 +130,13 @@ def test_quiet_checks_fold_and_a_met_goal_resumes(visit, server, model):
 
 
 def test_messages_and_chat_reach_a_watcher(visit, server, model):
-    slow = finish(summary="Still none.", stall=True)
+    slow = hold(finish(summary="Still none."))
     model.says(finish(), finish(summary="None is late."), slow)
     start_watcher(server, beside={"title": "Order Watch"})
     visit.open("/automations/watch")
     visit.link("Message it").click()
-    visit.field("Message").fill("Any late?")
+    expect(visit.field("Message")).to_be_focused()
+    visit.page.keyboard.type("Any late?")
     visit.page.keyboard.press("Enter")
     visit.sees("None is late.")
 
@@ -202,7 +207,12 @@ def test_settings_are_saved(visit, server):
 
     visit.link("Models").click()
     visit.link("Add model").click()
-    fields = {"Name": "default", "Base URL": "https://model.example/v1", "Input": "3", "Output": "15"}
+    fields = {
+        "Name": "default",
+        "Base URL": "https://model.example/v1",
+        "Input": "3",
+        "Output": "15",
+    }
     fields |= {"The provider's name for the model": "small", "API key": "{{ secrets.MODEL_KEY }}"}
     for label, text in fields.items():
         visit.field(label).fill(text)
@@ -221,11 +231,15 @@ def test_settings_are_saved(visit, server):
 
 
 def test_the_console_inspects_traces_and_restarts_an_actor(visit, server, model):
-    model.says(finish(stall=True))
-    server.save("job", run_title="Slow run", prompt="Think.")
+    model.says(hold(finish()))
+    # After a wait, a run has an actor of its own.
+    steps = [{"id": "wait", "wait": {"for": "1ms"}}, {"id": "think", "agent": {"prompt": "Think."}}]
+    server.save("job", run_title="Slow run", steps=steps)
     server.start_run("job")
     visit.open("/console")
-    expect(visit.page.get_by_role("row").filter(has_text="Slow run").first).to_contain_text("Calling")
+    expect(visit.page.get_by_role("row").filter(has_text="Slow run").first).to_contain_text(
+        "Calling"
+    )
     visit.field("Look up an actor").fill("automation:job")
     with visit.page.expect_response("**/trace"):
         visit.page.keyboard.press("Enter")

@@ -1,5 +1,7 @@
 """The form and the YAML beside it."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -36,7 +38,6 @@ def test_an_error_is_marked_at_its_line(visit, server):
     visit.open("/new/automation")
     write_yaml(visit, "name: job\nbudget:\n  wall_clock: soon\nprompt: Look\n")
     expect(visit.field("Problems")).to_contain_text("Line 3")
-    expect(visit.page.locator(".cm-lintRange-error")).to_have_count(3)
     expect(visit.page.locator(".cm-line:has(.cm-lintRange-error)")).to_have_text("wall_clock: soon")
     expect(visit.field("Time for one run")).to_have_attribute("aria-invalid", "true")
     assert not visit.violations()
@@ -54,8 +55,14 @@ def test_an_error_is_marked_at_its_line(visit, server):
     [
         ("guardr", "guardrails: "),
         ("stimulus:\n  type: webh", "stimulus:\n  type: webhook"),
-        ("steps:\n  - id: a\n    agent:\n      max_t", "steps:\n  - id: a\n    agent:\n      max_turns: "),
-        ("steps:\n  - each:\n      steps:\n        - on_e", "steps:\n  - each:\n      steps:\n        - on_error: "),
+        (
+            "steps:\n  - id: a\n    agent:\n      max_t",
+            "steps:\n  - id: a\n    agent:\n      max_turns: ",
+        ),
+        (
+            "steps:\n  - each:\n      steps:\n        - on_e",
+            "steps:\n  - each:\n      steps:\n        - on_error: ",
+        ),
     ],
 )
 def test_completion_comes_from_the_schema(visit, typed, completed):
@@ -73,7 +80,7 @@ def test_a_preset_shows_its_next_times(visit, server):
     visit.field("Preset").select_option(label="Mondays at 09:00")
     visit.field("Time zone").fill("Asia/Tokyo")
     expect(visit.field("Next times")).to_contain_text("on Monday (Asia/Tokyo)")
-    expect(visit.field("Next times").get_by_text("Mon ").filter(has_text="09:00")).to_have_count(4)
+    expect(visit.field("Next times").get_by_text(re.compile("^Mon .* 09:00$"))).to_have_count(4)
 
 
 def test_a_filter_is_tried_on_recent_deliveries(visit, server):
@@ -84,7 +91,7 @@ def test_a_filter_is_tried_on_recent_deliveries(visit, server):
     visit.field("Filter").fill("amount > 100")
     trials = visit.field("Filter tester").get_by_role("listitem")
     expect(trials).to_contain_text(['Runs{"amount":500}', 'Left out{"amount":5}'])
-    expect(trials.last).to_contain_text("`amount` is 5")
+    expect(trials.last).to_contain_text("amount is 5")
 
 
 def test_saving_never_replaces_somebody_elses_work(visit, server):

@@ -1,11 +1,9 @@
 """What a person does on their first day, in order, with axe looking at each page on the way."""
 
-from threading import Event
-
 from playwright.sync_api import expect
 
 from browsing import PHONE, sign_in_link
-from support import eventually
+from support import eventually, hold
 from support.model import answer, tool, use
 from watchers import finish, notes
 
@@ -35,9 +33,10 @@ def copy_token(visit):
     return visit.page.evaluate("navigator.clipboard.readText()")
 
 
-def open_newest_run(visit, status):
+def open_newest_run(visit, server):
+    title = server.items("/v1/runs")[0]["title"]
     visit.field("Main").get_by_role("link", name="Runs").click()
-    visit.page.get_by_role("row").filter(has_text=status).get_by_role("link").click()
+    visit.link(title).click()
 
 
 def create_watcher_by_form(visit):
@@ -69,10 +68,10 @@ def test_from_the_first_sign_in_to_a_deleted_note(make_visit, server, model, rec
 
     # A webhook starts a run, whose words show while the model is still writing them.
     call = tool("shop__refund", {"order": 1042, "amount": 59})
-    turn = use(call, text="The order is within the policy.", stall=True, released=Event())
+    turn = hold(use(call, text="The order is within the policy.", stall=True))
     model.says(turn, answer("**Refunded** in full."))
     server.deliver(token, {"order": 1042})
-    open_newest_run(desk, "Running")
+    open_newest_run(desk, server)
     desk.sees("Step started")
     turn.released.set()
     expect(desk.page.locator(".is-writing")).to_contain_text("The order is")
@@ -101,7 +100,7 @@ def test_from_the_first_sign_in_to_a_deleted_note(make_visit, server, model, rec
     # A second run is cancelled while its model is at work.
     model.says(answer("This takes long.", stall=True))
     server.deliver(token, {"order": 1043})
-    open_newest_run(desk, "Running")
+    open_newest_run(desk, server)
     desk.button("Cancel run").click()
     assert not desk.violations()
     desk.confirm("Yes, cancel it")

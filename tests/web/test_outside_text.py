@@ -22,13 +22,29 @@ def test_markup_in_a_payload_a_title_and_an_answer(visit, server, model):
     model.says(f"# Heading\n\n{MARKUP}")
     steps = [
         {"id": "think", "agent": {"prompt": "Think."}},
-        {"id": "ask", "approval": {"message": "{{ stimulus.text }}"}, "set": "{{ steps.think.output }}"},
+        {
+            "id": "ask",
+            "approval": {"message": "{{ stimulus.text }}"},
+            "set": "{{ steps.think.output }}",
+        },
     ]
-    server.save("job", title=MARKUP, run_title="{{ stimulus.text }}", stimulus={"type": "webhook"}, steps=steps)
+    server.save(
+        "job",
+        title=MARKUP,
+        run_title="{{ stimulus.text }}",
+        stimulus={"type": "webhook"},
+        steps=steps,
+    )
     server.deliver(server.webhook("job")["token"], {"text": MARKUP})
     run = server.wait_for(server.deliveries("job")[0]["run_id"], "awaiting_approval")
 
-    for address in ("/automations", "/automations/job", "/edit/automation/job", "/runs", "/approvals"):
+    for address in (
+        "/automations",
+        "/automations/job",
+        "/edit/automation/job",
+        "/runs",
+        "/approvals",
+    ):
         visit.open(address)
         stays_text(visit)
     server.approve(server.pending(run))
@@ -92,7 +108,9 @@ def test_integers_keep_every_digit_from_the_form_to_the_approval(visit, server, 
     visit.open("/automations/job")
     visit.button("Run now").click()
     expect(visit.field("id")).to_have_value(str(ODD))
-    visit.field("more").fill(f'[{LARGEST}, {SMALLEST}, "{ODD}", 0.1234567890123456, {{"__proto__": 1}}]')
+    visit.field("more").fill(
+        f'[{LARGEST}, {SMALLEST}, "{ODD}", 0.1234567890123456, {{"__proto__": 1}}]'
+    )
     visit.confirm("Run")
 
     shown = (f'"id": {ODD}', f"{LARGEST},", f"{SMALLEST},", f'"{ODD}"', '"__proto__": 1')

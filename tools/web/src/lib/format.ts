@@ -18,7 +18,15 @@ const fractions = new Intl.NumberFormat("en", {
   currency: "USD",
   maximumFractionDigits: 4,
 });
+const periodFormat = new Intl.DateTimeFormat(undefined, {
+  month: "short",
+  day: "numeric",
+  hour: "numeric",
+  minute: "2-digit",
+});
 
+export const period = (from: string, to: string) =>
+  periodFormat.formatRange(new Date(from), new Date(to));
 export const count = (amount: number) => countFormat.format(amount);
 export const moment = (time: string) => momentFormat.format(new Date(time));
 

@@ -1,9 +1,17 @@
-import { CalendarClock, Hand, type LucideIcon, Radar, Repeat, Webhook, Zap } from "lucide-preact";
+import {
+  CalendarClock,
+  MousePointerClick,
+  type LucideIcon,
+  Radar,
+  Repeat,
+  Webhook,
+  Zap,
+} from "lucide-preact";
 import { asText } from "../api/json";
 import type { Stimulus } from "../api/types";
 
 export const TRIGGERS = {
-  on_demand: { label: "On demand", icon: Hand, hint: "When you ask" },
+  on_demand: { label: "On demand", icon: MousePointerClick, hint: "When you ask" },
   schedule: { label: "Schedule", icon: CalendarClock, hint: "At set times" },
   webhook: { label: "Webhook", icon: Webhook, hint: "When a URL is called" },
   autopilot: { label: "Autopilot", icon: Radar, hint: "It decides when" },

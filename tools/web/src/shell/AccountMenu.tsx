@@ -49,7 +49,9 @@ export function AccountMenu({ onShortcuts }: { onShortcuts: () => void }) {
         </span>
         <span class="grow">
           <span class="row-title">{member.name}</span>
-          <span class="row-detail">{words(member.role)}</span>
+          <span class="row-detail">
+            {member.name === words(member.role) ? member.email : words(member.role)}
+          </span>
         </span>
         <ChevronsUpDown />
       </Menu>

@@ -2,6 +2,7 @@ import { CircleAlert, CircleCheck, Info, type LucideIcon, TriangleAlert } from "
 import type { ComponentChildren } from "preact";
 import { ApiError } from "../api/client";
 import type { Resource } from "../api/resource";
+import { Reason } from "./Reason";
 
 const ICONS = { info: Info, good: CircleCheck, warn: TriangleAlert, bad: CircleAlert };
 
@@ -30,10 +31,12 @@ export function Failure({ error }: { error: Error }) {
   const findings = error instanceof ApiError ? error.findings : [];
   return (
     <Notice tone="bad">
-      <p>{error.message}</p>
+      <p>
+        <Reason text={error.message} />
+      </p>
       {findings.map(({ path, message }) => (
         <p key={path + message}>
-          {path && <code>{path}</code>} {message}
+          {path && <code>{path}</code>} <Reason text={message} />
         </p>
       ))}
     </Notice>

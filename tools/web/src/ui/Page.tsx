@@ -78,9 +78,15 @@ export function Section({
   );
 }
 
+/** On a phone the tabs do not all fit. */
+function showCurrentTab(tabs: HTMLElement | null) {
+  const current = tabs?.querySelector<HTMLElement>("[aria-current]");
+  if (tabs && current) tabs.scrollLeft = current.offsetLeft - tabs.clientWidth / 2;
+}
+
 export function Tabs({ label, tabs, current }: { label: string; tabs: Link[]; current: string }) {
   return (
-    <nav class="tabs" aria-label={label}>
+    <nav class="tabs" aria-label={label} ref={showCurrentTab}>
       {tabs.map(([href, text]) => (
         <a key={href} href={href} aria-current={href === current ? "page" : undefined}>
           {text}

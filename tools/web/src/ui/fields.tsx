@@ -1,5 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useId, useState } from "preact/hooks";
+import { Reason } from "./Reason";
 
 export interface Labelled {
   label: string;
@@ -31,7 +32,7 @@ function Field({
       })}
       {note && (
         <p id={`${id}-note`} class={error ? "note bad" : "note"}>
-          {note}
+          {error ? <Reason text={error} /> : hint}
         </p>
       )}
     </div>
@@ -42,14 +43,15 @@ export interface TextLook extends Labelled {
   placeholder?: string;
   rows?: number;
   isCode?: boolean;
-  isSecret?: boolean;
+  /** Tells a password manager whether to offer what it has. */
+  secret?: "current-password" | "new-password";
   required?: boolean;
   disabled?: boolean;
   suggestions?: string[];
 }
 
 export function TextField(props: TextLook & { value: string; onChange: (text: string) => void }) {
-  const { value, onChange, rows, isCode, isSecret, suggestions, placeholder, required, disabled } =
+  const { value, onChange, rows, isCode, secret, suggestions, placeholder, required, disabled } =
     props;
   // The owner may tidy what is typed, as "0." to 0. That must not happen under the cursor.
   const [typed, setTyped] = useState<string | null>(null);
@@ -59,8 +61,8 @@ export function TextField(props: TextLook & { value: string; onChange: (text: st
     required,
     disabled,
     class: isCode ? "code" : undefined,
-    spellcheck: !isCode && !isSecret,
-    autocomplete: "off",
+    spellcheck: !isCode && !secret,
+    autocomplete: secret ?? "off",
     onInput: ({ currentTarget }: { currentTarget: HTMLInputElement | HTMLTextAreaElement }) => {
       if (currentTarget === document.activeElement) setTyped(currentTarget.value);
       onChange(currentTarget.value);
@@ -71,7 +73,7 @@ export function TextField(props: TextLook & { value: string; onChange: (text: st
     <Field {...props}>
       {(wiring) => {
         if (rows) return <textarea {...wiring} {...shared} rows={rows} />;
-        if (isSecret) return <input {...wiring} {...shared} type="password" />;
+        if (secret) return <input {...wiring} {...shared} type="password" />;
         if (!suggestions) return <input {...wiring} {...shared} />;
         return (
           <>

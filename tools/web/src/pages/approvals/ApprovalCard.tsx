@@ -1,7 +1,7 @@
 import { v1 } from "../../api/client";
 import { useResource } from "../../api/resource";
-import type { Approval, Run } from "../../api/types";
-import { revealHidden } from "../../lib/format";
+import type { Approval, Run, StepState } from "../../api/types";
+import { revealHidden, words } from "../../lib/format";
 import { Loaded, Notice } from "../../ui/Notice";
 import { Status, Tag } from "../../ui/Status";
 import { Time } from "../../ui/Time";
@@ -11,24 +11,32 @@ import { Action } from "./Action";
 import { Decision } from "./Decision";
 
 const KINDS: Record<string, string> = {
-  step: "Step",
+  step: "Needs approval",
   tool_call: "Agent's tool call",
   in_doubt: "Write in doubt",
   question: "Question",
 };
 const EARLIER_STEPS = 3;
 
-function Context({ runId }: { runId: string }) {
-  const run = useResource<Run>(v1`/runs/${runId}`);
+/** The last outputs before the step that asks, whose address may be as deep as `loop[3].send`. */
+function earlierSteps(steps: StepState[], address: string): StepState[] {
+  const asking = steps.findIndex(({ id }) => id === address.split("[")[0]);
+  return steps
+    .slice(0, asking)
+    .filter(({ output }) => output !== null)
+    .slice(-EARLIER_STEPS);
+}
+
+function Context({ approval: { run_id, step } }: { approval: Approval }) {
+  const run = useResource<Run>(v1`/runs/${run_id}`);
   return (
     <Loaded of={run}>
       {({ stimulus, steps }) =>
         [
           ["The run's input", stimulus] as const,
-          ...steps
-            .filter(({ output }) => output !== null)
-            .slice(-EARLIER_STEPS)
-            .map(({ id, output }) => [`Output of ${id}`, output] as const),
+          ...earlierSteps(steps, step).map(
+            ({ id, output }) => [`Output of ${id}`, output] as const,
+          ),
         ].map(([label, value]) => (
           <div key={label} class="field">
             <span class="muted small">{label}</span>
@@ -89,7 +97,9 @@ export function ApprovalCard({ approval, isOnRun }: { approval: Approval; isOnRu
     <article class="card approval" aria-label={KINDS[kind] ?? kind}>
       <div class="stack padded">
         <div class="row muted small">
-          <Tag tone={isPending ? "warn" : undefined}>{KINDS[kind] ?? kind}</Tag>
+          <Tag tone={isPending ? "warn" : undefined}>
+            {isPending ? (KINDS[kind] ?? kind) : words(status)}
+          </Tag>
           <span class="grow" />
           <span>
             <Time of={approval.created_at} />
@@ -117,7 +127,7 @@ export function ApprovalCard({ approval, isOnRun }: { approval: Approval; isOnRu
           <Action of={action} />
         )}
         {!isOnRun && kind !== "question" && (
-          <Fold summary="What led to this">{() => <Context runId={approval.run_id} />}</Fold>
+          <Fold summary="What led to this">{() => <Context approval={approval} />}</Fold>
         )}
       </div>
       {isPending ? <Decision approval={approval} /> : <Outcome approval={approval} />}

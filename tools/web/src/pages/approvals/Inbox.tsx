@@ -1,11 +1,8 @@
 import { History, Inbox as InboxIcon } from "lucide-preact";
-import { useRef, useState } from "preact/hooks";
 import { v1 } from "../../api/client";
 import { LIVE, useResource } from "../../api/resource";
 import type { Approval } from "../../api/types";
-import { plural } from "../../lib/format";
 import { useQueryValue } from "../../lib/hooks";
-import { Button } from "../../ui/Button";
 import { Empty, Loaded } from "../../ui/Notice";
 import { type Link, Page, Tabs } from "../../ui/Page";
 import { Paged } from "../../ui/Paged";
@@ -13,41 +10,12 @@ import { Status } from "../../ui/Status";
 import { RowTitle, Table } from "../../ui/Table";
 import { Time } from "../../ui/Time";
 import { ApprovalCard } from "./ApprovalCard";
+import { SteadyCards } from "./SteadyCards";
 
 const TABS: Link[] = [
   ["/approvals", "Waiting"],
   ["/approvals?show=all", "History"],
 ];
-
-/** A newcomer never pushes a card down, or a tap that was meant for one would approve another. */
-function SteadyCards({ approvals }: { approvals: Approval[] }) {
-  const seen = useRef<string[]>([]);
-  const [, redraw] = useState({});
-  const showAll = () => (seen.current = approvals.map(({ id }) => id));
-  if (!approvals.some(({ id }) => seen.current.includes(id))) showAll();
-  const shown = approvals.filter(({ id }) => seen.current.includes(id));
-  const held = approvals.length - shown.length;
-  return (
-    <>
-      {shown.map((one) => (
-        <ApprovalCard key={one.id} approval={one} />
-      ))}
-      {held > 0 && (
-        <div class="newcomers">
-          <Button
-            tone="primary"
-            onClick={() => {
-              showAll();
-              redraw({});
-            }}
-          >
-            Show {plural(held, "more approval")}
-          </Button>
-        </div>
-      )}
-    </>
-  );
-}
 
 function Waiting() {
   const empty = (

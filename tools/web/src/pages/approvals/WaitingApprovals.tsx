@@ -2,7 +2,7 @@ import { type Query, withQuery } from "../../api/client";
 import { LIVE } from "../../api/resource";
 import type { Approval } from "../../api/types";
 import { Paged } from "../../ui/Paged";
-import { ApprovalCard } from "./ApprovalCard";
+import { SteadyCards } from "./SteadyCards";
 
 /** What a run or an automation waits for, to be decided on its own page. */
 export function WaitingApprovals({ filter, isOnRun }: { filter: Query; isOnRun?: boolean }) {
@@ -14,9 +14,7 @@ export function WaitingApprovals({ filter, isOnRun }: { filter: Query; isOnRun?:
         limit={3}
         empty={null}
       >
-        {(approvals) =>
-          approvals.map((one) => <ApprovalCard key={one.id} approval={one} isOnRun={isOnRun} />)
-        }
+        {(approvals) => <SteadyCards approvals={approvals} isOnRun={isOnRun} />}
       </Paged>
     </div>
   );

@@ -41,7 +41,7 @@ export function AutomationActions({ automation }: { automation: Automation }) {
         Edit
       </LinkButton>
       {autopilot?.listen_in_chat && (
-        <LinkButton icon={MessageCircle} href={`/automations/${name}/messages`}>
+        <LinkButton icon={MessageCircle} href={`/automations/${name}/messages?write=true`}>
           Message it
         </LinkButton>
       )}

@@ -12,6 +12,7 @@ import { Select } from "../../ui/fields";
 import { Empty, Loaded } from "../../ui/Notice";
 import { Facts } from "../../ui/Page";
 import { Paged } from "../../ui/Paged";
+import { Reason } from "../../ui/Reason";
 import { Status } from "../../ui/Status";
 import { RowTitle, Table } from "../../ui/Table";
 import { Time } from "../../ui/Time";
@@ -58,7 +59,7 @@ function DeliveryDialog({ id, onClose }: { id: string; onClose: () => void }) {
             <Facts
               facts={[
                 ["Outcome", <Status key="outcome" of={outcome} />],
-                ["Reason", reason],
+                ["Reason", reason && <Reason text={reason} />],
                 ["Received", moment(time)],
                 ["Event", event],
                 [
@@ -120,7 +121,9 @@ export function Deliveries({ automation }: { automation: Automation }) {
                 look: "main",
                 cell: (one) => (
                   <RowTitle onOpen={() => setOpened(one.id)}>
-                    {one.reason ?? "It started a run"}
+                    <span class="plain">
+                      <Reason text={one.reason ?? words(one.outcome)} />
+                    </span>
                   </RowTitle>
                 ),
               },

@@ -9,6 +9,13 @@ import { confirm } from "../../ui/Dialog";
 import { definitionText } from "../editor/yaml";
 
 const MOST_EDITS = 2000;
+const LINES_AROUND = 3;
+
+function abridged(unchanged: string): string {
+  const lines = unchanged.split(/(?<=\n)/);
+  if (lines.length <= 2 * LINES_AROUND + 1) return unchanged;
+  return [...lines.slice(0, LINES_AROUND), "…\n", ...lines.slice(-LINES_AROUND)].join("");
+}
 
 export function VersionChanges({
   version,
@@ -24,7 +31,10 @@ export function VersionChanges({
     const text = definitionText(version.definition);
     const changes =
       before && diffLines(definitionText(before.definition), text, { maxEditLength: MOST_EDITS });
-    return changes ?? [{ value: text, added: false, removed: false }];
+    if (!changes) return [{ value: text, added: false, removed: false }];
+    return changes.map((part) =>
+      part.added || part.removed ? part : { ...part, value: abridged(part.value) },
+    );
   }, [version, before]);
   const restore = () =>
     confirm({

@@ -2,7 +2,7 @@ import { Radar } from "lucide-preact";
 import { v1, withQuery } from "../../api/client";
 import { LIVE } from "../../api/resource";
 import type { Automation, Check } from "../../api/types";
-import { dollars, plural } from "../../lib/format";
+import { dollars, period, plural } from "../../lib/format";
 import { useQueryValue } from "../../lib/hooks";
 import { Toggle } from "../../ui/fields";
 import { Empty } from "../../ui/Notice";
@@ -62,14 +62,15 @@ function grouped(checks: Check[]): Check[][] {
 
 function Group({ checks }: { checks: Check[] }) {
   const rows = () => checks.map((check) => <CheckRow key={check.id} check={check} />);
-  if (checks.length === 1) return <>{rows()}</>;
+  const [newest, oldest] = [checks[0], checks.at(-1)];
+  if (!newest || !oldest || newest === oldest) return <>{rows()}</>;
   const summary = (
     <>
       <Status of="quiet" isBare />
       <span class="grow">{plural(checks.length, "quiet check")}</span>
       <span class="muted small">
-        {dollars(checks.reduce((sum, check) => sum + check.cost_usd, 0))} · from{" "}
-        <Time of={checks.at(-1)?.created_at} /> to <Time of={checks[0]?.created_at} />
+        {dollars(checks.reduce((sum, check) => sum + check.cost_usd, 0))} ·{" "}
+        {period(oldest.created_at, newest.created_at)}
       </span>
     </>
   );

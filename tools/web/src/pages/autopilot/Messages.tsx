@@ -1,7 +1,9 @@
 import { MessageCircle } from "lucide-preact";
+import { useEffect } from "preact/hooks";
 import { v1 } from "../../api/client";
 import { LIVE } from "../../api/resource";
 import type { Automation, WatcherMessage } from "../../api/types";
+import { useQueryValue } from "../../lib/hooks";
 import { useCan } from "../../lib/session";
 import { Composer } from "../../ui/Chat";
 import { Empty } from "../../ui/Notice";
@@ -12,6 +14,10 @@ export function Messages({ automation: { name, title, stimulus } }: { automation
   const path = v1`/automations/${name}/messages`;
   const isListening = stimulus.autopilot?.listen_in_chat;
   const canWrite = useCan("member") && isListening;
+  const [write] = useQueryValue("write");
+  useEffect(() => {
+    if (write) document.querySelector("textarea")?.focus();
+  }, [write]);
   const empty = (
     <Empty icon={MessageCircle} title="No messages yet">
       {isListening

@@ -19,6 +19,7 @@ interface Timer {
   due_at: string;
   kind: string;
   subject: string;
+  name: string | null;
 }
 
 interface Letter {
@@ -48,7 +49,9 @@ function Timers({ shard }: { shard: string }) {
               {
                 label: "Timer",
                 look: "main",
-                cell: (one) => <RowTitle detail={one.subject}>{words(one.kind)}</RowTitle>,
+                cell: (one) => (
+                  <RowTitle detail={one.name ?? one.subject}>{words(one.kind)}</RowTitle>
+                ),
               },
               { label: "Shard", look: "number", cell: (one) => one.shard },
               { label: "Due", look: "number", cell: (one) => <Time of={one.due_at} /> },

@@ -9,18 +9,18 @@ export function AutopilotFields() {
         path={at("tell_me_when")}
         label="Tell me when"
         rows={2}
-        placeholder="a pull request has had no review for a working day"
+        placeholder="e.g. a pull request has had no review for a working day"
       />
       <DraftText
         path={at("ask_me_before")}
         label="Ask me before"
-        placeholder="posting in the team channel"
+        placeholder="e.g. posting in the team channel"
         hint="Optional. Such an action waits for a yes."
       />
       <DraftText
         path={at("done_when")}
         label="Done when"
-        placeholder="the release has shipped"
+        placeholder="e.g. the release has shipped"
         hint="Optional. It stops once this is true."
       />
       <div class="pair">

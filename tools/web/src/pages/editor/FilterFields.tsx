@@ -8,6 +8,7 @@ import { shorten } from "../../lib/format";
 import { useSettledAnswer } from "../../lib/hooks";
 import { TextField } from "../../ui/fields";
 import { Failure } from "../../ui/Notice";
+import { Reason } from "../../ui/Reason";
 import { Time } from "../../ui/Time";
 import { DraftText, useDraft } from "./draft";
 
@@ -55,7 +56,11 @@ function TrialRow({ trial: { matches, reason, payload, time } }: { trial: Trial 
         <div class="clipped">
           <code>{shorten(asText(payload), 200)}</code>
         </div>
-        {!matches && <p class="muted small prose">{reason}</p>}
+        {!matches && (
+          <p class="muted small prose">
+            <Reason text={reason} />
+          </p>
+        )}
       </div>
       <span class="muted small">{time ? <Time of={time} /> : "Yours"}</span>
     </li>

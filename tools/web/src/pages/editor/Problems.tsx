@@ -1,5 +1,6 @@
 import { CircleAlert, CircleCheck, TriangleAlert } from "lucide-preact";
 import type { Finding } from "../../api/types";
+import { Reason } from "../../ui/Reason";
 import type { Verdict } from "./saving";
 import { GO_TO_LINE } from "./YamlEditor";
 
@@ -18,7 +19,7 @@ function Problem({
     >
       {isError ? <CircleAlert class="bad" /> : <TriangleAlert class="warn" />}
       <span class="grow">
-        {path && <code>{path}</code>} {message}
+        {path && <code class="muted">{path}:</code>} <Reason text={message} />
       </span>
       {line && <span class="muted">Line {line}</span>}
     </button>

@@ -26,7 +26,7 @@ function Webhook() {
         <DraftSelect
           path="stimulus.sender"
           label="Sender"
-          hint="Its signature is checked on each delivery."
+          hint="A named sender's signature is checked."
           options={[
             ["", "Anyone with the token"],
             ["github", "GitHub"],

@@ -10,6 +10,7 @@ import type { Finding } from "../../api/types";
 import { useLatest, useWindowEvent } from "../../lib/hooks";
 import { complete } from "./completion";
 import { editorLook } from "./editorLook";
+import { hangingIndent } from "./hangingIndent";
 import type { Verdict } from "./saving";
 import type { Schema } from "./schema";
 
@@ -30,6 +31,20 @@ function diagnostics(
     return [{ from: from + Math.max(0, content.search(/\S/)), to, severity, message }];
   });
 }
+
+// Left to type over a selection itself, Chromium keeps its colours in a `style` attribute, which the
+// content security policy refuses.
+const typeOverSelection = EditorView.domEventHandlers({
+  beforeinput({ inputType, data }, view) {
+    if (inputType !== "insertText" || data === null || view.state.selection.main.empty)
+      return false;
+    view.dispatch(view.state.replaceSelection(data), {
+      userEvent: "input.type",
+      scrollIntoView: true,
+    });
+    return true;
+  },
+});
 
 /** Only what differs is replaced, so the scroll position and the marks on other lines stay. */
 function replaceText(view: EditorView, text: string) {
@@ -75,7 +90,8 @@ export function YamlEditor({
         drawSelection(),
         yaml(),
         editorLook,
-        EditorView.lineWrapping,
+        hangingIndent,
+        typeOverSelection,
         autocompletion({
           icons: false,
           override: [(context) => complete(context, latest.current.schema, latest.current.kind)],

@@ -27,7 +27,8 @@ function rank(key: string): number {
 
 export function definitionText(view: object): string {
   const fields = Object.entries(view).filter(([key]) => !SERVER_FIELDS.includes(key));
-  if (!("kind" in view)) fields.sort(([one], [other]) => rank(one) - rank(other));
+  const order = "kind" in view ? (key: string) => Math.min(rank(key), rank("title")) : rank;
+  fields.sort(([one], [other]) => order(one) - order(other));
   return new Document(Object.fromEntries(fields)).toString(STYLE);
 }
 

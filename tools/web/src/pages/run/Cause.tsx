@@ -3,6 +3,7 @@ import { words } from "../../lib/format";
 import { useCan } from "../../lib/session";
 import { LinkButton } from "../../ui/Button";
 import { Notice } from "../../ui/Notice";
+import { Reason } from "../../ui/Reason";
 
 type Remedy = "edit" | "models" | "settings";
 
@@ -52,7 +53,9 @@ export function Cause({
       title={meaning}
       actions={<RemedyButton remedy={remedy} automation={automation} />}
     >
-      <p class="prose">{message}</p>
+      <p class="prose">
+        <Reason text={message} />
+      </p>
       <p class="muted small">
         Cause <code>{cause}</code>
         {step && (

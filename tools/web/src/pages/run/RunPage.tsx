@@ -84,13 +84,7 @@ export function RunPage({ id }: { id: string }) {
             </Notice>
           )}
           {run.error && <Cause error={run.error} automation={run.automation} />}
-          {!run.ended_at && (
-            <WaitingApprovals
-              key={run.status === "awaiting_approval"}
-              filter={{ run: id }}
-              isOnRun
-            />
-          )}
+          {!run.ended_at && <WaitingApprovals key={run.status} filter={{ run: id }} isOnRun />}
           {run.steps.length + outline.length > 0 && (
             <Section title="Steps">
               <Timeline run={run} outline={outline} />

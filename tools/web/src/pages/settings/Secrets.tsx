@@ -48,7 +48,7 @@ function SecretDialog({ secret, onClose }: { secret?: Secret; onClose: () => voi
       )}
       <TextField
         label="Value"
-        isSecret
+        secret="new-password"
         required={!secret}
         hint={
           secret

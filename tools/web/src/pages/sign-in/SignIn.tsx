@@ -20,7 +20,13 @@ export function SignIn({ error, onEnter }: { error?: Error; onEnter: (session: S
       <div class="card padded stack">
         {error && !key && <Failure error={error} />}
         <Form verb="Sign in" onSubmit={signIn}>
-          <TextField label="API key" isSecret required value={key} onChange={setKey} />
+          <TextField
+            label="API key"
+            secret="current-password"
+            required
+            value={key}
+            onChange={setKey}
+          />
         </Form>
       </div>
       <p class="muted">
