@@ -1,6 +1,6 @@
 #include "actors/actor_tree.hpp"
 
-#include "actors/backlog.hpp"
+#include "actors/backlog_pump.hpp"
 #include "actors/children.hpp"
 
 #include <caf/actor_system.hpp>
@@ -21,9 +21,6 @@ struct run_idle {
 struct timer_set {
   instant due;
 };
-struct alarm {
-  std::uint64_t number = 0;
-};
 struct sweep {};
 /// Anything rarer, to be done in the shard's own context.
 struct errand {
@@ -37,7 +34,6 @@ struct blocking_work {
 
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(reeve::mail::run_idle)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(reeve::mail::timer_set)
-CAF_ALLOW_UNSAFE_MESSAGE_TYPE(reeve::mail::alarm)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(reeve::mail::sweep)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(reeve::mail::errand)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(reeve::mail::blocking_work)
@@ -49,17 +45,18 @@ using namespace std::chrono_literals;
 
 using shard_handle =
     takes<automation_message, run_message, workspace_message, watcher_message, courier_message,
-          mail::run_idle, mail::timer_set, mail::alarm, mail::sweep, mail::errand>;
+          mail::run_idle, mail::timer_set, mail::sweep, mail::errand>;
 using reader_handle = takes<mail::blocking_work>;
 
-/// Timers follow the wall clock, which may be set while a shard sleeps.
-constexpr duration longest_sleep = 10s;
-constexpr duration pause_after_failure = 30s;
 constexpr duration between_sweeps = 3s;
 /// After this many new children a shard sweeps early, so that a burst of ticks takes bounded
 /// memory.
 constexpr std::size_t spawns_between_sweeps = 32;
 constexpr std::size_t reader_count = 3;
+
+mail::errand errand_of(std::function<void()> work) {
+  return {[work = std::move(work)](shard_actor& /*self*/) { work(); }};
+}
 
 } // namespace
 
@@ -73,7 +70,14 @@ public:
              [self = address()](const run_id& run) {
                caf::anon_send(caf::actor_cast<shard_handle>(self), mail::run_idle{run});
              }),
-        around_(around), shard_(shard), child_count_(child_count), backlog_(shard) {}
+        pump(*around, shard,
+             [self = address()](std::function<void()> work) {
+               caf::anon_send(caf::actor_cast<shard_handle>(self), errand_of(std::move(work)));
+             },
+             [this](duration pause, std::function<void()> work) {
+               delayed_anon_send(shard_handle{this}, pause, errand_of(std::move(work)));
+             }),
+        child_count_(child_count) {}
 
   behavior_type make_behavior() override {
     return {[this](automation_message& sent) { route(std::move(sent)); },
@@ -85,16 +89,7 @@ public:
               kids.release_if_idle(idle.run);
               count_children();
             },
-            [this](const mail::timer_set& set) {
-              backlog_.expect_timer(set.due);
-              pull();
-            },
-            [this](const mail::alarm& rung) {
-              if (rung.number != alarms_)
-                return;
-              alarm_at_ = never;
-              pull();
-            },
+            [this](const mail::timer_set& set) { pump.expect_timer(set.due); },
             [this](mail::sweep /*due*/) {
               sweep_planned_ = false;
               sweep();
@@ -107,13 +102,8 @@ public:
 
   void on_exit() override { kids.clear(); }
 
-  void read_backlog() {
-    ++readings_;
-    backlog_ = backlog{shard_};
-    pull();
-  }
-
   children kids;
+  backlog_pump pump;
 
 private:
   void route(auto sent) {
@@ -135,63 +125,9 @@ private:
       delayed_anon_send(shard_handle{this}, between_sweeps, mail::sweep{});
   }
 
-  /// Gives a function for any thread, which has `work` done here unless the backlog is by then
-  /// being read anew.
-  template <class Result>
-  std::function<void(Result)> for_this_reading(void (shard_actor::*work)(const Result&)) {
-    return [self = address(), reading = readings_, work](Result result) {
-      caf::anon_send(caf::actor_cast<shard_handle>(self),
-                     mail::errand{[reading, work, result = std::move(result)](shard_actor& shard) {
-                       if (reading == shard.readings_)
-                         (shard.*work)(result);
-                     }});
-    };
-  }
-
-  void pull() {
-    if (around_->hold_on(shard_).draining)
-      return;
-    const auto now = around_->now();
-    if (auto scan = backlog_.next_scan(now)) {
-      missing_rows wanted;
-      wanted.scans.push_back(*std::move(scan));
-      return around_->read(shard_, std::move(wanted), for_this_reading(&shard_actor::take_backlog));
-    }
-    const auto due = backlog_.next_due();
-    if (due >= alarm_at_)
-      return;
-    const auto sleep = std::min(due - now, longest_sleep);
-    alarm_at_ = now + sleep;
-    delayed_anon_send(shard_handle{this}, sleep, mail::alarm{++alarms_});
-  }
-
-  void take_backlog(const fetched_rows& fetched) {
-    if (fetched.scans.empty())
-      return;
-    for (auto& sent : backlog_.take(fetched.scans.begin()->second, around_->now())) {
-      cover_of(sent).reply = for_this_reading(&shard_actor::backlog_done);
-      around_->send_from_backlog(std::move(sent));
-    }
-    pull();
-  }
-
-  void backlog_done(const answer& given) {
-    backlog_.done();
-    // Its row is still there, behind the backlog's floor.
-    if (given.status == 500)
-      delayed_anon_send(shard_handle{this}, pause_after_failure, mail::timer_set{});
-    pull();
-  }
-
-  services* around_;
-  shard_id shard_;
   std::atomic<std::size_t>* child_count_;
   std::size_t left_by_sweep_ = 0;
   bool sweep_planned_ = false;
-  backlog backlog_;
-  std::uint64_t readings_ = 0;
-  instant alarm_at_ = never;
-  std::uint64_t alarms_ = 0;
 };
 
 namespace {
@@ -243,7 +179,7 @@ public:
   }
 
   void read_backlog(shard_id shard) override {
-    ask(shard, [](shard_actor& self) { self.read_backlog(); });
+    ask(shard, [](shard_actor& self) { self.pump.restart(); });
   }
 
   void dismiss_children(shard_id shard) override {

@@ -28,12 +28,12 @@ answer unavailable(std::string why) {
   return {.status = 503, .body = std::move(why)};
 }
 
-shard_host::shard_host(store& rows, node_context& node, performer& calls, neighbours& others)
-    : rows_(&rows), node_(&node), calls_(&calls), others_(&others), desk_(calls),
-      peek_([this](const std::string& key) { return journal_.peek(key); }),
-      journal_(rows, [this](shard_id shard, std::uint64_t epoch, const std::string& why) {
-        lose(shard, epoch, why);
-      }) {}
+shard_host::shard_host(store& rows, node_context& node, performer& calls, neighbours& others,
+                       const host_machinery& machinery)
+    : rows_(&rows), node_(&node), calls_(&calls), others_(&others), clock_(machinery.clock),
+      desk_(calls), peek_([this](const std::string& key) { return journal_.peek(key); }),
+      tree_(machinery.make_tree(*this)),
+      journal_(rows, std::bind_front(&shard_host::lose, this), machinery.journal_stepper) {}
 
 void shard_host::stop() {
   for (auto& slot : slots_)
@@ -164,10 +164,6 @@ void shard_host::follow_up(message sent) {
 
 void shard_host::perform(permit allowed, std::function<void(call_outcome)> done) {
   desk_.start(loose_calls_, {}, std::move(allowed), {std::move(done)});
-}
-
-instant shard_host::now() const {
-  return std::chrono::time_point_cast<duration>(std::chrono::system_clock::now());
 }
 
 bool shard_host::overloaded() const {

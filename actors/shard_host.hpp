@@ -26,13 +26,23 @@ public:
   virtual void lost(shard_id shard, const std::string& why) = 0;
 };
 
+/// The clock and the threads that a host runs on. A simulation brings its own.
+struct host_machinery {
+  std::function<instant()> clock = [] {
+    return std::chrono::time_point_cast<duration>(std::chrono::system_clock::now());
+  };
+  std::function<std::unique_ptr<actor_tree>(services&)> make_tree = actor_tree::make;
+  journal::stepped_by journal_stepper = journal::stepped_by::own_thread;
+};
+
 /// Serves the shards that a node holds: decides their messages, commits, and then acts.
 /// Safe on any thread, but one thread at a time moves shards from phase to phase, apart from
 /// `lose`.
 class shard_host final : private services {
 public:
-  /// All four must outlive it.
-  shard_host(store& rows, node_context& node, performer& calls, neighbours& others);
+  /// The first four must outlive it.
+  shard_host(store& rows, node_context& node, performer& calls, neighbours& others,
+             const host_machinery& machinery = {});
   /// Ends the actors, drops the results of calls in flight, and commits what is left.
   void stop();
 
@@ -53,7 +63,10 @@ public:
   bool take(message& sent);
   void perform(permit allowed, std::function<void(call_outcome)> done);
 
-  [[nodiscard]] instant now() const override;
+  /// As `journal::step`.
+  bool step_journal() { return journal_.step(); }
+
+  [[nodiscard]] instant now() const override { return clock_(); }
   [[nodiscard]] const shard_slot& slot(shard_id shard) const { return slots_.at(shard); }
   [[nodiscard]] bool overloaded() const;
   /// No message or call is under way.
@@ -106,6 +119,7 @@ private:
   node_context* node_;
   performer* calls_;
   neighbours* others_;
+  std::function<instant()> clock_;
   call_desk desk_;
   std::array<shard_slot, shard_count> slots_;
   /// Of all slots, since work moves between them.
@@ -117,7 +131,7 @@ private:
   tracer tracer_;
   std::shared_ptr<run_watchers> watchers_ = std::make_shared<run_watchers>();
   transaction::peek_function peek_;
-  std::unique_ptr<actor_tree> tree_ = actor_tree::make(*this);
+  std::unique_ptr<actor_tree> tree_;
   journal journal_;
 };
 

@@ -2,10 +2,15 @@
 
 #include <pthread.h>
 
+#include <utility>
+
 namespace reeve {
 
-journal::journal(store& below, failure_listener failed)
-    : store_(&below), failed_(std::move(failed)), committer_([this] { commit_until_closed(); }) {}
+journal::journal(store& below, failure_listener failed, stepped_by stepper)
+    : store_(&below), failed_(std::move(failed)) {
+  if (stepper == stepped_by::own_thread)
+    committer_ = std::thread{[this] { commit_until_closed(); }};
+}
 
 void journal::close() {
   {
@@ -67,20 +72,31 @@ std::optional<std::string> journal::get(const std::string& key) {
 void journal::commit_until_closed() {
   pthread_setname_np(pthread_self(), "reeve-commit");
   while (true) {
-    std::list<entry> group;
-    {
-      std::unique_lock lock{mutex_};
-      has_work_.wait(lock, [this] { return closing_ || !queue_.empty(); });
-      if (queue_.empty())
-        return;
-      group.swap(queue_);
+    while (step()) {
     }
-    commit(group);
-    for (const auto& done : group) {
-      forget(done);
-      done.then(is_abandoned(done.shard, done.epoch) ? nullptr : &done.changes);
-    }
+    std::unique_lock lock{mutex_};
+    has_work_.wait(lock, [this] { return closing_ || !queue_.empty(); });
+    if (queue_.empty())
+      return;
   }
+}
+
+bool journal::step() {
+  if (group_.empty()) {
+    const std::lock_guard lock{mutex_};
+    group_.swap(queue_);
+    is_group_written_ = false;
+    return !group_.empty();
+  }
+  if (!std::exchange(is_group_written_, true)) {
+    commit(group_);
+    return true;
+  }
+  const auto& done = group_.front();
+  forget(done);
+  done.then(is_abandoned(done.shard, done.epoch) ? nullptr : &done.changes);
+  group_.pop_front();
+  return true;
 }
 
 void journal::commit(const std::list<entry>& group) {

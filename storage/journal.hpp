@@ -29,11 +29,16 @@ public:
     std::atomic<std::int64_t> microseconds{0};
   };
 
+  enum class stepped_by : std::uint8_t { own_thread, caller };
+
   /// `failed` is told once of each tenure in a failed commit, before any of its continuations.
-  journal(store& below, failure_listener failed);
+  journal(store& below, failure_listener failed, stepped_by stepper = stepped_by::own_thread);
   ~journal() { close(); }
 
-  /// Commits what is left. What is submitted afterwards is dropped.
+  /// Takes the waiting batches as a group, or writes the group, or reports on one of its batches.
+  /// False if there was nothing to do. Only for whoever it is stepped by.
+  bool step();
+  /// Its own thread commits what is left. What is submitted afterwards is dropped.
   void close();
   /// Fails every batch of the shard, up to that epoch, that has not yet been reported as durable.
   void abandon(shard_id shard, std::uint64_t epoch);
@@ -76,6 +81,10 @@ private:
   counts totals_;
   std::array<overlay, shard_count> overlays_;
   std::atomic<std::size_t> pending_bytes_{0};
+
+  /// Taken from the queue, and not yet reported on.
+  std::list<entry> group_;
+  bool is_group_written_ = false;
 
   std::mutex mutex_;
   std::condition_variable has_work_;

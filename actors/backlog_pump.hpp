@@ -1,0 +1,45 @@
+#pragma once
+
+#include "actors/backlog.hpp"
+#include "actors/services.hpp"
+
+namespace reeve {
+
+/// Works off one shard's backlog: makes its reads, sends its messages, and sleeps until the next
+/// timer. For the shard's own context.
+class backlog_pump {
+public:
+  /// Both have `work` done in that context, unless the pump has gone by then. The first is called
+  /// from any thread.
+  using post_function = std::function<void(std::function<void()> work)>;
+  using post_after_function = std::function<void(duration pause, std::function<void()> work)>;
+
+  backlog_pump(services& around, shard_id shard, post_function post, post_after_function post_after)
+      : around_(&around), shard_(shard), post_(std::move(post)), post_after_(std::move(post_after)),
+        backlog_(shard) {}
+
+  /// Reads the backlog anew, from its beginning.
+  void restart();
+  /// There may be a timer row that is due then.
+  void expect_timer(instant due);
+
+private:
+  template <class Result>
+  std::function<void(Result)> for_this_reading(void (backlog_pump::*work)(const Result&));
+
+  void pull();
+  void sleep_until(instant due, instant now);
+  void take(const fetched_rows& fetched);
+  void done(const answer& given);
+
+  services* around_;
+  shard_id shard_;
+  post_function post_;
+  post_after_function post_after_;
+  backlog backlog_;
+  std::uint64_t readings_ = 0;
+  instant alarm_at_ = never;
+  std::uint64_t alarms_ = 0;
+};
+
+} // namespace reeve
