@@ -12,9 +12,12 @@ function(reeve_precompiled_header name)
 endfunction()
 
 # Gives `target` every .cpp file under the current folder, and the precompiled header `header`.
+# Any further arguments name subfolders to leave out.
 function(reeve_folder_sources target header)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-  list(FILTER sources EXCLUDE REGEX /node_modules/)
+  file(GLOB_RECURSE sources RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS *.cpp)
+  foreach(folder IN ITEMS node_modules ${ARGN})
+    list(FILTER sources EXCLUDE REGEX "(^|/)${folder}/")
+  endforeach()
   target_sources(${target} PRIVATE ${sources})
   target_link_libraries(${target} PUBLIC common)
   target_precompile_headers(${target} REUSE_FROM ${header})
@@ -24,4 +27,13 @@ endfunction()
 function(reeve_library name)
   add_library(${name} STATIC)
   reeve_folder_sources(${name} precompiled)
+endfunction()
+
+# jemalloc replaces malloc without being called by name, so --as-needed could drop it.
+# The sanitizers bring an allocator of their own.
+function(reeve_use_jemalloc target)
+  if(NOT REEVE_SANITIZE)
+    target_link_options(${target} PRIVATE
+      "LINKER:--push-state,--no-as-needed,${JEMALLOC_LIBRARY},--pop-state")
+  endif()
 endfunction()

@@ -6,6 +6,7 @@
 #include "runtime/records/stored_text.hpp"
 #include "runtime/views/lists.hpp"
 #include "runtime/views/runs.hpp"
+#include "tests/support/commands.hpp"
 
 #include <algorithm>
 
@@ -15,13 +16,6 @@ namespace {
 constexpr std::size_t everything = 1'000'000;
 constexpr std::string_view owner_key = "the owner's key";
 
-template <class T>
-T checked_or_throw(result<T, findings> read) {
-  if (!read)
-    throw std::invalid_argument{read.error().front().path + ": " + read.error().front().message};
-  return *std::move(read);
-}
-
 json::array oldest_first(const list_page& page) {
   json::array items;
   for (const auto& item : page.items)
@@ -30,55 +24,7 @@ json::array oldest_first(const list_page& page) {
   return items;
 }
 
-document parsed(std::string_view yaml) {
-  return checked_or_throw(read_documents(yaml)).at(0);
-}
-
-template <class Definition>
-save_request to_save(const std::string& name, const checked<Definition>& read) {
-  return {name, read.resolved, read.credentials, read.credential_paths};
-}
-
-raw_body json_body(std::string_view text) {
-  return {"application/json", {}, std::string{text}};
-}
-
 } // namespace
-
-std::optional<std::string> memory_rows::get(const std::string& key) {
-  const auto found = rows_.find(key);
-  return found == rows_.end() ? std::nullopt : found->second.value;
-}
-
-std::vector<row> memory_rows::scan(const scan_request& wanted) {
-  auto first = rows_.lower_bound(wanted.range.first);
-  auto end = rows_.lower_bound(wanted.range.end);
-  std::vector<row> found;
-  while (first != end && found.size() < wanted.limit) {
-    const auto& [key, change] = wanted.backwards ? *--end : *first++;
-    found.push_back({key, *change.value});
-  }
-  return found;
-}
-
-void memory_rows::apply(const write_batch& batch) {
-  for (const auto& range : batch.erased_ranges)
-    rows_.erase(rows_.lower_bound(range.first), rows_.lower_bound(range.end));
-  for (const auto& [key, change] : batch.rows) {
-    if (change.value)
-      rows_[key] = change;
-    else
-      rows_.erase(key);
-  }
-}
-
-texts memory_rows::live_keys(instant now) const {
-  texts keys;
-  for (const auto& [key, change] : rows_)
-    if (change.expires_at > now && keys::family_of(key) != keys::family::audit)
-      keys.push_back(key);
-  return keys;
-}
 
 std::string outgoing_call::idempotency_key() const {
   return std::string{find_header(http().headers, "idempotency-key").value_or("")};
@@ -253,26 +199,19 @@ answer world::set_up_workspace(std::string_view yaml) {
 }
 
 answer world::save(const std::string& automation, std::string_view yaml) {
-  const auto read = checked_or_throw(read_automation(parsed(yaml), {automation}));
-  return tell(automation, save_automation{to_save(automation, read),
-                                          std::make_shared<automation_definition>(read.definition),
-                                          std::string(2 * token_entropy_bytes, 'e')});
+  return tell(automation, saving_automation(automation, yaml));
 }
 
 answer world::save_model(const std::string& name, std::string_view yaml) {
-  return tell(save_resource{resource_kind::model,
-                            to_save(name, checked_or_throw(read_model(parsed(yaml), name)))});
+  return tell(saving_model(name, yaml));
 }
 
 answer world::save_connector(const std::string& name, std::string_view yaml) {
-  return tell(save_resource{resource_kind::connector,
-                            to_save(name, checked_or_throw(read_connector(parsed(yaml), name)))});
+  return tell(saving_connector(name, yaml));
 }
 
 answer world::save_subscription(const std::string& name, std::string_view yaml) {
-  return tell(
-      save_resource{resource_kind::subscription,
-                    to_save(name, checked_or_throw(read_subscription(parsed(yaml), name)))});
+  return tell(saving_subscription(name, yaml));
 }
 
 answer world::save_secret(const std::string& name, std::string value) {
@@ -282,8 +221,7 @@ answer world::save_secret(const std::string& name, std::string value) {
 
 answer world::try_start(const std::string& automation, std::string_view body,
                         std::optional<idempotency_claim> claim) {
-  const payload data{{json_body(body)}, std::make_shared<json::value>(stored_json(body))};
-  return tell(automation, start_run{automation, data}, std::move(claim));
+  return tell(automation, starting(automation, body), std::move(claim));
 }
 
 run_id world::start(const std::string& automation, std::string_view body) {

@@ -1,25 +1,13 @@
 #pragma once
 
 #include "runtime/engine/turn.hpp"
+#include "tests/support/memory_rows.hpp"
 
 #include <deque>
 
 namespace reeve::test {
 
 using texts = std::vector<std::string>;
-
-/// A store with no disk. Like a real one, it may keep an expired row.
-class memory_rows final : public row_source {
-public:
-  std::optional<std::string> get(const std::string& key) override;
-  std::vector<row> scan(const scan_request& wanted) override;
-  void apply(const write_batch& batch);
-  /// Of the rows that have not expired at `now`, but for the audit log, which nothing erases.
-  [[nodiscard]] texts live_keys(instant now) const;
-
-private:
-  std::map<std::string, row_change> rows_;
-};
 
 struct outgoing_call {
   run_id run;

@@ -1,0 +1,83 @@
+#pragma once
+
+#include "runtime/records/automation.hpp"
+#include "runtime/records/step.hpp"
+#include "tests/simulation/disk.hpp"
+#include "tests/simulation/jobs.hpp"
+
+namespace reeve::simulation {
+
+/// Holds Reeve to its promises. It hears what people ask and what services get, sees each row as it
+/// becomes durable, and throws `broken_promise`.
+class auditor {
+public:
+  auditor(stage& play, disk& shared, const jobs& work);
+
+  /// As they are on the disk.
+  std::map<run_id, run_record> runs;
+  std::map<std::string, std::pair<approval_id, approval_record>> pending_approvals;
+
+  // From people. A yes counts from when it is sent, since its reply may be lost.
+
+  void said_yes(const approval_id& id, const approval_record& asked);
+  void asked_for_retry(const run_record& run);
+  void acknowledged_run(const run_id& id);
+  void acknowledged_delivery(const std::string& order, bool is_wanted);
+  void acknowledged_decision(const approval_id& id, approval_status status);
+
+  // From services.
+
+  /// Gives the number of the call's bill, which stands at `most` until it is settled.
+  std::size_t called(const run_id& run, const call& request, money most, std::int64_t days);
+  void settle(std::size_t bill, money cost);
+  /// The service did nothing, and said so or never heard of it.
+  void had_no_effect(const http_request& request);
+  void heard_event(const std::string& body);
+
+  /// Whether nothing on the disk waits for anything but a distant timer.
+  [[nodiscard]] bool is_all_done() const;
+  [[nodiscard]] std::string what_is_left() const;
+  void check_at_the_end();
+
+private:
+  struct deed {
+    std::size_t times_done = 0;
+    std::set<std::string> leave_to_repeat;
+    bool is_approved = false;
+    bool is_finished = false;
+    std::string idempotency_key;
+  };
+  struct bill {
+    run_id run;
+    money cost = 0;
+  };
+
+  void see(const std::string& key, const row_change& change);
+  void see_run(run_record run);
+  void see_approval(const approval_id& id, approval_record approval);
+  void see_delivery(const delivery_record& logged);
+  void check_deed(const run_id& run, const http_request& request);
+  [[nodiscard]] money billed(const std::function<bool(const run_id&)>& counts) const;
+  void check_books() const;
+  void check_slots() const;
+
+  stage* play_;
+  disk* disk_;
+  const jobs* work_;
+  std::map<std::string, deed> deeds_;
+  std::map<std::string, std::set<run_id>> retries_by_order_;
+  std::map<std::string, run_id> run_of_order_;
+  std::set<std::string> logged_orders_;
+  std::set<instant> logged_slots_;
+  std::map<std::string, approval_status> decisions_;
+  std::set<std::string> acknowledged_decisions_;
+  std::set<std::string> runs_heard_of_;
+  std::vector<bill> bills_;
+  /// The keys of what must be gone in the end.
+  std::set<std::string> loose_ends_;
+};
+
+/// Of an `http://127.0.0.1:PORT` URL, without its query.
+std::string_view path_of(const http_request& request);
+
+} // namespace reeve::simulation

@@ -1,0 +1,93 @@
+#include "tests/simulation/disk.hpp"
+
+#include <list>
+
+namespace reeve::simulation {
+
+bool disk::write(std::span<const fenced_batch> batches) {
+  for (const auto& [shard, epoch, changes] : batches)
+    if (epoch != epochs.at(shard) && flaw != defect::no_fencing)
+      return false;
+  for (const auto& [shard, epoch, changes] : batches) {
+    for (const auto& [key, change] : changes->rows) {
+      require(static_cast<shard_id>(key.front()) == shard, "a batch wrote to another shard");
+      observer(key, change);
+    }
+    rows.apply(*changes);
+  }
+  return true;
+}
+
+void faulty_store::perhaps_fail_read() {
+  if (play_->strikes("failed read", 20 * disk_->odds_of_fault))
+    throw store_failure{"the read failed"};
+}
+
+std::optional<std::string> faulty_store::get(const std::string& key) {
+  perhaps_fail_read();
+  return disk_->rows.get(key);
+}
+
+std::vector<row> faulty_store::scan(const scan_request& wanted) {
+  perhaps_fail_read();
+  return disk_->rows.scan(wanted);
+}
+
+peeked_row faulty_store::peek(const std::string& key) {
+  if (disk_->odds_of_slow_read != 0 && play_->one_in(disk_->odds_of_slow_read))
+    return {};
+  return {true, disk_->rows.get(key)};
+}
+
+shard_epochs faulty_store::take_shards(std::span<const shard_id> shards) {
+  for (const auto shard : shards)
+    ++disk_->epochs.at(shard);
+  return disk_->epochs;
+}
+
+void faulty_store::raise_epochs(std::uint64_t least) {
+  for (auto& epoch : disk_->epochs)
+    epoch = std::max(epoch, least);
+}
+
+void faulty_store::dump(const row_visitor& visit) {
+  for (const auto& [key, change] : disk_->rows.all())
+    visit(key, *change.value, change.expires_at);
+}
+
+commit_status faulty_store::commit(std::span<const fenced_batch> batches) {
+  const auto odds = disk_->odds_of_fault;
+  const bool is_planned = play_->has_faults && ++disk_->commits == disk_->crash.commit;
+  if (is_planned ? !disk_->crash.is_synced : play_->strikes("crash before the sync", odds)) {
+    die_();
+    throw store_failure{"the process is gone"};
+  }
+  if (play_->strikes("unknown outcome, not written", odds))
+    throw store_failure{"the connection broke"};
+  if (play_->strikes("unknown outcome, written late", odds)) {
+    write_later(batches);
+    throw store_failure{"the connection broke"};
+  }
+  const bool crashes = is_planned || play_->strikes("crash after the sync", odds);
+  if (crashes)
+    die_();
+  if (disk_->flaw == defect::no_sync && play_->strikes("write that is not synced", odds))
+    return commit_status::durable;
+  if (!disk_->write(batches)) {
+    play_->note("fenced commit");
+    return commit_status::fenced;
+  }
+  if (!crashes && play_->strikes("unknown outcome, written", odds))
+    throw store_failure{"the connection broke"};
+  return commit_status::durable;
+}
+
+void faulty_store::write_later(std::span<const fenced_batch> batches) {
+  const auto kept = std::make_shared<std::list<write_batch>>();
+  std::vector<fenced_batch> copies;
+  for (const auto& [shard, epoch, changes] : batches)
+    copies.push_back({shard, epoch, &kept->emplace_back(*changes)});
+  play_->after(play_->up_to(2s), [shared = disk_, kept, copies] { shared->write(copies); });
+}
+
+} // namespace reeve::simulation

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "storage/store.hpp"
+#include "tests/simulation/stage.hpp"
+#include "tests/support/memory_rows.hpp"
+
+namespace reeve::simulation {
+
+/// A store that breaks its own contract, which the checks must notice.
+enum class defect : std::uint8_t { none, no_sync, no_fencing };
+
+/// Kills whichever node makes that commit, counted from one, before or after it is synced.
+struct planned_crash {
+  std::uint64_t commit = 0;
+  bool is_synced = false;
+};
+
+/// What all nodes share and no crash touches. Only synced writes are in it.
+struct disk {
+  test::memory_rows rows;
+  shard_epochs epochs{};
+  std::uint64_t commits = 0;
+  /// Told of each row before it is written.
+  std::function<void(const std::string& key, const row_change& change)> observer;
+
+  defect flaw = defect::none;
+  planned_crash crash;
+  /// For each commit or read, of each of its faults.
+  std::size_t odds_of_fault = 0;
+  /// For each row, that it is not in memory.
+  std::size_t odds_of_slow_read = 0;
+
+  /// False if one of the shards has a newer owner.
+  bool write(std::span<const fenced_batch> batches);
+};
+
+/// One process's way to the disk.
+class faulty_store final : public store {
+public:
+  /// `die` must see to it that the process does nothing after the commit that calls it.
+  faulty_store(stage& play, disk& shared, std::function<void()> die)
+      : play_(&play), disk_(&shared), die_(std::move(die)) {}
+
+  std::optional<std::string> get(const std::string& key) override;
+  std::vector<row> scan(const scan_request& wanted) override;
+  peeked_row peek(const std::string& key) override;
+  shard_epochs take_shards(std::span<const shard_id> shards) override;
+  void raise_epochs(std::uint64_t least) override;
+  void dump(const row_visitor& visit) override;
+  commit_status commit(std::span<const fenced_batch> batches) override;
+
+private:
+  void perhaps_fail_read();
+  void write_later(std::span<const fenced_batch> batches);
+
+  stage* play_;
+  disk* disk_;
+  std::function<void()> die_;
+};
+
+} // namespace reeve::simulation

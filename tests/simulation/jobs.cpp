@@ -1,0 +1,137 @@
+#include "tests/simulation/jobs.hpp"
+
+#include "tests/support/commands.hpp"
+
+namespace reeve::simulation {
+namespace {
+
+constexpr std::string_view model = R"(
+base_url: http://127.0.0.1:9/v1
+model: small
+price: {input: 3, output: 60}
+max_output_tokens: 300
+)";
+
+constexpr std::string_view shop = R"(
+type: http
+base_url: http://127.0.0.1:10
+tools:
+  - {name: look, method: GET, path: /look}
+  - {name: buy, method: POST, path: /buy, cost_usd: 0.02}
+  - {name: refund, method: POST, path: /refund, class: payment}
+  - {name: wipe, method: DELETE, path: /wipe}
+)";
+
+constexpr std::string_view subscription = R"(
+events: [run.succeeded, run.failed, run.cancelled]
+url: http://127.0.0.1:9/events
+signing_secret: whsec_a2V5a2V5a2V5
+)";
+
+constexpr std::string_view no_deleting =
+    R"(guardrails: [{rule: Never delete anything, match: class == "destructive"}])";
+
+const std::map<std::string, std::string_view> definitions{{"orders", R"(
+stimulus: {type: webhook, filter: wanted == true}
+run_title: "{{ stimulus.order }}"
+concurrency: {limit: 2}
+steps:
+  - {id: look, http: {url: "http://127.0.0.1:9/look?deed-{{ stimulus.order }}-look"}}
+  - id: pay
+    approval: {expires_after: 90s}
+    http: {method: POST, url: "http://127.0.0.1:9/pay?deed-{{ stimulus.order }}-pay", cost_usd: 0.02}
+  - {id: rest, wait: {for: 20s}}
+  - id: confirm
+    idempotent: true
+    http: {method: POST, url: "http://127.0.0.1:9/confirm?deed-{{ stimulus.order }}-confirm"}
+)"},
+                                                          {"batches", R"(
+run_title: "{{ stimulus.order }}"
+steps:
+  - id: all
+    each:
+      items: [0, 1, 2]
+      concurrency: 2
+      steps:
+        - id: ship
+          retry: {attempts: 3}
+          http:
+            method: POST
+            url: "http://127.0.0.1:9/ship?deed-{{ stimulus.order }}-ship-{{ item }}"
+            cost_usd: 0.02
+  - {id: hear, wait: {event: arrived}, timeout: 1m, on_error: continue}
+  - id: tidy
+    if: stimulus.tidy == true
+    http: {method: DELETE, url: "http://127.0.0.1:9/wipe?deed-{{ stimulus.order }}-wipe"}
+)"},
+                                                          {"shopper", R"(
+run_title: "{{ stimulus.order }}"
+prompt: Go shopping
+tools: [shop]
+)"},
+                                                          {"ticker", R"(
+stimulus: {type: schedule, every: 1m, missed: all, thread: continue}
+steps:
+  - {id: say, http: {method: POST, url: "http://127.0.0.1:9/say?deed-{{ trigger.time | unix }}-say"}}
+)"},
+                                                          {"watch", R"(
+stimulus: {type: continuous, autopilot: {tell_me_when: stock is low, tools: [shop]}}
+run_title: "{{ stimulus.summary }}"
+steps:
+  - {id: say, http: {method: POST, url: "http://127.0.0.1:9/say?deed-{{ stimulus.summary }}-say"}}
+)"}};
+
+jobs with_caps(money run_cap, money day_cap, money credits) {
+  jobs made{.run_cap = run_cap, .day_cap = day_cap, .credits = credits};
+  made.resources = {
+      change_settings{test::parsed("credits_usd: " + format_dollars(credits)).value.as_object()},
+      test::saving_model("default", model), test::saving_connector("shop", shop),
+      test::saving_subscription("endings", subscription)};
+  for (const auto& [name, yaml] : definitions)
+    made.automations[name] = test::saving_automation(
+        name, fmt::format("{}\n{}\nbudget: {{cost_usd: {}, daily_usd: {}}}", yaml, no_deleting,
+                          format_dollars(run_cap), format_dollars(day_cap)));
+  return made;
+}
+
+} // namespace
+
+money price_of(std::string_view path) {
+  return path == "/buy" || path == "/pay" || path == "/ship" ? 2 * cent : 0;
+}
+
+bool needs_approval(std::string_view path) {
+  return path == "/pay" || path == "/refund";
+}
+
+bool is_forbidden(std::string_view path) {
+  return path == "/wipe";
+}
+
+bool is_repeatable(std::string_view path) {
+  return path == "/look" || path == "/confirm";
+}
+
+std::vector<std::string> deeds_in(std::string_view text) {
+  std::vector<std::string> deeds;
+  for (auto at = text.find("deed-"); at != std::string_view::npos; at = text.find("deed-", at + 1))
+    deeds.emplace_back(
+        text.substr(at, text.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-", at) - at));
+  return deeds;
+}
+
+const jobs& jobs::pick(stage& play) {
+  static const std::array all{
+      with_caps(5 * cent, one_dollar, 9 * one_dollar), with_caps(one_dollar, 9 * cent, one_dollar),
+      with_caps(one_dollar, one_dollar, 15 * cent), with_caps(one_dollar, one_dollar, one_dollar)};
+  return play.any_of(all);
+}
+
+std::set<shard_id> jobs::shards() const {
+  std::set used{shard_of(home_of(workspace))};
+  for (const auto& [name, save] : automations)
+    used.insert(shard_of(home_of(workspace, name)));
+  return used;
+}
+
+} // namespace reeve::simulation

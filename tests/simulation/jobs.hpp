@@ -1,0 +1,40 @@
+#pragma once
+
+#include "runtime/engine/messages.hpp"
+#include "tests/simulation/stage.hpp"
+
+#include <set>
+
+/// The definitions that a play runs. Every call that they make names a *deed*, such as
+/// `deed-7-pay`, which is how services, approvals and stored outputs are matched up.
+namespace reeve::simulation {
+
+inline constexpr money cent = one_dollar / 100;
+inline constexpr money input_token_price = 3'000;
+inline constexpr money output_token_price = 60'000;
+inline constexpr std::size_t most_orders_at_once = 2;
+inline constexpr duration tick_period = 1min;
+
+/// What a service charges for a call to that path.
+money price_of(std::string_view path);
+/// Whether a call to that path must have been approved, or may never be made.
+bool needs_approval(std::string_view path);
+bool is_forbidden(std::string_view path);
+/// Whether it may be repeated with nobody's word.
+bool is_repeatable(std::string_view path);
+std::vector<std::string> deeds_in(std::string_view text);
+
+struct jobs {
+  workspace_id workspace = first_workspace_named("default");
+  money run_cap = 0;
+  money day_cap = 0;
+  money credits = 0;
+  std::vector<workspace_command> resources;
+  std::map<std::string, save_automation> automations;
+
+  /// One of a few sets of caps, from tight to ample.
+  static const jobs& pick(stage& play);
+  [[nodiscard]] std::set<shard_id> shards() const;
+};
+
+} // namespace reeve::simulation

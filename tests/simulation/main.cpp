@@ -1,0 +1,146 @@
+// Plays seeds, and prints each one that breaks a promise. docs/testing.md has the method.
+
+#include "tests/simulation/play.hpp"
+
+#include <CLI/CLI.hpp>
+#include <spdlog/sinks/base_sink.h>
+#include <spdlog/spdlog.h>
+
+namespace reeve::simulation {
+namespace {
+
+/// These seeds are also played with a crash at each of their commits, before and after its sync.
+constexpr std::uint64_t seeds_between_sweeps = 2'000;
+constexpr std::uint64_t most_failures = 10;
+
+/// The engine logs an error only if a decision threw, or a row cannot be read.
+class no_errors final : public spdlog::sinks::base_sink<spdlog::details::null_mutex> {
+public:
+  std::optional<std::string> first;
+
+private:
+  void sink_it_(const spdlog::details::log_msg& logged) override {
+    if (logged.level >= spdlog::level::err && !first)
+      first.emplace(logged.payload.begin(), logged.payload.end());
+  }
+  void flush_() override {}
+};
+
+class season {
+public:
+  season() { spdlog::set_default_logger(std::make_shared<spdlog::logger>("", errors_)); }
+
+  outcome try_out(const script& wanted) {
+    auto result = play(wanted, seen_);
+    if (auto logged = std::exchange(errors_->first, {}))
+      result.broken = std::move(logged);
+    return result;
+  }
+
+  std::uint64_t perform(const script& wanted) {
+    const auto result = try_out(wanted);
+    elapsed_ += result.elapsed;
+    commits_ += result.commits;
+    const auto crash = wanted.crash ? fmt::format(" --crash-at {}{}", wanted.crash->commit,
+                                                  wanted.crash->is_synced ? " --synced" : "")
+                                    : "";
+    count(!result.broken,
+          fmt::format("--seed {}{}: {}", wanted.seed, crash, result.broken.value_or("")));
+    return result.commits;
+  }
+
+  void sweep(std::uint64_t seed) {
+    const auto commits = perform({seed, planned_crash{}});
+    for (std::uint64_t commit = 1; commit <= commits && !has_failed_often(); ++commit)
+      for (const bool is_synced : {false, true})
+        perform({seed, planned_crash{commit, is_synced}});
+  }
+
+  /// A pass means nothing unless seeds repeat, and the checks can fail.
+  void check_itself() {
+    count(try_out({1}).fingerprint == try_out({1}).fingerprint, "a seed played differently twice");
+    for (const auto flaw : {defect::no_sync, defect::no_fencing}) {
+      bool is_caught = false;
+      for (std::uint64_t seed = 1; seed <= 500 && !is_caught; ++seed)
+        is_caught = try_out({.seed = seed, .flaw = flaw}).broken.has_value();
+      count(is_caught, "a store that does not sync, or does not fence, went unnoticed");
+    }
+    seen_.clear();
+  }
+
+  void check_coverage() {
+    for (const auto* expected :
+         {"crash before the sync", "crash after the sync", "unknown outcome, written late",
+          "fenced commit", "doubled message", "clock step", "handover", "approval: in_doubt",
+          "approval: tool_call", "approval: question", "run ended: succeeded",
+          "run ended: cost_cap", "run ended: credits_exhausted", "run ended: guardrail",
+          "run ended: approval_expired"})
+      count(seen_.contains(expected), fmt::format("no seed had a {}", expected));
+  }
+
+  [[nodiscard]] bool has_failed_often() const { return failed_ >= most_failures; }
+
+  int report(std::uint64_t seeds) const {
+    for (const auto& [what, times] : seen_)
+      fmt::print("{:>12} {}\n", times, what);
+    fmt::print("{} seeds, {} commits under faults, {:.1f} simulated days\n{} passed, {} failed\n",
+               seeds, commits_, elapsed_ / 24.0h, passed_, failed_);
+    return failed_ == 0 ? 0 : 1;
+  }
+
+private:
+  void count(bool holds, const std::string& why_not) {
+    ++(holds ? passed_ : failed_);
+    if (!holds) {
+      fmt::print("FAILED {}\n", why_not);
+      std::fflush(stdout);
+    }
+  }
+
+  std::shared_ptr<no_errors> errors_ = std::make_shared<no_errors>();
+  tally seen_;
+  duration elapsed_{};
+  std::uint64_t commits_ = 0;
+  std::uint64_t passed_ = 0;
+  std::uint64_t failed_ = 0;
+};
+
+} // namespace
+} // namespace reeve::simulation
+
+int main(int count, char** arguments) {
+  using namespace reeve::simulation;
+  std::uint64_t first = 0;
+  std::uint64_t seeds = 1'000;
+  std::uint32_t seconds = 3'600;
+  script one{.is_traced = true};
+  planned_crash crash;
+  CLI::App command{"Plays Reeve's engine under seeded faults, on a virtual clock."};
+  command.add_option("--from", first, "The first seed");
+  command.add_option("--seeds", seeds, "How many to play");
+  command.add_option("--seconds", seconds, "Stop after this long");
+  auto* only = command.add_option("--seed", one.seed, "Play just this one, and print its events");
+  auto* crashes = command.add_option("--crash-at", crash.commit, "With one crash, at this commit");
+  command.add_flag("--synced", crash.is_synced, "After that commit's sync")->needs(crashes);
+  crashes->needs(only);
+  CLI11_PARSE(command, count, arguments);
+
+  season all;
+  if (*only) {
+    if (*crashes)
+      one.crash = crash;
+    all.perform(one);
+    return all.report(1);
+  }
+  all.check_itself();
+  const auto end = std::chrono::steady_clock::now() + std::chrono::seconds{seconds};
+  auto seed = first;
+  for (; seed < first + seeds && std::chrono::steady_clock::now() < end && !all.has_failed_often();
+       ++seed) {
+    all.perform({seed});
+    if (seed % seeds_between_sweeps == 0)
+      all.sweep(seed);
+  }
+  all.check_coverage();
+  return all.report(seed - first);
+}

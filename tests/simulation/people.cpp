@@ -1,0 +1,157 @@
+#include "tests/simulation/people.hpp"
+
+#include "runtime/automation/catalogue.hpp"
+#include "runtime/base/digest.hpp"
+#include "runtime/rows/codec.hpp"
+#include "tests/support/commands.hpp"
+
+namespace reeve::simulation {
+namespace {
+
+constexpr duration patience = 8s;
+
+} // namespace
+
+void people::ask(message sent, listener heard) {
+  ++unanswered_;
+  keep_asking(sent, std::make_shared<listener>([this, heard = std::move(heard)](const auto& given) {
+                --unanswered_;
+                if (heard)
+                  heard(given);
+              }));
+}
+
+void people::keep_asking(const message& sent, const std::shared_ptr<listener>& heard) {
+  if (!*heard)
+    return;
+  auto copy = sent;
+  cover_of(copy).reply = [heard](const answer& given) {
+    require(given.status != 500, "a decision failed: {}", given.body);
+    if (given.status != 503 && *heard)
+      std::exchange(*heard, {})(given);
+  };
+  nodes_->send(std::move(copy));
+  const auto pause = play_->strikes("doubled request", 10) ? 2ms : patience;
+  play_->after(play_->up_to(pause), [this, sent, heard] { keep_asking(sent, heard); });
+}
+
+void people::ask_and_wait(message sent) {
+  ask(std::move(sent),
+      [](const answer& given) { require(!given.refused(), "setting up failed: {}", given.body); });
+  while (are_waiting() || !nodes_->is_idle())
+    play_->play_next();
+}
+
+message people::to_automation(const std::string& name, automation_command command,
+                              const std::string& key) const {
+  envelope cover{owner_};
+  if (!key.empty())
+    cover.claim = {sha256(key), "the same request"};
+  return automation_message{home_of(work_->workspace, name), std::move(command), std::move(cover)};
+}
+
+void people::set_up() {
+  while (!nodes_->is_idle())
+    play_->play_next();
+  ask_and_wait(workspace_message{work_->workspace, ensure_owner{"default", sha256("a key")}});
+  owner_ = std::make_shared<member_record>(
+      load_existing<member_record>(disk_->rows, keys::member(work_->workspace, 1)));
+  for (const auto& command : work_->resources)
+    ask_and_wait(workspace_message{work_->workspace, command, {owner_}});
+  for (const auto& [name, save] : work_->automations) {
+    // These two make work by themselves, so most plays are spared one or both.
+    if ((name == "ticker" || name == "watch") && play_->one_in(2))
+      continue;
+    ask_and_wait(to_automation(name, save));
+    automations_[name] = find_automation(disk_->rows, work_->workspace, name).value().id;
+  }
+}
+
+void people::do_something() {
+  const auto choice = play_->below(10);
+  if (choice < 3)
+    deliver();
+  else if (choice < 6)
+    start(choice < 5 ? "batches" : "shopper");
+  else if (choice == 6 && automations_.contains("watch"))
+    ask(watcher_message{automations_.at("watch"), check_now{}, {owner_}});
+  else if (!audit_->runs.empty())
+    meddle();
+}
+
+void people::deliver() {
+  const auto order = fmt::format("o{}", ++orders_);
+  const bool is_wanted = !play_->one_in(5);
+  const auto body =
+      test::json_body(fmt::format(R"({{"order":"{}","wanted":{}}})", order, is_wanted));
+  const auto& hook =
+      std::get<webhook_stimulus>(work_->automations.at("orders").definition->stimulus);
+  const auto id = automations_.at("orders");
+  auto inspected = inspect_delivery(hook, {}, {{"x-event-id", order}}, body, nodes_->now());
+  ask(automation_message{home_of(id), take_delivery{id, std::move(inspected), body}},
+      [this, order, is_wanted](const answer& given) {
+        require(!given.refused(), "a delivery was refused: {}", given.body);
+        audit_->acknowledged_delivery(order, is_wanted);
+      });
+}
+
+void people::start(const std::string& name) {
+  const auto order = fmt::format("o{}", ++orders_);
+  const auto body = fmt::format(R"({{"order":"{}","tidy":{}}})", order, play_->one_in(5));
+  ask(to_automation(name, test::starting(name, body), order), [this](const answer& given) {
+    require(given.run.has_value(), "a run was refused: {}", given.body);
+    audit_->acknowledged_run(*given.run);
+  });
+}
+
+void people::meddle() {
+  const auto& [id, run] = play_->any_of(audit_->runs);
+  if (run.automation == "batches" && !has_ended(run.status) && play_->one_in(2))
+    return ask(run_message{id, feed_event{"arrived", json::object{}}, {owner_}});
+  if (!has_ended(run.status) && id.role() == run_role::work)
+    return ask(run_message{id, cancel_run{}, {owner_}}, [this, id = id](const answer& given) {
+      const auto status = audit_->runs.at(id).status;
+      require(given.refused() || has_ended(status) || status == run_status::pending_cancel,
+              "acknowledged, but not stored: the cancelling of {}", to_string(id));
+    });
+  if (run.automation != "orders" && run.automation != "batches")
+    return;
+  audit_->asked_for_retry(run);
+  ask(to_automation(run.automation, retry_run{id}, to_string(id)), [this](const answer& given) {
+    if (given.run)
+      audit_->acknowledged_run(*given.run);
+  });
+}
+
+void people::read_inbox() {
+  for (const auto& [name, pending] : audit_->pending_approvals) {
+    if (!approvals_seen_.insert(name).second)
+      continue;
+    // Now and then two people take it up, and one may come too late.
+    const auto pause = play_->up_to(play_->one_in(8) ? 2min : 10s);
+    for (auto left = play_->one_in(5) ? 2 : 1; left > 0; --left)
+      play_->after(pause + play_->up_to(2ms),
+                   [this, pending = pending] { decide(pending.first, pending.second); });
+  }
+}
+
+void people::decide(const approval_id& id, const approval_record& asked) {
+  const bool approves = !play_->one_in(6);
+  const bool skips = approves && asked.kind == approval_kind::in_doubt && play_->one_in(3);
+  if (approves && !skips)
+    audit_->said_yes(id, asked);
+  ask(run_message{id.run, decide_approval{id.stamp, approves, skips}, {owner_}},
+      [this, id, approves](const answer& given) {
+        if (!given.refused())
+          audit_->acknowledged_decision(id, approves ? approval_status::approved
+                                                     : approval_status::rejected);
+      });
+}
+
+void people::go_home() {
+  for (const auto* name : {"ticker", "watch"})
+    if (automations_.contains(name))
+      ask(to_automation(name, set_paused{name, true}));
+}
+
+} // namespace reeve::simulation

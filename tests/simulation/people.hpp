@@ -1,0 +1,51 @@
+#pragma once
+
+#include "tests/simulation/auditor.hpp"
+#include "tests/simulation/site.hpp"
+
+namespace reeve::simulation {
+
+/// Those who use Reeve. Like any careful client, they send a request again until it is answered,
+/// under a key where a repeat would matter.
+class people {
+public:
+  people(stage& play, site& nodes, disk& shared, auditor& audit, const jobs& work)
+      : play_(&play), nodes_(&nodes), disk_(&shared), audit_(&audit), work_(&work) {}
+
+  /// Plays until the definitions are saved.
+  void set_up();
+  /// Delivers, starts, cancels, retries, feeds an event or asks for a check.
+  void do_something();
+  /// Takes up each approval that is new.
+  void read_inbox();
+  /// Pauses what would start runs for ever.
+  void go_home();
+
+  [[nodiscard]] bool are_waiting() const { return unanswered_ > 0; }
+
+private:
+  using listener = std::function<void(const answer&)>;
+
+  void ask(message sent, listener heard = {});
+  void keep_asking(const message& sent, const std::shared_ptr<listener>& heard);
+  void ask_and_wait(message sent);
+  [[nodiscard]] message to_automation(const std::string& name, automation_command command,
+                                      const std::string& key = {}) const;
+  void deliver();
+  void start(const std::string& name);
+  void meddle();
+  void decide(const approval_id& id, const approval_record& asked);
+
+  stage* play_;
+  site* nodes_;
+  disk* disk_;
+  auditor* audit_;
+  const jobs* work_;
+  std::shared_ptr<const member_record> owner_;
+  std::map<std::string, automation_id> automations_;
+  std::set<std::string> approvals_seen_;
+  std::size_t orders_ = 0;
+  std::size_t unanswered_ = 0;
+};
+
+} // namespace reeve::simulation

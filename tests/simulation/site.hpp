@@ -1,0 +1,62 @@
+#pragma once
+
+#include "runtime/calls/performer.hpp"
+#include "runtime/engine/messages.hpp"
+#include "tests/simulation/disk.hpp"
+
+#include <set>
+
+namespace reeve::simulation {
+
+class node;
+
+/// One to three nodes on one disk. Each is a real `shard_host` with its journal; the leases and the
+/// network between them are played here.
+class site {
+public:
+  /// Gives the performer through which a process calls out.
+  using performer_maker = std::function<std::unique_ptr<performer>(std::shared_ptr<process>)>;
+
+  /// Only `shards` are served, so that a takeover costs little.
+  site(stage& play, disk& shared, std::set<shard_id> shards, performer_maker make_performer);
+  ~site();
+
+  /// To any node, as a client would. The reply may never come.
+  void send(message sent);
+  /// Kills, freezes, hands a shard over or steps a clock.
+  void cause_fault();
+
+  /// True time.
+  [[nodiscard]] instant now() const { return began_at_ + play_->elapsed(); }
+  /// How many UTC days the nodes' clocks can have shown.
+  [[nodiscard]] std::int64_t days_shown() const;
+  /// Every shard is served, and no message or call is under way.
+  [[nodiscard]] bool is_idle() const;
+  [[nodiscard]] std::size_t live_actors() const;
+
+private:
+  friend node;
+
+  void start(std::size_t place);
+  void kill(node& victim);
+  void freeze(node& victim);
+  void hand_over(shard_id shard);
+  void forward(node& from, message sent);
+  void tend_soon();
+  /// False while there is more to do.
+  bool tend(shard_id shard);
+  [[nodiscard]] node* owner_of(shard_id shard) const;
+
+  stage* play_;
+  disk* disk_;
+  std::set<shard_id> shards_;
+  performer_maker make_performer_;
+  instant began_at_;
+  duration furthest_clock_{};
+  /// Null while that node is down.
+  std::vector<std::unique_ptr<node>> nodes_;
+  std::map<shard_id, std::size_t> leases_;
+  bool is_tending_planned_ = false;
+};
+
+} // namespace reeve::simulation
