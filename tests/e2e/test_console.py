@@ -240,7 +240,7 @@ def test_top_follows_the_actors_and_the_window(server, receiver, console):
     console.shows(rf"run +Evil .*\[2J title +calling .*{run['id']}")
 
     console.resize(56, 14)
-    narrow = console.shows(r"\A(.*\n){13}q quits")
+    narrow = console.shows(r"\A(?=[^$]*ACTOR)(.*\n){13}q quits")
     assert "calling" in narrow and run["id"] not in narrow and "…" not in narrow.split("\n")[3]
     console.resize(120, 40)
     console.shows(rf"\A(?=(.*\n){{39}}q quits)[^$]*{run['id']}")

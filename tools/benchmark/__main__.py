@@ -10,7 +10,10 @@ from pathlib import Path
 from .agents import agents
 from .client import BenchError
 from .cluster import cluster
-from .compared import idle, suspended, w1
+from .compared import idle, suspended, w1, w4
+from .deliveries import deliveries
+from .growth import growth
+from .overload import overload
 from .reeve import Reeve
 from .restate import Restate
 from .setting import Setting
@@ -18,9 +21,9 @@ from .system import System
 from .triggers import large, schedules
 from .watchers import watchers
 
-WORKLOADS = {
-    run.__name__: run for run in (w1, suspended, idle, schedules, large, agents, watchers, cluster)
-}
+COMPARED = (w1, w4, suspended, idle)
+ALONE = (deliveries, growth, overload, schedules, large, agents, watchers, cluster)
+WORKLOADS = {run.__name__: run for run in (*COMPARED, *ALONE)}
 
 
 def parse_arguments() -> argparse.Namespace:

@@ -4,11 +4,12 @@ import base64
 import secrets
 import subprocess
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
-from statistics import median
 
 from .client import Client, eventually, expect, in_bulk
-from .compared import REPEATS
+from .compared import REPEATS, describe
+from .load import Traffic
 from .postgres import Postgres, Totals
 from .reeve import RECEIPT_STEPS, Reeve
 from .report import Column, print_table, progress
@@ -58,14 +59,9 @@ class Nodes(Reeve):
         super().install_jobs()
         in_bulk(lambda job: self.save(f"receipt-{job}", steps=RECEIPT_STEPS), self._automations)
 
-    def load_settings(self) -> dict[str, str]:
-        return {
-            "BENCH_PATH": self.receipt_path.replace("/receipt/", "/receipt-<job>/"),
-            "BENCH_JOBS": str(self._automations),
-        }
-
-    def load_ports(self) -> list[int]:
-        return self._ports
+    def traffic(self, job: str) -> Traffic:
+        paths = [self.path_of(f"{job}-{number}") for number in range(self._automations)]
+        return replace(self.traffic_to(paths), ports=self._ports)
 
     def kill(self) -> None:
         super().kill()
@@ -80,7 +76,7 @@ def cluster(setting: Setting) -> None:
         nodes = Nodes(setting.reeve.binary, size, automations)
         progress(f"cluster on {nodes.name}")
         with nodes.started():
-            nodes.load(CONNECTIONS[0], setting.seconds)  # A warm-up.
+            nodes.load(nodes.traffic("receipt"), CONNECTIONS[0], setting.seconds)  # A warm-up.
             column = columns[nodes.name] = {}
             for connections in CONNECTIONS:
                 figures = measure(nodes, connections, setting.seconds)
@@ -94,20 +90,15 @@ def measure(nodes: Nodes, connections: int, seconds: int) -> Column:
     """Rates and times are medians of the repeats, and costs are means over all their runs."""
     before = nodes.postgres.totals()
     reeve_cpu, postgres_cpu = nodes.cpu_seconds(), nodes.postgres.cpu_seconds()
-    loads = [nodes.load(connections, seconds) for _ in range(REPEATS)]
+    loads = [nodes.load(nodes.traffic("receipt"), connections, seconds) for _ in range(REPEATS)]
     reeve_cpu = nodes.cpu_seconds() - reeve_cpu
     postgres_cpu = nodes.postgres.cpu_seconds() - postgres_cpu
     after = nodes.postgres.totals()
     added = Totals(*(late - early for early, late in zip(before, after, strict=True)))
     runs = sum(load.completed for load in loads)
     expect(runs > 0, True)
-    rates = sorted(load.rate for load in loads)
-    p50, p99 = median(load.p50_ms for load in loads), median(load.p99_ms for load in loads)
     return {
-        "runs a second": f"{median(rates):,.0f}",
-        "lowest to highest": f"{rates[0]:,.0f} to {rates[-1]:,.0f}",
-        "p50 / p99, ms": f"{p50:.1f} / {p99:.1f}",
-        "not 200, or lost": f"{sum(load.failures for load in loads):,}",
+        **describe(loads, "runs a second"),
         "commits a run": f"{added.commits / runs:.3f}",
         "rows added a run": f"{added.rows / runs:.1f}",
         "bytes of WAL a run": f"{added.wal_bytes / runs:,.0f}",

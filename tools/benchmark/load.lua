@@ -1,11 +1,13 @@
--- For wrk, with a thread for each of BENCH_PORTS: POSTs BENCH_BODY over and over, each time with a
--- new Idempotency-Key, and ends with a line of JSON. Only a 200 counts, since a 202 is a run that
--- has not ended. In BENCH_PATH, <job> stands for a random number below BENCH_JOBS.
+-- For wrk, with a thread for each of BENCH_PORTS. load.py has what its settings mean. It ends with a
+-- line of JSON.
 
 local workers, templates = {}, {}
 local next_port = os.getenv("BENCH_PORTS"):gmatch("%d+")
-local number = 0
-completed, refused = 0, 0 -- Global, for done() to fetch from each worker's own Lua state.
+local wanted = tonumber(os.getenv("BENCH_STATUS"))
+local pause = tonumber(os.getenv("BENCH_PAUSE_MS"))
+local number, locations = 0, nil
+-- Global, for done() to fetch from each worker's own Lua state.
+completed, refused, turned_away = 0, 0, 0
 
 function setup(thread)
   table.insert(workers, thread)
@@ -15,14 +17,13 @@ end
 
 function init()
   math.randomseed(worker)
-  wrk.headers["Content-Type"] = "application/json"
-  wrk.headers["Authorization"] = os.getenv("BENCH_AUTHORIZATION")
-  wrk.headers["Idempotency-Key"] = ("%s-%d-<number>"):format(os.getenv("BENCH_KEY_PREFIX"), worker)
-  -- Formatted once, because wrk shares its cores with the server.
-  for job = 1, tonumber(os.getenv("BENCH_JOBS")) do
-    local path = os.getenv("BENCH_PATH"):gsub("<job>", job - 1)
-    local whole = wrk.format("POST", path, nil, os.getenv("BENCH_BODY"))
-    templates[job] = { whole:match("^(.-)<number>(.*)$") }
+  local prefix = ("%s-%d-"):format(os.getenv("BENCH_PREFIX"), worker)
+  for whole in io.open(os.getenv("BENCH_REQUESTS"), "rb"):read("*a"):gmatch("%Z+") do
+    local before, after = whole:match("^(.-)<unique>(.*)$")
+    table.insert(templates, { before .. prefix, after })
+  end
+  if os.getenv("BENCH_LOCATIONS") ~= "" then
+    locations = io.open(os.getenv("BENCH_LOCATIONS"), "a")
   end
 end
 
@@ -32,11 +33,22 @@ function request()
   return template[1] .. number .. template[2]
 end
 
-function response(status)
-  if status == 200 then
-    completed = completed + 1
-  else
+if pause > 0 then
+  -- Uneven, or the connections would all send together.
+  function delay()
+    return math.random(0, 2 * pause)
+  end
+end
+
+function response(status, headers)
+  if status ~= wanted then
     refused = refused + 1
+    turned_away = turned_away + (status == 429 and 1 or 0)
+    return
+  end
+  completed = completed + 1
+  if locations then
+    locations:write(headers["Location"], "\n")
   end
 end
 
@@ -50,10 +62,12 @@ end
 
 function done(summary, latency)
   local lost = summary.errors
-  io.write(('{"rate": %f, "p50_ms": %f, "p99_ms": %f, "failures": %d, "completed": %d}\n'):format(
+  io.write(('{"rate": %f, "p50_ms": %f, "p99_ms": %f, '):format(
     total("completed") * 1e6 / summary.duration,
     latency:percentile(50) / 1e3,
-    latency:percentile(99) / 1e3,
+    latency:percentile(99) / 1e3))
+  io.write(('"failures": %d, "completed": %d, "turned_away": %d}\n'):format(
     total("refused") + lost.connect + lost.read + lost.write + lost.timeout,
-    total("completed")))
+    total("completed"),
+    total("turned_away")))
 end

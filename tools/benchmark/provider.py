@@ -30,6 +30,7 @@ class Provider:
         self.finish = threading.Event()
         # The time from the end of one turn to the request for the next, less the tool's own.
         self.turns: list[Sample] = []
+        self.request_sizes: list[int] = []
         self._replied_at = 0.0
         self._waited = 0.0
 
@@ -66,6 +67,7 @@ class Provider:
                 elif (request := json.loads(body))["model"] == "slow":
                     await self._talk(writer)
                 else:
+                    self.request_sizes.append(len(body))
                     self._take_turn(writer, request["model"], len(request["messages"]) // 2 - 1)
         except (asyncio.IncompleteReadError, ConnectionError):
             writer.close()

@@ -1,11 +1,11 @@
 """Reeve, with its default settings."""
 
-import uuid
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from .client import Client, eventually, expect, in_bulk
+from .client import Client, eventually, expect
 from .system import EVENT, System
 
 READ_ORDER = {
@@ -24,11 +24,18 @@ PARKED_STEPS = [
     READ_ORDER,
     {"id": "release", "approval": True, "set": {"approved": "{{ steps.order.output.id }}"}},
 ]
+RELAY_OUTPUT = "{{ steps.ship.output.body }}"
+
+
+def relay_steps(url: str) -> list[object]:
+    return [
+        {"id": name, "http": {"url": f"{url}/{name}", "json": READ_ORDER["set"]}}
+        for name in ("reserve", "charge", "ship")
+    ]
 
 
 class Reeve(System):
     name = "Reeve"
-    receipt_path = "/v1/automations/receipt/runs?wait=30s"
 
     def __init__(self, binary: Path) -> None:
         super().__init__()
@@ -37,7 +44,8 @@ class Reeve(System):
     def launch(self) -> None:
         data = self.folder / "data"
         (data / "url").unlink(missing_ok=True)
-        self.spawn([self.binary, "serve", "--data", data, "--listen", "127.0.0.1:0"], {})
+        flags = ["--listen", "127.0.0.1:0", "--allow-host", "127.0.0.1"]
+        self.spawn([self.binary, "serve", "--data", data, *flags], {})
         port = self.announced_port(data)
         key = (data / "owner.key").read_text().strip()
         self.client = Client(port, {"Authorization": f"Bearer {key}"})
@@ -54,23 +62,23 @@ class Reeve(System):
     def install_jobs(self) -> None:
         self.save("receipt", steps=RECEIPT_STEPS)
         self.save("parked", steps=PARKED_STEPS)
+        if self.receiver_url:
+            self.save("relay", steps=relay_steps(self.receiver_url), output=RELAY_OUTPUT)
 
-    def run_receipt(self) -> object:
-        key = {"Idempotency-Key": uuid.uuid4().hex}
-        return output_of(self.client.call("POST", self.receipt_path, EVENT, key))
+    def path_of(self, job: str) -> str:
+        return f"/v1/automations/{job}/runs?wait=30s"
 
-    def park(self, count: int) -> str:
-        ids = {}
+    def output_in(self, reply: Any) -> object:
+        return output_of(reply)
 
-        def park_one(number: int) -> None:
-            key = {"Idempotency-Key": f"parked-{number}"}
-            run = self.client.call("POST", "/v1/automations/parked/runs?wait=30s", EVENT, key)
-            expect(run["status"], "awaiting_approval")
-            ids[number] = str(run["id"])
-
-        in_bulk(park_one, count)
-        expect(len(set(ids.values())), count)
-        return ids[count // 2]
+    def park(self, count: int) -> tuple[int, str]:
+        first = self.client.call("POST", self.path_of("parked"), EVENT)
+        expect(first["status"], "awaiting_approval")
+        self.repeat(replace(self.traffic("parked"), status=202), count - 1)
+        stats = self.client.call("GET", "/v1/automations/parked")["stats"]
+        expect((stats["succeeded"], stats["failed"]), (0, 0))
+        expect(self.client.call("GET", "/v1/runs?status=running")["items"], [])
+        return stats["runs"], first["id"]
 
     def approve(self, run: str) -> object:
         (approval,) = self.items(f"/v1/approvals?run={run}")

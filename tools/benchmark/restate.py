@@ -1,7 +1,6 @@
 """Restate: its server, and the Node.js service that holds the jobs' steps."""
 
 import socket
-import uuid
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -31,8 +30,6 @@ def free_ports(*names: str) -> dict[str, int]:
 
 
 class Restate(System):
-    receipt_path = "/receipt/run"
-
     def __init__(self, installed: Path, one_partition: bool) -> None:
         """`installed` holds service.js and node_modules. By default Restate has 24 partitions."""
         super().__init__()
@@ -52,7 +49,7 @@ class Restate(System):
         (server,) = self._installed.glob("node_modules/@restatedev/*-linux-*/bin/restate-server")
         self.spawn(
             ["node", self._installed / "service.js", str(self._ports["service"])],
-            {"NODE_ENV": "production", "RESTATE_LOGGING": "WARN"},
+            {"NODE_ENV": "production", "RESTATE_LOGGING": "WARN", "RECEIVER": self.receiver_url},
         )
         self.spawn(
             [server, "--no-logo", "--config-file", config, "--base-dir", self.folder / "data"],
@@ -68,11 +65,10 @@ class Restate(System):
 
         eventually(register, pause=0.02)
 
-    def run_receipt(self) -> object:
-        key = {"Idempotency-Key": uuid.uuid4().hex}
-        return self.client.call("POST", self.receipt_path, EVENT, key)
+    def path_of(self, job: str) -> str:
+        return f"/{job}/run"
 
-    def park(self, count: int) -> str:
+    def park(self, count: int) -> tuple[int, str]:
         def all_suspended() -> None:
             (row,) = self._admin.call("POST", "/query", {"query": SUSPENDED})["rows"]
             if row["runs"] != count:
@@ -80,7 +76,7 @@ class Restate(System):
 
         in_bulk(lambda run: self.client.call("POST", f"/parked/{run}/run/send", EVENT), count)
         eventually(all_suspended, seconds=600, pause=1)
-        return str(count // 2)
+        return count, "0"
 
     def approve(self, run: str) -> object:
         self.client.call("POST", f"/parked/{run}/approve")

@@ -6,12 +6,13 @@ from .reeve import Reeve
 from .system import System
 
 
-@dataclass(frozen=True)
+@dataclass
 class Setting:
     reeve: Reeve
     peers: list[System]
     seconds: int
     scale: float
+    best_peer_w1: float = 0  # Once w1 has run.
 
     @property
     def systems(self) -> list[System]:

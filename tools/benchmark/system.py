@@ -13,9 +13,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
 from .client import BenchError, Client, eventually, expect
+from .load import UNIQUE, Load, Traffic, post
+from .receiver import Receiver
 
 HERE = Path(__file__).resolve().parent
 
@@ -31,25 +33,20 @@ def order_event() -> bytes:
 EVENT = order_event()
 RECEIPT = {"receipt": "order-4711", "line": "3 x 250"}
 APPROVED = {"approved": 4711}
-
-
-class Load(NamedTuple):
-    rate: float
-    p50_ms: float
-    p99_ms: float
-    failures: int
-    completed: int
+RELAYED = {"ok": True}
 
 
 class System(ABC):
-    """Runs two jobs: `receipt`, of three steps, and `parked`, which waits for an approval."""
+    """Has three jobs. `receipt` has three steps that call nothing, `relay` makes three POSTs to a
+    receiver, and `parked` waits for an approval.
+    """
 
     name: str
-    receipt_path: str
     client: Client
     folder: Path
 
     def __init__(self) -> None:
+        self.receiver_url = ""
         self._processes: list[subprocess.Popen[bytes]] = []
 
     @abstractmethod
@@ -60,22 +57,33 @@ class System(ABC):
     def install_jobs(self) -> None: ...
 
     @abstractmethod
+    def path_of(self, job: str) -> str:
+        """Where a POST runs the job and waits for it."""
+
+    def output_in(self, reply: Any) -> object:
+        return reply
+
+    def run(self, job: str) -> object:
+        key = {"Idempotency-Key": uuid.uuid4().hex}
+        return self.output_in(self.client.call("POST", self.path_of(job), EVENT, key))
+
     def run_receipt(self) -> object:
-        """Runs `receipt` once, and returns its output."""
+        return self.run("receipt")
 
     @abstractmethod
-    def park(self, count: int) -> str:
-        """Returns once that many runs are suspended, with what names the one in the middle."""
+    def park(self, count: int) -> tuple[int, str]:
+        """Suspends at least that many runs. Gives their number, and what names an early one."""
 
     @abstractmethod
     def approve(self, run: str) -> object:
         """Approves a parked run, and returns its output."""
 
     @contextmanager
-    def started(self) -> Iterator[float]:
+    def started(self, receiver: Receiver | None = None) -> Iterator[float]:
         """Runs the system on empty data. Gives the seconds it took to complete a first run."""
         # Not the system's temporary folder, which may be in memory, where a sync costs nothing.
         self.folder = Path(tempfile.mkdtemp(prefix="bench-", dir=HERE.parents[1] / "build"))
+        self.receiver_url = receiver.url if receiver else ""
         try:
             began = time.monotonic()
             self.launch()
@@ -120,44 +128,39 @@ class System(ABC):
             if process.poll() is not None:
                 raise BenchError(f"a process exited with {process.returncode}")
 
-    def load(self, connections: int, seconds: int) -> Load:
-        """Runs `receipt` from wrk in a closed loop, then checks one more run's output."""
-        ports = self.load_ports()[:connections]
-        settings = {
-            "BENCH_BODY": EVENT.decode(),
-            "BENCH_KEY_PREFIX": uuid.uuid4().hex,
-            "BENCH_PORTS": " ".join(map(str, ports)),
-            **self.load_settings(),
-        }
-        if "Authorization" in self.client.headers:
-            settings["BENCH_AUTHORIZATION"] = self.client.headers["Authorization"]
-        # wrk leaves replies that are slower than its time-out out of the percentiles.
-        flags = f"-t {len(ports)} -c {connections} --duration {seconds}s --timeout 30s"
-        url = f"http://127.0.0.1:{ports[0]}"
-        report = subprocess.check_output(
-            ["wrk", *flags.split(), "--script", HERE / "load.lua", url],
-            env={"PATH": os.environ["PATH"], **settings},
-        )
+    def traffic(self, job: str) -> Traffic:
+        return self.traffic_to([self.path_of(job)])
+
+    def traffic_to(self, paths: Sequence[str]) -> Traffic:
+        headers = {**self.client.headers, "Idempotency-Key": UNIQUE}
+        return Traffic([self.client.port], [post(path, EVENT, headers) for path in paths])
+
+    def load(self, traffic: Traffic, connections: int, seconds: int) -> Load:
+        """Afterwards it checks one run's output, and waits until the system is at rest."""
+        load = traffic.send(connections, seconds)
         expect(self.run_receipt(), RECEIPT)
         self._settle()
-        return Load(**json.loads(report.splitlines()[-1]))
+        return load
 
-    def load_settings(self) -> dict[str, str]:
-        return {"BENCH_PATH": self.receipt_path, "BENCH_JOBS": "1"}
-
-    def load_ports(self) -> list[int]:
-        """Each gets the same number of connections, rounded down."""
-        return [self.client.port]
+    def repeat(self, traffic: Traffic, times: int) -> None:
+        """Sends the traffic in bursts until it has been completed at least so often."""
+        rate = 0.0
+        while times > 0:
+            load = traffic.send(256, max(1, int(times / rate / 2)) if rate else 1)
+            expect(load.failures, 0)
+            times, rate = times - load.completed, load.rate
+        self._settle()
 
     def rss_megabytes(self) -> float:
-        return self._total(24) * os.sysconf("SC_PAGE_SIZE") / 1e6
+        return self._megabytes("VmRSS")
 
     def peak_rss_megabytes(self) -> float:
-        statuses = (Path(f"/proc/{one.pid}/status").read_text() for one in self._processes)
-        return sum(int(status.split("VmHWM:")[1].split()[0]) for status in statuses) * 1024 / 1e6
+        return self._megabytes("VmHWM")
 
     def cpu_seconds(self) -> float:
-        return self._total(14, 15) / os.sysconf("SC_CLK_TCK")
+        self.check_alive()
+        # The clock id of a process's CPU time, as clock_getcpuclockid(3) makes it.
+        return sum(time.clock_gettime(~one.pid << 3 | 2) for one in self._processes)
 
     def cpu_percent(self, seconds: float) -> float:
         """The share of one core that the system uses over the next `seconds`."""
@@ -171,14 +174,10 @@ class System(ABC):
             if self.cpu_percent(0.5) < 20:
                 return
 
-    def _total(self, *fields: int) -> int:
-        """Sums fields of /proc/PID/stat, numbered as in proc(5), over the system's processes."""
+    def _megabytes(self, field: str) -> float:
         self.check_alive()
-        total = 0
-        for process in self._processes:
-            from_third = Path(f"/proc/{process.pid}/stat").read_text().rsplit(")", 1)[1].split()
-            total += sum(int(from_third[field - 3]) for field in fields)
-        return total
+        statuses = (Path(f"/proc/{one.pid}/status").read_text() for one in self._processes)
+        return sum(int(status.split(f"{field}:")[1].split()[0]) for status in statuses) * 1024 / 1e6
 
     def _end_of_log(self) -> str:
         log = self.folder / "log"

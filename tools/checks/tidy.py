@@ -12,8 +12,9 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
+# Since version 22 it passes over the libraries' headers, which were most of its time.
 # g++ is the compiler, so its warnings are the ones that count.
-TIDY = ["clang-tidy-16", "--quiet", "--extra-arg=-w"]
+TIDY = ["clang-tidy-22", "--quiet", "--extra-arg=-w"]
 
 
 @functools.cache

@@ -17,5 +17,5 @@ E2E_TEST_PACKAGES=(
   "${SANDBOX_PACKAGES[@]}" "${PACKAGE_PACKAGES[@]}"
 )
 WEB_TEST_PACKAGES=(chromium fonts-dejavu-core)
-CPP_LINT_PACKAGES=(clang-format-16 clang-tidy-16 python3)
+CPP_LINT_PACKAGES=(clang-format-16 clang-22 clang-tidy-22 python3)
 BENCH_PACKAGES=(iproute2 postgresql python3 wrk)

@@ -1,5 +1,6 @@
-// node service.js PORT: the benchmark's two jobs for Restate, step for step as in reeve.py.
+// node service.js PORT: the benchmark's jobs for Restate, step for step as in reeve.py.
 
+import { Agent, request } from "node:http";
 import { createServer } from "node:http2";
 import { createEndpointHandler, service, workflow } from "@restatedev/restate-sdk";
 
@@ -14,6 +15,36 @@ async function writeReceipt(context, event) {
   return context.run("receipt", () => ({ receipt: `order-${order.id}`, line }));
 }
 
+// Node's own client with pooled connections, which takes far less CPU than fetch does.
+const agent = new Agent({ keepAlive: true });
+
+function post(path, value, key) {
+  const body = JSON.stringify(value);
+  const headers = {
+    "Content-Type": "application/json",
+    "Content-Length": body.length,
+    "Idempotency-Key": key,
+  };
+  return new Promise((resolve, reject) => {
+    request(`${process.env.RECEIVER}/${path}`, { method: "POST", agent, headers }, (reply) => {
+      let text = "";
+      reply.on("data", (piece) => (text += piece)).on("end", () => resolve(JSON.parse(text)));
+    })
+      .on("error", reject)
+      .end(body);
+  });
+}
+
+async function relayOrder(context, event) {
+  const { id, quantity, price } = event.order;
+  let reply;
+  for (const step of ["reserve", "charge", "ship"]) {
+    const key = `${context.request().id}-${step}`;
+    reply = await context.run(step, () => post(step, { id, quantity, price }, key));
+  }
+  return reply;
+}
+
 async function awaitApproval(context, event) {
   const order = await readOrder(context, event);
   await context.promise("approval");
@@ -21,6 +52,8 @@ async function awaitApproval(context, event) {
 }
 
 const receipt = service({ name: "receipt", handlers: { run: writeReceipt } });
+
+const relay = service({ name: "relay", handlers: { run: relayOrder } });
 
 const parked = workflow({
   name: "parked",
@@ -32,5 +65,5 @@ const parked = workflow({
   options: { inactivityTimeout: { milliseconds: 100 } },
 });
 
-const handler = createEndpointHandler({ services: [receipt, parked] });
+const handler = createEndpointHandler({ services: [receipt, relay, parked] });
 createServer(handler).listen(Number(process.argv[2]), "127.0.0.1");
