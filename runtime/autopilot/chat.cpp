@@ -28,7 +28,9 @@ bool may_begin_with(std::string_view text, std::string_view name) {
     if (!is_plain(letter))
       return true;
     next = std::find_if(next, text.end(), is_plain);
-    return next != text.end() && equals_ignoring_case({next++, 1}, {&letter, 1});
+    if (next == text.end())
+      return false;
+    return equals_ignoring_case({next++, 1}, {&letter, 1});
   });
 }
 
