@@ -1,10 +1,13 @@
 #include "runtime/webhook/charset.hpp"
 
+#include "runtime/base/limits.hpp"
 #include "runtime/base/text.hpp"
 
 #include <fmt/core.h>
 #include <iconv.h>
 
+#include <algorithm>
+#include <cerrno>
 #include <cstdint>
 
 namespace reeve {
@@ -72,14 +75,23 @@ result<std::string> to_utf8(std::string_view bytes, std::string_view charset) {
   if (reinterpret_cast<std::intptr_t>(converter) == -1)
     return fault{fmt::format("the charset \"{}\" is unknown; send UTF-8", shown)};
 
-  // One byte of an old charset takes at most three in UTF-8.
-  std::string text(bytes.size() * 3, '\0');
+  // A byte takes at most three in UTF-8, except in TSCII, where it can be four letters. That much
+  // room is given only within the limit on a body.
+  std::string text(std::max(bytes.size() * 3, std::min(bytes.size() * 12, limits::body_bytes)),
+                   '\0');
   char* in = const_cast<char*>(bytes.data());
   char* out = text.data();
   std::size_t in_left = bytes.size();
   std::size_t out_left = text.size();
-  iconv(converter, &in, &in_left, &out, &out_left);
+  constexpr auto failed = static_cast<std::size_t>(-1);
+  // Some charsets hold the last letter back until the second call, in case an accent follows.
+  const bool overflowed = (iconv(converter, &in, &in_left, &out, &out_left) == failed ||
+                           iconv(converter, nullptr, nullptr, &out, &out_left) == failed) &&
+                          errno == E2BIG;
   iconv_close(converter);
+  if (overflowed)
+    return fault{fmt::format("it is larger than {} MB once converted from \"{}\"",
+                             limits::body_bytes / limits::megabyte, shown)};
   if (in_left != 0)
     return fault{fmt::format("byte {} is not in the declared charset \"{}\"; correct the charset",
                              bytes.size() - in_left + 1, shown)};
