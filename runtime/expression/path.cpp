@@ -57,6 +57,19 @@ void walk(const path& wanted, const scope& data, const Visit& visit) {
   walk(start.value, segments.subspan(std::min(start.consumed, segments.size())), visit);
 }
 
+/// As JSON would, but for `\b` and `\f`, which our reader leaves as they are for patterns' sake.
+void append_key(std::string& text, std::string_view name) {
+  std::string quoted;
+  append_quoted(quoted, name);
+  for (std::size_t at = 0; at < quoted.size(); ++at) {
+    text += quoted[at];
+    if (quoted[at] != '\\')
+      continue;
+    const char escape = quoted[++at];
+    text += escape == 'b' ? "u0008" : escape == 'f' ? "u000c" : std::string{escape};
+  }
+}
+
 std::string spell(segment_span segments) {
   std::string text;
   const overloaded append{[&text](const std::string& name) {
@@ -65,7 +78,7 @@ std::string spell(segment_span segments) {
                               return;
                             }
                             text += '[';
-                            append_quoted(text, name);
+                            append_key(text, name);
                             text += ']';
                           },
                           [&text](std::int64_t position) { text += fmt::format("[{}]", position); },

@@ -51,6 +51,7 @@ std::string render(std::string_view source, const scope& data = sample()) {
 TEST_CASE("Paths read back their own spelling", "[path]") {
   for (const char* text : {"a", "a.x-y_z.größe", "a[0][-1][*].b", R"(["x.y"].a["b \"c\""][""])"})
     CHECK(path::parse(text)->to_string() == text);
+  CHECK(path{{"\b\f\\b"}}.to_string() == R"(["\u0008\u000c\\b"])");
   for (const char* text :
        {"", "a.", ".a", "a..b", "a[", "a[b]", "a b", "$.a", "{{ a }}", "a[99999999999999999999]"})
     CHECK_FALSE(path::parse(text));
