@@ -1,0 +1,56 @@
+#include "runtime/base/text.hpp"
+#include "runtime/expression/filter.hpp"
+#include "runtime/expression/loose_match.hpp"
+#include "tests/fuzz/properties.hpp"
+#include "tests/fuzz/targets.hpp"
+
+using namespace reeve;
+using namespace reeve::fuzz;
+
+namespace {
+
+void check_negation(const std::string& source, const scope& data, bool matches) {
+  const auto negated = filter::parse("not (" + source + ")");
+  if (negated)
+    require(negated->matches(data) != matches, "`not` gives the opposite");
+  else
+    require(negated.error().message.find("nests deeper") != std::string::npos,
+            "a filter may be put in brackets");
+}
+
+void check_path(const path& wanted, const scope& data) {
+  const auto again = path::parse(wanted.to_string());
+  require(again && again->segments == wanted.segments, "a path reads back from its spelling");
+  const auto all = find_all(wanted, data);
+  require(find_first(wanted, data) == (all.empty() ? nullptr : all.front()),
+          "the first value that a path reaches is the first of all");
+}
+
+} // namespace
+
+int fuzz_filters(const std::uint8_t* data, std::size_t size) {
+  auto input = as_text(data, size);
+  // Definitions are UTF-8 by the time that their filters are read.
+  const auto source = to_valid_utf8(take_line(input));
+  const auto parsed = filter::parse(source);
+  if (!parsed) {
+    require_readable(parsed.error().message);
+    return 0;
+  }
+  const auto payload = json_or_sample(input);
+  require_storable(payload);
+  const value_scope top{payload};
+  const bool matches = parsed->matches(top);
+  check_negation(source, top, matches);
+
+  const auto stored = *parse_json(to_json(payload));
+  require(parsed->matches(value_scope{stored}) == matches &&
+              matches_loosely(*parsed, value_scope{stored}) == matches_loosely(*parsed, top),
+          "a payload matches the same once it has been stored");
+  require_readable(parsed->explain(top));
+  for (const auto& warning : parsed->payload_warnings())
+    require_readable(warning);
+  for (const auto& wanted : parsed->paths())
+    check_path(wanted, top);
+  return 0;
+}
