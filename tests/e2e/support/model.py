@@ -21,8 +21,8 @@ class Model(Receiver):
     up no reply, and adds its reason to `rejections`.
     """
 
-    def __init__(self, api="openai_chat"):
-        super().__init__()
+    def __init__(self, api="openai_chat", port=0):
+        super().__init__(port=port)
         self._http.RequestHandlerClass = _StreamingHandler
         self._http.request_queue_size = 2048
         self._requests = []

@@ -69,12 +69,12 @@ class Call:
 class Receiver:
     """Answers 200 `{"ok": true}` unless scripted. Until `start`, it refuses connections."""
 
-    def __init__(self, host="127.0.0.1"):
+    def __init__(self, host="127.0.0.1", port=0):
         self._lock = threading.Lock()
         self._calls = []
         self._scripts = {}
         self._thread = None
-        self._http = _Listener((host, 0), _Handler, bind_and_activate=False)
+        self._http = _Listener((host, port), _Handler, bind_and_activate=False)
         self._http.receiver = self
         self._http.server_bind()
         self.port = self._http.server_address[1]

@@ -1,0 +1,1 @@
+"""A store of each release, and the script that writes one."""

@@ -1,0 +1,186 @@
+"""What a kept store holds, and how each of its unfinished runs must end."""
+
+from collections import Counter
+
+from makers import SECRET as SIGNING_SECRET
+from people import add_member, add_workspace, patch
+from support import Reply, drop, eventually, expect, hold
+from support.agents import agent, open_shop, refund
+from support.model import use
+from support.steps import gate, read_step, write_step
+from threads import say, send, shell, start_thread
+from watchers import asleep, finish, start_watcher
+
+from .setting import SECRET
+
+HOURLY_RETRY = {"attempts": 2, "backoff": "1h"}
+# The stimulus of the last run, by which its commit is found.
+LAST_WORDS = "the power fails here"
+
+
+class Contents:
+    """Fills a running server. `manifest` gathers what the test of the store goes by."""
+
+    def __init__(self, setting):
+        self.server, self.receiver, self.model = setting.server, setting.receiver, setting.model
+        self.mcp = setting.mcp
+        self.manifest = {"runs": {}, "calls": Counter(), "keys": {}}
+
+    def url(self, path, calls_to_come=1):
+        self.manifest["calls"][path] += calls_to_come
+        return self.receiver.url + path
+
+    def post(self, path, calls_to_come=1, **beside):
+        return write_step("send", self.url(path, calls_to_come), **beside)
+
+    def expect_end(self, kind, run, output=None, cause=None):
+        self.manifest["runs"][kind] = {"id": run["id"], "output": output, "cause": cause}
+        return run
+
+    def start(self, kind, *steps, output="{{ steps.before.output.body }}", **beside):
+        """A run of the steps after a write, which must not be made again."""
+        before = write_step("before", self.receiver.url + "/before")
+        self.server.save(kind, steps=[before, *steps], output=output, **beside)
+        return self.server.start_run(kind, {"kind": kind})
+
+    def suspend(self, kind, status, *steps, gives=None, cause=None, **beside):
+        run = self.server.wait_for(self.start(kind, *steps, **beside), status)
+        return self.expect_end(kind, run, None if cause else gives or {"ok": True}, cause)
+
+    def back_off(self, kind, step, gives):
+        output = "{{ steps.read.output.body }}"
+        run = self.suspend(kind, "running", step, output=output, gives=gives)
+        eventually(lambda: self.server.transcript(run, "retry"), what="a retry")
+
+    def add_workspaces(self):
+        server = self.server
+        limits = {"monthly_usd": 100, "credits_usd": 50, "max_enabled_automations": 100}
+        rule = {"rule": "Never delete", "match": 'class == "destructive"'}
+        expect(patch(server, "/v1/workspace", guardrails=[rule], **limits), 200)
+        for person in (add_member(server, "viewer"), add_workspace(server)):
+            self.manifest["keys"][person.view["email"]] = person.key
+        server.save_secret("TOKEN", SECRET)
+        self.model.save_to(server, api_key=SECRET)
+        open_shop(server, self.receiver, signing_secret=SIGNING_SECRET, sender="github")
+        server.save("tools", "connectors", type="mcp", url=self.mcp.url)
+        expect(server.put("/v1/library/note", data=b"from the Library"), 201)
+
+    def add_history(self):
+        server = self.server
+        told = {"url": self.url("/told"), "signing_secret": "whsec_" + "a" * 32}
+        server.save("ops", "subscriptions", events=["run.failed"], automations=["failing"], **told)
+        server.save("mended", steps=[{"id": "work", "fail": "On purpose"}])
+        failed = server.run("mended")
+        server.save("mended", steps=[self.post("/earned", 0)], autonomy={"write": "earn"})
+        retry = expect(server.retry(failed), 202)
+        server.approve(server.pending(retry))
+        server.wait_for(retry, "succeeded")
+        once = server.post("/v1/automations/mended/runs", headers={"Idempotency-Key": "once"})
+        self.manifest["started_once"] = expect(once, 202)["id"]
+        server.reject(server.pending(self.manifest["started_once"]))
+
+    def add_triggers(self):
+        server = self.server
+        hook = {"type": "webhook", "filter": "n > 0", "dedupe_by": "n"}
+        server.save("hook", stimulus=hook, steps=[gate()], output="{{ stimulus }}", retention="30d")
+        token = self.manifest["webhook_token"] = server.webhook("hook")["token"]
+        for number in (0, 1):
+            expect(server.deliver(token, {"n": number}), 202)
+        self.expect_end("delivered", server.runs("hook")[0], {"n": 1})
+
+        steps = [self.post("/burst")]
+        server.save("burst", stimulus={"type": "webhook"}, debounce={"for": "1h"}, steps=steps)
+        expect(server.deliver(server.webhook("burst")["token"], {"n": 1}), 202)
+        server.save(
+            "tick", stimulus={"type": "schedule", "every": "90m"}, steps=[self.post("/tick")]
+        )
+        server.save("listener", stimulus={"type": "event", "connector": "shop"}, steps=[gate()])
+
+    def add_approvals(self):
+        signed = self.post("/approved", 2, approval={"message": "Send {{ stimulus.kind }}?"})
+        signed["http"]["headers"] = {"X-Token": "{{ secrets.TOKEN }}"}
+        self.suspend("approval", "awaiting_approval", signed, concurrency={"limit": 1})
+        queued = self.server.wait_for(self.server.start_run("approval", {"kind": "it"}), "queued")
+        self.expect_end("queued", queued, {"ok": True})
+        self.url("/before")
+        self.suspend(
+            "expiry", "awaiting_approval", gate(expires_after="1h"), cause="approval_expired"
+        )
+        self.receiver.on("/doubt", drop())
+        self.suspend("doubt", "awaiting_approval", self.post("/doubt"))
+
+        inner = [{**gate(), "if": "item > 1"}, {"id": "echo", "set": "{{ item }}"}]
+        loop = {"id": "loop", "each": {"items": [1, 2, 3, 4], "concurrency": 2, "steps": inner}}
+        output = "{{ steps.loop.output }}"
+        self.suspend("each", "awaiting_approval", loop, output=output, gives=[1, 2, 3, 4])
+
+        files = [
+            shell("echo kept > file", "write"),
+            gate(),
+            shell("cat file /library/note", "read"),
+        ]
+        beside = {"sandbox": {"library": "read_only"}, "output": "{{ steps.read.output.stdout }}"}
+        self.suspend("files", "awaiting_approval", *files, gives="kept\nfrom the Library", **beside)
+
+    def add_waits(self):
+        self.suspend("sleep", "waiting", {"id": "nap", "wait": {"for": "1h"}}, self.post("/woke"))
+        waits = [{"id": name, "wait": {"event": name}} for name in ("go", "early")]
+        output = "{{ steps.early.output }}"
+        run = self.suspend("event", "waiting", *waits, output=output, gives={"came": "early"})
+        expect(self.server.send_event(run, "early", {"came": "early"}), 202)
+
+        self.receiver.on("/busy", 503)
+        self.back_off("backoff", read_step("read", self.url("/busy"), retry=HOURLY_RETRY), None)
+        self.receiver.on("/page-2", 503)
+        link = {"Link": f'<{self.url("/page-2")}>; rel="next"'}
+        pages = read_step("read", self.receiver.on("/page-1", Reply(body=[1], headers=link)))
+        pages["http"]["paginate"] = {}
+        self.back_off("pages", {**pages, "retry": HOURLY_RETRY}, [1, 2])
+
+    def add_conversations(self):
+        server = self.server
+        self.model.says(use(refund()))
+        output = "{{ steps.work.output }}"
+        work = agent(["shop", "tools"])
+        self.suspend("agent", "awaiting_approval", work, output=output, gives="Done.")
+
+        self.model.says("Hello.", use(refund(2)))
+        thread = start_thread(server, text="Hello", tools=["shop"], shared=True)
+        self.expect_end("reply", say(server, thread, "Refund the second"), "Done.")
+        behind = server.wait_for(send(server, thread, "And then?"), "waiting")
+        self.expect_end("behind in a thread", behind, "Done.")
+        self.url("/refunds", 2)
+
+    def add_watchers(self):
+        server = self.server
+        self.model.says(finish(notes=["No order is late"], next_check_in_minutes=60))
+        start_watcher(server, "asleep", tools=["shop"])
+        asleep(server, "asleep")
+        expect(server.post("/v1/automations/asleep/messages", {"text": "Anything?"}), 200)
+        asleep(server, "asleep")
+        self.model.says(finish("ask", question="Go on?"))
+        start_watcher(server, "asking", {"steps": [self.post("/answered")]}, tools=["shop"])
+
+    def add_calls_in_flight(self):
+        """The crash that follows cuts them off."""
+        server, receiver = self.server, self.receiver
+        for path in ("/told", "/read", "/write", "/dear"):
+            receiver.on(path, hold())
+        server.run_steps([{"id": "work", "fail": "On purpose"}], name="failing")
+        self.suspend("cut-read", "running", read_step("read", self.url("/read")))
+        self.suspend("cut-write", "running", self.post("/write"))
+
+        dear = self.post("/dear", on_interrupt="fail")
+        dear["http"]["cost_usd"] = 0.6
+        self.suspend("budget", "running", dear, budget={"daily_usd": 1}, cause="interrupted")
+        for path in ("/told", "/read", "/write", "/dear"):
+            receiver.wait_for(1, path)
+        held = self.expect_end("held back", server.start_run("budget"), {"ok": True})
+        eventually(lambda: server.transcript(held, "waiting"), what="a wait for money")
+
+    def add_unsent_letter(self):
+        """Its first commit asks the ledger for money."""
+        paid = self.post("/paid")
+        paid["http"]["cost_usd"] = 0.01
+        self.server.save("letter", steps=[paid], output="{{ stimulus }}")
+        self.expect_end("letter", self.server.start_run("letter", LAST_WORDS), LAST_WORDS)
