@@ -94,6 +94,4 @@ def test_measure(make_visit, server):
     for name, case in cases.items():
         times = [case() for _ in range(ROUNDS)]
         elements = visit.page.locator("body *").count()
-        print(
-            f"{name:32} median {median(times):5.0f} ms, most {max(times):5.0f} ms, {elements} elements"
-        )
+        print(f"{name:32} {median(times):5.0f} ms, most {max(times):5.0f}, {elements} elements")

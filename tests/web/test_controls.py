@@ -189,7 +189,7 @@ def test_a_file_is_uploaded_downloaded_and_deleted(visit, server):
     visit.sees("No files yet")
 
 
-def test_settings_are_saved(visit, server):
+def test_settings_are_saved(visit, server, receiver):
     visit.open("/settings")
     visit.field("Monthly cap in dollars").fill("200")
     visit.button("Save").click()
@@ -209,7 +209,7 @@ def test_settings_are_saved(visit, server):
     visit.link("Add model").click()
     fields = {
         "Name": "default",
-        "Base URL": "https://model.example/v1",
+        "Base URL": receiver.url + "/v1",
         "Input": "3",
         "Output": "15",
     }

@@ -30,7 +30,8 @@ def test_the_form_and_the_yaml_follow_each_other(visit):
     visit.field("Deleting").select_option(index=0)
     visit.field("Title").fill("no: 1")
     assert yaml_of(visit) == (
-        'name: job # Mine.\ntitle: "no: 1"\nbudget:\n  cost_usd: 0.05\nretention: 7d\nprompt: Look\n'
+        'name: job # Mine.\ntitle: "no: 1"\n'
+        "budget:\n  cost_usd: 0.05\nretention: 7d\nprompt: Look\n"
     )
 
 
@@ -120,12 +121,14 @@ def test_a_draft_outlives_a_look_at_another_page(visit):
     expect(visit.field("Prompt")).to_have_value("Half a thought")
 
 
-def test_every_example_is_offered_and_can_be_saved(visit, server):
+def test_every_example_is_offered_and_is_valid(visit):
     visit.open("/examples")
     links = visit.page.locator(".gallery a").evaluate_all("(all) => all.map((one) => one.href)")
+    names = set()
     for link in links:
         visit.open(link)
-        visit.button("Create").click()
-        visit.sees("Runs, 7 days")
+        # None is saved, since a schedule would then call the hosts that it names.
+        visit.sees("Ready to save")
+        names.add(visit.field("Name").input_value())
     expected = {path.stem for path in (ROOT / "examples").glob("*.yaml")} - {"local-model"}
-    assert {one["name"] for one in server.items("/v1/automations")} == expected | {"hello"}
+    assert names == expected | {"hello"}

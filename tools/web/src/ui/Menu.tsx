@@ -53,7 +53,7 @@ export function Menu({
         onClick={() => setOpen(!isOpen)}
       >
         {children && <span class="unseen">{label}</span>}
-{children ?? <Ellipsis />}
+        {children ?? <Ellipsis />}
       </button>
       {isOpen && (
         <div class="menu-items">
