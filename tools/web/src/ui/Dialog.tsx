@@ -18,7 +18,7 @@ export function Dialog({ title, onClose, kind, children }: Props) {
     const dialog = element.current;
     const opener = document.activeElement as HTMLElement | null;
     dialog?.showModal();
-    dialog?.querySelector<HTMLElement>("input, textarea, select")?.focus();
+    (dialog?.querySelector<HTMLElement>("input, textarea, select") ?? dialog)?.focus();
     return () => void setTimeout(() => document.activeElement === document.body && opener?.focus());
   }, []);
   return (
@@ -26,7 +26,10 @@ export function Dialog({ title, onClose, kind, children }: Props) {
       ref={element}
       class={kind}
       aria-label={title}
-      onClose={onClose}
+      tabIndex={-1}
+      // `close` comes a task after Escape, when the next key may have opened another dialog.
+      onCancel={(event) => event.target === element.current && onClose()}
+      onClose={(event) => event.currentTarget.isConnected && onClose()}
       onMouseDown={(event) => kind && event.target === element.current && onClose()}
     >
       {kind !== "palette" && (
