@@ -5,7 +5,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from support import ROOT
+from browsing import Visit
+from support import ROOT, Receiver
 
 HOOK = {"type": "webhook"}
 STEPS = [{"id": "one", "set": 1}]
@@ -132,3 +133,32 @@ def test_every_example_is_offered_and_is_valid(visit):
         names.add(visit.field("Name").input_value())
     expected = {path.stem for path in (ROOT / "examples").glob("*.yaml")} - {"local-model"}
     assert names == expected | {"hello"}
+
+
+def test_hello_runs_from_an_empty_workspace(visit: Visit) -> None:
+    visit.link("Start with Hello").click()
+    visit.button("Create").click()
+    visit.button("Run now").click()
+    visit.confirm("Run")
+    visit.button("Approve").click()
+    expect(visit.region("Output")).to_contain_text("Hello, world!")
+
+
+def test_a_prompt_with_no_model_leads_to_adding_one(visit: Visit, receiver: Receiver) -> None:
+    visit.link("New automation").click()
+    visit.field("Prompt").fill("Half a thought")
+    visit.link("Add a model").click()
+    expect(visit.page.get_by_role("heading", level=1)).to_have_text("New model")
+    settings = f"base_url: {receiver.url}/v1\nmodel: small\nprice: {{input: 1, output: 1}}\n"
+    write_yaml(visit, "name: local\n" + settings)
+    visit.button("Create").click()
+    visit.sees("Saved local.")
+
+    visit.link("Automations").click()
+    visit.link("New automation").click()
+    expect(visit.field("Prompt")).to_have_value("Half a thought")
+    expect(visit.link("Add a model")).to_have_count(0)
+    visit.link("Threads").click()
+    visit.button("New thread").click()
+    expect(visit.field("Model")).to_have_value("local")
+    visit.allow_refusal(422)  # The draft is checked while it is half written.

@@ -1,8 +1,12 @@
 import { useResource } from "./resource";
 import type { PageOf, Saved } from "./types";
 
-export function useNames(kind: "models" | "connectors"): string[] {
-  return (
-    useResource<PageOf<Saved>>(`/v1/${kind}?limit=1000`).data?.items.map(({ name }) => name) ?? []
-  );
+type Kind = "models" | "connectors";
+
+export function useNamesOnceKnown(kind: Kind): string[] | undefined {
+  return useResource<PageOf<Saved>>(`/v1/${kind}?limit=1000`).data?.items.map(({ name }) => name);
+}
+
+export function useNames(kind: Kind): string[] {
+  return useNamesOnceKnown(kind) ?? [];
 }

@@ -5,6 +5,7 @@ import { ACTION_CLASSES, LEVELS } from "../../lib/autonomy";
 import { outlineSteps } from "../../lib/steps";
 import { type Options, TextField } from "../../ui/fields";
 import { GuardrailFields } from "../../ui/GuardrailFields";
+import { NoModel } from "../../ui/NoModel";
 import { Section } from "../../ui/Page";
 import { StepPicture } from "../../ui/StepPicture";
 import { DraftName, DraftSelect, DraftText, useDraft } from "./draft";
@@ -62,6 +63,7 @@ function Work({ stimulus }: { stimulus: Stimulus }) {
     >
       {!hasSteps && (
         <>
+          {!stimulus.autopilot && <NoModel />}
           <DraftText
             path="prompt"
             label="Prompt"

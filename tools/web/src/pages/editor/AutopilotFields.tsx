@@ -1,3 +1,4 @@
+import { NoModel } from "../../ui/NoModel";
 import { DraftSelect, DraftText, DraftToggle } from "./draft";
 
 const at = (key: string) => `stimulus.autopilot.${key}`;
@@ -5,6 +6,7 @@ const at = (key: string) => `stimulus.autopilot.${key}`;
 export function AutopilotFields() {
   return (
     <>
+      <NoModel />
       <DraftText
         path={at("tell_me_when")}
         label="Tell me when"

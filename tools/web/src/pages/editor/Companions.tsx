@@ -1,4 +1,4 @@
-import { useNames } from "../../api/names";
+import { useNamesOnceKnown } from "../../api/names";
 import type { Example } from "../../lib/examples";
 import { useCan } from "../../lib/session";
 import { LinkButton } from "../../ui/Button";
@@ -7,9 +7,9 @@ import { Notice } from "../../ui/Notice";
 /** An example's connectors are made in their own editor, since their addresses are made up. */
 export function Companions({ example }: { example: Example }) {
   const isAdmin = useCan("admin");
-  const existing = useNames("connectors");
+  const existing = useNamesOnceKnown("connectors");
   const missing = example.companions.filter(
-    ({ kind, name }) => kind === "connector" && !existing.includes(name),
+    ({ kind, name }) => kind === "connector" && existing && !existing.includes(name),
   );
   return (
     <>

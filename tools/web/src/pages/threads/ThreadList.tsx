@@ -10,6 +10,7 @@ import { useCan } from "../../lib/session";
 import { Button } from "../../ui/Button";
 import { FormDialog } from "../../ui/Dialog";
 import { SelectField, TextField, Toggle } from "../../ui/fields";
+import { NoModel } from "../../ui/NoModel";
 import { Empty } from "../../ui/Notice";
 import { Page } from "../../ui/Page";
 import { Paged } from "../../ui/Paged";
@@ -22,7 +23,8 @@ function NewThread({ onClose }: { onClose: () => void }) {
   const models = useNames("models");
   const available = [...useNames("connectors"), "sandbox"];
   const [text, setText] = useState("");
-  const [model, setModel] = useState("default");
+  const [chosen, setModel] = useState("default");
+  const model = models.includes(chosen) ? chosen : (models[0] ?? chosen);
   const [tools, setTools] = useState<string[]>([]);
   const [shared, setShared] = useState(false);
   const start = async () =>
@@ -31,6 +33,7 @@ function NewThread({ onClose }: { onClose: () => void }) {
     );
   return (
     <FormDialog title="New thread" verb="Start" onSubmit={start} onClose={onClose}>
+      <NoModel />
       <TextField label="Message" rows={4} required value={text} onChange={setText} />
       <SelectField
         label="Model"
