@@ -5,6 +5,7 @@ when it is named:
 """
 
 import json
+import os
 from contextlib import closing
 from http.client import HTTPConnection
 from statistics import median
@@ -76,11 +77,14 @@ def test_measure(make_visit, server):
         return visit.field(label).evaluate(AFTER_INPUT, [typed, result])
 
     cases = {
+        "A page without data": lambda: load("/nowhere", "There is no such page"),
         "Automations": lambda: load("/automations", "100,000"),
         "Runs": lambda: load("/runs", "Order "),
         "An automation's page": lambda: load("/automations/bulk", "Order "),
         "The one failed run among them": lambda: load("/runs?status=failed", "The oldest one"),
         "Approvals": lambda: load("/approvals", "Approve step gate?"),
+        "Cost": lambda: load("/cost", "Paid calls"),
+        "Console": lambda: load("/console", "serves this page"),
         "The long run, first entries": lambda: load(long_run, "Run started"),
         "The long run, all entries": lambda: load(long_run, f"of {total}"),
         "Jump to its end": lambda: act(
@@ -91,7 +95,12 @@ def test_measure(make_visit, server):
         ),
     }
     print(f"\n{RUNS:,} runs, {WAITING:,} of them waiting; {total} entries; {ROUNDS} rounds")
-    for name, case in cases.items():
-        times = [case() for _ in range(ROUNDS)]
-        elements = visit.page.locator("body *").count()
-        print(f"{name:32} {median(times):5.0f} ms, most {max(times):5.0f}, {elements} elements")
+    # The cases take turns, so that a busy spell of the machine slows them alike.
+    rounds = [
+        [(case(), visit.page.locator("body *").count()) for case in cases.values()]
+        for _ in range(ROUNDS)
+    ]
+    for name, results in zip(cases, zip(*rounds, strict=True), strict=True):
+        times, sizes = zip(*results, strict=True)
+        print(f"{name:32} {median(times):5.0f} ms, most {max(times):5.0f}, {max(sizes)} elements")
+    print(f"Load average: {os.getloadavg()[0]:.1f}")
