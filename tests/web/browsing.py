@@ -102,9 +102,9 @@ class Visit:
         ]
 
     def overflows(self):
-        """Whether the page must be scrolled sideways."""
+        """Whether the page, a dialog or a table must be scrolled sideways."""
         too_wide = "(all) => all.some((one) => one.scrollWidth > one.clientWidth)"
-        return self.page.locator("html, main").evaluate_all(too_wide)
+        return self.page.locator("html, main, dialog, .table").evaluate_all(too_wide)
 
     def close(self):
         errors = list(self.errors)

@@ -59,7 +59,7 @@ export function relative(time: string, now: number): string {
   const ahead = Date.parse(time) - now;
   const span = Math.abs(ahead);
   if (span < MINUTE) return ahead > 5000 ? "in under a minute" : "just now";
-  if (span > 30 * DAY) return dayFormat.format(new Date(time));
+  if (ahead < -30 * DAY) return dayFormat.format(new Date(time));
   const [unit, name] = span < HOUR ? [MINUTE, "m"] : span < DAY ? [HOUR, "h"] : [DAY, "d"];
   const amount = `${Math.round(span / unit)}${name}`;
   return ahead > 0 ? `in ${amount}` : `${amount} ago`;

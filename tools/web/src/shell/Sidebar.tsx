@@ -22,7 +22,7 @@ function placeOf(path: string): string {
   const [, first = "", kind] = path.split("/");
   if (first === "new" || first === "edit")
     return kind === "automation" ? "/automations" : "/settings";
-  return `/${first || "automations"}`;
+  return first === "" || first === "examples" ? "/automations" : `/${first}`;
 }
 
 export function Sidebar({ onOpen }: { onOpen: (dialog: "palette" | "shortcuts") => void }) {

@@ -53,7 +53,7 @@ export function Decision({ approval: { id, kind, approvers } }: { approval: Appr
         onInput={(event) => setComment(event.currentTarget.value)}
       />
       <div class="row decision">
-        <span class="muted small grow">{consequence}</span>
+        <span class="muted small grow own-line">{consequence}</span>
         {kind === "tool_call" && (
           <Button tone="quiet" action={decide("reject", { stop: true })}>
             Reject and stop

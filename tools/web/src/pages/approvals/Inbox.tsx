@@ -14,7 +14,7 @@ import { SteadyCards } from "./SteadyCards";
 
 const TABS: Link[] = [
   ["/approvals", "Waiting"],
-  ["/approvals?show=all", "History"],
+  ["/approvals?show=all", "All"],
 ];
 
 function Waiting() {

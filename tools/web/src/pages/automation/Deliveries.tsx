@@ -37,7 +37,9 @@ function ReplayButtons({ id }: { id: string }) {
   };
   return (
     <div class="row">
-      <span class="muted grow">A replay passes the filter, and runs the current version.</span>
+      <span class="muted grow own-line">
+        A replay skips the filter, and runs the current version.
+      </span>
       <Button icon={FlaskConical} action={replay(true)}>
         Rehearse
       </Button>
@@ -128,7 +130,7 @@ export function Deliveries({ automation }: { automation: Automation }) {
                 ),
               },
               {
-                label: "From",
+                label: "Event",
                 look: "extra",
                 cell: (one) => <span class="muted">{one.event ?? words(one.type)}</span>,
               },

@@ -95,7 +95,9 @@ export function Checks({ automation }: { automation: Automation }) {
   return (
     <>
       <div class="toolbar">
-        <p class="muted grow">Tells you when {automation.stimulus.autopilot?.tell_me_when}</p>
+        <p class="muted grow own-line">
+          Tells you when {automation.stimulus.autopilot?.tell_me_when}
+        </p>
         <Toggle
           label="Show quiet checks"
           checked={Boolean(quiet)}

@@ -70,7 +70,7 @@ function Outbox({ shard }: { shard: string }) {
         path={withQuery("/v1/admin/outbox", { shard })}
         every={LIVE}
         limit={10}
-        empty={none("Every letter between actors has been delivered.")}
+        empty={none("Every letter between shards has been delivered.")}
       >
         {(letters) => (
           <Table

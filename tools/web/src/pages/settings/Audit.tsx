@@ -20,7 +20,7 @@ function Summary({ entry: { action, subject, actor, time } }: { entry: AuditEntr
     <>
       <span class="entry-label">{words(action.replace(".", " "))}</span>
       <span class="muted grow clipped">{shorten(subject, 200)}</span>
-      <span class="muted clipped">{actor}</span>
+      <span class="muted clipped extra">{actor}</span>
       <span class="step-time">
         <Time of={time} />
       </span>

@@ -59,9 +59,9 @@ export function Keys() {
               {
                 label: "Key",
                 look: "main",
-                cell: (one) => <RowTitle detail={one.id}>{one.name ?? "Unnamed"}</RowTitle>,
+                cell: (one) => <RowTitle detail={one.email}>{one.name ?? "Unnamed"}</RowTitle>,
               },
-              { label: "Owner", cell: (one) => <span class="muted">{one.email}</span> },
+              { label: "Id", look: "extra", cell: (one) => <code class="muted">{one.id}</code> },
               {
                 label: "Created",
                 look: "number extra",
