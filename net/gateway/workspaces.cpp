@@ -63,9 +63,13 @@ void post_workspace(api_call& call) {
         command.settings[key] = setting.value();
   });
   answer_once(call, [command](api_call& again, std::function<void(answer)> done) {
-    again.core().send(workspace_message{first_workspace_named(command.name),
-                                        command,
-                                        {.caller = again.caller, .reply = std::move(done)}});
+    // The new workspace remembers the key too, or a repeat that came before the answer was kept
+    // would find the name taken. Its row is its own, since both may be in one shard.
+    auto cover = again.cover(std::move(done));
+    if (cover.claim)
+      cover.claim->digest += 'w';
+    again.core().send(
+        workspace_message{first_workspace_named(command.name), command, std::move(cover)});
   });
 }
 

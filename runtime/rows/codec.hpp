@@ -155,12 +155,17 @@ std::optional<T> load(row_source& rows, const std::string& key) {
   return std::nullopt;
 }
 
+template <class T>
+T decode_existing(const std::optional<std::string>& bytes) {
+  if (!bytes)
+    throw unreadable_row{"a stored row is missing"};
+  return decode<T>(*bytes);
+}
+
 /// For a row that another one promises.
 template <class T>
 T load_existing(row_source& rows, const std::string& key) {
-  if (const auto bytes = rows.get(key))
-    return decode<T>(*bytes);
-  throw unreadable_row{"a stored row is missing"};
+  return decode_existing<T>(rows.get(key));
 }
 
 } // namespace reeve

@@ -33,13 +33,18 @@ std::vector<row> transaction::scan(const scan_request& wanted) {
   return fetched_->scans.at(wanted);
 }
 
-void transaction::prefetch(const std::vector<std::string>& keys) {
+std::vector<std::optional<std::string>> transaction::get_all(const std::vector<std::string>& keys) {
+  std::vector<std::optional<std::string>> values;
   missing_rows missing;
-  for (const auto& key : keys)
-    if (!look_up(key).known)
+  for (const auto& key : keys) {
+    auto found = look_up(key);
+    if (!found.known)
       missing.keys.push_back(key);
+    values.push_back(std::move(found.value));
+  }
   if (!missing.keys.empty())
     throw std::move(missing);
+  return values;
 }
 
 void transaction::prefetch(const std::vector<scan_request>& scans) {

@@ -38,7 +38,8 @@ public:
   std::vector<row> scan(const scan_request& wanted) override;
 
   /// Asks for many rows at once, to spare a restart for each.
-  void prefetch(const std::vector<std::string>& keys);
+  std::vector<std::optional<std::string>> get_all(const std::vector<std::string>& keys);
+  void prefetch(const std::vector<std::string>& keys) { get_all(keys); }
   void prefetch(const std::vector<scan_request>& scans);
 
   /// Says that no earlier decision wrote a key that begins so, which spares slow reads of them.
@@ -65,5 +66,15 @@ private:
   std::string unused_prefix_;
   std::size_t bytes_written_ = 0;
 };
+
+/// As `load_existing`, for many rows.
+template <class Record>
+std::vector<Record> load_all_existing(transaction& rows, const std::vector<std::string>& keys) {
+  std::vector<Record> records;
+  records.reserve(keys.size());
+  for (const auto& bytes : rows.get_all(keys))
+    records.push_back(decode_existing<Record>(bytes));
+  return records;
+}
 
 } // namespace reeve

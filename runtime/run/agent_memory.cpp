@@ -45,16 +45,15 @@ std::vector<chat_message> load_messages(const active_step& step, const model_def
   for (std::uint32_t number = 0; number < talk.messages;
        number = number + 1 == talk.opening ? talk.first_kept : number + 1)
     wanted.push_back(step.key(run_part::conversation, number));
-  rows.prefetch(wanted);
+  auto messages = load_all_existing<chat_message>(rows, wanted);
   const auto speaker = speaker_of(model);
   const bool is_new_speaker = std::exchange(talk.speaker, speaker) != speaker;
   if (is_new_speaker)
     talk.counted_messages = 0;
-  std::vector<chat_message> messages;
-  for (auto& key : wanted) {
-    auto& message = messages.emplace_back(load_existing<chat_message>(rows, key));
+  for (std::size_t index = 0; index < messages.size(); ++index) {
+    auto& message = messages[index];
     if (is_new_speaker && !std::exchange(message.verbatim, {}).empty())
-      rows.put(std::move(key), message);
+      rows.put(std::move(wanted[index]), message);
     message.verbatim = verbatim_from_store(step.run, std::move(message.verbatim));
   }
   return messages;

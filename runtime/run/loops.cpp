@@ -129,11 +129,11 @@ void gather_results(const active_step& step, std::uint32_t total) {
   std::vector<std::string> result_keys;
   for (std::uint32_t index = 0; index < total; ++index)
     result_keys.push_back(step.key(run_part::item_result, index));
-  rows.prefetch(result_keys);
+  auto items = load_all_existing<item_result>(rows, result_keys);
   std::vector<std::string> outputs;
   std::vector<std::string> errors;
   for (std::uint32_t index = 0; index < total; ++index) {
-    auto item = load_existing<item_result>(rows, result_keys[index]);
+    auto& item = items[index];
     outputs.push_back(std::move(item.output));
     if (!item.failed_step.empty())
       errors.push_back(object_writer{}

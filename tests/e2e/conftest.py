@@ -48,6 +48,9 @@ def pytest_runtest_makereport(item):
                 report.sections.append(
                     (f"log of the server in {process.data}", process.log[-8000:])
                 )
+    if report.when == "teardown":
+        # pytest keeps every item, and with it these servers' open connections.
+        item.stash.get(SERVERS, []).clear()
 
 
 @pytest.fixture(scope="session")

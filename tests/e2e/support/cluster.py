@@ -57,7 +57,8 @@ class Node(Server):
         shared = {"REEVE_MASTER_KEY": self.cluster.master_key, **self.cluster.env}
         if not self.first:
             # The CLI should find the first node, which has the file with the operator's key.
-            shared |= {"REEVE_OWNER_KEY": self.cluster.key, "XDG_STATE_HOME": self.data / "state"}
+            shared |= {"XDG_STATE_HOME": self.data / "state"}
+            shared.setdefault("REEVE_OWNER_KEY", self.cluster.key)
         return {**shared, **self.env}
 
     def view(self):
