@@ -219,7 +219,6 @@ def test_settings_are_saved(visit, server, receiver):
     visit.button("Create").click()
     expect(visit.page.get_by_role("row").last).to_contain_text("$15.00")
     assert server.read("/v1/models/default")["api_key"] == "{{ secrets.MODEL_KEY }}"
-    visit.allow_refusal(422)  # The draft is checked while it is half written.
 
     visit.link("Members").click()
     visit.button("Add member").click()

@@ -49,7 +49,6 @@ def test_an_error_is_marked_at_its_line(visit, server):
     write_yaml(visit, "name: job\nsteps: [\n")
     expect(visit.field("Title")).to_be_disabled()
     assert server.items("/v1/automations") == []
-    visit.allow_refusal(422)
 
 
 @pytest.mark.parametrize(
@@ -161,4 +160,3 @@ def test_a_prompt_with_no_model_leads_to_adding_one(visit: Visit, receiver: Rece
     visit.link("Threads").click()
     visit.button("New thread").click()
     expect(visit.field("Model")).to_have_value("local")
-    visit.allow_refusal(422)  # The draft is checked while it is half written.
