@@ -70,13 +70,14 @@ public:
              [self = address()](const run_id& run) {
                caf::anon_send(caf::actor_cast<shard_handle>(self), mail::run_idle{run});
              }),
-        pump(*around, shard,
-             [self = address()](std::function<void()> work) {
-               caf::anon_send(caf::actor_cast<shard_handle>(self), errand_of(std::move(work)));
-             },
-             [this](duration pause, std::function<void()> work) {
-               delayed_anon_send(shard_handle{this}, pause, errand_of(std::move(work)));
-             }),
+        pump(
+            *around, shard,
+            [self = address()](std::function<void()> work) {
+              caf::anon_send(caf::actor_cast<shard_handle>(self), errand_of(std::move(work)));
+            },
+            [this](duration pause, std::function<void()> work) {
+              delayed_anon_send(shard_handle{this}, pause, errand_of(std::move(work)));
+            }),
         child_count_(child_count) {}
 
   behavior_type make_behavior() override {

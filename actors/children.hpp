@@ -114,6 +114,7 @@ public:
 
   [[nodiscard]] std::vector<actor_report> busiest(std::size_t limit) const {
     std::vector<actor_report> all;
+    all.reserve(live_.size());
     for (const auto& [address, one] : live_)
       all.push_back(report_on(address, one));
     std::ranges::sort(all, std::greater{}, [](const actor_report& actor) {

@@ -45,6 +45,7 @@ void shard_host::stop() {
 
 void shard_host::open(const std::map<shard_id, std::uint64_t>& epochs, instant since) {
   std::vector<shard_id> shards;
+  shards.reserve(epochs.size());
   for (const auto& [shard, epoch] : epochs)
     shards.push_back(shard);
   const auto letters = undelivered_letters(*rows_, shards);

@@ -23,8 +23,8 @@ struct automation_version {
 
 using version_ptr = std::shared_ptr<const automation_version>;
 
-/// Keeps the versions in recent use, so that each is parsed once. A stored version never changes, so
-/// this is never stale. Safe on any thread.
+/// Keeps the versions in recent use, so that each is parsed once. A stored version never changes,
+/// so this is never stale. Safe on any thread.
 class catalogue {
 public:
   explicit catalogue(const vault& sealer) : sealer_(&sealer) {}

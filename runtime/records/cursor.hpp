@@ -186,8 +186,8 @@ struct cursor {
     return at_rest ? std::min(step.wake_at, deadline) : never;
   }
   static auto fields(auto& self) {
-    return std::tie(self.nest, self.position, self.last_output, self.deadline, self.step,
-                    self.tool, self.restored);
+    return std::tie(self.nest, self.position, self.last_output, self.deadline, self.step, self.tool,
+                    self.restored);
   }
 };
 

@@ -127,6 +127,7 @@ void open_item(const active_step& step, loop_progress& loop) {
 void gather_results(const active_step& step, std::uint32_t total) {
   auto& rows = step.run.now.rows;
   std::vector<std::string> result_keys;
+  result_keys.reserve(total);
   for (std::uint32_t index = 0; index < total; ++index)
     result_keys.push_back(step.key(run_part::item_result, index));
   auto items = load_all_existing<item_result>(rows, result_keys);

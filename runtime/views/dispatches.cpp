@@ -10,6 +10,7 @@ namespace reeve {
 list_page list_dispatches(row_source& rows, const keys::receiver& to, instant now,
                           const page_request& wanted) {
   std::vector<std::string> prefixes;
+  prefixes.reserve(shard_count);
   for (std::size_t shard = 0; shard < shard_count; ++shard)
     prefixes.push_back(to.prefix(static_cast<shard_id>(shard), keys::family::dispatch));
   std::string oldest;

@@ -19,6 +19,7 @@ std::vector<std::string> prefixes_of(const index& list, const list_scope& within
   if (within.automation)
     return {list.prefix(*within.automation)};
   std::vector<std::string> prefixes;
+  prefixes.reserve(shard_count);
   for (std::size_t shard = 0; shard < shard_count; ++shard)
     prefixes.push_back(list.prefix(static_cast<shard_id>(shard), within.workspace));
   return prefixes;
@@ -127,6 +128,7 @@ list_page list_deliveries(row_source& rows, const automation_record& automation,
 
 list_page list_audit(row_source& rows, workspace_id workspace, const page_request& wanted) {
   std::vector<std::string> prefixes;
+  prefixes.reserve(shard_count);
   for (std::size_t shard = 0; shard < shard_count; ++shard)
     prefixes.push_back(keys::spread(static_cast<shard_id>(shard), keys::family::audit, workspace));
   return fill_page(rows_under(rows, std::move(prefixes)), wanted, [](const row& listed) {

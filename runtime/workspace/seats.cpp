@@ -12,6 +12,7 @@ constexpr duration longest_claim = std::chrono::minutes{1};
 std::set<home_id> enabled_automations(const workspace_turn& workspace, std::uint32_t limit) {
   constexpr std::size_t id_bytes = 8;
   std::vector<scan_request> scans;
+  scans.reserve(shard_count);
   for (std::size_t shard = 0; shard < shard_count; ++shard)
     scans.push_back({key_range::with_prefix(keys::index::of_enabled_automations().prefix(
                          static_cast<shard_id>(shard), workspace.id)),

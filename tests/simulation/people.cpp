@@ -12,7 +12,7 @@ constexpr duration patience = 8s;
 
 } // namespace
 
-void people::ask(message sent, listener heard) {
+void people::ask(const message& sent, listener heard) {
   ++unanswered_;
   keep_asking(sent, std::make_shared<listener>([this, heard = std::move(heard)](const auto& given) {
                 --unanswered_;
@@ -35,8 +35,8 @@ void people::keep_asking(const message& sent, const std::shared_ptr<listener>& h
   play_->after(play_->up_to(pause), [this, sent, heard] { keep_asking(sent, heard); });
 }
 
-void people::ask_and_wait(message sent) {
-  ask(std::move(sent),
+void people::ask_and_wait(const message& sent) {
+  ask(sent,
       [](const answer& given) { require(!given.refused(), "setting up failed: {}", given.body); });
   while (are_waiting() || !nodes_->is_idle())
     play_->play_next();

@@ -26,9 +26,9 @@ public:
 private:
   using listener = std::function<void(const answer&)>;
 
-  void ask(message sent, listener heard = {});
+  void ask(const message& sent, listener heard = {});
   void keep_asking(const message& sent, const std::shared_ptr<listener>& heard);
-  void ask_and_wait(message sent);
+  void ask_and_wait(const message& sent);
   [[nodiscard]] message to_automation(const std::string& name, automation_command command,
                                       const std::string& key = {}) const;
   void deliver();

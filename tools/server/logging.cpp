@@ -25,8 +25,8 @@ public:
   }
 
 private:
-  static std::string quoted(std::string text) {
-    return to_json(json::value(to_valid_utf8(std::move(text))));
+  static std::string quoted(std::string_view text) {
+    return to_json(json::value(to_valid_utf8(text)));
   }
 
   std::string node_;

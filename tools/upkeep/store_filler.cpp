@@ -70,7 +70,7 @@ void store_filler::take_row(archive::stored_row row) {
     latest_epoch_ = std::max(latest_epoch_, epoch_named_in(row.key, row.value));
     if (origin_ == source::backup && mark_as_restored(row.key, row.value))
       ++unfinished_runs_;
-  } catch (const unreadable_row&) {
+  } catch (const unreadable_row&) { // NOLINT(bugprone-empty-catch)
     // One damaged run must not cost all the others. It stays as it is, and `verify` names it.
   }
   pending_bytes_ += row.key.size() + row.value.size();
