@@ -49,7 +49,7 @@ void put_automation(api_call& call) {
       read_document(call),
       {call.names.front(), workspace->settings.min_interval.value_or(call.api->min_interval)});
   if (!read)
-    refuse_definition(read.error());
+    refuse_definition(call, read.error());
   auto save = to_save_request(call, *read);
   add_warnings(save, doubts_about(*workspace, read->definition));
   if (!call.caller->is_admin())

@@ -244,6 +244,7 @@ paths:
       tags: [automations]
       parameters:
         - $ref: "#/components/parameters/dryRun"
+        - $ref: "#/components/parameters/draft"
         - $ref: "#/components/parameters/ifMatch"
       requestBody:
         required: true
@@ -253,6 +254,7 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/Automation"}
         "201": {$ref: "#/components/responses/Automation"}
+        "202": {$ref: "#/components/responses/UnfinishedDraft"}
         default: {$ref: "#/components/responses/Problem"}
     get:
       operationId: getAutomation
@@ -890,6 +892,7 @@ paths:
       tags: [models]
       parameters:
         - $ref: "#/components/parameters/dryRun"
+        - $ref: "#/components/parameters/draft"
         - $ref: "#/components/parameters/ifMatch"
       requestBody:
         required: true
@@ -899,6 +902,7 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/Model"}
         "201": {$ref: "#/components/responses/Model"}
+        "202": {$ref: "#/components/responses/UnfinishedDraft"}
         default: {$ref: "#/components/responses/Problem"}
     get:
       operationId: getModel
@@ -942,6 +946,7 @@ paths:
       tags: [connectors]
       parameters:
         - $ref: "#/components/parameters/dryRun"
+        - $ref: "#/components/parameters/draft"
         - $ref: "#/components/parameters/ifMatch"
       requestBody:
         required: true
@@ -951,6 +956,7 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/Connector"}
         "201": {$ref: "#/components/responses/Connector"}
+        "202": {$ref: "#/components/responses/UnfinishedDraft"}
         default: {$ref: "#/components/responses/Problem"}
     get:
       operationId: getConnector
@@ -1031,6 +1037,7 @@ paths:
       tags: [subscriptions]
       parameters:
         - $ref: "#/components/parameters/dryRun"
+        - $ref: "#/components/parameters/draft"
         - $ref: "#/components/parameters/ifMatch"
       requestBody:
         required: true
@@ -1040,6 +1047,7 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/Subscription"}
         "201": {$ref: "#/components/responses/Subscription"}
+        "202": {$ref: "#/components/responses/UnfinishedDraft"}
         default: {$ref: "#/components/responses/Problem"}
     get:
       operationId: getSubscription
@@ -1100,6 +1108,7 @@ paths:
       tags: [secrets]
       parameters:
         - $ref: "#/components/parameters/dryRun"
+        - $ref: "#/components/parameters/draft"
         - $ref: "#/components/parameters/ifMatch"
       requestBody:
         required: true
@@ -1109,6 +1118,7 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/Secret"}
         "201": {$ref: "#/components/responses/Secret"}
+        "202": {$ref: "#/components/responses/UnfinishedDraft"}
         default: {$ref: "#/components/responses/Problem"}
     get:
       operationId: getSecret
@@ -1726,6 +1736,11 @@ components:
       in: query
       description: How long to wait for the watcher's reply (up to 10m).
       schema: {$ref: "#/components/schemas/Duration", default: 2m}
+    draft:
+      name: draft
+      in: query
+      description: With `dry_run`, a definition that is not valid gets 202 in place of 422.
+      schema: {type: boolean, default: false}
     dryRun:
       name: dry_run
       in: query
@@ -1784,6 +1799,15 @@ components:
     Problem:
       description: An RFC 9457 problem. A 429 or 503 comes with `Retry-After`.
       content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
+    UnfinishedDraft:
+      description: With `draft`, the faults of a definition that is not valid.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [errors]
+            properties:
+              errors: {$ref: "#/components/schemas/Findings"}
     Health:
       description: All is well.
       content:

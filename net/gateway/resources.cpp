@@ -15,9 +15,9 @@ resource_kind kind_of(const api_call& call) {
 }
 
 template <class Definition>
-checked<Definition> valid(result<checked<Definition>, findings> read) {
+checked<Definition> valid(const api_call& call, result<checked<Definition>, findings> read) {
   if (!read)
-    refuse_definition(read.error());
+    refuse_definition(call, read.error());
   return *std::move(read);
 }
 
@@ -41,12 +41,12 @@ save_request resource_to_save(const api_call& call, resource_kind kind) {
   const auto source = read_document(call);
   const auto& name = call.names.front();
   if (kind == resource_kind::secret)
-    return to_save_request(call, valid(read_secret(source, name)));
+    return to_save_request(call, valid(call, read_secret(source, name)));
   if (kind == resource_kind::model)
-    return to_save_request(call, valid(read_model(source, name)));
+    return to_save_request(call, valid(call, read_model(source, name)));
   if (kind == resource_kind::subscription)
-    return subscription_to_save(call, valid(read_subscription(source, name)));
-  const auto read = valid(read_connector(source, name));
+    return subscription_to_save(call, valid(call, read_subscription(source, name)));
+  const auto read = valid(call, read_connector(source, name));
   if (!read.definition.command.empty() && !call.caller->is_operator)
     refuse(403, "Only the server's operator may save a `command`, since it runs on the server. "
                 "Give the MCP server's `url` instead.");

@@ -1,8 +1,12 @@
 #include "net/gateway/saving.hpp"
 
+#include "runtime/views/definitions.hpp"
+
 namespace reeve::api {
 
-void refuse_definition(const findings& errors) {
+void refuse_definition(const api_call& call, const findings& errors) {
+  if (query_flag(call, "dry_run") && query_flag(call, "draft"))
+    throw refusal{response{202, R"({"errors":)" + view_findings(errors) + "}"}};
   refuse(422, "The definition is not valid.", errors);
 }
 
@@ -12,12 +16,12 @@ document read_document(const api_call& call) {
     refuse(text.error().status, text.error().message);
   auto documents = read_documents(*text);
   if (!documents)
-    refuse_definition(documents.error());
+    refuse_definition(call, documents.error());
   if (documents->empty())
-    refuse_definition({{"", "the body is empty; send a definition in YAML or JSON"}});
+    refuse_definition(call, {{"", "the body is empty; send a definition in YAML or JSON"}});
   if (documents->size() > 1)
-    refuse_definition({{"", "a PUT takes one document; use `reeve apply -f FILE` for several",
-                        documents->at(1).line_of("")}});
+    refuse_definition(call, {{"", "a PUT takes one document; use `reeve apply -f FILE` for several",
+                              documents->at(1).line_of("")}});
   return std::move(documents->front());
 }
 

@@ -9,7 +9,7 @@ namespace reeve::api {
 /// The body, as one JSON or YAML document.
 document read_document(const api_call& call);
 
-[[noreturn]] void refuse_definition(const findings& errors);
+[[noreturn]] void refuse_definition(const api_call& call, const findings& errors);
 
 void add_warnings(save_request& save, const findings& more);
 

@@ -197,3 +197,15 @@ def test_disk_space_comes_back_after_deleting_200_mb_of_runs(server):
 
     eventually(shrunk, timeout=3 * PATIENCE)
     assert server.get_run(kept) == kept
+
+
+@pytest.mark.parametrize("text", ["steps: [{id: a, sett: 1}]", "steps: [", ""])
+def test_a_drafts_faults_are_no_refusal_but_only_in_a_dry_run(server, text):
+    def put(query):
+        return server.put(f"/v1/automations/job?{query}", data=text)
+
+    errors = problem(put("dry_run=true"), 422)["errors"]
+
+    assert errors and expect(put("dry_run=true&draft=true"), 202) == {"errors": errors}
+    assert problem(put("draft=true"), 422)["errors"] == errors
+    assert server.items("/v1/automations") == []

@@ -1,6 +1,5 @@
 """A person at a browser, and the checks that hold for every page."""
 
-import re
 from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
@@ -11,9 +10,6 @@ from support import expect as expect_status
 AXE = ROOT / "tests/web/node_modules/axe-core/axe.min.js"
 DESKTOP = {"width": 1360, "height": 860}
 PHONE = {"width": 390, "height": 844}
-
-# The editor has a draft checked at each pause in the typing, and the browser logs each refusal.
-UNFINISHED_DRAFT = re.compile(r"status of 422 .* at \S+/v1/\w+/[^/]+\?dry_run=true$")
 
 expect.set_options(timeout=PATIENCE * 1000)
 
@@ -44,9 +40,8 @@ class Visit:
         self.page.on("pageerror", lambda error: self.errors.append(f"{error}\n{error.stack}"))
 
     def _note_message(self, message):
-        text = f"{message.text} at {message.location['url']}"
-        if message.type == "error" and not UNFINISHED_DRAFT.search(text):
-            self.errors.append(text)
+        if message.type == "error":
+            self.errors.append(f"{message.text} at {message.location['url']}")
 
     def sign_in(self, person):
         self.page.goto(sign_in_link(person))

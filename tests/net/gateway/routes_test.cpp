@@ -17,11 +17,13 @@ std::string describe(std::string_view method, std::string_view path, bool needs_
   return text.append(" ").append(path).append(needs_key ? " with a key" : " without a key");
 }
 
-/// Any one of the alternatives lets a request in, so each must ask for the key.
+/// Any one of the alternatives lets a request in, so each must ask for a key, or a session made of
+/// one.
 bool asks_for_key(const json::array& security) {
   return !security.empty() &&
-         std::all_of(security.begin(), security.end(),
-                     [](const json::value& way) { return way.as_object().contains("apiKey"); });
+         std::all_of(security.begin(), security.end(), [](const json::value& way) {
+           return way.as_object().contains("apiKey") || way.as_object().contains("session");
+         });
 }
 
 std::multiset<std::string> documented_operations() {

@@ -38,7 +38,8 @@ function refusal({ status, message, findings }: ApiError): Verdict {
 export async function check(draft: Draft): Promise<Verdict> {
   if (/^\.*$/.test(draft.name)) return nameFault(draft, "give it a name");
   try {
-    const response = await put(draft, "?dry_run=true");
+    const response = await put(draft, "?dry_run=true&draft=true");
+    if (response.status === 202) return { ...(await bodyOf<Verdict>(response)), warnings: [] };
     // A PUT would replace the other one without a word.
     if (!draft.saved && response.status !== 201)
       return nameFault(draft, `another ${draft.kind} has this name`);
