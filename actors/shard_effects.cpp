@@ -7,8 +7,6 @@ namespace reeve {
 void shard_host::committed(conclusion decided, const write_batch* durable) {
   const auto held = decided.held;
   slots_.at(held.shard).decided.add(now());
-  if (decided.given.status == 500)
-    ++failed_decisions_;
   if (durable != nullptr)
     outcomes_.count(*durable);
   if (durable != nullptr && !others_->is_current()) {
@@ -19,6 +17,9 @@ void shard_host::committed(conclusion decided, const write_batch* durable) {
     decided.effects.clear();
     decided.given = unavailable();
   }
+  // Only now, since a decision may well throw on rows that a newer owner has changed under it.
+  if (decided.given.status == 500)
+    ++failed_decisions_;
   if (std::ranges::none_of(decided.effects, [](const effect& next) {
         return std::holds_alternative<effects::workspace_changed>(next);
       }))

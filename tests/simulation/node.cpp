@@ -65,6 +65,8 @@ void node::step_journal_soon() {
         is_step_planned_ = false;
         if (host_.step_journal())
           step_journal_soon();
+        host_.add_counts(report_);
+        require(report_.failed_decisions == 0, "a decision threw");
       },
       life);
 }

@@ -43,6 +43,7 @@ private:
   node_context context_{master_key(), "http://127.0.0.1:7338"};
   std::unique_ptr<performer> calls_;
   bool is_step_planned_ = false;
+  node_report report_;
   /// The rows of the runs that were suspended when their shard was taken.
   std::map<run_id, std::string> found_suspended_;
   shard_host host_;

@@ -38,7 +38,7 @@ def deliveries(setting: Setting) -> None:
         )
         taken = warm_up.completed + sum(load.completed for load in loads)
         stats = reeve.client.call("GET", "/v1/automations/pulls")["stats"]
-        expect(round(stats["succeeded"] / taken, 1), 0.1)
+        expect((round(stats["runs"] / taken, 1), stats["success_rate"]), (0.1, 1))
         column = describe(loads, "deliveries a second")
         column["RSS at the end, MB"] = f"{reeve.rss_megabytes():.0f}"
     if setting.best_peer_w1:

@@ -76,7 +76,7 @@ class Reeve(System):
         expect(first["status"], "awaiting_approval")
         self.repeat(replace(self.traffic("parked"), status=202), count - 1)
         stats = self.client.call("GET", "/v1/automations/parked")["stats"]
-        expect((stats["succeeded"], stats["failed"]), (0, 0))
+        expect(stats["success_rate"], None)
         expect(self.client.call("GET", "/v1/runs?status=running")["items"], [])
         return stats["runs"], first["id"]
 
