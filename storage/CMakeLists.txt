@@ -1,6 +1,6 @@
 reeve_library(storage)
 target_link_libraries(storage PUBLIC runtime
-  PRIVATE PostgreSQL::PostgreSQL spdlog::spdlog ${ROCKSDB_LIBRARY})
+  PRIVATE PostgreSQL::PostgreSQL spdlog::spdlog ${ROCKSDB_LIBRARIES})
 
 # The schema becomes a literal in postgres_store.cpp.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS postgres_schema.sql)

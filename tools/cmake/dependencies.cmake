@@ -17,7 +17,19 @@ find_library(CAF_OPENSSL_LIBRARY caf_openssl REQUIRED)
 find_library(CCTZ_LIBRARY cctz REQUIRED)
 find_library(JEMALLOC_LIBRARY jemalloc REQUIRED)
 find_library(RE2_LIBRARY re2 REQUIRED)
-find_library(ROCKSDB_LIBRARY rocksdb REQUIRED)
+
+# Linked in, with its codecs beside it. As a shared library RocksDB makes a call for each use of its
+# thread-local counters, which is in every comparison of two keys, and holds 3 MB more.
+# A sanitizer has to tell its calls from ours, which it can only by the library that they come from.
+set(names librocksdb.a bz2 lz4 snappy z zstd)
+if(REEVE_SANITIZE)
+  set(names rocksdb)
+endif()
+set(ROCKSDB_LIBRARIES "")
+foreach(name IN LISTS names)
+  find_library(LIBRARY_${name} ${name} REQUIRED)
+  list(APPEND ROCKSDB_LIBRARIES "${LIBRARY_${name}}")
+endforeach()
 
 # What every file may use. The precompiled headers are built with exactly these settings.
 add_library(common INTERFACE)

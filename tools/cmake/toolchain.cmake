@@ -7,7 +7,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
 add_compile_options(-pipe -pthread -Wall -Wextra -Wno-missing-field-initializers)
-add_link_options(-pthread LINKER:--as-needed)
+add_link_options(-pthread LINKER:--as-needed,--gc-sections)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # When it optimises, g++ 12 sees an overlap in `"text" + std::string` that is not there.
   add_compile_options(-Wno-restrict)
