@@ -3,6 +3,8 @@
 import base64
 import random
 
+import pytest
+
 from support import PATIENCE, eventually, expect, hold, parse_time, problem
 from support.steps import failure_of, gate, output_of, write_step
 
