@@ -72,8 +72,10 @@ def test_five_tools_two_a_page_and_then_a_cursor_that_never_moves(server, stdio)
 def test_a_change_of_tools_that_the_server_announces_is_seen(server, stdio):
     connect(server, command=stdio.command())
     assert "grown" not in tool_names(server)
-    output_of(call(server, "grow"))
-    assert "grown" in tool_names(server)
+    run = call(server, "grow")
+    output_of(run)
+    # In a cluster, each node has a process of its own.
+    assert "grown" in tool_names(server.owner_of(run["id"]))
 
 
 def test_answers_out_of_order_reach_their_own_calls(server, stdio):

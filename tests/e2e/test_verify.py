@@ -37,7 +37,7 @@ def populate(server, receiver, model):
 
 def erase(family, letter=None):
     def plant(rows):
-        rows.remove(first(rows, family, letter))
+        rows.remove(rows_of(rows, family, letter)[0])
 
     return plant
 
@@ -51,19 +51,20 @@ def erase_all(family):
 
 def change(family, edit, letter=None):
     def plant(rows):
-        row = first(rows, family, letter)
-        row[2] = edit(row[2])
+        # All, since the order of rows is up to chance, and an edit leaves some as they are.
+        for row in rows_of(rows, family, letter):
+            row[2] = edit(row[2])
 
     return plant
 
 
-def first(rows, family, letter=None):
-    return next(r for r in rows if r[1][1] == family and letter in (None, r[1][18:19]))
+def rows_of(rows, family, letter=None):
+    return [row for row in rows if row[1][1] == family and letter in (None, row[1][18:19])]
 
 
 def swap_values(family):
     def plant(rows):
-        one, other = [row for row in rows if row[1][1] == family][:2]
+        one, other = rows_of(rows, family)[:2]
         one[2], other[2] = other[2], one[2]
 
     return plant

@@ -122,6 +122,10 @@ class Server(Api):
     def pid(self):
         return self._process.pid
 
+    def owner_of(self, actor):
+        """The process that serves it, as for a cluster."""
+        return self
+
     @property
     def pids(self):
         return [self.pid]
