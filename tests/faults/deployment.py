@@ -9,7 +9,6 @@ from contextlib import contextmanager
 
 from network import OBSERVER, Network
 from plan import NODES
-
 from support import Cluster, Postgres
 
 FLAGS = ("--allow-host", OBSERVER, "--min-interval", "1s")

@@ -1,6 +1,7 @@
 """The checker on small histories, each with one fault planted in a sound one."""
 
 import pytest
+
 from checker import check
 from plan import KINDS, plan
 

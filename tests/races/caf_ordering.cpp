@@ -1,5 +1,5 @@
-// ThreadSanitizer cannot see the atomics in Debian's CAF, so it would take every message for a race.
-// These stand in front of CAF's own functions and tell it the two things that CAF promises: a
+// ThreadSanitizer cannot see the atomics in Debian's CAF, so it would take every message for a
+// race. These stand in front of CAF's own functions and tell it the two things that CAF promises: a
 // message is sent before it is handled, and an actor handles one at a time.
 
 #include <caf/scheduled_actor.hpp>
@@ -18,9 +18,11 @@ Function* in_library(const char* symbol) {
 namespace caf {
 
 void scheduled_actor::enqueue(mailbox_element_ptr ptr, execution_unit* eu) {
-  static auto* const real = in_library<void(scheduled_actor*, mailbox_element_ptr, execution_unit*)>(
-      "_ZN3caf15scheduled_actor7enqueueESt10unique_ptrINS_15mailbox_elementENS_6detail8disposerEEPNS_"
-      "14execution_unitE");
+  static auto* const real =
+      in_library<void(scheduled_actor*, mailbox_element_ptr, execution_unit*)>(
+          "_ZN3caf15scheduled_actor7enqueueESt10unique_ptrINS_15mailbox_elementENS_"
+          "6detail8disposerEEPNS_"
+          "14execution_unitE");
   __tsan_release(ptr.get());
   real(this, std::move(ptr), eu);
 }

@@ -77,9 +77,16 @@ def pull_request_event(action: str) -> bytes:
     def repository() -> dict[str, object]:
         return {**thing("repos/acme/shop", 45, 45), "owner": account()}
 
-    sides = {side: {"ref": "main", "user": account(), "repo": repository()} for side in ("head", "base")}
+    sides = {
+        side: {"ref": "main", "user": account(), "repo": repository()} for side in ("head", "base")
+    }
     pull = {**thing("repos/acme/shop/pulls/7", 18, 30), **sides, "user": account()}
-    event = {"action": action, "pull_request": pull, "repository": repository(), "sender": account()}
+    event = {
+        "action": action,
+        "pull_request": pull,
+        "repository": repository(),
+        "sender": account(),
+    }
 
     def written(text: str) -> bytes:
         pull.update(title="Round prices once", body=text)
