@@ -66,11 +66,18 @@ struct tenure {
   bool draining = false; ///< The node is about to stop, so runs start nothing new.
 };
 
-/// Parsed copies of rows that never change, which an actor keeps between decisions.
+/// Of the conversation that a run last recalled, by number, as earlier decisions stored them.
+struct kept_messages {
+  std::string first_key;
+  std::map<std::uint32_t, chat_message> messages;
+};
+
+/// Parsed copies of rows, which an actor keeps between decisions. Only messages ever change.
 struct run_memo {
   payload_value stimulus;
   payload_value trigger;
   std::map<std::string, json::value, std::less<>> finished_steps;
+  kept_messages conversation;
 };
 
 /// Everything that goes into one decision, and everything that comes out of it. A decision touches

@@ -31,21 +31,47 @@ std::string verbatim_to_store(run_state& run, const std::string& verbatim) {
   return masked == verbatim ? masked : run.now.node.sealer().seal(verbatim);
 }
 
-std::string verbatim_from_store(run_state& run, std::string stored) {
-  if (stored.empty() || stored.starts_with('{'))
-    return stored;
-  return open_sealed(stored, run.now.node.sealer());
+void unseal(run_state& run, std::string& verbatim) {
+  if (!verbatim.empty() && verbatim.front() != '{')
+    verbatim = open_sealed(verbatim, run.now.node.sealer());
+}
+
+/// Without the kept ones, each turn would read the whole conversation again.
+std::vector<chat_message> read_messages(const active_step& step,
+                                        const std::vector<std::uint32_t>& numbers) {
+  auto& rows = step.run.now.rows;
+  auto& [first_key, kept] = step.run.memo.conversation;
+  if (const auto key = step.key(run_part::conversation, 0); std::exchange(first_key, key) != key)
+    kept.clear();
+  std::vector<chat_message> messages(numbers.size());
+  std::vector<std::size_t> gaps;
+  std::vector<std::string> wanted;
+  for (std::size_t index = 0; index < numbers.size(); ++index) {
+    if (const auto found = kept.find(numbers[index]); found != kept.end()) {
+      messages[index] = found->second;
+    } else {
+      gaps.push_back(index);
+      wanted.push_back(step.key(run_part::conversation, numbers[index]));
+    }
+  }
+  auto loaded = load_all_existing<chat_message>(rows, wanted);
+  for (std::size_t gap = 0; gap < gaps.size(); ++gap) {
+    // This decision may yet be dropped, and what it wrote with it.
+    if (!rows.batch().rows.contains(wanted[gap]))
+      kept.emplace(numbers[gaps[gap]], loaded[gap]);
+    messages[gaps[gap]] = std::move(loaded[gap]);
+  }
+  return messages;
 }
 
 /// Another model could not read the turns that this one signed.
 std::vector<chat_message> load_messages(const active_step& step, const model_definition& model) {
-  auto& rows = step.run.now.rows;
   auto& talk = step.at.step.agent.value();
-  std::vector<std::string> wanted;
+  std::vector<std::uint32_t> numbers;
   for (std::uint32_t number = 0; number < talk.messages;
        number = number + 1 == talk.opening ? talk.first_kept : number + 1)
-    wanted.push_back(step.key(run_part::conversation, number));
-  auto messages = load_all_existing<chat_message>(rows, wanted);
+    numbers.push_back(number);
+  auto messages = read_messages(step, numbers);
   const auto speaker = speaker_of(model);
   const bool is_new_speaker = std::exchange(talk.speaker, speaker) != speaker;
   if (is_new_speaker)
@@ -53,8 +79,8 @@ std::vector<chat_message> load_messages(const active_step& step, const model_def
   for (std::size_t index = 0; index < messages.size(); ++index) {
     auto& message = messages[index];
     if (is_new_speaker && !std::exchange(message.verbatim, {}).empty())
-      rows.put(std::move(wanted[index]), message);
-    message.verbatim = verbatim_from_store(step.run, std::move(message.verbatim));
+      store_message(step, numbers[index], message);
+    unseal(step.run, message.verbatim);
   }
   return messages;
 }
@@ -69,6 +95,7 @@ void fit_window(const active_step& step, const model_definition& model, model_re
   if (const auto count = static_cast<std::uint32_t>(messages_to_drop(turns(), room)); count > 0) {
     messages.erase(messages.begin() + talk.opening, messages.begin() + talk.opening + count);
     talk.first_kept += count;
+    step.run.memo.conversation = {};
     talk.dropped_at = talk.messages;
     talk.counted_messages = 0;
     step.note("trimmed", object_writer{}.number("messages", count).finish());
@@ -78,7 +105,7 @@ void fit_window(const active_step& step, const model_definition& model, model_re
     auto number = talk.first_kept;
     for (const auto& message : turns()) {
       if (message.role == "tool")
-        step.run.now.rows.put(step.key(run_part::conversation, number), message);
+        store_message(step, number, message);
       ++number;
     }
   }
@@ -92,10 +119,14 @@ void fit_window(const active_step& step, const model_definition& model, model_re
 
 } // namespace
 
+void store_message(const active_step& step, std::uint32_t number, const chat_message& message) {
+  step.run.memo.conversation.messages.erase(number);
+  step.run.now.rows.put(step.key(run_part::conversation, number), message);
+}
+
 void add_message(const active_step& step, chat_message message) {
   message.verbatim = verbatim_to_store(step.run, message.verbatim);
-  step.run.now.rows.put(step.key(run_part::conversation, step.at.step.agent.value().messages++),
-                        message);
+  store_message(step, step.at.step.agent.value().messages++, message);
   if (message.role != "assistant")
     step.note("prompt", object_writer{}
                             .text("model", std::get<agent_step>(step.spec.kind).model)

@@ -5,6 +5,9 @@
 /// An agent's stored conversation, and the part of it that a model is sent.
 namespace reeve {
 
+/// Every write of a message goes through here, so that no stale copy is kept.
+void store_message(const active_step& step, std::uint32_t number, const chat_message& message);
+/// At the end, and in the transcript too.
 void add_message(const active_step& step, chat_message message);
 
 struct recalled {

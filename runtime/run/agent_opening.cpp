@@ -135,7 +135,7 @@ bool begin_conversation(const active_step& step, const agent_step& agent,
     if (is_new)
       add_message(step, std::move(message));
     else
-      run.now.rows.put(step.key(keys::run_part::conversation, talk.messages++), message);
+      store_message(step, talk.messages++, message);
   }
   talk.opening = talk.first_kept = talk.messages;
   return true;

@@ -5,6 +5,7 @@
 #include "runtime/base/digest.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/records/stored_text.hpp"
+#include "runtime/run/agent_memory.hpp"
 #include "runtime/run/approvals.hpp"
 #include "runtime/run/sandbox_plans.hpp"
 #include "runtime/views/object_writer.hpp"
@@ -129,8 +130,8 @@ void open_tool_calls(const active_step& agent, const std::vector<tool_call>& cal
   for (const auto& made : calls) {
     const auto number = talk.messages++;
     if (talk.calls_open == most_calls_in_turn) {
-      rows.put(
-          agent.key(run_part::conversation, number),
+      store_message(
+          agent, number,
           result_message(made.id,
                          fmt::format("Error: not made, since a turn may make {} calls at most.",
                                      most_calls_in_turn),
@@ -163,10 +164,10 @@ void finish_tool_call(const active_step& call, std::optional<run_error> error) {
   auto& talk = agent.at.step.agent.value();
   const auto picked = call_of(call);
   const auto place = call.at.tool.value();
-  run.now.rows.put(agent.key(run_part::conversation, place.result_message),
-                   result_message(picked.id,
-                                  cut_for_model(text_for_model(call.record()), place.result_bytes),
-                                  error.has_value()));
+  store_message(agent, place.result_message,
+                result_message(picked.id,
+                               cut_for_model(text_for_model(call.record()), place.result_bytes),
+                               error.has_value()));
   if (error && ends_the_agent(*error, call.record()))
     talk.failure = std::move(error);
   else if (error)
