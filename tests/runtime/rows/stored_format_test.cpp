@@ -1,7 +1,3 @@
-// stored_format.txt freezes what is on users' disks. A line there may change only when its record
-// gains a field at the end, and the old bytes must then still be read.
-
-#include "runtime/base/digest.hpp"
 #include "runtime/calls/call.hpp"
 #include "runtime/records/automation.hpp"
 #include "runtime/records/dispatch.hpp"
@@ -9,28 +5,14 @@
 #include "runtime/records/thread.hpp"
 #include "runtime/records/watcher.hpp"
 #include "runtime/rows/codec.hpp"
+#include "tests/runtime/rows/frozen.hpp"
 
 #include <catch2/catch.hpp>
 
-#include <fstream>
-
 using namespace reeve;
+using namespace reeve::frozen;
 
 namespace {
-
-std::map<std::string, std::string> read_frozen() {
-  std::ifstream file{REEVE_SOURCE_DIR "/tests/runtime/rows/stored_format.txt"};
-  std::map<std::string, std::string> lines;
-  for (std::string name, hex; file >> name >> hex;)
-    lines[name] = hex;
-  return lines;
-}
-
-void check_bytes(const std::string& name, const std::string& bytes) {
-  static auto frozen = read_frozen();
-  INFO("frozen: " << name << ' ' << to_hex(bytes));
-  CHECK(to_hex(bytes) == frozen[name]);
-}
 
 template <class Record>
 void check_row(const std::string& name, const Record& record) {
@@ -38,70 +20,6 @@ void check_row(const std::string& name, const Record& record) {
   check_bytes(name, bytes);
   CHECK(encode(decode<Record>(bytes)) == bytes);
 }
-
-/// For enums without names: each value keeps its place in this list.
-template <class Enum>
-void check_order(std::initializer_list<Enum> values) {
-  int place = 0;
-  for (const auto value : values)
-    CHECK(static_cast<int>(value) == place++);
-}
-
-/// New values may follow.
-template <class Enum>
-void check_names(const std::string& frozen) {
-  std::string joined;
-  for (const auto name : names<Enum>)
-    joined.append(name).append(" ");
-  CHECK_THAT(joined, Catch::StartsWith(frozen + " "));
-}
-
-instant at(std::int64_t microseconds) {
-  return instant{duration{microseconds}};
-}
-
-// Fields are named and differ from their neighbours, so that a change of order shows.
-constexpr auto workspace = workspace_id{0x0a0b0c0d00000001};
-constexpr auto automation = automation_id{0x0102034500000002};
-const run_id run{.stamp = at(0x1122), .automation = automation};
-const trigger_facts trigger{.type = trigger_type::webhook,
-                            .time = at(1),
-                            .event = "e",
-                            .sender_id = "s",
-                            .is_second_hand = true};
-const thread_id thread{.stamp = at(0x5566), .automation = automation};
-const lane_ticket ticket{.lane = "l", .number = 2};
-const run_error error{.cause = error_cause::timeout, .message = "m", .step = "s"};
-const approval_decision decision{
-    .status = approval_status::rejected, .decided_by = "d", .decided_at = at(1), .comment = "c"};
-const notice timer{.due = at(0x3344),
-                   .kind = notice_kind::run_reported,
-                   .subject = run,
-                   .topic = "t",
-                   .report = run_report{.status = run_status::failed,
-                                        .new_cost = 1,
-                                        .ticket = ticket,
-                                        .rehearsal = true},
-                   .trust = trust_report{.what = trust_report::event::blocked,
-                                         .harm = action_class::payment,
-                                         .version = 3},
-                   .act = act_report{.run = run, .reason = "r"}};
-const usage_record used{.cost = 1, .calls = 2, .input_tokens = 3, .output_tokens = 4};
-const letter bill{.kind = letter_kind::settle,
-                  .workspace = workspace,
-                  .run = run,
-                  .number = 2,
-                  .automation = "a",
-                  .least = 3,
-                  .amount = 4,
-                  .daily_cap = 5,
-                  .model = "m",
-                  .used = used,
-                  .refusal = error,
-                  .thread = thread,
-                  .text = "t",
-                  .entry = 6,
-                  .has_directory = true};
 
 } // namespace
 
@@ -410,120 +328,4 @@ TEST_CASE("watchers, threads and outgoing events keep their bytes") {
                                         .last_status = 8,
                                         .last_error = "e"});
   check_row("receiver_load", receiver_load{.epoch = 1, .open = 2});
-}
-
-TEST_CASE("stored enums keep their order") {
-  check_names<member_role>("viewer member admin owner");
-  check_names<resource_kind>("model secret connector subscription");
-  check_names<automation_state>("active paused deleted goal_met");
-  check_names<check_outcome>("running quiet acted asked failed");
-  check_names<dispatch_status>("pending delivered failed");
-  check_names<delivery_outcome>(
-      "started filtered duplicate paused bad_signature bad_body skipped debounced");
-  check_names<trigger_type>("on_demand webhook schedule continuous event");
-  check_names<run_status>(
-      "queued running awaiting_approval waiting pending_cancel succeeded failed cancelled");
-  check_names<error_cause>(
-      "step_error max_turns timeout denied no_prompt not_configured provider_limit provider_auth "
-      "provider_error interrupted cancelled rejected approval_expired agent_reported cost_cap "
-      "wall_clock_cap guardrail credits_exhausted");
-  check_names<step_status>(
-      "running awaiting_approval waiting succeeded failed skipped cancelled carried_over");
-  check_names<approval_status>("pending approved rejected expired cancelled");
-  check_names<approval_kind>("step in_doubt tool_call question");
-  check_order({step_phase::ready, step_phase::awaiting_approval, step_phase::calling,
-               step_phase::backing_off, step_phase::sleeping, step_phase::awaiting_event,
-               step_phase::looping, step_phase::reserving, step_phase::in_line,
-               step_phase::entering, step_phase::awaiting_thread});
-  check_order({action_class::read, action_class::sandbox, action_class::write,
-               action_class::destructive, action_class::payment});
-  check_order(
-      {call_purpose::action, call_purpose::model, call_purpose::judge, call_purpose::listing});
-  check_order({letter_kind::reserve, letter_kind::settle, letter_kind::granted,
-               letter_kind::held_back, letter_kind::refused, letter_kind::enter, letter_kind::leave,
-               letter_kind::link_pull_request, letter_kind::archive, letter_kind::message});
-  check_order(
-      {trust_report::event::approved, trust_report::event::rejected, trust_report::event::blocked});
-  using ledger = money_hold::ledger_state;
-  check_order({ledger::not_involved, ledger::asked, ledger::granted});
-  check_order({notice_kind::wake_run, notice_kind::admit_run, notice_kind::cancel_run,
-               notice_kind::tick, notice_kind::burst_ended, notice_kind::run_reported,
-               notice_kind::drain_lane, notice_kind::sweep_expired_runs, notice_kind::sweep_deleted,
-               notice_kind::trust_reported, notice_kind::wake_watcher, notice_kind::check_reported,
-               notice_kind::check_decided, notice_kind::check_carried_out,
-               notice_kind::forget_check, notice_kind::dispatch_due});
-}
-
-TEST_CASE("keys keep their bytes") {
-  using keys::index;
-  const auto some_day = *parse_time("2027-02-04T09:00:00Z");
-  const std::map<std::string, std::string> all{
-      {"workspace", keys::workspace(workspace)},
-      {"member", keys::member(workspace, 3)},
-      {"api_key", keys::api_key(workspace, 3)},
-      {"resource", keys::resource(workspace, resource_kind::secret, "n")},
-      {"seats", keys::seats(workspace)},
-      {"audit", keys::spread(5, keys::family::audit, workspace)},
-      {"listeners", keys::listeners(5, workspace, "c")},
-      {"day_pot", keys::day_pot(workspace, some_day, "a")},
-      {"month_pot", keys::month_pot(workspace, some_day)},
-      {"total_pot", keys::total_pot(workspace)},
-      {"reservation", keys::reservation(bill)},
-      {"usage", keys::usage(workspace, some_day, "a", "m")},
-      {"outbox", keys::outbox(bill)},
-      {"received", keys::received(bill)},
-      {"trust", keys::trust(automation)},
-      {"thread", keys::thread(thread)},
-      {"thread_entry", keys::thread_entry(thread, 3)},
-      {"threads", index::of_threads(true).prefix(5, workspace)},
-      {"watcher", keys::watcher(automation)},
-      {"notebook", keys::notebook(automation)},
-      {"check", keys::check({run.stamp, series_of(automation, run_role::check)})},
-      {"run_of_check", keys::run({run.stamp, series_of(automation, run_role::check)})},
-      {"run_of_reply", keys::run({run.stamp, series_of(automation, run_role::reply)})},
-      {"dispatches", keys::receiver{workspace, resource_kind::subscription, "s"}.prefix(
-                         5, keys::family::dispatch)},
-      {"home", keys::home(home_of(automation))},
-      {"automation_name", keys::automation_name(workspace, "n")},
-      {"automation", keys::automation(automation)},
-      {"version", keys::version(automation, 3)},
-      {"activity", keys::activity(automation)},
-      {"lane", keys::lane(automation, "l")},
-      {"queue_place", keys::queue_place(automation, "l", 3)},
-      {"burst", keys::burst(automation, "t")},
-      {"burst_payload", keys::burst_payload(automation, "t")},
-      {"seen", keys::seen(automation, "d")},
-      {"delivery", keys::delivery({run.stamp, automation})},
-      {"delivery_body", keys::delivery_body({run.stamp, automation})},
-      {"idempotency", keys::idempotency(5, "d")},
-      {"timer", keys::timer(timer)},
-      {"run", keys::run(run)},
-      {"step", keys::part(run, keys::run_part::step, "a")},
-      {"piece", keys::part(run, keys::run_part::piece, "a", 3)},
-      {"approval", keys::approval({at(3), run})},
-      {"running_runs", index::of(run_status::running).prefix(5, workspace)},
-      {"failed_runs", index::of(run_status::failed).prefix(automation)},
-      {"pending_approvals", index::of(approval_status::pending).prefix(automation)},
-      {"automations", index{index::subject::automation}.prefix(5, workspace)},
-  };
-  for (const auto& [name, key] : all)
-    check_bytes("key." + name, key);
-
-  using part = keys::run_part;
-  std::string letters;
-  for (const auto which :
-       {part::approval, part::conversation, part::event, part::event_inbox, part::piece,
-        part::item_result, part::listing, part::message, part::offers, part::payload,
-        part::picked_call, part::retried_as, part::step, part::transcript, part::exchange})
-    letters += static_cast<char>(which);
-  CHECK(letters == "acefijlmopqrstx");
-}
-
-TEST_CASE("names keep their homes, and ids their spelling") {
-  // The first four bytes of `printf default | sha256sum`.
-  CHECK(first_workspace_named("default") == workspace_id{0x37a8eec100000001});
-  CHECK(home_of(workspace, "n") == home_id{0x2f728113});
-  CHECK(to_string(run) == "run_00000000008j40820d2g000008");
-  CHECK(parse_run_id(to_string(run)) == run);
-  CHECK_FALSE(parse_approval_id(to_string(run)));
 }

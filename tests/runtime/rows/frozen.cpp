@@ -1,0 +1,25 @@
+#include "tests/runtime/rows/frozen.hpp"
+
+#include "runtime/base/digest.hpp"
+
+#include <catch2/catch.hpp>
+
+#include <fstream>
+
+namespace reeve::frozen {
+
+std::map<std::string, std::string> read_frozen() {
+  std::ifstream file{REEVE_SOURCE_DIR "/tests/runtime/rows/stored_format.txt"};
+  std::map<std::string, std::string> lines;
+  for (std::string name, hex; file >> name >> hex;)
+    lines[name] = hex;
+  return lines;
+}
+
+void check_bytes(const std::string& name, const std::string& bytes) {
+  static auto lines = read_frozen();
+  INFO("frozen: " << name << ' ' << to_hex(bytes));
+  CHECK(to_hex(bytes) == lines[name]);
+}
+
+} // namespace reeve::frozen

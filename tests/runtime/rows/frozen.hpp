@@ -1,0 +1,66 @@
+#pragma once
+
+#include "runtime/records/automation.hpp"
+#include "runtime/records/letter.hpp"
+#include "runtime/records/notice.hpp"
+#include "runtime/records/step.hpp"
+
+#include <map>
+
+/// stored_format.txt freezes what is on users' disks. A line there may change only when its record
+/// gains a field at the end, and the old bytes must then still be read.
+namespace reeve::frozen {
+
+/// In hexadecimal, by name.
+std::map<std::string, std::string> read_frozen();
+/// Fails the test unless the file's line of that name has these bytes.
+void check_bytes(const std::string& name, const std::string& bytes);
+
+inline instant at(std::int64_t microseconds) {
+  return instant{duration{microseconds}};
+}
+
+// Fields are named and differ from their neighbours, so that a change of order shows.
+inline constexpr auto workspace = workspace_id{0x0a0b0c0d00000001};
+inline constexpr auto automation = automation_id{0x0102034500000002};
+inline const run_id run{.stamp = at(0x1122), .automation = automation};
+inline const trigger_facts trigger{.type = trigger_type::webhook,
+                                   .time = at(1),
+                                   .event = "e",
+                                   .sender_id = "s",
+                                   .is_second_hand = true};
+inline const thread_id thread{.stamp = at(0x5566), .automation = automation};
+inline const lane_ticket ticket{.lane = "l", .number = 2};
+inline const run_error error{.cause = error_cause::timeout, .message = "m", .step = "s"};
+inline const approval_decision decision{
+    .status = approval_status::rejected, .decided_by = "d", .decided_at = at(1), .comment = "c"};
+inline const notice timer{.due = at(0x3344),
+                          .kind = notice_kind::run_reported,
+                          .subject = run,
+                          .topic = "t",
+                          .report = run_report{.status = run_status::failed,
+                                               .new_cost = 1,
+                                               .ticket = ticket,
+                                               .rehearsal = true},
+                          .trust = trust_report{.what = trust_report::event::blocked,
+                                                .harm = action_class::payment,
+                                                .version = 3},
+                          .act = act_report{.run = run, .reason = "r"}};
+inline const usage_record used{.cost = 1, .calls = 2, .input_tokens = 3, .output_tokens = 4};
+inline const letter bill{.kind = letter_kind::settle,
+                         .workspace = workspace,
+                         .run = run,
+                         .number = 2,
+                         .automation = "a",
+                         .least = 3,
+                         .amount = 4,
+                         .daily_cap = 5,
+                         .model = "m",
+                         .used = used,
+                         .refusal = error,
+                         .thread = thread,
+                         .text = "t",
+                         .entry = 6,
+                         .has_directory = true};
+
+} // namespace reeve::frozen
