@@ -7,8 +7,11 @@ import pytest
 
 pytest.register_assert_rewrite("support")
 
+from controls import save_shop  # noqa: E402
 from support import BINARY, LOCAL_FLAGS, Cluster, Model, Postgres, Receiver, Server  # noqa: E402
+from support.agents import open_shop  # noqa: E402
 from support.llama import Llama  # noqa: E402
+from watchers import finish  # noqa: E402
 
 SERVERS = pytest.StashKey[list]()
 
@@ -160,6 +163,39 @@ def model():
     scripted = Model().start()
     yield scripted
     scripted.close()
+
+
+@pytest.fixture
+def api():
+    """Which model API is spoken, unless the test is parametrized with `api`."""
+    return "openai_chat"
+
+
+@pytest.fixture
+def agent_shop(server, receiver, model, api):
+    """A model and a shop for agents. The model must find every request well formed."""
+    model.api = api
+    model.save_to(server, max_output_tokens=500)
+    open_shop(server, receiver)
+    yield
+    assert model.rejections == []
+
+
+@pytest.fixture
+def quiet_watch(server, receiver, model):
+    """A shop for watchers, and a model that finds nothing new."""
+    save_shop(server, receiver)
+    model.save_to(server)
+    model.says(finish())
+
+
+@pytest.fixture
+def events(server, make_receiver):
+    """`events(count)` gives every outgoing event, once there are that many."""
+    inbox = make_receiver()
+    secret = "whsec_" + "c2lnbmluZyBzZWNyZXQgb2YgYSB0ZXN0"
+    server.save("all", "subscriptions", url=inbox.url, signing_secret=secret)
+    return lambda count: [call.json for call in inbox.wait_for(count)]
 
 
 @pytest.fixture

@@ -8,7 +8,6 @@ from support.agents import (
     agent,
     get_order,
     last_results,
-    open_shop,
     pending_by_order,
     refund,
 )
@@ -16,20 +15,7 @@ from support.model import APIS, answer, tool, use
 from support.steps import QUICK_RETRY, failure_of, output_of
 
 every_api = pytest.mark.parametrize("api", APIS)
-
-
-@pytest.fixture
-def api():
-    return "openai_chat"
-
-
-@pytest.fixture(autouse=True)
-def shop(server, receiver, model, api):
-    model.api = api
-    model.save_to(server, max_output_tokens=500)
-    open_shop(server, receiver)
-    yield
-    assert model.rejections == []
+pytestmark = pytest.mark.usefixtures("agent_shop")
 
 
 def refunded(receiver):

@@ -11,7 +11,6 @@ from support.agents import (
     agent,
     get_order,
     last_results,
-    open_shop,
     refund,
     turns_of_reading,
 )
@@ -21,20 +20,7 @@ from support.steps import QUICK_RETRY, failure_of, output_of
 
 OWN_TOOLS = ["other_thread_control", "report_failure"]
 every_api = pytest.mark.parametrize("api", APIS)
-
-
-@pytest.fixture
-def api():
-    return "openai_chat"
-
-
-@pytest.fixture(autouse=True)
-def shop(server, receiver, model, api):
-    model.api = api
-    model.save_to(server, max_output_tokens=500)
-    open_shop(server, receiver)
-    yield
-    assert model.rejections == []
+pytestmark = pytest.mark.usefixtures("agent_shop")
 
 
 @every_api

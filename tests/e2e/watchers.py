@@ -6,11 +6,13 @@ from itertools import count
 from urllib.parse import urlencode
 
 from makers import SECRET, hex_hmac
-from support import PATIENCE, eventually, expect
+from support import PATIENCE, eventually, expect, hold, parse_time
 from support.model import tool, use
 
 ECHO = [{"id": "echo", "set": "{{ stimulus }}"}]
 WATCH = "/v1/automations/watch"
+LOOK = use(tool("shop__get_order", {"id": 1}))
+ASK = {"decision": "ask", "summary": "Order 1 is late", "question": "Tell the customer?"}
 
 
 def finish(decision="quiet", summary="Nothing new", **fields):
@@ -52,6 +54,18 @@ def check_now(server, name="watch"):
 def asleep(server, name="watch"):
     """When the next check is due, once none is open."""
     return eventually(lambda: server.automation(name)["next_run_at"], what="the watcher to sleep")
+
+
+def minutes_to_next(server, check):
+    return round((parse_time(asleep(server)) - parse_time(check["ended_at"])) / 60)
+
+
+def held_check(server, model, reply, beside=None, **settings):
+    """Starts a watcher whose model is in the middle of `reply`."""
+    model.says(hold(reply), finish())
+    save_watcher(server, beside=beside, **settings)
+    model.wait_for(1)
+    return reply
 
 
 def notes(server, name="watch"):
