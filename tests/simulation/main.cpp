@@ -62,7 +62,7 @@ public:
     for (const auto& [what, times] : seen_)
       fmt::print("{:>12} {}\n", times, what);
     fmt::print("{} seeds, {} commits under faults, {:.1f} simulated days\n{} passed, {} failed\n",
-               seeds, commits_, elapsed_ / 24.0h, passed_, failed_);
+               seeds, commits_, std::chrono::duration<double, std::chrono::days::period>{elapsed_}.count(), passed_, failed_);
     return failed_ == 0 ? 0 : 1;
   }
 
