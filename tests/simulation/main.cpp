@@ -61,8 +61,9 @@ public:
   int report(std::uint64_t seeds) const {
     for (const auto& [what, times] : seen_)
       fmt::print("{:>12} {}\n", times, what);
+    const std::chrono::duration<double, std::chrono::days::period> days = elapsed_;
     fmt::print("{} seeds, {} commits under faults, {:.1f} simulated days\n{} passed, {} failed\n",
-               seeds, commits_, std::chrono::duration<double, std::chrono::days::period>{elapsed_}.count(), passed_, failed_);
+               seeds, commits_, days.count(), passed_, failed_);
     return failed_ == 0 ? 0 : 1;
   }
 
