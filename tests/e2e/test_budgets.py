@@ -135,6 +135,9 @@ def test_without_credit_runs_fail_before_they_start(server, receiver):
     save_capped(server, "credits", 0.01, [act("note"), LOOKUP])
     output_of(server.run("job"))
     eventually(lambda: server.read("/v1/workspace")["credits_usd"] == 0)
+    # The store shows the balance a moment before every node has reloaded the workspace. A change
+    # to it is acknowledged only once they have.
+    assert set_workspace(server, commit_credit=False)["credits_usd"] == 0
 
     run = server.run("job")
 
