@@ -2,6 +2,7 @@
 
 #include "runtime/rows/row.hpp"
 #include "runtime/rows/row_visitor.hpp"
+#include "runtime/rows/store_version.hpp"
 
 #include <array>
 #include <span>
@@ -9,8 +10,6 @@
 
 namespace reeve {
 
-/// Raised when a release writes something that older ones must not read.
-inline constexpr std::uint64_t store_version = 1;
 /// Why a store of that version is refused.
 std::string too_new(std::uint64_t version);
 

@@ -1,7 +1,7 @@
 #include "net/gateway/handlers.hpp"
 #include "net/sandbox/packing.hpp"
 #include "runtime/engine/operations.hpp"
-#include "storage/store.hpp"
+#include "runtime/rows/store_version.hpp"
 
 #include <spdlog/spdlog.h>
 

@@ -10,7 +10,7 @@ BELOW = {
     "runtime": set[str](),
     "storage": {"runtime"},
     "actors": {"runtime", "storage"},
-    "net": {"runtime", "storage"},
+    "net": {"runtime"},
     "tools": {"runtime", "storage", "actors", "net"},
     "tests": {"runtime", "storage", "actors", "net", "tools"},
 }
