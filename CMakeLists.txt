@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(reeve VERSION 0.1.0 LANGUAGES CXX)
+project(reeve VERSION 0.2.0 LANGUAGES CXX)
 
 set(REEVE_SANITIZE OFF CACHE STRING "ON for AddressSanitizer and UBSan, or `thread`; unoptimised")
 

@@ -115,6 +115,7 @@ struct mcp_endpoint {
   std::string url;
   header_list headers;
   bool trusted_host = false;
+  bool unconfined = false; ///< As in `connector_definition`.
 
   bool operator==(const mcp_endpoint&) const = default;
 };

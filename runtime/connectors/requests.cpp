@@ -159,6 +159,11 @@ result<http_request> render_tool_request(const connector_definition& connector,
                         outside_path(tool, arguments));
 }
 
+result<json::value> render_arguments(const action_step& step,
+                                     const connector_definition* /*connector*/, const scope& data) {
+  return step.arguments.render(data);
+}
+
 result<mcp_endpoint> render_endpoint(const connector_definition& connector, const scope& secrets) {
   auto environment = render_fields(connector.environment, secrets);
   if (!environment)

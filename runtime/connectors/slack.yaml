@@ -3,6 +3,7 @@ category: chat
 base_url: https://slack.com/api
 sender: slack
 fail_if: ok == false
+in_doubt_if: ok == false and error in ["internal_error", "fatal_error"]
 tools:
   - name: post_message
     description: Posts a message in a channel, or as a reply in a thread. The reply's `ts` names it.

@@ -112,6 +112,7 @@ void read_process(object_reader& top, const field& command, connector_definition
   if (destination.find("{{ secrets.") != std::string::npos ||
       destination.find("{{secrets.") != std::string::npos)
     command.refuse("a command takes no templates; pass a secret through `env`");
+  connector.unconfined = top.get("unconfined").flag().value_or(false);
   for (const auto& [name, variable] : environment_members(top.get("env")))
     connector.environment.emplace_back(
         name, read_credential_field(name, variable, read_scalar_text(variable).value_or(""),
@@ -137,7 +138,8 @@ void read_mcp_server(object_reader& top, connector_definition& connector) {
     connector.classes.emplace_back(pattern,
                                    harm.choice_or(action_class_names, action_class::write));
   connector.trust_annotations = top.get("trust_annotations").flag().value_or(false);
-  top.misplaced("env", "needs `command`");
+  for (const std::string_view key : {"env", "unconfined"})
+    top.misplaced(key, "needs `command`");
   for (const std::string_view key : {"headers", "token"})
     top.misplaced(key, "needs `url`; a command takes `env`");
   top.misplaced("base_url", "is called `url` in an MCP connector");
@@ -156,6 +158,15 @@ void read_signing(object_reader& top, connector_definition& connector) {
     connector.sender = sender_names.at(*chosen);
 }
 
+void read_used_by(const field& source, connector_definition& connector) {
+  if (!source)
+    return;
+  auto& names = connector.used_by.emplace();
+  for (const auto& entry : source.one_or_many())
+    if (const auto name = entry.text(); name && check_name(entry, automation_kind, *name))
+      names.push_back(*name);
+}
+
 /// `connector` holds what its type comes with.
 void read_settings(object_reader& top, connector_definition& connector) {
   top.get("description").text();
@@ -169,6 +180,7 @@ void read_settings(object_reader& top, connector_definition& connector) {
   else
     read_http_service(top, connector);
   read_signing(top, connector);
+  read_used_by(top.get("used_by"), connector);
   top.drop("events_url");
   top.finish();
 }

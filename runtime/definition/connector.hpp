@@ -21,6 +21,8 @@ struct http_tool {
   std::optional<json_schema> input_schema;
   std::optional<pagination> paginate;
   std::optional<filter> fail_if; ///< Over the reply's body.
+  /// Over the body too: the service broke down on the way, so a write may have happened.
+  std::optional<filter> in_doubt_if;
 };
 
 /// Templates here see only `secrets`.
@@ -30,6 +32,8 @@ struct connector_definition {
   std::string name;
   connector_type type = connector_type::http;
   std::string category;
+  /// If given, only these automations may call it, on versions that an admin saved.
+  std::optional<std::vector<std::string>> used_by;
   /// Without a trailing slash. For MCP it is `url` as given, or empty with a `command`.
   std::string base_url;
   credential_fields headers;
@@ -40,6 +44,7 @@ struct connector_definition {
   /// For each tool that does not say otherwise; `tools` already has them.
   http_step::encoding encoding = http_step::encoding::json;
   std::optional<filter> fail_if;
+  std::optional<filter> in_doubt_if;
   std::string git_url; ///< Of `github`: what `/owner/repository.git` is added to.
 
   std::string sender; ///< Whose signatures its events carry: one of `sender_names`.
@@ -49,6 +54,7 @@ struct connector_definition {
   credential_fields environment;                             ///< `env`
   std::vector<std::pair<std::string, action_class>> classes; ///< By pattern with `*`.
   bool trust_annotations = false;
+  bool unconfined = false; ///< Its `command` can reach all that the server's user can.
 
   [[nodiscard]] const http_tool* find_tool(std::string_view tool) const;
 };

@@ -27,6 +27,8 @@ struct document {
   json::value value;
   std::map<std::string, int, std::less<>> lines; ///< By path, as in `finding`.
   credential_texts kept; ///< What a stored document's hidden ones stand for.
+  /// It was accepted once, so rules that came later refuse nothing in it.
+  bool is_stored = false;
 
   /// The line of `path`, or of the nearest thing around it that has one.
   [[nodiscard]] int line_of(std::string_view path) const;

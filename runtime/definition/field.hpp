@@ -36,6 +36,7 @@ public:
   explicit review(const document& source) : source_(&source), resolved_(source.value) {}
 
   field root();
+  [[nodiscard]] bool is_stored() const { return source_->is_stored; }
   void add_fault(std::string_view path, std::string message);
   void add_warning(std::string_view path, std::string message);
   void add_admin_only(std::string_view path, std::string message);
@@ -81,6 +82,8 @@ public:
   /// The field must be present.
   [[nodiscard]] json::value& value() const { return *value_; }
   [[nodiscard]] const std::string& path() const { return path_; }
+  /// See `document::is_stored`.
+  [[nodiscard]] bool is_stored() const { return review_->is_stored(); }
 
   void refuse(std::string message) const;
   void refuse_type(std::string_view expected) const;

@@ -45,7 +45,7 @@ http_step::encoding read_encoding(const field& source, http_step::encoding other
   return chosen ? encodings.at(*chosen) : otherwise;
 }
 
-std::optional<filter> read_fail_if(const field& source, const std::optional<filter>& otherwise) {
+std::optional<filter> read_reply_test(const field& source, const std::optional<filter>& otherwise) {
   return source ? read_payload_filter(source) : otherwise;
 }
 
@@ -121,7 +121,8 @@ http_tool read_tool(const field& source, const connector_definition& connector) 
   tool.input_schema = read_input_schema(keys.get("input_schema"), tool.path);
   if (!query)
     tool.paginate = read_pagination(keys.get("paginate"), tool.harm);
-  tool.fail_if = read_fail_if(keys.get("fail_if"), connector.fail_if);
+  tool.fail_if = read_reply_test(keys.get("fail_if"), connector.fail_if);
+  tool.in_doubt_if = read_reply_test(keys.get("in_doubt_if"), connector.in_doubt_if);
   keys.finish();
   return tool;
 }
@@ -130,7 +131,8 @@ http_tool read_tool(const field& source, const connector_definition& connector) 
 
 void read_http_tools(object_reader& top, connector_definition& connector) {
   connector.encoding = read_encoding(top.get("encoding"), connector.encoding);
-  connector.fail_if = read_fail_if(top.get("fail_if"), connector.fail_if);
+  connector.fail_if = read_reply_test(top.get("fail_if"), connector.fail_if);
+  connector.in_doubt_if = read_reply_test(top.get("in_doubt_if"), connector.in_doubt_if);
   const auto ready_made = std::ssize(connector.tools);
   std::set<std::string> seen;
   for (const auto& element : top.get("tools").elements()) {

@@ -30,6 +30,7 @@ struct pagination {
   std::string param;          ///< If given, `next` holds a cursor, sent as this query parameter.
   std::optional<filter> more; ///< `while`, over a page's body.
   std::uint32_t max_pages = 100;
+  std::optional<std::uint32_t> limit; ///< The list ends after this many items.
 };
 
 struct http_step {
@@ -121,6 +122,7 @@ struct step {
   std::optional<bool> idempotent;
   std::optional<interrupt_rule> on_interrupt;
   bool continue_on_error = false;
+  bool sensitive = false; ///< People and models see nothing of its output.
 };
 
 } // namespace reeve

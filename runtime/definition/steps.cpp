@@ -283,6 +283,7 @@ step read_step(const field& source, const position& at) {
   made.timeout = keys.get("timeout").positive_span();
   read_repetition(keys, made);
   made.continue_on_error = keys.get_or_fill("on_error", "fail").choice(error_names) == 1U;
+  made.sensitive = keys.get("sensitive").flag().value_or(false);
   keys.finish();
   if (!made.id.empty())
     (*at.standings)[made.id] = step_standing::finished;

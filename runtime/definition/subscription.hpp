@@ -13,12 +13,14 @@ enum class event_type : std::uint8_t {
   approval_decided,
   check_failed,
   goal_met,
-  budget_exhausted
+  budget_exhausted,
+  run_warned,
 };
 template <>
 inline constexpr auto names<event_type> =
     name_list("run.succeeded", "run.failed", "run.cancelled", "approval.requested",
-              "approval.decided", "check.failed", "automation.goal_met", "budget.exhausted");
+              "approval.decided", "check.failed", "automation.goal_met", "budget.exhausted",
+              "run.warned");
 
 /// It has either `url` and `signing_secret`, or `connector` and `channel`.
 struct subscription_definition {

@@ -224,6 +224,10 @@ bool filter::matches(const scope& data) const {
   return !root_ || holds(*root_, data);
 }
 
+result<bool> filter::decide(const scope& data, purpose /*use*/) const {
+  return matches(data);
+}
+
 bool matches_loosely(const filter& tests, const scope& data) {
   const auto* root = node::root_of(tests);
   return root == nullptr || holds(*root, data, passes_loosely);

@@ -15,6 +15,15 @@ class filter {
 public:
   static result<filter> parse(std::string_view source);
 
+  /// What the filter is for, which says how it reads a missing path.
+  enum class purpose : std::uint8_t {
+    condition,
+    approval, ///< The `if` of a step that is only an approval: when in doubt, it asks.
+    fail_if,
+  };
+
+  /// A fault if an ordering test that settles the outcome meets a value that has no order.
+  [[nodiscard]] result<bool> decide(const scope& data, purpose use = purpose::condition) const;
   [[nodiscard]] bool matches(const scope& data) const;
   /// Which test decided the outcome, and on what value (shortened).
   [[nodiscard]] std::string explain(const scope& data) const;

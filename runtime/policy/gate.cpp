@@ -20,8 +20,8 @@ std::optional<gate::consult> open_question(const owned_rule& owned, const action
   for (const auto& name : action.names) {
     if (!covers(rule.scope, name))
       continue;
-    auto described =
-        to_json(describe_action(name, std::max(action.harm, action.natural_harm), action.args));
+    auto described = to_json(
+        describe_action(name, std::max(action.harm, action.natural_harm), action.shown_args()));
     auto digest = sha256(sha256(rule.rule) + described).substr(0, digest_bytes);
     if (std::count(given.cleared_rules.begin(), given.cleared_rules.end(), digest) == 0)
       return gate::consult{rule.rule, owned.owner, std::move(described), std::move(digest)};

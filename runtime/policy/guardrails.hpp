@@ -19,9 +19,13 @@ struct action_facts {
   action_class harm = action_class::read;
   /// What it would be without the step's `class`. A rule is held against both.
   action_class natural_harm = action_class::read;
-  json::value args; ///< Masked.
+  json::value args;
   /// What a service might also take the arguments to be. A `match` is held against them all.
   std::vector<json::value> other_readings;
+  /// `args` as judges and people may see them, if anything in them is hidden.
+  std::optional<json::value> masked_args;
+
+  [[nodiscard]] const json::value& shown_args() const { return masked_args ? *masked_args : args; }
 };
 
 bool covers(const guardrail_scope& scope, const action_name& name);

@@ -73,14 +73,17 @@ struct call_progress {
   std::vector<std::string> cleared_rules; ///< Digests of what a judge has allowed.
   std::string rule_on_trial;              ///< Its text.
   std::string trial_digest;
-  std::string trial_refusal; ///< Why the judge did not allow it.
-  std::string doubt;         ///< What a person must be asked before the call is repeated.
+  std::string trial_refusal;           ///< Why the judge did not allow it.
+  std::string doubt;                   ///< What a person must be asked before the call is repeated.
+  std::uint32_t items_paged = 0;       ///< In the pages so far.
+  std::uint32_t times_turned_away = 0; ///< By a rate limit, in a row.
 
   static auto fields(auto& self) {
     return std::tie(self.last, self.hold, self.in_attempt, self.failures,
                     self.failures_in_preparing, self.crashes, self.times_held_back, self.pages,
                     self.next, self.pushed, self.cleared_rules, self.rule_on_trial,
-                    self.trial_digest, self.trial_refusal, self.doubt);
+                    self.trial_digest, self.trial_refusal, self.doubt, self.items_paged,
+                    self.times_turned_away);
   }
 };
 

@@ -131,7 +131,8 @@ enum class run_part : char {
   conversation = 'c',
   event = 'e',
   event_inbox = 'f',
-  piece = 'i', ///< A page of an `http` step, or some items of an `each`.
+  hidden = 'h', ///< Values that the run hides from people and models, sealed.
+  piece = 'i',  ///< A page of an `http` step, or some items of an `each`.
   item_result = 'j',
   listing = 'l', ///< The tools of an MCP server, as this run found them.
   offers = 'o',  ///< The tools of one conversation.
@@ -141,6 +142,7 @@ enum class run_part : char {
   retried_as = 'r',
   step = 's',
   transcript = 't',
+  warnings = 'w',
   exchange = 'x',
 };
 

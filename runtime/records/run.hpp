@@ -46,13 +46,14 @@ struct trigger_facts {
   bool is_second_hand =
       false; ///< A model's words started it, and outside data may have swayed those.
   bool must_ask_first = false; ///< The watcher's `ask_me_before` binds it.
+  std::uint32_t depth = 0;     ///< How many of Reeve's own events, one after another, led to it.
 
   [[nodiscard]] bool is_swayable() const {
     return is_second_hand || type == trigger_type::webhook || type == trigger_type::event;
   }
   static auto fields(auto& self) {
     return std::tie(self.type, self.time, self.event, self.sender_id, self.is_second_hand,
-                    self.must_ask_first);
+                    self.must_ask_first, self.depth);
   }
 };
 
@@ -60,8 +61,13 @@ struct trigger_facts {
 struct payload_record {
   raw_body body;
   std::string headers = "{}"; ///< JSON.
+  std::string query;          ///< A JSON object; empty if the URL had none.
+  /// If any of the above is masked: this record with its true values, sealed.
+  std::string sealed;
 
-  static auto fields(auto& self) { return std::tie(self.body, self.headers); }
+  static auto fields(auto& self) {
+    return std::tie(self.body, self.headers, self.query, self.sealed);
+  }
 };
 
 /// A run's place under its automation's `concurrency`.
@@ -113,6 +119,15 @@ struct thread_seat {
   }
 };
 
+/// Something that a person should know of, though it did not stop the run.
+struct run_warning {
+  std::string step; ///< An address, or empty.
+  std::string message;
+
+  bool operator==(const run_warning&) const = default;
+  static auto fields(auto& self) { return std::tie(self.step, self.message); }
+};
+
 /// A run's header. Its size depends on how many items are open, never on how much has been done.
 struct run_record {
   run_id id;
@@ -144,7 +159,11 @@ struct run_record {
   bool rehearsal = false;
   std::optional<run_id> sandbox_of; ///< Whose working directory it uses, once it has needed one.
   std::optional<thread_seat> thread;
-  bool restored = false; ///< From a backup, so its next write may already have happened.
+  bool restored = false;         ///< From a backup, so its next write may already have happened.
+  std::uint32_t warnings = 0;    ///< How many it has had. The first of them are kept in a row.
+  std::uint32_t hidden_rows = 0; ///< How many rows hold the values that it hides.
+  /// What its idempotency keys derive from, such as its slot. If empty, they derive from its id.
+  std::string key_seed;
 
   [[nodiscard]] run_id directory() const {
     return sandbox_of.value_or(thread ? thread->id.as_run() : id);
@@ -155,7 +174,8 @@ struct run_record {
                     self.ended_at, self.retry_of, self.ticket, self.entries, self.steps_begun,
                     self.calls, self.last_approval_stamp, self.timer_due, self.output_address,
                     self.cursors, self.holds, self.wall_clock, self.execution, self.failing,
-                    self.overbilled, self.rehearsal, self.sandbox_of, self.thread, self.restored);
+                    self.overbilled, self.rehearsal, self.sandbox_of, self.thread, self.restored,
+                    self.warnings, self.hidden_rows, self.key_seed);
   }
 };
 

@@ -36,11 +36,13 @@ struct approval_record {
   std::vector<std::string> approvers;
   instant expires_at = never;
   approval_decision decision;
-  std::optional<action_class> harm; ///< Whose trust record the decision goes to.
+  std::optional<action_class> harm;  ///< Whose trust record the decision goes to.
+  std::vector<action_class> classes; ///< Of all the actions that it lets through.
+  bool skipped = false; ///< It was approved with `skip`, so the write was not repeated.
 
   static auto fields(auto& self) {
     return std::tie(self.kind, self.step, self.message, self.action, self.approvers,
-                    self.expires_at, self.decision, self.harm);
+                    self.expires_at, self.decision, self.harm, self.classes, self.skipped);
   }
 };
 
@@ -65,7 +67,7 @@ inline constexpr std::string_view output_row_address = "$output";
 struct step_record {
   step_status status = step_status::running;
   std::uint32_t attempts = 0;
-  std::string output; ///< JSON; empty if the step gives none.
+  std::string output; ///< JSON, masked; empty if the step gives none.
   std::string error;
   std::string item_errors; ///< JSON; of an `each`.
   std::optional<approval_decision> approval;
@@ -80,22 +82,30 @@ struct step_record {
   std::string reason;    ///< Why it was skipped.
   bool withheld = false; ///< In a rehearsal: a real run would have given it an output.
   bool is_agent = false;
+  std::string sealed_output; ///< The true output, if `output` hides any of it.
+  bool sensitive = false;    ///< Its whole output is hidden.
+  std::string key_seed;      ///< As in `run_record`, of `key_run`.
+  bool in_doubt = false;     ///< In an earlier run its write may have happened.
 
   static auto fields(auto& self) {
     return std::tie(self.status, self.attempts, self.output, self.error, self.item_errors,
                     self.approval, self.cost, self.started_at, self.ended_at, self.passed,
                     self.wrote, self.outcome_unknown, self.key_run, self.items_digest, self.reason,
-                    self.withheld, self.is_agent);
+                    self.withheld, self.is_agent, self.sealed_output, self.sensitive, self.key_seed,
+                    self.in_doubt);
   }
 };
 
 /// How one item of an `each` ended.
 struct item_result {
-  std::string output; ///< JSON.
+  std::string output; ///< JSON, masked.
   std::string failed_step;
   std::string error;
+  std::string sealed_output; ///< As in `step_record`.
 
-  static auto fields(auto& self) { return std::tie(self.output, self.failed_step, self.error); }
+  static auto fields(auto& self) {
+    return std::tie(self.output, self.failed_step, self.error, self.sealed_output);
+  }
 };
 
 constexpr bool is_tool_call(std::string_view address) {
@@ -108,10 +118,12 @@ struct picked_call {
   std::string name;      ///< As the model wrote it.
   std::string connector; ///< This and `tool` are empty if no such tool was offered.
   std::string tool;
-  std::string arguments;
+  std::string arguments;        ///< Masked.
+  std::string sealed_arguments; ///< The true ones, if `arguments` hides any.
 
   static auto fields(auto& self) {
-    return std::tie(self.id, self.name, self.connector, self.tool, self.arguments);
+    return std::tie(self.id, self.name, self.connector, self.tool, self.arguments,
+                    self.sealed_arguments);
   }
 };
 

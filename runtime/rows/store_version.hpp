@@ -5,6 +5,6 @@
 namespace reeve {
 
 /// Raised when a release writes something that older ones must not read.
-inline constexpr std::uint64_t store_version = 1;
+inline constexpr std::uint64_t store_version = 2;
 
 } // namespace reeve

@@ -1,14 +1,12 @@
 #include "runtime/run/http_replies.hpp"
 
-#include "runtime/base/limits.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/calls/http_call.hpp"
-#include "runtime/calls/paging.hpp"
 #include "runtime/calls/redirects.hpp"
-#include "runtime/records/stored_text.hpp"
 #include "runtime/run/action_plans.hpp"
 #include "runtime/run/action_results.hpp"
 #include "runtime/run/attempts.hpp"
+#include "runtime/run/pages.hpp"
 #include "runtime/run/spending.hpp"
 #include "runtime/run/threading.hpp"
 #include "runtime/views/object_writer.hpp"
@@ -22,12 +20,6 @@ namespace {
 
 constexpr std::size_t longest_link = 500;
 constexpr std::size_t longest_quoted_reply = 300;
-
-/// A tool gives only the body.
-json::value output_from(const active_step& step, json::value reply) {
-  return std::holds_alternative<http_step>(step.spec.kind) ? std::move(reply)
-                                                           : std::move(reply.at("body"));
-}
 
 /// False if the step will try again.
 bool fails_with(const active_step& step, json::value reply, setback what) {
@@ -54,12 +46,6 @@ void refused(const active_step& step, const http_response& response, json::value
     step.record().output.clear();
 }
 
-void go_on_at(const active_step& step, const std::string& url, detour way) {
-  way.sealed_url = step.run.now.node.sealer().seal(url);
-  step.progress().next = std::move(way);
-  carry_on(step);
-}
-
 void redirected(const active_step& step, const http_response& response) {
   auto& progress = step.progress();
   auto next = follow_redirect(response, progress.last.party, progress.next.value_or(detour{}));
@@ -70,53 +56,6 @@ void redirected(const active_step& step, const http_response& response) {
   go_on_at(step, next->url, std::move(next->way));
 }
 
-json::array join_pages(const active_step& step, json::array last) {
-  auto& rows = step.run.now.rows;
-  std::vector<std::string> page_keys;
-  for (std::uint32_t number = 1; number < step.progress().pages; ++number)
-    page_keys.push_back(step.key(keys::run_part::piece, number));
-  rows.prefetch(page_keys);
-  json::array items;
-  const auto add = [&items](json::array& page) {
-    std::move(page.begin(), page.end(), std::back_inserter(items));
-  };
-  for (auto& key : page_keys) {
-    auto page = stored_json(load_existing<std::string>(rows, key));
-    add(page.as_array());
-    rows.erase(std::move(key));
-  }
-  add(last);
-  return items;
-}
-
-/// Each page is a call of its own, so a fault or a crash costs one page and not all of them.
-void receive_page(const active_step& step, const pagination& rule, const http_response& response,
-                  json::value reply) {
-  auto page = read_page(rule, response.url, response, reply.at("body"));
-  if (!succeeded(step, page))
-    return;
-  auto& progress = step.at.step;
-  ++progress.call.pages;
-  if (page->next_url.empty()) {
-    reply.at("body") = join_pages(step, std::move(page->items));
-    return finish_step(step, output_from(step, std::move(reply)));
-  }
-  if (progress.call.pages >= rule.max_pages)
-    return step_failed(
-        step, error_cause::step_error,
-        fmt::format("there are more than {} pages; raise `paginate.max_pages`", rule.max_pages));
-  json::value items = std::move(page->items);
-  step.run.mask(items);
-  const auto text = to_json(items);
-  progress.gathered_bytes += text.size();
-  if (progress.gathered_bytes > limits::body_bytes)
-    return step_failed(step, error_cause::step_error, output_too_large());
-  step.run.now.rows.put(step.key(keys::run_part::piece, progress.call.pages), text);
-  auto way = progress.call.next.value_or(detour{});
-  way.redirects = 0;
-  go_on_at(step, page->next_url, std::move(way));
-}
-
 const pagination* paging_of(const http_step* http, const http_tool* tool) {
   if (http != nullptr && http->paginate)
     return &*http->paginate;
@@ -124,6 +63,17 @@ const pagination* paging_of(const http_step* http, const http_tool* tool) {
 }
 
 } // namespace
+
+json::value output_from(const active_step& step, json::value reply) {
+  return std::holds_alternative<http_step>(step.spec.kind) ? std::move(reply)
+                                                           : std::move(reply.at("body"));
+}
+
+void go_on_at(const active_step& step, const std::string& url, detour way) {
+  way.sealed_url = step.run.now.node.sealer().seal(url);
+  step.progress().next = std::move(way);
+  carry_on(step);
+}
 
 void receive(const active_step& step, const http_response& response) {
   step.note("result", object_writer{}.number("status", response.status).finish());

@@ -7,4 +7,9 @@ namespace reeve {
 /// The response to an `http` step or an HTTP tool: a result, an error, a redirect or a page.
 void receive(const active_step& step, const http_response& response);
 
+/// Of `{status, headers, body}`, a tool gives only the body.
+json::value output_from(const active_step& step, json::value reply);
+/// The step's next call goes to `url`, and is no further attempt.
+void go_on_at(const active_step& step, const std::string& url, detour way);
+
 } // namespace reeve

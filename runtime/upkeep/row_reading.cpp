@@ -69,7 +69,8 @@ struct row_reader {
     if (sealer != nullptr)
       stored_definition(read(stored_document(saved, *sealer), {}));
     else if (saved.sealed_credentials.empty())
-      stored_definition(read(document{stored_json(saved.resolved)}, {}));
+      stored_definition(
+          read(document{.value = stored_json(saved.resolved), .is_stored = true}, {}));
     else
       read_json(saved.resolved);
   }

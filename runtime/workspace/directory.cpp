@@ -104,7 +104,9 @@ void directory::learn(workspace_view& workspace, const std::string& key,
   if (family == keys::family::workspace) {
     workspace.record = decode<workspace_record>(value.value());
     workspace.settings =
-        stored_definition(read_settings({stored_json(workspace.record.settings)})).definition;
+        stored_definition(
+            read_settings({.value = stored_json(workspace.record.settings), .is_stored = true}))
+            .definition;
   } else if (family == keys::family::member) {
     workspace.members.erase(number);
     if (value)

@@ -84,7 +84,7 @@ std::optional<saved_definition> next_version(turn& now, const save_request& save
 }
 
 document stored_document(const saved_definition& saved, const vault& sealer) {
-  return {stored_json(saved.resolved), {}, open_credentials(saved, sealer)};
+  return {stored_json(saved.resolved), {}, open_credentials(saved, sealer), true};
 }
 
 } // namespace reeve

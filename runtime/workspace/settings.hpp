@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/definition/guardrail.hpp"
+#include "runtime/policy/action_class.hpp"
 
 #include <array>
 
@@ -8,6 +9,10 @@ namespace reeve {
 
 struct workspace_settings {
   std::vector<guardrail> guardrails;
+  /// The floor: no automation or thread is held to less.
+  autonomy_rules autonomy;
+  /// By `action_class`: who may approve such actions. Empty for any member.
+  std::array<std::vector<std::string>, action_class_names.size()> approvers;
   std::string judge_model = "default";
   std::optional<money> monthly;
   bool commit_credit = true;

@@ -1,0 +1,61 @@
+#include "runtime/run/pages.hpp"
+
+#include "runtime/base/limits.hpp"
+#include "runtime/calls/paging.hpp"
+#include "runtime/records/stored_text.hpp"
+#include "runtime/run/http_replies.hpp"
+
+#include <fmt/core.h>
+
+namespace reeve {
+namespace {
+
+json::array join_pages(const active_step& step, json::array last) {
+  auto& rows = step.run.now.rows;
+  std::vector<std::string> page_keys;
+  for (std::uint32_t number = 1; number < step.progress().pages; ++number)
+    page_keys.push_back(step.key(keys::run_part::piece, number));
+  rows.prefetch(page_keys);
+  json::array items;
+  const auto add = [&items](json::array& page) {
+    std::move(page.begin(), page.end(), std::back_inserter(items));
+  };
+  for (auto& key : page_keys) {
+    auto page = stored_json(load_existing<std::string>(rows, key));
+    add(page.as_array());
+    rows.erase(std::move(key));
+  }
+  add(last);
+  return items;
+}
+
+} // namespace
+
+void receive_page(const active_step& step, const pagination& rule, const http_response& response,
+                  json::value reply) {
+  auto page = read_page(rule, response.url, response, reply.at("body"));
+  if (!succeeded(step, page))
+    return;
+  auto& progress = step.at.step;
+  ++progress.call.pages;
+  if (page->next_url.empty()) {
+    reply.at("body") = join_pages(step, std::move(page->items));
+    return finish_step(step, output_from(step, std::move(reply)));
+  }
+  if (progress.call.pages >= rule.max_pages)
+    return step_failed(
+        step, error_cause::step_error,
+        fmt::format("there are more than {} pages; raise `paginate.max_pages`", rule.max_pages));
+  json::value items = std::move(page->items);
+  step.run.mask(items);
+  const auto text = to_json(items);
+  progress.gathered_bytes += text.size();
+  if (progress.gathered_bytes > limits::body_bytes)
+    return step_failed(step, error_cause::step_error, output_too_large());
+  step.run.now.rows.put(step.key(keys::run_part::piece, progress.call.pages), text);
+  auto way = progress.call.next.value_or(detour{});
+  way.redirects = 0;
+  go_on_at(step, page->next_url, std::move(way));
+}
+
+} // namespace reeve

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "runtime/run/active_step.hpp"
+
+namespace reeve {
+
+/// Each page is a call of its own, so a fault or a crash costs one page and not all of them.
+/// `reply` is `response` as JSON.
+void receive_page(const active_step& step, const pagination& rule, const http_response& response,
+                  json::value reply);
+
+} // namespace reeve
