@@ -30,7 +30,7 @@ void get_delivery(api_call& call) {
   if (!delivery)
     refuse_unknown("delivery", call.names.front());
   call.reply(200, view_whole_delivery(call.rows(), id, *delivery, automation->name,
-                                      *call.home()->secrets));
+                                      *call.home()->secrets()));
 }
 
 void post_replay(api_call& call) {

@@ -79,29 +79,6 @@ response reply_to(const inspected_delivery& inspected, const door& used) {
                     inspected);
 }
 
-/// Viewers read deliveries, and must not learn the door's secret from one. Proxies repeat the URL
-/// in headers, and GitHub's first delivery has it in the body.
-void hide_token(std::string_view token, const api_call& call, inspected_delivery& inspected,
-                raw_body& body) {
-  const auto quotes_token = [&](const auto& header) {
-    return header.second.find(token) != std::string::npos &&
-           !equals_ignoring_case(header.first, "authorization");
-  };
-  if (body.bytes.find(token) == std::string::npos &&
-      std::ranges::none_of(call.incoming().headers, quotes_token))
-    return;
-  masker hidden;
-  hidden.add(token);
-  hidden.hide(body.bytes);
-  if (auto* accepted = std::get_if<accepted_delivery>(&inspected)) {
-    hidden.hide(accepted->payload);
-    for (auto& header : accepted->headers)
-      hidden.hide(header.value());
-    if (accepted->filtered)
-      hidden.hide(*accepted->filtered);
-  }
-}
-
 void deliver(const api_call& call, const door& used, std::string_view token) {
   const auto automation = owner_of(call, used.kind, token);
   const auto hook = hook_of(call, automation, {});
@@ -112,7 +89,6 @@ void deliver(const api_call& call, const door& used, std::string_view token) {
       secret_text(call.core().node().workspaces()->at(automation->workspace), hook->signing_secret);
   auto inspected =
       inspect_delivery(*hook, secret, call.incoming().headers, body, call.core().now());
-  hide_token(token, call, inspected, body);
   auto then = [line = call.line, used,
                reply = reply_to(inspected, used)](const answer& stored) mutable {
     if (stored.refused())
@@ -142,10 +118,7 @@ struct fan_out {
 
   [[nodiscard]] take_delivery delivery_to(automation_id listener, const api_call& call,
                                           const webhook_stimulus& hook) const {
-    auto inspected = inspect(call, hook);
-    auto kept = body;
-    hide_token(call.names.front(), call, inspected, kept);
-    return {listener, std::move(inspected), std::move(kept)};
+    return {listener, inspect(call, hook), body};
   }
 };
 

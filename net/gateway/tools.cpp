@@ -1,6 +1,7 @@
 #include "net/gateway/handlers.hpp"
 #include "runtime/policy/gate.hpp"
 #include "runtime/run/listings.hpp"
+#include "runtime/run/own_credentials.hpp"
 #include "runtime/views/definitions.hpp"
 #include "runtime/views/object_writer.hpp"
 #include "runtime/workspace/needs.hpp"
@@ -24,14 +25,16 @@ void reply_with_tools(const api_call& call, const std::vector<tool_facts>& tools
 
 void reply_with_listing(const api_call& call, const workspace_view& workspace,
                         const connector_definition& connector, call_outcome outcome) {
+  auto secrets = credentials_of(workspace, resource_kind::connector, connector.name);
+  secrets.include(workspace.secrets());
   auto* reply = std::get_if<mcp_reply>(&outcome);
   if (reply == nullptr || reply->is_error) {
     auto why =
         reply == nullptr ? std::get<call_failure>(outcome).message : to_display(reply->value);
-    workspace.secrets->hide(why);
-    refuse(502, "The MCP server's tools could not be listed: " + why);
+    secrets.hide(why);
+    refuse(502, "The MCP server's tools could not be listed: " + without_cut_values(why));
   }
-  workspace.secrets->hide(reply->value);
+  secrets.hide(reply->value);
   reply_with_tools(call, mcp_tools(connector, reply->value),
                    reply->warning.empty() ? findings{} : findings{{"", reply->warning}});
 }

@@ -40,6 +40,15 @@ std::optional<json::value> json_in_text(std::string_view text) {
   return *std::move(parsed);
 }
 
+std::optional<json::value> json_in_answer(std::string_view text) {
+  constexpr std::string_view fence = "```";
+  const auto first = text.find(fence);
+  if (auto whole = json_in_text(text); whole || first == std::string_view::npos)
+    return whole;
+  // Of two fences, neither is known to be the answer, and what spans both is no JSON.
+  return json_in_text(text.substr(first, text.rfind(fence) + fence.size() - first));
+}
+
 formatted_output format_output(json::value output) {
   if (output.is_structured())
     return {"json", std::move(output)};

@@ -1,5 +1,8 @@
 #include "runtime/automation/automation_turn.hpp"
 
+#include "runtime/records/sealed_payload.hpp"
+#include "runtime/run/run_secrets.hpp"
+
 #include <algorithm>
 
 namespace reeve {
@@ -23,10 +26,17 @@ automation_turn::automation_turn(turn& current, automation_record stored)
     : now(current), record(std::move(stored)),
       activity(load<activity_record>(now.rows, keys::activity(id())).value_or(activity_record{})) {}
 
-const automation_definition& automation_turn::definition() {
+const automation_version& automation_turn::version() {
   if (!version_)
     version_ = now.node.definitions().get(now.rows, id(), record.version);
-  return version_->definition;
+  return *version_;
+}
+
+std::optional<payload_record> automation_turn::seal(const payload_record& came,
+                                                    const json::value& value) {
+  return seal_payload(came, value, record.version,
+                      masker_for(now.workspaces->at(record.workspace), version()),
+                      now.node.sealer());
 }
 
 instant automation_turn::next_stamp() {

@@ -14,7 +14,10 @@ public:
   activity_record activity;
 
   [[nodiscard]] automation_id id() const { return record.id; }
-  const automation_definition& definition();
+  const automation_version& version();
+  const automation_definition& definition() { return version().definition; }
+  /// What to store in place of a payload that holds a secret; none for any other.
+  std::optional<payload_record> seal(const payload_record& came, const json::value& value);
   /// Later than every stamp before it, whatever the clock does.
   instant next_stamp();
   /// A timer row addressed to this automation.

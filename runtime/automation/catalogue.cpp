@@ -19,9 +19,9 @@ version_ptr read_version(const saved_definition& saved, run_role role, const vau
                                               : as_reply(std::move(read.definition));
     read.references.clear();
   }
-  masker credentials;
+  auto credentials = std::make_shared<masker>();
   for (const auto& [name, text] : source.kept)
-    credentials.add(text);
+    credentials->add(text, name == "signing_secret" ? long_secret_bytes : 1);
   return std::make_shared<automation_version>(automation_version{
       std::move(read.definition), std::move(read.references), saved.saved_by.is_admin(),
       std::move(credentials), 2048 + 8 * saved.resolved.size()});

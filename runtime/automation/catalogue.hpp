@@ -17,8 +17,8 @@ struct automation_version {
   automation_definition definition;
   std::vector<reference> references;
   bool by_admin = false;
-  masker credentials;     ///< The inline ones.
-  std::size_t weight = 0; ///< A guess at its size in memory.
+  std::shared_ptr<const masker> credentials; ///< The inline ones that its steps are given.
+  std::size_t weight = 0;                    ///< A guess at its size in memory.
 };
 
 using version_ptr = std::shared_ptr<const automation_version>;

@@ -2,6 +2,7 @@
 
 #include "runtime/base/digest.hpp"
 #include "runtime/base/text.hpp"
+#include "runtime/policy/credential_fields.hpp"
 #include "runtime/run/run_state.hpp"
 #include "runtime/views/deliveries.hpp"
 #include "runtime/views/runs.hpp"
@@ -22,9 +23,38 @@ trigger_type type_of(const webhook_stimulus& hook) {
 }
 
 /// For what the log quotes of a delivery.
-std::string masked(const automation_turn& automation, std::string text) {
-  automation.now.workspaces->at(automation.record.workspace).secrets->hide(text);
+std::string masked(automation_turn& automation, std::string text) {
+  auto secrets =
+      masker_for(automation.now.workspaces->at(automation.record.workspace), automation.version());
+  std::vector<std::string> found;
+  find_credentials(json::value(text), found);
+  for (const auto& credential : found)
+    secrets.add(credential);
+  secrets.hide(text);
   return text;
+}
+
+/// Steps read these too, so only what cannot be in them by chance is hidden.
+std::string for_trigger(const automation_turn& automation, std::string text) {
+  automation.now.workspaces->at(automation.record.workspace).secrets()->hide(text);
+  return shorten(text, longest_logged_name);
+}
+
+/// The reason quotes a value, perhaps shortened, so it is not given if that may be a hidden one.
+std::string why_filtered(automation_turn& automation, const webhook_stimulus& hook,
+                         const accepted_delivery& accepted, const payload_record& stored) {
+  auto reason = masked(automation, accepted.filtered.value());
+  if (stored.sealed.empty() || !hook.payload_filter)
+    return reason;
+  const auto shown = decode_stored(stored.body);
+  for (const auto& tested : hook.payload_filter->paths()) {
+    const auto whole = look_up(tested, value_scope{accepted.payload});
+    const auto seen = look_up(tested, value_scope{*shown});
+    if (whole && (!seen || seen->get() != whole->get()))
+      return fmt::format("it was left out, and the `filter` tests the hidden value of `{}`",
+                         tested.to_string());
+  }
+  return reason;
 }
 
 /// Logs a delivery that started nothing, with its body if that is within the rate.
@@ -53,7 +83,7 @@ delivery_record started(trigger_facts trigger, const run_record& run) {
 delivery_record debounce(automation_turn& automation, const debounce_rule& rule, instant stamp,
                          const run_request& request) {
   auto& now = automation.now;
-  const auto topic = group_of(rule.key, request);
+  const auto topic = group_of(automation, rule.key, request);
   auto key = keys::burst(automation.id(), topic);
   const auto earlier = load<burst_record>(now.rows, key);
   if (earlier)
@@ -70,11 +100,11 @@ delivery_record debounce(automation_turn& automation, const debounce_rule& rule,
 }
 
 std::string repeat_of(const accepted_delivery& accepted, const seen_record& first,
-                      automation_id automation) {
+                      automation_turn& automation) {
   return fmt::format("{} {} was first seen in {}{}{}",
                      accepted.id_is_body_hash ? "the body's SHA-256" : accepted.id_source,
-                     shorten(accepted.id, longest_logged_name),
-                     to_string(delivery_id{first.delivery_stamp, automation}),
+                     shorten(masked(automation, accepted.id), longest_logged_name),
+                     to_string(delivery_id{first.delivery_stamp, automation.id()}),
                      first.run ? ", which started " : "", first.run ? to_string(*first.run) : "");
 }
 
@@ -89,8 +119,7 @@ std::optional<delivery_record> admit(automation_turn& automation, const webhook_
   if (const auto first = load<seen_record>(now.rows, seen_key);
       first && window > duration{} && now.now < first->delivery_stamp + window)
     return delivery_record{request.trigger, outcome::duplicate,
-                           masked(automation, repeat_of(accepted, *first, automation.id())),
-                           first->run};
+                           repeat_of(accepted, *first, automation), first->run};
   delivery_record record;
   if (const auto& rule = automation.definition().debounce) {
     record = debounce(automation, *rule, stamp, request);
@@ -111,18 +140,22 @@ void receive_accepted(automation_turn& automation, const webhook_stimulus& hook,
                       const accepted_delivery& accepted, const raw_body& body) {
   const auto stamp = automation.next_stamp();
   const trigger_facts trigger{type_of(hook), automation.now.now,
-                              shorten(masked(automation, accepted.event), longest_logged_name),
-                              shorten(masked(automation, accepted.id), longest_logged_name)};
-  const payload_record stored{body, to_json(accepted.headers)};
+                              for_trigger(automation, accepted.event),
+                              for_trigger(automation, accepted.id)};
+  payload_record stored{body, to_json(accepted.headers)};
+  if (auto sealed = automation.seal(stored, accepted.payload))
+    stored = *std::move(sealed);
   // The message outlives this decision, so the pointer need not own the payload.
-  const payload_value value{payload_value{}, &accepted.payload};
+  const auto value = stored.sealed.empty() ? payload_value{payload_value{}, &accepted.payload}
+                                           : decode_stored(stored.body);
   std::optional<delivery_record> record;
   if (automation.record.state != automation_state::active)
     record = {trigger, outcome::paused, paused_reason};
   else if (accepted.filtered)
-    record = {trigger, outcome::filtered, masked(automation, *accepted.filtered)};
+    record = {trigger, outcome::filtered, why_filtered(automation, hook, accepted, stored)};
   else
-    record = admit(automation, hook, accepted, stamp, {trigger, stored, value});
+    record = admit(automation, hook, accepted, stamp,
+                   {.trigger = trigger, .stored = stored, .value = value, .is_guarded = true});
   if (!record)
     return;
   // A duplicate names the first run, whose payload stands for its own.

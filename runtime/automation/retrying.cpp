@@ -89,6 +89,13 @@ void retry(automation_turn& automation, const retry_run& command) {
                                        "`repeat_writes: true` (`--repeat-writes`) if that is what "
                                        "you want.",
                                        carried.error()));
+  // A member could otherwise read hidden values, by saving a version that sends them out.
+  if (run->version != automation.record.version && !automation.version().by_admin)
+    for (auto& [address, step] : *carried)
+      for (auto* sealed : {&step.sealed_output, &step.sealed_comment})
+        if (!sealed->empty())
+          *sealed = withheld_seal;
+
   const auto stored =
       load_existing<payload_record>(now.rows, keys::part(run->id, run_part::payload));
   run_request again{run->trigger, stored,  decode_stored(stored.body),

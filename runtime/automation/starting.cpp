@@ -4,6 +4,7 @@
 #include "runtime/automation/sweeping.hpp"
 #include "runtime/automation/titles.hpp"
 #include "runtime/base/digest.hpp"
+#include "runtime/records/sealed_payload.hpp"
 #include "runtime/run/flow.hpp"
 #include "runtime/run/lifecycle.hpp"
 #include "runtime/threads/store.hpp"
@@ -25,7 +26,7 @@ public:
     if (wanted.name_at(0) == "stimulus")
       return {request_->value.get(), 1};
     if (trigger_.is_null())
-      trigger_ = trigger_to_json(request_->trigger, request_->stored.headers);
+      trigger_ = trigger_to_json(request_->trigger, request_->stored);
     return {&trigger_, 1};
   }
 
@@ -36,7 +37,12 @@ private:
 
 } // namespace
 
-std::string group_of(const std::optional<text_template>& key, const run_request& request) {
+std::string group_of(const automation_turn& automation, const std::optional<text_template>& key,
+                     const run_request& request) {
+  if (key && !request.stored.sealed.empty()) {
+    const auto whole = open_payload(request.stored, automation.now.node.sealer()).record;
+    return group_of(automation, key, {request.trigger, whole, decode_stored(whole.body)});
+  }
   constexpr std::size_t name_bytes = 16;
   const auto text = key ? key->render_text(trigger_scope{request}) : std::string{};
   return sha256(text ? *text : "").substr(0, name_bytes);
@@ -45,6 +51,9 @@ std::string group_of(const std::optional<text_template>& key, const run_request&
 result<run_record, turned_away> make_run(automation_turn& automation, run_request request) {
   auto& now = automation.now;
   const auto& definition = automation.definition();
+  const auto sealed =
+      request.is_guarded ? std::nullopt : automation.seal(request.stored, *request.value);
+  const auto& stored = sealed ? *sealed : request.stored;
   run_record header{.id = {automation.next_stamp(), automation.id()},
                     .workspace = automation.record.workspace,
                     .automation = automation.record.name,
@@ -60,19 +69,21 @@ result<run_record, turned_away> make_run(automation_turn& automation, run_reques
     header.thread = {.id = rule->named.value_or(standing_thread(automation.record)),
                      .continues = true};
   if (const auto& rule = definition.concurrency; rule && !request.rehearsal) {
-    auto ticket = enter_lane(automation, *rule, group_of(rule->key, request), header.id);
+    auto ticket =
+        enter_lane(automation, *rule, group_of(automation, rule->key, request), header.id);
     if (!ticket)
       return ticket.error();
     header.ticket = *std::move(ticket);
   }
-  header.title = title_for(definition, request.trigger, *request.value, trigger_scope{request});
-  now.workspaces->at(header.workspace).secrets->hide(header.title);
+  const run_request shown{request.trigger, stored,
+                          sealed ? decode_stored(stored.body) : request.value};
+  header.title = title_for(definition, request.trigger, *shown.value, trigger_scope{shown});
   if (!request.rehearsal)
     automation.count_run(header.id);
   plan_retention_sweep(automation, definition.retention);
-  now.rows.put(keys::part(header.id, keys::run_part::payload), request.stored);
+  now.rows.put(keys::part(header.id, keys::run_part::payload), stored);
 
-  run_memo memo{.stimulus = request.value};
+  run_memo memo{.stimulus = stored.sealed.empty() ? request.value : nullptr};
   run_state run{now, memo, automation.record, std::move(header), false};
   for (auto& carried : request.carried_steps)
     run.put_step(carried.first, std::move(carried.second));

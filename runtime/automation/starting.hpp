@@ -15,6 +15,7 @@ struct run_request {
   std::vector<std::pair<std::string, step_record>> carried_steps;
   std::optional<run_id> sandbox_of;
   std::optional<thread_seat> thread;
+  bool is_guarded = false; ///< `stored` has already been sealed, if it holds a secret.
 };
 
 /// Why `concurrency` let no run start.
@@ -36,6 +37,7 @@ void take_report(automation_turn& automation, const run_id& run, const run_repor
 void start_on_demand(automation_turn& automation, const start_run& command);
 
 /// A fixed-size name for a rendered `key`. Requests that it cannot be rendered for share one name.
-std::string group_of(const std::optional<text_template>& key, const run_request& request);
+std::string group_of(const automation_turn& automation, const std::optional<text_template>& key,
+                     const run_request& request);
 
 } // namespace reeve

@@ -105,7 +105,7 @@ void handle(watcher_turn& watcher, const message_watcher& command) {
     return now.respond(200, view_busy(watcher.automation.name, why));
   }
   chat_line line{command.text, now.caller->email, command.origin};
-  now.workspaces->at(watcher.automation.workspace).secrets->hide(line.text);
+  now.workspaces->at(watcher.automation.workspace).secrets()->hide(line.text);
   begin_and_answer(watcher, {.by_hand = true, .message = std::move(line)});
 }
 

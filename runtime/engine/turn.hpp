@@ -2,6 +2,7 @@
 
 #include "runtime/engine/messages.hpp"
 #include "runtime/engine/node.hpp"
+#include "runtime/policy/guarded_value.hpp"
 #include "runtime/policy/permit.hpp"
 #include "runtime/records/keys.hpp"
 #include "runtime/rows/transaction.hpp"
@@ -73,12 +74,24 @@ struct kept_messages {
   std::map<std::uint32_t, chat_message> messages;
 };
 
+/// What templates see as `steps.ID`.
+struct step_values {
+  guarded_value fields;
+  bool is_agent = false;
+};
+
 /// Parsed copies of rows, which an actor keeps between decisions. Only messages ever change.
 struct run_memo {
   payload_value stimulus;
   payload_value trigger;
-  std::map<std::string, json::value, std::less<>> finished_steps;
+  /// Both are null if the payload hides nothing.
+  payload_value masked_stimulus;
+  payload_value masked_trigger;
+  bool payload_is_withheld = false; ///< As in `guarded_value`.
+  std::map<std::string, step_values, std::less<>> finished_steps;
   kept_messages conversation;
+  std::shared_ptr<masker> hidden; ///< The values in the run's first `hidden_rows` such rows.
+  std::uint32_t hidden_rows = 0;
 };
 
 /// Everything that goes into one decision, and everything that comes out of it. A decision touches

@@ -68,7 +68,7 @@ struct errand {
 
   /// Without a pause it is given up.
   void fail(std::string why, std::optional<duration> pause) {
-    workspace.secrets->hide(why);
+    workspace.secrets()->hide(why);
     dispatch.last_error = shorten(to_valid_utf8(why), longest_error);
     if (pause && now.now < deadline())
       settle(dispatch_status::pending, std::min(now.now + *pause, deadline()));

@@ -5,128 +5,261 @@
 #include "runtime/definition/document.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <cstring>
 
 namespace reeve {
 namespace {
 
-/// Masking a shorter text would garble ordinary data.
-constexpr std::size_t shortest_masked = 4;
+constexpr std::size_t start_bytes = sizeof(std::uint32_t);
 constexpr std::size_t shortest_within_base64 = 8;
+constexpr std::string_view spaces = " \t\r\n";
 
-/// How much of the start of one of the secrets ends `text`.
-std::size_t secret_begun_at_end(std::string_view text, const std::vector<std::string>& secrets) {
-  std::size_t longest = 0;
-  for (const auto& secret : secrets)
-    for (auto length = std::min(text.size(), secret.size() - 1); length > longest; --length)
-      if (secret.starts_with(text.substr(text.size() - length)))
-        longest = length;
-  return longest;
+std::uint32_t start_of(const char* bytes) {
+  std::uint32_t start = 0;
+  std::memcpy(&start, bytes, sizeof start);
+  return start;
 }
 
-/// Text is often shortened by code that knows no secrets, and the cut may fall inside one.
-bool hide_cut_secrets(std::string& text, const std::vector<std::string>& secrets) {
-  constexpr std::string_view cut = "…";
-  std::string masked;
-  std::size_t from = 0;
-  for (auto at = text.find(cut); at != std::string::npos; at = text.find(cut, at + cut.size())) {
-    const auto before = std::string_view{text}.substr(from, at - from);
-    if (const auto length = secret_begun_at_end(before, secrets); length >= shortest_masked) {
-      masked.append(before.substr(0, before.size() - length)).append(hidden_credential);
-      from = at;
-    }
+bool is_in_word(char letter) {
+  return is_ascii_letter(letter) || is_ascii_digit(letter);
+}
+
+/// Whether two texts, side by side, meet inside a word or a number.
+bool run_together(std::string_view left, std::string_view right) {
+  if (left.empty() || right.empty())
+    return false;
+  const auto from_end = [left](std::size_t count) {
+    return count <= left.size() ? left[left.size() - count] : ' ';
+  };
+  const char second = right.size() > 1 ? right[1] : ' ';
+  // An escape such as `\n` or `%20` is no part of the word after it.
+  if (from_end(2) == '\\' || from_end(3) == '%')
+    return false;
+  return (is_in_word(from_end(1)) && is_in_word(right[0])) ||
+         (is_ascii_digit(from_end(1)) && right[0] == '.' && is_ascii_digit(second)) ||
+         (is_ascii_digit(from_end(2)) && from_end(1) == '.' && is_ascii_digit(right[0]));
+}
+
+std::string replace_all(std::string_view text, std::string_view part, std::string_view with) {
+  std::string changed;
+  for (auto at = text.find(part); at != std::string_view::npos; at = text.find(part)) {
+    changed.append(text.substr(0, at)).append(with);
+    text.remove_prefix(at + part.size());
   }
-  if (from > 0)
-    text = std::move(masked.append(text, from));
-  return from > 0;
+  return changed.append(text);
 }
 
 } // namespace
 
-void masker::add(std::string_view secret) {
+// NOLINTNEXTLINE(misc-no-recursion): once for each scheme that leads the secret.
+void masker::add(std::string_view secret, std::size_t shortest) {
   secret = trim(secret);
-  if (secret.size() < shortest_masked)
+  if (secret.size() < shortest || secret == hidden_credential)
     return;
   for (const std::string_view scheme : {"Bearer ", "Basic ", "token "})
     if (equals_ignoring_case(secret.substr(0, scheme.size()), scheme))
-      add(secret.substr(scheme.size()));
+      add(secret.substr(scheme.size()), shortest);
+
   std::string quoted;
   append_quoted(quoted, secret);
-  for (auto spelling : {std::string{secret}, percent_encode(secret), to_base64(secret),
-                        quoted.substr(1, quoted.size() - 2)})
-    add_spelling(std::move(spelling));
+  quoted = quoted.substr(1, quoted.size() - 2);
+  const auto in_url = percent_encode(secret);
+  const bool is_short = secret.size() < long_secret_bytes;
+  for (auto spelling :
+       {std::string{secret}, in_url, percent_encode(secret, true), replace_all(in_url, "%20", "+"),
+        quoted, replace_all(quoted, "/", "\\/"), to_base64(secret)})
+    add_spelling(std::move(spelling), is_short);
   // Within a longer text it may begin at any of three places, and its ends mix with their
   // neighbours.
   for (std::size_t skipped = 0; skipped < 3 && secret.size() >= shortest_within_base64; ++skipped)
-    add_spelling(to_base64(secret.substr(skipped, (secret.size() - skipped) / 3 * 3)));
+    add_spelling(to_base64(secret.substr(skipped, (secret.size() - skipped) / 3 * 3)), false);
 }
 
-void masker::add(const masker& more) {
-  for (const auto& text : more.texts_)
-    add_spelling(text);
-}
-
-void masker::add_spelling(std::string text) {
-  const auto longer = [](const std::string& left, const std::string& right) {
-    return left.size() != right.size() ? left.size() > right.size() : left < right;
-  };
-  const auto place = std::lower_bound(texts_.begin(), texts_.end(), text, longer);
-  if (place == texts_.end() || *place != text)
-    texts_.insert(place, std::move(text));
-}
-
-bool masker::replace(std::string& text) const {
-  bool changed = false;
-  for (const auto& secret : texts_) {
-    std::string masked;
-    std::size_t from = 0;
-    for (auto at = text.find(secret); at != std::string::npos; at = text.find(secret, from)) {
-      masked.append(text, from, at - from).append(hidden_credential);
-      from = at + secret.size();
-    }
-    if (from > 0) {
-      text = std::move(masked.append(text, from));
-      changed = true;
-    }
-  }
-  return hide_cut_secrets(text, texts_) || changed;
-}
-
-void masker::hide(std::string& text) const {
-  replace(text);
-}
-
-void masker::hide(json::value& value) const {
-  if (texts_.empty())
+void masker::include(std::shared_ptr<const masker> other) {
+  if (!other || other->empty())
     return;
+  most_bytes_ = std::max(most_bytes_, other->most_bytes_);
+  most_words_ = std::max(most_words_, other->most_words_);
+  included_.push_back(std::move(other));
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): as deep as maskers include each other.
+bool masker::has(std::string_view secret) const {
+  return spellings_.contains(trim(secret)) ||
+         std::ranges::any_of(included_, [secret](const auto& other) { return other->has(secret); });
+}
+
+void masker::add_spelling(std::string text, bool stands_alone) {
+  const auto [entry, is_new] = spellings_.try_emplace(std::move(text), stands_alone);
+  entry->second &= stands_alone;
+  if (!is_new)
+    return;
+  const auto& spelling = entry->first;
+  const auto is_space = [](char letter) { return spaces.find(letter) != std::string_view::npos; };
+  most_bytes_ = std::max(most_bytes_, spelling.size());
+  most_words_ = std::max<std::size_t>(most_words_, std::ranges::count_if(spelling, is_space) + 1);
+  if (spelling.size() < start_bytes)
+    return tiny_spellings_.push_back(spelling);
+
+  const auto start = start_of(spelling.data());
+  if (auto& lengths = lengths_[start]; std::ranges::count(lengths, spelling.size()) == 0)
+    lengths.push_back(spelling.size());
+  // A word for each start keeps at most one bit in 64 set.
+  if (lengths_.size() <= start_bits_.size())
+    return mark_start(start);
+  start_bits_.assign(std::bit_ceil(4 * lengths_.size()), 0);
+  for (const auto& known : lengths_)
+    mark_start(known.first);
+}
+
+std::size_t masker::bit_of(std::uint32_t start) const {
+  constexpr std::uint64_t golden_ratio = 0x9E3779B97F4A7C15;
+  return (start * golden_ratio >> 32U) & (start_bits_.size() * 64 - 1);
+}
+
+void masker::mark_start(std::uint32_t start) {
+  const auto bit = bit_of(start);
+  start_bits_[bit / 64] |= std::uint64_t{1} << (bit % 64);
+}
+
+bool masker::is_at(std::string_view text, place where) const {
+  if (where.end > text.size())
+    return false;
+  const auto part = text.substr(where.begin, where.end - where.begin);
+  const auto found = spellings_.find(part);
+  return found != spellings_.end() &&
+         (!found->second || (!run_together(text.substr(0, where.begin), part) &&
+                             !run_together(part, text.substr(where.end))));
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): as deep as maskers include each other.
+void masker::search(std::string_view text, std::vector<place>& into) const {
+  for (std::size_t at = 0; !lengths_.empty() && at + start_bytes <= text.size(); ++at) {
+    const auto start = start_of(text.data() + at);
+    if (const auto bit = bit_of(start); (start_bits_[bit / 64] >> (bit % 64) & 1U) == 0)
+      continue;
+    if (const auto known = lengths_.find(start); known != lengths_.end())
+      for (const auto length : known->second)
+        if (is_at(text, {at, at + length}))
+          into.push_back({at, at + length});
+  }
+  for (const auto& tiny : tiny_spellings_)
+    for (auto at = text.find(tiny); at != std::string_view::npos; at = text.find(tiny, at + 1))
+      if (is_at(text, {at, at + tiny.size()}))
+        into.push_back({at, at + tiny.size()});
+  for (const auto& other : included_)
+    other->search(text, into);
+}
+
+std::vector<masker::place> masker::places_in(std::string_view text) const {
+  std::vector<place> found;
+  search(text, found);
+  std::ranges::sort(found, {}, &place::begin);
+  std::vector<place> joined;
+  for (const auto& next : found) {
+    if (!joined.empty() && next.begin < joined.back().end)
+      joined.back().end = std::max(joined.back().end, next.end);
+    else
+      joined.push_back(next);
+  }
+  return joined;
+}
+
+std::string masker::with_hidden(std::string_view text, const std::vector<place>& places) {
+  std::string masked;
+  std::size_t from = 0;
+  for (const auto& [begin, end] : places) {
+    masked.append(text.substr(from, begin - from)).append(hidden_credential);
+    from = end;
+  }
+  return masked.append(text.substr(from));
+}
+
+bool masker::finds(std::string_view text) const {
+  std::vector<place> found;
+  search(text, found);
+  return !found.empty();
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the value nests.
+bool masker::finds_in(const json::value& value) const {
+  if (empty())
+    return false;
+  if (const auto* items = value.if_array())
+    return std::ranges::any_of(*items, [this](const auto& item) { return finds_in(item); });
+  if (const auto* members = value.if_object())
+    return std::ranges::any_of(*members, [this](const auto& entry) {
+      return finds(entry.key()) || finds_in(entry.value());
+    });
+  return is_text(value) ? finds(value.get_string()) : is_number(value) && finds(to_json(value));
+}
+
+bool masker::hide(std::string& text) const {
+  const auto places = places_in(text);
+  if (!places.empty())
+    text = with_hidden(text, places);
+  return !places.empty();
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the value nests.
+bool masker::hide(json::value& value) const {
+  if (empty())
+    return false;
+  bool changed = false;
   if (auto* items = value.if_array()) {
     for (auto& item : *items)
-      hide(item);
+      changed |= hide(item);
   } else if (auto* members = value.if_object()) {
     json::object masked;
     for (auto& entry : *members) {
       std::string key{entry.key()};
-      hide(key);
-      hide(entry.value());
+      changed |= hide(key);
+      changed |= hide(entry.value());
       masked[key] = std::move(entry.value());
     }
     *members = std::move(masked);
-  } else if (is_text(value) || is_integer(value)) {
-    if (auto text = to_display(value); replace(text))
+  } else if (is_text(value) || is_number(value)) {
+    auto text = to_display(value);
+    changed = hide(text);
+    if (changed)
       value = text;
   }
+  return changed;
 }
 
 std::string masker::take_safe(std::string& pending) const {
-  const std::string_view text = pending;
-  auto safe = text.size() - secret_begun_at_end(text, texts_);
-  // The cut may not fall inside a whole secret either.
-  for (const auto& secret : texts_)
-    if (const auto at = text.find(secret, safe - std::min(safe, secret.size() - 1)); at < safe)
-      safe = at;
-  std::string shown{text.substr(0, safe)};
+  // No secret can begin before both the last `most_words_` words and the last `most_bytes_` bytes.
+  auto safe = pending.size();
+  const auto earliest = safe - std::min(safe, most_bytes_);
+  for (auto words = most_words_; safe > earliest; --safe)
+    if (spaces.find(pending[safe - 1]) != std::string_view::npos && --words == 0)
+      break;
+  while (safe > 0 && safe < pending.size() && (pending[safe] & 0xC0) == 0x80)
+    --safe;
+
+  auto places = places_in(pending);
+  for (; !places.empty() && places.back().end > safe; places.pop_back())
+    safe = std::min(safe, places.back().begin);
+  auto shown = with_hidden(std::string_view{pending}.substr(0, safe), places);
   pending.erase(0, safe);
-  replace(shown);
   return shown;
+}
+
+std::string without_cut_values(std::string_view message) {
+  constexpr std::string_view ellipsis = "…";
+  constexpr std::size_t longest_quoted_value = 400;
+  std::string kept;
+  for (auto at = message.find(ellipsis); at != std::string_view::npos;
+       at = message.find(ellipsis)) {
+    const auto before = message.substr(0, at);
+    auto edge = before.find_last_of("\"`");
+    if (edge == std::string_view::npos || at - edge > longest_quoted_value)
+      edge = before.find_last_of(spaces);
+    kept.append(before.substr(0, edge + 1)).append(ellipsis);
+    message.remove_prefix(at + ellipsis.size());
+  }
+  return kept.append(message);
 }
 
 } // namespace reeve

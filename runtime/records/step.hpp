@@ -64,6 +64,9 @@ inline constexpr auto names<step_status> =
 /// The row of the run's `output` template, at an address that no step can have.
 inline constexpr std::string_view output_row_address = "$output";
 
+/// In place of a sealed output, in a retry that may not have the earlier run's hidden values.
+inline constexpr std::string_view withheld_seal = "-";
+
 struct step_record {
   step_status status = step_status::running;
   std::uint32_t attempts = 0;
@@ -82,17 +85,18 @@ struct step_record {
   std::string reason;    ///< Why it was skipped.
   bool withheld = false; ///< In a rehearsal: a real run would have given it an output.
   bool is_agent = false;
-  std::string sealed_output; ///< The true output, if `output` hides any of it.
-  bool sensitive = false;    ///< Its whole output is hidden.
-  std::string key_seed;      ///< As in `run_record`, of `key_run`.
-  bool in_doubt = false;     ///< In an earlier run its write may have happened.
+  std::string sealed_output;  ///< The true output, if `output` hides any of it.
+  bool sensitive = false;     ///< Its whole output is hidden.
+  std::string key_seed;       ///< As in `run_record`, of `key_run`.
+  bool in_doubt = false;      ///< In an earlier run its write may have happened.
+  std::string sealed_comment; ///< The true comment of `approval`, if that hides any of it.
 
   static auto fields(auto& self) {
     return std::tie(self.status, self.attempts, self.output, self.error, self.item_errors,
                     self.approval, self.cost, self.started_at, self.ended_at, self.passed,
                     self.wrote, self.outcome_unknown, self.key_run, self.items_digest, self.reason,
                     self.withheld, self.is_agent, self.sealed_output, self.sensitive, self.key_seed,
-                    self.in_doubt);
+                    self.in_doubt, self.sealed_comment);
   }
 };
 

@@ -10,6 +10,10 @@ namespace reeve {
 inline constexpr std::size_t max_output_depth = 2 * max_json_depth;
 
 json::value stored_json(std::string_view text);
+/// For a place that holds either JSON or a sealed value, which begins with a byte that JSON lacks.
+inline bool is_sealed(std::string_view stored) {
+  return stored.starts_with('\x01');
+}
 std::string open_sealed(std::string_view sealed, const vault& sealer);
 
 } // namespace reeve

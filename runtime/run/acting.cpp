@@ -81,7 +81,7 @@ void record_only(const active_step& step, const gate::ruling& ruling, std::strin
       ruling);
   step.note("rehearsed", object_writer{}
                              .text("would", would)
-                             .text_or_null("reason", reason)
+                             .text_or_null("reason", step.run.secrets.in_message(reason))
                              .raw("action", shown)
                              .finish());
   withhold_step(
@@ -91,6 +91,7 @@ void record_only(const active_step& step, const gate::ruling& ruling, std::strin
 
 void refuse(const active_step& step, error_cause cause, std::string_view rule, std::string message,
             std::string_view shown) {
+  message = step.run.secrets.in_message(std::move(message));
   step.note("verdict", object_writer{}
                            .boolean("allow", false)
                            .text_or_null("rule", rule)

@@ -20,6 +20,11 @@ struct action {
   bool goes_on = false;
   bool is_own = false; ///< Reeve carries it out itself, so it has no `request`.
 
+  void show_arguments_as(json::value masked) {
+    shown["args"] = masked;
+    facts.masked_args = std::move(masked);
+  }
+
   /// Beyond the run's own working directory.
   [[nodiscard]] bool changes_the_outside() const {
     const auto* command = std::get_if<sandbox_request>(&request);

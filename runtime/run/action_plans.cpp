@@ -57,16 +57,29 @@ json::object show_request(const recognition& known, json::object described) {
 }
 
 std::optional<action> plan_http(const active_step& step, const http_step& http) {
-  auto described = describe_request(http, step.data());
+  auto described =
+      render_for_call(step, [&](const scope& data) { return describe_request(http, data); });
   if (!succeeded(step, described))
     return std::nullopt;
-  auto request = render_request(http, run_scope{step.run, step.at.nest, run_scope::secrets::real});
+  auto request = render_request(http, step.data().as(run_scope::view::with_secrets));
   if (!succeeded(step, request))
     return std::nullopt;
-  auto known = recognise_request(step.run.workspace, *request, text_member(*described, "url"),
-                                 described->at("body"));
+
+  auto known = recognise_request(step.run.workspace, *request, text_member(described->value, "url"),
+                                 described->value.at("body"), step.run.secrets.all());
   known.facts.harm = declared_class(step.run, http, known.facts.harm);
-  auto shown = show_request(known, std::move(described->as_object()));
+  if (described->masked && !described->masked->is_object())
+    described->masked = json::object{
+        {"method", http.method}, {"url", hidden_credential}, {"body", hidden_credential}};
+  if (described->masked) {
+    // With no bytes to read, the reading has nothing but what is shown.
+    const http_request bare{request->method, std::string{text_member(*described->masked, "url")},
+                            request->headers};
+    known.facts.masked_args =
+        recognise_request(step.run.workspace, bare, bare.url, described->masked->at("body"), {})
+            .facts.args;
+  }
+  auto shown = show_request(known, described->shown().as_object());
   return action{.request = *std::move(request),
                 .facts = std::move(known.facts),
                 .shown = std::move(shown),
@@ -136,7 +149,7 @@ std::optional<action> plan_tool(const active_step& step, const std::string& conn
 std::optional<action> plan_first_request(const active_step& step) {
   if (step.at.tool) {
     const auto picked = call_of(step);
-    auto arguments = arguments_of(picked);
+    auto arguments = arguments_of(step, picked);
     return succeeded(step, arguments)
                ? plan_tool(step, picked.connector, picked.tool, *std::move(arguments))
                : std::nullopt;
@@ -146,10 +159,16 @@ std::optional<action> plan_first_request(const active_step& step) {
   if (const auto* shell = std::get_if<shell_step>(&step.spec.kind))
     return plan_shell(step, *shell);
   const auto& named = std::get<action_step>(step.spec.kind);
-  auto arguments = named.arguments.render(step.data());
-  return succeeded(step, arguments)
-             ? plan_tool(step, named.connector, named.tool, *std::move(arguments))
-             : std::nullopt;
+  const auto* entry = step.run.workspace.find(resource_kind::connector, named.connector);
+  const auto* connector = entry != nullptr && entry->connector ? &*entry->connector : nullptr;
+  auto arguments = render_for_call(
+      step, [&](const scope& data) { return render_arguments(named, connector, data); });
+  if (!succeeded(step, arguments))
+    return std::nullopt;
+  auto planned = plan_tool(step, named.connector, named.tool, std::move(arguments->value));
+  if (planned && arguments->masked)
+    planned->show_arguments_as(*std::move(arguments->masked));
+  return planned;
 }
 
 bool names_other_tool(const action_facts& reached, const action_facts& first) {
@@ -170,8 +189,11 @@ void turn_page(action& planned, const json::value& page, bool is_raw, bool has_m
   for (const auto* part : {"url", "query"})
     arguments.as_object()[part] = page.at(part);
   // A judge is asked again only about another path.
-  if (has_moved)
+  if (has_moved) {
     std::swap(arguments, facts.args);
+    if (facts.masked_args && facts.masked_args->is_object())
+      facts.masked_args->get_object()["url"] = page.at("url");
+  }
   facts.other_readings.push_back(std::move(arguments));
 }
 
@@ -184,9 +206,10 @@ void take_detour(const active_step& step, const detour& way, action& planned) {
   auto url = to_valid_utf8(request.url);
   step.run.mask(url);
   const bool is_raw = !step.at.tool && std::holds_alternative<http_step>(step.spec.kind);
-  auto known =
-      recognise_request(step.run.workspace, request, url,
-                        is_raw && !request.body.empty() ? planned.shown.at("body") : json::value{});
+  auto known = recognise_request(step.run.workspace, request, url,
+                                 is_raw && !request.body.empty() ? planned.facts.args.at("body")
+                                                                 : json::value{},
+                                 step.run.secrets.all());
   if (names_other_tool(known.facts, planned.facts)) {
     planned.goes_on = known.facts.harm == action_class::read;
     planned.target = {};
@@ -200,12 +223,26 @@ void take_detour(const active_step& step, const detour& way, action& planned) {
     known.facts.harm = way.as_read ? action_class::read : planned.facts.harm;
     planned.cost = way.redirects > 0 ? 0 : planned.cost;
   }
-  planned.shown = show_request(
-      known, {{"method", request.method}, {"url", url}, {"body", known.facts.args.at("body")}});
+  auto body = known.facts.args.at("body");
+  if (planned.facts.masked_args && !request.body.empty()) {
+    body = planned.shown.at(is_raw ? "body" : "args");
+    known.facts.masked_args =
+        json::object{{"method", request.method}, {"url", url}, {"body", body}};
+  }
+  planned.shown =
+      show_request(known, {{"method", request.method}, {"url", url}, {"body", std::move(body)}});
   planned.facts = std::move(known.facts);
 }
 
 } // namespace
+
+result<guarded_value> render_for_call(const active_step& step, const renderer& render) {
+  const auto data = step.data();
+  auto made = render_guarded(data, render);
+  if (made && !learn_hidden_reads(data))
+    step.record().sensitive = true;
+  return made;
+}
 
 std::optional<action> plan_action(const active_step& step) {
   auto planned = plan_first_request(step);
@@ -216,11 +253,14 @@ std::optional<action> plan_action(const active_step& step) {
     take_detour(step, *way, *planned);
   planned->idempotent = step.spec.idempotent.value_or(planned->idempotent);
   auto& facts = planned->facts;
-  // Data that happens to equal a secret must not slip past a rule for being masked.
-  facts.other_readings.push_back(facts.args);
-  step.run.mask(facts.args);
+  guarded_value arguments{std::move(facts.args), std::move(facts.masked_args)};
+  step.run.secrets.guard(arguments);
+  facts.args = std::move(arguments.value);
+  facts.masked_args = std::move(arguments.masked);
+  // Reeve's own words for the action stay, whatever a secret happens to be.
   for (auto& entry : planned->shown)
-    step.run.mask(entry.value());
+    if (entry.key() != "type" && entry.key() != "class" && entry.key() != "method")
+      entry.value() = step.run.secrets.shown(std::move(entry.value()));
   return planned;
 }
 

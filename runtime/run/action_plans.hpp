@@ -2,9 +2,14 @@
 
 #include "runtime/run/action.hpp"
 #include "runtime/run/active_step.hpp"
+#include "runtime/run/rendering.hpp"
 
 /// From a step, or an agent's tool call, to the action that it comes to now.
 namespace reeve {
+
+/// For what a call will carry. The service may send hidden values back, so from now on the run
+/// hides them wherever they stand, or if they are too many for that, the step's whole output.
+result<guarded_value> render_for_call(const active_step& step, const renderer& render);
 
 /// None if the step has failed, or waits for a connector's tools.
 std::optional<action> plan_action(const active_step& step);

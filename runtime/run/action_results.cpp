@@ -27,9 +27,11 @@ json::value parsed_if_json(std::string_view text) {
 
 void receive(const active_step& step, const mcp_reply& reply) {
   step.note("result", object_writer{}.boolean("is_error", reply.is_error).finish());
-  if (reply.is_error)
-    return step_failed(step, error_cause::step_error,
-                       "the tool failed: " + to_display(reply.value));
+  if (reply.is_error) {
+    const auto said = to_display(keep_output(step, reply.value));
+    drop_output(step);
+    return step_failed(step, error_cause::step_error, "the tool failed: " + said);
+  }
   mark_as_made(step);
   finish_step(step, reply.is_structured ? reply.value : parsed_if_json(to_display(reply.value)));
 }
@@ -54,23 +56,22 @@ bool is_push(const active_step& step) {
 }
 
 void command_failed(const active_step& step, const command_result& result) {
-  auto errors = result.errors;
-  step.run.mask(errors);
+  keep_output(step, output_of(step, result));
+  const auto errors = is_sensitive(step)
+                          ? std::string{}
+                          : to_display(step.run.secrets.shown(json::value(result.errors)));
   // The end of what a program says is most often the reason.
   const auto said = to_valid_utf8(trim(
       std::string_view{errors}.substr(errors.size() - std::min(errors.size(), longest_quote))));
   const auto what = result.stopped_by.empty() ? fmt::format("exited with {}", result.exit_code)
                                               : "was stopped: " + result.stopped_by;
-  auto output = output_of(step, result);
-  step.run.mask(output);
-  step.record().output = to_json(output);
   const auto& call = step.progress().last;
   const bool may_repeat = !step.at.tool && (!call.is_write() || call.idempotent);
   if (retry_or_fail(step, {error_cause::step_error,
                            fmt::format("the {} {}{}{}", is_push(step) ? "push" : "command", what,
                                        said.empty() ? "" : ": ", said),
                            may_repeat ? attempts_of_action(step) : 1}))
-    step.record().output.clear();
+    drop_output(step);
 }
 
 void receive(const active_step& step, const command_result& result) {

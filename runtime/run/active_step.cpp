@@ -5,6 +5,8 @@
 #include "runtime/records/stored_text.hpp"
 #include "runtime/run/lifecycle.hpp"
 #include "runtime/run/loops.hpp"
+#include "runtime/run/own_credentials.hpp"
+#include "runtime/run/rendering.hpp"
 #include "runtime/run/tool_calls.hpp"
 #include "runtime/views/object_writer.hpp"
 #include "runtime/workspace/needs.hpp"
@@ -30,14 +32,32 @@ bool nests_within(const json::value& value, std::size_t depth) {
                      [&](const auto& entry) { return nests_within(entry.value(), depth - 1); });
 }
 
-result<std::string> output_text(run_state& run, json::value output) {
-  if (!nests_within(output, max_output_depth))
+result<stored_value> output_text(run_state& run, const guarded_value& output) {
+  if (!nests_within(output.value, max_output_depth))
     return fault{fmt::format("the output nests deeper than {} levels", max_output_depth)};
-  run.mask(output);
-  auto text = to_json(output);
-  if (text.size() > limits::body_bytes)
+  auto stored = run.secrets.store(output);
+  if ((stored.sealed.empty() ? stored.masked : stored.sealed).size() > limits::body_bytes)
     return fault{output_too_large()};
-  return text;
+  return stored;
+}
+
+void set_output(const active_step& step, stored_value output) {
+  auto& record = step.record();
+  if (!output.masked.empty() && is_sensitive(step)) {
+    record.sensitive = true;
+    if (output.sealed.empty())
+      output.sealed = step.run.now.node.sealer().seal(output.masked);
+    output.masked = to_json(json::value(hidden_credential));
+  }
+  record.output = std::move(output.masked);
+  record.sealed_output = std::move(output.sealed);
+}
+
+guarded_value guard_reply(const active_step& step, json::value reply) {
+  remove_own_credentials(step, reply);
+  guarded_value output{std::move(reply)};
+  step.run.secrets.guard(output);
+  return output;
 }
 
 void pass(const active_step& step) {
@@ -49,12 +69,15 @@ void pass(const active_step& step) {
     move_past(step.at, record);
 }
 
-result<std::string> render_output(run_state& run, const value_template& output) {
+/// Only people get a run's output, so its true self is not kept.
+result<stored_value> render_output(run_state& run, const value_template& output) {
   try {
-    auto value = output.render(run_scope{run, {}});
-    return value ? output_text(run, *std::move(value)) : value.error();
+    const auto value = render_guarded(run_scope{run, {}}, output);
+    return value ? output_text(run, *value) : value.error();
   } catch (const withheld_output&) {
-    return std::string{};
+    return stored_value{};
+  } catch (const unusable_value& why) {
+    return fault{why.what()};
   }
 }
 
@@ -63,14 +86,13 @@ void succeed(run_state& run, const cursor& top) {
   if (const auto& output = run.version().definition.output) {
     auto text = render_output(run, *output);
     if (!text) {
-      auto message = "output: " + text.error().message;
-      run.mask(message);
+      auto message = run.secrets.in_message("output: " + text.error().message);
       return end_run(run, run_status::failed,
                      run_error{error_cause::step_error, std::move(message)});
     }
     run.record.output_address = output_row_address;
     run.put_step(run.record.output_address,
-                 {.status = step_status::succeeded, .output = *std::move(text)});
+                 {.status = step_status::succeeded, .output = std::move(text->masked)});
   }
   end_run(run, run_status::succeeded, std::nullopt);
 }
@@ -97,6 +119,10 @@ void close_step(run_state& run, const std::string& address, step_status status) 
   run.note(is_tool_call(address) ? "tool_result" : "step_finished", address, details.finish());
 }
 
+void warn_of_passing(run_state& run, const run_error& error) {
+  run.warn(error.step, "it failed, and `on_error: continue` went on: " + error.message);
+}
+
 void move_past(cursor& at, const step_record& record) {
   if (!record.output.empty())
     at.last_output = at.step.address;
@@ -114,21 +140,42 @@ void finish_list(run_state& run, cursor& at, std::optional<run_error> error) {
     succeed(run, at);
 }
 
+bool is_sensitive(const active_step& step) {
+  const auto& nest = step.at.nest;
+  for (std::size_t depth = 0; depth < nest.size(); ++depth)
+    if (step.run.steps_within(nest, depth).at(nest[depth].position).sensitive)
+      return true;
+  return step.spec.sensitive || step.record().sensitive;
+}
+
+json::value keep_output(const active_step& step, json::value output) {
+  const auto guarded = guard_reply(step, std::move(output));
+  set_output(step, step.run.secrets.store(guarded));
+  return is_sensitive(step) ? json::value(hidden_credential) : guarded.shown();
+}
+
+void drop_output(const active_step& step) {
+  set_output(step, {});
+}
+
 void finish_step(const active_step& step, json::value output) {
-  auto text = output_text(step.run, std::move(output));
+  finish_step_guarded(step, guard_reply(step, std::move(output)));
+}
+
+void finish_step_guarded(const active_step& step, const guarded_value& output) {
+  auto text = output_text(step.run, output);
   if (succeeded(step, text))
     finish_step_with_text(step, *std::move(text));
 }
 
-void finish_step_with_text(const active_step& step, std::string output) {
-  step.record().output = std::move(output);
+void finish_step_with_text(const active_step& step, stored_value output) {
+  set_output(step, std::move(output));
   close_step(step.run, step.address(), step_status::succeeded);
   pass(step);
 }
 
 void skip_step(const active_step& step, std::string reason) {
-  step.run.mask(reason);
-  step.record().reason = std::move(reason);
+  step.record().reason = step.run.secrets.in_message(std::move(reason));
   close_step(step.run, step.address(), step_status::skipped);
   pass(step);
 }
@@ -147,7 +194,7 @@ void withhold_step(const active_step& step, std::string reason) {
 }
 
 void step_failed(const active_step& step, error_cause cause, std::string message) {
-  step.run.mask(message);
+  message = step.run.secrets.in_message(std::move(message));
   step_failed(step, {cause, shorten(to_valid_utf8(message), longest_error), step.address()});
 }
 
@@ -156,14 +203,16 @@ void step_failed(const active_step& step, run_error error) {
       error.step == step.address() ? error.message : error.step + ": " + error.message;
   const bool is_cancelled = step.run.record.status == run_status::pending_cancel;
   close_step(step.run, step.address(), is_cancelled ? step_status::cancelled : step_status::failed);
-  if (step.run.stopping())
+  if (step.run.stopping()) {
     step.at.step = {};
-  else if (step.at.tool)
+  } else if (step.at.tool) {
     finish_tool_call(step, std::move(error));
-  else if (step.spec.continue_on_error && !is_refusal(error.cause))
+  } else if (step.spec.continue_on_error && !is_refusal(error.cause)) {
+    warn_of_passing(step.run, error);
     pass(step);
-  else
+  } else {
     finish_list(step.run, step.at, std::move(error));
+  }
 }
 
 const resource* need(const active_step& step, resource_kind kind, const std::string& name,

@@ -29,10 +29,20 @@ struct active_step {
   }
 };
 
-/// Masks `output` first.
+/// Whether the step, or an `each` around it, is `sensitive`.
+bool is_sensitive(const active_step& step);
+
+/// For a step that fails with an output. Gives what may be shown of it.
+json::value keep_output(const active_step& step, json::value output);
+/// Undoes `keep_output`, for a step that will try again.
+void drop_output(const active_step& step);
+
+/// Finishes the step with what its call, or an event, gave.
 void finish_step(const active_step& step, json::value output);
-/// `output` is JSON, or empty for a step that gives none.
-void finish_step_with_text(const active_step& step, std::string output);
+/// `output` has been guarded.
+void finish_step_guarded(const active_step& step, const guarded_value& output);
+/// `output` is empty for a step that gives none.
+void finish_step_with_text(const active_step& step, stored_value output);
 void skip_step(const active_step& step, std::string reason);
 /// Skips a step of a rehearsal, and with it every step that needs its output.
 void withhold_step(const active_step& step, std::string reason);
@@ -54,6 +64,8 @@ const resource* need(const active_step& step, resource_kind kind, const std::str
 
 /// Records the end of a step, and does not move its cursor.
 void close_step(run_state& run, const std::string& address, step_status status);
+/// For a failure that `on_error: continue` passes over.
+void warn_of_passing(run_state& run, const run_error& error);
 /// Moves the cursor on from a step that needs no more.
 void move_past(cursor& at, const step_record& record);
 /// The cursor has reached the end of its list, or failed on the way.

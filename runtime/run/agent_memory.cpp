@@ -26,14 +26,21 @@ std::string speaker_of(const model_definition& model) {
 
 /// Masking would break the provider's signature, so a turn that holds a secret is sealed.
 std::string verbatim_to_store(run_state& run, const std::string& verbatim) {
-  auto masked = verbatim;
-  run.mask(masked);
-  return masked == verbatim ? masked : run.now.node.sealer().seal(verbatim);
+  return run.secrets.all().finds(verbatim) ? run.now.node.sealer().seal(verbatim) : verbatim;
 }
 
 void unseal(run_state& run, std::string& verbatim) {
   if (!verbatim.empty() && verbatim.front() != '{')
     verbatim = open_sealed(verbatim, run.now.node.sealer());
+}
+
+/// The role of a stored message that holds a whole one, sealed, as its `verbatim`.
+constexpr std::string_view sealed_role = "sealed";
+
+chat_message opened(run_state& run, chat_message stored) {
+  if (stored.role != sealed_role)
+    return stored;
+  return decode<chat_message>(open_sealed(stored.verbatim, run.now.node.sealer()));
 }
 
 /// Without the kept ones, each turn would read the whole conversation again.
@@ -56,6 +63,7 @@ std::vector<chat_message> read_messages(const active_step& step,
   }
   auto loaded = load_all_existing<chat_message>(rows, wanted);
   for (std::size_t gap = 0; gap < gaps.size(); ++gap) {
+    loaded[gap] = opened(step.run, std::move(loaded[gap]));
     // This decision may yet be dropped, and what it wrote with it.
     if (!rows.batch().rows.contains(wanted[gap]))
       kept.emplace(numbers[gaps[gap]], loaded[gap]);
@@ -121,7 +129,13 @@ void fit_window(const active_step& step, const model_definition& model, model_re
 
 void store_message(const active_step& step, std::uint32_t number, const chat_message& message) {
   step.run.memo.conversation.messages.erase(number);
-  step.run.now.rows.put(step.key(run_part::conversation, number), message);
+  auto key = step.key(run_part::conversation, number);
+  if (is_sensitive(step))
+    step.run.now.rows.put(
+        std::move(key), chat_message{.role = std::string{sealed_role},
+                                     .verbatim = step.run.now.node.sealer().seal(encode(message))});
+  else
+    step.run.now.rows.put(std::move(key), message);
 }
 
 void add_message(const active_step& step, chat_message message) {
@@ -131,8 +145,21 @@ void add_message(const active_step& step, chat_message message) {
     step.note("prompt", object_writer{}
                             .text("model", std::get<agent_step>(step.spec.kind).model)
                             .text("role", message.role)
-                            .text("text", message.text)
+                            .text("text", is_sensitive(step) && step.at.step.agent->turns > 0
+                                              ? hidden_credential
+                                              : std::string_view{message.text})
                             .finish());
+}
+
+bool was_shown_mask(const active_step& step) {
+  // The results of calls that are still open have their numbers, but no rows yet.
+  std::vector<std::string> wanted;
+  for (std::uint32_t number = 0; number < step.at.step.agent.value().messages; ++number)
+    wanted.push_back(step.key(run_part::conversation, number));
+  return std::ranges::any_of(step.run.now.rows.get_all(wanted), [&](const auto& bytes) {
+    const auto message = bytes ? opened(step.run, decode<chat_message>(*bytes)) : chat_message{};
+    return message.role != "assistant" && message.text.find(hidden_credential) != std::string::npos;
+  });
 }
 
 recalled recall_conversation(const active_step& step, const model_definition& model) {

@@ -10,6 +10,9 @@ void store_message(const active_step& step, std::uint32_t number, const chat_mes
 /// At the end, and in the transcript too.
 void add_message(const active_step& step, chat_message message);
 
+/// Whether the model was given anything with a mask in it.
+bool was_shown_mask(const active_step& step);
+
 struct recalled {
   model_request request;
   std::int64_t most_input_tokens = 0;

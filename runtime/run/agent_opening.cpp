@@ -7,6 +7,7 @@
 #include "runtime/agent/window.hpp"
 #include "runtime/run/agent_memory.hpp"
 #include "runtime/run/listings.hpp"
+#include "runtime/run/rendering.hpp"
 #include "runtime/run/sandbox_plans.hpp"
 #include "runtime/run/thread_control.hpp"
 #include "runtime/run/threading.hpp"
@@ -90,14 +91,22 @@ result<std::vector<chat_message>> first_messages(const active_step& step, const 
                                                  const model_definition& model) {
   auto& run = step.run;
   if (run.record.id.role() == run_role::check)
-    return open_check(run.version().definition, model, run.stimulus());
+    return open_check(run.version().definition, model, run.shown_stimulus());
   if (run.record.id.role() == run_role::reply) {
     auto said =
         load_existing<chat_line>(run.now.rows, keys::part(run.record.id, keys::run_part::message));
     record_prompt(step, said.text, std::move(said.author));
     return open_reply(std::move(said.text));
   }
-  auto messages = open_conversation(agent, model, step.data(), run.stimulus(), run.trigger());
+  const auto open = [&](const scope& data) {
+    return open_conversation(agent, model, data, run.secrets.shown(run.shown_stimulus()),
+                             run.shown_trigger());
+  };
+  auto messages = open(step.data().as(run_scope::view::masked));
+  // As in `render_guarded`: a filter that cannot work on a mask gets the true value.
+  if (const auto data = step.data(); !messages)
+    if (auto whole = open(data); whole && learn_hidden_reads(data))
+      messages = std::move(whole);
   if (messages) {
     auto prompt = messages->back().text;
     run.mask(prompt);

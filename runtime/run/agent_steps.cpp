@@ -13,6 +13,8 @@
 #include "runtime/run/approvals.hpp"
 #include "runtime/run/checking.hpp"
 #include "runtime/run/model_calls.hpp"
+#include "runtime/run/own_credentials.hpp"
+#include "runtime/run/rendering.hpp"
 #include "runtime/run/threading.hpp"
 #include "runtime/run/tool_calls.hpp"
 #include "runtime/views/object_writer.hpp"
@@ -35,16 +37,22 @@ agent_progress& talk_of(const active_step& step) {
   return step.at.step.agent.value();
 }
 
-model_reply masked(run_state& run, model_reply reply) {
-  run.mask(reply.text);
-  run.mask(reply.reasoning);
-  for (auto& call : reply.calls) {
-    call.name = to_valid_utf8(call.name);
-    call.arguments = to_valid_utf8(call.arguments);
+/// What people may see of a model's words.
+std::string shown_words(const active_step& step, std::string text) {
+  if (is_sensitive(step))
+    return std::string{hidden_credential};
+  return to_display(step.run.secrets.shown(json::value(std::move(text))));
+}
+
+/// The turn as it is stored, and sent back to the model.
+chat_message masked_turn(run_state& run, const model_reply& reply) {
+  chat_message turn{"assistant", reply.text, reply.calls, reply.verbatim};
+  turn.text = to_display(run.secrets.shown(json::value(turn.text)));
+  for (auto& call : turn.calls) {
+    call.arguments = masked_arguments(run, call.arguments);
     run.mask(call.name);
-    run.mask(call.arguments);
   }
-  return reply;
+  return turn;
 }
 
 /// The provider's count is better than our guess, and makes the next reservation smaller.
@@ -93,12 +101,14 @@ void take_calls(const active_step& step, const std::vector<tool_call>& calls) {
       return;
   for (const auto& call : calls) {
     if (call.name == report_failure_name) {
-      note_tool_call(step, {.id = call.id, .name = call.name, .arguments = call.arguments});
+      note_tool_call(step, {.id = call.id,
+                            .name = call.name,
+                            .arguments = masked_arguments(step.run, call.arguments)});
       const auto arguments = parse_json(call.arguments);
       const auto reason = arguments ? trim(text_member(*arguments, "reason")) : "";
       return step_failed(step, error_cause::agent_reported,
                          reason.empty() ? "the agent gave up, and gave no reason"
-                                        : std::string{reason});
+                                        : shown_words(step, std::string{reason}));
     }
   }
   const auto* entry = need(step, resource_kind::model, spec_of(step).model);
@@ -123,20 +133,35 @@ void take_answer_of_check(const active_step& step, std::string_view answer) {
   carry_on(step);
 }
 
+void take_empty_answer(const active_step& step) {
+  if (++talk_of(step).misses > 1)
+    return step_failed(step, error_cause::step_error, "the model gave an empty answer twice");
+  add_message(step, {"user", "Your reply was empty. Reply with the result of the task."});
+  carry_on(step);
+}
+
 void take_answer(const active_step& step, std::string_view answer) {
   if (is_check(step))
     return take_answer_of_check(step, answer);
+  if (trim(answer).empty() && !spec_of(step).output_schema)
+    return take_empty_answer(step);
   auto output = read_answer(spec_of(step), answer);
   if (output) {
-    record_answer(step, std::string{answer});
+    if (answer.find(hidden_credential) != std::string_view::npos && was_shown_mask(step))
+      step.run.warn(step.address(),
+                    fmt::format("the answer has {} where a value was hidden from the "
+                                "model",
+                                hidden_credential));
+    record_answer(step, shown_words(step, std::string{answer}));
     return finish_step(step, *std::move(output));
   }
   const auto misses = ++talk_of(step).misses;
   if (misses >= most_answers || talk_of(step).turns >= spec_of(step).max_turns)
-    return step_failed(
-        step, misses >= most_answers ? error_cause::step_error : error_cause::max_turns,
-        fmt::format("answer {} still misses `output_schema`: {}", misses, output.error().message));
-  add_message(step, ask_again(output.error()));
+    return step_failed(step,
+                       misses >= most_answers ? error_cause::step_error : error_cause::max_turns,
+                       fmt::format("answer {} still misses `output_schema`: {}", misses,
+                                   shown_words(step, output.error().message)));
+  add_message(step, ask_again({step.run.secrets.in_message(output.error().message)}));
   step.progress().failures = 0;
 }
 
@@ -144,7 +169,7 @@ void take_reply(const active_step& step, const model_reply& reply) {
   switch (reply.end) {
   case ending::refused:
     return step_failed(step, error_cause::provider_error,
-                       "the model refused to answer: " + reply.text);
+                       "the model refused to answer: " + shown_words(step, reply.text));
   case ending::out_of_tokens:
     return was_cut_off(step);
   case ending::window_full:
@@ -159,7 +184,7 @@ void take_reply(const active_step& step, const model_reply& reply) {
   }
   ++talk_of(step).turns;
   remember_count(talk_of(step), reply.usage);
-  add_message(step, {"assistant", reply.text, reply.calls, reply.verbatim});
+  add_message(step, masked_turn(step.run, reply));
   if (reply.end == ending::paused)
     carry_on(step);
   else if (reply.calls.empty())
@@ -177,7 +202,7 @@ void take(const active_step& step, const agent_step& agent) {
   if (entry == nullptr)
     return;
   const auto& model = *entry->model;
-  const auto prompt = step.spec.approval ? agent.prompt.render_text(step.data()) : std::string{};
+  const auto prompt = step.spec.approval ? render_shown(step.data(), agent.prompt) : std::string{};
   if (!succeeded(step, prompt))
     return;
   const auto cleared = is_cleared(step, "agent", [&] {
@@ -210,11 +235,17 @@ void receive_turn(const active_step& step, const call_outcome& outcome) {
       retry_or_fail(step, setback_of(step, *failure));
     return;
   }
-  const auto reply = masked(step.run, std::get<model_reply>(outcome));
+  auto reply = std::get<model_reply>(outcome);
+  for (auto& call : reply.calls) {
+    call.name = to_valid_utf8(call.name);
+    call.arguments = to_valid_utf8(call.arguments);
+  }
+  remove_own_credentials(step, reply);
   if (!reply.reasoning.empty())
-    step.note("reasoning", object_writer{}.text("text", reply.reasoning).finish());
+    step.note("reasoning",
+              object_writer{}.text("text", shown_words(step, reply.reasoning)).finish());
   if (!reply.text.empty() || reply.calls.empty())
-    step.note("answer", object_writer{}.text("text", reply.text).finish());
+    step.note("answer", object_writer{}.text("text", shown_words(step, reply.text)).finish());
   charge_model_call(step, outcome);
   take_reply(step, reply);
 }

@@ -4,7 +4,9 @@
 #include "runtime/base/text.hpp"
 #include "runtime/outgoing/announcing.hpp"
 #include "runtime/records/listing.hpp"
+#include "runtime/records/stored_text.hpp"
 #include "runtime/run/lifecycle.hpp"
+#include "runtime/run/rendering.hpp"
 #include "runtime/run/restoring.hpp"
 #include "runtime/views/object_writer.hpp"
 #include "runtime/views/runs.hpp"
@@ -22,7 +24,7 @@ result<std::string> message_for(const active_step& step, const question& asked) 
   if (asked.kind != approval_kind::step)
     return asked.why;
   const auto& rule = step.spec.approval;
-  auto message = rule && rule->message ? rule->message->render_text(step.data())
+  auto message = rule && rule->message ? render_shown(step.data(), *rule->message)
                                        : fmt::format("Approve step {}?", step.address());
   if (message && !asked.why.empty())
     message->append(" ").append(asked.why);
@@ -61,17 +63,22 @@ void announce(run_state& run, event_type event, const approval_id& id,
 }
 
 /// Records how the cursor's approval ended, and lets the cursor go.
-approval_record settle(run_state& run, cursor& at, approval_decision decision) {
+approval_record settle(run_state& run, cursor& at, approval_decision decision,
+                       bool skipped = false) {
   const approval_id id{at.step.approval_stamp, run.record.id};
   auto approval = load_existing<approval_record>(run.now.rows, keys::approval(id));
   decision.decided_at = run.now.now;
   approval.decision = decision;
+  approval.skipped = skipped;
   run.now.rows.put(keys::approval(id), approval);
   relist_approval(run.now.rows, run.record.workspace, id, approval_status::pending,
                   decision.status);
   announce(run, event_type::approval_decided, id, approval);
   run.note("decision", at.step.address,
-           object_writer{view_decision(decision)}.text("approval_id", to_string(id)).finish());
+           object_writer{view_decision(decision)}
+               .text("approval_id", to_string(id))
+               .boolean("skipped", skipped)
+               .finish());
   auto& step = run.edit_step(at.step.address);
   step.status = step_status::running;
   if (approval.kind != approval_kind::in_doubt)
@@ -131,17 +138,18 @@ consent consent_for(const active_step& step, std::string_view action) {
 
 std::optional<gate::clearance> is_cleared(const active_step& step, std::string_view type,
                                           const std::function<json::object()>& describe,
-                                          std::optional<action_class> harm) {
+                                          std::vector<action_class> covered) {
   // Describing the step can be costly, and without an approval no rule looks at it.
   if (!step.spec.approval)
     return gate::clear_question();
-  json::value details = describe ? describe() : json::object{};
-  step.run.mask(details);
+  const auto details = step.run.secrets.shown(describe ? describe() : json::object{});
   auto action = object_writer{}.text("type", type).merge(to_json(details)).finish();
   const auto ruling = gate::judge(consent_for(step, action));
   if (const auto* cleared = std::get_if<gate::clearance>(&ruling))
     return *cleared;
-  question asked{approval_kind::step, std::move(action), std::get<gate::ask>(ruling).why, harm};
+  question asked{approval_kind::step, std::move(action), std::get<gate::ask>(ruling).why,
+                 covered.empty() ? std::nullopt : std::optional{covered.back()},
+                 std::move(covered)};
   if (step.run.record.rehearsal)
     pass_approval(step, asked);
   else
@@ -174,7 +182,12 @@ void ask_approval(const active_step& step, question asked) {
                            .step = step.address(),
                            .message = shorten(*message, longest_message),
                            .action = std::move(asked.action),
-                           .harm = asked.harm};
+                           .harm = asked.harm,
+                           .classes = std::move(asked.classes)};
+  const auto shown = stored_json(approval.action);
+  if (const auto* named = std::ranges::find(action_class_names, text_member(shown, "class"));
+      named != action_class_names.end())
+    approval.classes.push_back(static_cast<action_class>(named - action_class_names.begin()));
   approval.approvers = approvers_of(step);
   if (const auto& rule = step.spec.approval;
       rule && rule->expires_after && kind != approval_kind::in_doubt)
@@ -216,7 +229,13 @@ void decide_on(run_state& run, const decide_approval& command) {
              {command.approve ? approval_status::approved : approval_status::rejected,
               decider,
               {},
-              comment});
+              comment},
+             command.skip);
+  if (approval.kind != approval_kind::in_doubt)
+    run.edit_step(at->step.address).sealed_comment =
+        comment == command.comment
+            ? ""
+            : run.now.node.sealer().seal(to_json(json::value(command.comment)));
   record_decision(run, id, approval);
   run.now.respond(200, view_approval(id, approval, run.record));
   auto rejection = fmt::format("rejected by {}{}{}", decider, comment.empty() ? "" : ": ", comment);

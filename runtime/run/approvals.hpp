@@ -11,17 +11,19 @@ namespace reeve {
 consent consent_for(const active_step& step, std::string_view action);
 
 /// Takes a step that does not act through the gate. None if it now waits for a person, who is shown
-/// `type` and what `describe` gives. `harm` is that of the actions which their answer also covers.
+/// `type` and what `describe` gives. `covered` has the classes of the actions that their answer
+/// also covers, in rising order.
 [[nodiscard]] std::optional<gate::clearance>
 is_cleared(const active_step& step, std::string_view type,
            const std::function<json::object()>& describe = {},
-           std::optional<action_class> harm = {});
+           std::vector<action_class> covered = {});
 
 struct question {
   approval_kind kind = approval_kind::step;
-  std::string action; ///< JSON.
-  std::string why;    ///< Added to the step's own message.
-  std::optional<action_class> harm;
+  std::string action;                ///< JSON.
+  std::string why;                   ///< Added to the step's own message.
+  std::optional<action_class> harm;  ///< Whose trust record the decision goes to.
+  std::vector<action_class> classes; ///< Of what it lets through, if `action` names no `class`.
 };
 
 /// Suspends the step until a person decides.

@@ -5,6 +5,7 @@
 #include "runtime/run/judging.hpp"
 #include "runtime/run/lifecycle.hpp"
 #include "runtime/run/listings.hpp"
+#include "runtime/run/own_credentials.hpp"
 #include "runtime/views/object_writer.hpp"
 
 #include <fmt/core.h>
@@ -18,16 +19,7 @@ constexpr duration longest_backoff = std::chrono::hours{1};
 /// A call that is always in flight at a crash may be its cause.
 constexpr std::uint32_t most_crashes = 25;
 
-void land(const active_step& step, const call_outcome& outcome) {
-  step.at.step.phase = step_phase::ready;
-  if (const auto* failure = std::get_if<call_failure>(&outcome)) {
-    auto message = failure->message;
-    step.run.mask(message);
-    step.note("result", object_writer{}
-                            .text("error", message)
-                            .boolean("outcome_unknown", outcome_is_unknown(*failure))
-                            .finish());
-  }
+void hand_on(const active_step& step, const call_outcome& outcome) {
   switch (step.progress().last.purpose) {
   case call_purpose::action:
     return receive_result(step, outcome);
@@ -38,6 +30,20 @@ void land(const active_step& step, const call_outcome& outcome) {
   case call_purpose::listing:
     return receive_listing(step, outcome);
   }
+}
+
+void land(const active_step& step, const call_outcome& outcome) {
+  step.at.step.phase = step_phase::ready;
+  const auto* failure = std::get_if<call_failure>(&outcome);
+  if (failure == nullptr)
+    return hand_on(step, outcome);
+  auto masked = *failure;
+  masked.message = masked_failure(step, failure->message);
+  step.note("result", object_writer{}
+                          .text("error", masked.message)
+                          .boolean("outcome_unknown", outcome_is_unknown(masked))
+                          .finish());
+  hand_on(step, std::move(masked));
 }
 
 } // namespace
@@ -56,8 +62,8 @@ void launch(const active_step& step, permit allowed, flight what) {
   what.epoch = run.now.held.epoch;
   what.since = step.time();
   effects::start_call start{run.record.id, what.token, std::move(allowed)};
-  if (what.purpose == call_purpose::model) {
-    start.secrets = run.workspace.secrets;
+  if (what.purpose == call_purpose::model && !is_sensitive(step)) {
+    start.secrets = run.secrets.snapshot();
     start.step = step.address();
   }
   run.now.effects.emplace_back(std::move(start));

@@ -42,6 +42,13 @@ std::optional<std::string> why_blind(const active_step& step) {
   return why;
 }
 
+/// The watcher reads the output as it is stored, and starts a run with it, so a field is not hidden
+/// for its name alone.
+void finish_with_decision(const active_step& step, json::value decision) {
+  step.run.workspace.secrets()->hide(decision);
+  finish_step_guarded(step, {std::move(decision)});
+}
+
 } // namespace
 
 bool finish_check(const active_step& step, const json::value& arguments) {
@@ -51,7 +58,7 @@ bool finish_check(const active_step& step, const json::value& arguments) {
   if (const auto why = decision->outcome == check_outcome::quiet ? why_blind(step) : std::nullopt)
     step_failed(step, error_cause::step_error, "the check saw nothing, since " + *why);
   else
-    finish_step(step, arguments);
+    finish_with_decision(step, arguments);
   return true;
 }
 

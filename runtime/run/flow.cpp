@@ -1,12 +1,14 @@
 #include "runtime/run/flow.hpp"
 
 #include "runtime/base/limits.hpp"
+#include "runtime/records/stored_text.hpp"
 #include "runtime/run/acting.hpp"
 #include "runtime/run/agent_steps.hpp"
 #include "runtime/run/approvals.hpp"
 #include "runtime/run/checking.hpp"
 #include "runtime/run/lifecycle.hpp"
 #include "runtime/run/loops.hpp"
+#include "runtime/run/rendering.hpp"
 #include "runtime/run/spending.hpp"
 #include "runtime/run/threading.hpp"
 #include "runtime/run/waits.hpp"
@@ -36,6 +38,37 @@ bool needs_thread(const step& spec) {
          (action != nullptr && action->connector == sandbox_name);
 }
 
+/// A failure that the earlier run passed over leaves the same gap in its retry.
+void warn_again(const active_step& step, const step_record& reused) {
+  if (reused.status == step_status::failed)
+    warn_of_passing(step.run, {.message = reused.error, .step = step.address()});
+  if (reused.item_errors.empty())
+    return;
+  for (const auto errors = stored_json(reused.item_errors); const auto& error : errors.as_array())
+    warn_of_passing(step.run,
+                    {.message = std::string{text_member(error, "message")},
+                     .step = fmt::format("{}[{}].{}", step.address(), to_json(error.at("index")),
+                                         text_member(error, "step"))});
+}
+
+/// False if the step is skipped, or has failed since its `if` cannot be decided.
+bool passes_condition(const active_step& step, const filter& condition) {
+  const bool only_asks = std::holds_alternative<gate_step>(step.spec.kind);
+  const auto data = step.data();
+  const auto holds =
+      condition.decide(data, only_asks ? filter::purpose::approval : filter::purpose::condition);
+  if (holds && *holds)
+    return true;
+  step.record().attempts = 0;
+  if (holds)
+    skip_step(step, unless_hidden(data, condition.explain(data), "its `if` is false for"));
+  else
+    step_failed(step, error_cause::step_error,
+                unless_hidden(data, "its `if` cannot be decided: " + holds.error().message,
+                              "its `if` cannot be decided for"));
+  return false;
+}
+
 /// False if the step needs no more: an earlier run finished it, it is skipped, or it cannot begin.
 bool begin_step(const active_step& step) {
   auto& [run, at, spec] = step;
@@ -46,6 +79,7 @@ bool begin_step(const active_step& step) {
     step.note(
         "step_finished",
         object_writer{}.text("status", name_of(record.status)).boolean("reused", true).finish());
+    warn_again(step, record);
     move_past(at, record);
     return false;
   }
@@ -59,11 +93,8 @@ bool begin_step(const active_step& step) {
                 fmt::format("a run may take at most {} steps", limits::steps_in_run));
     return false;
   }
-  if (spec.condition && !spec.condition->matches(step.data())) {
-    step.record().attempts = 0;
-    skip_step(step, spec.condition->explain(step.data()));
+  if (spec.condition && !passes_condition(step, *spec.condition))
     return false;
-  }
   if (!std::holds_alternative<set_step>(spec.kind) && !std::holds_alternative<fail_step>(spec.kind))
     step.note("step_started");
   if (needs_thread(spec))
@@ -83,15 +114,16 @@ void take(const active_step& step, const gate_step& /*gate*/) {
 }
 
 void take(const active_step& step, const set_step& set) {
-  auto value = set.value.render(step.data());
+  const auto value = render_guarded(step.data(), set.value);
   if (succeeded(step, value) && is_cleared(step, "set", [&] {
-        return json::object{{"value", *value}};
+        return json::object{
+            {"value", is_sensitive(step) ? json::value(hidden_credential) : value->shown()}};
       }))
-    finish_step(step, *std::move(value));
+    finish_step_guarded(step, *value);
 }
 
 void take(const active_step& step, const fail_step& fail) {
-  auto message = fail.message.render_text(step.data());
+  auto message = render_shown(step.data(), fail.message);
   if (succeeded(step, message) && is_cleared(step, "fail"))
     step_failed(step, error_cause::step_error, *std::move(message));
 }
@@ -124,6 +156,8 @@ void take_next(run_state& run, cursor& at) {
                                     needed.step));
   } catch (const missing_secret& lack) {
     step_failed(step, error_cause::not_configured, lack.what());
+  } catch (const unusable_value& why) {
+    step_failed(step, error_cause::step_error, why.what());
   }
 }
 

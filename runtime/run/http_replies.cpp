@@ -23,11 +23,12 @@ constexpr std::size_t longest_quoted_reply = 300;
 
 /// False if the step will try again.
 bool fails_with(const active_step& step, json::value reply, setback what) {
-  step.run.mask(reply);
-  if (const auto said = shorten(trim(to_display(reply.at("body"))), longest_quoted_reply);
-      !said.empty())
+  auto shown = keep_output(step, output_from(step, std::move(reply)));
+  if (const auto* body = member(shown, "body");
+      body != nullptr && std::holds_alternative<http_step>(step.spec.kind))
+    shown = json::value(*body);
+  if (const auto said = shorten(trim(to_display(shown)), longest_quoted_reply); !said.empty())
     what.message += ": " + said;
-  step.record().output = to_json(output_from(step, std::move(reply)));
   return !retry_or_fail(step, std::move(what));
 }
 
@@ -43,7 +44,7 @@ void refused(const active_step& step, const http_response& response, json::value
           step, std::move(reply),
           {error_cause::step_error, fmt::format("{} answered {}", call.party, response.status),
            may_repeat ? attempts_of_action(step) : 1, retry_after(response.headers, step.time())}))
-    step.record().output.clear();
+    drop_output(step);
 }
 
 void redirected(const active_step& step, const http_response& response) {
@@ -97,9 +98,9 @@ void receive(const active_step& step, const http_response& response) {
   mark_as_made(step);
   if (const auto& seat = step.run.record.thread;
       seat && tool != nullptr && tool->name == "open_pull_request") {
-    auto url = shorten(text_member(reply.at("body"), "html_url"), longest_link);
+    std::string url{text_member(reply.at("body"), "html_url")};
     step.run.mask(url);
-    tell_thread(step.run, seat->id, letter_kind::link_pull_request, std::move(url));
+    tell_thread(step.run, seat->id, letter_kind::link_pull_request, shorten(url, longest_link));
   }
   // An accepted error ends the list only on its first page: later it would hide the earlier ones.
   if (const auto* rule = paging_of(http, tool);

@@ -3,7 +3,7 @@
 #include "runtime/connectors/requests.hpp"
 #include "runtime/records/stored_text.hpp"
 #include "runtime/run/attempts.hpp"
-#include "runtime/views/object_writer.hpp"
+#include "runtime/run/own_credentials.hpp"
 
 #include <fmt/core.h>
 
@@ -80,12 +80,15 @@ void receive_listing(const active_step& step, const call_outcome& outcome) {
     return;
   }
   auto reply = std::get<mcp_reply>(outcome);
-  step.run.mask(reply.value);
+  // The run's own short secrets stay, or one could change a tool's name or its schema.
+  auto secrets = credentials_of(step.run.workspace, resource_kind::connector, connector);
+  secrets.include(step.run.workspace.secrets());
+  secrets.hide(reply.value);
   if (reply.is_error)
     return step_failed(step, error_cause::step_error, unlisted(to_display(reply.value)));
   if (!reply.warning.empty())
-    step.note("warning",
-              object_writer{}.text("connector", connector).text("message", reply.warning).finish());
+    step.run.warn(step.address(), fmt::format("the tools of \"{}\": {}", connector, reply.warning));
+
   auto listed = load_existing<listing_record>(step.run.now.rows, listing_key(step, connector));
   listed.tools = to_json(reply.value);
   step.run.now.rows.put(listing_key(step, connector), listed);

@@ -2,14 +2,17 @@
 
 #include "runtime/base/digest.hpp"
 #include "runtime/base/limits.hpp"
+#include "runtime/records/stored_text.hpp"
 #include "runtime/run/action_plans.hpp"
 #include "runtime/run/approvals.hpp"
+#include "runtime/run/rendering.hpp"
 #include "runtime/run/spending.hpp"
 #include "runtime/views/object_writer.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 namespace reeve {
 namespace {
@@ -18,6 +21,8 @@ using keys::run_part;
 
 /// Nested loops multiply their concurrency, and the header holds every open item.
 constexpr std::size_t most_cursors = 1000;
+/// So that one item costs the same however many there are.
+constexpr std::uint32_t items_per_row = 32;
 
 std::optional<std::string> unusable(const json::value& items) {
   if (!items.is_array())
@@ -28,11 +33,24 @@ std::optional<std::string> unusable(const json::value& items) {
   return std::nullopt;
 }
 
-void store_items(const active_step& step, const json::array& items) {
-  for (std::size_t first = 0; first < items.size(); first += items_per_row) {
+/// JSON, or if any of the item is hidden, the sealed list of its true and its masked self.
+std::string item_text(const active_step& step, const guarded_value& items, std::size_t index) {
+  const auto& item = items.value.get_array()[index];
+  const auto* list = items.shown().if_array();
+  // The list may be hidden whole.
+  const auto& masked = list != nullptr ? list->at(index) : items.shown();
+  if (!items.masked || masked == item)
+    return to_json(item);
+  return step.run.now.node.sealer().seal(json_list(
+      {to_json(item), to_json(list != nullptr ? masked : json::value(hidden_credential))}));
+}
+
+void store_items(const active_step& step, const guarded_value& items) {
+  const auto count = items.value.get_array().size();
+  for (std::size_t first = 0; first < count; first += items_per_row) {
     std::vector<std::string> texts;
-    for (auto index = first; index < std::min(first + items_per_row, items.size()); ++index)
-      texts.push_back(to_json(items[index]));
+    for (auto index = first; index < std::min(first + items_per_row, count); ++index)
+      texts.push_back(item_text(step, items, index));
     step.run.now.rows.put(step.key(run_part::piece, first / items_per_row), texts);
   }
 }
@@ -40,7 +58,7 @@ void store_items(const active_step& step, const json::array& items) {
 /// What one item will do, as far as that is known before it begins.
 struct item_forecast {
   json::array targets;
-  std::optional<action_class> harm;
+  std::set<action_class> classes;
   money fixed_cost = 0;
 };
 
@@ -58,7 +76,7 @@ bool foresee(const active_step& loop, const std::vector<step>& steps, bool is_ce
       if (!known)
         return false;
       into.targets.emplace_back(std::move(known->target));
-      into.harm = std::max(into.harm.value_or(known->harm), known->harm);
+      into.classes.insert(known->harm);
       if (is_certain && !inner.condition &&
           (known->harm == action_class::read || !loop.run.record.rehearsal))
         into.fixed_cost += known->cost;
@@ -86,9 +104,10 @@ std::string digest_of(const json::value& target) {
 
 /// False if the step failed, or has to wait.
 bool open_loop(const active_step& step, const each_step& each) {
-  const auto items = each.items.render(step.data());
-  if (!succeeded(step, items))
+  const auto rendered = render_guarded(step.data(), each.items);
+  if (!succeeded(step, rendered))
     return false;
+  const auto* items = &rendered->value;
   auto problem = unusable(*items);
   auto digest = sha256(to_json(*items));
   // A retry reuses finished items by their index, which means nothing in another list.
@@ -102,12 +121,14 @@ bool open_loop(const active_step& step, const each_step& each) {
   item_forecast item;
   // A retry has paid for some of its items already.
   const auto unpaid = step.record().items_digest.empty() ? items->get_array().size() : 0;
-  const auto describe = [&] { return json::object{{"items", *items}, {"covers", item.targets}}; };
+  const auto describe = [&] {
+    return json::object{{"items", rendered->shown()}, {"covers", item.targets}};
+  };
   if (!foresee(step, each.steps, true, item) || !fixed_costs_fit(step, item.fixed_cost, unpaid) ||
-      !is_cleared(step, "each", describe, item.harm))
+      !is_cleared(step, "each", describe, {item.classes.begin(), item.classes.end()}))
     return false;
   step.record().items_digest = std::move(digest);
-  store_items(step, items->get_array());
+  store_items(step, *rendered);
   const auto limit = step.spec.timeout ? step.time() + *step.spec.timeout : never;
   step.at.step.loop = {.total = static_cast<std::uint32_t>(items->get_array().size()),
                        .deadline = std::min(limit, step.at.deadline)};
@@ -124,6 +145,21 @@ void open_item(const active_step& step, loop_progress& loop) {
   step.run.record.cursors.push_back({.nest = std::move(nest), .deadline = loop.deadline});
 }
 
+/// The sealed list of the items' true outputs; empty if none hides anything.
+std::string seal_results(run_state& run, const std::vector<item_result>& items) {
+  if (std::ranges::all_of(items, &std::string::empty, &item_result::sealed_output))
+    return {};
+  const auto& sealer = run.now.node.sealer();
+  std::vector<std::string> outputs;
+  for (const auto& item : items) {
+    if (item.sealed_output == withheld_seal)
+      return item.sealed_output;
+    outputs.push_back(item.sealed_output.empty() ? item.output
+                                                 : open_sealed(item.sealed_output, sealer));
+  }
+  return sealer.seal(json_list(outputs));
+}
+
 void gather_results(const active_step& step, std::uint32_t total) {
   auto& rows = step.run.now.rows;
   std::vector<std::string> result_keys;
@@ -131,6 +167,7 @@ void gather_results(const active_step& step, std::uint32_t total) {
   for (std::uint32_t index = 0; index < total; ++index)
     result_keys.push_back(step.key(run_part::item_result, index));
   auto items = load_all_existing<item_result>(rows, result_keys);
+  auto sealed = seal_results(step.run, items);
   std::vector<std::string> outputs;
   std::vector<std::string> errors;
   for (std::uint32_t index = 0; index < total; ++index) {
@@ -144,7 +181,7 @@ void gather_results(const active_step& step, std::uint32_t total) {
                            .finish());
   }
   step.record().item_errors = json_list(errors);
-  finish_step_with_text(step, json_list(outputs));
+  finish_step_with_text(step, {json_list(outputs), std::move(sealed)});
 }
 
 cursor& parent_of(run_state& run, const cursor& item) {
@@ -184,16 +221,32 @@ void finish_item(run_state& run, cursor& item, std::optional<run_error> error) {
     outcome.error = error->message;
     if (is_refusal(error->cause) || (!each.spec.continue_on_error && !loop.failure))
       loop.failure = std::move(error);
+    else if (each.spec.continue_on_error)
+      warn_of_passing(run, *error);
   } else if (!item.last_output.empty()) {
-    outcome.output = run.find_step(item.last_output).value().output;
+    auto last = run.find_step(item.last_output).value();
+    outcome.output = std::move(last.output);
+    outcome.sealed_output = std::move(last.sealed_output);
   }
-  progress.gathered_bytes += outcome.output.size() + 1;
+  progress.gathered_bytes += std::max(outcome.output.size(), outcome.sealed_output.size()) + 1;
   if (progress.gathered_bytes > limits::body_bytes && !loop.failure)
     loop.failure = {error_cause::step_error, output_too_large(), each.address()};
   run.now.rows.put(each.key(run_part::item_result, item.nest.back().index), outcome);
   --loop.open;
   progress.phase = step_phase::ready;
   run.record.cursors.remove_if([&item](const cursor& at) { return &at == &item; });
+}
+
+guarded_value load_item(run_state& run, const std::vector<item_place>& nest) {
+  const auto index = nest.back().index;
+  const auto items = load_existing<std::vector<std::string>>(
+      run.now.rows, keys::part(run.record.id, run_part::piece,
+                               loop_address(run, nest, nest.size() - 1), index / items_per_row));
+  const auto& text = items.at(index % items_per_row);
+  auto item = run.secrets.open(text);
+  if (!is_sealed(text))
+    return {std::move(item)};
+  return {std::move(item.at(0)), std::move(item.at(1))};
 }
 
 std::string loop_address(run_state& run, const std::vector<item_place>& nest, std::size_t depth) {

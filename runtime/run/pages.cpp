@@ -2,8 +2,8 @@
 
 #include "runtime/base/limits.hpp"
 #include "runtime/calls/paging.hpp"
-#include "runtime/records/stored_text.hpp"
 #include "runtime/run/http_replies.hpp"
+#include "runtime/run/own_credentials.hpp"
 
 #include <fmt/core.h>
 
@@ -21,7 +21,7 @@ json::array join_pages(const active_step& step, json::array last) {
     std::move(page.begin(), page.end(), std::back_inserter(items));
   };
   for (auto& key : page_keys) {
-    auto page = stored_json(load_existing<std::string>(rows, key));
+    auto page = step.run.secrets.open(load_existing<std::string>(rows, key));
     add(page.as_array());
     rows.erase(std::move(key));
   }
@@ -47,8 +47,8 @@ void receive_page(const active_step& step, const pagination& rule, const http_re
         step, error_cause::step_error,
         fmt::format("there are more than {} pages; raise `paginate.max_pages`", rule.max_pages));
   json::value items = std::move(page->items);
-  step.run.mask(items);
-  const auto text = to_json(items);
+  remove_own_credentials(step, items);
+  const auto text = step.run.secrets.seal_if_hidden(std::move(items), is_sensitive(step));
   progress.gathered_bytes += text.size();
   if (progress.gathered_bytes > limits::body_bytes)
     return step_failed(step, error_cause::step_error, output_too_large());

@@ -105,7 +105,7 @@ const action_name* recognition::tool() const {
 }
 
 recognition recognise_request(const workspace_view& workspace, const http_request& request,
-                              std::string_view shown_url, json::value body) {
+                              std::string_view shown_url, json::value body, const masker& secrets) {
   auto readings = readings_of(request, shown_url, std::move(body));
   const auto methods = methods_of(request, readings);
   recogniser search{readings.back().body};
@@ -126,7 +126,7 @@ recognition recognise_request(const workspace_view& workspace, const http_reques
 
   json::value from_path = std::move(search.tool_arguments);
   if (shown_url != request.url)
-    workspace.secrets->hide(from_path);
+    secrets.hide(from_path);
   const auto* tool_arguments = search.tool_harm ? from_path.if_object() : nullptr;
   const auto decoded_url = to_valid_utf8(percent_decode(shown_url));
   for (auto& [query, whole] : readings) {

@@ -6,7 +6,7 @@
 namespace reeve {
 
 struct recognition {
-  action_facts facts; ///< Its arguments are not masked yet.
+  action_facts facts;
   money cost = 0;
   bool idempotent = false;
 
@@ -15,9 +15,10 @@ struct recognition {
 };
 
 /// Holds a request that names no tool against every connector, so that it is subject to the rules
-/// of whatever it reaches. Rules see `shown_url` and `body`, which hold no secret, so that no
-/// `match` can be used to guess one. `body` is null if only the request's bytes are known.
+/// of whatever it reaches. Rules see `shown_url` and `body`, which name the step's secrets but do
+/// not hold them, so that no `match` can be used to guess one. `body` is null if only the request's
+/// bytes are known.
 recognition recognise_request(const workspace_view& workspace, const http_request& request,
-                              std::string_view shown_url, json::value body);
+                              std::string_view shown_url, json::value body, const masker& secrets);
 
 } // namespace reeve

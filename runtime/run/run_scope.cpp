@@ -1,5 +1,6 @@
 #include "runtime/run/run_scope.hpp"
 
+#include "runtime/agent/output_format.hpp"
 #include "runtime/records/stored_text.hpp"
 #include "runtime/run/loops.hpp"
 #include "runtime/views/runs.hpp"
@@ -10,10 +11,10 @@
 namespace reeve {
 namespace {
 
-json::value step_to_json(const step_record& step) {
+json::value step_to_json(const step_record& step, json::value output) {
   json::object value;
   value.reserve(5);
-  value["output"] = step.output.empty() ? json::value{} : stored_json(step.output);
+  value["output"] = std::move(output);
   value["status"] = name_of(step.status);
   value["error"] = step.error.empty() ? json::value{} : json::value(step.error);
   value["approval"] = step.approval ? stored_json(view_decision(*step.approval)) : json::value{};
@@ -21,40 +22,140 @@ json::value step_to_json(const step_record& step) {
   return value;
 }
 
+step_values values_of(run_state& run, const step_record& step) {
+  auto output = run.secrets.load(step.output, step.sealed_output);
+  guarded_value fields{.is_withheld = output.is_withheld || step.sealed_comment == withheld_seal};
+  if (output.masked || !step.sealed_comment.empty())
+    fields.masked = step_to_json(step, output.shown());
+  fields.value = step_to_json(step, std::move(output.value));
+  if (step.approval && is_sealed(step.sealed_comment))
+    fields.value.at("approval").at("comment") = run.secrets.open(step.sealed_comment);
+  return {std::move(fields), step.is_agent && step.status == step_status::succeeded};
+}
+
+class anchored_scope final : public scope {
+public:
+  explicit anchored_scope(anchor start) : start_(start) {}
+  [[nodiscard]] anchor anchor_of(const path& /*wanted*/) const override { return start_; }
+
+private:
+  anchor start_;
+};
+
+/// Every path into something that is hidden whole leads to the mask.
+scope::anchor through_masks(const path& wanted, scope::anchor start) {
+  path way{{wanted.segments.begin(),
+            wanted.segments.begin() +
+                static_cast<std::ptrdiff_t>(std::min(start.consumed, wanted.segments.size()))}};
+  while (way.segments.size() < wanted.segments.size()) {
+    if (const auto* value = find_first(way, anchored_scope{start});
+        value != nullptr && is_text(*value) && to_display(*value) == hidden_credential)
+      return {value, wanted.segments.size()};
+    way.segments.push_back(wanted.segments[way.segments.size()]);
+    if (std::holds_alternative<every_element>(way.segments.back()))
+      break;
+  }
+  return start;
+}
+
+bool reaches_mask(const path& wanted, scope::anchor masked) {
+  return std::ranges::any_of(find_all(wanted, anchored_scope{masked}), [](const auto* value) {
+    return to_json(*value).find(hidden_credential) != std::string::npos;
+  });
+}
+
+bool differ(const path& wanted, scope::anchor left, scope::anchor right) {
+  return !std::ranges::equal(find_all(wanted, anchored_scope{left}),
+                             find_all(wanted, anchored_scope{right}),
+                             [](const auto* one, const auto* other) { return *one == *other; });
+}
+
 } // namespace
 
 template <class Make>
-const json::value* run_scope::kept(std::string_view name, Make make) const {
+const guarded_value& run_scope::kept(std::string_view name, Make make) const {
   auto found = values_.find(name);
   if (found == values_.end())
     found = values_.emplace(name, make()).first;
-  return &found->second;
+  return found->second;
 }
 
 scope::anchor run_scope::anchor_of(const path& wanted) const {
-  const auto root = wanted.name_at(0);
-  if (root == "stimulus")
-    return {&run_->stimulus(), 1};
-  if (root == "steps")
-    return {step_named(wanted.name_at(1)), 2};
-  if (root == "trigger")
-    return {&run_->trigger(), 1};
-  if (root == "secrets")
+  const auto start = root_of(wanted);
+  const anchor whole{start.value, start.consumed};
+  if (start.masked == nullptr)
+    return whole;
+  const auto masked = through_masks(wanted, {start.masked, start.consumed});
+  if (start.is_withheld && view_ != view::masked && reaches_mask(wanted, masked))
+    throw unusable_value{fmt::format(
+        "`{}` holds a hidden value of an earlier version, which only a version that an admin saved "
+        "may use; have an admin save this one, or {}",
+        wanted.to_string(),
+        wanted.name_at(0) == "steps" ? "retry with `from_step` to fetch the value again"
+                                     : "send the payload again")};
+  if (differ(wanted, whole, masked))
+    hidden_reads_.push_back(wanted);
+  return view_ == view::masked ? masked : whole;
+}
+
+run_scope::root run_scope::root_at(const guarded_value& data, std::size_t consumed) {
+  return {&data.value, consumed, data.masked ? &*data.masked : nullptr, data.is_withheld};
+}
+
+run_scope::root run_scope::root_of(const path& wanted) const {
+  const auto name = wanted.name_at(0);
+  const auto& memo = run_->memo;
+  if (name == "stimulus")
+    return {&run_->stimulus(), 1, memo.masked_stimulus.get(), memo.payload_is_withheld};
+  if (name == "steps")
+    return step_root(wanted);
+  if (name == "trigger")
+    return {&run_->trigger(), 1, memo.masked_trigger.get(), memo.payload_is_withheld};
+  if (name == "secrets")
     return {secret_named(wanted.name_at(1)), 2};
-  if (root == "item" && !nest_.empty())
-    return {current_item(), 1};
-  if (root == "index" && !nest_.empty())
-    return {kept(root, [this] { return json::value(std::int64_t{nest_.back().index}); }), 1};
-  if (root != "run")
+  if (name == "item" && !nest_.empty())
+    return root_at(current_item(), 1);
+  if (name == "index" && !nest_.empty())
+    return root_at(
+        kept(name, [this] { return guarded_value{json::value(std::int64_t{nest_.back().index})}; }),
+        1);
+  if (name != "run")
     return {};
   const auto describe_run = [this] {
     const auto id = to_string(run_->record.id);
-    return json::object{{"id", id}, {"url", run_->now.node.public_url() + "/v1/runs/" + id}};
+    return guarded_value{
+        json::object{{"id", id}, {"url", run_->now.node.public_url() + "/v1/runs/" + id}}};
   };
-  return {kept(root, describe_run), 1};
+  return root_at(kept(name, describe_run), 1);
 }
 
-const json::value* run_scope::step_named(std::string_view id) const {
+/// A path into a model's words reads the JSON among them. To call it missing would skip a step.
+run_scope::root run_scope::step_root(const path& wanted) const {
+  constexpr std::size_t to_output = 3;
+  const auto id = wanted.name_at(1);
+  const auto& step = step_named(id);
+  const auto& output = step.fields.value.at("output");
+  if (!step.is_agent || wanted.segments.size() <= to_output || wanted.name_at(2) != "output" ||
+      output.is_structured() || step.fields.is_withheld)
+    return root_at(step.fields, 2);
+
+  const auto read_answer = [&] {
+    auto value = json_in_answer(to_display(output));
+    if (!value)
+      throw unusable_value{fmt::format(
+          "`{}` reads into the answer of step {}, which is not one JSON object or list; give that "
+          "step an `output_schema`",
+          wanted.to_string(), id)};
+    guarded_value answer{*std::move(value)};
+    if (step.fields.masked)
+      answer.masked = json_in_answer(to_display(step.fields.masked->at("output")))
+                          .value_or(json::value(hidden_credential));
+    return answer;
+  };
+  return root_at(kept(fmt::format("steps.{}", id), read_answer), to_output);
+}
+
+const step_values& run_scope::step_named(std::string_view id) const {
   auto depth = nest_.size();
   const auto lists_it = [&](const std::vector<step>& steps) {
     return std::any_of(steps.begin(), steps.end(), [&](const step& one) { return one.id == id; });
@@ -64,18 +165,19 @@ const json::value* run_scope::step_named(std::string_view id) const {
   const auto address = run_->address_within(nest_, depth, id);
   if (run_->record.rehearsal && run_->find_step(address).value_or(step_record{}).withheld)
     throw withheld_output{std::string{id}};
-  const auto name = "steps." + address;
-  if (const auto* changed = run_->changed_step(address))
-    return kept(name, [&] { return step_to_json(*changed); });
-  const auto read = [&] { return step_to_json(run_->find_step(address).value_or(step_record{})); };
-  if (depth > 0)
-    return kept(name, read);
+
   // Every item of an `each` may refer to the same large output, so that is parsed only once.
-  auto& finished = run_->memo.finished_steps;
-  auto found = finished.find(address);
-  if (found == finished.end())
-    found = finished.emplace(address, read()).first;
-  return &found->second;
+  const auto* changed = run_->changed_step(address);
+  auto& known = changed != nullptr || depth > 0 ? steps_ : run_->memo.finished_steps;
+  auto found = known.find(address);
+  if (found == known.end())
+    found = known
+                .emplace(address,
+                         changed != nullptr
+                             ? values_of(*run_, *changed)
+                             : values_of(*run_, run_->find_step(address).value_or(step_record{})))
+                .first;
+  return found->second;
 }
 
 const json::value* run_scope::secret_named(std::string_view name) const {
@@ -85,18 +187,12 @@ const json::value* run_scope::secret_named(std::string_view name) const {
     throw missing_secret{lacks.front().message};
   const auto& secret = run_->workspace.find(resource_kind::secret, name)->secret;
   const auto label = "secrets." + std::string{name};
-  return kept(label, [&] { return json::value(secrets_ == secrets::real ? secret : label); });
+  const auto& text = view_ == view::with_secrets ? secret : label;
+  return &kept(label, [&] { return guarded_value{json::value(text)}; }).value;
 }
 
-const json::value* run_scope::current_item() const {
-  return kept("item", [this] {
-    const auto index = nest_.back().index;
-    const auto loop = loop_address(*run_, nest_, nest_.size() - 1);
-    const auto items = load_existing<std::vector<std::string>>(
-        run_->now.rows,
-        keys::part(run_->record.id, keys::run_part::piece, loop, index / items_per_row));
-    return stored_json(items.at(index % items_per_row));
-  });
+const guarded_value& run_scope::current_item() const {
+  return kept("item", [this] { return load_item(*run_, nest_); });
 }
 
 } // namespace reeve

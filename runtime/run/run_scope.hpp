@@ -15,33 +15,55 @@ struct missing_secret : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// Thrown through a template or a filter that reads what cannot be given truly.
+struct unusable_value : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
 /// What a step's templates and `if` can see. Rows are loaded only when a path asks for them.
 class run_scope final : public scope {
 public:
-  /// Only a request that is about to leave, and is never stored, may see real secrets.
-  enum class secrets { named, real };
+  enum class view : std::uint8_t {
+    masked,       ///< As people and models may see things.
+    true_values,  ///< But `secrets.NAME` gives only its own name.
+    with_secrets, ///< Only for a request that is about to leave, and is never stored.
+  };
 
-  run_scope(run_state& run, std::vector<item_place> nest, secrets shown = secrets::named)
-      : run_(&run), nest_(std::move(nest)), secrets_(shown) {}
+  run_scope(run_state& run, std::vector<item_place> nest, view seen = view::true_values)
+      : run_(&run), nest_(std::move(nest)), view_(seen) {}
 
   [[nodiscard]] anchor anchor_of(const path& wanted) const override;
 
+  [[nodiscard]] run_state& run() const { return *run_; }
+  [[nodiscard]] run_scope as(view seen) const { return {*run_, nest_, seen}; }
+  /// The paths so far that led to something of which any part is hidden.
+  [[nodiscard]] const std::vector<path>& hidden_reads() const { return hidden_reads_; }
+
 private:
-  const json::value* step_named(std::string_view id) const;
+  /// Where a path begins.
+  struct root {
+    const json::value* value = nullptr;
+    std::size_t consumed = 0;
+    const json::value* masked = nullptr; ///< Null if nothing there is hidden.
+    bool is_withheld = false;
+  };
+
+  static root root_at(const guarded_value& data, std::size_t consumed);
+  root root_of(const path& wanted) const;
+  root step_root(const path& wanted) const;
+  const step_values& step_named(std::string_view id) const;
   const json::value* secret_named(std::string_view name) const;
-  const json::value* current_item() const;
+  const guarded_value& current_item() const;
   /// Makes a value once, and keeps it as long as the scope.
   template <class Make>
-  const json::value* kept(std::string_view name, Make make) const;
+  const guarded_value& kept(std::string_view name, Make make) const;
 
   run_state* run_;
   std::vector<item_place> nest_;
-  secrets secrets_;
-  mutable std::map<std::string, json::value, std::less<>> values_;
+  view view_;
+  mutable std::map<std::string, guarded_value, std::less<>> values_;
+  mutable std::map<std::string, step_values, std::less<>> steps_;
+  mutable std::vector<path> hidden_reads_;
 };
-
-/// An `each` stores its items this many to a row, so that one item costs the same however many
-/// there are.
-inline constexpr std::uint32_t items_per_row = 32;
 
 } // namespace reeve

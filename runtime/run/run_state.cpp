@@ -1,7 +1,9 @@
 #include "runtime/run/run_state.hpp"
 
+#include "runtime/base/text.hpp"
 #include "runtime/outgoing/announcing.hpp"
 #include "runtime/records/listing.hpp"
+#include "runtime/records/sealed_payload.hpp"
 #include "runtime/records/stored_text.hpp"
 #include "runtime/views/object_writer.hpp"
 #include "runtime/views/runs.hpp"
@@ -21,8 +23,8 @@ payload_value decode_stored(const raw_body& body) {
   return std::make_shared<json::value>(*std::move(value));
 }
 
-json::value trigger_to_json(const trigger_facts& trigger, std::string_view headers) {
-  return stored_json(view_trigger(trigger, headers));
+json::value trigger_to_json(const trigger_facts& trigger, const payload_record& payload) {
+  return stored_json(view_trigger(trigger, &payload));
 }
 
 run_state::run_state(turn& current, run_memo& kept, const automation_record& automation,
@@ -99,9 +101,22 @@ step_record& run_state::put_step(const std::string& address, step_record step) {
 void run_state::load_payload() {
   const auto stored =
       load_existing<payload_record>(now.rows, keys::part(record.id, run_part::payload));
+  const auto trigger_of = [this](const payload_record& payload) {
+    return std::make_shared<json::value>(trigger_to_json(record.trigger, payload));
+  };
+  // A member could otherwise read an old payload's secrets, by saving a version that sends it out.
+  const auto opened =
+      stored.sealed.empty() ? std::nullopt : std::optional{open_payload(stored, now.node.sealer())};
+  const bool is_true = opened && (opened->version == record.version || version().by_admin);
+  const auto& payload = is_true ? opened->record : stored;
+  if (opened) {
+    memo.masked_stimulus = decode_stored(stored.body);
+    memo.masked_trigger = trigger_of(stored);
+    memo.payload_is_withheld = !is_true;
+  }
   if (!memo.stimulus)
-    memo.stimulus = decode_stored(stored.body);
-  memo.trigger = std::make_shared<json::value>(trigger_to_json(record.trigger, stored.headers));
+    memo.stimulus = decode_stored(payload.body);
+  memo.trigger = trigger_of(payload);
 }
 
 const json::value& run_state::stimulus() {
@@ -114,6 +129,35 @@ const json::value& run_state::trigger() {
   if (!memo.trigger)
     load_payload();
   return *memo.trigger;
+}
+
+const json::value& run_state::shown_stimulus() {
+  const auto& whole = stimulus();
+  return memo.masked_stimulus ? *memo.masked_stimulus : whole;
+}
+
+const json::value& run_state::shown_trigger() {
+  const auto& whole = trigger();
+  return memo.masked_trigger ? *memo.masked_trigger : whole;
+}
+
+void run_state::warn(const std::string& step, std::string message) {
+  constexpr std::size_t most_kept = 100;
+  constexpr std::size_t longest_warning = 1000;
+  mask(message);
+  run_warning warning{step, shorten(message, longest_warning)};
+  const auto details = object_writer{}.text("message", warning.message).finish();
+  if (record.warnings < most_kept) {
+    auto key = keys::part(record.id, run_part::warnings);
+    auto kept = record.warnings == 0 ? std::vector<run_warning>{}
+                                     : load_existing<std::vector<run_warning>>(now.rows, key);
+    if (std::ranges::count(kept, warning) > 0)
+      return;
+    kept.push_back(std::move(warning));
+    now.rows.put(std::move(key), kept);
+  }
+  ++record.warnings;
+  note("warning", step, details);
 }
 
 void run_state::note(std::string type, std::string step, std::string details) {
@@ -142,7 +186,7 @@ void run_state::call_the_line() {
 std::size_t run_state::pending_bytes() const {
   auto bytes = now.rows.bytes_written();
   for (const auto& [address, step] : changed_steps_)
-    bytes += step.output.size();
+    bytes += step.output.size() + step.sealed_output.size();
   return bytes;
 }
 
@@ -197,9 +241,12 @@ void run_state::announce_ending() {
   const auto event = record.status == run_status::succeeded ? event_type::run_succeeded
                      : record.status == run_status::failed  ? event_type::run_failed
                                                             : event_type::run_cancelled;
-  if (record.id.role() == run_role::work)
-    announce(now, record.workspace, record.automation, event,
-             [&] { return view_run_for_event(now.rows, now.node, record); });
+  if (record.id.role() == run_role::work) {
+    const auto view = [&] { return view_run_for_event(now.rows, now.node, record); };
+    announce(now, record.workspace, record.automation, event, view);
+    if (record.status == run_status::succeeded && record.warnings > 0)
+      announce(now, record.workspace, record.automation, event_type::run_warned, view);
+  }
   if (record.error && is_out_of_money(record.error->cause))
     announce(now, record.workspace, record.automation, event_type::budget_exhausted, [&] {
       return object_writer{view_error(record.error)}
@@ -213,6 +260,7 @@ std::optional<run_report> run_state::save() {
   update_status();
   update_clocks();
   update_timer();
+  secrets.save();
   for (const auto& [address, step] : changed_steps_)
     now.rows.put(keys::part(record.id, run_part::step, address), step);
   if (!transcript_.entries.empty()) {

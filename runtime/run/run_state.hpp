@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/engine/turn.hpp"
+#include "runtime/run/run_secrets.hpp"
 
 #include <algorithm>
 
@@ -18,6 +18,7 @@ public:
   run_record record;
   const workspace_view& workspace;
   const bool is_private; ///< Of a thread that one member keeps to themselves.
+  run_secrets secrets{*this};
 
   /// The version that the run began with.
   const automation_version& version();
@@ -46,14 +47,16 @@ public:
 
   const json::value& stimulus();
   const json::value& trigger();
+  /// Both as people and models may see them.
+  const json::value& shown_stimulus();
+  const json::value& shown_trigger();
 
   /// Adds to the transcript. `details` is a JSON object.
   void note(std::string type, std::string step, std::string details = {});
-  /// Hides the workspace's secrets, and the automation's own.
-  void mask(auto& text_or_value) {
-    workspace.secrets->hide(text_or_value);
-    version().credentials.hide(text_or_value);
-  }
+  /// Tells people of something that did not stop the run. Masks `message`.
+  void warn(const std::string& step, std::string message);
+  /// For what people or models will see, before it is shortened.
+  void mask(auto& text_or_value) { secrets.all().hide(text_or_value); }
   /// Tells the automation's trust record.
   void report(trust_report::event what, std::optional<action_class> harm);
 
@@ -98,6 +101,6 @@ private:
 payload_value decode_stored(const raw_body& body);
 
 /// What templates see as `trigger`.
-json::value trigger_to_json(const trigger_facts& trigger, std::string_view headers);
+json::value trigger_to_json(const trigger_facts& trigger, const payload_record& payload);
 
 } // namespace reeve

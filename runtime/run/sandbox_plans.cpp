@@ -3,6 +3,7 @@
 #include "runtime/agent/conversation.hpp"
 #include "runtime/agent/offers.hpp"
 #include "runtime/base/text.hpp"
+#include "runtime/run/action_plans.hpp"
 #include "runtime/run/controls.hpp"
 
 #include <fmt/format.h>
@@ -120,24 +121,33 @@ result<header_list> render_environment(const shell_step& shell, const scope& dat
 } // namespace
 
 std::optional<action> plan_shell(const active_step& step, const shell_step& shell) {
-  const auto named = render_environment(shell, step.data());
-  auto real =
-      render_environment(shell, run_scope{step.run, step.at.nest, run_scope::secrets::real});
-  const auto input = shell.input.render(step.data());
-  if (!succeeded(step, named) || !succeeded(step, real) || !succeeded(step, input))
+  auto arguments = render_for_call(step, [&](const scope& data) -> result<json::value> {
+    const auto named = render_environment(shell, data);
+    const auto input = shell.input.render(data);
+    if (!named || !input)
+      return named ? input.error() : named.error();
+    json::object environment;
+    for (const auto& [name, value] : *named)
+      environment[name] = value;
+    return json::object{
+        {"command", shell.command}, {"env", std::move(environment)}, {"stdin", *input}};
+  });
+  if (!succeeded(step, arguments))
     return std::nullopt;
-  json::object environment;
-  for (const auto& [name, value] : *named)
-    environment[name] = value;
-  auto planned = plan_command(
-      step, "shell", "shell",
-      json::object{{"command", shell.command}, {"env", std::move(environment)}, {"stdin", *input}});
-  if (planned) {
-    auto& request = std::get<sandbox_request>(planned->request);
-    request.command = shell.command;
-    request.environment = *std::move(real);
-    request.input = input->is_null() ? "" : to_display(*input);
-  }
+  auto real = render_environment(shell, step.data().as(run_scope::view::with_secrets));
+  if (!succeeded(step, real))
+    return std::nullopt;
+
+  auto planned = plan_command(step, "shell", "shell", arguments->value);
+  if (!planned)
+    return std::nullopt;
+  if (arguments->masked)
+    planned->show_arguments_as(*std::move(arguments->masked));
+  auto& request = std::get<sandbox_request>(planned->request);
+  request.command = shell.command;
+  request.environment = *std::move(real);
+  if (const auto& input = arguments->value.at("stdin"); !input.is_null())
+    request.input = to_display(input);
   return planned;
 }
 

@@ -45,8 +45,12 @@ void open_tool_call(const active_step& agent, const picked_call& picked, tool_pl
   note_tool_call(call, picked);
 }
 
-std::string text_for_model(const step_record& record) {
-  const auto output = record.output.empty() ? "" : to_display(stored_json(record.output));
+std::string text_for_model(run_state& run, const step_record& record) {
+  std::string output;
+  // A `sensitive` agent's results are hidden from people, but it needs them itself.
+  if (!record.output.empty())
+    output = to_display(record.sensitive ? run.secrets.shown(run.secrets.open(record.sealed_output))
+                                         : stored_json(record.output));
   if (record.status == step_status::skipped)
     return record.withheld ? fmt::format("Not made: {}. Go on as a real run would.", record.reason)
                            : "Not confirmed: " + record.reason;
@@ -65,7 +69,8 @@ bool ends_the_agent(const run_error& error, const step_record& record) {
 std::string digest_of(const picked_call& picked) {
   constexpr std::size_t digest_bytes = 8;
   const auto arguments = parse_json(picked.arguments);
-  return sha256(picked.name + '\0' + (arguments ? to_json(*arguments) : picked.arguments))
+  return sha256(picked.name + '\0' + (arguments ? to_json(*arguments) : picked.arguments) +
+                picked.sealed_arguments)
       .substr(0, digest_bytes);
 }
 
@@ -114,7 +119,7 @@ void note_tool_call(const active_step& step, const picked_call& picked) {
   step.note("tool_call",
             object_writer{}
                 .text("id", picked.id)
-                .text("name", picked.name)
+                .text("name", to_display(step.run.secrets.shown(json::value(picked.name))))
                 .text_or_null("connector", picked.connector)
                 .text_or_null("tool", picked.tool)
                 .raw("arguments", to_json(arguments ? *arguments : json::value(picked.arguments)))
@@ -138,7 +143,10 @@ void open_tool_calls(const active_step& agent, const std::vector<tool_call>& cal
                          true));
       continue;
     }
-    picked_call picked{.id = made.id, .name = made.name, .arguments = made.arguments};
+    picked_call picked{
+        .id = made.id, .name = made.name, .arguments = masked_arguments(agent.run, made.arguments)};
+    if (picked.arguments != made.arguments)
+      picked.sealed_arguments = agent.run.now.node.sealer().seal(made.arguments);
     for (const auto& offered : offers)
       if (offered.offer.name == made.name)
         std::tie(picked.connector, picked.tool) = std::tie(offered.connector, offered.tool);
@@ -148,13 +156,9 @@ void open_tool_calls(const active_step& agent, const std::vector<tool_call>& cal
     open_tool_call(agent, picked, {number, result_bytes});
   }
   if (calls.size() > most_calls_in_turn)
-    agent.note(
-        "warning",
-        object_writer{}
-            .text("message",
-                  fmt::format("the model made {} calls in one turn, and only the first {} count",
-                              calls.size(), most_calls_in_turn))
-            .finish());
+    agent.run.warn(agent.address(),
+                   fmt::format("the model made {} calls in one turn, and only the first {} count",
+                               calls.size(), most_calls_in_turn));
   agent.at.step.phase = step_phase::looping;
 }
 
@@ -164,10 +168,11 @@ void finish_tool_call(const active_step& call, std::optional<run_error> error) {
   auto& talk = agent.at.step.agent.value();
   const auto picked = call_of(call);
   const auto place = call.at.tool.value();
-  store_message(agent, place.result_message,
-                result_message(picked.id,
-                               cut_for_model(text_for_model(call.record()), place.result_bytes),
-                               error.has_value()));
+  store_message(
+      agent, place.result_message,
+      result_message(picked.id,
+                     cut_for_model(text_for_model(run, call.record()), place.result_bytes),
+                     error.has_value()));
   if (error && ends_the_agent(*error, call.record()))
     talk.failure = std::move(error);
   else if (error)
@@ -194,17 +199,34 @@ picked_call call_of(const active_step& call) {
   return load_existing<picked_call>(call.run.now.rows, call.key(run_part::picked_call));
 }
 
-result<json::value> arguments_of(const picked_call& picked) {
+result<json::value> arguments_of(const active_step& call, const picked_call& picked) {
   if (picked.connector.empty())
     return fault{fmt::format("there is no tool \"{}\"; use only those that you were offered",
                              shorten(picked.name, 100))};
   if (trim(picked.arguments).empty())
     return json::object{};
-  auto arguments = parse_json(picked.arguments);
+  const auto text = picked.sealed_arguments.empty()
+                        ? picked.arguments
+                        : open_sealed(picked.sealed_arguments, call.run.now.node.sealer());
+  if (text.find(hidden_credential) != std::string::npos && was_shown_mask(agent_of(call)))
+    return fault{fmt::format("the tool did not run: {} stands for a value that is hidden from you, "
+                             "and cannot be passed on; do without it, or report the failure",
+                             hidden_credential)};
+  auto arguments = parse_json(text);
   if (!arguments)
     return fault{"the tool did not run, since its arguments are not valid JSON: " +
                  arguments.error().message};
   return arguments;
+}
+
+std::string masked_arguments(run_state& run, const std::string& arguments) {
+  auto parsed = parse_json(arguments);
+  const bool is_json = static_cast<bool>(parsed);
+  guarded_value data{is_json ? *std::move(parsed) : json::value(arguments)};
+  run.secrets.guard(data);
+  if (!data.masked)
+    return arguments;
+  return is_json ? to_json(*data.masked) : to_display(*data.masked);
 }
 
 bool must_wait_for_sandbox(const active_step& call) {

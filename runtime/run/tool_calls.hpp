@@ -17,8 +17,11 @@ void finish_tool_call(const active_step& call, std::optional<run_error> error);
 
 active_step agent_of(const active_step& call);
 picked_call call_of(const active_step& call);
-/// A fault, in words for the model, if it named no tool of its own or wrote no JSON.
-result<json::value> arguments_of(const picked_call& picked);
+/// A fault, in words for the model, if it named no tool of its own wrote no JSON, or passes on a
+/// mask.
+result<json::value> arguments_of(const active_step& call, const picked_call& picked);
+/// `arguments` are as a model wrote them.
+std::string masked_arguments(run_state& run, const std::string& arguments);
 
 /// Calls that share the working directory go in the order that the model gave.
 bool must_wait_for_sandbox(const active_step& call);

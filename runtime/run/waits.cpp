@@ -1,7 +1,7 @@
 #include "runtime/run/waits.hpp"
 
-#include "runtime/records/stored_text.hpp"
 #include "runtime/run/approvals.hpp"
+#include "runtime/run/rendering.hpp"
 #include "runtime/views/object_writer.hpp"
 
 #include <fmt/core.h>
@@ -16,15 +16,17 @@ using keys::run_part;
 constexpr std::size_t most_unread_events = 1000;
 
 result<instant> end_of(const active_step& step, const wait_step& wait) {
-  const auto text = (wait.span ? *wait.span : *wait.until).render_text(step.data());
-  if (!text)
-    return text.error();
-  if (wait.until)
-    return parse_time(*text);
-  const auto span = parse_duration(*text);
-  if (!span)
-    return span.error();
-  return step.time() + *span;
+  const auto data = step.data();
+  const auto end = [&]() -> result<instant> {
+    const auto text = (wait.span ? *wait.span : *wait.until).render_text(data);
+    if (!text)
+      return text.error();
+    if (wait.until)
+      return parse_time(*text);
+    const auto span = parse_duration(*text);
+    return span ? result<instant>{step.time() + *span} : span.error();
+  }();
+  return end ? end : fault{unless_hidden(data, end.error().message, "it cannot wait for")};
 }
 
 void suspend(const active_step& step, step_phase phase, instant until) {
@@ -36,25 +38,30 @@ void suspend(const active_step& step, step_phase phase, instant until) {
 }
 
 bool wants(const wait_step& wait, const json::value& event) {
-  return !wait.event_filter || wait.event_filter->matches(value_scope{event});
+  const auto passes = wait.event_filter ? wait.event_filter->decide(value_scope{event}) : true;
+  return passes && *passes;
 }
 
-std::string why_unwanted(const wait_step& wait, const json::value& event) {
-  return "it does not pass the `filter`: " + wait.event_filter.value().explain(value_scope{event});
+std::string why_unwanted(run_state& run, const wait_step& wait, const json::value& event) {
+  guarded_value data{event};
+  run.secrets.guard(data);
+  const std::string refusal = "it does not pass the `filter`";
+  return data.masked ? refusal
+                     : refusal + ": " + wait.event_filter.value().explain(value_scope{event});
 }
 
-/// The oldest event that came early and fits, as JSON. Fails with why the newest does not, if any.
-result<std::string> take_early_event(run_state& run, const wait_step& wait) {
+/// The oldest event that came early and fits. Fails with why the newest does not, if any.
+result<json::value> take_early_event(run_state& run, const wait_step& wait) {
   auto& rows = run.now.rows;
   auto inbox_key = keys::part(run.record.id, run_part::event_inbox, wait.event);
   auto inbox = load<event_inbox>(rows, inbox_key).value_or(event_inbox{});
   fault none;
   for (const auto number : inbox.unread) {
     auto key = keys::part(run.record.id, run_part::event, wait.event, number);
-    auto event = load_existing<std::string>(rows, key);
-    if (const auto data = stored_json(event); !wants(wait, data)) {
+    auto event = run.secrets.open(load_existing<std::string>(rows, key));
+    if (!wants(wait, event)) {
       if (number == inbox.unread.back())
-        none.message = "one came early, but " + why_unwanted(wait, data);
+        none.message = "one came early, but " + why_unwanted(run, wait, event);
       continue;
     }
     std::erase(inbox.unread, number);
@@ -65,6 +72,18 @@ result<std::string> take_early_event(run_state& run, const wait_step& wait) {
   return none;
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the definition nests.
+bool any_waits_for(const std::vector<step>& steps, std::string_view name,
+                   bool must_be_sensitive = false) {
+  return std::any_of(steps.begin(), steps.end(), [&](const step& one) {
+    const bool is_still_wanted = must_be_sensitive && !one.sensitive;
+    if (const auto* loop = std::get_if<each_step>(&one.kind))
+      return any_waits_for(loop->steps, name, is_still_wanted);
+    const auto* wait = std::get_if<wait_step>(&one.kind);
+    return wait != nullptr && wait->event == name && !is_still_wanted;
+  });
+}
+
 bool keep_event(run_state& run, const std::string& name, const json::value& data) {
   auto& rows = run.now.rows;
   auto inbox_key = keys::part(run.record.id, run_part::event_inbox, name);
@@ -72,18 +91,11 @@ bool keep_event(run_state& run, const std::string& name, const json::value& data
   if (inbox.unread.size() == most_unread_events)
     return false;
   inbox.unread.push_back(++inbox.received);
-  rows.put(keys::part(run.record.id, run_part::event, name, inbox.received), to_json(data));
+  rows.put(
+      keys::part(run.record.id, run_part::event, name, inbox.received),
+      run.secrets.seal_if_hidden(data, any_waits_for(run.version().definition.steps, name, true)));
   rows.put(std::move(inbox_key), inbox);
   return true;
-}
-
-bool any_waits_for(const std::vector<step>& steps, std::string_view name) {
-  return std::any_of(steps.begin(), steps.end(), [&](const step& one) {
-    if (const auto* loop = std::get_if<each_step>(&one.kind))
-      return any_waits_for(loop->steps, name);
-    const auto* wait = std::get_if<wait_step>(&one.kind);
-    return wait != nullptr && wait->event == name;
-  });
 }
 
 /// Fails with why no step takes the event.
@@ -100,7 +112,7 @@ result<cursor*> first_waiting_for(run_state& run, const std::string& name,
       return &at;
     unwilling = &wait;
   }
-  return fault{unwilling != nullptr ? why_unwanted(*unwilling, data)
+  return fault{unwilling != nullptr ? why_unwanted(run, *unwilling, data)
                                     : "no step waits for it yet, so it is kept"};
 }
 
@@ -111,7 +123,7 @@ void note_rehearsed_wait(const active_step& step, const std::string& reason) {
 void wait_for_event(const active_step& step, const wait_step& wait) {
   auto early = take_early_event(step.run, wait);
   if (early)
-    return finish_step_with_text(step, *std::move(early));
+    return finish_step(step, *std::move(early));
   if (step.run.record.rehearsal) {
     note_rehearsed_wait(step, fmt::format("for the event \"{}\"", wait.event));
     return withhold_step(step,
@@ -157,8 +169,7 @@ void receive_event(run_state& run, const feed_event& event) {
   if (!any_waits_for(run.version().definition.steps, event.name))
     return run.now.refuse(422, "No step of this run waits for an event of that name.",
                           {{"name", fmt::format("no `wait` has `event: {}`", event.name)}});
-  auto data = event.data;
-  run.mask(data);
+  const auto& data = event.data;
   const auto waiting = first_waiting_for(run, event.name, data);
   if (!waiting && !keep_event(run, event.name, data))
     return run.now.refuse(

@@ -35,7 +35,7 @@ run_record start_reply(automation_turn& host, const thread_record& thread, chat_
                        bool by_agent) {
   auto& now = host.now;
   const auto& workspace = now.workspaces->at(host.record.workspace);
-  workspace.secrets->hide(said.text);
+  workspace.secrets()->hide(said.text);
   const run_record header{.id = {host.next_stamp(), series_of(host.id(), run_role::reply)},
                           .workspace = workspace.id,
                           .version = host.record.version,
@@ -64,7 +64,7 @@ void start(turn& now, home_id home, const start_thread& command) {
   now.rows.put(keys::version(host.id(), 1),
                saved_definition{1, now.now, *now.caller, to_json(command.resolved)});
   auto title = command.title.empty() ? command.text : command.title;
-  now.workspaces->at(host.record.workspace).secrets->hide(title);
+  now.workspaces->at(host.record.workspace).secrets()->hide(title);
   const auto thread = new_thread(now.rows, host.record, {host.next_stamp(), host.id()},
                                  title.empty() ? "New thread" : on_one_line(title), now.now);
   now.rows.put(keys::thread(thread.id), thread);
@@ -98,7 +98,7 @@ void handle(automation_turn& host, thread_record& thread, const change_thread& c
               to_string(thread.id));
   }
   thread.title = command.title.value_or(thread.title);
-  now.workspaces->at(host.record.workspace).secrets->hide(thread.title);
+  now.workspaces->at(host.record.workspace).secrets()->hide(thread.title);
   thread.archived = command.archived.value_or(thread.archived);
   now.rows.put(keys::thread(thread.id), thread);
   now.respond(200, view_thread(host.record, thread));

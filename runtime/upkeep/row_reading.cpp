@@ -64,6 +64,19 @@ struct row_reader {
       open_sealed(sealed, *sealer);
   }
 
+  void read_json_or_open(const std::string& stored) {
+    if (is_sealed(stored))
+      open(stored);
+    else
+      read_json(stored);
+  }
+
+  void read_output(const auto& record) {
+    read_json(record.output);
+    if (record.sealed_output != withheld_seal)
+      open(record.sealed_output);
+  }
+
   void read_definition(const saved_definition& saved, auto read) {
     open(saved.sealed_credentials);
     if (sealer != nullptr)
@@ -115,10 +128,12 @@ struct row_reader {
         open(at.step.call.next->sealed_url);
   }
 
-  void read_step() const {
+  void read_step() {
     const auto step = as<step_record>();
     expect_known(step.status);
-    read_json(step.output);
+    read_output(step);
+    if (step.sealed_comment != withheld_seal)
+      open(step.sealed_comment);
     read_json(step.item_errors);
   }
 
@@ -130,18 +145,23 @@ struct row_reader {
     read_json(approval.action);
   }
 
-  void read_payload() const {
+  void read_payload() {
     const auto payload = as<payload_record>();
     expect(static_cast<bool>(decode_body(payload.body)), "its payload cannot be read");
     read_json(payload.headers);
+    read_json(payload.query);
+    open(payload.sealed);
   }
 
   /// Only the step's kind says whether it is a page or some items.
-  void read_piece() const {
+  void read_piece() {
     try {
-      stored_json(as<std::string>());
+      const auto page = as<std::string>();
+      expect(!page.empty(), "it is empty");
+      read_json_or_open(page);
     } catch (const unreadable_row&) {
-      std::ranges::for_each(as<std::vector<std::string>>(), read_json);
+      for (const auto& item : as<std::vector<std::string>>())
+        read_json_or_open(item);
     }
   }
 
@@ -154,13 +174,17 @@ struct row_reader {
         open(turn);
       return;
     case run_part::event:
-      return read_json(as<std::string>());
+      return read_json_or_open(as<std::string>());
+    case run_part::hidden:
+      return open(as<std::string>());
+    case run_part::warnings:
+      return void(as<std::vector<run_warning>>());
     case run_part::event_inbox:
       return void(as<event_inbox>());
     case run_part::piece:
       return read_piece();
     case run_part::item_result:
-      return read_json(as<item_result>().output);
+      return read_output(as<item_result>());
     case run_part::listing:
       return read_json(as<listing_record>().tools);
     case run_part::offers:
@@ -170,7 +194,7 @@ struct row_reader {
     case run_part::payload:
       return read_payload();
     case run_part::picked_call:
-      return void(as<picked_call>());
+      return open(as<picked_call>().sealed_arguments);
     case run_part::retried_as:
       return void(as<run_id>());
     case run_part::step:
@@ -261,7 +285,7 @@ struct row_reader {
     case family::delivery:
       return expect_known(as<delivery_record>().outcome);
     case family::delivery_body:
-      return void(as<payload_record>());
+      return open(as<payload_record>().sealed);
     case family::dispatch:
       return expect_known(as<dispatch_record>().status);
     }

@@ -58,9 +58,7 @@ std::string view_whole_delivery(row_source& rows, const delivery_id& id,
 }
 
 std::string masked_json(std::string text, const masker& secrets) {
-  auto masked = text;
-  secrets.hide(masked);
-  if (masked == text)
+  if (!secrets.finds(text))
     return text;
   // Masked as text, it may no longer be JSON.
   auto value = stored_json(text);

@@ -20,7 +20,7 @@ std::string view_whole_delivery(row_source& rows, const delivery_id& id,
                                 const delivery_record& delivery, std::string_view automation,
                                 const masker& secrets);
 
-/// A payload and its headers are stored as they came, so they are masked when they are shown.
+/// For a stored payload, which may be older than a credential that it quotes.
 std::string masked_json(std::string text, const masker& secrets);
 
 } // namespace reeve

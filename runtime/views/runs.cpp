@@ -67,15 +67,26 @@ std::string view_output(row_source& rows, const run_record& run) {
   return object_writer{}.text("format", format).raw("value", to_json(value)).finish();
 }
 
-object_writer run_fields(const run_record& run, std::string_view headers) {
+std::string view_warnings(row_source& rows, const run_record& run) {
+  std::vector<std::string> views;
+  if (run.warnings > 0)
+    for (const auto& [step, message] :
+         load<std::vector<run_warning>>(rows, keys::part(run.id, run_part::warnings))
+             .value_or(std::vector<run_warning>{}))
+      views.push_back(object_writer{}.text_or_null("step", step).text("message", message).finish());
+  return json_list(views);
+}
+
+object_writer run_fields(const run_record& run, const payload_record* payload = nullptr) {
   object_writer view;
   view.text("id", to_string(run.id))
       .text_or_null("automation", run.automation)
       .number("version", run.version)
       .text("title", run.title)
       .text("status", name_of(run.status))
-      .raw("trigger", view_trigger(run.trigger, headers))
+      .raw("trigger", view_trigger(run.trigger, payload))
       .raw("error", view_error(run.error))
+      .number("warning_count", run.warnings)
       .dollars("cost_usd", run.cost)
       .boolean("dry_run", run.rehearsal)
       .text_or_null("thread_id", run.thread ? to_string(run.thread->id) : "")
@@ -123,41 +134,46 @@ std::optional<run_record> find_run(row_source& rows, const member_record& reader
 
 std::string view_run_for_event(row_source& rows, const node_context& node, const run_record& run) {
   constexpr std::size_t largest_output = std::size_t{64} * 1024;
-  auto view = run_fields(run, {});
-  view.text("url", node.public_url() + "/v1/runs/" + to_string(run.id));
+  auto view = run_fields(run);
+  view.text("url", node.public_url() + "/v1/runs/" + to_string(run.id))
+      .raw("warnings", view_warnings(rows, run));
   if (const auto output = view_output(rows, run); output.size() <= largest_output)
     view.raw("output", output);
   return view.finish();
 }
 
 std::string view_run_summary(const run_record& run) {
-  return run_fields(run, {}).finish();
+  return run_fields(run).finish();
 }
 
 answer answer_with_run(int status, row_source& rows, node_context& node, const run_record& run,
                        const payload_value& stimulus) {
   // A sweep may have erased the parts since the header was read.
-  const auto stored = load<payload_record>(rows, keys::part(run.id, run_part::payload));
+  auto stored = load<payload_record>(rows, keys::part(run.id, run_part::payload));
   if (!stored)
     return {.status = 404, .body = no_such("run", to_string(run.id))};
   const auto version = node.definitions().get(rows, run.id.automation, run.version);
-  const auto secrets = node.workspaces()->at(run.workspace).secrets;
-  auto view = run_fields(run, masked_json(stored->headers, *secrets));
-  view.raw("output", view_output(rows, run))
+  const auto secrets = node.workspaces()->at(run.workspace).secrets();
+  const auto shown = stimulus && stored->sealed.empty() ? stimulus : decode_stored(stored->body);
+  for (auto* part : {&stored->headers, &stored->query})
+    *part = masked_json(std::move(*part), *secrets);
+  auto view = run_fields(run, &*stored);
+  view.raw("warnings", view_warnings(rows, run))
+      .raw("output", view_output(rows, run))
       .raw("steps", view_steps(rows, run, version->definition))
-      .raw("stimulus",
-           masked_json(to_json(*(stimulus ? stimulus : decode_stored(stored->body))), *secrets));
+      .raw("stimulus", masked_json(to_json(*shown), *secrets));
   return {.status = status, .body = view.finish(), .run = run.id, .run_state = run.status};
 }
 
-std::string view_trigger(const trigger_facts& trigger, std::string_view headers) {
+std::string view_trigger(const trigger_facts& trigger, const payload_record* payload) {
   object_writer view;
   view.text("type", name_of(trigger.type))
       .time("time", trigger.time)
       .text_or_null("event", trigger.event)
       .text_or_null("delivery_id", trigger.sender_id);
-  if (!headers.empty())
-    view.raw("headers", headers);
+  if (payload != nullptr)
+    view.raw("headers", payload->headers)
+        .raw("query", payload->query.empty() ? "{}" : payload->query);
   return view.finish();
 }
 
@@ -194,6 +210,7 @@ std::string view_approval(const approval_id& id, const approval_record& approval
       .raw("approvers", to_json(json::array(approval.approvers.begin(), approval.approvers.end())))
       .time("created_at", id.stamp)
       .time("expires_at", approval.expires_at)
+      .boolean("skipped", approval.skipped)
       .merge(view_decision(approval.decision))
       .finish();
 }

@@ -24,8 +24,8 @@ std::string view_run_summary(const run_record& run);
 answer answer_with_run(int status, row_source& rows, node_context& node, const run_record& run,
                        const payload_value& stimulus = {});
 
-/// Leaves `headers` out if it is empty.
-std::string view_trigger(const trigger_facts& trigger, std::string_view headers);
+/// Without a payload it leaves `headers` and `query` out.
+std::string view_trigger(const trigger_facts& trigger, const payload_record* payload);
 /// Empty if there is no error.
 std::string view_error(const std::optional<run_error>& error);
 

@@ -35,18 +35,23 @@ std::shared_ptr<const resource> read_resource(std::string_view bytes, const vaul
 }
 
 void gather_secrets(workspace_view& workspace) {
-  auto secrets = std::make_shared<masker>();
   auto& values = workspace.secret_values.emplace_object();
-  for (const auto& [key, entry] : workspace.resources) {
-    for (const auto& [name, text] : entry->credentials)
-      secrets->add(text);
-    if (entry->record.kind == resource_kind::secret)
-      values[entry->record.name] = entry->secret;
-  }
-  workspace.secrets = std::move(secrets);
+  for (const auto* entry : workspace.all(resource_kind::secret))
+    values[entry->record.name] = entry->secret;
 }
 
 } // namespace
+
+const std::shared_ptr<const masker>& workspace_view::secrets() const {
+  std::call_once(long_credentials->once, [this] {
+    auto made = std::make_shared<masker>();
+    for (const auto& [key, entry] : resources)
+      for (const auto& [name, text] : entry->credentials)
+        made->add(text, long_secret_bytes);
+    long_credentials->made = std::move(made);
+  });
+  return long_credentials->made;
+}
 
 const resource* workspace_view::find(resource_kind kind, std::string_view name) const {
   const auto found = resources.find(keys::resource(id, kind, name));
@@ -55,9 +60,9 @@ const resource* workspace_view::find(resource_kind kind, std::string_view name) 
 
 std::vector<const resource*> workspace_view::all(resource_kind kind) const {
   std::vector<const resource*> found;
-  for (const auto& [key, entry] : resources)
-    if (entry->record.kind == kind)
-      found.push_back(entry.get());
+  for (auto entry = resources.lower_bound(keys::resource(id, kind, {}));
+       entry != resources.end() && entry->second->record.kind == kind; ++entry)
+    found.push_back(entry->second.get());
   return found;
 }
 
@@ -120,6 +125,7 @@ void directory::learn(workspace_view& workspace, const std::string& key,
     }
   } else {
     workspace.resources.erase(key);
+    workspace.long_credentials = std::make_shared<workspace_view::lazy_masker>();
     if (value)
       workspace.resources[key] = read_resource(*value, sealer);
   }

@@ -10,6 +10,7 @@
 
 #include <map>
 #include <memory>
+#include <mutex>
 
 namespace reeve {
 
@@ -39,7 +40,15 @@ struct workspace_view final : scope {
   std::map<std::string, std::shared_ptr<const resource>> resources; ///< By stored key.
   std::vector<const resource*> subscriptions;                       ///< Among those.
   json::value secret_values;
-  std::shared_ptr<const masker> secrets = std::make_shared<masker>();
+  /// Made at its first use, so that saving many resources does not make it each time.
+  struct lazy_masker {
+    std::once_flag once;
+    std::shared_ptr<const masker> made;
+  };
+  std::shared_ptr<lazy_masker> long_credentials = std::make_shared<lazy_masker>();
+
+  /// Hides each credential that has `long_secret_bytes` or more.
+  [[nodiscard]] const std::shared_ptr<const masker>& secrets() const;
 
   [[nodiscard]] const resource* find(resource_kind kind, std::string_view name) const;
   [[nodiscard]] std::vector<const resource*> all(resource_kind kind) const;

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "runtime/base/json.hpp"
+
+#include <string>
+#include <vector>
+
+/// Credentials that data gives away by their names, such as the `access_token` in a reply.
+namespace reeve {
+
+/// Whether the value holds any: as a field, inside text as in `access_token=…`, or as one of
+/// Reeve's own tokens. Adds those to `found` that are long enough to be known elsewhere too.
+bool find_credentials(const json::value& value, std::vector<std::string>& found);
+
+/// Hides those that are whole fields. A masker that was given `found` hides the rest.
+void hide_credential_fields(json::value& value);
+
+} // namespace reeve

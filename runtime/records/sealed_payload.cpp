@@ -1,0 +1,59 @@
+#include "runtime/records/sealed_payload.hpp"
+
+#include "runtime/base/headers.hpp"
+#include "runtime/definition/document.hpp"
+#include "runtime/policy/credential_fields.hpp"
+#include "runtime/records/stored_text.hpp"
+#include "runtime/rows/codec.hpp"
+
+namespace reeve {
+namespace {
+
+/// A URL's parameters are where senders put their keys, under any of the usual names.
+bool hide_secret_parameters(json::value& query) {
+  bool any = false;
+  for (auto& parameter : query.as_object()) {
+    if (looks_secret(parameter.key()) || parameter.key() == "key") {
+      parameter.value() = hidden_credential;
+      any = true;
+    }
+  }
+  return any;
+}
+
+} // namespace
+
+std::optional<payload_record> seal_payload(const payload_record& came, const json::value& value,
+                                           std::uint32_t version, masker secrets,
+                                           const vault& sealer) {
+  if (!came.sealed.empty())
+    return std::nullopt;
+  auto query = came.query.empty() ? json::value{} : stored_json(came.query);
+  std::vector<std::string> found;
+  bool hides = find_credentials(value, found);
+  hides |= find_credentials(json::value(came.headers), found);
+  hides |= find_credentials(query, found);
+  hides |= query.is_object() && hide_secret_parameters(query);
+  // The bytes may hold more than the value does, such as a file, or a key that is given twice.
+  if (!hides && !secrets.finds(came.body.bytes) && !secrets.finds_in(value) &&
+      !secrets.finds(came.headers) && !secrets.finds_in(query))
+    return std::nullopt;
+
+  for (const auto& credential : found)
+    secrets.add(credential);
+  const auto masked = [&secrets](json::value part) {
+    hide_credential_fields(part);
+    secrets.hide(part);
+    return to_json(part);
+  };
+  return payload_record{.body = {"application/json", {}, masked(value)},
+                        .headers = masked(stored_json(came.headers)),
+                        .query = came.query.empty() ? "" : masked(query),
+                        .sealed = sealer.seal(encode(true_payload{version, came}))};
+}
+
+true_payload open_payload(const payload_record& stored, const vault& sealer) {
+  return decode<true_payload>(open_sealed(stored.sealed, sealer));
+}
+
+} // namespace reeve

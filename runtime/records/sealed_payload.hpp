@@ -1,0 +1,25 @@
+#pragma once
+
+#include "runtime/base/vault.hpp"
+#include "runtime/policy/masker.hpp"
+#include "runtime/records/run.hpp"
+
+/// A payload that holds a secret is stored masked, with its true self sealed beside that.
+namespace reeve {
+
+/// What `payload_record::sealed` opens to.
+struct true_payload {
+  std::uint32_t version = 0; ///< Of the automation, when the payload came.
+  payload_record record;
+
+  static auto fields(auto& self) { return std::tie(self.version, self.record); }
+};
+
+/// The record to store in place of `came`, whose body reads as `value`. None if it hides nothing.
+std::optional<payload_record> seal_payload(const payload_record& came, const json::value& value,
+                                           std::uint32_t version, masker secrets,
+                                           const vault& sealer);
+/// `stored.sealed` must not be empty.
+true_payload open_payload(const payload_record& stored, const vault& sealer);
+
+} // namespace reeve

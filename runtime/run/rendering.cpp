@@ -1,0 +1,111 @@
+#include "runtime/run/rendering.hpp"
+
+#include <fmt/core.h>
+
+namespace reeve {
+namespace {
+
+/// Hiding a shorter value wherever it stands would hide ordinary words and counts.
+constexpr std::size_t shortest_learnt = 4;
+constexpr std::size_t most_learnt_at_once = 1000;
+
+/// `masked` is null where it has no such place.
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the value nests.
+void collect_hidden(const json::value& value, const json::value* masked,
+                    std::vector<std::string>& into) {
+  if (const auto* items = value.if_array()) {
+    const auto* others = masked != nullptr ? masked->if_array() : nullptr;
+    for (std::size_t index = 0; index < items->size(); ++index)
+      collect_hidden((*items)[index], others != nullptr ? others->if_contains(index) : nullptr,
+                     into);
+  } else if (const auto* fields = value.if_object()) {
+    for (const auto& field : *fields)
+      collect_hidden(field.value(), masked != nullptr ? member(*masked, field.key()) : nullptr,
+                     into);
+  } else if ((is_text(value) || is_number(value)) && (masked == nullptr || *masked != value) &&
+             into.size() <= most_learnt_at_once) {
+    if (auto text = to_display(value); text.size() >= shortest_learnt)
+      into.push_back(std::move(text));
+  }
+}
+
+/// What a filter such as `length` made of a mask is untrue, so that is hidden in turn.
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the value nests.
+void hide_untruths(const json::value& value, json::value& masked) {
+  if (value.is_array() && masked.is_array() &&
+      value.get_array().size() == masked.get_array().size()) {
+    for (std::size_t index = 0; index < value.get_array().size(); ++index)
+      hide_untruths(value.get_array()[index], masked.get_array()[index]);
+  } else if (value.is_object() && masked.is_object()) {
+    for (auto& field : masked.get_object())
+      if (const auto* own = member(value, field.key()))
+        hide_untruths(*own, field.value());
+  } else if (value != masked &&
+             (!is_text(masked) || to_display(masked).find('*') == std::string::npos)) {
+    masked = hidden_credential;
+  }
+}
+
+} // namespace
+
+result<guarded_value> render_guarded(const run_scope& data, const renderer& render) {
+  auto value = render(data);
+  guarded_value made;
+  if (!data.hidden_reads().empty()) {
+    auto masked = render(data.as(run_scope::view::masked));
+    if (!value)
+      return fault{masked ? unless_hidden(data, {}, "a template cannot use")
+                          : masked.error().message};
+    // A filter such as `sum` cannot work on a mask. Its result shows, and what it read does not.
+    if (masked)
+      hide_untruths(*value, made.masked.emplace(*std::move(masked)));
+    else if (!learn_hidden_reads(data))
+      made.masked = hidden_credential;
+  }
+  if (!value)
+    return value.error();
+  made.value = *std::move(value);
+  data.run().secrets.guard(made);
+  return made;
+}
+
+result<guarded_value> render_guarded(const run_scope& data, const value_template& source) {
+  return render_guarded(data, [&source](const scope& seen) { return source.render(seen); });
+}
+
+result<std::string> render_shown(const run_scope& data, const text_template& source) {
+  const auto render = [&source](const scope& seen) -> result<json::value> {
+    auto text = source.render_text(seen);
+    return text ? result<json::value>{json::value(*text)} : text.error();
+  };
+  // Masks first, which also serves a retry that may not have the true values.
+  if (auto masked = render(data.as(run_scope::view::masked)))
+    return to_display(data.run().secrets.shown(*std::move(masked)));
+  const auto made = render_guarded(data, render);
+  return made ? result<std::string>{to_display(made->shown())} : made.error();
+}
+
+bool learn_hidden_reads(const run_scope& data) {
+  const auto whole = data.as(run_scope::view::true_values);
+  const auto masked = data.as(run_scope::view::masked);
+  std::vector<std::string> hidden;
+  for (const auto& read : data.hidden_reads()) {
+    const auto shown = look_up(read, masked);
+    if (const auto value = look_up(read, whole))
+      collect_hidden(value->get(), shown ? &shown->get() : nullptr, hidden);
+  }
+  if (hidden.size() > most_learnt_at_once)
+    return false;
+  for (const auto& value : hidden)
+    data.run().secrets.learn(value);
+  return true;
+}
+
+std::string unless_hidden(const run_scope& data, std::string message, std::string_view instead) {
+  if (data.hidden_reads().empty())
+    return message;
+  return fmt::format("{} the hidden value of `{}`", instead,
+                     data.hidden_reads().back().to_string());
+}
+
+} // namespace reeve

@@ -1,0 +1,141 @@
+#include "runtime/run/run_secrets.hpp"
+
+#include "runtime/policy/credential_fields.hpp"
+#include "runtime/records/stored_text.hpp"
+#include "runtime/run/run_state.hpp"
+
+namespace reeve {
+namespace {
+
+std::string hidden_key(const run_record& run, std::uint32_t number) {
+  return keys::part(run.id, keys::run_part::hidden, {}, number);
+}
+
+/// Brings the actor's copy up to what earlier decisions have stored.
+void load_hidden_values(run_state& run) {
+  auto& memo = run.memo;
+  std::vector<std::string> wanted;
+  for (auto number = memo.hidden_rows; number < run.record.hidden_rows; ++number)
+    wanted.push_back(hidden_key(run.record, number));
+  if (wanted.empty())
+    return;
+  const auto rows = load_all_existing<std::string>(run.now.rows, wanted);
+  if (!memo.hidden)
+    memo.hidden = std::make_shared<masker>();
+  for (const auto& sealed : rows)
+    for (const auto& value :
+         decode<std::vector<std::string>>(open_sealed(sealed, run.now.node.sealer())))
+      memo.hidden->add(value);
+  memo.hidden_rows = run.record.hidden_rows;
+}
+
+} // namespace
+
+masker masker_for(const workspace_view& workspace, const automation_version& version) {
+  masker secrets;
+  secrets.include(workspace.secrets());
+  secrets.include(version.credentials);
+  for (const auto& named : version.references) {
+    const auto* entry = named.by_step ? workspace.find(resource_kind::secret, named.name) : nullptr;
+    // Naming a secret that it may not have must tell a version's author nothing.
+    if (entry != nullptr && (version.by_admin || entry->shared))
+      secrets.add(entry->secret);
+  }
+  return secrets;
+}
+
+masker& run_secrets::current() {
+  if (!current_) {
+    load_hidden_values(*run_);
+    current_ = masker_for(run_->workspace, run_->version());
+    current_->include(run_->memo.hidden);
+  }
+  return *current_;
+}
+
+const masker& run_secrets::all() {
+  return current();
+}
+
+std::shared_ptr<const masker> run_secrets::snapshot() {
+  load_hidden_values(*run_);
+  auto copy = std::make_shared<masker>(masker_for(run_->workspace, run_->version()));
+  if (run_->memo.hidden)
+    copy->include(std::make_shared<masker>(*run_->memo.hidden));
+  for (const auto& value : learnt_)
+    copy->add(value);
+  return copy;
+}
+
+void run_secrets::learn(const std::string& value) {
+  if (current().has(value))
+    return;
+  current().add(value);
+  learnt_.push_back(value);
+}
+
+void run_secrets::add(std::shared_ptr<const masker> more) {
+  current().include(std::move(more));
+}
+
+void run_secrets::guard(guarded_value& data) {
+  std::vector<std::string> found;
+  const bool names_credentials = find_credentials(data.shown(), found);
+  for (const auto& credential : found)
+    learn(credential);
+  if (!names_credentials && !all().finds_in(data.shown()))
+    return;
+  if (!data.masked)
+    data.masked = data.value;
+  hide_credential_fields(*data.masked);
+  all().hide(*data.masked);
+}
+
+json::value run_secrets::shown(json::value value) {
+  guarded_value data{std::move(value)};
+  guard(data);
+  return data.masked ? *std::move(data.masked) : std::move(data.value);
+}
+
+std::string run_secrets::in_message(std::string message) {
+  all().hide(message);
+  return all().empty() ? std::move(message) : without_cut_values(message);
+}
+
+stored_value run_secrets::store(const guarded_value& data) const {
+  if (!data.masked)
+    return {to_json(data.value)};
+  return {to_json(*data.masked), data.is_withheld
+                                     ? std::string{withheld_seal}
+                                     : run_->now.node.sealer().seal(to_json(data.value))};
+}
+
+guarded_value run_secrets::load(std::string_view masked, std::string_view sealed) const {
+  auto shown = masked.empty() ? json::value{} : stored_json(masked);
+  if (sealed.empty())
+    return {std::move(shown)};
+  if (sealed == withheld_seal)
+    return {shown, shown, true};
+  return {open(sealed), std::move(shown)};
+}
+
+std::string run_secrets::seal_if_hidden(json::value value, bool is_sensitive) {
+  guarded_value data{std::move(value)};
+  guard(data);
+  const auto text = to_json(data.value);
+  return data.masked || is_sensitive ? run_->now.node.sealer().seal(text) : text;
+}
+
+json::value run_secrets::open(std::string_view stored) const {
+  return is_sealed(stored) ? stored_json(open_sealed(stored, run_->now.node.sealer()))
+                           : stored_json(stored);
+}
+
+void run_secrets::save() {
+  auto& run = run_->record;
+  if (!learnt_.empty() && !has_ended(run.status))
+    run_->now.rows.put(hidden_key(run, run.hidden_rows++),
+                       run_->now.node.sealer().seal(encode(learnt_)));
+}
+
+} // namespace reeve

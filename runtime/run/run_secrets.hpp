@@ -1,0 +1,58 @@
+#pragma once
+
+#include "runtime/engine/turn.hpp"
+
+/// Steps, conditions and calls work on true values; masking is for what people, models and logs
+/// see. So a value that holds a secret is stored twice: masked, for them, and sealed, for the run.
+namespace reeve {
+
+class run_state;
+
+/// Hides the secrets that a version's steps are given, and the workspace's long credentials.
+masker masker_for(const workspace_view& workspace, const automation_version& version);
+
+/// A value as it is stored.
+struct stored_value {
+  std::string masked; ///< JSON.
+  std::string sealed; ///< Empty if `masked` is the true value.
+};
+
+/// What one run hides: what `masker_for` does, and the values that it has learnt on the way.
+class run_secrets {
+public:
+  explicit run_secrets(run_state& run) : run_(&run) {}
+
+  const masker& all();
+  /// A copy that another thread may keep.
+  std::shared_ptr<const masker> snapshot();
+
+  /// Hides the value wherever it shows from now on.
+  void learn(const std::string& value);
+  /// The same for the rest of this decision, and for whatever that stores.
+  void add(std::shared_ptr<const masker> more);
+
+  /// Sets `masked` if the value holds a secret or a credential that its name gives away.
+  void guard(guarded_value& data);
+  /// Guards a value that only people and models will get.
+  json::value shown(json::value value);
+  /// For a message that may quote the run's values, whole or shortened.
+  std::string in_message(std::string message);
+
+  /// `data` has been guarded.
+  [[nodiscard]] stored_value store(const guarded_value& data) const;
+  [[nodiscard]] guarded_value load(std::string_view masked, std::string_view sealed) const;
+  /// For rows that nobody is shown: the value as JSON, sealed if any of it is hidden.
+  std::string seal_if_hidden(json::value value, bool is_sensitive = false);
+  [[nodiscard]] json::value open(std::string_view stored) const;
+
+  void save();
+
+private:
+  masker& current();
+
+  run_state* run_;
+  std::optional<masker> current_;
+  std::vector<std::string> learnt_; ///< In this decision.
+};
+
+} // namespace reeve
