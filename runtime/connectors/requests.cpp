@@ -177,7 +177,8 @@ result<mcp_endpoint> render_endpoint(const connector_definition& connector, cons
   return mcp_endpoint{.command = connector.command,
                       .environment = *std::move(environment),
                       .url = *std::move(url),
-                      .headers = *std::move(headers)};
+                      .headers = *std::move(headers),
+                      .unconfined = connector.unconfined};
 }
 
 } // namespace reeve
