@@ -28,7 +28,8 @@ std::optional<std::set<std::string>> steps_to_redo(const automation_definition& 
 
 /// The rows that the new run starts with, or the address of a finished write that it would repeat.
 result<step_rows, std::string> carry_over(transaction& rows, const retry_run& command,
-                                          const std::set<std::string>& redo, bool rehearsal) {
+                                          const run_record& run, const std::set<std::string>& redo,
+                                          bool rehearsal) {
   const auto prefix = keys::part(command.run, run_part::step);
   step_rows carried;
   for (const auto& [key, value] :
@@ -45,7 +46,8 @@ result<step_rows, std::string> carry_over(transaction& rows, const retry_run& co
     if (!step.passed)
       step = {.status = step_status::carried_over,
               .key_run = step.key_run.value_or(command.run),
-              .items_digest = is_redone ? "" : step.items_digest};
+              .items_digest = is_redone ? "" : step.items_digest,
+              .key_seed = step.key_run ? step.key_seed : run.key_seed};
     step.cost = 0;
     carried.emplace_back(std::move(address), std::move(step));
   }
@@ -83,7 +85,7 @@ void retry(automation_turn& automation, const retry_run& command) {
         {{"from_step", fmt::format("there is no top-level step \"{}\"", command.from_step)}});
   // What a rehearsal finished never really happened, and a rehearsal may not touch real files.
   const bool rehearsal = command.rehearsal || run->rehearsal;
-  auto carried = carry_over(now.rows, command, *redo, rehearsal);
+  auto carried = carry_over(now.rows, command, *run, *redo, rehearsal);
   if (!carried)
     return now.refuse(409, fmt::format("That would repeat the finished write {}. Give "
                                        "`repeat_writes: true` (`--repeat-writes`) if that is what "

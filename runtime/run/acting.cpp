@@ -117,11 +117,14 @@ void ask(const active_step& step, const action& planned, std::string shown, std:
 
 /// One for each step, item, tool call and page, the same on every attempt and in a retried run.
 std::string idempotency_key(const active_step& step) {
-  const auto owner = step.record().key_run.value_or(step.run.record.id);
-  const auto page = step.progress().pages;
-  return to_hex(
-      sha256(to_bytes(owner) + step.address() + (page > 0 ? fmt::format("#{}", page) : ""))
-          .substr(0, 16));
+  const auto& record = step.record();
+  auto source = record.key_run ? record.key_seed : step.run.record.key_seed;
+  if (source.empty())
+    source = to_bytes(record.key_run.value_or(step.run.record.id));
+  source += step.address();
+  if (const auto page = step.progress().pages; page > 0)
+    source += fmt::format("#{}", page);
+  return to_hex(sha256(source).substr(0, 16));
 }
 
 void note_call(const active_step& step, json::object shown) {
