@@ -65,10 +65,13 @@ void masker::add(std::string_view secret, std::size_t shortest) {
   append_quoted(quoted, secret);
   quoted = quoted.substr(1, quoted.size() - 2);
   const auto in_url = percent_encode(secret);
+  const auto in_markup =
+      replace_all(replace_all(replace_all(secret, "&", "&amp;"), "<", "&lt;"), ">", "&gt;");
+  const auto in_attribute = replace_all(replace_all(in_markup, "\"", "&quot;"), "'", "&#39;");
   const bool is_short = secret.size() < long_secret_bytes;
   for (auto spelling :
        {std::string{secret}, in_url, percent_encode(secret, true), replace_all(in_url, "%20", "+"),
-        quoted, replace_all(quoted, "/", "\\/"), to_base64(secret)})
+        quoted, replace_all(quoted, "/", "\\/"), in_markup, in_attribute, to_base64(secret)})
     add_spelling(std::move(spelling), is_short);
   // Within a longer text it may begin at any of three places, and its ends mix with their
   // neighbours.
@@ -77,11 +80,14 @@ void masker::add(std::string_view secret, std::size_t shortest) {
 }
 
 void masker::include(std::shared_ptr<const masker> other) {
-  if (!other || other->empty())
-    return;
-  most_bytes_ = std::max(most_bytes_, other->most_bytes_);
-  most_words_ = std::max(most_words_, other->most_words_);
-  included_.push_back(std::move(other));
+  if (other)
+    included_.push_back(std::move(other));
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): as deep as maskers include each other.
+bool masker::empty() const {
+  return spellings_.empty() &&
+         std::ranges::all_of(included_, [](const auto& other) { return other->empty(); });
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): as deep as maskers include each other.
@@ -184,7 +190,7 @@ bool masker::finds(std::string_view text) const {
 
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the value nests.
 bool masker::finds_in(const json::value& value) const {
-  if (empty())
+  if (value.is_structured() && empty())
     return false;
   if (const auto* items = value.if_array())
     return std::ranges::any_of(*items, [this](const auto& item) { return finds_in(item); });
@@ -228,16 +234,23 @@ bool masker::hide(json::value& value) const {
   return changed;
 }
 
-std::string masker::take_safe(std::string& pending) const {
-  // No secret can begin before both the last `most_words_` words and the last `most_bytes_` bytes.
-  auto safe = pending.size();
-  const auto earliest = safe - std::min(safe, most_bytes_);
-  for (auto words = most_words_; safe > earliest; --safe)
-    if (spaces.find(pending[safe - 1]) != std::string_view::npos && --words == 0)
+// NOLINTNEXTLINE(misc-no-recursion): as deep as maskers include each other.
+std::size_t masker::earliest_open_start(std::string_view text) const {
+  auto start = text.size();
+  const auto by_bytes = start - std::min(start, most_bytes_);
+  for (auto words = most_words_; start > by_bytes; --start)
+    if (spaces.find(text[start - 1]) != std::string_view::npos && --words == 0)
       break;
-  while (safe > 0 && safe < pending.size() && (pending[safe] & 0xC0) == 0x80)
-    --safe;
+  // Never inside a character.
+  while (start > 0 && start < text.size() && (text[start] & 0xC0) == 0x80)
+    --start;
+  for (const auto& other : included_)
+    start = std::min(start, other->earliest_open_start(text));
+  return start;
+}
 
+std::string masker::take_safe(std::string& pending) const {
+  auto safe = earliest_open_start(pending);
   auto places = places_in(pending);
   for (; !places.empty() && places.back().end > safe; places.pop_back())
     safe = std::min(safe, places.back().begin);
@@ -246,17 +259,13 @@ std::string masker::take_safe(std::string& pending) const {
   return shown;
 }
 
-std::string without_cut_values(std::string_view message) {
+std::string masker::without_cut_ends(std::string_view message) const {
   constexpr std::string_view ellipsis = "…";
-  constexpr std::size_t longest_quoted_value = 400;
   std::string kept;
   for (auto at = message.find(ellipsis); at != std::string_view::npos;
        at = message.find(ellipsis)) {
     const auto before = message.substr(0, at);
-    auto edge = before.find_last_of("\"`");
-    if (edge == std::string_view::npos || at - edge > longest_quoted_value)
-      edge = before.find_last_of(spaces);
-    kept.append(before.substr(0, edge + 1)).append(ellipsis);
+    kept.append(before.substr(0, earliest_open_start(before))).append(ellipsis);
     message.remove_prefix(at + ellipsis.size());
   }
   return kept.append(message);

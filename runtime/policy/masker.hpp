@@ -20,10 +20,10 @@ public:
   /// Also hides its usual other spellings: percent-encoded, JSON-escaped, in base64, and without a
   /// scheme such as `Bearer`. Leaves out what has fewer than `shortest` bytes.
   void add(std::string_view secret, std::size_t shortest = 1);
-  /// Also hides what `other` does, without copying it.
+  /// Also hides what `other` does, now or later, without copying it.
   void include(std::shared_ptr<const masker> other);
 
-  [[nodiscard]] bool empty() const { return spellings_.empty() && included_.empty(); }
+  [[nodiscard]] bool empty() const;
   [[nodiscard]] bool has(std::string_view secret) const;
 
   [[nodiscard]] bool finds(std::string_view text) const;
@@ -35,6 +35,9 @@ public:
   /// For text that comes in pieces: takes from `pending` what is safe to show. How much it leaves
   /// does not depend on whether that looks like the start of a secret.
   [[nodiscard]] std::string take_safe(std::string& pending) const;
+  /// For a message in which code that knows no secrets has shortened a value: takes out as much
+  /// before each ellipsis as could be the start of a secret, again whatever it looks like.
+  [[nodiscard]] std::string without_cut_ends(std::string_view message) const;
 
 private:
   struct place {
@@ -55,6 +58,8 @@ private:
   void search(std::string_view text, std::vector<place>& into) const;
   /// In order, with those that overlap joined.
   [[nodiscard]] std::vector<place> places_in(std::string_view text) const;
+  /// Where at the earliest a secret could begin that goes on past the end of `text`.
+  [[nodiscard]] std::size_t earliest_open_start(std::string_view text) const;
   static std::string with_hidden(std::string_view text, const std::vector<place>& places);
 
   /// True for one that counts only where it is no part of a longer word or number.
@@ -68,9 +73,5 @@ private:
   std::size_t most_bytes_ = 0;
   std::size_t most_words_ = 0;
 };
-
-/// For a message in which code that knows no secrets has shortened a value: takes out what stands
-/// before each ellipsis, back to the opening quote or else the last space.
-std::string without_cut_values(std::string_view message);
 
 } // namespace reeve

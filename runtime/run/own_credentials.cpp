@@ -59,10 +59,12 @@ masker credentials_of(const workspace_view& workspace, resource_kind kind, std::
 
 std::string masked_failure(const active_step& step, std::string message) {
   if (const auto* callee = callee_of(step)) {
-    auto secrets = credentials_of(step.run.workspace, callee->record.kind, callee->record.name);
-    // Together, or a short one could break up a long one before that is found.
-    secrets.include(step.run.workspace.secrets());
+    const auto secrets =
+        credentials_of(step.run.workspace, callee->record.kind, callee->record.name);
+    // Long ones first, or a short one could break one up before it is found.
+    step.run.workspace.secrets()->hide(message);
     secrets.hide(message);
+    message = secrets.without_cut_ends(message);
   }
   return step.run.secrets.in_message(std::move(message));
 }

@@ -29,11 +29,8 @@ void load_hidden_values(run_state& run) {
   memo.hidden_rows = run.record.hidden_rows;
 }
 
-} // namespace
-
-masker masker_for(const workspace_view& workspace, const automation_version& version) {
+masker given_secrets(const workspace_view& workspace, const automation_version& version) {
   masker secrets;
-  secrets.include(workspace.secrets());
   secrets.include(version.credentials);
   for (const auto& named : version.references) {
     const auto* entry = named.by_step ? workspace.find(resource_kind::secret, named.name) : nullptr;
@@ -44,17 +41,28 @@ masker masker_for(const workspace_view& workspace, const automation_version& ver
   return secrets;
 }
 
-masker& run_secrets::current() {
-  if (!current_) {
+} // namespace
+
+masker masker_for(const workspace_view& workspace, const automation_version& version) {
+  auto secrets = given_secrets(workspace, version);
+  secrets.include(workspace.secrets());
+  return secrets;
+}
+
+masker& run_secrets::own() {
+  if (!own_) {
     load_hidden_values(*run_);
-    current_ = masker_for(run_->workspace, run_->version());
-    current_->include(run_->memo.hidden);
+    own_ = std::make_shared<masker>(given_secrets(run_->workspace, run_->version()));
+    own_->include(run_->memo.hidden);
+    all_.include(own_);
+    all_.include(run_->workspace.secrets());
   }
-  return *current_;
+  return *own_;
 }
 
 const masker& run_secrets::all() {
-  return current();
+  own();
+  return all_;
 }
 
 std::shared_ptr<const masker> run_secrets::snapshot() {
@@ -68,14 +76,14 @@ std::shared_ptr<const masker> run_secrets::snapshot() {
 }
 
 void run_secrets::learn(const std::string& value) {
-  if (current().has(value))
+  if (own().has(value))
     return;
-  current().add(value);
+  own().add(value);
   learnt_.push_back(value);
 }
 
 void run_secrets::add(std::shared_ptr<const masker> more) {
-  current().include(std::move(more));
+  own().include(std::move(more));
 }
 
 void run_secrets::guard(guarded_value& data) {
@@ -99,7 +107,7 @@ json::value run_secrets::shown(json::value value) {
 
 std::string run_secrets::in_message(std::string message) {
   all().hide(message);
-  return all().empty() ? std::move(message) : without_cut_values(message);
+  return own().without_cut_ends(message);
 }
 
 stored_value run_secrets::store(const guarded_value& data) const {

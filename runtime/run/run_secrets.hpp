@@ -48,10 +48,11 @@ public:
   void save();
 
 private:
-  masker& current();
+  masker& own();
 
   run_state* run_;
-  std::optional<masker> current_;
+  std::shared_ptr<masker> own_; ///< All but the workspace's credentials.
+  masker all_;
   std::vector<std::string> learnt_; ///< In this decision.
 };
 

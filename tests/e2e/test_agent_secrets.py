@@ -34,7 +34,7 @@ def events_of(response):
 @every_api
 def test_text_arrives_live_and_masked_across_pieces(server, model, api):
     model.save_to(server, api=api)
-    before = ["Key: ", *SECRET, ", not sk-4", "x. ", "Über"]
+    before = ["Key: ", *SECRET, ", not sk-4", "x. ", "Über "]
     turn = hold(answer([*before, *["."] * len(before)], stall=True, gap=0.002))
     model.says(turn)
     server.save("job", steps=[agent([])])
@@ -50,12 +50,12 @@ def test_text_arrives_live_and_masked_across_pieces(server, model, api):
                 live += event["text"]
             if "Über" in live:
                 break
-        assert live.rstrip(".") == "Key: ********, not sk-4x. Über"
+        assert live.rstrip(".") == "Key: ********, not sk-4x. Über "
         assert server.transcript(run, "answer") == []
         turn.release()
         rest = [event for event in events if event["type"] != "text"]
 
-    assert rest[0]["text"] == "Key: ********, not sk-4x. Über" + "." * len(before)
+    assert rest[0]["text"] == "Key: ********, not sk-4x. Über " + "." * len(before)
     assert rest[-1]["type"] == "run_finished"
 
 
@@ -91,7 +91,7 @@ def test_thinking_that_holds_a_secret_goes_back_untouched_but_is_never_shown(
 
     server.wait_for(run, "succeeded")
     assert model.requests()[-1].messages[2].reasoning == f"Is it {SECRET}?"
-    assert receiver.calls("/notes")[0].json == {"text": "********"}
+    assert receiver.calls("/notes")[0].json == {"text": SECRET}
     assert SECRET not in all_that_is_shown(server, run)
     assert server.files_holding(SECRET) == []
 
@@ -102,7 +102,7 @@ def test_no_half_of_a_secret_is_left_where_a_providers_error_is_cut(server, mode
 
     run = server.run_steps([agent([])])
 
-    assert ".********…" in failure_of(run, "provider_auth")
+    assert "....…" in failure_of(run, "provider_auth")
     assert SECRET[:6] not in all_that_is_shown(server, run)
 
 
@@ -113,5 +113,5 @@ def test_no_half_of_a_secret_is_left_where_an_mcp_servers_error_is_cut(server, r
 
     run = call(server, "echo")
 
-    assert ".********…" in failure_of(run)
+    assert "....…" in failure_of(run)
     assert SECRET[:6] not in all_that_is_shown(server, run)

@@ -7,13 +7,14 @@ from urllib.parse import quote
 import pytest
 
 from controls import key_of, raw, save_as
+from hiding import assert_hidden
 from makers import hex_hmac
 from people import add_member, add_workspace
 from support import Reply, drop, expect, hold, problem, step_of
 from support.model import answer, tool, use
 from support.steps import failure_of, gate, output_of
 
-CORE = "Zq8vK2mXw7Lp"
+CORE = "Zq8vK2mXw7LpT4nB"
 SECRET = f'sk/{CORE}+"é='  # Spelled differently in a URL and in JSON.
 
 
@@ -25,29 +26,6 @@ def send_secret(url, **beside):
         "json": {"key": "{{ secrets.KEY }}"},
     }
     return {"id": "send", "http": http, **beside}
-
-
-def assert_hidden(server, *texts):
-    """Neither the API nor the log nor the data folder may hold any of the texts."""
-    seen = [server.log, server.approvals(), server.read("/v1/me"), server.read("/v1/usage")]
-    lists = ("secrets", "models", "members", "keys", "workspaces", "audit", "runs", "automations")
-    seen += [server.items(f"/v1/{kind}") for kind in lists]
-    for connector in server.items("/v1/connectors"):
-        # This is the one field that is there to show the events URL.
-        seen += [{**connector, "events_url": None}]
-        seen += [server.get(f"/v1/connectors/{connector['name']}/tools").text]
-    for listed in server.items("/v1/automations"):
-        seen += [server.automation(listed["name"])]
-        seen += server.items(f"/v1/automations/{listed['name']}/versions")
-        seen += [
-            server.read(f"/v1/deliveries/{one['id']}") for one in server.deliveries(listed["name"])
-        ]
-    for run in server.runs():
-        seen += [server.get_run(run), server.transcript(run)]
-    for text in texts:
-        for thing in seen:
-            assert text not in json.dumps(thing)
-        assert server.files_holding(text) == []
 
 
 def test_a_secret_is_saved_listed_and_deleted_but_never_returned(server):
