@@ -41,8 +41,13 @@ bool may_name_credential(std::string_view name) {
              std::string_view{last.data(), last.size()}) > 0;
 }
 
+/// What Reeve itself shows in a credential's place.
+bool is_stand_in(std::string_view text) {
+  return text == hidden_credential || text == "[redacted]" || text.starts_with("secrets.");
+}
+
 bool is_credential(std::string_view name, std::string_view text) {
-  if (text.empty() || !may_name_credential(name) || text == hidden_credential)
+  if (text.empty() || !may_name_credential(name) || is_stand_in(text))
     return false;
   const auto letters = letters_of(name);
   // These also name other things: a coin, a word of a sentence, a card payment.

@@ -13,6 +13,21 @@ from support.own_network import in_own_network
 from watchers import checks, finish
 
 RELEASES = sorted(path.name.removesuffix(".tar.xz") for path in FOLDER.glob("*.tar.xz"))
+# The idempotency keys under which an earlier release itself finishes the runs of its store.
+KEYS = {
+    "0.1.0": {
+        ("/approved", "0368c7e214fb1b2e653e856c5ce3a23b"),
+        ("/approved", "44f9066426ce52d2aece7bfaa993dee7"),
+        ("/before", "191b06a662b057c4594c748209fdbb9a"),
+        ("/dear", "35a4d016ca2851a08d3ee71c925e47b9"),
+        ("/doubt", "654362fbb167edabc4abe0f96a8f92fc"),
+        ("/paid", "84baa2493431f2d54b77a5f1b2cfbefe"),
+        ("/refunds", "2dda1ba3d217ca5e74c09d27c7818edf"),
+        ("/refunds", "7cb809792cd50f9d2c397a78b587d879"),
+        ("/woke", "dda6e96e7a25d2124fea7e7b6e68d18c"),
+        ("/write", "56518e45305e2eae81147a4095186a8e"),
+    }
+}
 
 
 def still_shown(now, then):
@@ -45,6 +60,7 @@ def check_repeats_are_known(server, manifest):
 def finish_runs(server, manifest):
     def nothing_waits():
         for approval in server.approvals(status="pending"):
+            assert "changed" not in approval["message"]
             server.decide(approval, "approve")  # One has expired, perhaps just now.
         runs = [server.get_run(run) for run in manifest["runs"].values()] + server.runs()
         waiting = [run for run in runs if run["status"] not in ENDED]
@@ -95,6 +111,9 @@ def test_a_kept_store_is_read_and_finished(make_embedded_server, request, releas
         setting.set_clock(FINISHED)
         finish_runs(server.start(), manifest)
         check_calls(setting.receiver, manifest)
+        assert KEYS.get(release, set()) <= {
+            (call.path, call.key) for call in setting.receiver.calls()
+        }
         (woken,) = eventually(lambda: checks(server, "asleep")[checks_so_far:], what="a check")
         assert server.finished(woken)["status"] == "succeeded"
         assert any("No order is late" in prompt for prompt in setting.model.prompts())

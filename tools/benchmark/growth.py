@@ -3,6 +3,7 @@
 The two sizes take turns, so that a change in the machine's speed falls on both.
 """
 
+import secrets
 import time
 from collections.abc import Callable
 from statistics import median
@@ -21,7 +22,7 @@ Measure = Callable[[], float]
 
 
 def growth(setting: Setting) -> None:
-    rows = {**stored_runs(setting), **items(setting), **turns(setting)}
+    rows = {**stored_runs(setting), **items(setting), **turns(setting), **credentials(setting)}
     columns: dict[str, Column] = {
         "As named": {label: f"{few:,.0f}" for label, (few, _) in rows.items()},
         "Ten times": {label: f"{many:,.0f}" for label, (_, many) in rows.items()},
@@ -135,3 +136,27 @@ def turns(setting: Setting) -> dict[str, tuple[float, float]]:
                 turn_time(count, padding), long
             ),
         }
+
+
+def credentials(setting: Setting) -> dict[str, tuple[float, float]]:
+    """Every output is searched for the workspace's credentials."""
+    count, runs = setting.scaled(1000), 20
+    small, large = Reeve(setting.reeve.binary), Reeve(setting.reeve.binary)
+    rows = [{"id": number, "note": f"order {number:05} is on its way"} for number in range(500)]
+
+    def echo_time(reeve: Reeve, size: int) -> Measure:
+        for _ in range(size):
+            value = {"value": f"sk-live-{secrets.token_urlsafe(24)}"}
+            reeve.client.call("PUT", f"/v1/secrets/KEY_{secrets.token_hex(8)}", value)
+        reeve.save("echo", steps=[{"id": "echo", "set": "{{ stimulus }}"}])
+
+        def echo() -> None:
+            for _ in range(runs):
+                expect(output_of(reeve.client.call("POST", reeve.path_of("echo"), rows)), rows)
+
+        return lambda: timed(echo, runs)
+
+    with small.started(), large.started():
+        progress(f"saving {count:,} and {10 * count:,} secrets")
+        times = in_turns(echo_time(small, count), echo_time(large, 10 * count))
+    return {f"{count:,} credentials: a run that echoes 25 KB": times}

@@ -49,7 +49,7 @@ definitions:
   sender: {enum: [github, gitlab, linear, stripe, slack, plain_com, standard_webhooks]}
   event:
     enum: [run.succeeded, run.failed, run.cancelled, approval.requested, approval.decided,
-           check.failed, automation.goal_met, budget.exhausted]
+           check.failed, automation.goal_met, budget.exhausted, run.warned]
 
   # Automations
 
@@ -302,6 +302,10 @@ definitions:
         description: Whether the run goes on if this step fails.
         enum: [fail, continue]
         default: fail
+      sensitive:
+        description: Hides its whole output from people and models. Later steps still get it.
+        type: boolean
+        default: false
     allOf:
       - anyOf:
           - oneOf: &kinds
@@ -379,6 +383,10 @@ definitions:
       while:
         description: A test of each page's body. When it is false, that page is the last.
         $ref: "#/definitions/text"
+      limit:
+        description: The list ends after this many items.
+        type: integer
+        minimum: 1
       max_pages:
         description: If there are more, the step fails.
         type: integer
@@ -638,6 +646,9 @@ definitions:
       fail_if:
         description: A test of a reply's body that turns a 200 into a failure.
         $ref: "#/definitions/text"
+      in_doubt_if:
+        description: A test of a reply's body. If it holds, a write is in doubt and a read is retried.
+        $ref: "#/definitions/text"
       tools:
         description: Its HTTP tools. One with the name of a ready-made tool replaces that.
         type: array
@@ -659,6 +670,13 @@ definitions:
         description: For `mcp`. Whether a tool's own hint can make it a `read`.
         type: boolean
         default: false
+      unconfined:
+        description: For `command`. Lets it see the server's own files and processes.
+        type: boolean
+        default: false
+      used_by:
+        description: The only automations that may call it, on versions that an admin saved.
+        $ref: "#/definitions/texts"
       signing_secret:
         description: Gives the connector an `events_url`, whose deliveries are verified with this.
         $ref: "#/definitions/credential"
@@ -666,13 +684,15 @@ definitions:
     allOf:
       - if: {required: [type], properties: {type: {const: mcp}}}
         then:
-          properties: {base_url: false, encoding: false, fail_if: false, tools: false}
+          properties:
+            {base_url: false, encoding: false, fail_if: false, in_doubt_if: false, tools: false}
           if: {required: [command]}
           then: {properties: {url: false, token: false, headers: false}}
-          else: {required: [url], properties: {env: false}}
+          else: {required: [url], properties: {env: false, unconfined: false}}
         else:
           properties:
-            {command: false, env: false, url: false, classes: false, trust_annotations: false}
+            {command: false, env: false, url: false, classes: false, trust_annotations: false,
+             unconfined: false}
       - if: {properties: {type: {const: http}}}
         then: {required: [base_url]}
       - if: {required: [type], properties: {type: {const: github}}}
@@ -704,6 +724,9 @@ definitions:
       paginate: {description: Joins the items of all pages., $ref: "#/definitions/paginate"}
       fail_if:
         description: A test of a reply's body that turns a 200 into a failure.
+        $ref: "#/definitions/text"
+      in_doubt_if:
+        description: A test of a reply's body. If it holds, a write is in doubt and a read is retried.
         $ref: "#/definitions/text"
     allOf:
       - if: {required: [graphql]}

@@ -122,6 +122,18 @@ class Contents:
         beside = {"sandbox": {"library": "read_only"}, "output": "{{ steps.read.output.stdout }}"}
         self.suspend("files", "awaiting_approval", *files, gives="kept\nfrom the Library", **beside)
 
+    def add_hidden_values(self):
+        self.receiver.on("/login", Reply(body={"access_token": "a token that was fetched"}))
+        steps = [
+            read_step("login", self.receiver.url + "/login"),
+            {"id": "slip", "fail": "On purpose", "on_error": "continue"},
+            gate(),
+            {"id": "same", "if": 'steps.login.output.body.access_token ends_with "ed"', "set": 1},
+        ]
+        self.suspend(
+            "hidden", "awaiting_approval", *steps, output="{{ steps.same.output }}", gives=1
+        )
+
     def add_waits(self):
         self.suspend("sleep", "waiting", {"id": "nap", "wait": {"for": "1h"}}, self.post("/woke"))
         waits = [{"id": name, "wait": {"event": name}} for name in ("go", "early")]

@@ -95,6 +95,7 @@ TEST_CASE("a field is a credential by its name, and a page's token is none") {
   for (const auto* text :
        {R"({"next_page_token": "0123456789abcdef"})", R"({"token": "USDC"})", R"({"password": ""})",
         R"({"token_type": "Bearer"})", R"({"authorization": "iauth_1"})", R"({"secret": true})",
-        R"({"max_tokens": "100"})", R"("?pageToken=0123456789abcdef")"})
+        R"({"max_tokens": "100"})", R"({"password": "secrets.DB"})",
+        R"({"X-Api-Key": "[redacted]"})", R"("?pageToken=0123456789abcdef")"})
     CHECK_FALSE(names_credential(text));
 }

@@ -16,6 +16,14 @@ std::map<std::string, std::string> read_frozen() {
   return lines;
 }
 
+std::string bytes_of(const std::string& name) {
+  const auto hex = read_frozen().at(name);
+  std::string bytes;
+  for (std::size_t at = 0; at < hex.size(); at += 2)
+    bytes += static_cast<char>(std::stoi(hex.substr(at, 2), nullptr, 16));
+  return bytes;
+}
+
 void check_bytes(const std::string& name, const std::string& bytes) {
   static auto lines = read_frozen();
   INFO("frozen: " << name << ' ' << to_hex(bytes));

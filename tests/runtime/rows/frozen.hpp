@@ -7,12 +7,13 @@
 
 #include <map>
 
-/// stored_format.txt freezes what is on users' disks. A line there may change only when its record
-/// gains a field at the end, and the old bytes must then still be read.
+/// stored_format.txt freezes what is on users' disks. No line there ever changes. A record
+/// that gains fields gets a further line, whose name ends in the format's number.
 namespace reeve::frozen {
 
 /// In hexadecimal, by name.
 std::map<std::string, std::string> read_frozen();
+std::string bytes_of(const std::string& name);
 /// Fails the test unless the file's line of that name has these bytes.
 void check_bytes(const std::string& name, const std::string& bytes);
 

@@ -14,10 +14,14 @@ using namespace reeve::frozen;
 
 namespace {
 
+/// If the record has gained fields, the released bytes must still read as it, with their defaults.
 template <class Record>
 void check_row(const std::string& name, const Record& record) {
   const auto bytes = encode(record);
-  check_bytes(name, bytes);
+  const bool has_grown = read_frozen().contains(name + ".2");
+  check_bytes(has_grown ? name + ".2" : name, bytes);
+  if (has_grown)
+    CHECK(encode(decode<Record>(bytes_of(name))) == bytes);
   CHECK(encode(decode<Record>(bytes)) == bytes);
 }
 
@@ -207,11 +211,7 @@ TEST_CASE("a run's header keeps its bytes") {
 }
 
 TEST_CASE("a run that was stored before runs could be restored is still read") {
-  const auto hex = read_frozen().at("run_before_restores");
-  std::string bytes;
-  for (std::size_t at = 0; at < hex.size(); at += 2)
-    bytes += static_cast<char>(std::stoi(hex.substr(at, 2), nullptr, 16));
-  const auto header = decode<run_record>(bytes);
+  const auto header = decode<run_record>(bytes_of("run_before_restores"));
   CHECK(header.thread.value().messages_sent == 3);
   CHECK(header.cursors.front().tool.value().in_sandbox);
   CHECK_FALSE(header.restored);
