@@ -1,47 +1,15 @@
 #include "runtime/base/json.hpp"
 
+#include "runtime/base/number.hpp"
 #include "runtime/base/text.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
-#include <charconv>
-#include <cmath>
-#include <cstdlib>
 #include <cstring>
-#include <limits>
 
 namespace reeve {
 namespace {
-
-constexpr char big_integer_mark = '\xFF';
-
-bool is_big_integer(const json::value& value) {
-  return value.is_string() && value.get_string().starts_with(big_integer_mark);
-}
-
-std::string_view big_digits(const json::value& value) {
-  return std::string_view{value.get_string()}.substr(1);
-}
-
-template <class Number, class... Format>
-void append_number(std::string& out, Number number, Format... format) {
-  std::array<char, 48> buffer;
-  const auto end = std::to_chars(buffer.begin(), buffer.end(), number, format...).ptr;
-  out.append(buffer.data(), static_cast<std::size_t>(end - buffer.data()));
-}
-
-void append_double(std::string& out, double number) {
-  // The lower bound keeps every amount of money free of an exponent.
-  const double size = std::abs(number);
-  if (!std::isfinite(number))
-    out += "null";
-  else if (size >= 1e-9 && size < 1e16)
-    append_number(out, number, std::chars_format::fixed);
-  else
-    append_number(out, number);
-}
 
 bool is_plain(char letter) {
   const auto byte = static_cast<unsigned char>(letter);
@@ -136,36 +104,6 @@ void append_pretty(std::string& out, const json::value& value, std::size_t depth
   }
 }
 
-/// Exact for every number but a big integer.
-long double widen(const json::value& number) {
-  static_assert(std::numeric_limits<long double>::digits >= 64);
-  if (number.is_int64())
-    return static_cast<long double>(number.get_int64());
-  if (number.is_uint64())
-    return static_cast<long double>(number.get_uint64());
-  return number.get_double();
-}
-
-std::strong_ordering compare_decimals(std::string_view left, std::string_view right) {
-  const bool negative = left.starts_with('-');
-  if (negative != right.starts_with('-'))
-    return negative ? std::strong_ordering::less : std::strong_ordering::greater;
-  if (negative)
-    std::swap(left, right);
-  return left.size() == right.size() ? left <=> right : left.size() <=> right.size();
-}
-
-std::partial_ordering compare_big(const json::value& big, const json::value& other) {
-  if (is_big_integer(other))
-    return compare_decimals(big_digits(big), big_digits(other));
-  if (!other.is_double())
-    return compare_decimals(big_digits(big), "0");
-  if (!std::isfinite(other.get_double()))
-    return 0.0 <=> other.get_double();
-  // A double near a big integer has no fraction, so rounding cannot change the order.
-  return compare_decimals(big_digits(big), fmt::format("{:.0f}", other.get_double()));
-}
-
 bool same_members(const json::object& left, const json::object& right) {
   return left.size() == right.size() &&
          std::all_of(left.begin(), left.end(), [&right](const auto& field) {
@@ -203,17 +141,13 @@ void append_json(std::string& out, const json::value& value) {
     out += value.get_bool() ? "true" : "false";
     break;
   case json::kind::int64:
-    append_number(out, value.get_int64());
-    break;
   case json::kind::uint64:
-    append_number(out, value.get_uint64());
-    break;
   case json::kind::double_:
-    append_double(out, value.get_double());
+    append_number(out, value);
     break;
   case json::kind::string:
-    if (is_big_integer(value))
-      out += big_digits(value);
+    if (is_spelt_number(value))
+      append_number(out, value);
     else
       append_quoted(out, value.get_string());
     break;
@@ -236,52 +170,6 @@ std::string to_pretty_json(const json::value& value) {
   std::string out;
   append_pretty(out, value, 0);
   return out;
-}
-
-json::value big_integer(std::string_view digits) {
-  const bool negative = digits.starts_with('-');
-  digits.remove_prefix(std::min(digits.find_first_not_of("+-0"), digits.size()));
-  if (digits.empty())
-    return 0;
-  std::string marked{big_integer_mark};
-  marked.append(negative ? "-" : "").append(digits);
-  const auto fits = [&marked](auto& number) {
-    return std::from_chars(marked.data() + 1, marked.data() + marked.size(), number).ec ==
-           std::errc{};
-  };
-  if (std::int64_t number = 0; fits(number))
-    return number;
-  if (std::uint64_t number = 0; fits(number))
-    return number;
-  return json::string{marked};
-}
-
-bool is_text(const json::value& value) {
-  return value.is_string() && !is_big_integer(value);
-}
-
-bool is_number(const json::value& value) {
-  return value.is_number() || is_big_integer(value);
-}
-
-bool is_integer(const json::value& value) {
-  return value.is_int64() || value.is_uint64() || is_big_integer(value);
-}
-
-double to_double(const json::value& number) {
-  if (is_big_integer(number))
-    return std::strtod(number.get_string().c_str() + 1, nullptr);
-  return static_cast<double>(widen(number));
-}
-
-std::partial_ordering compare_numbers(const json::value& left, const json::value& right) {
-  if (!is_number(left) || !is_number(right))
-    return std::partial_ordering::unordered;
-  if (is_big_integer(left))
-    return compare_big(left, right);
-  if (is_big_integer(right))
-    return 0 <=> compare_big(right, left); // NOLINT(modernize-use-nullptr): this reverses it.
-  return widen(left) <=> widen(right);
 }
 
 bool same_json(const json::value& left, const json::value& right) {
@@ -307,6 +195,8 @@ std::string_view describe_type(const json::value& value) {
 }
 
 std::string to_display(const json::value& value) {
+  if (is_spelt_number(value))
+    return display_number(value);
   return is_text(value) ? std::string{std::string_view{value.get_string()}} : to_json(value);
 }
 
@@ -322,11 +212,7 @@ std::string_view text_member(const json::value& value, std::string_view key) {
 
 std::optional<std::int64_t> integer_member(const json::value& value, std::string_view key) {
   const auto* found = member(value, key);
-  if (found == nullptr)
-    return std::nullopt;
-  json::error_code error;
-  const auto number = found->to_number<std::int64_t>(error);
-  return error ? std::nullopt : std::optional{number};
+  return found != nullptr ? to_integer(*found) : std::nullopt;
 }
 
 } // namespace reeve

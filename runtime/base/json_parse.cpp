@@ -1,15 +1,18 @@
 #include "runtime/base/json.hpp"
+#include "runtime/base/json_repeats.hpp"
 #include "runtime/base/limits.hpp"
+#include "runtime/base/number.hpp"
 #include "runtime/base/text.hpp"
 
 #include <boost/json/parser.hpp>
 #include <fmt/core.h>
+#include <re2/re2.h>
 #include <simdjson.h>
 
 #include <algorithm>
 #include <charconv>
-#include <span>
-#include <vector>
+#include <cmath>
+#include <set>
 
 namespace reeve {
 namespace {
@@ -22,13 +25,26 @@ constexpr std::size_t largest_shared_document = limits::megabyte / 4;
 constexpr std::size_t safe_integer_length = 18;
 constexpr std::size_t unicode_escape_length = 6;
 
-/// An integer that was taken out of the text, and how many numbers come before it there.
-struct long_integer {
-  std::size_t ordinal = 0;
-  std::string_view digits;
-};
+/// A double gives back any 15 digits.
+constexpr std::size_t safe_fraction_length = 16;
 
-/// JSON without the two legal things that simdjson refuses. Every byte keeps its offset.
+enum class repeated_keys : std::uint8_t { last, all };
+
+bool starts_number(char letter) {
+  return letter == '-' || is_ascii_digit(letter);
+}
+
+std::string_view number_at(std::string_view text, std::size_t start) {
+  const auto belongs = [](char letter) {
+    return starts_number(letter) || letter == '.' || letter == 'e' || letter == 'E' ||
+           letter == '+';
+  };
+  text.remove_prefix(start);
+  return {text.begin(), std::ranges::find_if_not(text, belongs)};
+}
+
+/// JSON without the legal things that simdjson refuses: lone surrogates, and numbers that are too
+/// large, for which a fraction stands in. Every byte keeps its offset.
 class mended_text {
 public:
   explicit mended_text(std::string_view original) : original_(original), text_(original) {
@@ -36,7 +52,7 @@ public:
       const char letter = original_[position_];
       if (letter == '"')
         mend_string();
-      else if (letter == '-' || is_ascii_digit(letter))
+      else if (starts_number(letter))
         mend_number();
       else
         ++position_;
@@ -44,7 +60,6 @@ public:
   }
 
   [[nodiscard]] std::string_view text() const { return text_; }
-  [[nodiscard]] std::span<const long_integer> long_integers() const { return long_integers_; }
 
 private:
   /// The code unit of the `\uXXXX` at `offset`, or zero if there is none.
@@ -80,30 +95,83 @@ private:
   }
 
   void mend_number() {
-    const auto end = original_.find_first_not_of("0123456789+-.eE", position_);
-    const auto number = original_.substr(position_, end - position_);
-    const auto digits = number.substr(number.starts_with('-') ? 1 : 0);
-    if (digits.size() > safe_integer_length && digits.front() != '0' &&
-        std::all_of(digits.begin(), digits.end(), is_ascii_digit)) {
-      long_integers_.push_back({numbers_seen_, number});
+    static const RE2 valid{R"(-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d+)?)"};
+    const auto number = number_at(original_, position_);
+    if ((number.size() > safe_integer_length || number.find_first_of("eE") != std::string::npos) &&
+        RE2::FullMatch({number.data(), number.size()}, valid)) {
       text_.replace(position_, number.size(), number.size(), ' ');
-      text_[position_] = '0';
+      text_.replace(position_, 3, "0.0");
     }
-    ++numbers_seen_;
     position_ += number.size();
   }
 
   std::string_view original_;
   std::string text_;
   std::size_t position_ = 0;
-  std::size_t numbers_seen_ = 0;
-  std::vector<long_integer> long_integers_;
 };
 
-/// Copies simdjson's tape into values, and puts long integers back in their places.
+/// Finds the numbers of valid JSON as they were written, which simdjson does not keep. It reads
+/// only as far as it is asked to, so a document of integers costs nothing.
+class number_finder {
+public:
+  explicit number_finder(std::string_view text) : text_(text) {}
+
+  /// The number that has `ordinal` others before it. Each call must ask for a later one.
+  std::string_view find(std::size_t ordinal) {
+    while (position_ < text_.size()) {
+      if (text_[position_] == '"') {
+        skip_string();
+      } else if (starts_number(text_[position_])) {
+        const auto number = number_at(text_, position_);
+        position_ += number.size();
+        if (passed_++ == ordinal)
+          return number;
+      } else {
+        ++position_;
+      }
+    }
+    throw std::logic_error{"the parser found a number that the text lacks"};
+  }
+
+  /// simdjson reads `-0` as the integer 0.
+  bool may_have_negative_zero() {
+    if (!negative_zero_) {
+      auto at = text_.find("-0");
+      while (at != std::string_view::npos && number_at(text_.substr(at, 3), 0).size() > 2)
+        at = text_.find("-0", at + 2);
+      negative_zero_ = at != std::string_view::npos;
+    }
+    return *negative_zero_;
+  }
+
+private:
+  void skip_string() {
+    const auto is_escaped = [this](std::size_t quote) {
+      return (quote - text_.find_last_not_of('\\', quote - 1)) % 2 == 0;
+    };
+    do {
+      position_ = text_.find('"', position_ + 1);
+    } while (is_escaped(position_));
+    ++position_;
+  }
+
+  std::string_view text_;
+  std::size_t position_ = 0;
+  std::size_t passed_ = 0;
+  std::optional<bool> negative_zero_;
+};
+
+/// Whether it is plain without printing it that the double comes out as `spelling`.
+bool surely_prints_as(double number, std::string_view spelling) {
+  return spelling.size() <= safe_fraction_length && !spelling.ends_with('0') &&
+         std::abs(number) >= 1e-9 &&
+         std::ranges::none_of(spelling, [](char letter) { return letter == 'e' || letter == 'E'; });
+}
+
+/// Copies simdjson's tape into values, with each number as `original` has it.
 class tree_builder {
 public:
-  explicit tree_builder(std::span<const long_integer> long_integers) : pending_(long_integers) {}
+  tree_builder(std::string_view original, repeated_keys kept) : numbers_(original), kept_(kept) {}
 
   /// False if `from` nests more than `depth_left` deep.
   bool build(dom::element from, json::value& into, std::size_t depth_left) {
@@ -131,10 +199,27 @@ public:
 
 private:
   bool build_object(dom::object from, json::object& into, std::size_t depth_left) {
+    if (kept_ == repeated_keys::all)
+      return build_with_repeats(from, into, depth_left);
     into.reserve(from.size());
     for (const auto field : from)
       if (!build(field.value, into[field.key], depth_left))
         return false;
+    return true;
+  }
+
+  bool build_with_repeats(dom::object from, json::object& into, std::size_t depth_left) {
+    std::set<std::string_view> repeated;
+    for (const auto field : from) {
+      const auto [entry, is_new] = into.emplace(field.key, nullptr);
+      auto& place = entry->value();
+      if (!is_new && repeated.insert(field.key).second) {
+        auto first = std::move(place);
+        place.emplace_array().push_back(std::move(first));
+      }
+      if (!build(field.value, is_new ? place : place.get_array().emplace_back(nullptr), depth_left))
+        return false;
+    }
     return true;
   }
 
@@ -147,24 +232,30 @@ private:
   }
 
   void build_number(dom::element from, json::value& into) {
-    if (!pending_.empty() && pending_.front().ordinal == numbers_seen_) {
-      into = big_integer(pending_.front().digits);
-      pending_ = pending_.subspan(1);
-    } else if (from.type() == dom::element_type::INT64) {
-      into = from.get_int64().value_unsafe();
+    if (from.type() == dom::element_type::DOUBLE) {
+      const auto spelling = numbers_.find(numbers_seen_);
+      if (const double nearest = from.get_double().value_unsafe();
+          surely_prints_as(nearest, spelling))
+        into = nearest;
+      else
+        into = number_from(spelling);
     } else if (from.type() == dom::element_type::UINT64) {
       into = from.get_uint64().value_unsafe();
+    } else if (const auto whole = from.get_int64().value_unsafe();
+               whole != 0 || !numbers_.may_have_negative_zero()) {
+      into = whole;
     } else {
-      into = from.get_double().value_unsafe();
+      into = number_from(numbers_.find(numbers_seen_));
     }
     ++numbers_seen_;
   }
 
-  std::span<const long_integer> pending_;
+  number_finder numbers_;
+  repeated_keys kept_;
   std::size_t numbers_seen_ = 0;
 };
 
-simdjson::error_code read_document(std::string_view text, std::span<const long_integer> taken_out,
+simdjson::error_code read_document(std::string_view text, tree_builder builder,
                                    std::size_t max_depth, json::value& into) {
   thread_local dom::parser shared_parser;
   dom::parser own_parser;
@@ -172,8 +263,7 @@ simdjson::error_code read_document(std::string_view text, std::span<const long_i
   dom::element top;
   if (const auto error = parser.parse(text.data(), text.size()).get(top))
     return error;
-  return tree_builder{taken_out}.build(top, into, max_depth) ? simdjson::SUCCESS
-                                                             : simdjson::DEPTH_ERROR;
+  return builder.build(top, into, max_depth) ? simdjson::SUCCESS : simdjson::DEPTH_ERROR;
 }
 
 std::string describe_place(std::string_view text, std::size_t offset) {
@@ -196,8 +286,6 @@ fault describe_syntax_error(std::string_view text, simdjson::error_code cause,
   const auto offset = parser.write(text.data(), text.size(), error);
   if (error == json::error::incomplete)
     return {"invalid JSON: it ends too early, with a string, list or object left open"};
-  if (!error && cause == simdjson::NUMBER_ERROR)
-    return {"invalid JSON: a number is too large"};
   if (!error)
     return {fmt::format("invalid JSON: {}", simdjson::error_message(cause))};
   return {fmt::format("invalid JSON: {} {}",
@@ -217,27 +305,35 @@ fault describe_error(std::string_view text, simdjson::error_code cause, std::siz
   }
 }
 
-} // namespace
-
-result<json::value> parse_json(std::string_view text) {
-  return parse_json(text, max_json_depth);
-}
-
-result<json::value> parse_json(std::string_view text, std::size_t max_depth) {
+result<json::value> parse(std::string_view text, std::size_t max_depth, repeated_keys kept) {
   text = without_byte_order_mark(text);
   if (trim(text).empty())
     return fault{"invalid JSON: the text is empty"};
   json::value value;
-  auto error = read_document(text, {}, max_depth, value);
+  auto error = read_document(text, {text, kept}, max_depth, value);
   if (error == simdjson::SUCCESS)
     return value;
   if (error == simdjson::DEPTH_ERROR || error == simdjson::UTF8_ERROR)
     return describe_error(text, error, max_depth);
   const mended_text mended{text};
-  error = read_document(mended.text(), mended.long_integers(), max_depth, value);
+  error = read_document(mended.text(), {text, kept}, max_depth, value);
   if (error == simdjson::SUCCESS)
     return value;
   return describe_error(mended.text(), error, max_depth);
+}
+
+} // namespace
+
+result<json::value> parse_json(std::string_view text) {
+  return parse(text, max_json_depth, repeated_keys::last);
+}
+
+result<json::value> parse_json(std::string_view text, std::size_t max_depth) {
+  return parse(text, max_depth, repeated_keys::last);
+}
+
+result<json::value> parse_json_with_repeats(std::string_view text) {
+  return parse(text, max_json_depth, repeated_keys::all);
 }
 
 } // namespace reeve

@@ -224,7 +224,7 @@ result<json_schema> json_schema::parse(const json::value& source) {
 
 std::optional<std::string> json_schema::mismatch(const json::value& value) const {
   auto narrowed = value;
-  const auto values = reading::narrow_integers(narrowed);
+  const auto values = reading::narrow_numbers(narrowed);
   const valijson::adapters::BoostJsonAdapter target{narrowed};
   valijson::ValidationResults results;
   const bool explain = values * compiled_->subschemas <= max_possible_errors;

@@ -1,6 +1,7 @@
 #include "runtime/definition/schema_rewrite.hpp"
 
 #include "runtime/base/limits.hpp"
+#include "runtime/base/number.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/definition/field.hpp"
 #include "runtime/definition/source_text.hpp"
@@ -9,7 +10,7 @@
 #include <re2/re2.h>
 
 #include <algorithm>
-#include <cstdlib>
+#include <cmath>
 #include <limits>
 
 namespace reeve::reading {
@@ -84,10 +85,22 @@ std::optional<std::string> plain_keyword_fault(std::string_view key, const json:
   if (contains(bound_keywords, key))
     return unless(is_number(value), "expected a number");
   if (contains(size_keywords, key))
-    return unless(value.is_int64() && value.get_int64() >= 0, "expected a whole number");
+    return unless(to_integer(value).value_or(-1) >= 0, "expected a whole number");
   if (contains(unsupported_keywords, key))
     return "this version of Reeve does not support this keyword";
   return std::nullopt;
+}
+
+json::value narrow_number(const json::value& number) {
+  if (const auto whole = to_integer(number))
+    return *whole;
+  constexpr auto largest = std::numeric_limits<double>::max();
+  const double nearest = std::clamp(to_double(number), -largest, largest);
+  // Rounding must not make 100.00000000000000001 an integer, nor put it within a maximum of 100.
+  if (std::trunc(nearest) == nearest && std::abs(nearest) < 1e15)
+    return std::nextafter(nearest,
+                          std::is_gt(compare_numbers(number, nearest)) ? largest : -largest);
+  return nearest;
 }
 
 class rewriter {
@@ -155,7 +168,7 @@ private:
   json::value copy(const json::value& value) {
     bytes_ += to_json(value).size();
     auto copied = value;
-    narrow_integers(copied);
+    narrow_numbers(copied);
     return copied;
   }
 
@@ -212,17 +225,16 @@ result<rewritten_schema> rewrite_schema(const json::value& source) {
   return rewriter{source}.run();
 }
 
-std::size_t narrow_integers(json::value& value) {
+std::size_t narrow_numbers(json::value& value) {
   std::size_t count = 1;
   if (auto* elements = value.if_array()) {
     for (auto& element : *elements)
-      count += narrow_integers(element);
+      count += narrow_numbers(element);
   } else if (auto* members = value.if_object()) {
     for (auto& entry : *members)
-      count += narrow_integers(entry.value());
+      count += narrow_numbers(entry.value());
   } else if (is_number(value) && !value.is_int64() && !value.is_double()) {
-    constexpr auto largest = std::numeric_limits<double>::max();
-    value = std::clamp(std::strtod(to_json(value).c_str(), nullptr), -largest, largest);
+    value = narrow_number(value);
   }
   return count;
 }

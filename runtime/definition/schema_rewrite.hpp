@@ -23,7 +23,7 @@ struct rewritten_schema {
 /// and without annotations.
 result<rewritten_schema> rewrite_schema(const json::value& source);
 
-/// Turns the integers that valijson cannot read into doubles. Gives the number of values inside.
-std::size_t narrow_integers(json::value& value);
+/// Rounds the numbers that valijson cannot read. Gives the number of values inside.
+std::size_t narrow_numbers(json::value& value);
 
 } // namespace reeve::reading

@@ -1,14 +1,13 @@
 #include "runtime/expression/transform.hpp"
 
 #include "runtime/base/limits.hpp"
+#include "runtime/base/number.hpp"
 #include "runtime/base/text.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
-#include <cmath>
-#include <cstdlib>
 
 namespace reeve {
 namespace {
@@ -19,54 +18,6 @@ fault needs(std::string_view what, const json::value& found) {
   return {fmt::format("needs {}, but got {}", what, describe_type(found))};
 }
 
-/// Adds integers of any length. Each column holds a signed digit sum until `total` carries them.
-class integer_sum {
-public:
-  void add(std::string_view digits) {
-    const int sign = digits.starts_with('-') ? -1 : 1;
-    digits.remove_prefix(sign < 0 ? 1 : 0);
-    columns_.resize(std::max(columns_.size(), digits.size()));
-    for (std::size_t column = 0; column < digits.size(); ++column)
-      columns_[column] += sign * (digits[digits.size() - 1 - column] - '0');
-  }
-
-  [[nodiscard]] json::value total() const {
-    if (const auto digits = magnitude(1))
-      return big_integer(*digits);
-    return big_integer("-" + magnitude(-1).value_or(""));
-  }
-
-private:
-  /// The digits of the total times `sign`, unless that is negative.
-  [[nodiscard]] std::optional<std::string> magnitude(std::int64_t sign) const {
-    std::string digits;
-    std::int64_t carry = 0;
-    for (const auto column : columns_) {
-      carry += sign * column;
-      const auto digit = (carry % 10 + 10) % 10;
-      digits += static_cast<char>('0' + digit);
-      carry = (carry - digit) / 10;
-    }
-    if (carry < 0)
-      return std::nullopt;
-    std::ranges::reverse(digits);
-    return std::to_string(carry) + digits;
-  }
-
-  /// A list within the size limit is too short to overflow a column.
-  std::vector<std::int32_t> columns_;
-};
-
-/// Adds the numbers as they are written, with spare precision, so that 0.1 and 0.2 make 0.3.
-outcome sum_fractions(const json::array& numbers) {
-  long double total = 0;
-  for (const auto& number : numbers)
-    total += std::strtold(to_json(number).c_str(), nullptr);
-  if (!std::isfinite(static_cast<double>(total)))
-    return fault{"gives a number that is too large"};
-  return static_cast<double>(total);
-}
-
 outcome sum(const json::value& input) {
   if (!input.is_array())
     return needs("a list of numbers", input);
@@ -74,12 +25,9 @@ outcome sum(const json::value& input) {
   if (const auto* odd = std::ranges::find_if_not(list, is_number); odd != list.end())
     return fault{fmt::format("needs a list of numbers, but item {} is {}", odd - list.begin(),
                              describe_type(*odd))};
-  if (!std::ranges::all_of(list, is_integer))
-    return sum_fractions(list);
-  integer_sum total;
-  for (const auto& number : list)
-    total.add(to_json(number));
-  return total.total();
+  if (auto total = add_numbers(list))
+    return *std::move(total);
+  return fault{"meets a number that is too large or too small to add"};
 }
 
 outcome length(const json::value& input) {
@@ -99,6 +47,10 @@ outcome as_json(const json::value& input) {
 
 outcome as_text(const json::value& input) {
   return json::string{to_display(input)};
+}
+
+outcome unchanged(const json::value& input) {
+  return input;
 }
 
 template <outcome (*Apply)(const json::value&)>
@@ -163,7 +115,7 @@ transform::function read_truncate(expression_reader& reader) {
       [most = static_cast<std::size_t>(count->get_int64())](const json::value& input) -> outcome {
         if (is_text(input))
           return json::string{leading_characters(input.get_string(), most)};
-        return json::string{leading_characters(to_json(input), most)};
+        return json::string{leading_characters(to_display(input), most)};
       };
 }
 
@@ -183,6 +135,7 @@ constexpr auto transform_kinds = std::to_array<transform_kind>({
     {"sum", without_arguments<sum>, ""},
     {"truncate", read_truncate, "80"},
     {"path", without_arguments<as_text>, ""},
+    {"raw", without_arguments<unchanged>, ""},
     {"add", read_add, "-1h30m"},
     {"start_of", read_start_of, R"(day, "Europe/Dublin")"},
     {"date", read_date, R"("%Y-%m-%d", "Europe/Dublin")"},
