@@ -32,8 +32,10 @@ void test_filter(api_call& call) {
   for (auto& warning : tried->payload_warnings())
     warnings.push_back({"filter", std::move(warning)});
   const value_scope data{payload};
+  const auto outcome = tried->decide(data);
   reply_once(call, object_writer{}
-                       .boolean("matches", tried->matches(data))
+                       .boolean("matches", outcome && *outcome)
+                       .boolean("decided", static_cast<bool>(outcome))
                        .text("reason", tried->explain(data))
                        .raw("warnings", view_findings(warnings))
                        .finish());

@@ -74,7 +74,7 @@ std::optional<filter> read_match(const field& source) {
   const bool is_false = source.value() == json::value(false);
   auto match = is_false ? std::nullopt : read_filter(source);
   const json::value nothing;
-  if (is_false || (match && match->paths().empty() && !match->matches(value_scope{nothing})))
+  if (is_false || (match && match->paths().empty() && !*match->decide(value_scope{nothing})))
     source.refuse("`match: false` would block nothing; remove the guardrail, or leave `match` out "
                   "to have a model judge the rule");
   if (match) {

@@ -1,191 +1,78 @@
 #include "runtime/expression/filter.hpp"
 
-#include "runtime/base/text.hpp"
-#include "runtime/expression/filter_node.hpp"
+#include "runtime/base/number.hpp"
 #include "runtime/expression/literals.hpp"
-#include "runtime/expression/loose_match.hpp"
+#include "runtime/expression/path_steps.hpp"
+#include "runtime/expression/verdict.hpp"
 
 #include <fmt/core.h>
-#include <re2/re2.h>
 
 #include <algorithm>
-#include <cstring>
 
 namespace reeve {
 namespace {
 
 using node = filter::node;
 using operation = node::operation;
-using value_list = std::vector<const json::value*>;
+using purpose = filter::purpose;
 
-constexpr std::size_t most_values_shown = 5;
 constexpr std::size_t most_reasons = 4;
-constexpr std::size_t longest_value_shown = 80;
 
-std::partial_ordering order(const json::value& left, const json::value& right) {
-  if (is_text(left) && is_text(right))
-    return std::string_view{left.get_string()} <=> std::string_view{right.get_string()};
-  return compare_numbers(left, right);
+/// A reply that leaves a field out is taken to mean one of these.
+bool stands_for_nothing(const json::value& literal) {
+  return literal.is_null() || literal == json::value(false) || same_json(literal, 0) ||
+         literal == json::value("");
 }
 
-bool has_element(const json::array& list, const json::value& wanted) {
-  return std::ranges::any_of(list, [&](const auto& element) { return same_json(element, wanted); });
+/// What the test says where its path is missing.
+truth if_missing(const node& test, purpose use) {
+  if (use == purpose::approval && test.is_ordering())
+    return truth::unknown;
+  return truth_of(use == purpose::fail_if && test.kind == operation::not_equal &&
+                  !stands_for_nothing(test.literal));
 }
 
-bool passes_text_test(const node& test, std::string_view text, std::string_view literal) {
-  switch (test.kind) {
-  case operation::starts_with:
-    return text.starts_with(literal);
-  case operation::ends_with:
-    return text.ends_with(literal);
-  case operation::matches:
-    return RE2::PartialMatch({text.data(), text.size()}, *test.pattern);
-  default:
-    // Unlike `find`, this takes linear time on any text.
-    return memmem(text.data(), text.size(), literal.data(), literal.size()) != nullptr;
-  }
+verdict holds(const node& part, const scope& data, purpose use = purpose::condition) {
+  return evaluate(part, [&](const node& test) {
+    const auto found = any_passes(test, find_all(test.subject, data), passes);
+    const auto missing = if_missing(test, use);
+    return missing > found.result && has_gap(test.subject, data) ? verdict{missing, &test} : found;
+  });
 }
 
-bool passes(const node& test, const json::value& value) {
-  switch (test.kind) {
-  case operation::exists:
-    return true;
-  case operation::equal:
-    return same_json(value, test.literal);
-  case operation::not_equal:
-    return !same_json(value, test.literal);
-  case operation::less:
-    return std::is_lt(order(value, test.literal));
-  case operation::at_most:
-    return std::is_lteq(order(value, test.literal));
-  case operation::greater:
-    return std::is_gt(order(value, test.literal));
-  case operation::at_least:
-    return std::is_gteq(order(value, test.literal));
-  case operation::in:
-    return has_element(test.literal.get_array(), value);
-  default:
-    if (test.kind == operation::contains && value.is_array())
-      return has_element(value.get_array(), test.literal);
-    return is_text(value) && is_text(test.literal) &&
-           passes_text_test(test, value.get_string(), test.literal.get_string());
-  }
+std::string describe_doubt(const verdict& doubt) {
+  return describe_unordered(*doubt.test, preview(*doubt.value));
 }
 
-/// JSON's spelling of a number that other parsers also take, such as `+05.`, `.5` or `1_000`.
-std::string respell_number(const std::string& text) {
-  static const RE2 number{R"((?:\+|(-))?0*([0-9]*)(?:(\.[0-9]+)|\.)?(e[-+]?[0-9]+)?)"};
-  static const RE2 has_digit{R"(^[-+]?\.?[0-9])"};
-  auto bare = text;
-  std::erase(bare, '_');
-  std::string sign;
-  std::string whole;
-  std::string fraction;
-  std::string power;
-  if (!RE2::PartialMatch(text, has_digit) ||
-      !RE2::FullMatch(bare, number, &sign, &whole, &fraction, &power))
-    return text;
-  return sign + (whole.empty() ? "0" : whole) + fraction + power;
+bool is_decimal_text(const json::value& value) {
+  return is_text(value) && plain_decimal(value.get_string());
 }
 
-/// `value` as the type of `literal`, if it spells one; otherwise as it is.
-json::value read_like(const json::value& value, const json::value& literal) {
-  if (is_text(literal) && (is_number(value) || value.is_bool()))
-    return json::value(to_json(value));
-  if (!is_text(value) || !(is_number(literal) || literal.is_bool()))
-    return value;
-  auto read = parse_json(respell_number(to_lower(trim(value.get_string()))));
-  return read && (is_number(*read) || read->is_bool()) ? *std::move(read) : value;
-}
-
-bool is_alike(const json::value& value, const json::value& literal) {
-  return same_json(value, literal) ||
-         (value.is_primitive() && same_json(read_like(value, literal), literal));
-}
-
-bool passes_loosely(const node& test, const json::value& value) {
-  if (test.kind == operation::in)
-    return std::ranges::any_of(test.literal.get_array(),
-                               [&](const auto& literal) { return is_alike(value, literal); });
-  if (test.kind == operation::contains && value.is_array())
-    return std::ranges::any_of(value.get_array(),
-                               [&](const auto& one) { return is_alike(one, test.literal); });
-  // As text, 1000 would come before "200".
-  if (test.kind >= operation::less && test.kind <= operation::at_least && is_text(test.literal) &&
-      value.is_primitive()) {
-    const node by_number{.kind = test.kind, .literal = read_like(test.literal, 0)};
-    if (const auto number = read_like(value, 0); is_number(number) && is_number(by_number.literal))
-      return passes(by_number, number);
-  }
-  if (value.is_structured() || (is_text(value) && is_text(test.literal)))
-    return passes(test, value);
-  return passes(test, read_like(value, test.literal));
-}
-
-using value_test = bool (*)(const node&, const json::value&);
-
-const json::value* first_to_pass(const node& test, const value_list& values,
-                                 value_test check = passes) {
-  const auto found =
-      std::ranges::find_if(values, [&](const auto* value) { return check(test, *value); });
-  return found == values.end() ? nullptr : *found;
-}
-
-bool holds(const node& part, const scope& data, value_test check = passes) {
-  const auto child_holds = [&](const node& child) { return holds(child, data, check); };
-  switch (part.kind) {
-  case operation::all_of:
-    return std::ranges::all_of(part.children, child_holds);
-  case operation::any_of:
-    return std::ranges::any_of(part.children, child_holds);
-  case operation::negation:
-    return !child_holds(part.children.front());
-  default:
-    return first_to_pass(part, find_all(part.subject, data), check) != nullptr;
-  }
-}
-
-std::string preview_scalar(const json::value& value) {
-  if (value.is_structured())
-    return std::string{describe_type(value)};
-  if (!is_text(value))
-    return shorten(to_json(value), longest_value_shown);
-  std::string quoted;
-  append_quoted(quoted, shorten(value.get_string(), longest_value_shown));
-  return quoted;
-}
-
-template <class List, class Get>
-std::string preview_list(const List& list, Get get) {
-  std::string text = "[";
-  for (std::size_t index = 0; index < std::min(list.size(), most_values_shown); ++index)
-    text.append(index == 0 ? "" : ", ").append(preview_scalar(get(list[index])));
-  return text + (list.size() > most_values_shown ? ", …]" : "]");
-}
-
-/// The value, and its type if that is not the literal's.
-std::string preview(const node& test, const json::value& value) {
-  if (value.is_array())
-    return preview_list(value.get_array(), std::identity{});
+/// The value, and its type if that keeps it from being compared with the literal.
+std::string preview_beside(const node& test, const json::value& value) {
   const auto scalar = [](const json::value& each) {
     return each.is_primitive() && !each.is_null();
   };
-  if (scalar(value) && scalar(test.literal) && describe_type(value) != describe_type(test.literal))
-    return fmt::format("{} ({}, not {})", preview_scalar(value), describe_type(value),
+  const bool are_numbers = (is_number(value) && is_decimal_text(test.literal)) ||
+                           (is_number(test.literal) && is_decimal_text(value));
+  if (scalar(value) && scalar(test.literal) && !are_numbers &&
+      describe_type(value) != describe_type(test.literal))
+    return fmt::format("{} ({}, not {})", preview(value), describe_type(value),
                        describe_type(test.literal));
-  return preview_scalar(value);
+  return preview(value);
 }
 
 std::string explain_test(const node& test, const scope& data) {
   const auto values = find_all(test.subject, data);
-  if (values.empty())
+  if (values.empty() && has_gap(test.subject, data))
     return fmt::format("`{}` is false: {}", test.source, describe_missing(test.subject, data));
-  const auto* passing = first_to_pass(test, values);
-  const auto shown = passing != nullptr || values.size() == 1
-                         ? preview(test, passing != nullptr ? *passing : *values.front())
-                         : preview_list(values, [](const auto* each) -> auto& { return *each; });
-  return fmt::format("`{}` is {}: `{}` is {}", test.source, passing != nullptr,
-                     test.subject.to_string(), shown);
+  const auto found = any_passes(test, values, passes);
+  const bool passed = found.result == truth::yes;
+  const auto shown = passed || values.size() == 1
+                         ? preview_beside(test, passed ? *found.value : *values.front())
+                         : preview_all(values);
+  return fmt::format("`{}` is {}: `{}` is {}", test.source, passed, test.subject.to_string(),
+                     shown);
 }
 
 /// One child can decide an `and` or an `or`; when none does, all of them did.
@@ -199,8 +86,9 @@ void collect_reasons(const node& part, const scope& data, std::vector<std::strin
   const bool decisive = part.kind == operation::any_of;
   if (part.children.empty())
     reasons.push_back(fmt::format("the filter says `{}`", !decisive));
-  const auto decider = std::ranges::find_if(
-      part.children, [&](const node& child) { return holds(child, data) == decisive; });
+  const auto decider = std::ranges::find_if(part.children, [&](const node& child) {
+    return holds(child, data).result == truth_of(decisive);
+  });
   if (decider != part.children.end())
     collect_reasons(*decider, data, reasons);
   else
@@ -208,29 +96,33 @@ void collect_reasons(const node& part, const scope& data, std::vector<std::strin
       collect_reasons(child, data, reasons);
 }
 
-template <class Visit>
-void for_each_test(const node* part, const Visit& visit) {
-  if (part == nullptr)
-    return;
-  if (part->is_test())
-    visit(*part);
-  for (const auto& child : part->children)
-    for_each_test(&child, visit);
-}
-
 } // namespace
 
 bool filter::matches(const scope& data) const {
-  return !root_ || holds(*root_, data);
+  return !root_ || holds(*root_, data).result == truth::yes;
 }
 
-result<bool> filter::decide(const scope& data, purpose /*use*/) const {
-  return matches(data);
+result<bool> filter::decide(const scope& data, purpose use) const {
+  if (!root_)
+    return true;
+  const auto found = holds(*root_, data, use == purpose::approval ? purpose::condition : use);
+  if (found.result == truth::unknown)
+    return fault{describe_doubt(found)};
+  // An approval is skipped only if no value at a missing path could have called for it.
+  return found.result == truth::yes ||
+         (use == purpose::approval && holds(*root_, data, use).result != truth::no);
 }
 
-bool matches_loosely(const filter& tests, const scope& data) {
-  const auto* root = node::root_of(tests);
-  return root == nullptr || holds(*root, data, passes_loosely);
+std::vector<path> required_paths(const filter& tests) {
+  auto paths = tests.paths();
+  for_each_test(node::root_of(tests), [&paths](const node& test) {
+    const auto& optional = test.subject.segments;
+    if (test.kind == operation::exists)
+      std::erase_if(paths, [&optional](const path& tested) {
+        return std::ranges::mismatch(optional, tested.segments).in1 == optional.end();
+      });
+  });
+  return paths;
 }
 
 std::vector<std::string> texts_compared_with(const filter& tests, std::string_view subject) {
@@ -253,6 +145,8 @@ std::vector<std::string> texts_compared_with(const filter& tests, std::string_vi
 std::string filter::explain(const scope& data) const {
   if (!root_)
     return "there is no filter";
+  if (const auto found = holds(*root_, data); found.result == truth::unknown)
+    return describe_doubt(found);
   std::vector<std::string> reasons;
   collect_reasons(*root_, data, reasons);
   if (reasons.size() > most_reasons)

@@ -12,6 +12,8 @@ class RE2;
 
 namespace reeve {
 
+class folded_pattern;
+
 /// A parsed filter. `true` is an `all_of` with no children, and `false` an `any_of` with none.
 struct filter::node {
   enum class operation {
@@ -39,10 +41,14 @@ struct filter::node {
   path subject;
   json::value literal;
   std::shared_ptr<const re2::RE2> pattern;
+  std::shared_ptr<const folded_pattern> folded;
   /// As the user wrote it, shortened.
   std::string source;
 
   [[nodiscard]] bool is_test() const { return kind >= operation::exists; }
+  [[nodiscard]] bool is_ordering() const {
+    return kind >= operation::less && kind <= operation::at_least;
+  }
   static const node* root_of(const filter& whole) { return whole.root_.get(); }
 };
 

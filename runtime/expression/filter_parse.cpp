@@ -1,5 +1,6 @@
 #include "runtime/base/text.hpp"
 #include "runtime/expression/filter_node.hpp"
+#include "runtime/expression/folding.hpp"
 #include "runtime/expression/reader.hpp"
 
 #include <fmt/core.h>
@@ -184,6 +185,7 @@ private:
       reader_.fail(fmt::format(R"(`in` takes a list of literals such as ["a", "b"], but found {})",
                                reader_.describe_next()));
     test.literal = reader_.read_literal();
+    test.folded = std::make_shared<const folded_pattern>();
     if (const auto need = unmet_need(test.kind, test.literal))
       reader_.fail(
           fmt::format("`{}` takes {}, not {}", spelling, *need, describe_type(test.literal)));

@@ -1,6 +1,7 @@
 #include "runtime/expression/path.hpp"
 
 #include "runtime/base/text.hpp"
+#include "runtime/expression/path_steps.hpp"
 #include "runtime/expression/reader.hpp"
 
 #include <fmt/core.h>
@@ -12,29 +13,11 @@
 namespace reeve {
 namespace {
 
-using segment_span = std::span<const path::segment>;
-
 const json::value* element_at(const json::array& list, std::int64_t position) {
   const auto size = static_cast<std::int64_t>(list.size());
   if (position < -size || position >= size)
     return nullptr;
   return &list[static_cast<std::size_t>(position < 0 ? position + size : position)];
-}
-
-/// One name or position down from `parent`, or null. `commits.0` reads as `commits[0]`.
-const json::value* child_of(const json::value& parent, const path::segment& segment) {
-  const auto* name = std::get_if<std::string>(&segment);
-  const auto* list = parent.if_array();
-  if (list == nullptr)
-    return name != nullptr ? member(parent, *name) : nullptr;
-  if (const auto* position = std::get_if<std::int64_t>(&segment))
-    return element_at(*list, *position);
-  if (name == nullptr)
-    return nullptr;
-  std::int64_t position = 0;
-  const auto* end = name->data() + name->size();
-  const auto read = std::from_chars(name->data(), end, position);
-  return read.ec == std::errc{} && read.ptr == end ? element_at(*list, position) : nullptr;
 }
 
 /// Calls `visit` on each value reached until it returns false, and says whether it never did.
@@ -55,6 +38,37 @@ void walk(const path& wanted, const scope& data, const Visit& visit) {
   const auto start = data.anchor_of(wanted);
   const segment_span segments{wanted.segments};
   walk(start.value, segments.subspan(std::min(start.consumed, segments.size())), visit);
+}
+
+/// The last value on a way that ends too early, and how many segments were left.
+struct dead_end {
+  const json::value* value = nullptr;
+  std::size_t left = 0;
+};
+
+// NOLINTNEXTLINE(misc-no-recursion): once for each `[*]`.
+std::optional<dead_end> first_dead_end(const json::value* value, segment_span ahead) {
+  for (; !ahead.empty(); ahead = ahead.subspan(1)) {
+    if (std::holds_alternative<every_element>(ahead.front()) && value->is_array()) {
+      for (const auto& element : value->get_array())
+        if (const auto end = first_dead_end(&element, ahead.subspan(1)))
+          return end;
+      break;
+    }
+    const auto* child = child_of(*value, ahead.front());
+    if (child == nullptr)
+      return dead_end{value, ahead.size()};
+    value = child;
+  }
+  return std::nullopt;
+}
+
+std::optional<dead_end> first_dead_end(const path& wanted, const scope& data) {
+  const auto start = data.anchor_of(wanted);
+  if (start.value == nullptr)
+    return dead_end{};
+  const segment_span segments{wanted.segments};
+  return first_dead_end(start.value, segments.subspan(std::min(start.consumed, segments.size())));
 }
 
 /// As JSON would, but for `\b` and `\f`, which our reader leaves as they are for patterns' sake.
@@ -98,6 +112,34 @@ std::string suggest_key(const json::object& object, std::string_view name) {
 }
 
 } // namespace
+
+const json::value* child_of(const json::value& parent, const path::segment& segment) {
+  const auto* name = std::get_if<std::string>(&segment);
+  const auto* list = parent.if_array();
+  if (list == nullptr)
+    return name != nullptr ? member(parent, *name) : nullptr;
+  if (const auto* position = std::get_if<std::int64_t>(&segment))
+    return element_at(*list, *position);
+  if (name == nullptr)
+    return nullptr;
+  std::int64_t position = 0;
+  const auto* end = name->data() + name->size();
+  const auto read = std::from_chars(name->data(), end, position);
+  return read.ec == std::errc{} && read.ptr == end ? element_at(*list, position) : nullptr;
+}
+
+std::vector<const json::value*> find_below(const json::value& top, segment_span ahead) {
+  std::vector<const json::value*> found;
+  walk(&top, ahead, [&found](const json::value* value) {
+    found.push_back(value);
+    return true;
+  });
+  return found;
+}
+
+bool has_gap(const path& wanted, const scope& data) {
+  return first_dead_end(wanted, data).has_value();
+}
 
 result<path> path::parse(std::string_view text) {
   expression_reader reader{text};
@@ -154,21 +196,19 @@ std::optional<found_value> look_up(const path& wanted, const scope& data) {
     reached.push_back(*value);
     return true;
   });
+  // A field that no element has is more likely misspelt than meant.
+  if (reached.empty() && has_gap(wanted, data))
+    return std::nullopt;
   return found_value{json::value(std::move(reached))};
 }
 
 std::string describe_missing(const path& wanted, const scope& data) {
   auto message = fmt::format("`{}` is missing", wanted.to_string());
-  auto [value, reached] = data.anchor_of(wanted);
-  const segment_span segments{wanted.segments};
-  for (; value != nullptr && reached < segments.size(); ++reached) {
-    const auto* child = child_of(*value, segments[reached]);
-    if (child == nullptr)
-      break;
-    value = child;
-  }
-  if (value == nullptr || reached >= segments.size())
+  const auto [value, left] = first_dead_end(wanted, data).value_or(dead_end{});
+  if (value == nullptr)
     return message;
+  const segment_span segments{wanted.segments};
+  const auto reached = segments.size() - left;
   const auto name = wanted.name_at(reached);
   if (value->is_object() && !name.empty())
     return message + suggest_key(value->get_object(), name);

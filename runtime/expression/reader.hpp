@@ -2,11 +2,14 @@
 
 #include "runtime/expression/path.hpp"
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 
 namespace reeve {
+
+struct time_chain;
 
 /// Reads the pieces that paths, filters and templates are made of. Blanks before a piece are
 /// skipped. The first fault is kept and the rest of the text dropped, so a parser checks only once.
@@ -38,6 +41,9 @@ public:
   void fail(std::string message);
   [[nodiscard]] const std::optional<fault>& failure() const { return failure_; }
 
+  /// What the time filters of the template that is being read share. The first of them makes it.
+  std::shared_ptr<time_chain>& times() { return times_; }
+
 private:
   std::string_view take_name_here();
   path::segment read_subscript();
@@ -49,6 +55,7 @@ private:
 
   std::string_view rest_;
   std::optional<fault> failure_;
+  std::shared_ptr<time_chain> times_;
 };
 
 /// How many leading bytes of `text` make a name: letters, digits, `_`, `-` and non-ASCII.

@@ -11,6 +11,12 @@
 #include <cmath>
 
 namespace reeve {
+
+struct time_chain {
+  std::optional<cctz::time_zone> zone; ///< The last one named so far.
+  std::size_t filters = 0;
+};
+
 namespace {
 
 namespace chrono = std::chrono;
@@ -51,30 +57,135 @@ result<instant> to_instant(const json::value& input) {
   return time;
 }
 
-template <class Apply>
-transform::function over_time(Apply apply) {
-  return [apply = std::move(apply)](const json::value& input) -> outcome {
-    const auto time = to_instant(input);
-    if (!time)
-      return time.error();
-    return apply(*time);
-  };
+bool is_plain_date(const json::value& input) {
+  constexpr std::size_t date_length = 10;
+  const auto text = is_text(input) ? trim(input.get_string()) : "";
+  return text.size() == date_length && text[4] == '-';
 }
 
-outcome time_value(instant time) {
-  if (time < start_of_time || time >= end_of_time)
-    return fault{"gives a time outside the years 1 to 9999"};
-  return json::string{format_time(time)};
-}
-
-cctz::time_zone read_optional_zone(expression_reader& reader) {
-  if (!reader.take(","))
-    return cctz::utc_time_zone();
+cctz::time_zone read_zone(expression_reader& reader) {
   const auto zone = find_zone(read_loose_argument(reader));
   if (zone)
     return zone->rules;
   reader.fail(zone.error().message);
   return cctz::utc_time_zone();
+}
+
+/// One time filter: its zone, and its place among the time filters of its template.
+class time_filter {
+public:
+  enum class unnamed_zone : std::uint8_t { utc, earlier };
+
+  /// Reads the zone, which is a filter's last argument, if it is there.
+  explicit time_filter(expression_reader& reader, unnamed_zone otherwise = unnamed_zone::utc)
+      : names_zone_(reader.take(",")) {
+    auto& chain = reader.times();
+    if (!chain)
+      chain = std::make_shared<time_chain>();
+    if (names_zone_)
+      chain->zone = read_zone(reader);
+    if (names_zone_ || otherwise == unnamed_zone::earlier)
+      zone_ = chain->zone.value_or(zone_);
+    position_ = ++chain->filters;
+    chain_ = chain;
+  }
+
+  [[nodiscard]] const cctz::time_zone& zone() const { return zone_; }
+
+  /// A plain date is the same day everywhere, so it begins at midnight in this filter's zone.
+  [[nodiscard]] result<instant> time_of(const json::value& input) const {
+    auto time = to_instant(input);
+    if (!time || !is_plain_date(input))
+      return time;
+    return instant{cctz::convert(cctz::convert(*time, cctz::utc_time_zone()), zone_)};
+  }
+
+  /// A day that was worked out from a plain date stays one for the next filter, which may name
+  /// a zone in which midnight UTC is another day.
+  [[nodiscard]] outcome give(instant time, const json::value& input) const {
+    if (time < start_of_time || time >= end_of_time)
+      return fault{"gives a time outside the years 1 to 9999"};
+    const auto wall = cctz::convert(time, zone_);
+    if (!names_zone_ && position_ < chain_->filters && is_plain_date(input) &&
+        time == cctz::convert(cctz::civil_day{wall}, zone_))
+      return json::string{cctz::format("%E4Y-%m-%d", time, zone_)};
+    return json::string{format_time(time)};
+  }
+
+private:
+  bool names_zone_;
+  cctz::time_zone zone_ = cctz::utc_time_zone();
+  std::shared_ptr<const time_chain> chain_;
+  std::size_t position_ = 0;
+};
+
+/// `apply` takes the time and the zone, and gives another time or the filter's last word.
+template <class Apply>
+transform::function over_time(time_filter place, Apply apply) {
+  return [place = std::move(place), apply = std::move(apply)](const json::value& input) -> outcome {
+    const auto time = place.time_of(input);
+    if (!time)
+      return time.error();
+    auto made = apply(*time, place.zone());
+    if constexpr (std::is_same_v<decltype(made), instant>)
+      return place.give(made, input);
+    else
+      return made;
+  };
+}
+
+/// Months and days go by the calendar, so they keep the time of day when the clocks change.
+struct time_shift {
+  int months = 0;
+  int days = 0;
+  duration rest{};
+};
+
+result<time_shift> parse_shift(std::string_view text) {
+  constexpr int most_months = 1'200;
+  constexpr int most_days = 36'525;
+  static const RE2 term{R"(([\d.]+)\s*([a-z]+)\s*)"};
+  static const RE2 small_whole{R"((\d{1,6}))"};
+  const int sign = text.starts_with('-') ? -1 : 1;
+  text.remove_prefix(sign < 0 || text.starts_with('+') ? 1 : 0);
+  text = trim(text);
+  re2::StringPiece unread{text.data(), text.size()};
+  std::int64_t months = 0;
+  std::int64_t days = 0;
+  std::string rest;
+  for (std::string number, unit; RE2::Consume(&unread, term, &number, &unit);) {
+    std::int64_t count = 0;
+    const bool is_whole = RE2::FullMatch(number, small_whole, &count);
+    if (unit == "mo" && !is_whole)
+      return fault{"`mo` takes a whole number of months, up to 1200"};
+    if (unit == "mo")
+      months += count;
+    else if (is_whole && (unit == "d" || unit == "w"))
+      days += count * (unit == "w" ? 7 : 1);
+    else
+      rest += number + unit;
+  }
+  if (months > most_months || days > most_days)
+    return fault{fmt::format("`{}` is longer than the limit of 100 years", shorten(text, 40))};
+  rest.append(unread.data(), unread.size());
+  const auto span = parse_duration(rest.empty() && !text.empty() ? "0" : rest);
+  if (!span)
+    return span.error();
+  return time_shift{sign * static_cast<int>(months), sign * static_cast<int>(days), sign * *span};
+}
+
+instant shifted(instant time, const time_shift& shift, const cctz::time_zone& zone) {
+  if (shift.months == 0 && shift.days == 0)
+    return time + shift.rest;
+  const auto wall = cctz::convert(time, zone);
+  const cctz::civil_day from{wall};
+  const auto month = cctz::civil_month{wall} + shift.months;
+  // A month after 31 January is the last of February.
+  const auto day =
+      std::min(cctz::civil_day{month} + (from.day() - 1), cctz::civil_day{month + 1} - 1);
+  const auto moved = cctz::civil_second{day + shift.days} + (wall - cctz::civil_second{from});
+  // A time that the clocks skip moves on with them, and one that they repeat is the first.
+  return zone.lookup(moved).pre + (time - chrono::floor<chrono::seconds>(time)) + shift.rest;
 }
 
 cctz::civil_second round_down(cctz::civil_second wall, calendar_unit unit) {
@@ -119,16 +230,15 @@ void check_format(const std::string& format, expression_reader& reader) {
 } // namespace
 
 transform::function read_add(expression_reader& reader) {
-  const auto argument = read_loose_argument(reader);
-  const auto text = trim(argument);
-  const bool negative = text.starts_with('-');
-  const auto span = parse_duration(text.substr(negative || text.starts_with('+') ? 1 : 0));
-  if (!span) {
-    reader.fail(span.error().message);
+  const auto shift = parse_shift(trim(read_loose_argument(reader)));
+  if (!shift) {
+    reader.fail(shift.error().message);
     return {};
   }
-  return over_time(
-      [shift = negative ? -*span : *span](instant time) { return time_value(time + shift); });
+  return over_time(time_filter{reader, time_filter::unnamed_zone::earlier},
+                   [shift = *shift](instant time, const cctz::time_zone& zone) {
+                     return shifted(time, shift, zone);
+                   });
 }
 
 transform::function read_start_of(expression_reader& reader) {
@@ -140,22 +250,24 @@ transform::function read_start_of(expression_reader& reader) {
     return {};
   }
   const auto unit = static_cast<calendar_unit>(found - unit_names.begin());
-  return over_time([unit, zone = read_optional_zone(reader)](instant time) {
-    return time_value(start_of(time, unit, zone));
+  return over_time(time_filter{reader}, [unit](instant time, const cctz::time_zone& zone) {
+    return start_of(time, unit, zone);
   });
 }
 
 transform::function read_date(expression_reader& reader) {
   auto format = reader.read_string();
   check_format(format, reader);
-  return over_time([format = std::move(format), zone = read_optional_zone(reader)](instant time) {
-    return json::string{cctz::format(format, time, zone)};
-  });
+  return over_time(time_filter{reader},
+                   [format = std::move(format)](instant time, const cctz::time_zone& zone) {
+                     return json::string{cctz::format(format, time, zone)};
+                   });
 }
 
-transform::function read_unix(expression_reader& /*reader*/) {
-  return over_time(
-      [](instant time) { return chrono::floor<chrono::seconds>(time).time_since_epoch().count(); });
+transform::function read_unix(expression_reader& reader) {
+  return over_time(time_filter{reader}, [](instant time, const cctz::time_zone& /*zone*/) {
+    return chrono::floor<chrono::seconds>(time).time_since_epoch().count();
+  });
 }
 
 } // namespace reeve

@@ -53,8 +53,8 @@ gate::ruling gate::judge(const controls& in_force, const action_facts& action,
     return deny{"a check only reads; to have something done, decide `act` or `ask`"};
   // The exact rules go first, since a judge costs money.
   for (const auto& [rule, owner] : in_force.guardrails)
-    if (!rule->judged && blocks(*rule, action))
-      return block{rule->rule, owner, "its `match` holds"};
+    if (auto why = rule->judged ? std::nullopt : why_blocked(*rule, action))
+      return block{rule->rule, owner, *std::move(why)};
   for (const auto& owned : in_force.guardrails)
     if (auto question = owned.rule->judged ? open_question(owned, action, given) : std::nullopt)
       return *std::move(question);

@@ -1,6 +1,10 @@
 #include "runtime/policy/guardrails.hpp"
 
+#include "runtime/expression/literals.hpp"
 #include "runtime/expression/loose_match.hpp"
+#include "runtime/expression/path_steps.hpp"
+
+#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -26,6 +30,78 @@ private:
   const json::value* args_;
 };
 
+bool has_flat_name(const json::value& args, std::string_view name) {
+  const auto flat = fmt::format("{}[", name);
+  return args.is_object() && std::ranges::any_of(args.get_object(), [&](const auto& entry) {
+           return entry.key().starts_with(flat);
+         });
+}
+
+/// One rule, held against one action under one of its names.
+class trial {
+public:
+  trial(const guardrail& rule, const filter& match, const action_facts& action,
+        const action_name& name)
+      : match_(&match), action_(&action), name_(&name),
+        // A rule for many tools meets actions that have no such argument at all.
+        needs_arguments_(!rule.scope.tool.empty() || action.harm == action_class::payment ||
+                         action.natural_harm == action_class::payment ||
+                         std::ranges::count(texts_compared_with(match, "tool"), name.tool) > 0) {}
+
+  [[nodiscard]] std::optional<std::string> objection_to(const json::value& args) const {
+    auto why = objection_to(args, action_->harm);
+    if (!why && action_->natural_harm != action_->harm)
+      why = objection_to(args, action_->natural_harm);
+    return why;
+  }
+
+private:
+  [[nodiscard]] std::optional<std::string> objection_to(const json::value& args,
+                                                        action_class harm) const {
+    const auto found =
+        match_loosely(*match_, action_scope{*name_, harm, args}, [&](const path& wanted) {
+          return needs_arguments_ && !is_in_other_spelling(wanted, args);
+        });
+    if (found.result == truth::no)
+      return std::nullopt;
+    if (found.result == truth::yes)
+      return "its `match` holds";
+    return "its `match` cannot be decided: " + describe_doubt(found, args);
+  }
+
+  /// A name such as `a[b]` is flat in one reading and nested in another, and missing in neither.
+  [[nodiscard]] bool is_in_other_spelling(const path& wanted, const json::value& args) const {
+    const auto name = wanted.name_at(1);
+    const auto has_it = [&](const json::value& reading) {
+      return !has_gap(wanted, action_scope{*name_, action_->harm, reading});
+    };
+    return (name.find('[') != std::string_view::npos || has_flat_name(args, name)) &&
+           !has_it(args) &&
+           (has_it(action_->args) || std::ranges::any_of(action_->other_readings, has_it));
+  }
+
+  /// It names only what people may see of the arguments.
+  [[nodiscard]] std::string describe_doubt(const verdict& doubt, const json::value& args) const {
+    if (doubt.test == nullptr)
+      return "the arguments can be read in too many ways";
+    const auto& test = *doubt.test;
+    const action_scope shown{*name_, action_->harm,
+                             action_->masked_args ? action_->shown_args() : args};
+    if (doubt.value == nullptr)
+      return fmt::format("`{}` needs a value, but {}", test.source,
+                         describe_missing(test.subject, shown));
+    const auto is_it = [&doubt](const json::value* seen) { return *seen == *doubt.value; };
+    const bool is_shown =
+        !action_->masked_args || std::ranges::any_of(find_all(test.subject, shown), is_it);
+    return describe_unordered(test, is_shown ? preview(*doubt.value) : "a hidden value");
+  }
+
+  const filter* match_;
+  const action_facts* action_;
+  const action_name* name_;
+  bool needs_arguments_;
+};
+
 } // namespace
 
 bool covers(const guardrail_scope& scope, const action_name& name) {
@@ -41,16 +117,20 @@ json::value describe_action(const action_name& name, action_class harm, const js
                       {"args", args}};
 }
 
-bool blocks(const guardrail& rule, const action_facts& action) {
-  return std::any_of(action.names.begin(), action.names.end(), [&](const action_name& name) {
-    const auto matches = [&](const json::value& args) {
-      return matches_loosely(*rule.match, action_scope{name, action.harm, args}) ||
-             matches_loosely(*rule.match, action_scope{name, action.natural_harm, args});
-    };
-    return covers(rule.scope, name) &&
-           (!rule.match || matches(action.args) ||
-            std::any_of(action.other_readings.begin(), action.other_readings.end(), matches));
-  });
+std::optional<std::string> why_blocked(const guardrail& rule, const action_facts& action) {
+  for (const auto& name : action.names) {
+    if (!covers(rule.scope, name))
+      continue;
+    if (!rule.match)
+      return "its `match` holds";
+    const trial held{rule, *rule.match, action, name};
+    if (auto why = held.objection_to(action.args))
+      return why;
+    for (const auto& reading : action.other_readings)
+      if (auto why = held.objection_to(reading))
+        return why;
+  }
+  return std::nullopt;
 }
 
 bool names_connector(const guardrail& rule, const action_name& connector) {

@@ -33,8 +33,9 @@ bool covers(const guardrail_scope& scope, const action_name& name);
 /// What `match` and the judge see: `{connector, tool, class, args}`.
 json::value describe_action(const action_name& name, action_class harm, const json::value& args);
 
-/// Whether a rule with a `match` stops the action.
-bool blocks(const guardrail& rule, const action_facts& action);
+/// Why a rule with a `match` stops the action, if it does: the match holds for some reading of the
+/// arguments, or cannot be decided.
+std::optional<std::string> why_blocked(const guardrail& rule, const action_facts& action);
 
 /// Whether a sandbox must be kept from the connector's host, where it could get round the rule.
 bool names_connector(const guardrail& rule, const action_name& connector);

@@ -36,6 +36,13 @@ void add_readings(std::vector<json::value>& into, const json::object& parts,
     into.emplace_back(parts);
     return;
   }
+  // A lenient service may find arguments in broken JSON, which those in the query must not hide.
+  if (const auto& body = parts.at("body");
+      is_text(body) && trim(body.get_string()).starts_with('{')) {
+    auto arguments = parts;
+    add_members(arguments, *tool_arguments);
+    into.emplace_back(std::move(arguments));
+  }
   for (const auto& [first, second] : {std::pair{"body", "query"}, {"query", "body"}}) {
     json::value arguments = parts;
     add_members(arguments.get_object(), parts.at(first));
@@ -86,9 +93,12 @@ struct recogniser {
       add_mcp_call(connector, body);
       if (const auto* batch = body.if_array())
         for (const auto& message : *batch) {
+          if (text_member(message, "method") != "tools/call")
+            continue;
+          // Each call is read alone, or one's arguments would hide or fill in another's.
+          tool_arguments.clear();
           add_mcp_call(connector, message);
-          // The next call's arguments would hide these.
-          found.facts.other_readings.emplace_back(std::exchange(tool_arguments, {}));
+          found.facts.other_readings.emplace_back(tool_arguments);
         }
     }
     if (found.facts.names.size() == before)

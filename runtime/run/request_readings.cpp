@@ -1,5 +1,6 @@
 #include "runtime/run/request_readings.hpp"
 
+#include "runtime/base/json_repeats.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/calls/url.hpp"
 #include "runtime/webhook/charset.hpp"
@@ -95,12 +96,15 @@ std::vector<request_reading> readings_of(const http_request& request, std::strin
                                          json::value body) {
   const auto type = media_type::parse(find_header(request.headers, "content-type").value_or(""));
   std::optional<form_pairs> form;
+  std::optional<json::value> with_repeats;
   if (body.is_object() && !type.is_json()) {
     body = with_names_nested(body.get_object());
   } else if (!body.is_structured() && !request.body.empty()) {
     const auto text = is_text(body) ? to_display(body) : request.body;
     auto parsed = parse_json(text);
     form = parsed ? std::nullopt : pairs_in(text, type);
+    if (auto all = parsed ? parse_json_with_repeats(text) : parsed; all && *all != *parsed)
+      with_repeats.emplace(*std::move(all));
     body = parsed ? *std::move(parsed) : json::value(to_valid_utf8(text));
   }
   const auto query = query_parameters(url);
@@ -108,6 +112,8 @@ std::vector<request_reading> readings_of(const http_request& request, std::strin
   const auto add = [&](repeats kept, json::value whole) {
     readings.push_back({fields_of(query, kept), form ? fields_of(*form, kept) : std::move(whole)});
   };
+  if (with_repeats)
+    add(repeats::all, *std::move(with_repeats));
   if (repeats_a_name(query) || (form && repeats_a_name(*form))) {
     add(repeats::all, body);
     add(repeats::first, body);

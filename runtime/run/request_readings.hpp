@@ -11,8 +11,8 @@ struct request_reading {
 };
 
 /// One reading, or if a field's name is repeated, three: with the list of its values, the first,
-/// and the last. Names such as `a[b][0]` nest. `body` is the body as a value or as text; if it is
-/// null, the request's bytes are read.
+/// and the last. A key that JSON text repeats adds one with the list. Names such as `a[b][0]` nest.
+/// `body` is the body as a value or as text; if it is null, the request's bytes are read.
 std::vector<request_reading> readings_of(const http_request& request, std::string_view url,
                                          json::value body);
 

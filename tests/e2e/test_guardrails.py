@@ -111,16 +111,20 @@ def test_an_argument_is_seen_however_it_is_sent(receiver, guarded):
             raw("POST", url, multipart={"amount": amount}),
             raw("POST", url, query={"amount": amount}, json={"amount": 1}),
             raw("POST", url, query={"amount": 1}, json={"amount": amount}),
-            raw("POST", url, query={"amount": [amount, 1]}),
-            raw("POST", url, query={"amount": [1, amount]}),
             raw("POST", url, body=f'{{"amount": {amount}}}'),
-            raw("POST", url, body=f"amount={amount}&amount=1", headers=FORM),
+            raw("POST", url, body=f"amount={amount}", headers=FORM),
             raw(
                 "POST", url, body=part, headers={"Content-Type": "multipart/form-data; boundary=b"}
             ),
         ]
 
-    assert [step for step in ways(500) if not is_blocked(guarded(NO_LARGE_REFUNDS, step))] == []
+    twice = [
+        raw("POST", url, query={"amount": [500, 1]}),
+        raw("POST", url, query={"amount": [1, 500]}),
+        raw("POST", url, body="amount=500&amount=1", headers=FORM),
+    ]
+    large = ways(500) + twice
+    assert [step for step in large if not is_blocked(guarded(NO_LARGE_REFUNDS, step))] == []
     assert receiver.calls() == []
     assert [step for step in ways(50) if is_blocked(guarded(NO_LARGE_REFUNDS, step))] == []
 

@@ -96,10 +96,15 @@ exit_code test_filter(context& cli, const filter_options& options) {
     warnings.emplace_back(json::object{{"path", "filter"}, {"message", warning}});
   }
   const value_scope data{*value};
-  const bool matches = parsed->matches(data);
+  const auto outcome = parsed->decide(data);
+  const bool matches = outcome && *outcome;
+  const auto* unmatched = outcome ? "Does not match" : "Cannot be decided";
   const auto reason = parsed->explain(data);
-  cli.say(json::object{{"matches", matches}, {"reason", reason}, {"warnings", warnings}},
-          fmt::format("{}: {}", matches ? "Matches" : "Does not match", reason));
+  cli.say(json::object{{"matches", matches},
+                       {"decided", static_cast<bool>(outcome)},
+                       {"reason", reason},
+                       {"warnings", warnings}},
+          fmt::format("{}: {}", matches ? "Matches" : unmatched, reason));
   return matches ? exit_code::ok : exit_code::failed;
 }
 

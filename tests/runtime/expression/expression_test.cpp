@@ -39,6 +39,11 @@ std::string refusal(const result<T>& outcome) {
   return outcome ? "accepted" : outcome.error().message;
 }
 
+bool matches(const filter& tests, const scope& data) {
+  const auto outcome = tests.decide(data);
+  return outcome && *outcome;
+}
+
 /// The rendered value as JSON, or the fault's message.
 std::string render(std::string_view source, const scope& data = sample()) {
   const auto parsed = text_template::parse(source);
@@ -68,7 +73,7 @@ TEST_CASE("Filters give the results in filters.json", "[filter]") {
     REQUIRE(static_cast<bool>(parsed) == (member(row, "refused") == nullptr));
     if (!parsed)
       continue;
-    CHECK(parsed->matches(value_scope{file.at("payload")}) == row.at("matches").as_bool());
+    CHECK(matches(*parsed, value_scope{file.at("payload")}) == row.at("matches").as_bool());
     CHECK(parsed->payload_warnings().empty() == (member(row, "warns") == nullptr));
   }
 }
@@ -76,17 +81,17 @@ TEST_CASE("Filters give the results in filters.json", "[filter]") {
 TEST_CASE("Filters hold in their corners", "[filter]") {
   for (const char* source :
        {"true", "not false", "big == 123456789012345678901234567890",
-        "big > 123456789012345678901234567889", "headers.x-github-event == 'push'", "n != '7'",
+        "big > 123456789012345678901234567889", "headers.x-github-event == 'push'", "n == '7'",
         "n == 7.0 AND n>-1", "n\u00A0==\u00A07\u00A0", R"(total matches "^\d+$")",
         "at > '2027-01-01'", R"(word == "gr\u00f6\u00dfe")", "items[*].id in [2, 3]",
         "items.1.id == 2", "not n == 1 and not (false or empty[*] exists)", "word contains ''"}) {
     INFO(source);
     REQUIRE(refusal(filter::parse(source)) == "accepted");
-    CHECK(filter::parse(source)->matches(sample()));
+    CHECK(matches(*filter::parse(source), sample()));
   }
   for (const char* source : {"false", "big contains '123'", "big starts_with ''", "none < 1",
                              "items[-3] exists", "n in []", "items[-9223372036854775808] exists"})
-    CHECK_FALSE(filter::parse(source)->matches(sample()));
+    CHECK_FALSE(matches(*filter::parse(source), sample()));
 }
 
 TEST_CASE("A bad filter is refused with the way to mend it", "[filter]") {
@@ -121,7 +126,10 @@ TEST_CASE("A bad filter is refused with the way to mend it", "[filter]") {
 TEST_CASE("A filter says which test decided, and on what value", "[filter]") {
   for (const auto& [source, reason] : table{
            {"n == 7 and word == 'x'", R"(`word == 'x'` is false: `word` is "größe")"},
-           {"total > 5", R"(`total > 5` is false: `total` is "12" (text, not a number))"},
+           {"total > 50", R"(`total > 50` is false: `total` is "12")"},
+           {"word == 5", R"(`word == 5` is false: `word` is "größe" (text, not a number))"},
+           {"word > 5", R"(`word > 5` needs a number, but `word` is "größe")"},
+           {"empty[*].id == 3", "`empty[*].id == 3` is false: `empty[*].id` is []"},
            {"wrod exists", "`wrod exists` is false: `wrod` is missing; did you mean `word`?"},
            {"not n == 7", "`n == 7` is true: `n` is 7"},
            {"items[*].id == 3", "`items[*].id == 3` is false: `items[*].id` is [1, 2]"},

@@ -1,0 +1,144 @@
+#include "runtime/expression/verdict.hpp"
+
+#include "runtime/base/number.hpp"
+#include "runtime/base/text.hpp"
+#include "runtime/base/time.hpp"
+
+#include <fmt/core.h>
+#include <re2/re2.h>
+
+#include <cstring>
+
+namespace reeve {
+namespace {
+
+using node = filter::node;
+using operation = node::operation;
+
+constexpr std::size_t most_values_shown = 5;
+constexpr std::size_t longest_value_shown = 80;
+
+std::optional<json::value> as_number(const json::value& value) {
+  if (is_text(value))
+    return plain_decimal(value.get_string());
+  return is_number(value) ? std::optional{value} : std::nullopt;
+}
+
+std::partial_ordering order_as_numbers(const json::value& left, const json::value& right) {
+  const auto second = as_number(right);
+  const auto first = second ? as_number(left) : std::nullopt;
+  return first && second ? compare_numbers(*first, *second) : std::partial_ordering::unordered;
+}
+
+bool starts_with_date(std::string_view text) {
+  static const RE2 date{R"(^\d{4}-\d\d-\d\d)"};
+  return RE2::PartialMatch({text.data(), text.size()}, date);
+}
+
+/// As text, a time with an offset or a fraction of a second could come out on the wrong side.
+std::partial_ordering order_texts(std::string_view value, std::string_view literal) {
+  if (literal.find(':') != std::string_view::npos && starts_with_date(literal))
+    if (const auto time = parse_time(value), bound = parse_time(literal); time && bound)
+      return *time <=> *bound;
+  return value <=> literal;
+}
+
+/// A bound in quotes is a number too, or else "99" would be above "100". A year may bound a date.
+std::partial_ordering order(const json::value& value, const json::value& literal) {
+  constexpr std::size_t year_length = 4;
+  if (is_text(value) && is_text(literal) &&
+      (!as_number(literal) ||
+       (literal.get_string().size() == year_length && starts_with_date(value.get_string()))))
+    return order_texts(value.get_string(), literal.get_string());
+  return order_as_numbers(value, literal);
+}
+
+bool equals(const json::value& value, const json::value& literal) {
+  if (is_number(value) != is_number(literal))
+    return std::is_eq(order_as_numbers(value, literal));
+  return same_json(value, literal);
+}
+
+bool has_element(const json::array& list, const json::value& wanted) {
+  return std::ranges::any_of(list, [&](const auto& element) { return equals(element, wanted); });
+}
+
+bool passes_text_test(const node& test, std::string_view text, std::string_view literal) {
+  switch (test.kind) {
+  case operation::starts_with:
+    return text.starts_with(literal);
+  case operation::ends_with:
+    return text.ends_with(literal);
+  case operation::matches:
+    return RE2::PartialMatch({text.data(), text.size()}, *test.pattern);
+  default:
+    // Unlike `find`, this takes linear time on any text.
+    return memmem(text.data(), text.size(), literal.data(), literal.size()) != nullptr;
+  }
+}
+
+std::string preview_scalar(const json::value& value) {
+  if (value.is_structured())
+    return std::string{describe_type(value)};
+  if (!is_text(value))
+    return shorten(to_json(value), longest_value_shown);
+  std::string quoted;
+  append_quoted(quoted, shorten(value.get_string(), longest_value_shown));
+  return quoted;
+}
+
+template <class List, class Get>
+std::string preview_list(const List& list, Get get) {
+  std::string text = "[";
+  for (std::size_t index = 0; index < std::min(list.size(), most_values_shown); ++index)
+    text.append(index == 0 ? "" : ", ").append(preview_scalar(get(list[index])));
+  return text + (list.size() > most_values_shown ? ", …]" : "]");
+}
+
+} // namespace
+
+truth passes_order(const node& test, std::partial_ordering order) {
+  if (order == std::partial_ordering::unordered)
+    return truth::unknown;
+  if (std::is_eq(order))
+    return truth_of(test.kind == operation::at_most || test.kind == operation::at_least);
+  return truth_of(std::is_lt(order) ==
+                  (test.kind == operation::less || test.kind == operation::at_most));
+}
+
+truth passes(const node& test, const json::value& value) {
+  if (test.is_ordering())
+    return passes_order(test, order(value, test.literal));
+  switch (test.kind) {
+  case operation::exists:
+    return truth::yes;
+  case operation::equal:
+    return truth_of(equals(value, test.literal));
+  case operation::not_equal:
+    return truth_of(!equals(value, test.literal));
+  case operation::in:
+    return truth_of(has_element(test.literal.get_array(), value));
+  default:
+    if (test.kind == operation::contains && value.is_array())
+      return truth_of(has_element(value.get_array(), test.literal));
+    return truth_of(is_text(value) && is_text(test.literal) &&
+                    passes_text_test(test, value.get_string(), test.literal.get_string()));
+  }
+}
+
+std::string preview(const json::value& value) {
+  return value.is_array() ? preview_list(value.get_array(), std::identity{})
+                          : preview_scalar(value);
+}
+
+std::string preview_all(std::span<const json::value* const> values) {
+  return preview_list(values, [](const auto* each) -> auto& { return *each; });
+}
+
+std::string describe_unordered(const node& test, std::string_view shown) {
+  return fmt::format("`{}` needs {}, but `{}` is {}", test.source,
+                     as_number(test.literal) ? "a number" : "text", test.subject.to_string(),
+                     shown);
+}
+
+} // namespace reeve
