@@ -226,7 +226,7 @@ bool masker::hide(json::value& value) const {
     }
     *members = std::move(masked);
   } else if (is_text(value) || is_number(value)) {
-    auto text = to_display(value);
+    auto text = is_text(value) ? to_display(value) : to_json(value);
     changed = hide(text);
     if (changed)
       value = text;

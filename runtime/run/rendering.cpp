@@ -24,7 +24,8 @@ void collect_hidden(const json::value& value, const json::value* masked,
                      into);
   } else if ((is_text(value) || is_number(value)) && (masked == nullptr || *masked != value) &&
              into.size() <= most_learnt_at_once) {
-    if (auto text = to_display(value); text.size() >= shortest_learnt)
+    if (auto text = is_text(value) ? to_display(value) : to_json(value);
+        text.size() >= shortest_learnt)
       into.push_back(std::move(text));
   }
 }
