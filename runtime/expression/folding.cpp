@@ -39,7 +39,7 @@ std::string_view first_character(std::string_view text) {
   return {text.begin(), std::find_if_not(text.begin() + 1, text.end(), continues_character)};
 }
 
-std::string quoted(std::string_view text) {
+std::string escaped(std::string_view text) {
   return RE2::QuoteMeta({text.data(), text.size()});
 }
 
@@ -56,7 +56,7 @@ std::string pattern_of(const filter::node& test) {
   std::vector<std::string> choices;
   const auto add = [&choices](const json::value& literal) {
     if (is_text(literal))
-      choices.push_back(quoted(trim_blanks(literal.get_string())));
+      choices.push_back(escaped(trim_blanks(literal.get_string())));
   };
   if (test.kind == operation::in)
     std::ranges::for_each(test.literal.get_array(), add);
@@ -68,11 +68,11 @@ std::string pattern_of(const filter::node& test) {
   case operation::matches:
     return test.pattern->pattern();
   case operation::contains:
-    return quoted(test.literal.get_string());
+    return escaped(test.literal.get_string());
   case operation::starts_with:
-    return "^" + quoted(test.literal.get_string());
+    return "^" + escaped(test.literal.get_string());
   case operation::ends_with:
-    return quoted(test.literal.get_string()) + "$";
+    return escaped(test.literal.get_string()) + "$";
   default:
     return fmt::format("^(?:{})$", fmt::join(choices, "|"));
   }
@@ -94,7 +94,7 @@ bool same_when_folded(std::string_view left, std::string_view right) {
   if (std::ranges::all_of(left, is_ascii) && std::ranges::all_of(right, is_ascii))
     return equals_ignoring_case(left, right);
   return count_characters(left) == count_characters(right) &&
-         RE2::FullMatch({left.data(), left.size()}, RE2{quoted(right), in_any_case()});
+         RE2::FullMatch({left.data(), left.size()}, RE2{escaped(right), in_any_case()});
 }
 
 bool folded_pattern::accepts(const filter::node& test, std::string_view text) const {

@@ -83,7 +83,8 @@ public:
       return check(test, find_all(test.subject, data), passes_loosely, is_missing);
     });
     add_reading([&, top = top](const node& test) {
-      return check(test, find_loosely(top, below(test.subject)), passes_folded, is_missing);
+      const auto values = find_loosely(top, below(test.subject));
+      return check(test, values, passes_folded, is_missing && values.empty());
     });
     for (const auto* value : find_loosely(top, below(stem_)))
       read_alone(*value, *value);

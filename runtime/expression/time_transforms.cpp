@@ -170,7 +170,7 @@ result<time_shift> parse_shift(std::string_view text) {
   rest.append(unread.data(), unread.size());
   const auto span = parse_duration(rest.empty() && !text.empty() ? "0" : rest);
   if (!span)
-    return span.error();
+    return fault{span.error().message + "; for months, write mo"};
   return time_shift{sign * static_cast<int>(months), sign * static_cast<int>(days), sign * *span};
 }
 
