@@ -58,6 +58,8 @@ gate::ruling gate::judge(const controls& in_force, const action_facts& action,
   for (const auto& owned : in_force.guardrails)
     if (auto question = owned.rule->judged ? open_question(owned, action, given) : std::nullopt)
       return *std::move(question);
+  if (in_force.level == autonomy_level::deny && !in_force.why_ask.empty())
+    return deny{in_force.why_ask};
   if (in_force.level == autonomy_level::deny)
     return deny{fmt::format("autonomy.{} is deny; set it to ask or auto to allow this",
                             name_of(action.harm))};
