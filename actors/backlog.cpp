@@ -1,5 +1,7 @@
 #include "actors/backlog.hpp"
 
+#include "runtime/records/automation.hpp"
+#include "runtime/records/clock.hpp"
 #include "runtime/records/keys.hpp"
 #include "runtime/rows/codec.hpp"
 
@@ -12,6 +14,8 @@ namespace reeve {
 namespace {
 
 constexpr std::size_t page_size = 32;
+/// Larger, since hardly any of these rows leads to a message.
+constexpr std::size_t planners_per_page = 256;
 constexpr std::size_t run_id_bytes = 16;
 
 std::string just_after(const std::string& key) {
@@ -24,9 +28,25 @@ std::optional<Record> read_row(shard_id shard, const std::string& value) {
   try {
     return decode<Record>(value);
   } catch (const unreadable_row& failure) {
-    spdlog::error("a timer or letter of shard {} is skipped: {}", shard, failure.what());
+    spdlog::error("a row in the backlog of shard {} is skipped: {}", shard, failure.what());
     return std::nullopt;
   }
+}
+
+/// What tells an automation or a watcher to plan again, if its row is from the future.
+std::optional<notice> reminder_for(shard_id shard, const row& planner, instant now) {
+  const run_id subject{{}, static_cast<automation_id>(number_at(planner.key, 2))};
+  const auto is_ahead = [now](const auto& state) {
+    return state && is_far_ahead(std::max(state->latest_time, state->last_stamp), now);
+  };
+  if (keys::family_of(planner.key) == keys::family::activity) {
+    if (is_ahead(read_row<activity_record>(shard, planner.value)))
+      return notice{now, notice_kind::clock_set_back, subject};
+  } else if (const auto watcher = read_row<watcher_record>(shard, planner.value);
+             is_ahead(watcher) && watcher->next_check != never) {
+    return notice{watcher->next_check, notice_kind::wake_watcher, subject};
+  }
+  return std::nullopt;
 }
 
 } // namespace
@@ -47,6 +67,12 @@ backlog::backlog(shard_id shard) : shard_(shard) {
   for (const auto status : {run_status::pending_cancel, run_status::running})
     interrupted_.push_back(key_range::with_prefix(keys::index::of(status).prefix(shard)));
   expect_timer(instant{});
+  review_plans();
+}
+
+void backlog::review_plans() {
+  for (const auto family : {keys::family::watcher, keys::family::activity})
+    planners_.push_back(keys::whole_family(shard_, family));
 }
 
 std::optional<scan_request> backlog::next_scan(instant now) {
@@ -56,8 +82,17 @@ std::optional<scan_request> backlog::next_scan(instant now) {
     reading_ = reading::interrupted;
     return scan_request{interrupted_.back(), page_size};
   }
-  if (first_due_ > now)
-    return std::nullopt;
+  if (is_far_ahead(latest_time_, now)) {
+    latest_time_ = now;
+    review_plans();
+  }
+  latest_time_ = std::max(latest_time_, now);
+  if (first_due_ > now) {
+    if (planners_.empty())
+      return std::nullopt;
+    reading_ = reading::planners;
+    return scan_request{planners_.back(), planners_per_page};
+  }
   reading_ = reading::timers;
   // A timer that is set during the scan begins a new floor, which `take` can only lower.
   first_due_ = never;
@@ -67,9 +102,10 @@ std::optional<scan_request> backlog::next_scan(instant now) {
 }
 
 std::vector<message> backlog::take(const std::vector<row>& rows, instant now) {
-  auto messages = std::exchange(reading_, reading::nothing) == reading::interrupted
-                      ? take_interrupted(rows)
-                      : take_timers(rows, now);
+  const auto read = std::exchange(reading_, reading::nothing);
+  auto messages = read == reading::interrupted ? take_interrupted(rows)
+                  : read == reading::planners  ? take_planners(rows, now)
+                                               : take_timers(rows, now);
   outstanding_ += messages.size();
   return messages;
 }
@@ -101,6 +137,18 @@ std::vector<message> backlog::take_timers(const std::vector<row>& rows, instant 
   }
   if (rows.size() == page_size)
     look_from(just_after(rows.back().key), now);
+  return messages;
+}
+
+std::vector<message> backlog::take_planners(const std::vector<row>& rows, instant now) {
+  std::vector<message> messages;
+  for (const auto& planner : rows)
+    if (auto reminder = reminder_for(shard_, planner, now))
+      messages.push_back(to_message(*std::move(reminder)));
+  if (rows.size() < planners_per_page)
+    planners_.pop_back();
+  else
+    planners_.back().first = just_after(rows.back().key);
   return messages;
 }
 

@@ -56,8 +56,9 @@ std::optional<std::string> secret_text(const workspace_view& workspace, const cr
   return field.given() ? workspace.resolve(field) : std::nullopt;
 }
 
-response try_again(const answer& stored) {
-  return problem(stored.status == 429 ? 429 : 503, stored.body);
+/// Only a chain that is too long is refused for good.
+response refusal_of(const answer& stored) {
+  return problem(stored.status == 409 || stored.status == 429 ? stored.status : 503, stored.body);
 }
 
 void hand_over(const api_call& call, take_delivery delivery, std::function<void(answer)> then) {
@@ -87,12 +88,12 @@ void deliver(const api_call& call, const door& used, std::string_view token) {
   auto body = take_body(call);
   const auto secret =
       secret_text(call.core().node().workspaces()->at(automation->workspace), hook->signing_secret);
-  auto inspected =
-      inspect_delivery(*hook, secret, call.incoming().headers, body, call.core().now());
+  auto inspected = inspect_delivery(*hook, secret, call.incoming().headers, body, call.core().now(),
+                                    call.incoming().query);
   auto then = [line = call.line, used,
                reply = reply_to(inspected, used)](const answer& stored) mutable {
     if (stored.refused())
-      reply = stored.status == 404 ? used.unknown() : try_again(stored);
+      reply = stored.status == 404 ? used.unknown() : refusal_of(stored);
     line->reply(std::move(reply));
   };
   hand_over(call, {automation->id, std::move(inspected), std::move(body)}, std::move(then));
@@ -113,7 +114,8 @@ struct fan_out {
 
   [[nodiscard]] inspected_delivery inspect(const api_call& call, webhook_stimulus hook) const {
     hook.sender = sender;
-    return inspect_delivery(hook, secret, call.incoming().headers, body, received);
+    return inspect_delivery(hook, secret, call.incoming().headers, body, received,
+                            call.incoming().query);
   }
 
   [[nodiscard]] take_delivery delivery_to(automation_id listener, const api_call& call,
@@ -128,7 +130,7 @@ void go_on_after(const answer& stored, const api_call& call,
                  const std::shared_ptr<fan_out>& event) {
   // Those that have it will know the sender's next try for a duplicate.
   if (stored.refused() && stored.status != 404)
-    event->reply = try_again(stored);
+    event->reply = refusal_of(stored);
   call.later([event](api_call& again) { tell_next_listener(again, event); },
              call.api->pool_for(event->body.bytes.size(), event->body.content_encoding));
 }

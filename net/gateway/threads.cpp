@@ -54,12 +54,15 @@ void post_thread(api_call& call) {
   // What is no JSON is read as `{text}`, and the settings in a mistyped body would be lost unseen.
   if (!command.text.empty() && call.incoming().body.ends_with(command.text))
     refuse(400, R"(The body is not JSON. Send an object such as {"text": "Hello"}.)");
+  const auto* daily = member(definition["budget"], "daily_usd");
+  const bool names_daily_cap = daily != nullptr && !daily->is_null();
   auto read = read_automation({std::move(definition)}, {});
   if (!read)
     refuse(422, "The body is not valid.", read.error());
-  if (read->definition.budget.daily)
+  if (names_daily_cap && read->definition.budget.daily)
     refuse(422, "The body is not valid.",
            {{"budget.daily_usd", "a thread has no daily cap; `cost_usd` holds for each reply"}});
+  read->resolved.at("budget").as_object().erase("daily_usd");
   command.resolved = std::move(read->resolved);
   command.warnings = unmet(*call.home(), read->references, call.caller->is_admin());
   std::ranges::move(doubts_about(*call.home(), read->definition),

@@ -1,5 +1,6 @@
 #include "runtime/automation/automation_turn.hpp"
 
+#include "runtime/records/clock.hpp"
 #include "runtime/records/sealed_payload.hpp"
 #include "runtime/run/run_secrets.hpp"
 
@@ -18,6 +19,22 @@ day_tally* tally_for(activity_record& activity, const run_id& run, instant now) 
   const auto found = std::find_if(activity.days.begin(), activity.days.end(),
                                   [day](const day_tally& tally) { return tally.day == day; });
   return found != activity.days.end() ? &*found : &activity.days.emplace_back(day_tally{day});
+}
+
+/// The first stamp of a run, a reply, a delivery or a thread that is not before `from`.
+instant first_used_stamp(transaction& rows, automation_id id, instant from) {
+  std::vector<scan_request> scans;
+  for (auto first : {keys::run({from, id}), keys::run({from, series_of(id, run_role::reply)}),
+                     keys::delivery({from, id}), keys::thread({from, id})}) {
+    auto end = key_range::with_prefix(first.substr(0, keys::rest_offset)).end;
+    scans.push_back({{std::move(first), std::move(end)}, 1});
+  }
+  rows.prefetch(scans);
+  auto earliest = never;
+  for (const auto& scan : scans)
+    for (const auto& found : rows.scan(scan))
+      earliest = std::min(earliest, stamp_at(found.key, keys::rest_offset));
+  return earliest;
 }
 
 } // namespace
@@ -40,8 +57,22 @@ std::optional<payload_record> automation_turn::seal(const payload_record& came,
 }
 
 instant automation_turn::next_stamp() {
-  activity.last_stamp = std::max(now.now, activity.last_stamp + duration{1});
-  return activity.last_stamp;
+  if (is_far_ahead(activity.last_stamp, now.now))
+    follow_clock();
+  auto stamp = std::max(now.now, activity.last_stamp + duration{1});
+  while (stamp >= activity.next_used_stamp) {
+    activity.next_used_stamp = first_used_stamp(now.rows, id(), stamp);
+    if (activity.next_used_stamp == stamp)
+      stamp += duration{1};
+  }
+  return activity.last_stamp = stamp;
+}
+
+void automation_turn::follow_clock() {
+  activity.clock_set_back_at = now.now;
+  std::erase_if(activity.days, [this](const day_tally& tally) { return tally.day > now.now; });
+  if (is_far_ahead(activity.last_stamp, now.now))
+    activity.last_stamp = activity.next_used_stamp = now.now;
 }
 
 notice automation_turn::own_notice(instant due, notice_kind kind, std::string topic) const {
@@ -63,6 +94,7 @@ void automation_turn::count_report(const run_id& run, const run_report& report) 
 }
 
 void automation_turn::save() {
+  activity.latest_time = std::max(activity.latest_time, now.now);
   now.rows.put(keys::activity(id()), activity);
 }
 

@@ -18,8 +18,10 @@ public:
   const automation_definition& definition() { return version().definition; }
   /// What to store in place of a payload that holds a secret; none for any other.
   std::optional<payload_record> seal(const payload_record& came, const json::value& value);
-  /// Later than every stamp before it, whatever the clock does.
+  /// Unique, and later than every stamp before it unless the clock was far ahead for those.
   instant next_stamp();
+  /// The clock has been set far back, so stamps and tallies go on from what it shows now.
+  void follow_clock();
   /// A timer row addressed to this automation.
   [[nodiscard]] notice own_notice(instant due, notice_kind kind, std::string topic = {}) const;
 

@@ -1,11 +1,14 @@
 #include "runtime/automation/deliveries.hpp"
 
+#include "runtime/automation/grouping.hpp"
 #include "runtime/base/digest.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/policy/credential_fields.hpp"
+#include "runtime/records/clock.hpp"
 #include "runtime/run/run_state.hpp"
 #include "runtime/views/deliveries.hpp"
 #include "runtime/views/runs.hpp"
+#include "runtime/webhook/chains.hpp"
 
 #include <fmt/core.h>
 
@@ -81,9 +84,8 @@ delivery_record started(trigger_facts trigger, const run_record& run) {
 }
 
 delivery_record debounce(automation_turn& automation, const debounce_rule& rule, instant stamp,
-                         const run_request& request) {
+                         const std::string& topic, const run_request& request) {
   auto& now = automation.now;
-  const auto topic = group_of(automation, rule.key, request);
   auto key = keys::burst(automation.id(), topic);
   const auto earlier = load<burst_record>(now.rows, key);
   if (earlier)
@@ -101,28 +103,56 @@ delivery_record debounce(automation_turn& automation, const debounce_rule& rule,
 
 std::string repeat_of(const accepted_delivery& accepted, const seen_record& first,
                       automation_turn& automation) {
-  return fmt::format("{} {} was first seen in {}{}{}",
-                     accepted.id_is_body_hash ? "the body's SHA-256" : accepted.id_source,
+  return fmt::format("{} {} was first seen in {}{}{}", accepted.id_source,
                      shorten(masked(automation, accepted.id), longest_logged_name),
                      to_string(delivery_id{first.delivery_stamp, automation.id()}),
                      first.run ? ", which started " : "", first.run ? to_string(*first.run) : "");
 }
 
+/// What came while the clock was far ahead is taken to have come when that ended.
+instant seen_at(const automation_turn& automation, const seen_record& first) {
+  const auto set_back_at = automation.activity.clock_set_back_at;
+  return set_back_at != instant{} && is_far_ahead(first.delivery_stamp, automation.now.now)
+             ? set_back_at
+             : first.delivery_stamp;
+}
+
+/// Empty unless the id names one event for good. Then the sender may well send it again to a
+/// restored server, which has forgotten it.
+std::string seed_of_event(const automation_turn& automation, const webhook_stimulus& hook,
+                          const accepted_delivery& accepted) {
+  const bool may_come_again = accepted.id_is_body_hash || hook.dedupe_by ||
+                              hook.dedupe_window < webhook_stimulus{}.dedupe_window;
+  return may_come_again ? "" : seed_for(automation, "event", accepted.id);
+}
+
+/// An event has been delivered all the same, but a step must hear that its request came to nothing.
+delivery_record end_chain(turn& now, const accepted_delivery& accepted, trigger_facts trigger,
+                          std::string reason) {
+  if (depth_of_event(accepted.payload) < accepted.depth)
+    now.refuse(409, "No run was started: " + reason);
+  return {std::move(trigger), outcome::skipped, std::move(reason)};
+}
+
 /// None if the sender should try again later.
 std::optional<delivery_record> admit(automation_turn& automation, const webhook_stimulus& hook,
                                      const accepted_delivery& accepted, instant stamp,
-                                     const run_request& request) {
+                                     run_request request) {
   auto& now = automation.now;
   const auto window = accepted.id_is_body_hash ? hook.body_dedupe_window : hook.dedupe_window;
   auto seen_key =
       keys::seen(automation.id(), sha256((accepted.id_is_body_hash ? "b" : "i") + accepted.id));
   if (const auto first = load<seen_record>(now.rows, seen_key);
-      first && window > duration{} && now.now < first->delivery_stamp + window)
+      first && window > duration{} && now.now < seen_at(automation, *first) + window)
     return delivery_record{request.trigger, outcome::duplicate,
                            repeat_of(accepted, *first, automation), first->run};
   delivery_record record;
-  if (const auto& rule = automation.definition().debounce) {
-    record = debounce(automation, *rule, stamp, request);
+  const auto& rule = automation.definition().debounce;
+  const auto topic = rule ? group_of(automation, "debounce", rule->key, request) : std::string{};
+  if (!topic)
+    request.fails_with = topic.error().message;
+  if (rule && topic) {
+    record = debounce(automation, *rule, stamp, *topic, request);
   } else if (const auto run = make_run(automation, request)) {
     record = started(request.trigger, *run);
   } else if (run.error().queue_is_full) {
@@ -139,10 +169,12 @@ std::optional<delivery_record> admit(automation_turn& automation, const webhook_
 void receive_accepted(automation_turn& automation, const webhook_stimulus& hook,
                       const accepted_delivery& accepted, const raw_body& body) {
   const auto stamp = automation.next_stamp();
-  const trigger_facts trigger{type_of(hook), automation.now.now,
-                              for_trigger(automation, accepted.event),
-                              for_trigger(automation, accepted.id)};
-  payload_record stored{body, to_json(accepted.headers)};
+  const trigger_facts trigger{.type = type_of(hook),
+                              .time = automation.now.now,
+                              .event = for_trigger(automation, accepted.event),
+                              .sender_id = for_trigger(automation, accepted.id),
+                              .depth = accepted.depth};
+  payload_record stored{body, to_json(accepted.headers), accepted.query};
   if (auto sealed = automation.seal(stored, accepted.payload))
     stored = *std::move(sealed);
   // The message outlives this decision, so the pointer need not own the payload.
@@ -153,9 +185,15 @@ void receive_accepted(automation_turn& automation, const webhook_stimulus& hook,
     record = {trigger, outcome::paused, paused_reason};
   else if (accepted.filtered)
     record = {trigger, outcome::filtered, why_filtered(automation, hook, accepted, stored)};
+  else if (auto reason = why_too_deep(accepted.depth))
+    record = end_chain(automation.now, accepted, trigger, *std::move(reason));
   else
     record = admit(automation, hook, accepted, stamp,
-                   {.trigger = trigger, .stored = stored, .value = value, .is_guarded = true});
+                   {.trigger = trigger,
+                    .stored = stored,
+                    .value = value,
+                    .is_guarded = true,
+                    .key_seed = seed_of_event(automation, hook, accepted)});
   if (!record)
     return;
   // A duplicate names the first run, whose payload stands for its own.
@@ -207,8 +245,14 @@ void end_burst(automation_turn& automation, const std::string& topic) {
       load_existing<payload_record>(rows, keys::burst_payload(automation.id(), topic));
   rows.erase(keys::burst(automation.id(), topic));
   rows.erase(keys::burst_payload(automation.id(), topic));
+  run_request request{.trigger = burst.trigger,
+                      .stored = stored,
+                      .value = decode_stored(stored.body),
+                      .key_seed = seed_for(automation, "burst", burst.delivery_stamp),
+                      // The server that the backup came from may have run until this one began.
+                      .restored = burst.restored && burst.ends_at < automation.now.held.since};
   auto record = automation.record.state == automation_state::active
-                    ? start_for_log(automation, {burst.trigger, stored, decode_stored(stored.body)})
+                    ? start_for_log(automation, std::move(request))
                     : delivery_record{burst.trigger, outcome::paused, paused_reason};
   if (!record.run)
     return log_unstarted(automation, burst.delivery_stamp, std::move(record), stored);

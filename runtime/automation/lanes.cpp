@@ -56,12 +56,15 @@ std::string lane_is_full(const concurrency_rule& rule) {
 
 result<lane_ticket, turned_away> enter_lane(automation_turn& automation,
                                             const concurrency_rule& rule, std::string name,
-                                            const run_id& run) {
+                                            const run_id& run, bool waits_alone) {
   auto& now = automation.now;
   auto lane = load_lane(automation, name);
   const bool must_wait = lane.active >= rule.limit || lane.waiting > 0;
   if (must_wait && rule.on_limit == overflow::skip)
     return turned_away{false, lane_is_full(rule)};
+  if (waits_alone && rule.on_limit == overflow::queue && lane.last_tick > lane.called)
+    return turned_away{false, lane_is_full(rule) + "; an earlier tick already waits, and only "
+                                                   "`missed: all` queues every one"};
   if (must_wait && automation.activity.queued >= limits::queued_runs)
     return turned_away{
         true, fmt::format("{} runs of this automation are already queued", limits::queued_runs)};
@@ -74,6 +77,8 @@ result<lane_ticket, turned_away> enter_lane(automation_turn& automation,
   lane_ticket ticket{std::move(name)};
   if (must_wait) {
     ticket.number = ++lane.issued;
+    if (waits_alone)
+      lane.last_tick = ticket.number;
     ++lane.waiting;
     ++automation.activity.queued;
     now.rows.put(keys::queue_place(automation.id(), ticket.lane, ticket.number), run.stamp);
@@ -87,6 +92,8 @@ result<lane_ticket, turned_away> enter_lane(automation_turn& automation,
 void leave_lane(automation_turn& automation, const lane_ticket& ticket, const run_id& run) {
   auto lane = load_lane(automation, ticket.lane);
   std::erase(lane.holders, run.stamp);
+  if (ticket.number == lane.last_tick)
+    lane.last_tick = 0;
   if (ticket.number > lane.called)
     leave_queue(automation, lane, keys::queue_place(automation.id(), ticket.lane, ticket.number));
   else

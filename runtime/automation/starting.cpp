@@ -1,15 +1,19 @@
 #include "runtime/automation/starting.hpp"
 
+#include "runtime/automation/grouping.hpp"
 #include "runtime/automation/lanes.hpp"
 #include "runtime/automation/sweeping.hpp"
 #include "runtime/automation/titles.hpp"
+#include "runtime/automation/trigger_scope.hpp"
 #include "runtime/base/digest.hpp"
-#include "runtime/records/sealed_payload.hpp"
 #include "runtime/run/flow.hpp"
 #include "runtime/run/lifecycle.hpp"
 #include "runtime/threads/store.hpp"
 #include "runtime/views/object_writer.hpp"
 #include "runtime/views/runs.hpp"
+#include "runtime/webhook/chains.hpp"
+
+#include <fmt/core.h>
 
 namespace reeve {
 namespace {
@@ -17,35 +21,28 @@ namespace {
 /// Steps over a larger payload may be slow, so they are left to the run's own actor.
 constexpr std::size_t largest_folded_payload = std::size_t{256} * 1024;
 
-/// What titles and keys can see, before there is a run.
-class trigger_scope final : public scope {
-public:
-  explicit trigger_scope(const run_request& request) : request_(&request) {}
-
-  [[nodiscard]] anchor anchor_of(const path& wanted) const override {
-    if (wanted.name_at(0) == "stimulus")
-      return {request_->value.get(), 1};
-    if (trigger_.is_null())
-      trigger_ = trigger_to_json(request_->trigger, request_->stored);
-    return {&trigger_, 1};
-  }
-
-private:
-  const run_request* request_;
-  mutable json::value trigger_;
-};
+void fail_at_once(run_state& run, std::string why) {
+  run.record.started_at = std::max(run.now.now, run.record.id.stamp);
+  run.record.thread.reset();
+  run.mask(why);
+  run.note("run_started", {});
+  end_run(run, run_status::failed, run_error{error_cause::step_error, std::move(why)});
+}
 
 } // namespace
 
-std::string group_of(const automation_turn& automation, const std::optional<text_template>& key,
-                     const run_request& request) {
-  if (key && !request.stored.sealed.empty()) {
-    const auto whole = open_payload(request.stored, automation.now.node.sealer()).record;
-    return group_of(automation, key, {request.trigger, whole, decode_stored(whole.body)});
-  }
-  constexpr std::size_t name_bytes = 16;
-  const auto text = key ? key->render_text(trigger_scope{request}) : std::string{};
-  return sha256(text ? *text : "").substr(0, name_bytes);
+std::string seed_for(const automation_turn& automation, std::string_view occasion,
+                     std::string_view which) {
+  constexpr std::size_t seed_bytes = 20;
+  return sha256(fmt::format("{} {} {}", to_string(automation.id()), occasion, which))
+      .substr(0, seed_bytes);
+}
+
+std::string seed_for(const automation_turn& automation, std::string_view occasion, instant which) {
+  // Once the clock has been set back, a time may come again.
+  return seed_for(automation, occasion,
+                  fmt::format("{} {}", which.time_since_epoch().count(),
+                              automation.activity.clock_set_back_at.time_since_epoch().count()));
 }
 
 result<run_record, turned_away> make_run(automation_turn& automation, run_request request) {
@@ -62,22 +59,29 @@ result<run_record, turned_away> make_run(automation_turn& automation, run_reques
                     .retry_of = request.retry_of,
                     .rehearsal = request.rehearsal,
                     .sandbox_of = request.sandbox_of,
-                    .thread = request.thread};
+                    .thread = request.thread,
+                    .restored = request.restored,
+                    .key_seed = std::move(request.key_seed)};
   // A delivery can be replayed or retried after its automation has become a schedule.
   if (const auto& rule = definition.thread;
       rule && !request.rehearsal && !header.thread && !request.trigger.is_swayable())
     header.thread = {.id = rule->named.value_or(standing_thread(automation.record)),
                      .continues = true};
-  if (const auto& rule = definition.concurrency; rule && !request.rehearsal) {
-    auto ticket =
-        enter_lane(automation, *rule, group_of(automation, rule->key, request), header.id);
-    if (!ticket)
-      return ticket.error();
-    header.ticket = *std::move(ticket);
-  }
   const run_request shown{request.trigger, stored,
                           sealed ? decode_stored(stored.body) : request.value};
-  header.title = title_for(definition, request.trigger, *shown.value, trigger_scope{shown});
+  if (const auto& rule = definition.concurrency; rule && request.fails_with.empty()) {
+    auto lane = group_of(automation, "concurrency", rule->key, shown);
+    if (!lane) {
+      request.fails_with = lane.error().message;
+    } else if (!request.rehearsal) {
+      auto ticket = enter_lane(automation, *rule, *std::move(lane), header.id, request.waits_alone);
+      if (!ticket)
+        return ticket.error();
+      header.ticket = *std::move(ticket);
+    }
+  }
+  header.title = title_for(definition, request.trigger, *shown.value,
+                           trigger_scope{request.trigger, stored, *shown.value});
   if (!request.rehearsal)
     automation.count_run(header.id);
   plan_retention_sweep(automation, definition.retention);
@@ -87,7 +91,9 @@ result<run_record, turned_away> make_run(automation_turn& automation, run_reques
   run_state run{now, memo, automation.record, std::move(header), false};
   for (auto& carried : request.carried_steps)
     run.put_step(carried.first, std::move(carried.second));
-  if (run.record.ticket && run.record.ticket->number != 0) {
+  if (!request.fails_with.empty()) {
+    fail_at_once(run, std::move(request.fails_with));
+  } else if (run.record.ticket && run.record.ticket->number != 0) {
     run.note("run_queued", {},
              object_writer{}.text("reason", lane_is_full(*definition.concurrency)).finish());
   } else {
@@ -105,7 +111,12 @@ result<run_record, turned_away> make_run(automation_turn& automation, run_reques
 std::optional<run_id> make_run_and_answer(automation_turn& automation, run_request request) {
   auto& now = automation.now;
   const auto stimulus = request.value;
-  const auto run = make_run(automation, std::move(request));
+  // A person's retry or replay begins a new chain, and one that a step asked for goes on with its
+  // own.
+  request.trigger.depth = now.depth;
+  const auto too_deep = why_too_deep(now.depth);
+  const auto run =
+      too_deep ? turned_away{false, *too_deep} : make_run(automation, std::move(request));
   if (!run) {
     now.refuse(run.error().queue_is_full ? 429 : 409, "No run was started: " + run.error().reason);
     return std::nullopt;

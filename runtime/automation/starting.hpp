@@ -16,11 +16,16 @@ struct run_request {
   std::optional<run_id> sandbox_of;
   std::optional<thread_seat> thread;
   bool is_guarded = false; ///< `stored` has already been sealed, if it holds a secret.
+  /// Both as in `run_record`.
+  std::string key_seed;
+  bool restored = false;
+  bool waits_alone = false; ///< It is a tick that does not queue behind another.
+  std::string fails_with;   ///< If not empty, the run fails with this before its first step.
 };
 
-/// Why `concurrency` let no run start.
+/// Why no run started.
 struct turned_away {
-  bool queue_is_full = false; ///< Otherwise `on_limit` is `skip`.
+  bool queue_is_full = false; ///< So a later try may do better.
   std::string reason;
 };
 
@@ -36,8 +41,10 @@ void take_report(automation_turn& automation, const run_id& run, const run_repor
 
 void start_on_demand(automation_turn& automation, const start_run& command);
 
-/// A fixed-size name for a rendered `key`. Requests that it cannot be rendered for share one name.
-std::string group_of(const automation_turn& automation, const std::optional<text_template>& key,
-                     const run_request& request);
+/// The `key_seed` of the run for one slot, burst, event or check. A restored server that makes that
+/// run again comes to the same.
+std::string seed_for(const automation_turn& automation, std::string_view occasion,
+                     std::string_view which);
+std::string seed_for(const automation_turn& automation, std::string_view occasion, instant which);
 
 } // namespace reeve

@@ -1,6 +1,7 @@
 #include "runtime/automation/ticks.hpp"
 
 #include "runtime/automation/deliveries.hpp"
+#include "runtime/records/clock.hpp"
 
 #include <fmt/core.h>
 
@@ -17,7 +18,19 @@ instant slot_after(const timed_stimulus& timing, instant slot) {
   return timing.cron ? timing.cron->next_after(slot) : slot + timing.every;
 }
 
+/// A clock that was set back repeats no slot, unless waiting for it would cost over an hour and
+/// more than the slot that fired last.
+instant first_slot(const timed_stimulus& timing, instant now, instant last_slot) {
+  const auto after = [&timing](instant time) {
+    return slot_after(timing, std::chrono::floor<std::chrono::milliseconds>(time));
+  };
+  if (is_far_ahead(last_slot, now) && after(now) < last_slot)
+    return after(now);
+  return after(std::max(now, last_slot));
+}
+
 void arm(automation_turn& automation, instant slot) {
+  automation.activity.restored = false;
   automation.activity.next_tick = slot;
   if (slot != never)
     automation.now.post(automation.own_notice(slot, notice_kind::tick));
@@ -57,6 +70,19 @@ std::optional<std::string_view> why_skipped(const turn& now, missed_rule rule, i
              : "the slot was missed while the server was down, and `missed` is latest";
 }
 
+delivery_record fire(automation_turn& automation, const trigger_facts& slot, missed_rule rule) {
+  const payload_record empty;
+  return start_for_log(
+      automation,
+      {.trigger = slot,
+       .stored = empty,
+       .value = std::make_shared<json::value>(json::object{}),
+       .key_seed = seed_for(automation, "slot", slot.time),
+       // The server that the backup came from may have run until this one began.
+       .restored = automation.activity.restored && slot.time < automation.now.held.since,
+       .waits_alone = rule != missed_rule::all});
+}
+
 } // namespace
 
 void plan_ticks(automation_turn& automation, const automation_definition& definition) {
@@ -66,9 +92,7 @@ void plan_ticks(automation_turn& automation, const automation_definition& defini
   const auto* timing = std::get_if<timed_stimulus>(&definition.stimulus);
   if (timing == nullptr || automation.record.state != automation_state::active)
     return arm(automation, never);
-  // The clock may have been set back since the last slot fired.
-  const auto from = std::max(automation.now.now, activity.last_slot);
-  arm(automation, slot_after(*timing, std::chrono::floor<std::chrono::milliseconds>(from)));
+  arm(automation, first_slot(*timing, automation.now.now, activity.last_slot));
 }
 
 void tick(automation_turn& automation) {
@@ -88,15 +112,13 @@ void tick(automation_turn& automation) {
   for (const auto slot : due.newest)
     if (why_skipped(now, missed_rule::skip, slot, false))
       latest_missed = slot;
-  const payload_record empty;
-  const auto stimulus = std::make_shared<json::value>(json::object{});
   for (const auto slot : due.newest) {
     const auto stamp = automation.next_stamp();
     const auto skipped = why_skipped(now, timing.missed, slot, slot == latest_missed);
     log_delivery(
         automation, stamp,
         skipped ? delivery_record{{type, slot}, delivery_outcome::skipped, std::string{*skipped}}
-                : start_for_log(automation, {{type, slot}, empty, stimulus}));
+                : fire(automation, {type, slot}, timing.missed));
   }
   automation.activity.last_slot = due.newest.back();
   arm(automation, due.next);

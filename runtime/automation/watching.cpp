@@ -26,8 +26,11 @@ act_report start_run_for(automation_turn& automation, const run_id& id, const ch
                               to_string(id),
                               true,
                               !had_yes};
-  const auto run = make_run(
-      automation, {.trigger = trigger, .stored = stored, .value = decode_stored(stored.body)});
+  const auto run = make_run(automation, {.trigger = trigger,
+                                         .stored = stored,
+                                         .value = decode_stored(stored.body),
+                                         .key_seed = seed_for(automation, "check", id.stamp),
+                                         .restored = check.restored});
   return run ? act_report{run->id} : act_report{{}, run.error().reason};
 }
 

@@ -5,6 +5,7 @@
 #include "runtime/automation/sweeping.hpp"
 #include "runtime/autopilot/briefing.hpp"
 #include "runtime/outgoing/announcing.hpp"
+#include "runtime/records/clock.hpp"
 #include "runtime/records/stored_text.hpp"
 #include "runtime/run/attempts.hpp"
 #include "runtime/run/decide.hpp"
@@ -36,9 +37,7 @@ void keep_notes(watcher_turn& watcher, const std::vector<std::string>& texts) {
   watcher.now.rows.put(keys::notebook(watcher.automation.id), notebook);
 }
 
-void count_quiet(watcher_turn& watcher) {
-  auto& counts = watcher.state.quiet_days;
-  const auto now = watcher.now.now;
+void count_today(std::vector<day_count>& counts, instant now) {
   std::erase_if(counts, [&](const day_count& one) { return one.day < first_tallied_day(now); });
   if (const instant today = std::chrono::floor<days>(now);
       counts.empty() || counts.back().day != today)
@@ -69,7 +68,7 @@ void adopt(watcher_turn& watcher, const run_id& id, check_record& check, check_d
       watcher.now.now +
       pause_between_checks(watcher, decision.next_check_in.value_or(settings->usual_pause));
   if (check.decided == check_outcome::quiet)
-    count_quiet(watcher);
+    count_today(state.quiet_days, watcher.now.now);
 }
 
 /// From now on the check shows its outcome, and whoever asked has their reply.
@@ -78,6 +77,8 @@ void publish(watcher_turn& watcher, const run_id& id, check_record& check) {
   if (check.ended_at)
     return;
   check.ended_at = now.now;
+  if (!check.message)
+    watcher.state.last_ended = id.stamp;
   now.effects.emplace_back(effects::run_changed{id});
   if (check.message && check.message->origin)
     reply_in_chat(now, watcher.automation.workspace, *check.message->origin, reply_of(check));
@@ -102,6 +103,8 @@ void fail(watcher_turn& watcher, const run_id& id, check_record& check) {
   close(watcher, id, check);
   if (check.message || watcher.settings() == nullptr)
     return;
+  count_today(state.failed_days, now.now);
+  state.restored |= check.restored;
   const auto longest = pause_between_checks(watcher, watcher.settings()->longest_pause);
   const auto least =
       now.workspaces->at(watcher.automation.workspace).settings.min_interval.value_or(duration{});
@@ -128,6 +131,16 @@ approval_status answer_to(watcher_turn& watcher, const run_id& id) {
                                                                : approval_status::cancelled;
 }
 
+/// Once the clock has been set far back, a later stamp may be in use.
+instant next_stamp(const watcher_turn& watcher) {
+  auto& now = watcher.now;
+  const auto last = watcher.state.last_stamp;
+  auto stamp = is_far_ahead(last, now.now) ? now.now : std::max(now.now, last + duration{1});
+  while (last != instant{} && now.rows.get(keys::check(watcher.check_at(stamp))))
+    stamp += duration{1};
+  return stamp;
+}
+
 } // namespace
 
 duration pause_between_checks(const watcher_turn& watcher, duration wanted) {
@@ -138,14 +151,17 @@ duration pause_between_checks(const watcher_turn& watcher, duration wanted) {
                   least.value_or(duration{}));
 }
 
-run_id begin_check(watcher_turn& watcher, const check_record& check) {
+run_id begin_check(watcher_turn& watcher, check_record check) {
   auto& now = watcher.now;
   auto& state = watcher.state;
   const auto& automation = watcher.automation;
-  state.last_stamp = std::max(now.now, state.last_stamp + duration{1});
+  state.last_stamp = next_stamp(watcher);
   state.open_check = state.last_stamp;
-  if (!check.message)
+  if (!check.message) {
     state.today = {std::chrono::floor<days>(now.now), watcher.checks_on_day_of(now.now) + 1};
+    // It has lost the notes of the checks since the backup, so it may act on the same thing again.
+    check.restored = std::exchange(state.restored, false);
+  }
   const run_record header{
       .id = watcher.check_at(state.last_stamp),
       .workspace = automation.workspace,
@@ -175,6 +191,8 @@ void take_check_report(watcher_turn& watcher, const run_id& id, const run_report
   if (has_ended(report.status)) {
     if (check.decided == check_outcome::asked)
       check.answer = answer_to(watcher, id);
+    if (check.is_declined() && !check.message)
+      count_today(watcher.state.quiet_days, now.now);
     if (check.decided == check_outcome::running ||
         (check.decided != check_outcome::asked && report.status != run_status::succeeded))
       fail(watcher, id, check);

@@ -6,7 +6,7 @@
 /// watcher keeps the record.
 namespace reeve {
 
-run_id begin_check(watcher_turn& watcher, const check_record& check);
+run_id begin_check(watcher_turn& watcher, check_record check);
 
 /// Its run has ended, or waits for a person.
 void take_check_report(watcher_turn& watcher, const run_id& id, const run_report& report);

@@ -2,6 +2,7 @@
 
 #include "runtime/autopilot/checks.hpp"
 #include "runtime/outgoing/announcing.hpp"
+#include "runtime/records/clock.hpp"
 #include "runtime/views/checks.hpp"
 #include "runtime/views/runs.hpp"
 
@@ -14,6 +15,18 @@ using std::chrono::days;
 
 instant next_midnight(instant time) {
   return std::chrono::floor<days>(time) + days{1};
+}
+
+/// What it planned and counted by a clock that was far ahead no longer holds.
+void follow_clock(watcher_turn& watcher) {
+  auto& state = watcher.state;
+  const auto now = watcher.now.now;
+  if (is_far_ahead(std::max(state.latest_time, state.last_stamp), now)) {
+    state.wanted_at = state.latest_time = now;
+    for (auto* counts : {&state.quiet_days, &state.failed_days})
+      std::erase_if(*counts, [now](const day_count& one) { return one.day > now; });
+  }
+  state.latest_time = std::max(state.latest_time, now);
 }
 
 instant when_due(watcher_turn& watcher) {
@@ -30,7 +43,7 @@ instant when_due(watcher_turn& watcher) {
   if (settings == nullptr || since == never || state.open_check)
     return never;
   // An edit may have changed `how_often` since the time was chosen.
-  if (state.failures == 0 && state.last_check > since)
+  if (state.failures == 0 && state.last_check > since && !is_far_ahead(*state.last_check, now))
     state.wanted_at = std::max(state.wanted_at, *state.last_check + settings->shortest_pause);
   state.wanted_at =
       std::min(state.wanted_at, now + pause_between_checks(watcher, settings->longest_pause));
@@ -143,6 +156,7 @@ void decide(turn& now, automation_id automation, const watcher_command& command)
   watcher_turn watcher{
       now, *std::move(record), std::move(version),
       load<watcher_record>(now.rows, keys::watcher(automation)).value_or(watcher_record{})};
+  follow_clock(watcher);
   std::visit([&](const auto& inner) { handle(watcher, inner); }, command);
   if (now.reply.refused())
     return;

@@ -12,7 +12,7 @@ namespace {
 using boost::mp11::mp_similar;
 
 /// Raised by a change that is not an appending. Nodes that differ in it cannot work together.
-constexpr std::uint64_t wire_version = 1;
+constexpr std::uint64_t wire_version = 2;
 
 template <class T>
 concept is_stored = has_fields<T> || std::is_scalar_v<T> || std::is_same_v<T, std::string> ||

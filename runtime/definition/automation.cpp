@@ -13,7 +13,8 @@ namespace {
 using namespace reading;
 
 constexpr std::string_view prompt_step_id = "agent";
-constexpr std::array<std::string_view, 4> added_by_get{"state", "next_run_at", "last_run", "stats"};
+constexpr std::array<std::string_view, 5> added_by_get{"state", "next_run_at", "last_run",
+                                                       "last_check", "stats"};
 constexpr std::array<std::string_view, 3> overflow_names{"queue", "skip", "cancel_previous"};
 
 /// Keys such as `x-defaults` are a place for YAML anchors, which are expanded by now.

@@ -13,6 +13,7 @@ namespace reeve::reading {
 namespace {
 
 constexpr std::uint32_t max_earn_after = 1'000'000;
+constexpr money usual_daily_cap = 100 * one_dollar;
 constexpr std::array<std::string_view, 3> library_names{"none", "read_only", "read_write"};
 
 std::optional<autonomy_level> read_level(const field& source, action_class harm) {
@@ -23,6 +24,21 @@ std::optional<autonomy_level> read_level(const field& source, action_class harm)
   if (level == autonomy_level::earn && harm != action_class::write)
     source.refuse("only `write` can be `earn`; use `auto`, `ask` or `deny`");
   return level;
+}
+
+/// A stored version that names no cap has none.
+std::optional<money> read_daily_cap(object_reader& keys, const field& cost_given, money cost) {
+  if (keys.whole().is_stored() && !keys.get_unlisted("daily_usd"))
+    return std::nullopt;
+  const auto given = keys.get_or_fill("daily_usd", cost > usual_daily_cap
+                                                       ? cost_given.value()
+                                                       : json::value(usual_daily_cap / one_dollar));
+  if (!given)
+    return std::max(cost, usual_daily_cap);
+  if (!equals_ignoring_case(to_display(given.value()), "none"))
+    return given.dollars();
+  given.value() = "none";
+  return std::nullopt;
 }
 
 /// In floating point, since loops multiply it.
@@ -123,17 +139,20 @@ autonomy_rules read_autonomy(object_reader& top) {
 
 budget_rule read_budget(object_reader& top) {
   budget_rule budget;
-  const json::object usual{{"cost_usd", budget.cost / one_dollar},
-                           {"wall_clock", "24h"},
-                           {"execution", "30m"},
-                           {"count_approval_time", budget.count_approval_time}};
+  json::object usual{{"cost_usd", budget.cost / one_dollar},
+                     {"wall_clock", "24h"},
+                     {"execution", "30m"},
+                     {"count_approval_time", budget.count_approval_time}};
+  if (!top.whole().is_stored())
+    usual["daily_usd"] = usual_daily_cap / one_dollar;
   object_reader keys{top.get_or_fill("budget", usual)};
   const auto get = [&](std::string_view key) { return keys.get_or_fill(key, usual.at(key)); };
-  budget.cost = get("cost_usd").dollars().value_or(budget.cost);
+  const auto cost = get("cost_usd");
+  budget.cost = cost.dollars().value_or(budget.cost);
   budget.wall_clock = get("wall_clock").positive_span().value_or(budget.wall_clock);
   budget.execution = get("execution").positive_span().value_or(budget.execution);
   budget.count_approval_time = get("count_approval_time").flag().value_or(false);
-  budget.daily = keys.get("daily_usd").dollars();
+  budget.daily = read_daily_cap(keys, cost, budget.cost);
   keys.misplaced("monthly_usd", "is a setting of the workspace; an automation has `daily_usd`");
   keys.finish();
   return budget;

@@ -104,6 +104,7 @@ struct turn {
   run_memo& memo;
   std::shared_ptr<const directory> workspaces = node.workspaces();
   std::shared_ptr<const member_record> caller;
+  std::uint32_t depth = 0; ///< Of the caller's request, as in `envelope`.
 
   std::vector<effect> effects;
   answer reply;

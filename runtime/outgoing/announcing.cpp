@@ -25,7 +25,7 @@ notice dispatch_timer(std::string key, instant due) {
 }
 
 void announce(turn& now, workspace_id workspace, std::string_view automation, event_type event,
-              const std::function<std::string()>& data) {
+              const std::function<std::string()>& data, std::uint32_t depth) {
   std::string body;
   for (const auto* entry : now.workspaces->at(workspace).subscriptions) {
     if (!entry->subscription->wants(event, automation))
@@ -34,6 +34,7 @@ void announce(turn& now, workspace_id workspace, std::string_view automation, ev
       body = object_writer{}
                  .text("type", name_of(event))
                  .time("timestamp", now.now)
+                 .number("depth", depth + 1)
                  .raw("data", data())
                  .finish();
     enqueue(now, {workspace, resource_kind::subscription, entry->record.name}, name_of(event),

@@ -5,9 +5,10 @@
 /// Puts what is to be sent out in the batch of what it tells of. The shard's courier does the rest.
 namespace reeve {
 
-/// `data` gives a JSON object, and is asked only if a subscription wants the event.
+/// `data` gives a JSON object, and is asked only if a subscription wants the event. `depth` is that
+/// of the run that it tells of.
 void announce(turn& now, workspace_id workspace, std::string_view automation, event_type event,
-              const std::function<std::string()>& data);
+              const std::function<std::string()>& data, std::uint32_t depth = 0);
 
 void call_slack(turn& now, const say_in_slack& said);
 void reply_in_chat(turn& now, workspace_id workspace, const chat_origin& origin,

@@ -70,6 +70,18 @@ std::string describe_decision(const json::value& approval) {
                      text_member(approval, "status"), by.empty() ? "" : " by ", by);
 }
 
+std::string describe_warnings(const json::value& run) {
+  const auto count = integer_member(run, "warning_count").value_or(0);
+  auto text = fmt::format("{} succeeded with {} warning{}\n{}", text_member(run, "title"), count,
+                          count == 1 ? "" : "s", text_member(run, "id"));
+  for (const auto& warning : run.at("warnings").as_array()) {
+    const auto step = text_member(warning, "step");
+    text +=
+        fmt::format("\n{}{}{}", step, step.empty() ? "" : ": ", text_member(warning, "message"));
+  }
+  return text;
+}
+
 std::string describe(std::string_view type, const json::value& data) {
   const auto automation = source_of(data);
   if (type == "approval.requested")
@@ -83,27 +95,42 @@ std::string describe(std::string_view type, const json::value& data) {
                        text_member(data, "reason"));
   if (type == "budget.exhausted")
     return fmt::format("{} ran out of budget: {}", automation, text_member(data, "message"));
+  if (type == "run.warned")
+    return describe_warnings(data);
   const auto why = text_within(data, "error", "message");
   return fmt::format("{} {}{}{}\n{}", text_member(data, "title"), text_member(data, "status"),
                      why.empty() ? "" : ": ", why, text_member(data, "id"));
 }
 
+/// A yes to a question starts a run with its summary and its findings.
+std::string describe_action(const json::value& action, bool is_question) {
+  if (!is_question)
+    return to_pretty_json(action);
+  std::string text{text_member(action, "summary")};
+  if (const auto* findings = member(action, "findings"))
+    if (const auto shown = to_pretty_json(*findings);
+        shown != "null" && shown != "[]" && shown != "{}")
+      text.append(text.empty() ? "" : "\n").append(shown);
+  return text;
+}
+
 json::array approval_blocks(const json::value& approval, std::string_view headline) {
   const auto id = text_member(approval, "id");
   const bool is_question = text_member(approval, "kind") == "question";
-  const auto& action = approval.at("action");
-  auto details = is_question ? std::string{text_member(action, "summary")} : to_pretty_json(action);
-  if (count_characters(details) > longest_block)
-    details = fmt::format("Shortened; `reeve get approval {}` shows all of it.\n{}", id, details);
+  auto details = describe_action(approval.at("action"), is_question);
+  json::array buttons;
+  if (std::max(count_characters(headline), count_characters(details)) <= longest_block)
+    buttons.emplace_back(button(approve_button, is_question ? "Yes" : "Approve", "primary", id));
+  else
+    details = fmt::format("Shortened, so it cannot be approved here. The web app and `reeve get "
+                          "approval {}` show all of it.\n{}",
+                          id, details);
+  buttons.emplace_back(button(reject_button, is_question ? "No" : "Reject", "danger", id));
   json::array blocks;
   blocks.emplace_back(section(headline));
   if (!details.empty())
     blocks.emplace_back(section(details));
-  blocks.emplace_back(json::object{
-      {"type", "actions"},
-      {"elements",
-       json::array{button(approve_button, is_question ? "Yes" : "Approve", "primary", id),
-                   button(reject_button, is_question ? "No" : "Reject", "danger", id)}}});
+  blocks.emplace_back(json::object{{"type", "actions"}, {"elements", std::move(buttons)}});
   return blocks;
 }
 

@@ -62,11 +62,17 @@ struct activity_record {
   instant body_second;
   std::uint32_t bodies_kept = 0;
   instant watching_since = never; ///< When its watcher was last set going, unless it is stopped.
+  bool restored = false;          ///< From a backup, so `next_tick` may have fired since.
+  instant latest_time; ///< That the clock has shown since the plans were last held against it.
+  instant clock_set_back_at;
+  /// After the clock was set back: no stamp between `last_stamp` and this one is in use.
+  instant next_used_stamp = never;
 
   static auto fields(auto& self) {
     return std::tie(self.last_stamp, self.last_run, self.cost, self.days, self.queued,
                     self.next_tick, self.last_slot, self.next_retention_sweep, self.body_second,
-                    self.bodies_kept, self.watching_since);
+                    self.bodies_kept, self.watching_since, self.restored, self.latest_time,
+                    self.clock_set_back_at, self.next_used_stamp);
   }
 };
 
@@ -134,11 +140,16 @@ struct lane_record {
   std::uint64_t called = 0;
   std::uint64_t issued = 0;
   std::vector<instant> holders; ///< For `cancel_previous`: runs not yet told to stop, oldest first.
+  std::uint64_t last_tick = 0;  ///< The number of the last tick that had to wait.
 
   static auto fields(auto& self) {
-    return std::tie(self.active, self.waiting, self.called, self.issued, self.holders);
+    return std::tie(self.active, self.waiting, self.called, self.issued, self.holders,
+                    self.last_tick);
   }
 };
+
+/// Of the name of a lane or a burst.
+inline constexpr std::size_t group_name_bytes = 16;
 
 /// The latest delivery of a debounced burst. Its payload is in a row beside this one.
 struct burst_record {
@@ -146,9 +157,10 @@ struct burst_record {
   instant delivery_stamp;
   std::uint64_t count = 0;
   trigger_facts trigger;
+  bool restored = false; ///< From a backup, so it may have ended since.
 
   static auto fields(auto& self) {
-    return std::tie(self.ends_at, self.delivery_stamp, self.count, self.trigger);
+    return std::tie(self.ends_at, self.delivery_stamp, self.count, self.trigger, self.restored);
   }
 };
 

@@ -51,7 +51,8 @@ enum class notice_kind : std::uint8_t {
   check_decided, ///< To the automation, which answers with the next.
   check_carried_out,
   forget_check,
-  dispatch_due, ///< Its topic is the key of a `dispatch_record`.
+  dispatch_due,   ///< Its topic is the key of a `dispatch_record`.
+  clock_set_back, ///< To an automation. The first comes from the backlog, and has no row.
 };
 
 /// A timer row: a durable message to an actor of the same shard, due now or later. The actor erases

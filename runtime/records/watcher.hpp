@@ -25,11 +25,16 @@ struct watcher_record {
   std::uint32_t failures = 0; ///< In a row.
   money cost = 0;
   std::vector<day_count> quiet_days;
+  std::vector<day_count> failed_days;
+  std::optional<instant> last_ended; ///< The last that has an outcome, and was no message.
+  bool restored = false;             ///< From a backup, and it has not checked since.
+  instant latest_time;               ///< As in `activity_record`.
 
   static auto fields(auto& self) {
     return std::tie(self.activation, self.wanted_at, self.next_check, self.last_stamp,
                     self.open_check, self.last_check, self.last_question, self.last_run, self.today,
-                    self.failures, self.cost, self.quiet_days);
+                    self.failures, self.cost, self.quiet_days, self.failed_days, self.last_ended,
+                    self.restored, self.latest_time);
   }
 };
 
@@ -86,9 +91,16 @@ struct check_record {
   std::optional<run_id> run;
   std::string reason; ///< Why it failed, or why it started no run.
   money cost = 0;
+  bool restored = false; ///< A run may have done what it decides since a backup was taken.
 
+  /// Its question got a no, or no answer in time.
+  [[nodiscard]] bool is_declined() const {
+    return answer != approval_status::pending && answer != approval_status::approved;
+  }
   [[nodiscard]] check_outcome outcome() const {
-    return ended_at ? decided : check_outcome::running;
+    if (!ended_at)
+      return check_outcome::running;
+    return is_declined() ? check_outcome::quiet : decided;
   }
   [[nodiscard]] bool wants_run() const {
     return decided == check_outcome::acted || answer == approval_status::approved;
@@ -96,7 +108,7 @@ struct check_record {
   static auto fields(auto& self) {
     return std::tie(self.by_hand, self.message, self.decided, self.ended_at, self.summary,
                     self.findings, self.question, self.answer, self.done, self.run, self.reason,
-                    self.cost);
+                    self.cost, self.restored);
   }
 };
 

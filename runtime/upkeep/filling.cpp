@@ -1,12 +1,25 @@
 #include "runtime/upkeep/filling.hpp"
 
+#include "runtime/records/automation.hpp"
 #include "runtime/records/dispatch.hpp"
 #include "runtime/records/keys.hpp"
+#include "runtime/records/watcher.hpp"
 #include "runtime/rows/codec.hpp"
 
 namespace reeve {
+namespace {
 
 using keys::family;
+
+template <class Record>
+Record mark(std::string& value) {
+  auto record = decode<Record>(value);
+  record.restored = true;
+  value = encode(record);
+  return record;
+}
+
+} // namespace
 
 std::optional<fault> why_unservable(row_source& rows) {
   if (!rows.get(keys::filling()))
@@ -34,14 +47,30 @@ std::uint64_t epoch_named_in(std::string_view key, std::string_view value) {
 }
 
 bool mark_as_restored(std::string_view key, std::string& value) {
-  if (keys::family_of(key) != family::run)
+  switch (keys::family_of(key)) {
+  case family::run:
+    // One that failed or was cancelled may have been retried since.
+    if (decode<run_record>(value).status == run_status::succeeded)
+      return false;
+    return !has_ended(mark<run_record>(value).status);
+  case family::activity:
+    mark<activity_record>(value);
     return false;
-  auto run = decode<run_record>(value);
-  if (has_ended(run.status))
+  case family::burst:
+    if (key.size() == keys::rest_offset + group_name_bytes)
+      mark<burst_record>(value);
     return false;
-  run.restored = true;
-  value = encode(run);
-  return true;
+  case family::watcher:
+    mark<watcher_record>(value);
+    return false;
+  case family::check:
+    if (const auto check = decode<check_record>(value);
+        !check.ended_at || (check.outcome() == check_outcome::asked && !check.run))
+      mark<check_record>(value);
+    return false;
+  default:
+    return false;
+  }
 }
 
 } // namespace reeve

@@ -24,7 +24,8 @@ bool is_storable(std::string_view key);
 /// epoch is not the shard's, so the new store's must all be higher. Throws `unreadable_row`.
 std::uint64_t epoch_named_in(std::string_view key, std::string_view value);
 
-/// If the row is an unfinished run, puts its next write in doubt. Throws `unreadable_row`.
+/// Puts in doubt what may have gone on since the backup: a run, a slot, a burst or a check. True
+/// for an unfinished run. Throws `unreadable_row`.
 bool mark_as_restored(std::string_view key, std::string& value);
 
 } // namespace reeve

@@ -51,6 +51,30 @@ std::string view_busy(std::string_view automation, std::string_view why) {
       .finish();
 }
 
+std::string view_last_check(row_source& rows, automation_id automation,
+                            const watcher_record& watcher) {
+  if (watcher.last_stamp == instant{})
+    return {};
+  const run_id id{watcher.last_ended.value_or(watcher.last_stamp),
+                  series_of(automation, run_role::check)};
+  const auto check = load<check_record>(rows, keys::check(id));
+  if (!check || !check->ended_at || check->message)
+    return {};
+  return object_writer{}
+      .text("id", to_string(id))
+      .text("outcome", name_of(check->outcome()))
+      .text_or_null("reason", check->reason)
+      .time("created_at", id.stamp)
+      .finish();
+}
+
+std::uint64_t count_in_week(const std::vector<day_count>& days, instant now) {
+  std::uint64_t total = 0;
+  for (const auto& [day, count] : days)
+    total += day < first_tallied_day(now) ? 0 : count;
+  return total;
+}
+
 list_page list_checks(row_source& rows, const automation_record& automation, check_choice shown,
                       const page_request& wanted) {
   return fill_page(

@@ -53,6 +53,7 @@ std::string view_whole_delivery(row_source& rows, const delivery_id& id,
   object_writer view{view_delivery(id, delivery, automation)};
   if (const auto stored = payload_of(rows, id, delivery))
     view.raw("headers", masked_json(stored->headers, secrets))
+        .raw("query", stored->query.empty() ? "{}" : masked_json(stored->query, secrets))
         .raw("payload", masked_json(to_json(*decode_stored(stored->body)), secrets));
   return view.finish();
 }

@@ -15,7 +15,7 @@ std::optional<payload_record> payload_of(row_source& rows, const delivery_id& id
 
 std::string view_delivery(const delivery_id& id, const delivery_record& delivery,
                           std::string_view automation);
-/// With its payload and headers, if they were kept.
+/// With its payload, headers and query, if they were kept.
 std::string view_whole_delivery(row_source& rows, const delivery_id& id,
                                 const delivery_record& delivery, std::string_view automation,
                                 const masker& secrets);

@@ -2,9 +2,11 @@
 
 #include "runtime/base/digest.hpp"
 #include "runtime/base/text.hpp"
+#include "runtime/webhook/chains.hpp"
 #include "runtime/webhook/identity.hpp"
 #include "runtime/webhook/senders.hpp"
 #include "runtime/webhook/signature.hpp"
+#include "runtime/webhook/slack_echoes.hpp"
 
 #include <fmt/core.h>
 
@@ -106,10 +108,39 @@ std::optional<std::string> why_filtered(const webhook_stimulus& hook,
                                         const accepted_delivery& delivery) {
   if (auto reason = why_unselected(hook.events, delivery.event))
     return reason;
+  if (is_slack_echo(delivery.payload))
+    return "it tells of what the Slack app did itself, and an answer to that could go on for ever";
+  if (!hook.payload_filter)
+    return std::nullopt;
   const value_scope data{delivery.payload};
-  if (hook.payload_filter && !hook.payload_filter->matches(data))
-    return hook.payload_filter->explain(data);
-  return std::nullopt;
+  const auto passes = hook.payload_filter->decide(data);
+  if (!passes)
+    return "the `filter` cannot be decided: " + passes.error().message;
+  return *passes ? std::nullopt : std::optional{hook.payload_filter->explain(data)};
+}
+
+/// As in a form, a name that comes again, or ends in `[]`, has a list.
+json::object query_fields(const header_list& query) {
+  json::object fields;
+  for (const auto& [name, value] : query) {
+    auto& field = fields[name];
+    if (field.is_null() && !name.ends_with("[]")) {
+      field = value;
+      continue;
+    }
+    if (!field.is_array())
+      field = field.is_null() ? json::array{} : json::array(1, field);
+    field.get_array().emplace_back(value);
+  }
+  return fields;
+}
+
+void add_query(accepted_delivery& delivery, const header_list& query) {
+  delivery.query = to_json(query_fields(query));
+  if (!delivery.id_is_body_hash)
+    return;
+  delivery.id = to_hex(sha256(delivery.id + delivery.query));
+  delivery.id_source = "the SHA-256 of the body and the query";
 }
 
 /// Reads a delivery whose signature is good, or that needs none.
@@ -134,6 +165,7 @@ inspected_delivery read_delivery(const webhook_stimulus& hook, const sender_prof
   delivery.id = id ? std::move(id->value) : to_hex(sha256(inflated));
   delivery.id_source = id ? std::move(id->source) : "the body's SHA-256";
   delivery.headers = public_headers(headers);
+  delivery.depth = std::max(depth_of_request(headers), depth_of_event(delivery.payload));
   delivery.filtered = why_filtered(hook, delivery);
   return delivery;
 }
@@ -167,26 +199,9 @@ inspected_delivery inspect_signed(const webhook_stimulus& hook, const sender_pro
                        is_encoded(body) ? *inflated : body.bytes, now);
 }
 
-} // namespace
-
-json::object public_headers(const header_list& headers) {
-  json::object shown;
-  shown.reserve(headers.size());
-  for (const auto& [name, value] : headers) {
-    // Proxies copy the secret URL into headers such as X-Original-URI.
-    if (looks_secret(name) || value.find("/hooks/") != std::string::npos)
-      continue;
-    const auto text = to_valid_utf8(value);
-    const auto [entry, is_new] = shown.emplace(to_valid_utf8(to_lower(name)), text);
-    if (!is_new)
-      entry->value().get_string().append(", ").append(text);
-  }
-  return shown;
-}
-
-inspected_delivery inspect_delivery(const webhook_stimulus& hook,
-                                    const std::optional<std::string>& signing_secret,
-                                    const header_list& headers, const raw_body& body, instant now) {
+inspected_delivery inspect_body(const webhook_stimulus& hook,
+                                const std::optional<std::string>& signing_secret,
+                                const header_list& headers, const raw_body& body, instant now) {
   if (hook.sender.empty())
     return inspect_unsigned(hook, headers, body, now);
   const auto* sender = find_sender(hook.sender);
@@ -200,6 +215,35 @@ inspected_delivery inspect_delivery(const webhook_stimulus& hook,
       "deliveries from {} cannot be verified without stimulus.signing_secret; {}", sender->name,
       name.empty() ? "set it to the secret that the sender signs with"
                    : fmt::format("run `reeve secret set {}`", name)));
+}
+
+} // namespace
+
+json::object public_headers(const header_list& headers) {
+  json::object shown;
+  shown.reserve(headers.size());
+  for (const auto& [name, value] : headers) {
+    // Proxies copy the secret URL, and the query, into headers such as X-Original-URI.
+    if (looks_secret(name) || value.find("/hooks/") != std::string::npos ||
+        value.find("/hooks?") != std::string::npos)
+      continue;
+    const auto text = to_valid_utf8(value);
+    const auto [entry, is_new] = shown.emplace(to_valid_utf8(to_lower(name)), text);
+    if (!is_new)
+      entry->value().get_string().append(", ").append(text);
+  }
+  return shown;
+}
+
+inspected_delivery inspect_delivery(const webhook_stimulus& hook,
+                                    const std::optional<std::string>& signing_secret,
+                                    const header_list& headers, const raw_body& body, instant now,
+                                    const header_list& query) {
+  auto inspected = inspect_body(hook, signing_secret, headers, body, now);
+  if (auto* accepted = std::get_if<accepted_delivery>(&inspected);
+      accepted != nullptr && !query.empty())
+    add_query(*accepted, query);
+  return inspected;
 }
 
 } // namespace reeve

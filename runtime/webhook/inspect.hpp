@@ -34,6 +34,8 @@ struct accepted_delivery {
   bool id_is_body_hash = false;
   /// Why `events` or `filter` does not select it; none if they do.
   std::optional<std::string> filtered;
+  std::string query;       ///< As in `payload_record`.
+  std::uint32_t depth = 0; ///< As in `trigger_facts`.
 };
 
 using inspected_delivery = std::variant<refused_delivery, handshake, accepted_delivery>;
@@ -42,9 +44,10 @@ using inspected_delivery = std::variant<refused_delivery, handshake, accepted_de
 json::object public_headers(const header_list& headers);
 
 /// Everything about a delivery that needs no stored state: verifies, decodes, names and filters it.
-/// `signing_secret` is the secret's text, or none if the automation has none.
+/// `signing_secret` is the secret's text, or none if the automation has none. `query` is decoded.
 inspected_delivery inspect_delivery(const webhook_stimulus& hook,
                                     const std::optional<std::string>& signing_secret,
-                                    const header_list& headers, const raw_body& body, instant now);
+                                    const header_list& headers, const raw_body& body, instant now,
+                                    const header_list& query = {});
 
 } // namespace reeve

@@ -94,8 +94,8 @@ def test_a_question_is_answered_with_yes_or_no(server, model, watch):
     assert said.startswith("Said no to ") and said.endswith("No run was started\n")
     statuses = [line[3] for line in table(server.cli("approvals", "-s", "all").stdout)]
     assert statuses == ["STATUS", "No", "Yes"]
-    outcomes = [line[2] for line in table(server.cli("checks", "watch").stdout)]
-    assert outcomes == ["OUTCOME", "asked: no", "asked: yes"]
+    outcomes = [line[2] for line in table(server.cli("checks", "watch", "--quiet").stdout)]
+    assert outcomes[:3] == ["OUTCOME", "asked: no", "asked: yes"]
 
 
 def test_a_met_goal_is_shown_with_how_to_resume(server, model, watch):

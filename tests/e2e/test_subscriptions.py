@@ -63,7 +63,7 @@ def test_an_event_verifies_with_the_standard_package_and_is_logged(server, recei
     event = verify(call)
     assert verify(call, OTHER_SECRET) is None
     assert (call.method, call.headers["Content-Type"]) == ("POST", "application/json")
-    assert (list(event), event["type"]) == (["type", "timestamp", "data"], "run.succeeded")
+    assert (list(event), event["type"]) == (["type", "timestamp", "depth", "data"], "run.succeeded")
     assert event["timestamp"] == run["ended_at"]
     for field in ("id", "automation", "title", "status", "output", "cost_usd", "error"):
         assert event["data"][field] == run[field]

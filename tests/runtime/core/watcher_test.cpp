@@ -131,7 +131,8 @@ TEST_CASE_METHOD(watching, "a month in the life of a watcher", "[autopilot]") {
   crash();
   const auto day_20 = first_midnight + days{20};
   CHECK(checks_on(20) == std::vector<instant>{day_20, day_20 + 10h, day_20 + 20h});
-  CHECK(column(checks(check_choice::telling), "/answer") == texts{"expired", "expired", "pending"});
+  CHECK(column(checks(check_choice::telling), "/answer") == texts{"pending"});
+  CHECK(std::ranges::count(column(checks(check_choice::all), "/answer"), "expired") == 2);
   CHECK_THAT(prompts.back(), Contains("Shall I?") && Contains("nobody answered"));
   CHECK(runs("watch").empty());
   CHECK(events_of("approval.requested") == 3);

@@ -222,7 +222,7 @@ TEST_CASE("defaults follow from the method, and those that depend on the action 
   CHECK(to_json(accepted(automation("prompt: Hi")).resolved) ==
         R"({"prompt":"Hi","name":"job","title":"job","enabled":true,)"
         R"("stimulus":{"type":"on_demand"},"model":"default","budget":{"cost_usd":5,)"
-        R"("wall_clock":"24h","execution":"30m","count_approval_time":false}})");
+        R"("wall_clock":"24h","execution":"30m","count_approval_time":false,"daily_usd":100}})");
 }
 
 TEST_CASE("header names in a definition work in any letter case", "[definition]") {

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "runtime/automation/starting.hpp"
+
+/// The `key` of `concurrency` and of `debounce`.
+namespace reeve {
+
+/// A fixed-size name for the rendered key of that `section`. A key with a part that is missing,
+/// null or empty is a fault, since it would put strangers together. `request` has been guarded.
+result<std::string> group_of(const automation_turn& automation, std::string_view section,
+                             const std::optional<text_template>& key, const run_request& request);
+
+} // namespace reeve

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "runtime/run/run_state.hpp"
+
+namespace reeve {
+
+/// What titles and keys can see, before there is a run. All three must outlive it.
+class trigger_scope final : public scope {
+public:
+  trigger_scope(const trigger_facts& trigger, const payload_record& payload,
+                const json::value& stimulus)
+      : facts_(&trigger), payload_(&payload), stimulus_(&stimulus) {}
+
+  [[nodiscard]] anchor anchor_of(const path& wanted) const override {
+    if (wanted.name_at(0) == "stimulus")
+      return {stimulus_, 1};
+    if (trigger_.is_null())
+      trigger_ = trigger_to_json(*facts_, *payload_);
+    return {&trigger_, 1};
+  }
+
+private:
+  const trigger_facts* facts_;
+  const payload_record* payload_;
+  const json::value* stimulus_;
+  mutable json::value trigger_;
+};
+
+} // namespace reeve
