@@ -40,6 +40,20 @@ money cost_of(const token_usage& usage, const token_prices& price) {
   return static_cast<money>(std::min((total + priced_tokens - 1) / priced_tokens, most_money));
 }
 
+token_prices prices_for(const token_usage& usage, const model_definition& model) {
+  const auto prompt = wide{usage.input} + usage.cached_input + usage.cache_write;
+  const auto& above = model.long_prompt;
+  return above && prompt > above->tokens ? above->price : model.price;
+}
+
+token_prices highest_prices(std::int64_t input_tokens, const model_definition& model) {
+  const auto& usual = model.price;
+  const auto longest = prices_for({input_tokens}, model);
+  return {std::max(usual.input, longest.input), std::max(usual.output, longest.output),
+          std::max(usual.cached_input, longest.cached_input),
+          std::max(usual.cache_write, longest.cache_write)};
+}
+
 std::int64_t most_tokens_in(std::span<const chat_message> messages,
                             std::span<const tool_offer> tools) {
   auto pieces = messages.size() + tools.size();

@@ -9,6 +9,11 @@ namespace reeve {
 /// Rounds up to the billionth of a dollar, and saturates rather than overflow.
 money cost_of(const token_usage& usage, const token_prices& price);
 
+/// The prices at which a call that used this much is charged.
+token_prices prices_for(const token_usage& usage, const model_definition& model);
+/// The highest prices that a call with up to `input_tokens` can be charged at.
+token_prices highest_prices(std::int64_t input_tokens, const model_definition& model);
+
 /// The most tokens that these can come to, since no token is shorter than a byte.
 std::int64_t most_tokens_in(std::span<const chat_message> messages,
                             std::span<const tool_offer> tools = {});

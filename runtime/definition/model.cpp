@@ -22,20 +22,43 @@ std::string read_base_url(const field& source, model_api api) {
   return url;
 }
 
-token_prices read_prices(object_reader& model) {
-  const auto source = model.get("price");
-  if (!source && model.is_object())
-    source.refuse("`price` is required, in dollars for a million tokens; for a free model write "
-                  "`price: {input: 0, output: 0}`");
-  object_reader keys{source};
+token_prices read_rates(object_reader& keys, model_api api) {
   token_prices price;
   price.input = keys.require("input").dollars().value_or(0);
   price.output = keys.require("output").dollars().value_or(0);
+  // Reeve itself asks Anthropic for its cache, and writing to that costs a quarter more.
+  const auto surcharge = api == model_api::anthropic ? price.input / 4 : 0;
   // Not filled in, or they would go stale when `input` is edited.
   price.cached_input = keys.get("cached_input").dollars().value_or(price.input);
-  price.cache_write = keys.get("cache_write").dollars().value_or(price.input);
-  keys.finish();
+  price.cache_write = keys.get("cache_write").dollars().value_or(price.input + surcharge);
   return price;
+}
+
+long_prompt_prices read_long_prompt_prices(const field& source, model_api api) {
+  object_reader keys{source};
+  const long_prompt_prices above{keys.require("tokens").count(1, max_tokens).value_or(0),
+                                 read_rates(keys, api)};
+  keys.finish();
+  return above;
+}
+
+void read_prices(object_reader& top, model_definition& model) {
+  const auto source = top.get("price");
+  if (!source && top.is_object())
+    source.refuse("`price` is required, in dollars for a million tokens; for a free model write "
+                  "`price: {input: 0, output: 0}`");
+  object_reader keys{source};
+  model.price = read_rates(keys, model.api);
+  if (const auto above = keys.get("above"))
+    model.long_prompt = read_long_prompt_prices(above, model.api);
+  keys.finish();
+}
+
+/// Ollama's window is far below the default, and it drops what does not fit without a word.
+void require_window_of_ollama(const field& window, std::string_view base_url) {
+  if (!window && !window.is_stored() && url_authority(base_url).value_or("").ends_with(":11434"))
+    window.refuse("Ollama silently drops the part of a prompt that is past its window, so give "
+                  "`context_tokens`; `ollama ps` shows it as CONTEXT");
 }
 
 void read_tokens(object_reader& top, std::string_view key, std::uint32_t& tokens) {
@@ -54,8 +77,9 @@ result<checked_model, findings> read_model(const document& source, std::string_v
   model.model = top.require("model").filled_text().value_or("");
   model.api_key =
       read_credential(top.get("api_key"), "api_key for " + destination_of(model.base_url));
-  model.price = read_prices(top);
+  read_prices(top, model);
   read_tokens(top, "max_output_tokens", model.max_output_tokens);
+  require_window_of_ollama(top.get("context_tokens"), model.base_url);
   read_tokens(top, "context_tokens", model.context_tokens);
   if (model.max_output_tokens >= model.context_tokens)
     found.add_warning("max_output_tokens",

@@ -38,7 +38,8 @@ void ask_model(const active_step& step, gate::clearance cleared, const resource&
                model_request request, std::int64_t input_tokens, call_purpose purpose) {
   const auto& definition = *model.model;
   const auto longest = longest_answer(definition, request);
-  const auto paid = reserve(step, price_of_question(input_tokens, longest, definition.price));
+  const auto price = highest_prices(input_tokens, definition);
+  const auto paid = reserve(step, price_of_question(input_tokens, longest, price));
   if (!paid)
     return;
   request.api = definition.api;
@@ -46,8 +47,7 @@ void ask_model(const active_step& step, gate::clearance cleared, const resource&
   request.model = definition.model;
   request.api_key = step.run.workspace.resolve(definition.api_key).value();
   request.trusted_host = model.is_trusted();
-  request.max_output_tokens =
-      output_tokens_for(paid->amount(), input_tokens, longest, definition.price);
+  request.max_output_tokens = output_tokens_for(paid->amount(), input_tokens, longest, price);
   const flight what{.purpose = purpose,
                     .party = definition.name,
                     .cut_down = request.max_output_tokens < longest};
@@ -64,7 +64,7 @@ void charge_model_call(const active_step& step, const call_outcome& outcome) {
   const auto& usage = std::get<model_reply>(outcome).usage;
   const auto* entry = step.run.workspace.find(resource_kind::model, step.progress().last.party);
   if (usage && entry != nullptr)
-    charge(step, cost_of(*usage, entry->model->price), usage);
+    charge(step, cost_of(*usage, prices_for(*usage, *entry->model)), usage);
   else
     charge_estimate(step);
 }
