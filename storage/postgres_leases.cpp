@@ -1,5 +1,8 @@
 #include "storage/postgres_leases.hpp"
 
+#include "storage/postgres_format.hpp"
+#include "storage/store.hpp"
+
 #include <fmt/core.h>
 
 namespace reeve {
@@ -41,6 +44,10 @@ std::optional<fault> postgres_leases::join(const cluster_member& self) {
   // So that two that start at once see each other.
   line_.run_script("set idle_in_transaction_session_timeout = '5s'; begin; "
                    "select pg_advisory_xact_lock(hashtext('reeve'))");
+  if (auto wrong = raise_format(line_, self.id)) {
+    line_.run_script("rollback");
+    return wrong;
+  }
   put_out_expired();
   for (const auto& other : look().members)
     if (auto wrong = other.id == self.id ? std::nullopt : misfit(self, other)) {
@@ -54,10 +61,12 @@ std::optional<fault> postgres_leases::join(const cluster_member& self) {
 }
 
 void postgres_leases::rejoin(const cluster_member& self) {
-  line_.run("insert into reeve.nodes values ($1, $2, $3, $4, $5, $6, $7, $8, "
-            "clock_timestamp() + $9::bigint * interval '1 microsecond') on conflict do nothing",
-            {self.id, self.process, self.address, self.url, self.version, self.authority,
-             bigint(self.started_at), boolean(self.draining), lease_microseconds()});
+  line_.run(
+      "insert into reeve.nodes values ($1, $2, $3, $4, $5, $6, $7, $8, "
+      "clock_timestamp() + $9::bigint * interval '1 microsecond', $10) on conflict do nothing",
+      {self.id, self.process, self.address, self.url, self.version, self.authority,
+       bigint(self.started_at), boolean(self.draining), lease_microseconds(),
+       bigint(store_version)});
 }
 
 void postgres_leases::leave(const cluster_member& self) {

@@ -21,7 +21,7 @@ public:
   std::string files_mark(const std::string& proposed);
 
   /// Takes the place of any earlier process of the same node, unless it does not fit those that
-  /// are running.
+  /// are running. Raises the store's format to this release's.
   std::optional<fault> join(const cluster_member& self);
   /// After it was put out. Does nothing while another process has its id.
   void rejoin(const cluster_member& self);

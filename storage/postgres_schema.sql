@@ -16,7 +16,9 @@ create table reeve.nodes (
   authority text not null,
   started_at bigint not null,
   draining boolean not null,
-  expires_at timestamptz not null
+  expires_at timestamptz not null,
+  -- So that a node of a release with another format gets no lease.
+  format bigint not null check (format = 2)
 ) with (fillfactor = 20);
 
 -- The epoch is part of a key, so raising it waits for a commit that checked it, while the other

@@ -3,6 +3,7 @@
 #include "runtime/workspace/directory.hpp"
 #include "storage/net_change.hpp"
 #include "storage/postgres_connection.hpp"
+#include "storage/postgres_format.hpp"
 #include "storage/row_cache.hpp"
 
 #include <fmt/core.h>
@@ -142,6 +143,11 @@ public:
   }
 
   shard_epochs take_shards(std::span<const shard_id> shards) override {
+    writer_.run_script("begin");
+    const auto wrong = raise_format(writer_, {});
+    writer_.run_script("commit");
+    if (wrong)
+      throw store_failure{wrong->message};
     writer_.run("update reeve.shards set epoch = epoch + 1 where shard = any($1)",
                 {numbers(shards)});
     const auto found = writer_.run("select epoch from reeve.shards order by shard");

@@ -3,6 +3,7 @@
 #include "runtime/records/keys.hpp"
 #include "runtime/rows/codec.hpp"
 #include "storage/net_change.hpp"
+#include "storage/rocksdb_logs.hpp"
 #include "storage/rocksdb_options.hpp"
 #include "storage/row_cache.hpp"
 
@@ -53,11 +54,17 @@ write_batch cached_part(const net_change& net) {
   return part;
 }
 
+enum class purpose : std::uint8_t { reading, writing };
+
 class rocksdb_store final : public store {
 public:
-  explicit rocksdb_store(const std::filesystem::path& folder) {
+  rocksdb_store(const std::filesystem::path& folder, purpose use) : use_(use) {
     rocksdb::DB* opened = nullptr;
-    check(rocksdb::DB::Open(database_options(), folder, column_families(), &families_, &opened));
+    const auto options = database_options();
+    check(use == purpose::writing
+              ? rocksdb::DB::Open(options, folder, column_families(), &families_, &opened)
+              : rocksdb::DB::OpenForReadOnly(options, folder, column_families(), &families_,
+                                             &opened));
     db_.reset(opened);
     cache_.switch_to(true);
     reclaimer_ = std::jthread{[this](const std::stop_token& stop) { reclaim_until(stop); }};
@@ -74,7 +81,8 @@ public:
     const auto stored = get(std::string{about_key});
     if (!stored) {
       about_.key_name = key_name;
-      save_about();
+      if (use_ == purpose::writing)
+        save_about();
       return std::nullopt;
     }
     // The version comes first, so it can be read whatever follows it.
@@ -236,7 +244,9 @@ private:
     check(db_->Write(synced, &all));
   }
 
+  /// Shards are taken before any row is written, so earlier releases are shut out by then.
   void save_about() {
+    about_.version = store_version;
     rocksdb::WriteBatch one;
     check(one.Put(about_key, encode(about_)));
     write(one);
@@ -270,6 +280,7 @@ private:
     }
   }
 
+  purpose use_;
   std::unique_ptr<rocksdb::DB> db_;
   std::vector<rocksdb::ColumnFamilyHandle*> families_;
   about_store about_;
@@ -281,21 +292,33 @@ private:
   std::jthread reclaimer_;
 };
 
-} // namespace
-
-result<std::unique_ptr<store>> open_rocksdb_store(const std::filesystem::path& folder,
-                                                  const std::string& key_name) {
+result<std::unique_ptr<store>> open_for(purpose use, const std::filesystem::path& folder,
+                                        const std::string& key_name) {
   const auto refusal = [&](std::string_view why) {
     return fault{fmt::format("cannot open the store in {}: {}", folder.string(), why)};
   };
   try {
-    auto opened = std::make_unique<rocksdb_store>(folder);
+    if (const auto damage = find_log_damage(folder))
+      return refusal(damage->message);
+    auto opened = std::make_unique<rocksdb_store>(folder, use);
     if (const auto wrong = opened->identify(key_name))
       return refusal(wrong->message);
     return std::unique_ptr<store>{std::move(opened)};
   } catch (const std::runtime_error& failure) {
     return refusal(failure.what());
   }
+}
+
+} // namespace
+
+result<std::unique_ptr<store>> open_rocksdb_store(const std::filesystem::path& folder,
+                                                  const std::string& key_name) {
+  return open_for(purpose::writing, folder, key_name);
+}
+
+result<std::unique_ptr<store>> read_rocksdb_store(const std::filesystem::path& folder,
+                                                  const std::string& key_name) {
+  return open_for(purpose::reading, folder, key_name);
 }
 
 } // namespace reeve

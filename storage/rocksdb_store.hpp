@@ -8,9 +8,12 @@
 
 namespace reeve {
 
-/// Opens the store in `folder`, or makes it. Refuses one that is too new, or whose secrets were
-/// sealed under another master key than the one that `key_name` names.
+/// Opens the store in `folder`, or makes it. Refuses one that is damaged or too new, or whose
+/// secrets were sealed under another master key than the one that `key_name` names.
 result<std::unique_ptr<store>> open_rocksdb_store(const std::filesystem::path& folder,
+                                                  const std::string& key_name);
+/// The same for a store that is there, but no file changes, and every write fails.
+result<std::unique_ptr<store>> read_rocksdb_store(const std::filesystem::path& folder,
                                                   const std::string& key_name);
 
 } // namespace reeve

@@ -157,6 +157,7 @@ def test_the_embedded_store_is_checked_once_it_is_stopped(make_embedded_server, 
     server.stop()
     assert "is sound" in server.cli("verify").stdout
 
+    server.start().stop()  # Which moves the log's rows into tables.
     table = max((server.data / "store").glob("*.sst"), key=lambda path: path.stat().st_size)
     with table.open("r+b") as file:
         file.seek(100)

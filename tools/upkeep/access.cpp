@@ -4,6 +4,7 @@
 #include "runtime/base/digest.hpp"
 #include "runtime/base/limits.hpp"
 #include "runtime/base/text.hpp"
+#include "storage/rocksdb_store.hpp"
 #include "tools/cli/serve_settings.hpp"
 #include "tools/server/data_folder.hpp"
 
@@ -80,9 +81,12 @@ vault key_of_stopped_store(const serve_options& settings) {
 
 std::unique_ptr<store> open_stopped_store(const serve_options& settings, const vault& sealer) {
   claim_folder(settings);
-  auto opened = open_store(as_embedded(settings), sealer);
-  // RocksDB's word for it, which tells damage from a wrong key.
-  const bool is_damaged = !opened && opened.error().message.find("Corruption") != std::string::npos;
+  auto opened = read_rocksdb_store(settings.data / "store", sealer.key_name());
+  const auto says = [&](std::string_view words) {
+    return !opened && opened.error().message.find(words) != std::string::npos;
+  };
+  // RocksDB's word for it and ours, which tell damage from a wrong key.
+  const bool is_damaged = says("Corruption") || says("it is damaged");
   return need(std::move(opened), is_damaged ? exit_code::failed : exit_code::usage);
 }
 

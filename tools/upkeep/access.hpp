@@ -23,7 +23,7 @@ serve_options find_settings(const context& cli, const serve_flags& flags);
 void expect_own(const std::filesystem::path& folder);
 /// Keeps servers out of the data folder until the process ends.
 void claim_folder(const serve_options& settings);
-/// Both are for `DATA/store`, which must exist and have no server.
+/// Both are for `DATA/store`, which must exist and have no server. It is opened only for reading.
 vault key_of_stopped_store(const serve_options& settings);
 std::unique_ptr<store> open_stopped_store(const serve_options& settings, const vault& sealer);
 
