@@ -1,6 +1,7 @@
 #include "runtime/base/text.hpp"
 #include "tools/cli/check_report.hpp"
 #include "tools/cli/commands.hpp"
+#include "tools/cli/cross_checks.hpp"
 #include "tools/cli/sources.hpp"
 #include "tools/cli/timetable.hpp"
 
@@ -196,9 +197,10 @@ exit_code write_example(context& cli, const std::string& file) {
 }
 
 exit_code validate_files(context& cli, const apply_options& options) {
-  const auto set = load_all(options);
+  auto set = load_all(options);
   if (!set)
     return cli.fail(set.error());
+  check_names_across(*set);
   if (!set->faults.empty())
     return report_faults(cli, set->faults, "");
   json::array items;

@@ -1,6 +1,7 @@
 #include "runtime/base/text.hpp"
 #include "tools/cli/check_report.hpp"
 #include "tools/cli/commands.hpp"
+#include "tools/cli/entries.hpp"
 #include "tools/cli/run_report.hpp"
 
 #include <fmt/core.h>
@@ -62,7 +63,7 @@ exit_code print_what_follows(context& cli, const json::value& approval) {
 }
 
 std::string status_of(const json::value& approval) {
-  const auto status = shown(approval, "status");
+  const auto status = decision_of(approval);
   if (!is_question(approval))
     return status + (text_member(approval, "kind") == "in_doubt" ? " (in doubt)" : "");
   if (status == "approved" || status == "rejected")

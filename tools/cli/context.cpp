@@ -65,6 +65,10 @@ void context::print_rows(const json::value& list, std::vector<row> rows,
   if (options.json || elements(list, "items").empty())
     return say(list, when_empty);
   print_table(std::move(rows));
+  for (const auto& item : elements(list, "items"))
+    if (const auto flaw = shown(item, "fault"); !flaw.empty())
+      print(fmt::format("{} does not work until it is mended: {}", shown(item, "name"),
+                        one_line(flaw)));
   note_if_cut(list);
 }
 

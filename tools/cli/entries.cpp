@@ -104,8 +104,7 @@ std::string describe_control_entry(std::string_view type, const json::value& ent
   if (type == "approval_requested")
     return "needs approval" + part(" ", entry, "approval_id") + part(": ", entry, "message");
   if (type == "decision")
-    return shown(entry, "status") + part(" by ", entry, "decided_by") +
-           part(": ", entry, "comment");
+    return decision_of(entry) + part(" by ", entry, "decided_by") + part(": ", entry, "comment");
   if (type == "charge") {
     const auto& usage = field(entry, "usage");
     return "charged " + dollars(entry, "cost_usd") +
@@ -173,6 +172,10 @@ std::string describe_action(const json::value& action) {
     return "Set " + readable(field(action, "value"));
   const auto headline = headline_of(action);
   return headline.empty() ? "" : headline + content_of(action);
+}
+
+std::string decision_of(const json::value& decided) {
+  return field(decided, "skipped") == true ? "skipped" : shown(decided, "status");
 }
 
 std::string describe_entry(const json::value& entry) {

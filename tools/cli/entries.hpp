@@ -10,4 +10,7 @@ std::string describe_action(const json::value& action);
 /// An entry of a transcript, without its time and step.
 std::string describe_entry(const json::value& entry);
 
+/// The status of an approval or a `decision` entry. A write that was skipped was not approved.
+std::string decision_of(const json::value& decided);
+
 } // namespace reeve::cli

@@ -145,6 +145,17 @@ std::string describe_approval(const json::value& approval) {
   return hang(question_of(approval), 4) + (action.empty() ? "" : "\nAction: " + hang(action, 8));
 }
 
+std::vector<std::string> warnings_of(const json::value& run) {
+  std::vector<std::string> lines;
+  for (const auto& warning : elements(run, "warnings"))
+    lines.push_back(fmt::format("warning{}: {}", part(" at step ", warning, "step"),
+                                one_line(shown(warning, "message"))));
+  const auto more = integer_member(run, "warning_count").value_or(0) - std::ssize(lines);
+  if (more > 0)
+    lines.push_back(fmt::format("warning: and {} more, which are in the run's logs", more));
+  return lines;
+}
+
 void print_pending_approvals(context& cli, const std::string& run) {
   const auto pending =
       cli.api.list(with_query("/v1/approvals?status=pending", "run", run), approvals_shown);
@@ -182,6 +193,8 @@ void print_outcome(context& cli, const json::value& run) {
   } else {
     print(fmt::format("{} is {}\n  Follow it: {}", id, status, cli.command("logs -f " + id)));
   }
+  for (const auto& line : warnings_of(run))
+    print(line);
 }
 
 void print_run(context& cli, const json::value& run) {

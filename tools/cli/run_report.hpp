@@ -20,6 +20,9 @@ std::string question_of(const json::value& approval);
 /// The question, then the action that it would allow.
 std::string describe_approval(const json::value& approval);
 
+/// A line for each of the run's warnings.
+std::vector<std::string> warnings_of(const json::value& run);
+
 /// Each with the commands that decide it.
 void print_pending_approvals(context& cli, const std::string& run);
 /// Where the run stands: its output, its error, or what it waits for, and what to type next.

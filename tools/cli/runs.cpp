@@ -82,13 +82,15 @@ exit_code list_runs(context& cli, const list_options& options) {
   const auto cells = [](const json::value& run) -> row {
     const auto cause = shown(field(run, "error"), "cause");
     const auto status = shown(run, "status");
-    return {shown(run, "id"),
-            owner_of(run),
-            cause.empty() || cause == status ? status : fmt::format("{} ({})", status, cause),
-            from_now(text_member(run, "created_at")),
-            dollars(run, "cost_usd"),
-            (field(run, "dry_run") == true ? "(rehearsal) " : "") +
-                shorten(shown(run, "title"), 60)};
+    const auto warnings = integer_member(run, "warning_count").value_or(0);
+    return {
+        shown(run, "id"),
+        owner_of(run),
+        (cause.empty() || cause == status ? status : fmt::format("{} ({})", status, cause)) +
+            (warnings > 0 ? ", " + count_of(static_cast<std::uint64_t>(warnings), "warning") : ""),
+        from_now(text_member(run, "created_at")),
+        dollars(run, "cost_usd"),
+        (field(run, "dry_run") == true ? "(rehearsal) " : "") + shorten(shown(run, "title"), 60)};
   };
   const auto path = with_query("/v1/runs", "automation", options.automation);
   return cli.print_list(

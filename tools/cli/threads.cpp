@@ -40,10 +40,11 @@ void print_thread(const json::value& thread, json::array messages) {
 
 /// The answer alone, or else why there is none yet.
 void print_reply(context& cli, const json::value& run) {
-  if (text_member(run, "status") == "succeeded")
-    print(trim(readable(field(field(run, "output"), "value"))));
-  else
-    print_outcome(cli, run);
+  if (text_member(run, "status") != "succeeded")
+    return print_outcome(cli, run);
+  print(trim(readable(field(field(run, "output"), "value"))));
+  for (const auto& line : warnings_of(run))
+    note(line);
 }
 
 attempt<json::value> describe_new_thread(const new_thread_options& options) {

@@ -13,8 +13,9 @@ namespace {
 
 constexpr std::size_t longest_cell = 80;
 
+/// One whose question got no yes is quiet too, but keeps its own line.
 bool is_quiet(const json::value& check) {
-  return text_member(check, "outcome") == "quiet";
+  return text_member(check, "outcome") == "quiet" && text_member(check, "answer").empty();
 }
 
 std::string outcome_of(const json::value& check) {
