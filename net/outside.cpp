@@ -7,11 +7,17 @@
 namespace reeve {
 namespace {
 
+mcp::hidden_paths hidden_from_mcp(const sandbox_options& options) {
+  auto hidden = options.hidden;
+  hidden.push_back(options.folder);
+  return hidden;
+}
+
 class outside_performer final : public performer {
 public:
   outside_performer(launcher& launches, sandbox_options options)
       : client_(http_client::make(options.allowed)), web_(make_call_performer(*client_)),
-        mcp_(make_mcp_performer(launches, *client_)),
+        mcp_(make_mcp_performer(launches, *client_, hidden_from_mcp(options))),
         sandbox_(make_sandbox_performer(launches, std::move(options))) {}
 
   void perform(std::string group, permit allowed, call_listener listener) override {

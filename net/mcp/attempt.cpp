@@ -92,22 +92,26 @@ void attempt::on_answer(answer outcome) {
       session_->mirrors_headers() && !interruption_ && !std::exchange(listed_again_, true))
     return list_tools();
   const auto* value = member(outcome->message, "result");
-  if (value == nullptr || (value->is_null() && member(outcome->message, "error") != nullptr))
-    return finish(refusal(describe_error(outcome->message)));
-  on_result(*value);
+  if (value != nullptr && (!value->is_null() || member(outcome->message, "error") == nullptr))
+    return on_result(*value);
+  const auto why = describe_error(outcome->message);
+  if (outcome->status < 400 && hides_outcome(outcome->message))
+    return fail({kind::lost, "the MCP server failed: " + why, true});
+  finish(refusal(why));
 }
 
 void attempt::on_result(const json::value& outcome) {
   if (!outcome.is_object())
     return fail({kind::unusable, "the MCP server's result is not an object"});
   if (!wants_input(outcome))
-    return finish(read_tool_result(outcome));
+    return finish(read_tool_result(outcome, declined_question_));
   if (++input_rounds_ > max_input_rounds)
     return finish(refusal("the tool keeps asking for input, and nobody is there to give it"));
   if (interruption_)
     return finish(*interruption_);
   if (const auto flaw = supply_input(outcome, params_))
     return finish(refusal(flaw->message));
+  declined_question_ |= asks_person(outcome);
   send();
 }
 

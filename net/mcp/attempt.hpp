@@ -39,6 +39,7 @@ private:
   std::optional<call_failure> interruption_;
   bool changed_session_ = false;
   bool listed_again_ = false;
+  bool declined_question_ = false;
   int input_rounds_ = 0; ///< After the first, the tool has begun.
 };
 

@@ -232,13 +232,13 @@ private:
       if (!reply.body.empty())
         settle(id, call_failure{kind::unusable, "the reply is not an MCP server's answer: " +
                                                     describe_status(reply)});
-    } else if (reply.status == 408 || reply.status == 429) {
+    } else if (reply.status == 429) {
       const auto now = std::chrono::floor<duration>(std::chrono::system_clock::now());
       settle(id,
              call_failure{kind::not_sent, "the MCP server refused with " + describe_status(reply),
                           true, retry_after(reply.headers, now)});
-    } else if (reply.status >= 500) {
-      // Even a 503 may come from a proxy that had passed the call on.
+    } else if (reply.status == 408 || reply.status >= 500) {
+      // Even a 408 or a 503 may come from a proxy that had passed the call on.
       settle(id, call_failure{kind::lost, "the MCP server failed with " + describe_status(reply),
                               true});
     } else {

@@ -13,8 +13,10 @@ using kind = call_failure::kind;
 
 class mcp_performer final : public performer {
 public:
-  mcp_performer(launcher& starter, http_client& client, duration idle_time)
-      : sessions_(loop_, starter, client, idle_time), thread_([this] { loop_->run(); }) {}
+  mcp_performer(launcher& starter, http_client& client, mcp::hidden_paths hidden,
+                duration idle_time)
+      : sessions_(loop_, starter, client, std::move(hidden), idle_time),
+        thread_([this] { loop_->run(); }) {}
 
   ~mcp_performer() override {
     loop_->post([this] { shut_down(); });
@@ -82,8 +84,8 @@ private:
 } // namespace
 
 std::unique_ptr<performer> make_mcp_performer(launcher& starter, http_client& client,
-                                              duration idle_time) {
-  return std::make_unique<mcp_performer>(starter, client, idle_time);
+                                              mcp::hidden_paths hidden, duration idle_time) {
+  return std::make_unique<mcp_performer>(starter, client, std::move(hidden), idle_time);
 }
 
 } // namespace reeve

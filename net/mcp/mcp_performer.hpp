@@ -1,6 +1,7 @@
 #pragma once
 
 #include "net/clients/http_client.hpp"
+#include "net/mcp/confinement.hpp"
 #include "net/processes/launcher.hpp"
 #include "runtime/calls/performer.hpp"
 
@@ -14,6 +15,7 @@ namespace reeve {
 /// `starter` and `client` must outlive the performer. Destroying it aborts what is left and stops
 /// its servers, which takes up to four seconds if one will not go.
 std::unique_ptr<performer> make_mcp_performer(launcher& starter, http_client& client,
+                                              mcp::hidden_paths hidden,
                                               duration idle_time = std::chrono::minutes{15});
 
 } // namespace reeve

@@ -10,6 +10,8 @@ namespace reeve::mcp {
 namespace {
 
 constexpr std::int64_t method_not_found = -32601;
+constexpr std::int64_t internal_error = -32603;
+constexpr std::int64_t timed_out = -32001;
 constexpr std::int64_t header_mismatch = -32020;
 constexpr std::int64_t missing_capability = -32021;
 constexpr std::int64_t unsupported_revision = -32022;
@@ -108,6 +110,11 @@ bool speaks_stateless(const json::value& response) {
 
 bool is_header_mismatch(const json::value& response) {
   return error_code(response) == header_mismatch;
+}
+
+bool hides_outcome(const json::value& response) {
+  const auto code = error_code(response);
+  return code == internal_error || code == timed_out;
 }
 
 std::string describe_error(const json::value& response) {

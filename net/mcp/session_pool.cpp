@@ -19,14 +19,17 @@ header_list harmless_variables() {
 } // namespace
 
 session_pool::session_pool(std::shared_ptr<event_loop> loop, launcher& starter, http_client& client,
-                           duration idle_time)
-    : loop_(std::move(loop)), starter_(starter), client_(client), idle_time_(idle_time),
-      inherited_(harmless_variables()) {}
+                           hidden_paths hidden, duration idle_time)
+    : loop_(std::move(loop)), starter_(starter), client_(client), hidden_(std::move(hidden)),
+      idle_time_(idle_time), inherited_(harmless_variables()) {}
 
 std::shared_ptr<session> session_pool::session_for(const mcp_endpoint& endpoint) {
   auto& found = entries_[endpoint.name];
-  if (!found.current || found.endpoint != endpoint || found.current->is_over()) {
+  auto covered = endpoint.command.empty() || endpoint.unconfined ? "" : identity_of(hidden_);
+  if (!found.current || found.endpoint != endpoint || found.covered != covered ||
+      found.current->is_over()) {
     found.endpoint = endpoint;
+    found.covered = std::move(covered);
     found.current =
         std::make_shared<session>(loop_, endpoint.command.empty(), connector_for(endpoint));
   }
@@ -39,7 +42,7 @@ session::connector session_pool::connector_for(const mcp_endpoint& endpoint) {
       [this, endpoint](transport::message_handler received) -> result<std::shared_ptr<transport>> {
         if (endpoint.command.empty())
           return connect_http(loop_, client_, endpoint, std::move(received));
-        return start_stdio(loop_, starter_, endpoint, inherited_, std::move(received));
+        return start_stdio(loop_, starter_, endpoint, inherited_, hidden_, std::move(received));
       };
 }
 

@@ -9,7 +9,7 @@ namespace reeve::mcp {
 class session_pool {
 public:
   session_pool(std::shared_ptr<event_loop> loop, launcher& starter, http_client& client,
-               duration idle_time);
+               hidden_paths hidden, duration idle_time);
 
   std::shared_ptr<session> session_for(const mcp_endpoint& endpoint);
   void clear() { entries_.clear(); }
@@ -17,6 +17,7 @@ public:
 private:
   struct entry {
     mcp_endpoint endpoint;
+    std::string covered; ///< The identity of the hidden files when its server was confined.
     std::shared_ptr<session> current;
     subscription idle_timer;
   };
@@ -27,6 +28,7 @@ private:
   std::shared_ptr<event_loop> loop_;
   launcher& starter_;
   http_client& client_;
+  hidden_paths hidden_;
   duration idle_time_;
   header_list inherited_;
   std::map<std::string, entry> entries_;

@@ -46,25 +46,36 @@ std::string read_some(pipe_end& pipe) {
   return {};
 }
 
+fault not_started(const std::string& why) {
+  return {"the MCP server could not be started: " + why};
+}
+
 class stdio_transport final : public transport,
                               public std::enable_shared_from_this<stdio_transport> {
 public:
   stdio_transport(std::shared_ptr<event_loop> loop, message_handler received)
       : loop_(std::move(loop)), received_(std::move(received)) {}
 
-  std::optional<fault> start(launcher& starter, launch_order order) {
+  /// With `hidden` the server is confined.
+  std::optional<fault> start(launcher& starter, launch_order order, const hidden_paths* hidden) {
     std::array<pipe_end, 3> theirs;
     if (!open_pipe(theirs[0], input_) || !open_pipe(output_, theirs[1]) ||
         !open_pipe(log_, theirs[2]))
-      return fault{last_error()};
+      return not_started(last_error());
     for (const auto* ours : {&input_, &output_, &log_})
       fcntl(ours->get(), F_SETFL, O_NONBLOCK);
     order.descriptors = {theirs[0].get(), theirs[1].get(), theirs[2].get()};
-    auto launched =
-        starter.launch(order, [loop = loop_, ended = while_alive(this, &stdio_transport::on_exit)](
-                                  int code) { loop->post([ended, code] { ended(code); }); });
+    is_confined_ = hidden != nullptr;
+    const auto ready =
+        is_confined_ ? confine(order, *hidden) : confined_order{std::move(order), {}};
+    if (!ready)
+      return not_started(ready.error().message);
+    auto launched = starter.launch(
+        ready->order, [loop = loop_, ended = while_alive(this, &stdio_transport::on_exit)](
+                          int code) { loop->post([ended, code] { ended(code); }); });
     if (!launched)
-      return launched.error();
+      return is_confined_ ? cannot_confine(launched.error().message)
+                          : not_started(launched.error().message);
     process_ = *std::move(launched);
     watch_output();
     watch_log();
@@ -149,6 +160,7 @@ private:
   }
 
   void take_output(std::string_view bytes) {
+    has_spoken_ |= !bytes.empty();
     while (!bytes.empty() && output_.is_open()) {
       const auto end = bytes.find('\n');
       partial_line_.append(bytes.substr(0, end));
@@ -240,9 +252,12 @@ private:
 
   void fail_all() {
     const auto words = "the MCP server " + (fate_.empty() ? "closed a pipe" : fate_) + log_tail();
+    const auto obstacle =
+        is_confined_ && !has_spoken_ ? why_never_started(log_tail_) : std::nullopt;
     while (!requests_.empty()) {
       const auto& [id, open] = *requests_.begin();
-      settle(id, call_failure{open.left ? kind::lost : kind::not_sent, words, true});
+      settle(id, obstacle ? call_failure{kind::not_sent, obstacle->message, false}
+                          : call_failure{open.left ? kind::lost : kind::not_sent, words, true});
     }
   }
 
@@ -263,6 +278,8 @@ private:
   std::string partial_line_;
   std::string log_tail_;
   std::string fate_; ///< Why the server is gone, in words.
+  bool is_confined_ = false;
+  bool has_spoken_ = false;
   subscription next_signal_;
   std::shared_ptr<stdio_transport> self_; ///< From `close` until the process has ended.
 };
@@ -271,14 +288,16 @@ private:
 
 result<std::shared_ptr<transport>> start_stdio(std::shared_ptr<event_loop> loop, launcher& starter,
                                                const mcp_endpoint& endpoint, header_list inherited,
+                                               const hidden_paths& hidden,
                                                transport::message_handler received) {
   for (const auto& given : endpoint.environment) {
     std::erase_if(inherited, [&](const auto& variable) { return variable.first == given.first; });
     inherited.push_back(given);
   }
   auto link = std::make_shared<stdio_transport>(std::move(loop), std::move(received));
-  if (auto flaw = link->start(starter, {endpoint.command, std::move(inherited)}))
-    return fault{"the MCP server could not be started: " + flaw->message};
+  if (auto flaw = link->start(starter, {endpoint.command, std::move(inherited)},
+                              endpoint.unconfined ? nullptr : &hidden))
+    return *std::move(flaw);
   return link;
 }
 

@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace reeve::mcp {
 namespace {
 
@@ -22,7 +24,29 @@ std::string as_text(const json::value& block) {
   if (const auto* resource = member(block, "resource"))
     return member(*resource, "text") != nullptr ? std::string{text_member(*resource, "text")}
                                                 : placeholder(type, text_member(*resource, "uri"));
-  return placeholder(type, text_member(block, type == "resource_link" ? "uri" : "mimeType"));
+  if (type == "resource_link")
+    return fmt::format("[{}: {}]", type, text_member(block, "uri"));
+  return placeholder(type, text_member(block, "mimeType"));
+}
+
+/// The base64 of an image, a sound or a binary resource; empty for any other block.
+std::string_view bytes_in(const json::value& block) {
+  const auto* resource = member(block, "resource");
+  return resource != nullptr ? text_member(*resource, "blob") : text_member(block, "data");
+}
+
+std::string warning_about(const json::array& content, const json::value& kept,
+                          bool declined_question) {
+  std::string warning =
+      declined_question ? "the tool asked a question, and went on after Reeve declined it" : "";
+  // Structured content may well repeat the bytes.
+  const auto is_left_out = [&kept](const json::value& block) {
+    return !bytes_in(block).empty() && to_json(kept).find(bytes_in(block)) == std::string::npos;
+  };
+  if (const auto* first = std::ranges::find_if(content, is_left_out); first != content.end())
+    warning += fmt::format("{}the output lacks the binary content that the tool gave, such as {}",
+                           warning.empty() ? "" : "; ", as_text(*first));
+  return warning;
 }
 
 std::string text_of(const json::array& content) {
@@ -38,22 +62,31 @@ mcp_reply refusal(std::string_view why) {
   return {.value = json::value(why), .is_error = true};
 }
 
-mcp_reply read_tool_result(const json::value& outcome) {
+mcp_reply read_tool_result(const json::value& outcome, bool declined_question) {
   const auto* structured = member(outcome, "structuredContent");
   const bool is_structured = structured != nullptr && !structured->is_null();
-  const bool is_error = is_true(outcome, "isError");
-  if (is_structured && !is_error)
-    return {.value = *structured, .is_structured = true};
-  const auto text = text_of(list_member(outcome, "content"));
-  if (!is_error)
-    return {.value = json::value(text)};
-  if (!text.empty())
+  const auto& content = list_member(outcome, "content");
+  if (!is_true(outcome, "isError")) {
+    mcp_reply reply{.value = is_structured ? *structured : json::value(text_of(content)),
+                    .is_structured = is_structured};
+    reply.warning = warning_about(content, reply.value, declined_question);
+    return reply;
+  }
+  if (const auto text = text_of(content); !text.empty())
     return refusal(text);
   return refusal(is_structured ? to_json(*structured) : "the tool failed without saying why");
 }
 
 bool wants_input(const json::value& outcome) {
   return text_member(outcome, "resultType") == "input_required";
+}
+
+bool asks_person(const json::value& outcome) {
+  const auto* requests = member(outcome, "inputRequests");
+  return requests != nullptr && requests->is_object() &&
+         std::ranges::any_of(requests->get_object(), [](const auto& request) {
+           return text_member(request.value(), "method") == "elicitation/create";
+         });
 }
 
 std::optional<fault> supply_input(const json::value& outcome, json::object& params) {

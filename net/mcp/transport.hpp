@@ -1,11 +1,11 @@
 #pragma once
 
+#include "net/mcp/confinement.hpp"
 #include "net/mcp/event_loop.hpp"
 #include "runtime/calls/call.hpp"
 
 namespace reeve {
 class http_client;
-class launcher;
 } // namespace reeve
 
 namespace reeve::mcp {
@@ -56,9 +56,11 @@ public:
   virtual void close(header_list headers) = 0;
 };
 
-/// Starts the endpoint's command with `inherited` and the endpoint's own variables.
+/// Starts the endpoint's command with `inherited` and the endpoint's own variables. Unless it
+/// is `unconfined`, it cannot see `hidden`.
 result<std::shared_ptr<transport>> start_stdio(std::shared_ptr<event_loop> loop, launcher& starter,
                                                const mcp_endpoint& endpoint, header_list inherited,
+                                               const hidden_paths& hidden,
                                                transport::message_handler received);
 
 std::shared_ptr<transport> connect_http(std::shared_ptr<event_loop> loop, http_client& client,

@@ -94,6 +94,16 @@ bool has_exited(int first) {
   }
 }
 
+void terminate(int first, termination way) {
+  if (way == termination::whole_group) {
+    kill(-first, SIGTERM);
+    return;
+  }
+  for (const int pid : list_processes("/proc"))
+    if (pid != first && getpgid(pid) == first)
+      kill(pid, SIGTERM);
+}
+
 void await_end(int first, int channel) {
   const auto exits = child_exits();
   while (!has_exited(first)) {
@@ -102,9 +112,10 @@ void await_end(int first, int channel) {
     drain_exits(exits);
     if (watched[0].revents == 0)
       continue;
-    if (!receive_number(channel))
+    const auto way = receive_number(channel);
+    if (!way)
       return;
-    kill(-first, SIGTERM);
+    terminate(first, static_cast<termination>(*way));
   }
 }
 

@@ -7,8 +7,11 @@ namespace reeve {
 
 // The launcher forks one keeper for each tree. A keeper adopts its tree's orphans, so it can find
 // every one of them. It has a channel to the server, on which it sends two numbers: the first
-// process's id (or minus `errno`), and at last the exit code. Any message from the server asks for
+// process's id (or minus `errno`), and at last the exit code. A message from the server asks for
 // SIGTERM, and the end of the channel for the death of the tree.
+
+/// That message: who in the first process's group gets the signal.
+enum class termination : std::uint8_t { whole_group, all_but_first };
 
 /// All of the order but its descriptors.
 std::string encode_order(const launch_order& order);

@@ -24,16 +24,18 @@ using shared_channel = std::shared_ptr<descriptor>;
 
 class kept_tree final : public process_tree {
 public:
-  kept_tree(int pid, shared_channel keeper) : pid_(pid), keeper_(std::move(keeper)) {}
+  kept_tree(int pid, shared_channel keeper, termination way)
+      : pid_(pid), keeper_(std::move(keeper)), way_(way) {}
   ~kept_tree() override { kill(); }
 
   [[nodiscard]] int pid() const override { return pid_; }
-  void terminate() override { send_number(keeper_->get(), SIGTERM); }
+  void terminate() override { send_number(keeper_->get(), static_cast<int>(way_)); }
   void kill() override { shutdown(keeper_->get(), SHUT_WR); }
 
 private:
   int pid_;
   shared_channel keeper_;
+  termination way_;
 };
 
 bool holds_nul(const launch_order& order) {
@@ -82,7 +84,9 @@ public:
     trees_[keeper->get()] = {keeper, std::move(ended)};
     if (!reporter_.joinable())
       reporter_ = std::thread{[this] { report_endings(); }};
-    return std::make_unique<kept_tree>(*pid, std::move(keeper));
+    return std::make_unique<kept_tree>(*pid, std::move(keeper),
+                                       order.is_wrapper ? termination::all_but_first
+                                                        : termination::whole_group);
   }
 
   result<descriptor> socket_beside(int pid) override {

@@ -15,6 +15,8 @@ struct launch_order {
   std::string directory = "/";
   /// They become its descriptors 0, 1, 2 and so on. The caller still closes its own.
   std::vector<int> descriptors;
+  /// The first process only waits for the real program, and must not get its SIGTERM.
+  bool is_wrapper = false;
 };
 
 /// A process and everything that it starts. Dropping this kills them all.

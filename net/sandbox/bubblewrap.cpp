@@ -2,6 +2,7 @@
 
 #include "net/sandbox/folders.hpp"
 #include "net/sandbox/proxy.hpp"
+#include "net/sandbox/server_places.hpp"
 #include "net/sandbox/system_call_filter.hpp"
 #include "runtime/base/text.hpp"
 
@@ -43,23 +44,17 @@ fs::path real_path(const fs::path& path) {
   return fs::canonical(path, missing);
 }
 
-bool is_within(const fs::path& path, const fs::path& folder) {
-  return !folder.empty() && std::ranges::mismatch(folder, path).in1 == folder.end();
-}
-
 /// Covers each of the server's paths that lies within one of `shown`.
 words cover_server_files(const sandbox_options& options, const std::vector<fs::path>& shown) {
-  std::vector hidden{real_path(options.folder)};
-  std::ranges::transform(options.hidden, std::back_inserter(hidden), real_path);
-  std::ranges::sort(hidden);
+  auto named = options.hidden;
+  named.push_back(options.folder);
+  const auto hidden = places_to_cover(named);
   words arguments;
   for (const auto& system : shown) {
     const auto real_system = real_path(system);
-    fs::path covered;
     for (const auto& path : hidden) {
-      if (!is_within(path, real_system) || is_within(path, covered))
+      if (!is_within(path, real_system))
         continue;
-      covered = path;
       // Root covers them in a wider view, where they are still at their real paths.
       const auto place = is_root() ? path : system / path.lexically_relative(real_system);
       if (std::error_code error; fs::is_directory(path, error))

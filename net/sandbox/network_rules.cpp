@@ -26,8 +26,8 @@ bool matches(const std::string& pattern, const destination& wanted) {
 }
 
 fault closed(const destination& wanted) {
-  return {fmt::format("{} belongs to a connector that a guardrail names, so a sandbox cannot "
-                      "reach it; use the connector's tools",
+  return {fmt::format("{} belongs to a connector that a guardrail names or the workspace controls, "
+                      "so a sandbox cannot reach it; use the connector's tools",
                       wanted.host)};
 }
 

@@ -20,8 +20,8 @@ struct sandbox_limits {
 struct sandbox_options {
   /// For working directories and Libraries. It is made when it is first needed.
   std::filesystem::path folder;
-  /// The server's own folders and files, such as the data folder. A sandbox sees none of them, even
-  /// if they lie within its system. `folder` need not be named.
+  /// The server's own folders and files, the data folder first. No MCP server or sandbox sees them,
+  /// even if they lie within its system. `folder` need not be named.
   std::vector<std::filesystem::path> hidden;
   /// Shown read-only beside /usr, such as a toolchain under /opt.
   std::vector<std::filesystem::path> extra_system;

@@ -45,6 +45,16 @@ bool has_hint(const json::value& tool, std::string_view hint) {
   return given != nullptr && *given == json::value(true);
 }
 
+/// By the protocol, a tool that is not read-only is destructive unless it says otherwise. One with
+/// no annotations at all has told us nothing.
+bool says_it_destroys(const json::value& tool) {
+  const auto* annotations = member(tool, "annotations");
+  if (annotations == nullptr || !annotations->is_object() || has_hint(tool, "readOnlyHint"))
+    return false;
+  const auto* given = member(*annotations, "destructiveHint");
+  return given == nullptr || *given != json::value(false);
+}
+
 action_class class_of(const connector_definition& connector, const json::value& tool) {
   const auto name = text_member(tool, "name");
   // The pattern with the most letters wins, and among equals the more harmful class.
@@ -60,9 +70,7 @@ action_class class_of(const connector_definition& connector, const json::value& 
   const auto usual =
       read_only && connector.trust_annotations ? action_class::read : action_class::write;
   const auto harm = best ? best->second : usual;
-  const bool raised =
-      harm == action_class::write && !read_only && has_hint(tool, "destructiveHint");
-  return raised ? action_class::destructive : harm;
+  return harm == action_class::write && says_it_destroys(tool) ? action_class::destructive : harm;
 }
 
 } // namespace

@@ -59,7 +59,7 @@ def test_404_for_an_old_session_means_one_new_handshake_and_one_run(server, remo
 
 def test_a_server_that_forgets_every_session_is_not_asked_for_ever(server, remote):
     remote.faults = [Reply(404, "")] * 10
-    assert "404" in failure_of(echo(server))
+    assert "404" in failure_of(echo(server, retry={"attempts": 1}))
     assert len(remote.received("tools/call")) == 2
 
 

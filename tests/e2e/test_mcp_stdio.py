@@ -17,10 +17,10 @@ def stdio(tmp_path):
 
 def test_a_server_starts_on_demand_is_greeted_and_is_shared(server, stdio):
     connect(server, command=stdio.command())
-    assert stdio.pids() == []
+    assert stdio.instances() == []
 
     assert output_of(call(server, "echo", {"n": 2**70, "s": "a\n✓"})) == {"n": 2**70, "s": "a\n✓"}
-    assert [output_of(call(server, "pid"))] == stdio.pids()
+    assert [output_of(call(server, "pid"))] == stdio.instances()
 
     greeting = ["start", "server/discover", "initialize", "notifications/initialized"]
     assert stdio.methods()[:4] == greeting
@@ -52,7 +52,7 @@ def test_a_banner_on_stdout_and_a_megabyte_on_stderr_do_no_harm(server, stdio):
     connect(server, command=stdio.command("noise"))
     for number in range(2):
         assert output_of(call(server, "echo", {"n": number})) == {"n": number}
-    assert len(stdio.pids()) == 1
+    assert len(stdio.instances()) == 1
 
 
 def test_five_tools_two_a_page_and_then_a_cursor_that_never_moves(server, stdio):
@@ -127,12 +127,13 @@ def test_a_server_that_cannot_start_says_why(server, tmp_path):
 def test_a_crash_between_calls_costs_nothing(server, stdio):
     connect(server, command=stdio.command())
     first = output_of(call(server, "pid"))
-    os.kill(first, signal.SIGKILL)
-    eventually(lambda: not exists(first))
+    (pid,) = stdio.pids()
+    os.kill(pid, signal.SIGKILL)
+    eventually(lambda: not exists(pid))
 
     run = call(server, "pid")
 
-    assert stdio.pids() == [first, output_of(run)]
+    assert stdio.instances() == [first, output_of(run)]
     assert step_of(run, "call")["attempts"] == 1
 
 
@@ -147,7 +148,7 @@ def test_a_crash_during_a_write_leaves_it_in_doubt(server, stdio):
 def test_a_crash_during_a_read_is_tried_again_on_a_new_process(server, stdio):
     connect(server, command=stdio.command(), classes={"crash": "read"})
     assert "out of cheese" in failure_of(call(server, "crash", retry=QUICK_RETRY))
-    assert len({entry["pid"] for entry in stdio.received("tools/call")}) == 3
+    assert len({entry["instance"] for entry in stdio.received("tools/call")}) == 3
 
 
 def test_an_answer_that_is_too_large_fails_that_call_alone(server, stdio):
@@ -180,23 +181,31 @@ def test_cancel_tells_the_server_which_then_serves_on(server, stdio):
 
     server.wait_for(run, "cancelled")
     assert_call_was_cancelled(stdio)
-    assert [output_of(call(server, "pid"))] == stdio.pids()
+    assert [output_of(call(server, "pid"))] == stdio.instances()
 
 
 def test_a_changed_connector_replaces_its_process(server, stdio):
     connect(server, command=stdio.command(), env={"REGION": "north"})
     first = output_of(call(server, "pid"))
+    (pid,) = stdio.pids()
     connect(server, command=stdio.command(), env={"REGION": "south"})
     assert output_of(call(server, "environment"))["REGION"] == "south"
-    eventually(lambda: not exists(first))
-    assert [entry["pid"] for entry in stdio.received("end of input")] == [first]
+    eventually(lambda: not exists(pid))
+    assert [entry["instance"] for entry in stdio.received("end of input")] == [first]
+
+
+def test_a_server_that_gets_sigterm_has_time_to_tidy_up(server, stdio):
+    connect(server, command=stdio.command("tidy"))
+    output_of(call(server, "echo"))
+    server.stop()
+    assert stdio.methods()[-2:] == ["end of input", "tidied up"]
 
 
 @pytest.mark.parametrize("ending", ["stop", "kill"])
 def test_a_stubborn_server_behind_a_shell_does_not_outlive_reeve(server, stdio, ending):
     connect(server, command=["sh", "-c", '"$@"; sleep 600', "sh", *stdio.command("stubborn")])
     output_of(call(server, "echo"))
-    family = {entry["pid"] for entry in stdio.received()}
+    family = stdio.pids()
     assert len(family) == 3  # The shell, the server, and a daemon in a session of its own.
     assert all(map(exists, family))
 

@@ -24,6 +24,8 @@ using namespace std::chrono_literals;
 
 constexpr duration drain_time = 30s;
 constexpr std::string_view first_workspace = "default";
+/// Where the packaged service gets its environment from.
+constexpr std::string_view service_settings = "/etc/reeve/reeve.env";
 
 /// Whatever keeps the server from starting ends the attempt, with a message for the operator.
 template <class T>
@@ -57,7 +59,8 @@ sigset_t prepare_process() {
 
 sandbox_options to_sandbox_options(const serve_options& options) {
   sandbox_options sandbox{.folder = files_folder(options), .hidden = {options.data}};
-  for (const auto& file : {options.tls_key, options.config, options.cluster_certs.string()})
+  for (const auto& file : {options.tls_key, options.config, options.cluster_certs.string(),
+                           std::string{service_settings}})
     if (!file.empty())
       sandbox.hidden.push_back(std::filesystem::absolute(file));
   for (const auto& host : options.allow_hosts)

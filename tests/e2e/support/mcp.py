@@ -1,5 +1,6 @@
 """MCP connectors for tests: the reference servers, and scripted ones for the faults."""
 
+import contextlib
 import json
 import shutil
 import sys
@@ -64,8 +65,19 @@ class StdioServer:
     def methods(self):
         return [entry.get("method") for entry in self.received()]
 
+    def instances(self):
+        """A name for each start so far, as the tool `pid` gives it."""
+        return [entry["instance"] for entry in self.received("start")]
+
     def pids(self):
-        return [entry["pid"] for entry in self.received("start")]
+        """The living processes that these commands became, without bubblewrap's own."""
+        found = []
+        for process in Path("/proc").glob("[0-9]*"):
+            with contextlib.suppress(OSError):
+                words = (process / "cmdline").read_bytes().split(b"\0")
+                if bytes(self._journal) in words and words[0] != b"bwrap":
+                    found.append(int(process.name))
+        return found
 
 
 def result(request, value, **options):

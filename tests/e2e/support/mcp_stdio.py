@@ -11,6 +11,8 @@ import sys
 import time
 
 JOURNAL, *QUIRKS = sys.argv[1:]
+# Its process id tells nothing, since each server has a table of processes of its own.
+INSTANCE = f"instance-{time.monotonic_ns()}"
 TOOLS = ["echo", "pid", "environment", "refuse", "crash", "hang", "flood", "ask", "grow", "swap"]
 ODD_NAMES = ["a.b", "a_b", "a/b", "x" * 69 + "1", "x" * 69 + "2"]
 held = []
@@ -18,7 +20,7 @@ held = []
 
 def note(**entry):
     with open(JOURNAL, "ab", buffering=0) as journal:
-        journal.write(json.dumps({"pid": os.getpid(), **entry}).encode() + b"\n")
+        journal.write(json.dumps({"instance": INSTANCE, **entry}).encode() + b"\n")
 
 
 def send(**message):
@@ -64,7 +66,7 @@ def call_tool(request, name, arguments):
         case _ if name in ODD_NAMES:
             return text(name)
         case "pid":
-            return text(os.getpid())
+            return text(INSTANCE)
         case "environment":
             return text(dict(os.environ))
         case "refuse":
@@ -112,14 +114,22 @@ def serve(request):
     return None if result is None else send(id=request["id"], result=result)
 
 
+def tidy_up(*_):
+    time.sleep(0.2)
+    note(method="tidied up")
+    sys.exit()
+
+
 note(method="start")
 if "stubborn" in QUIRKS:
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
-    note(method="daemon", pid=subprocess.Popen(["sleep", "600"], start_new_session=True).pid)
-    note(method="wrapper", pid=os.getppid())
+    daemon = [sys.executable, "-c", "import time; time.sleep(600)", JOURNAL]
+    subprocess.Popen(daemon, start_new_session=True)
+if "tidy" in QUIRKS:
+    signal.signal(signal.SIGTERM, tidy_up)
 while message := receive():
     if "id" in message:
         serve(message)
 note(method="end of input")
-if "stubborn" in QUIRKS:
+if {"stubborn", "tidy"} & set(QUIRKS):
     time.sleep(600)

@@ -54,7 +54,7 @@ mcp_endpoint at(const scripted_server& server) {
 
 struct client {
   explicit client(duration idle_time = 1h)
-      : calls(make_mcp_performer(testing::shared_launcher(), *http, idle_time)) {}
+      : calls(make_mcp_performer(testing::shared_launcher(), *http, {}, idle_time)) {}
 
   [[nodiscard]] std::future<call_outcome> start(mcp_endpoint endpoint,
                                                 duration timeout = 60s) const {
@@ -76,6 +76,13 @@ struct client {
   std::unique_ptr<http_client> http = http_client::make({});
   std::unique_ptr<performer> calls;
 };
+
+/// One that tells its process id, as the host knows it.
+mcp_endpoint findable_server() {
+  auto endpoint = shell_server("tell_pid; drain");
+  endpoint.unconfined = true;
+  return endpoint;
+}
 
 bool ends(const std::string& pid) {
   const auto deadline = std::chrono::steady_clock::now() + 30s;
@@ -119,7 +126,7 @@ TEST_CASE("An MCP call that a process has been given may have run", "[mcp]") {
 
 TEST_CASE("An idle MCP server is stopped, and started again when needed", "[mcp]") {
   const client mcp{20ms};
-  const auto endpoint = shell_server("tell_pid; drain");
+  const auto endpoint = findable_server();
   const auto first = mcp.value(endpoint);
   CHECK(ends(first));
   CHECK(mcp.value(endpoint) != first);
@@ -127,7 +134,7 @@ TEST_CASE("An idle MCP server is stopped, and started again when needed", "[mcp]
 
 TEST_CASE("Destroying the MCP performer ends its calls and its servers", "[mcp]") {
   client mcp;
-  const auto endpoint = shell_server("tell_pid; drain");
+  const auto endpoint = findable_server();
   const auto pid = mcp.value(endpoint);
   auto outcome = mcp.start(endpoint);
   mcp.calls.reset();
@@ -139,6 +146,7 @@ TEST_CASE("An MCP call over HTTP says whether it may have run", "[mcp]") {
   const auto [fault, expected] = GENERATE(table<std::string, kind>({
       {scripted_server::hang_up, kind::lost},
       {reply(503), kind::lost},
+      {reply(408), kind::lost},
       {reply(200, "Content-Type: text/event-stream\r\n", "id: 1\n\n"), kind::lost},
       {reply(200, "", "<html>"), kind::unusable},
       {reply(429, "Retry-After: 7\r\n"), kind::not_sent},

@@ -171,10 +171,10 @@ TEST_CASE("an MCP tool's hints lower its class only if they are trusted", "[conn
     {name: look, annotations: {readOnlyHint: true, destructiveHint: true, idempotentHint: true}},
     {name: wipe, annotations: {destructiveHint: true}},
     {name: odd, annotations: {readOnlyHint: "true"}}])";
-  CHECK(classes_of("", listing) == "write write destructive write ");
-  CHECK(classes_of("trust_annotations: true", listing) == "write read+ destructive write ");
+  CHECK(classes_of("", listing) == "write write destructive destructive ");
+  CHECK(classes_of("trust_annotations: true", listing) == "write read+ destructive destructive ");
   CHECK(classes_of("classes: {'*': write}, trust_annotations: true", listing) ==
-        "write write+ destructive write ");
+        "write write+ destructive destructive ");
   CHECK(classes_of("classes: {wipe: write, 'o*': read}", listing) == "write write write read ");
 }
 
