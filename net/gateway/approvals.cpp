@@ -1,3 +1,4 @@
+#include "runtime/views/approvals.hpp"
 #include "net/gateway/arguments.hpp"
 #include "net/gateway/handlers.hpp"
 #include "runtime/base/text.hpp"
@@ -38,11 +39,15 @@ void get_approvals(api_call& call) {
   const auto status = query_choice<approval_status>(call, "status");
   const auto within = query_scope(call);
   const auto run_name = query_text(call, "run");
+  const auto workspace = call.home();
   if (!run_name)
-    return call.reply(list_approvals(call.rows(), within, status, query_page(call)));
+    return call.reply(
+        list_approvals(call.rows(), workspace->settings, within, status, query_page(call)));
   const auto run = call.run_named(*run_name);
   const bool is_within = within.automation.value_or(run.id.owner()) == run.id.owner();
-  call.reply(is_within ? list_approvals(call.rows(), run, status, query_page(call)) : list_page{});
+  call.reply(is_within
+                 ? list_approvals(call.rows(), workspace->settings, run, status, query_page(call))
+                 : list_page{});
 }
 
 void get_approval(api_call& call) {
@@ -51,7 +56,7 @@ void get_approval(api_call& call) {
   const auto approval = run ? load<approval_record>(call.rows(), keys::approval(id)) : std::nullopt;
   if (!approval)
     refuse_unknown("approval", call.names.front());
-  call.reply(200, view_approval(id, *approval, *run));
+  call.reply(200, view_approval_under(call.home()->settings, id, *approval, *run));
 }
 
 void approve(api_call& call) {

@@ -2,6 +2,8 @@
 #include "net/gateway/arguments.hpp"
 #include "net/gateway/handlers.hpp"
 #include "net/gateway/saving.hpp"
+#include "runtime/workspace/admins_word.hpp"
+#include "runtime/workspace/saving.hpp"
 
 namespace reeve::api {
 namespace {
@@ -37,28 +39,39 @@ void tell_with_seat(const api_call& call, Command command) {
   });
 }
 
+checked_automation read_valid(const api_call& call, const document& source) {
+  auto read = read_automation(
+      source,
+      {call.names.front(), call.home()->settings.min_interval.value_or(call.api->min_interval)});
+  if (!read)
+    refuse_definition(call, read.error());
+  return *std::move(read);
+}
+
+save_automation command_to_save(const api_call& call, checked_automation read) {
+  const auto workspace = call.home();
+  const auto& definition = read.definition;
+  auto save = to_save_request(call, read);
+  add_warnings(save, doubts_about(*workspace, definition));
+  add_warnings(save, forbidden_calls(*workspace, definition, save.name, true));
+  save.needs_admin = granted_by_admin(*workspace, definition, read.references);
+  std::ranges::move(read.admin_only, std::back_inserter(save.needs_admin));
+  if (!save.needs_admin.empty() || !loosened_autonomy(definition.autonomy).empty() ||
+      std::ranges::any_of(read.references, &reference::by_step))
+    save.rests_on = save_request::authority::admin;
+  return {std::move(save), std::make_shared<automation_definition>(std::move(read.definition)),
+          entropy_for_tokens()};
+}
+
 } // namespace
 
 void get_automations(api_call& call) {
-  call.reply(list_automations(call.rows(), call.workspace(), call.core().now(), query_page(call)));
+  call.reply(list_automations(call.rows(), call.core().node().definitions(), call.workspace(),
+                              call.core().now(), query_page(call)));
 }
 
 void put_automation(api_call& call) {
-  const auto workspace = call.home();
-  auto read = read_automation(
-      read_document(call),
-      {call.names.front(), workspace->settings.min_interval.value_or(call.api->min_interval)});
-  if (!read)
-    refuse_definition(call, read.error());
-  auto save = to_save_request(call, *read);
-  add_warnings(save, doubts_about(*workspace, read->definition));
-  if (!call.caller->is_admin())
-    add_warnings(save, read->admin_only);
-  if (!read->admin_only.empty() || std::ranges::any_of(read->references, &reference::by_step))
-    save.rests_on = save_request::authority::admin;
-  save_automation command{std::move(save),
-                          std::make_shared<automation_definition>(std::move(read->definition)),
-                          entropy_for_tokens()};
+  auto command = command_to_save(call, read_valid(call, read_document(call)));
   if (command.definition->enabled)
     tell_with_seat(call, std::move(command));
   else
@@ -85,6 +98,21 @@ void resume_automation(api_call& call) {
 void get_versions(api_call& call) {
   call.reply(
       list_versions(call.rows(), call.automation_named(call.names.front()).id, query_page(call)));
+}
+
+void restore_version(api_call& call) {
+  const auto automation = call.automation_named(call.names.front());
+  const auto number = whole_number(call.names.at(1));
+  if (!number || *number == 0 || *number > automation.version)
+    refuse_unknown("version", call.names.at(1));
+  const auto version = static_cast<std::uint32_t>(*number);
+  const auto source = stored_document(
+      load_existing<saved_definition>(call.rows(), keys::version(automation.id, version)),
+      call.core().node().sealer());
+  auto command = command_to_save(call, read_valid(call, source));
+  command.save.credentials = source.kept;
+  command.save.restores = {automation.id, version};
+  tell(call, std::move(command));
 }
 
 void get_trust(api_call& call) {

@@ -57,6 +57,7 @@ void erase_automation(api_call& call);
 void pause_automation(api_call& call);
 void resume_automation(api_call& call);
 void get_versions(api_call& call);
+void restore_version(api_call& call);
 void get_trust(api_call& call);
 void get_webhook(api_call& call);
 void rotate_webhook(api_call& call);

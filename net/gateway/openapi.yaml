@@ -1,7 +1,7 @@
 openapi: 3.1.0
 info:
   title: Reeve
-  version: "1"
+  version: 0.2.0
   description: >-
     Automations, their triggers, watchers, runs and threads, and the approvals that they wait for;
     the models, connectors and files that they use; the events that they send; and the people who
@@ -241,11 +241,15 @@ paths:
     put:
       operationId: putAutomation
       summary: Create or change an automation
+      description: >-
+        403 if a member puts `payment` or `destructive` below `ask`, or changes more than the titles,
+        description and `enabled` of a version that needs an admin's word.
       tags: [automations]
       parameters:
         - $ref: "#/components/parameters/dryRun"
         - $ref: "#/components/parameters/draft"
         - $ref: "#/components/parameters/ifMatch"
+        - $ref: "#/components/parameters/ifNoneMatch"
       requestBody:
         required: true
         content:
@@ -267,6 +271,8 @@ paths:
       operationId: deleteAutomation
       summary: Delete an automation with its runs, and cancel the unfinished ones
       tags: [automations]
+      parameters:
+        - $ref: "#/components/parameters/ifMatch"
       responses:
         "204": {description: It is gone.}
         default: {$ref: "#/components/responses/Problem"}
@@ -309,6 +315,21 @@ paths:
               schema:
                 allOf: [{$ref: "#/components/schemas/Page"}]
                 properties: {items: {items: {$ref: "#/components/schemas/Version"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/automations/{name}/versions/{number}/restore:
+    post:
+      operationId: restoreVersion
+      summary: Save an earlier version again, with the inline credentials that it had
+      description: The automation stays active or paused. It is 403 wherever a PUT would be.
+      tags: [automations]
+      parameters:
+        - $ref: "#/components/parameters/name"
+        - {name: number, in: path, required: true, schema: {type: integer, minimum: 1}}
+        - $ref: "#/components/parameters/dryRun"
+        - $ref: "#/components/parameters/ifMatch"
+        - $ref: "#/components/parameters/idempotencyKey"
+      responses:
+        "200": {$ref: "#/components/responses/Automation"}
         default: {$ref: "#/components/responses/Problem"}
   /v1/automations/{name}/trust:
     get:
@@ -894,6 +915,7 @@ paths:
         - $ref: "#/components/parameters/dryRun"
         - $ref: "#/components/parameters/draft"
         - $ref: "#/components/parameters/ifMatch"
+        - $ref: "#/components/parameters/ifNoneMatch"
       requestBody:
         required: true
         content:
@@ -915,6 +937,8 @@ paths:
       operationId: deleteModel
       summary: Delete a model
       tags: [models]
+      parameters:
+        - $ref: "#/components/parameters/ifMatch"
       responses:
         "204": {description: It is gone.}
         default: {$ref: "#/components/responses/Problem"}
@@ -948,6 +972,7 @@ paths:
         - $ref: "#/components/parameters/dryRun"
         - $ref: "#/components/parameters/draft"
         - $ref: "#/components/parameters/ifMatch"
+        - $ref: "#/components/parameters/ifNoneMatch"
       requestBody:
         required: true
         content:
@@ -969,6 +994,8 @@ paths:
       operationId: deleteConnector
       summary: Delete a connector
       tags: [connectors]
+      parameters:
+        - $ref: "#/components/parameters/ifMatch"
       responses:
         "204": {description: It is gone.}
         default: {$ref: "#/components/responses/Problem"}
@@ -1039,6 +1066,7 @@ paths:
         - $ref: "#/components/parameters/dryRun"
         - $ref: "#/components/parameters/draft"
         - $ref: "#/components/parameters/ifMatch"
+        - $ref: "#/components/parameters/ifNoneMatch"
       requestBody:
         required: true
         content:
@@ -1060,6 +1088,8 @@ paths:
       operationId: deleteSubscription
       summary: Delete a subscription
       tags: [subscriptions]
+      parameters:
+        - $ref: "#/components/parameters/ifMatch"
       responses:
         "204": {description: It is gone.}
         default: {$ref: "#/components/responses/Problem"}
@@ -1110,6 +1140,7 @@ paths:
         - $ref: "#/components/parameters/dryRun"
         - $ref: "#/components/parameters/draft"
         - $ref: "#/components/parameters/ifMatch"
+        - $ref: "#/components/parameters/ifNoneMatch"
       requestBody:
         required: true
         content:
@@ -1131,6 +1162,8 @@ paths:
       operationId: deleteSecret
       summary: Delete a secret
       tags: [secrets]
+      parameters:
+        - $ref: "#/components/parameters/ifMatch"
       responses:
         "204": {description: It is gone.}
         default: {$ref: "#/components/responses/Problem"}
@@ -1334,6 +1367,8 @@ paths:
       summary: Change the given settings; null puts one back to its default
       description: 403 if anyone but the operator changes a setting that is the operator's.
       tags: [workspaces]
+      parameters:
+        - $ref: "#/components/parameters/ifMatch"
       requestBody:
         required: true
         content:
@@ -1436,6 +1471,8 @@ paths:
       operationId: changeWorkspace
       summary: Change any workspace's settings, as the operator
       tags: [workspaces]
+      parameters:
+        - $ref: "#/components/parameters/ifMatch"
       requestBody:
         required: true
         content:
@@ -1754,8 +1791,15 @@ components:
     ifMatch:
       name: If-Match
       in: header
-      description: The ETag that was read. If the version has changed since, the reply is 412.
+      description: >-
+        The ETag that was read, or a definition's `version`. If that has changed since, the reply
+        is 412. Only the ETag tells a deleted definition from a new one of its name.
       schema: {type: string}
+    ifNoneMatch:
+      name: If-None-Match
+      in: header
+      description: Only creates. If the name is taken, the reply is 412.
+      schema: {const: "*"}
     idempotencyKey:
       name: Idempotency-Key
       in: header
@@ -1763,7 +1807,7 @@ components:
       schema: {type: string}
 
   headers:
-    ETag: {description: The version in double quotes., schema: {type: string}}
+    ETag: {description: Opaque. Send it back as `If-Match`., schema: {type: string}}
 
   requestBodies:
     Payload:
@@ -1880,7 +1924,8 @@ components:
               - $ref: "#/components/schemas/WatcherMessage"
               - $ref: "#/components/schemas/WatcherBusy"
     Workspace:
-      description: The workspace.
+      description: The workspace. Its ETag changes with its settings, and not as it spends.
+      headers: {ETag: {$ref: "#/components/headers/ETag"}}
       content: {application/json: {schema: {$ref: "#/components/schemas/Workspace"}}}
     Secret:
       description: The secret, without its value.
@@ -1940,6 +1985,9 @@ components:
         status: {type: integer}
         detail: {type: string}
         errors: {$ref: "#/components/schemas/Findings"}
+    Fault:
+      type: [string, "null"]
+      description: Why what is stored no longer validates. Until it is mended, it cannot be used.
     Saved:
       type: object
       required: [name, version, created_at, updated_at]
@@ -1949,6 +1997,7 @@ components:
         created_at: {$ref: "#/components/schemas/Time"}
         updated_at: {$ref: "#/components/schemas/Time"}
         warnings: {$ref: "#/components/schemas/Findings", description: Only in the reply to a PUT.}
+        fault: {$ref: "#/components/schemas/Fault"}
 
     AutomationDefinition:
       type: object
@@ -1996,7 +2045,9 @@ components:
       type: object
       properties:
         cost_usd: {$ref: "#/components/schemas/Dollars", default: 5}
-        daily_usd: {$ref: "#/components/schemas/Dollars"}
+        daily_usd:
+          anyOf: [{$ref: "#/components/schemas/Dollars"}, {const: none}]
+          description: By default 100, or `cost_usd` if that is more.
         wall_clock: {$ref: "#/components/schemas/Duration", default: 24h}
         execution: {$ref: "#/components/schemas/Duration", default: 30m}
         count_approval_time: {type: boolean, default: false}
@@ -2092,6 +2143,7 @@ components:
         idempotent: {type: boolean}
         on_interrupt: {enum: [retry, fail, ask]}
         on_error: {enum: [fail, continue]}
+        sensitive: {type: boolean, description: People and models see nothing of its output.}
         set: {description: Any JSON with templates.}
         http: {$ref: "#/components/schemas/HttpStep"}
         action:
@@ -2153,26 +2205,39 @@ components:
         param: {type: string}
         while: {type: string}
         max_pages: {type: integer, default: 100}
+        limit: {type: integer, minimum: 1, description: The list ends after this many items.}
     Automation:
       allOf:
         - $ref: "#/components/schemas/AutomationDefinition"
         - $ref: "#/components/schemas/Saved"
-      required: [id, title, enabled, stimulus, state, next_run_at, last_run, created_by, stats]
+      required:
+        [id, title, enabled, stimulus, state, fault, next_run_at, last_run, last_check, created_by,
+         stats]
       properties:
         id: {type: string}
         state: {enum: [active, paused, goal_met]}
         next_run_at: {$ref: "#/components/schemas/OptionalTime", description: Or the next check.}
         last_run: {anyOf: [{$ref: "#/components/schemas/RunSummary"}, {type: "null"}]}
+        last_check:
+          type: [object, "null"]
+          description: A watcher's last check that has ended.
+          required: [id, outcome, reason, created_at]
+          properties:
+            id: {type: string}
+            outcome: {enum: [quiet, acted, asked, failed]}
+            reason: {$ref: "#/components/schemas/OptionalText"}
+            created_at: {$ref: "#/components/schemas/Time"}
         created_by: {type: string}
         stats:
           type: object
           description: The cost is for all time, and the rest for the last seven days.
-          required: [cost_usd, runs, success_rate, quiet_checks]
+          required: [cost_usd, runs, success_rate, quiet_checks, failed_checks]
           properties:
             cost_usd: {$ref: "#/components/schemas/Dollars"}
             runs: {type: integer}
             success_rate: {type: [number, "null"], minimum: 0, maximum: 1}
             quiet_checks: {type: integer}
+            failed_checks: {type: integer, description: Each counts against `success_rate`.}
     Version:
       type: object
       required: [version, created_at, created_by, definition]
@@ -2198,9 +2263,14 @@ components:
         payment: {$ref: "#/components/schemas/ClassRecord"}
     ClassRecord:
       type: object
-      required: [level, approved, rejected, blocked]
+      required: [level, agent_level, approved, rejected, blocked]
       properties:
-        level: {$ref: "#/components/schemas/AutonomyLevel"}
+        level:
+          $ref: "#/components/schemas/AutonomyLevel"
+          description: What holds for its steps, after the workspace's floor and who saved it.
+        agent_level:
+          anyOf: [{$ref: "#/components/schemas/AutonomyLevel"}, {type: "null"}]
+          description: The same for calls that an agent picks; null if it has no agent.
         approved: {type: integer}
         rejected: {type: integer}
         blocked: {type: integer}
@@ -2238,12 +2308,16 @@ components:
         type: {enum: [http, mcp, github, slack, plain_com], default: http}
         description: {type: string}
         category: {type: string, description: A word that a guardrail's scope can name.}
+        used_by:
+          $ref: "#/components/schemas/Texts"
+          description: Only these automations may call it, on versions that an admin saved.
         base_url: {type: string}
         git_url: {type: string, description: Where a sandbox clones from; for `github`.}
         token: {$ref: "#/components/schemas/Credential"}
         headers: {type: object, description: Their templates can name only secrets.}
         encoding: {$ref: "#/components/schemas/Encoding"}
         fail_if: {type: string}
+        in_doubt_if: {type: string}
         tools: {type: array, items: {$ref: "#/components/schemas/HttpTool"}}
         url: {type: string, description: An MCP server's address.}
         command: {type: array, items: {type: string}, description: Or the program that is one.}
@@ -2253,6 +2327,10 @@ components:
           description: By an MCP tool's name, or a pattern with `*`.
           additionalProperties: {$ref: "#/components/schemas/ActionClass"}
         trust_annotations: {type: boolean, default: false}
+        unconfined:
+          type: boolean
+          default: false
+          description: Its `command` can reach all that the server's user can.
         signing_secret: {$ref: "#/components/schemas/Credential"}
         sender: {$ref: "#/components/schemas/Sender"}
     Encoding: {enum: [json, form, multipart]}
@@ -2272,6 +2350,7 @@ components:
         cost_usd: {$ref: "#/components/schemas/Dollars"}
         paginate: {$ref: "#/components/schemas/Pagination"}
         fail_if: {type: string, description: A filter that turns a reply into a failure.}
+        in_doubt_if: {type: string, description: A filter for a reply that hides a write's outcome.}
     Connector:
       allOf:
         - $ref: "#/components/schemas/ConnectorDefinition"
@@ -2351,6 +2430,16 @@ components:
       description: Only the operator may change the last four.
       properties:
         guardrails: {type: [array, "null"], items: {$ref: "#/components/schemas/Guardrail"}}
+        autonomy:
+          type: [object, "null"]
+          description: The floor for each class. No automation or thread is held to less.
+          propertyNames: {$ref: "#/components/schemas/ActionClass"}
+          additionalProperties: {enum: [auto, ask, deny]}
+        approvers:
+          type: [object, "null"]
+          description: For each class, the emails and `role:NAME`s of those who may decide on it.
+          propertyNames: {$ref: "#/components/schemas/ActionClass"}
+          additionalProperties: {$ref: "#/components/schemas/Texts"}
         judge_model: {$ref: "#/components/schemas/OptionalText", default: default}
         monthly_usd: {$ref: "#/components/schemas/OptionalDollars"}
         commit_credit: {type: [boolean, "null"], default: true}
@@ -2361,9 +2450,10 @@ components:
     Workspace:
       allOf: [{$ref: "#/components/schemas/WorkspaceSettings"}]
       required:
-        [name, guardrails, judge_model, monthly_usd, commit_credit, credits_usd,
-         sandbox_usd_per_hour, min_interval, max_enabled_automations, month_usd, created_at]
+        [name, guardrails, autonomy, approvers, judge_model, monthly_usd, commit_credit, credits_usd,
+         sandbox_usd_per_hour, min_interval, max_enabled_automations, month_usd, created_at, fault]
       properties:
+        fault: {$ref: "#/components/schemas/Fault"}
         name: {type: string}
         month_usd: {$ref: "#/components/schemas/Dollars", description: Spent this month.}
         created_at: {$ref: "#/components/schemas/Time"}
@@ -2409,7 +2499,15 @@ components:
         actor: {type: string, description: The member's email at the time.}
         action: {type: string, examples: [automation.changed, approval.approved, key.revoked]}
         subject: {type: string}
-        details: {type: object}
+        details:
+          type: object
+          description: Its fields depend on `action`.
+          additionalProperties: true
+          properties:
+            loosened:
+              type: array
+              description: The controls that a change made weaker, if any.
+              items: {type: string, examples: ["autonomy.payment: ask to auto"]}
 
     Webhook:
       type: object
@@ -2441,6 +2539,11 @@ components:
       properties:
         payload: {}
         headers: {anyOf: [{$ref: "#/components/schemas/Headers"}, {type: "null"}]}
+        query: {anyOf: [{$ref: "#/components/schemas/Query"}, {type: "null"}]}
+    Query:
+      type: object
+      description: The query of the webhook's URL, with values that look secret hidden.
+      additionalProperties: true
 
     RunStatus:
       enum:
@@ -2460,7 +2563,7 @@ components:
       type: object
       required:
         [id, automation, version, title, status, trigger, error, cost_usd, dry_run, thread_id,
-         retry_of, created_at, started_at, ended_at]
+         retry_of, warning_count, created_at, started_at, ended_at]
       properties:
         id: {type: string}
         automation: {$ref: "#/components/schemas/OwningAutomation"}
@@ -2476,18 +2579,21 @@ components:
             event: {$ref: "#/components/schemas/OptionalText"}
             delivery_id: {$ref: "#/components/schemas/OptionalText", description: The sender's id.}
             headers: {$ref: "#/components/schemas/Headers", description: Not in lists.}
+            query: {$ref: "#/components/schemas/Query", description: Not in lists.}
         error: {$ref: "#/components/schemas/RunError"}
         cost_usd: {$ref: "#/components/schemas/Dollars"}
         dry_run: {type: boolean, description: It is a rehearsal.}
         thread_id: {$ref: "#/components/schemas/OptionalText"}
         retry_of: {$ref: "#/components/schemas/OptionalText"}
+        warning_count: {type: integer}
         created_at: {$ref: "#/components/schemas/Time"}
         started_at: {$ref: "#/components/schemas/OptionalTime"}
         ended_at: {$ref: "#/components/schemas/OptionalTime"}
     Run:
       allOf: [{$ref: "#/components/schemas/RunSummary"}]
-      required: [stimulus, output, steps]
+      required: [stimulus, warnings, output, steps]
       properties:
+        warnings: {$ref: "#/components/schemas/RunWarnings"}
         stimulus: {}
         output:
           type: [object, "null"]
@@ -2499,6 +2605,15 @@ components:
           type: array
           description: The top-level steps that have begun.
           items: {$ref: "#/components/schemas/StepState"}
+    RunWarnings:
+      type: array
+      description: What did not stop the run, but a person should know; the first 100.
+      items:
+        type: object
+        required: [step, message]
+        properties:
+          step: {$ref: "#/components/schemas/OptionalText"}
+          message: {type: string}
     StepState:
       type: object
       required: [id, status, attempts, output, error, cost_usd, started_at, ended_at]
@@ -2530,13 +2645,15 @@ components:
              tool_call, tool_result, trimmed, call, result, retry, verdict, rehearsed, warning,
              approval_requested, decision, charge, waiting, event, cancel_requested, run_finished]
         step: {$ref: "#/components/schemas/OptionalText", examples: ["loop[3].send"]}
+        skipped: {type: boolean, description: "Of a `decision`, as in an approval."}
 
     ApprovalStatus: {enum: [pending, approved, rejected, expired, cancelled]}
     Approval:
       type: object
       required:
         [id, run_id, automation, run_title, step, status, kind, message, action, approvers,
-         created_at, expires_at, decided_by, decided_at, comment]
+         workspace_approvers, classes, created_at, expires_at, decided_by, decided_at, comment,
+         skipped]
       properties:
         id: {type: string}
         run_id: {type: string, description: A check's id for a question.}
@@ -2553,7 +2670,20 @@ components:
           additionalProperties: true
           properties:
             type: {enum: [http, action, shell, agent, each, set, gate, wait, fail, run]}
-        approvers: {type: array, items: {type: string}}
+        approvers: {type: array, items: {type: string}, description: The step's; empty for any member.}
+        workspace_approvers:
+          type: object
+          description: >-
+            Today's, for those of its `classes` that have any. Whoever decides must be in each of
+            these lists, and among `approvers`.
+          additionalProperties: {type: array, items: {type: string}}
+        classes:
+          type: array
+          description: Of the actions that it lets through.
+          items: {$ref: "#/components/schemas/ActionClass"}
+        skipped:
+          type: boolean
+          description: It was approved with `skip`, so the write in doubt was not made again.
         created_at: {$ref: "#/components/schemas/Time"}
         expires_at: {$ref: "#/components/schemas/OptionalTime"}
         decided_by: {$ref: "#/components/schemas/OptionalText"}
@@ -2665,7 +2795,7 @@ components:
     EventType:
       enum:
         [run.succeeded, run.failed, run.cancelled, approval.requested, approval.decided,
-         check.failed, automation.goal_met, budget.exhausted]
+         check.failed, automation.goal_met, budget.exhausted, run.warned]
     SubscriptionDefinition:
       type: object
       description: Has `url` and `signing_secret`, or a Slack `connector` and `channel`.
@@ -2701,13 +2831,16 @@ components:
         created_at: {$ref: "#/components/schemas/Time"}
         last_attempt_at: {$ref: "#/components/schemas/OptionalTime"}
         next_attempt_at: {$ref: "#/components/schemas/OptionalTime"}
-        body: {type: object, description: "An event is `{type, timestamp, data}`."}
+        body: {type: object, description: "An event is `{type, timestamp, depth, data}`."}
 
     FilterResult:
       type: object
-      required: [matches, reason, warnings]
+      required: [matches, decided, reason, warnings]
       properties:
         matches: {type: boolean}
+        decided:
+          type: boolean
+          description: False if an ordering test met a value with no order. It then does not match.
         reason: {$ref: "#/components/schemas/OptionalText"}
         warnings: {$ref: "#/components/schemas/Findings"}
     Preview:

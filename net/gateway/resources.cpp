@@ -4,6 +4,7 @@
 #include "runtime/definition/secret.hpp"
 #include "runtime/views/definitions.hpp"
 #include "runtime/views/dispatches.hpp"
+#include "runtime/workspace/saving.hpp"
 
 namespace reeve::api {
 namespace {
@@ -60,7 +61,7 @@ void get_resources(api_call& call) {
   std::vector<dated_view> views;
   for (const auto* entry : workspace->all(kind_of(call)))
     views.push_back({entry->record.created_at, entry->record.name,
-                     view_resource(entry->record, call.core().node(), *call.caller)});
+                     view_resource(entry->record, entry->fault, call.core().node(), *call.caller)});
   call.reply(list_views(views, query_page(call)));
 }
 
@@ -78,9 +79,9 @@ void get_resource(api_call& call) {
   const auto* found = workspace->find(kind_of(call), call.names.front());
   if (found == nullptr)
     refuse_unknown(name_of(kind_of(call)), call.names.front());
-  call.line->reply(
-      to_response({.body = view_resource(found->record, call.core().node(), *call.caller),
-                   .version = found->record.current.version}));
+  call.line->reply(to_response(
+      {.body = view_resource(found->record, found->fault, call.core().node(), *call.caller),
+       .version = tag_of(found->record.current)}));
 }
 
 void get_dispatches(api_call& call) {

@@ -43,6 +43,7 @@ constexpr auto routes = std::to_array<route>({
     {"POST", "/v1/automations/{name}/pause", member, pause_automation, anywhere},
     {"POST", "/v1/automations/{name}/resume", member, resume_automation, anywhere},
     {"GET", "/v1/automations/{name}/versions", viewer, get_versions},
+    {"POST", "/v1/automations/{name}/versions/{number}/restore", member, restore_version},
     {"GET", "/v1/automations/{name}/trust", viewer, get_trust, anywhere},
     {"GET", "/v1/automations/{name}/webhook", member, get_webhook, anywhere},
     {"POST", "/v1/automations/{name}/webhook/rotate", member, rotate_webhook, anywhere},
@@ -173,7 +174,8 @@ std::span<const route> all_routes() {
 }
 
 bool has_dry_run(const route& one) {
-  constexpr std::array handlers{put_automation, put_resource, post_run, post_retry, post_replay};
+  constexpr std::array handlers{put_automation, restore_version, put_resource,
+                                post_run,       post_retry,      post_replay};
   return std::ranges::count(handlers, one.handler) > 0;
 }
 

@@ -13,7 +13,7 @@ document read_document(const api_call& call);
 
 void add_warnings(save_request& save, const findings& more);
 
-/// Also warns of what the definition needs and cannot have.
+/// Also warns of what the definition needs and the workspace lacks.
 template <class Definition>
 save_request to_save_request(const api_call& call, const checked<Definition>& read) {
   save_request save{.name = call.names.front(),
@@ -22,8 +22,9 @@ save_request to_save_request(const api_call& call, const checked<Definition>& re
                     .credential_paths = read.credential_paths,
                     .warnings = read.warnings,
                     .if_match = std::string{call.incoming().header("if-match")},
-                    .dry_run = query_flag(call, "dry_run")};
-  add_warnings(save, unmet(*call.home(), read.references, call.caller->is_admin()));
+                    .dry_run = query_flag(call, "dry_run"),
+                    .only_creates = call.incoming().header("if-none-match") == "*"};
+  add_warnings(save, unmet(*call.home(), read.references, true));
   return save;
 }
 

@@ -5,6 +5,7 @@
 #include "runtime/views/definitions.hpp"
 #include "runtime/views/object_writer.hpp"
 #include "runtime/workspace/needs.hpp"
+#include "runtime/workspace/salvage.hpp"
 
 namespace reeve::api {
 namespace {
@@ -32,7 +33,7 @@ void reply_with_listing(const api_call& call, const workspace_view& workspace,
     auto why =
         reply == nullptr ? std::get<call_failure>(outcome).message : to_display(reply->value);
     secrets.hide(why);
-    refuse(502, "The MCP server's tools could not be listed: " + without_cut_values(why));
+    refuse(502, "The MCP server's tools could not be listed: " + secrets.without_cut_ends(why));
   }
   secrets.hide(reply->value);
   reply_with_tools(call, mcp_tools(connector, reply->value),
@@ -46,6 +47,8 @@ void get_tools(api_call& call) {
   const auto* found = workspace->find(resource_kind::connector, call.names.front());
   if (found == nullptr)
     refuse_unknown("connector", call.names.front());
+  if (!found->fault.empty())
+    refuse(409, no_longer_valid("This connector", found->fault));
   const auto* connector = &*found->connector;
   if (connector->type != connector_type::mcp)
     return reply_with_tools(call, http_tools(*connector), {});

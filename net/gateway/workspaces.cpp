@@ -82,8 +82,9 @@ void patch_workspace(api_call& call) {
   auto changes = read_document(call).value;
   if (!changes.is_object())
     refuse(422, "The body is not valid.", {{"", "send an object with the settings to change"}});
-  call.core().send(
-      workspace_message{id, change_settings{std::move(changes.get_object())}, call.cover()});
+  change_settings command{std::move(changes.get_object()),
+                          std::string{call.incoming().header("if-match")}};
+  call.core().send(workspace_message{id, std::move(command), call.cover()});
 }
 
 void get_usage(api_call& call) {

@@ -4,6 +4,7 @@
 #include "runtime/base/limits.hpp"
 #include "runtime/records/keys.hpp"
 #include "runtime/rows/codec.hpp"
+#include "runtime/workspace/salvage.hpp"
 #include "runtime/workspace/saving.hpp"
 
 namespace reeve {
@@ -13,7 +14,9 @@ constexpr std::size_t shelf_weight = 8 * limits::megabyte;
 
 version_ptr read_version(const saved_definition& saved, run_role role, const vault& sealer) {
   const auto source = stored_document(saved, sealer);
-  auto read = stored_definition(read_automation(source, {}));
+  auto found = salvage<automation_definition>(
+      source, [](const document& left) { return read_automation(left, {}); });
+  auto read = std::move(found.read).value_or(checked_automation{});
   if (role != run_role::work) {
     read.definition = role == run_role::check ? as_check(std::move(read.definition))
                                               : as_reply(std::move(read.definition));
@@ -23,8 +26,19 @@ version_ptr read_version(const saved_definition& saved, run_role role, const vau
   for (const auto& [name, text] : source.kept)
     credentials->add(text, name == "signing_secret" ? long_secret_bytes : 1);
   return std::make_shared<automation_version>(automation_version{
-      std::move(read.definition), std::move(read.references), saved.saved_by.is_admin(),
-      std::move(credentials), 2048 + 8 * saved.resolved.size()});
+      std::move(read.definition), std::move(read.references), saved.has_admins_word(),
+      std::move(credentials), 2048 + 8 * saved.resolved.size(), std::move(read.admin_only),
+      std::move(found.fault)});
+}
+
+saved_definition load_version(row_source& rows, automation_id automation, std::uint32_t version) {
+  const auto load_one = [&](std::uint32_t number) {
+    return load_existing<saved_definition>(rows, keys::version(owner_of(automation), number));
+  };
+  auto saved = load_one(version);
+  // A watcher's model takes its title and description as orders, so it gets the admin's.
+  return saved.relabels != 0 && role_of(automation) == run_role::check ? load_one(saved.relabels)
+                                                                       : saved;
 }
 
 } // namespace
@@ -39,9 +53,7 @@ version_ptr catalogue::get(row_source& rows, automation_id automation, std::uint
     found = old.mapped();
   } else {
     lock.unlock();
-    found = read_version(
-        load_existing<saved_definition>(rows, keys::version(owner_of(automation), version)),
-        role_of(automation), *sealer_);
+    found = read_version(load_version(rows, automation, version), role_of(automation), *sealer_);
     lock.lock();
   }
   if (recent_weight_ > shelf_weight) {

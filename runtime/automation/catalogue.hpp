@@ -19,6 +19,10 @@ struct automation_version {
   bool by_admin = false;
   std::shared_ptr<const masker> credentials; ///< The inline ones that its steps are given.
   std::size_t weight = 0;                    ///< A guess at its size in memory.
+  findings admin_only;                       ///< As in `checked`.
+  /// Why it no longer validates, or empty. `definition` then has only the parts that still do, and
+  /// must not be run.
+  std::string fault;
 };
 
 using version_ptr = std::shared_ptr<const automation_version>;

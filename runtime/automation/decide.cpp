@@ -1,8 +1,10 @@
 #include "runtime/automation/decide.hpp"
 
+#include "runtime/automation/authority.hpp"
 #include "runtime/automation/deliveries.hpp"
 #include "runtime/automation/editing.hpp"
 #include "runtime/automation/lanes.hpp"
+#include "runtime/automation/replanning.hpp"
 #include "runtime/automation/retrying.hpp"
 #include "runtime/automation/sweeping.hpp"
 #include "runtime/automation/ticks.hpp"
@@ -12,6 +14,7 @@
 #include "runtime/threads/turns.hpp"
 #include "runtime/views/definitions.hpp"
 #include "runtime/views/runs.hpp"
+#include "runtime/workspace/salvage.hpp"
 
 namespace reeve {
 namespace {
@@ -39,7 +42,7 @@ void handle(turn& now, const delete_automation& command) {
 
 void handle(turn& now, const show_automation& command) {
   if (auto automation = open(now, command.name))
-    show(*automation, 200);
+    show(*automation);
 }
 
 void handle(turn& now, const set_paused& command) {
@@ -49,8 +52,8 @@ void handle(turn& now, const set_paused& command) {
 
 void handle(turn& now, const show_trust& command) {
   if (auto automation = open(now, command.name))
-    now.respond(
-        200, view_trust(load_trust(now.rows, automation->id()), automation->definition().autonomy));
+    now.respond(200, view_trust(load_trust(now.rows, automation->id()), automation->version(),
+                                now.workspaces->at(now.caller->workspace).settings.autonomy));
 }
 
 void handle(turn& now, const show_webhook& command) {
@@ -66,7 +69,8 @@ void handle(turn& now, const start_run& command) {
 }
 
 void handle(turn& now, const retry_run& command) {
-  if (auto automation = open(now, command.run.automation, no_such("run", to_string(command.run)))) {
+  if (auto automation = open(now, command.run.automation, no_such("run", to_string(command.run)));
+      automation && may_retry(*automation, command)) {
     retry(*automation, command);
     automation->save();
   }
@@ -106,8 +110,29 @@ void handle(turn& now, const letter& sent) {
     receive_for_thread(now, sent);
 }
 
+/// A schedule that cannot be read has no next slot. So its tick comes back now and then, and finds
+/// the slots missed if the fault has gone by itself, as when the zone is installed again.
+void tick_unless_unreadable(automation_turn& automation, const notice& due) {
+  constexpr std::string_view put_off = "put off: ";
+  constexpr duration pause = std::chrono::minutes{1};
+  const auto slot = automation.activity.next_tick;
+  const auto topic = std::string{put_off} + std::to_string(slot.time_since_epoch().count());
+  // A save or a pause has planned anew since.
+  if (due.topic.starts_with(put_off) && due.topic != topic)
+    return;
+  const auto& version = automation.version();
+  if (version.fault.empty() || std::holds_alternative<timed_stimulus>(version.definition.stimulus))
+    return tick(automation);
+  if (due.topic != topic)
+    log_delivery(automation, automation.next_stamp(),
+                 {{trigger_type::schedule, slot},
+                  delivery_outcome::skipped,
+                  no_longer_valid("the automation", version.fault)});
+  automation.now.post(automation.own_notice(automation.now.now + pause, notice_kind::tick, topic));
+}
+
 void handle(turn& now, const notice& due) {
-  if (!now.accept(due))
+  if (!now.accept(due) && due.kind != notice_kind::clock_set_back)
     return;
   auto record = load<automation_record>(now.rows, keys::automation(due.subject.owner()));
   if (!record)
@@ -119,7 +144,9 @@ void handle(turn& now, const notice& due) {
     return;
   }
   if (due.kind == notice_kind::tick)
-    tick(automation);
+    tick_unless_unreadable(automation, due);
+  else if (due.kind == notice_kind::clock_set_back && automation.version().fault.empty())
+    plan_from_now(automation, due);
   else if (due.kind == notice_kind::burst_ended)
     end_burst(automation, due.topic);
   else if (due.kind == notice_kind::run_reported)

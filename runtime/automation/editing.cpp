@@ -1,5 +1,6 @@
 #include "runtime/automation/editing.hpp"
 
+#include "runtime/automation/authority.hpp"
 #include "runtime/automation/lanes.hpp"
 #include "runtime/automation/sweeping.hpp"
 #include "runtime/automation/ticks.hpp"
@@ -9,6 +10,8 @@
 #include "runtime/records/stored_text.hpp"
 #include "runtime/views/definitions.hpp"
 #include "runtime/views/object_writer.hpp"
+#include "runtime/workspace/loosening.hpp"
+#include "runtime/workspace/salvage.hpp"
 #include "runtime/workspace/saving.hpp"
 
 #include <fmt/core.h>
@@ -52,9 +55,25 @@ bool same_work(const json::value& before, const json::value& after) {
   });
 }
 
-std::string_view listened_connector(const automation_definition& definition) {
-  const auto* hook = std::get_if<webhook_stimulus>(&definition.stimulus);
-  return hook == nullptr ? std::string_view{} : hook->connector;
+// These read the resolved form, since a stored version may no longer validate.
+
+std::string_view listened_connector(const json::value& resolved) {
+  const auto* stimulus = member(resolved, "stimulus");
+  return stimulus == nullptr ? std::string_view{} : text_member(*stimulus, "connector");
+}
+
+bool has_watcher(const json::value& resolved) {
+  const auto* stimulus = member(resolved, "stimulus");
+  return stimulus != nullptr && member(*stimulus, "autopilot") != nullptr;
+}
+
+bool is_enabled(const json::value& resolved) {
+  const auto* enabled = member(resolved, "enabled");
+  return enabled == nullptr || *enabled != json::value(false);
+}
+
+saved_definition load_current(row_source& rows, const automation_record& record) {
+  return load_existing<saved_definition>(rows, keys::version(record.id, record.version));
 }
 
 /// Refuses the request unless the workspace may have one more enabled automation.
@@ -75,32 +94,55 @@ void audit(automation_turn& automation, const char* action) {
                        object_writer{}.number("version", record.version).finish());
 }
 
+void audit_save(automation_turn& automation, const save_request& save, const json::value& earlier) {
+  const auto& record = automation.record;
+  object_writer details;
+  details.number("version", record.version);
+  if (save.restores)
+    details.number("restored", save.restores->second);
+  automation.now.audit(
+      record.workspace, earlier.is_null() ? "automation.created" : "automation.changed",
+      record.name, with_loosened(details.finish(), loosened_in_automation(earlier, save.resolved)));
+}
+
+/// `fault` is not looked up here: the catalogue must not learn a version that is never stored.
+void respond(automation_turn& automation, int status, const saved_definition& current,
+             std::string_view fault, const findings* warnings) {
+  auto& now = automation.now;
+  now.respond(status, with_warnings(view_automation(now.rows, automation.record, fault, now.now,
+                                                    detail::whole),
+                                    warnings));
+  now.reply.version = tag_of(current);
+}
+
 void adopt(automation_turn& automation, const save_automation& command,
            const std::optional<saved_definition>& before, const saved_definition& next) {
   auto& rows = automation.now.rows;
   auto& record = automation.record;
   const auto& definition = *command.definition;
   const bool was_active = before && record.state == automation_state::active;
-  if (!before || automation.definition().enabled != definition.enabled)
-    record.state = definition.enabled ? automation_state::active : automation_state::paused;
+  const bool had_fault = before && !automation.version().fault.empty();
+  const auto earlier = before ? stored_json(before->resolved) : json::value{};
+  if (const bool enabled = is_enabled(command.save.resolved);
+      !before || is_enabled(earlier) != enabled)
+    record.state = enabled ? automation_state::active : automation_state::paused;
   const bool is_active = record.state == automation_state::active;
   if (is_active && !was_active && !may_enable(automation.now, command.has_seat))
     return;
   relist_automation(rows, record);
-  relist_listener(rows, record, before ? listened_connector(automation.definition()) : "",
-                  listened_connector(definition));
-  update_watcher(automation, definition, before && automation.definition().autopilot() != nullptr);
+  relist_listener(rows, record, listened_connector(earlier),
+                  listened_connector(command.save.resolved));
+  update_watcher(automation, definition, has_watcher(earlier));
   record.version = next.version;
   rows.put(keys::version(record.id, next.version), next);
   rows.put(keys::automation(record.id), record);
-  const auto earlier = before ? stored_json(before->resolved) : json::value{};
-  if (is_active != was_active || !same_timing(earlier, command.save.resolved))
+  if (is_active != was_active || had_fault || !same_timing(earlier, command.save.resolved))
     plan_ticks(automation, definition);
   if (before && !same_work(earlier, command.save.resolved))
     restart_trust(automation);
   plan_draining(automation);
   replan_retention_sweep(automation, definition.retention);
-  audit(automation, before ? "automation.changed" : "automation.created");
+  audit_save(automation, command.save, earlier);
   automation.save();
 }
 
@@ -116,19 +158,23 @@ automation_record new_automation(turn& now, home_id home) {
           .creator_email = now.caller->email};
 }
 
-void save(turn& now, home_id home, const save_automation& command) {
-  const auto existing = find_automation(now.rows, now.caller->workspace, command.save.name);
-  const auto before =
-      existing ? load<saved_definition>(now.rows, keys::version(existing->id, existing->version))
-               : std::nullopt;
-  const auto next = next_version(now, command.save, before ? &*before : nullptr);
-  if (!next)
+void save(turn& now, home_id home, save_automation command) {
+  auto& wanted = command.save;
+  const auto existing = find_automation(now.rows, now.caller->workspace, wanted.name);
+  const auto before = existing ? std::optional{load_current(now.rows, *existing)} : std::nullopt;
+  if (wanted.restores) {
+    if (!existing || existing->id != wanted.restores->first)
+      return now.refuse(412, "The automation has been deleted meanwhile, with its versions.");
+    wanted.resolved.as_object()["enabled"] = is_enabled(stored_json(before->resolved));
+  }
+  auto next = next_version(now, wanted, before ? &*before : nullptr);
+  if (!next || !settle_admins_word(now, command, before, *next))
     return;
   automation_turn automation{now, existing ? *existing : create(now, home, command)};
   if (next->version != automation.record.version)
     adopt(automation, command, before, *next);
   if (!now.reply.refused())
-    show(automation, existing ? 200 : 201, &command.save.warnings);
+    respond(automation, existing ? 200 : 201, *next, {}, &wanted.warnings);
   if (command.save.dry_run || now.reply.refused()) {
     now.rows.batch() = {};
     now.effects.clear();
@@ -138,16 +184,18 @@ void save(turn& now, home_id home, const save_automation& command) {
 void remove(automation_turn& automation, const delete_automation& command) {
   auto& now = automation.now;
   auto& record = automation.record;
-  if (!check_if_match(now, command.if_match, record.version))
+  const auto current = load_current(now.rows, record);
+  if (!check_if_match(now, command.if_match, current))
     return;
+  const auto resolved = stored_json(current.resolved);
   record.state = automation_state::deleted;
   now.rows.put(keys::automation(record.id), record);
   now.rows.erase(keys::automation_name(record.workspace, record.name));
   relist_automation(now.rows, record);
-  relist_listener(now.rows, record, listened_connector(automation.definition()), {});
+  relist_listener(now.rows, record, listened_connector(resolved), {});
   audit(automation, "automation.deleted");
   plan_ticks(automation, {});
-  update_watcher(automation, automation.definition(), false);
+  update_watcher(automation, automation.definition(), has_watcher(resolved));
   begin_deletion(automation);
   now.respond(204, {});
 }
@@ -155,6 +203,8 @@ void remove(automation_turn& automation, const delete_automation& command) {
 void pause_or_resume(automation_turn& automation, const set_paused& command) {
   const auto state = command.paused ? automation_state::paused : automation_state::active;
   if (automation.record.state != state) {
+    if (const auto& fault = automation.version().fault; !command.paused && !fault.empty())
+      return automation.now.refuse(409, no_longer_valid("This automation", fault));
     if (!command.paused && !may_enable(automation.now, command.has_seat))
       return;
     automation.record.state = state;
@@ -165,15 +215,12 @@ void pause_or_resume(automation_turn& automation, const set_paused& command) {
     update_watcher(automation, automation.definition(), false);
     automation.save();
   }
-  show(automation, 200);
+  show(automation);
 }
 
-void show(automation_turn& automation, int status, const findings* warnings) {
-  auto& now = automation.now;
-  now.respond(status,
-              with_warnings(view_automation(now.rows, automation.record, now.now, detail::whole),
-                            warnings));
-  now.reply.version = automation.record.version;
+void show(automation_turn& automation) {
+  respond(automation, 200, load_current(automation.now.rows, automation.record),
+          automation.version().fault, nullptr);
 }
 
 void show(automation_turn& automation, const show_webhook& command) {

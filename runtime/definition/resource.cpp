@@ -15,8 +15,8 @@ namespace {
 constexpr std::size_t max_name_length = 64;
 constexpr std::size_t max_tool_name_length = 128;
 
-constexpr std::array<std::string_view, 6> added_by_get{"id",         "version",    "created_by",
-                                                       "created_at", "updated_at", "warnings"};
+constexpr std::array<std::string_view, 7> added_by_get{
+    "id", "version", "created_by", "created_at", "updated_at", "warnings", "fault"};
 
 void read_kind(object_reader& top, const resource_kind& kind) {
   // `reeve apply` takes a document without `kind` for an automation, so only the others need it.

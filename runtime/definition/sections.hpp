@@ -15,6 +15,9 @@ std::vector<input_rule> read_inputs(const field& source);
 /// Reads the top-level list, and leaves in `standings` what `output` can see.
 std::vector<step> read_steps(const field& source, step_standings& standings);
 
+/// Emails and `role:NAME`, in lower case.
+std::vector<std::string> read_approvers(const field& source);
+
 /// Each reads the keys of one kind of step.
 http_step read_http(object_reader& keys, std::string_view step_id, const visibility& sees);
 action_step read_action(object_reader& keys, const visibility& sees);

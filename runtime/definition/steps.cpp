@@ -218,8 +218,7 @@ std::optional<approval_rule> read_approval(const field& source, const position& 
   }
   object_reader keys{source};
   rule.message = read_text_template(keys.get("message"), at.sees());
-  for (const auto& approver : keys.get("approvers").one_or_many())
-    rule.approvers.push_back(read_approver(approver));
+  rule.approvers = read_approvers(keys.get("approvers"));
   rule.expires_after = keys.get("expires_after").positive_span();
   keys.finish();
   return rule;
@@ -319,6 +318,13 @@ void read_agent_setup(object_reader& keys, agent_step& agent) {
   if (check_name(model, model_kind, agent.model))
     model.refer_to(reference::kind::model, agent.model);
   agent.tools = read_tool_grants(keys.get("tools"));
+}
+
+std::vector<std::string> read_approvers(const field& source) {
+  std::vector<std::string> approvers;
+  for (const auto& approver : source.one_or_many())
+    approvers.push_back(read_approver(approver));
+  return approvers;
 }
 
 std::vector<step> read_steps(const field& source, step_standings& standings) {

@@ -19,7 +19,7 @@ struct answer {
   int status = 200;
   std::string body; ///< JSON, or for a refusal its reason.
   findings errors;
-  std::uint32_t version = 0; ///< Of the definition in the body, if there is one.
+  std::uint64_t version = 0; ///< The `ETag` of the definition or settings in the body, or zero.
   std::optional<run_id> run; ///< The run in the body, if there is one.
   run_status run_state = run_status::queued;
 
@@ -45,6 +45,10 @@ struct save_request {
   findings warnings;
   std::string if_match;
   bool dry_run = false;
+  bool only_creates = false; ///< `If-None-Match: *`
+  findings needs_admin;      ///< What fails, or has no effect, on a version that is no admin's.
+  /// If it brings back an earlier version of an automation: whose, and which.
+  std::optional<std::pair<automation_id, std::uint32_t>> restores;
 };
 
 // To automations.
@@ -197,6 +201,7 @@ struct create_workspace {
 /// Each key of `changes` replaces a setting, and null resets it. Without any, it only shows them.
 struct change_settings {
   json::object changes;
+  std::string if_match;
 };
 struct show_usage {
   instant first_day;
@@ -268,6 +273,7 @@ struct envelope {
   /// If set, runs exactly once, on any thread, after the writes that the answer rests on are
   /// durable. It must not block.
   std::function<void(answer)> reply;
+  std::uint32_t depth = 0; ///< As in `trigger_facts`, if a step of some run made the request.
 };
 
 template <class Address, class Command>

@@ -92,10 +92,13 @@ struct saved_definition {
   member_record saved_by; ///< As they were then: some things take an admin's or operator's word.
   std::string resolved;   ///< JSON.
   std::string sealed_credentials; ///< A JSON object, sealed; empty if there are none.
+  /// If not zero: the version, saved by an admin, from which this differs only in its labels.
+  std::uint32_t relabels = 0;
 
+  [[nodiscard]] bool has_admins_word() const { return saved_by.is_admin() || relabels != 0; }
   static auto fields(auto& self) {
     return std::tie(self.version, self.saved_at, self.saved_by, self.resolved,
-                    self.sealed_credentials);
+                    self.sealed_credentials, self.relabels);
   }
 };
 

@@ -3,6 +3,7 @@
 #include "runtime/base/limits.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/records/stored_text.hpp"
+#include "runtime/run/controls.hpp"
 #include "runtime/run/lifecycle.hpp"
 #include "runtime/run/loops.hpp"
 #include "runtime/run/own_credentials.hpp"
@@ -10,6 +11,7 @@
 #include "runtime/run/tool_calls.hpp"
 #include "runtime/views/object_writer.hpp"
 #include "runtime/workspace/needs.hpp"
+#include "runtime/workspace/salvage.hpp"
 
 #include <fmt/core.h>
 
@@ -221,10 +223,18 @@ const resource* need(const active_step& step, resource_kind kind, const std::str
       .what = kind == resource_kind::model ? reference::kind::model : reference::kind::connector,
       .name = name,
       .tool = tool}};
-  const auto lacks = unmet(step.run.workspace, wanted, true);
-  if (lacks.empty())
-    return step.run.workspace.find(kind, name);
-  step_failed(step, error_cause::not_configured, lacks.front().message);
+  const auto& workspace = step.run.workspace;
+  const auto* entry = workspace.find(kind, name);
+  std::optional<std::string> why_not;
+  if (!workspace.settings.fault.empty())
+    why_not = no_longer_valid("a setting of the workspace", workspace.settings.fault);
+  else if (const auto lacks = unmet(workspace, wanted, true); !lacks.empty())
+    why_not = lacks.front().message;
+  else if (entry->connector)
+    why_not = why_may_not_call(step.run, *entry->connector);
+  if (!why_not)
+    return entry;
+  step_failed(step, error_cause::not_configured, *std::move(why_not));
   return nullptr;
 }
 

@@ -6,6 +6,7 @@
 #include "runtime/agent/offers.hpp"
 #include "runtime/agent/window.hpp"
 #include "runtime/run/agent_memory.hpp"
+#include "runtime/run/controls.hpp"
 #include "runtime/run/listings.hpp"
 #include "runtime/run/rendering.hpp"
 #include "runtime/run/sandbox_plans.hpp"
@@ -37,13 +38,30 @@ std::optional<std::vector<tool_facts>> granted_by(const active_step& step,
   return tool ? std::optional{std::vector{*std::move(tool)}} : std::nullopt;
 }
 
-/// A check that names no tools has those of every connector that is ready for use.
-std::vector<tool_grant> grants_of(run_state& run, const agent_step& agent) {
+/// A reply goes on without the connectors that `used_by` keeps from it.
+std::vector<tool_grant> grants_of_reply(const active_step& step, std::vector<tool_grant> grants) {
+  std::erase_if(grants, [&](const tool_grant& grant) {
+    const auto* entry = step.run.workspace.find(resource_kind::connector, grant.connector);
+    const auto why =
+        entry != nullptr ? why_may_not_call(step.run, *entry->connector) : std::nullopt;
+    if (why)
+      step.run.warn(step.address(), "some tools were left out: " + *why);
+    return why.has_value();
+  });
+  return grants;
+}
+
+/// A check that names no tools has those of every connector that is ready for its use.
+std::vector<tool_grant> grants_of(const active_step& step, const agent_step& agent) {
+  auto& run = step.run;
+  if (run.record.id.role() == run_role::reply)
+    return grants_of_reply(step, agent.tools);
   if (run.record.id.role() != run_role::check || run.version().definition.autopilot()->tools)
     return agent.tools;
   std::vector<tool_grant> grants;
   for (const auto* entry : run.workspace.all(resource_kind::connector))
-    if (unmet(run.workspace, entry->references, true).empty())
+    if (unmet(run.workspace, entry->references, true).empty() &&
+        !why_may_not_call(run, *entry->connector))
       grants.push_back({entry->record.name});
   return grants;
 }
@@ -62,7 +80,7 @@ std::optional<std::vector<offered_tool>> offers_for(const active_step& step,
                                                     const agent_step& agent) {
   const bool only_reads = step.run.record.id.role() == run_role::check;
   std::vector<offered_tool> offers;
-  for (const auto& grant : grants_of(step.run, agent)) {
+  for (const auto& grant : grants_of(step, agent)) {
     auto tools = granted_by(step, grant);
     if (!tools)
       return std::nullopt;

@@ -1,6 +1,7 @@
 #include "runtime/run/approvals.hpp"
 
 #include "runtime/base/digest.hpp"
+#include "runtime/base/number.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/outgoing/announcing.hpp"
 #include "runtime/records/listing.hpp"
@@ -8,8 +9,11 @@
 #include "runtime/run/lifecycle.hpp"
 #include "runtime/run/rendering.hpp"
 #include "runtime/run/restoring.hpp"
+#include "runtime/views/approvals.hpp"
 #include "runtime/views/object_writer.hpp"
 #include "runtime/views/runs.hpp"
+#include "runtime/workspace/approvers.hpp"
+#include "runtime/workspace/salvage.hpp"
 
 #include <fmt/format.h>
 
@@ -31,17 +35,14 @@ result<std::string> message_for(const active_step& step, const question& asked) 
   return message;
 }
 
-/// `role:NAME` also admits the roles above it.
-bool may_decide(const member_record& member, const std::vector<std::string>& approvers) {
-  const auto admits = [&](std::string_view entry) {
-    constexpr std::string_view prefix = "role:";
-    if (!entry.starts_with(prefix))
-      return equals_ignoring_case(entry, member.email);
-    const auto role = named<member_role>(entry.substr(prefix.size()));
-    return role && member.role >= *role;
-  };
-  return member.role >= member_role::member &&
-         (approvers.empty() || std::any_of(approvers.begin(), approvers.end(), admits));
+/// An approval covers the same amounts in their shortest spelling, such as 19.9 for 19.90.
+std::string fingerprint_of(std::string_view action, const std::string& approved) {
+  auto exact = sha256(action);
+  if (approved.empty() || approved == exact)
+    return exact;
+  auto shortened = stored_json(action);
+  shorten_numbers(shortened);
+  return sha256(to_json(shortened));
 }
 
 /// What a batch's approval should have covered, but could not, goes to the batch's approvers.
@@ -58,8 +59,10 @@ std::vector<std::string> approvers_of(const active_step& step) {
 void announce(run_state& run, event_type event, const approval_id& id,
               const approval_record& approval) {
   if (!run.is_private && !run.record.rehearsal)
-    announce(run.now, run.record.workspace, run.record.automation, event,
-             [&] { return view_approval(id, approval, run.record); });
+    announce(
+        run.now, run.record.workspace, run.record.automation, event,
+        [&] { return view_approval_under(run.workspace.settings, id, approval, run.record); },
+        run.record.trigger.depth);
 }
 
 /// Records how the cursor's approval ended, and lets the cursor go.
@@ -92,12 +95,14 @@ approval_record settle(run_state& run, cursor& at, approval_decision decision,
 bool refuse_decision(run_state& run, const approval_record& approval,
                      const decide_approval& command) {
   const auto& earlier = approval.decision;
+  const auto& settings = run.workspace.settings;
   if (earlier.status != approval_status::pending)
     run.now.refuse(409, fmt::format("This approval is already {}{}{}.", name_of(earlier.status),
                                     earlier.decided_by.empty() ? "" : " by ", earlier.decided_by));
-  else if (!may_decide(*run.now.caller, approval.approvers))
-    run.now.refuse(403, fmt::format("{} is not among this step's `approvers`: {}.",
-                                    run.now.caller->email, fmt::join(approval.approvers, ", ")));
+  else if (!settings.fault.empty())
+    run.now.refuse(409, no_longer_valid("A setting of the workspace", settings.fault));
+  else if (auto reason = why_may_not_decide(*run.now.caller, approval, settings))
+    run.now.refuse(403, *std::move(reason));
   else if (command.skip && approval.kind != approval_kind::in_doubt)
     run.now.refuse(422, "Only an approval of kind in_doubt can be skipped.",
                    {{"skip", "leave it out, or reject the step"}});
@@ -106,14 +111,15 @@ bool refuse_decision(run_state& run, const approval_record& approval,
 
 void record_decision(run_state& run, const approval_id& id, const approval_record& approval) {
   const auto& decision = approval.decision;
+  object_writer details;
+  details.text("automation", run.record.automation)
+      .text("run_id", to_string(id.run))
+      .text("step", approval.step)
+      .text_or_null("comment", run.is_private ? "" : decision.comment);
+  if (approval.skipped)
+    details.boolean("skipped", true);
   run.now.audit(run.record.workspace, fmt::format("approval.{}", name_of(decision.status)),
-                to_string(id),
-                object_writer{}
-                    .text("automation", run.record.automation)
-                    .text("run_id", to_string(id.run))
-                    .text("step", approval.step)
-                    .text_or_null("comment", run.is_private ? "" : decision.comment)
-                    .finish());
+                to_string(id), details.finish());
   if (approval.kind == approval_kind::in_doubt)
     return;
   if (decision.status == approval_status::rejected)
@@ -132,8 +138,9 @@ void go_ahead(run_state& run, cursor& at, const approval_record& approval) {
 
 consent consent_for(const active_step& step, std::string_view action) {
   // A step's approval never covers an agent's own calls.
-  return {step.spec.approval && !step.at.tool, sha256(action), step.at.step.approved_fingerprint,
-          false, step.progress().cleared_rules};
+  return {step.spec.approval && !step.at.tool,
+          fingerprint_of(action, step.at.step.approved_fingerprint),
+          step.at.step.approved_fingerprint, false, step.progress().cleared_rules};
 }
 
 std::optional<gate::clearance> is_cleared(const active_step& step, std::string_view type,
@@ -237,7 +244,7 @@ void decide_on(run_state& run, const decide_approval& command) {
             ? ""
             : run.now.node.sealer().seal(to_json(json::value(command.comment)));
   record_decision(run, id, approval);
-  run.now.respond(200, view_approval(id, approval, run.record));
+  run.now.respond(200, view_approval_under(run.workspace.settings, id, approval, run.record));
   auto rejection = fmt::format("rejected by {}{}{}", decider, comment.empty() ? "" : ": ", comment);
   if (!command.approve && approval.kind == approval_kind::tool_call && !command.stop)
     step_failed({run, *at}, error_cause::rejected, "this call was " + rejection);

@@ -2,14 +2,60 @@
 
 #include "runtime/automation/trust.hpp"
 #include "runtime/policy/autonomy.hpp"
+#include "runtime/records/watcher.hpp"
+#include "runtime/workspace/admins_word.hpp"
+#include "runtime/workspace/salvage.hpp"
 
 #include <fmt/core.h>
 
 namespace reeve {
 namespace {
 
-controls autonomy_under(const active_step& step, const autonomy_rules& rules, action_class harm) {
+/// A reply does what its message says, so that too must be an admin's.
+bool has_admins_word(run_state& run, const automation_version& version) {
+  if (!version.by_admin || run.record.id.role() != run_role::reply)
+    return version.by_admin;
+  const auto said =
+      load_existing<chat_line>(run.now.rows, keys::part(run.record.id, keys::run_part::message));
+  return std::ranges::any_of(run.workspace.members, [&](const auto& entry) {
+    return entry.second->is_admin() && entry.second->email == said.author;
+  });
+}
+
+bool has_approvers(const workspace_settings& settings, action_class harm) {
+  return !settings.approvers.at(static_cast<std::size_t>(harm)).empty();
+}
+
+bool is_controlled(const workspace_settings& settings, action_class harm) {
+  return floor_for(settings.autonomy, harm) != autonomy_level::automatic ||
+         has_approvers(settings, harm);
+}
+
+void hold_to_floor(controls& in_force, const workspace_settings& settings, action_class harm) {
+  const auto least = floor_for(settings.autonomy, harm);
+  if (least == autonomy_level::automatic || least < in_force.level)
+    return;
+  in_force.level = least;
+  in_force.why_ask =
+      fmt::format("{} workspace's autonomy.{} is {}", least == autonomy_level::deny ? "the" : "The",
+                  name_of(harm), least == autonomy_level::deny ? "deny" : "ask.");
+}
+
+void deny(controls& in_force, std::string why) {
+  in_force.level = autonomy_level::deny;
+  in_force.why_ask = std::move(why);
+}
+
+controls autonomy_under(const active_step& step, const automation_version& version,
+                        action_class harm) {
   const auto& run = step.run.record;
+  const auto& rules = version.definition.autonomy;
+  if (takes_admins_word(rules, harm) && !has_admins_word(step.run, version))
+    return {{},
+            autonomy_level::ask,
+            fmt::format("autonomy.{} is auto only on a version that an admin saved, and in a "
+                        "thread only for an admin's message.",
+                        name_of(harm))};
   const bool swayable = step.at.tool && run.trigger.is_swayable();
   const auto level = level_for(rules, harm, swayable);
   if (level == autonomy_level::earn) {
@@ -49,10 +95,13 @@ std::vector<owned_rule> guardrails_of(run_state& run) {
 
 controls controls_for(const active_step& step, action_class harm) {
   auto& run = step.run;
-  auto strictest = autonomy_under(step, run.version().definition.autonomy, harm);
-  if (auto today = autonomy_under(step, run.current_version().definition.autonomy, harm);
-      today.level > strictest.level)
+  auto strictest = autonomy_under(step, run.version(), harm);
+  if (auto today = autonomy_under(step, run.current_version(), harm); today.level > strictest.level)
     strictest = std::move(today);
+  const auto& settings = run.workspace.settings;
+  hold_to_floor(strictest, settings, harm);
+  if (!settings.fault.empty())
+    deny(strictest, no_longer_valid("a setting of the workspace", settings.fault));
   strictest.guardrails = guardrails_of(run);
   strictest.only_reads = run.record.id.role() == run_role::check;
   // Today's words, if there are any.
@@ -61,6 +110,55 @@ controls controls_for(const active_step& step, action_class harm) {
         run.record.trigger.must_ask_first && watch != nullptr && !watch->ask_me_before.empty())
       strictest.ask_me_before = watch->ask_me_before;
   return strictest;
+}
+
+controls controls_for(const active_step& step, const action_facts& action) {
+  const auto& workspace = step.run.workspace;
+  auto in_force = controls_for(step, action.harm);
+  // An admin may still say that a POST only reads.
+  if (action.natural_harm < action.harm || action.natural_harm >= action_class::destructive)
+    hold_to_floor(in_force, workspace.settings, action.natural_harm);
+  // Its tools are unknown, and with them the class of the request and the rules that cover it.
+  for (const auto& name : action.names)
+    if (const auto* entry = name.connector.empty()
+                                ? nullptr
+                                : workspace.find(resource_kind::connector, name.connector);
+        entry != nullptr && !entry->fault.empty())
+      deny(in_force,
+           no_longer_valid(fmt::format("the connector \"{}\"", name.connector), entry->fault));
+  return in_force;
+}
+
+bool batch_may_cover(const active_step& step, const action_facts& action) {
+  const auto* http = std::get_if<http_step>(&step.spec.kind);
+  if (http == nullptr)
+    return true;
+  const auto& settings = step.run.workspace.settings;
+  const auto foreseen = step.run.version().by_admin
+                            ? http->harm
+                            : std::max(http->harm, class_of_method(http->method));
+  const auto harm = action.natural_harm;
+  return harm == foreseen ||
+         !(harm > foreseen ? is_controlled(settings, harm) : has_approvers(settings, harm));
+}
+
+std::optional<std::string> why_may_not_call(run_state& run, const connector_definition& connector) {
+  if (!connector.used_by)
+    return std::nullopt;
+  // A reply's record names no automation.
+  const auto automation = find_automation(run.now.rows, run.record.id.automation).value();
+  return why_may_not_call(connector, automation.name, has_admins_word(run, run.version()));
+}
+
+bool is_closed_to_commands(const workspace_view& workspace, const resource& connector) {
+  const auto is_guarded = [&](action_class harm) {
+    return harm >= action_class::destructive && is_controlled(workspace.settings, harm);
+  };
+  const auto& definition = *connector.connector;
+  return !connector.fault.empty() ||
+         std::ranges::any_of(definition.tools, is_guarded, &http_tool::harm) ||
+         std::ranges::any_of(definition.classes, is_guarded,
+                             [](const auto& entry) { return entry.second; });
 }
 
 } // namespace reeve

@@ -8,5 +8,17 @@ namespace reeve {
 
 std::vector<owned_rule> guardrails_of(run_state& run);
 controls controls_for(const active_step& step, action_class harm);
+/// Also holds it to the workspace's floor for the class that it has without the step's `class`.
+controls controls_for(const active_step& step, const action_facts& action);
+
+/// Whether the approval of an `each` may answer for the action. Its approvers were those of the
+/// class that the step was foreseen to have, which an `http` step's URL can belie.
+bool batch_may_cover(const active_step& step, const action_facts& action);
+
+/// Why the run may not call the connector, if its `used_by` says so.
+std::optional<std::string> why_may_not_call(run_state& run, const connector_definition& connector);
+
+/// Whether a command could get round the workspace's controls by reaching the connector's host.
+bool is_closed_to_commands(const workspace_view& workspace, const resource& connector);
 
 } // namespace reeve

@@ -1,11 +1,14 @@
 #include "runtime/run/lifecycle.hpp"
 
+#include "runtime/run/action_results.hpp"
 #include "runtime/run/approvals.hpp"
 #include "runtime/run/spending.hpp"
 #include "runtime/run/threading.hpp"
 #include "runtime/views/object_writer.hpp"
 #include "runtime/views/runs.hpp"
+#include "runtime/workspace/admins_word.hpp"
 #include "runtime/workspace/needs.hpp"
+#include "runtime/workspace/salvage.hpp"
 
 #include <fmt/core.h>
 
@@ -14,13 +17,36 @@
 namespace reeve {
 namespace {
 
+/// Today's version counts too, since its controls bind the run.
+std::optional<run_error> fault_in_definition(run_state& run) {
+  for (const auto* version : {&run.current_version(), &run.version()})
+    if (!version->fault.empty())
+      return run_error{error_cause::not_configured,
+                       version == &run.current_version()
+                           ? no_longer_valid("the automation", version->fault)
+                           : "the version that this run began with no longer validates, so retry "
+                             "it on today's: " +
+                                 version->fault};
+  return std::nullopt;
+}
+
 std::optional<run_error> why_it_cannot_work(run_state& run) {
+  if (auto fault = fault_in_definition(run))
+    return fault;
+  if (const auto& fault = run.workspace.settings.fault; !fault.empty())
+    return run_error{error_cause::not_configured,
+                     no_longer_valid("a setting of the workspace", fault)};
   const auto& version = run.version();
   if (version.definition.steps.empty())
     return run_error{error_cause::no_prompt,
                      "this automation is a draft: give it a `prompt` or `steps`"};
   if (const auto lacks = unmet(run.workspace, version.references, version.by_admin); !lacks.empty())
     return run_error{error_cause::not_configured, lacks.front().message};
+  if (run.record.id.role() == run_role::work)
+    if (const auto forbidden = forbidden_calls(run.workspace, version.definition,
+                                               run.record.automation, version.by_admin);
+        !forbidden.empty())
+      return run_error{error_cause::not_configured, forbidden.front().message};
   if (run.workspace.record.out_of_credit)
     return run_error{error_cause::credits_exhausted,
                      "the workspace has no credit left; the operator can add to `credits_usd`"};
@@ -78,13 +104,26 @@ void end_when_quiet(run_state& run) {
 
 void end_run(run_state& run, run_status status, std::optional<run_error> error) {
   auto& record = run.record;
+  // Without its steps, open calls can be charged only as a deleted run's are.
+  const bool has_steps = record.cursors.empty() || !run.version().definition.steps.empty();
+  if (!has_steps) {
+    settle_for_deleted(run.now, record);
+    record.holds.clear();
+  }
   // Items and tool calls come after their step, and should close before it.
   for (auto at = record.cursors.rbegin(); at != record.cursors.rend(); ++at) {
     withdraw_approval(run, *at);
     // Only an abandoned run ends without waiting for its calls.
     if (at->step.phase == step_phase::calling) {
+      if (has_steps) {
+        mark_as_made({run, *at});
+        charge_estimate({run, *at});
+      } else if (const auto& address = at->step.address; at->step.call.last.is_write()) {
+        run.edit_step(address).wrote = true;
+        if (at->tool)
+          run.edit_step(address.substr(0, address.rfind('['))).wrote = true;
+      }
       run.edit_step(at->step.address).outcome_unknown = true;
-      charge_estimate({run, *at});
     }
     if (!at->step.address.empty())
       close_step(run, at->step.address,
@@ -107,7 +146,14 @@ void end_run(run_state& run, run_status status, std::optional<run_error> error) 
 
 void check_clocks(run_state& run) {
   auto& record = run.record;
-  if (record.cursors.empty() || run.stopping())
+  if (record.cursors.empty())
+    return;
+  if (auto fault = fault_in_definition(run)) {
+    run.now.effects.emplace_back(effects::abort_calls{record.id});
+    record.failing = true;
+    return end_run(run, run_status::failed, std::move(fault));
+  }
+  if (run.stopping())
     return;
   // Downtime is no work, and nobody knows when it began.
   if (const auto* at = run.first_in(step_phase::calling);

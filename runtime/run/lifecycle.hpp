@@ -17,7 +17,8 @@ void end_when_quiet(run_state& run);
 
 void end_run(run_state& run, run_status status, std::optional<run_error> error);
 
-/// Fails a run that has used up its wall clock or its execution time.
+/// Fails a run that has used up its wall clock or its execution time, or whose definition no
+/// longer validates.
 void check_clocks(run_state& run);
 
 /// How long a call from this cursor may take before one of those runs out.

@@ -26,10 +26,13 @@ std::vector<std::string> closed_urls(run_state& run) {
     const auto names_it = [&](const owned_rule& owned) {
       return names_connector(*owned.rule, {connector.name, connector.category});
     };
-    if (std::any_of(rules.begin(), rules.end(), names_it))
+    if (std::any_of(rules.begin(), rules.end(), names_it)) {
       for (const auto& url : {connector.base_url, connector.git_url})
         if (!url.empty())
           urls.push_back(url);
+    } else if (!connector.base_url.empty() && is_closed_to_commands(run.workspace, *entry)) {
+      urls.push_back(connector.base_url);
+    }
   }
   return urls;
 }

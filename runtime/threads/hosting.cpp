@@ -1,5 +1,6 @@
 #include "runtime/threads/hosting.hpp"
 
+#include "runtime/automation/authority.hpp"
 #include "runtime/automation/editing.hpp"
 #include "runtime/automation/sweeping.hpp"
 #include "runtime/automation/titles.hpp"
@@ -9,6 +10,8 @@
 #include "runtime/views/object_writer.hpp"
 #include "runtime/views/runs.hpp"
 #include "runtime/views/threads.hpp"
+#include "runtime/workspace/admins_word.hpp"
+#include "runtime/workspace/saving.hpp"
 
 #include <fmt/core.h>
 
@@ -57,6 +60,16 @@ run_record start_reply(automation_turn& host, const thread_record& thread, chat_
 }
 
 void start(turn& now, home_id home, const start_thread& command) {
+  const auto definition =
+      stored_definition(read_automation({.value = command.resolved, .is_stored = true}, {}))
+          .definition;
+  if (!may_set_autonomy(now, definition.autonomy))
+    return;
+  auto warnings = command.warnings;
+  for (auto& call :
+       forbidden_calls(now.workspaces->at(now.caller->workspace), definition, {}, false))
+    warnings.push_back(
+        {call.path.starts_with("steps") ? "tools" : call.path, std::move(call.message)});
   automation_turn host{now, new_automation(now, home)};
   host.record.version = 1;
   host.record.is_private = !command.shared;
@@ -75,7 +88,7 @@ void start(turn& now, home_id home, const start_thread& command) {
           ? ""
           : to_string(start_reply(host, thread, {command.text, now.caller->email}, false).id));
   host.save();
-  now.respond(201, with_warnings(view.finish(), &command.warnings));
+  now.respond(201, with_warnings(view.finish(), &warnings));
 }
 
 void handle(automation_turn& host, thread_record& thread, const message_thread& command) {

@@ -1,17 +1,13 @@
 #include "runtime/upkeep/row_reading.hpp"
 
-#include "runtime/definition/automation.hpp"
-#include "runtime/definition/connector.hpp"
-#include "runtime/definition/model.hpp"
-#include "runtime/definition/secret.hpp"
-#include "runtime/definition/subscription.hpp"
 #include "runtime/records/automation.hpp"
 #include "runtime/records/dispatch.hpp"
 #include "runtime/records/stored_text.hpp"
 #include "runtime/records/thread.hpp"
 #include "runtime/records/watcher.hpp"
+#include "runtime/records/workspace.hpp"
+#include "runtime/rows/codec.hpp"
 #include "runtime/upkeep/filling.hpp"
-#include "runtime/workspace/saving.hpp"
 
 namespace reeve {
 namespace {
@@ -77,31 +73,17 @@ struct row_reader {
       open(record.sealed_output);
   }
 
-  void read_definition(const saved_definition& saved, auto read) {
+  /// One that no longer validates is no damage: the server shows its fault, and lets it be mended.
+  void read_definition(const saved_definition& saved) {
     open(saved.sealed_credentials);
-    if (sealer != nullptr)
-      stored_definition(read(stored_document(saved, *sealer), {}));
-    else if (saved.sealed_credentials.empty())
-      stored_definition(
-          read(document{.value = stored_json(saved.resolved), .is_stored = true}, {}));
-    else
-      read_json(saved.resolved);
+    expect(stored_json(saved.resolved).is_object(), "its definition is no object");
   }
 
   void read_resource() {
     const auto resource = as<resource_record>();
     expect_at(keys::resource(keys::workspace_in(key), resource.kind, resource.name));
     expect_known(resource.kind);
-    switch (resource.kind) {
-    case resource_kind::model:
-      return read_definition(resource.current, &read_model);
-    case resource_kind::secret:
-      return read_definition(resource.current, &read_secret);
-    case resource_kind::connector:
-      return read_definition(resource.current, &read_connector);
-    case resource_kind::subscription:
-      return read_definition(resource.current, &read_subscription);
-    }
+    read_definition(resource.current);
   }
 
   void read_member() const {
@@ -226,7 +208,7 @@ struct row_reader {
     case family::automation:
       return read_automation_record();
     case family::version:
-      return read_definition(as<saved_definition>(), &read_automation);
+      return read_definition(as<saved_definition>());
     case family::run:
       return read_run();
     case family::run_part:

@@ -5,6 +5,7 @@
 #include "runtime/records/stored_text.hpp"
 #include "runtime/records/watcher.hpp"
 #include "runtime/rows/codec.hpp"
+#include "runtime/views/checks.hpp"
 #include "runtime/views/object_writer.hpp"
 #include "runtime/views/runs.hpp"
 
@@ -23,17 +24,16 @@ std::string view_stats(const activity_record& activity, const watcher_record& wa
     week.succeeded += day.succeeded;
     week.failed += day.failed;
   }
-  std::uint64_t quiet_checks = 0;
-  for (const auto& [day, count] : watcher.quiet_days)
-    quiet_checks += day < first_tallied_day(now) ? 0 : count;
+  const auto failed_checks = count_in_week(watcher.failed_days, now);
   auto cost = activity.cost;
   add_cost(cost, watcher.cost);
-  const auto judged = static_cast<double>(week.succeeded + week.failed);
+  const auto judged = static_cast<double>(week.succeeded + week.failed + failed_checks);
   return object_writer{}
       .dollars("cost_usd", cost)
       .number("runs", week.runs)
       .raw("success_rate", judged > 0 ? to_json(static_cast<double>(week.succeeded) / judged) : "")
-      .number("quiet_checks", quiet_checks)
+      .number("quiet_checks", count_in_week(watcher.quiet_days, now))
+      .number("failed_checks", failed_checks)
       .finish();
 }
 
@@ -54,10 +54,19 @@ std::string without_large_fields(std::string_view resolved) {
   return to_json(summary);
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the definition nests.
+bool has_agent(const std::vector<step>& steps) {
+  for (const auto& one : steps)
+    if (const auto* loop = std::get_if<each_step>(&one.kind);
+        loop != nullptr ? has_agent(loop->steps) : std::holds_alternative<agent_step>(one.kind))
+      return true;
+  return false;
+}
+
 } // namespace
 
-std::string view_automation(row_source& rows, const automation_record& automation, instant now,
-                            detail wanted) {
+std::string view_automation(row_source& rows, const automation_record& automation,
+                            std::string_view fault, instant now, detail wanted) {
   auto saved =
       load_existing<saved_definition>(rows, keys::version(automation.id, automation.version));
   const auto activity =
@@ -72,8 +81,10 @@ std::string view_automation(row_source& rows, const automation_record& automatio
       .text("id", to_string(automation.id))
       .number("version", automation.version)
       .text("state", name_of(automation.state))
-      .time("next_run_at", next_run(activity, watcher))
+      .text_or_null("fault", fault)
+      .time("next_run_at", fault.empty() ? next_run(activity, watcher) : never)
       .raw("last_run", last_run ? view_run_summary(*last_run) : "")
+      .raw("last_check", view_last_check(rows, automation.id, watcher))
       .text("created_by", automation.creator_email)
       .time("created_at", automation.created_at)
       .time("updated_at", saved.saved_at)
@@ -114,8 +125,8 @@ std::string events_token(const resource_record& connector, const vault& sealer) 
                     sha256(sealer.seal(identity)));
 }
 
-std::string view_resource(const resource_record& resource, const node_context& node,
-                          const member_record& reader) {
+std::string view_resource(const resource_record& resource, std::string_view fault,
+                          const node_context& node, const member_record& reader) {
   object_writer view{resource.current.resolved};
   if (resource.kind == resource_kind::connector) {
     const bool is_shown =
@@ -125,6 +136,8 @@ std::string view_resource(const resource_record& resource, const node_context& n
                                                    events_token(resource, node.sealer())
                                              : "");
   }
+  if (resource.kind != resource_kind::secret)
+    view.text_or_null("fault", fault);
   return view.number("version", resource.current.version)
       .time("created_at", resource.created_at)
       .time("updated_at", resource.current.saved_at)
@@ -142,14 +155,25 @@ std::string view_tool(const tool_facts& tool) {
       .finish();
 }
 
-std::string view_trust(const trust_record& trust, const autonomy_rules& autonomy) {
+std::string view_trust(const trust_record& trust, const automation_version& version,
+                       const autonomy_rules& floor) {
+  const auto& definition = version.definition;
+  const auto& autonomy = definition.autonomy;
+  const bool is_swayable = std::holds_alternative<webhook_stimulus>(definition.stimulus) ||
+                           definition.autopilot() != nullptr;
+  const auto level_of = [&](action_class harm, bool swayable) {
+    return version.fault.empty() ? level_in_force(autonomy, version.by_admin, floor, harm, swayable)
+                                 : autonomy_level::deny;
+  };
   object_writer view;
   for (std::size_t index = 0; index < trust.classes.size(); ++index) {
     const auto harm = static_cast<action_class>(index);
-    const auto level = level_for(autonomy, harm, false);
+    const auto level = level_of(harm, false);
     const auto& tally = trust.classes[index];
     object_writer one;
     one.text("level", name_of(level))
+        .text_or_null("agent_level",
+                      has_agent(definition.steps) ? name_of(level_of(harm, is_swayable)) : "")
         .number("approved", tally.approved)
         .number("rejected", tally.rejected)
         .number("blocked", tally.blocked);

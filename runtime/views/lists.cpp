@@ -2,6 +2,7 @@
 
 #include "runtime/automation/catalogue.hpp"
 #include "runtime/rows/codec.hpp"
+#include "runtime/views/approvals.hpp"
 #include "runtime/views/definitions.hpp"
 #include "runtime/views/deliveries.hpp"
 #include "runtime/views/paging.hpp"
@@ -44,11 +45,12 @@ private:
   std::map<automation_id, bool> live_;
 };
 
-std::optional<std::string> view_if(std::optional<approval_status> status, const approval_id& id,
+std::optional<std::string> view_if(const workspace_settings& settings,
+                                   std::optional<approval_status> status, const approval_id& id,
                                    const approval_record& approval, const run_record& run) {
   if (status && approval.decision.status != status)
     return std::nullopt;
-  return view_approval(id, approval, run);
+  return view_approval_under(settings, id, approval, run);
 }
 
 } // namespace
@@ -71,37 +73,40 @@ list_page list_runs(row_source& rows, const list_scope& within, std::optional<ru
                    });
 }
 
-list_page list_approvals(row_source& rows, const list_scope& within,
-                         std::optional<approval_status> status, const page_request& wanted) {
+list_page list_approvals(row_source& rows, const workspace_settings& settings,
+                         const list_scope& within, std::optional<approval_status> status,
+                         const page_request& wanted) {
   live_runs runs{rows, within.reader};
   const auto list = status ? index::of(*status) : index{index::subject::approval};
   return fill_page(rows_under(rows, prefixes_of(list, within)), wanted, [&](const row& listed) {
     const auto id = approval_id_from_bytes(listed.key);
     const auto run = runs.find(id.run);
     const auto approval = run ? load<approval_record>(rows, keys::approval(id)) : std::nullopt;
-    return approval ? view_if(status, id, *approval, *run) : std::nullopt;
+    return approval ? view_if(settings, status, id, *approval, *run) : std::nullopt;
   });
 }
 
-list_page list_approvals(row_source& rows, const run_record& run,
-                         std::optional<approval_status> status, const page_request& wanted) {
+list_page list_approvals(row_source& rows, const workspace_settings& settings,
+                         const run_record& run, std::optional<approval_status> status,
+                         const page_request& wanted) {
   return fill_page(rows_under(rows, {keys::part(run.id, keys::run_part::approval)}), wanted,
                    [&](const row& listed) {
-                     return view_if(status, {stamp_at(listed.key, 0), run.id},
+                     return view_if(settings, status, {stamp_at(listed.key, 0), run.id},
                                     decode<approval_record>(listed.value), run);
                    });
 }
 
-list_page list_automations(row_source& rows, workspace_id workspace, instant now,
-                           const page_request& wanted) {
-  return fill_page(rows_under(rows, prefixes_of({index::subject::automation}, {workspace})), wanted,
-                   [&](const row& listed) -> std::optional<std::string> {
-                     const auto automation =
-                         find_automation(rows, run_id_from_bytes(listed.key).automation);
-                     if (!automation)
-                       return std::nullopt;
-                     return view_automation(rows, *automation, now, detail::summary);
-                   });
+list_page list_automations(row_source& rows, catalogue& definitions, workspace_id workspace,
+                           instant now, const page_request& wanted) {
+  return fill_page(
+      rows_under(rows, prefixes_of({index::subject::automation}, {workspace})), wanted,
+      [&](const row& listed) -> std::optional<std::string> {
+        const auto automation = find_automation(rows, run_id_from_bytes(listed.key).automation);
+        if (!automation)
+          return std::nullopt;
+        const auto version = definitions.get(rows, automation->id, automation->version);
+        return view_automation(rows, *automation, version->fault, now, detail::summary);
+      });
 }
 
 list_page list_versions(row_source& rows, automation_id automation, const page_request& wanted) {

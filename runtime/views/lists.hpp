@@ -9,6 +9,9 @@
 /// stored.
 namespace reeve {
 
+class catalogue;
+struct workspace_settings;
+
 /// A page ends early once it is this large.
 inline constexpr std::size_t page_bytes = 8 * limits::megabyte;
 
@@ -31,12 +34,14 @@ struct list_scope {
 
 list_page list_runs(row_source& rows, const list_scope& within, std::optional<run_status> status,
                     const page_request& wanted);
-list_page list_approvals(row_source& rows, const list_scope& within,
-                         std::optional<approval_status> status, const page_request& wanted);
-list_page list_approvals(row_source& rows, const run_record& run,
-                         std::optional<approval_status> status, const page_request& wanted);
-list_page list_automations(row_source& rows, workspace_id workspace, instant now,
-                           const page_request& wanted);
+list_page list_approvals(row_source& rows, const workspace_settings& settings,
+                         const list_scope& within, std::optional<approval_status> status,
+                         const page_request& wanted);
+list_page list_approvals(row_source& rows, const workspace_settings& settings,
+                         const run_record& run, std::optional<approval_status> status,
+                         const page_request& wanted);
+list_page list_automations(row_source& rows, catalogue& definitions, workspace_id workspace,
+                           instant now, const page_request& wanted);
 list_page list_versions(row_source& rows, automation_id automation, const page_request& wanted);
 list_page list_deliveries(row_source& rows, const automation_record& automation,
                           std::optional<delivery_outcome> outcome, instant now,

@@ -4,6 +4,7 @@
 #include "runtime/records/stored_text.hpp"
 #include "runtime/rows/codec.hpp"
 #include "runtime/views/object_writer.hpp"
+#include "runtime/workspace/settings.hpp"
 
 namespace reeve {
 namespace {
@@ -39,6 +40,8 @@ std::string view_workspace(row_source& rows, workspace_id id, const workspace_re
   auto settings = stored_json(workspace.settings);
   for (const auto* optional : {"monthly_usd", "min_interval", "max_enabled_automations"})
     settings.as_object().emplace(optional, nullptr);
+  for (const auto* by_class : {"autonomy", "approvers"})
+    settings.as_object().emplace(by_class, json::object{});
   const auto credit =
       workspace.credit_limit
           ? format_dollars(std::max<money>(
@@ -50,6 +53,7 @@ std::string view_workspace(row_source& rows, workspace_id id, const workspace_re
       .raw("credits_usd", credit)
       .dollars("month_usd", pot_at(rows, keys::month_pot(id, now)).spent)
       .time("created_at", workspace.created_at)
+      .text_or_null("fault", read_stored_settings(workspace.settings).fault)
       .finish();
 }
 

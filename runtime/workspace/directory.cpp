@@ -3,6 +3,7 @@
 #include "runtime/base/digest.hpp"
 #include "runtime/definition/secret.hpp"
 #include "runtime/records/stored_text.hpp"
+#include "runtime/workspace/salvage.hpp"
 #include "runtime/workspace/saving.hpp"
 
 #include <algorithm>
@@ -10,26 +11,60 @@
 namespace reeve {
 namespace {
 
+/// What rules go by, so that a request to its host is still known for one.
+connector_definition outline_of_connector(const json::value& stored) {
+  const auto url = text_member(stored, "base_url");
+  return {.name = std::string{text_member(stored, "name")},
+          .category = std::string{text_member(stored, "category")},
+          .base_url = std::string{url.empty() ? text_member(stored, "url") : url}};
+}
+
+/// Which events are its own, so that they are still queued for it and tried again.
+subscription_definition outline_of_subscription(const json::value& stored) {
+  subscription_definition outline;
+  document source{stored};
+  reading::review found{source};
+  reading::object_reader top{found.root()};
+  for (const auto& event : top.get("events").one_or_many())
+    outline.events.push_back(event.choice_or(names<event_type>, event_type{}));
+  for (const auto& automation : top.get("automations").one_or_many())
+    outline.automations.push_back(automation.text().value_or(""));
+  return outline;
+}
+
+template <class Definition>
+std::optional<Definition>
+read_into(resource& entry, const document& source,
+          result<checked<Definition>, findings> (*reader)(const document&, std::string_view)) {
+  auto found = salvage<Definition>(source, [&](const document& left) { return reader(left, {}); });
+  entry.fault = std::move(found.fault);
+  if (!found.read)
+    return std::nullopt;
+  entry.references = std::move(found.read->references);
+  return std::move(found.read->definition);
+}
+
 std::shared_ptr<const resource> read_resource(std::string_view bytes, const vault& sealer) {
   auto entry = std::make_shared<resource>();
   entry->record = decode<resource_record>(bytes);
   const auto source = stored_document(entry->record.current, sealer);
   entry->credentials = source.kept;
-  const auto take = [&](auto read) {
-    auto valid = stored_definition(std::move(read));
-    entry->references = std::move(valid.references);
-    return std::move(valid.definition);
-  };
   if (entry->record.kind == resource_kind::model) {
-    entry->model = take(read_model(source, {}));
+    entry->model = read_into(*entry, source, read_model).value_or(model_definition{});
   } else if (entry->record.kind == resource_kind::connector) {
-    entry->connector = take(read_connector(source, {}));
+    entry->connector = read_into(*entry, source, read_connector);
+    if (!entry->connector)
+      entry->connector = outline_of_connector(source.value);
+    // Whoever asks what it lacks then hears of its fault.
+    if (!entry->fault.empty())
+      entry->references = {{reference::kind::connector, entry->record.name}};
   } else if (entry->record.kind == resource_kind::subscription) {
-    entry->subscription = take(read_subscription(source, {}));
-  } else {
-    auto secret = take(read_secret(source, {}));
-    entry->secret = std::move(secret.value);
-    entry->shared = secret.shared;
+    entry->subscription = read_into(*entry, source, read_subscription);
+    if (!entry->fault.empty())
+      entry->subscription = outline_of_subscription(source.value);
+  } else if (auto secret = read_into(*entry, source, read_secret)) {
+    entry->secret = std::move(secret->value);
+    entry->shared = secret->shared;
   }
   return entry;
 }
@@ -74,7 +109,8 @@ const member_record* workspace_view::find_member(std::uint64_t number) const {
 std::optional<std::string> workspace_view::resolve(const credential& field) const {
   if (field.secret_name.empty())
     return field.inline_text;
-  if (const auto* entry = find(resource_kind::secret, field.secret_name))
+  if (const auto* entry = find(resource_kind::secret, field.secret_name);
+      entry != nullptr && entry->fault.empty())
     return entry->secret;
   return std::nullopt;
 }
@@ -98,6 +134,10 @@ void directory::learn(const write_batch& rows, const vault& sealer) {
   for (auto& [id, workspace] : changed) {
     gather_secrets(workspace);
     workspace.subscriptions = workspace.all(resource_kind::subscription);
+    workspace.has_used_by =
+        std::ranges::any_of(workspace.all(resource_kind::connector), [](const resource* entry) {
+          return entry->connector->used_by.has_value();
+        });
     workspaces_[id] = std::make_shared<workspace_view>(std::move(workspace));
   }
 }
@@ -108,10 +148,7 @@ void directory::learn(workspace_view& workspace, const std::string& key,
   const auto number = number_at(key, keys::rest_offset);
   if (family == keys::family::workspace) {
     workspace.record = decode<workspace_record>(value.value());
-    workspace.settings =
-        stored_definition(
-            read_settings({.value = stored_json(workspace.record.settings), .is_stored = true}))
-            .definition;
+    workspace.settings = read_stored_settings(workspace.record.settings);
   } else if (family == keys::family::member) {
     workspace.members.erase(number);
     if (value)

@@ -24,6 +24,9 @@ struct resource {
   std::optional<subscription_definition> subscription;
   std::string secret;
   bool shared = false;
+  /// Why it no longer validates, or empty. Its definition then has only the parts that still do,
+  /// and must not be used.
+  std::string fault;
 
   /// Only the operator's word opens a private address.
   [[nodiscard]] bool is_trusted() const { return record.current.saved_by.is_operator; }
@@ -39,6 +42,7 @@ struct workspace_view final : scope {
   std::map<std::uint64_t, api_key_record> api_keys;
   std::map<std::string, std::shared_ptr<const resource>> resources; ///< By stored key.
   std::vector<const resource*> subscriptions;                       ///< Among those.
+  bool has_used_by = false;                                         ///< Some connector has.
   json::value secret_values;
   /// Made at its first use, so that saving many resources does not make it each time.
   struct lazy_masker {
@@ -53,7 +57,7 @@ struct workspace_view final : scope {
   [[nodiscard]] const resource* find(resource_kind kind, std::string_view name) const;
   [[nodiscard]] std::vector<const resource*> all(resource_kind kind) const;
   [[nodiscard]] const member_record* find_member(std::uint64_t number) const;
-  /// The text of a credential field; none if it names a secret that does not exist.
+  /// The text of a credential field; none if it names a secret that cannot be had.
   [[nodiscard]] std::optional<std::string> resolve(const credential& field) const;
   [[nodiscard]] anchor anchor_of(const path& /*wanted*/) const override {
     return {&secret_values, 1};

@@ -2,7 +2,9 @@
 #include "runtime/views/definitions.hpp"
 #include "runtime/views/object_writer.hpp"
 #include "runtime/views/workspaces.hpp"
+#include "runtime/workspace/loosening.hpp"
 #include "runtime/workspace/needs.hpp"
+#include "runtime/workspace/saving.hpp"
 #include "runtime/workspace/workspace_turn.hpp"
 
 #include <fmt/core.h>
@@ -36,7 +38,8 @@ json::object real_changes(const json::object& changes, const json::value& shown)
   json::object real;
   for (const auto& [key, value] : changes) {
     const auto* before = member(shown, key);
-    const bool is_added = key == "created_at" || key == "month_usd" || key == "warnings";
+    const bool is_added =
+        key == "created_at" || key == "month_usd" || key == "warnings" || key == "fault";
     if (!is_added && (before == nullptr || !same_json(*before, value)))
       real[key] = value;
   }
@@ -61,7 +64,9 @@ apply(const workspace_turn& workspace, workspace_record& record, const json::obj
   auto merged = stored_json(record.settings);
   for (const auto& [key, value] : changes)
     merged.as_object()[key] = value;
-  auto read = read_settings({std::move(merged)});
+  // Guardrails that stay as they are meet no rule that came after them.
+  auto read =
+      read_settings({.value = std::move(merged), .is_stored = !changes.contains("guardrails")});
   if (!read) {
     now.refuse(422, "The settings are not valid.", read.error());
     return std::nullopt;
@@ -123,25 +128,31 @@ void handle(const workspace_turn& workspace, const change_settings& command) {
   auto& now = workspace.now;
   auto record = workspace.load_record();
   const auto show = [&] { return view_workspace(now.rows, workspace.id, record, now.now); };
+  if (!check_if_match(now, command.if_match, record))
+    return;
+  const auto respond = [&](const findings* warnings) {
+    now.respond(200, with_warnings(show(), warnings));
+    now.reply.version = tag_of(record);
+  };
   if (command.changes.empty())
-    return now.respond(200, show());
+    return respond(nullptr);
   const auto changes = real_changes(command.changes, stored_json(show()));
   if (changes.contains("name"))
     return now.refuse(
         422, "The settings are not valid.",
         {{"name", fmt::format("this workspace is \"{}\", and cannot be renamed", record.name)}});
+  const auto before = stored_json(record.settings);
   auto read = apply(workspace, record, changes);
   if (!read)
     return;
   if (!changes.empty()) {
     workspace.store(record);
-    now.audit(workspace.id, "workspace.changed", record.name, to_json(changes));
+    now.audit(workspace.id, "workspace.changed", record.name,
+              with_loosened(to_json(changes), loosened_in_settings(before, read->resolved)));
   }
-  const auto& settings = read->definition;
-  for (auto& doubt :
-       doubts_about(now.workspaces->at(workspace.id), settings.guardrails, settings.judge_model))
+  for (auto& doubt : doubts_about(now.workspaces->at(workspace.id), read->definition))
     read->warnings.push_back(std::move(doubt));
-  now.respond(200, with_warnings(show(), &read->warnings));
+  respond(&read->warnings);
 }
 
 } // namespace reeve

@@ -2,6 +2,8 @@
 
 #include "runtime/base/text.hpp"
 #include "runtime/expression/literals.hpp"
+#include "runtime/policy/autonomy.hpp"
+#include "runtime/workspace/salvage.hpp"
 
 #include <fmt/core.h>
 
@@ -35,6 +37,9 @@ std::optional<std::string> lack_of(const workspace_view& workspace, const refere
   const auto* found = workspace.find(kind_of(wanted), wanted.name);
   if (found == nullptr)
     return no_resource(kind_of(wanted), wanted.name);
+  if (!found->fault.empty())
+    return no_longer_valid(fmt::format("the {} \"{}\"", name_of(kind_of(wanted)), wanted.name),
+                           found->fault);
   if (wanted.by_step && !by_admin && !found->shared)
     return fmt::format("a step may use the secret {0} only if an admin saves this automation, or "
                        "shares the secret with `reeve secret set {0} --shared`",
@@ -110,6 +115,24 @@ bool is_member(const workspace_view& workspace, std::string_view email) {
   });
 }
 
+void doubt_approvers(const workspace_view& workspace, const std::vector<std::string>& approvers,
+                     const std::string& path, findings& doubts) {
+  for (const auto& approver : approvers)
+    if (!approver.starts_with("role:") && !is_member(workspace, approver))
+      doubts.push_back({path, fmt::format("{} is not a member, and so cannot decide", approver)});
+}
+
+/// A level that the workspace's floor overrules.
+void doubt_autonomy(const autonomy_rules& floor, const autonomy_rules& rules, findings& doubts) {
+  for (std::size_t index = 0; index < rules.levels.size(); ++index)
+    if (const auto own = rules.levels.at(index), least = floor.levels.at(index);
+        own && least && own < least)
+      doubts.push_back({fmt::format("autonomy.{}", action_class_names.at(index)),
+                        fmt::format("this has no effect, since the workspace's `autonomy` holds "
+                                    "this class to {}",
+                                    name_of(*least))});
+}
+
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the definition nests.
 void doubt_approvers(const workspace_view& workspace, const std::vector<step>& steps,
                      const std::string& outer, findings& doubts) {
@@ -118,12 +141,8 @@ void doubt_approvers(const workspace_view& workspace, const std::vector<step>& s
     const auto path = fmt::format("{}steps[{}].", outer, index);
     if (const auto* loop = std::get_if<each_step>(&one.kind))
       doubt_approvers(workspace, loop->steps, path + "each.", doubts);
-    if (!one.approval)
-      continue;
-    for (const auto& approver : one.approval->approvers)
-      if (!approver.starts_with("role:") && !is_member(workspace, approver))
-        doubts.push_back({path + "approval.approvers",
-                          fmt::format("{} is not a member, and so cannot decide", approver)});
+    if (one.approval)
+      doubt_approvers(workspace, one.approval->approvers, path + "approval.approvers", doubts);
   }
 }
 
@@ -156,9 +175,18 @@ findings doubts_about(const workspace_view& workspace, const std::vector<guardra
   return doubts;
 }
 
+findings doubts_about(const workspace_view& workspace, const workspace_settings& settings) {
+  auto doubts = doubts_about(workspace, settings.guardrails, settings.judge_model);
+  for (std::size_t index = 0; index < settings.approvers.size(); ++index)
+    doubt_approvers(workspace, settings.approvers.at(index),
+                    fmt::format("approvers.{}", action_class_names.at(index)), doubts);
+  return doubts;
+}
+
 findings doubts_about(const workspace_view& workspace, const automation_definition& automation) {
   auto doubts = doubts_about(workspace, automation.guardrails, workspace.settings.judge_model);
   doubt_approvers(workspace, automation.steps, "", doubts);
+  doubt_autonomy(workspace.settings.autonomy, automation.autonomy, doubts);
   if (const auto* hook = std::get_if<webhook_stimulus>(&automation.stimulus)) {
     const auto* source = workspace.find(resource_kind::connector, hook->connector);
     if (source != nullptr && !source->connector->signing_secret.given())

@@ -14,6 +14,9 @@ findings unmet(const workspace_view& workspace, std::span<const reference> wante
 findings doubts_about(const workspace_view& workspace, const std::vector<guardrail>& rules,
                       std::string_view judge_model);
 
+/// The same for the guardrails in a workspace's settings; also approvers who are no members.
+findings doubts_about(const workspace_view& workspace, const workspace_settings& settings);
+
 /// The same for an automation's guardrails; also approvers and connectors that cannot do their
 /// part.
 findings doubts_about(const workspace_view& workspace, const automation_definition& automation);

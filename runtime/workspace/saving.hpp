@@ -11,9 +11,18 @@ namespace reeve {
 struct turn;
 struct save_request;
 
-/// Holds `If-Match` against the current version, which is zero if there is none, and refuses the
-/// request if it fails.
-[[nodiscard]] bool check_if_match(turn& now, std::string_view if_match, std::uint32_t version);
+/// What an `ETag` holds. It is never taken for a version's number, and differs between a deleted
+/// definition and a new one of its name.
+std::uint64_t tag_of(const saved_definition& saved);
+/// Of its settings, and not of what it has spent.
+std::uint64_t tag_of(const workspace_record& workspace);
+
+/// These hold `If-Match` against what is stored, and refuse the request if it fails. A definition
+/// also goes by its version's number, which is zero if there is none.
+[[nodiscard]] bool check_if_match(turn& now, std::string_view if_match,
+                                  const saved_definition& current);
+[[nodiscard]] bool check_if_match(turn& now, std::string_view if_match,
+                                  const workspace_record& current);
 
 /// The version that a PUT leads to: `current` itself if nothing changed. None if it was refused.
 std::optional<saved_definition> next_version(turn& now, const save_request& save,

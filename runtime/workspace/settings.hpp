@@ -19,15 +19,22 @@ struct workspace_settings {
   money sandbox_per_hour = 0;
   std::optional<duration> min_interval;
   std::optional<std::uint32_t> max_enabled_automations;
+  /// Why the stored settings no longer validate, or empty. Until they do, nothing may run.
+  std::string fault;
 };
 
-inline constexpr std::array<std::string_view, 8> setting_names{
-    "guardrails",  "judge_model",          "monthly_usd",  "commit_credit",
-    "credits_usd", "sandbox_usd_per_hour", "min_interval", "max_enabled_automations"};
+inline constexpr std::array<std::string_view, 10> setting_names{
+    "guardrails",   "autonomy",
+    "approvers",    "judge_model",
+    "monthly_usd",  "commit_credit",
+    "credits_usd",  "sandbox_usd_per_hour",
+    "min_interval", "max_enabled_automations"};
 inline constexpr std::array<std::string_view, 4> operators_settings{
     "credits_usd", "sandbox_usd_per_hour", "min_interval", "max_enabled_automations"};
 
 /// `credits_usd` is a balance and no setting: it is checked, and left out of the resolved form.
 result<checked<workspace_settings>, findings> read_settings(const document& source);
+/// For `workspace_record::settings`.
+workspace_settings read_stored_settings(std::string_view stored);
 
 } // namespace reeve

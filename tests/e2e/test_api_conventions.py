@@ -234,10 +234,10 @@ def test_if_match_refuses_a_stale_edit(server):
         return server.put("/v1/automations/job", {"title": title}, headers={"If-Match": version})
 
     problem(edit("Nothing is there yet", '"1"'), 412)
-    assert server.put("/v1/automations/job", {"title": "First"}).headers["ETag"] == '"1"'
-    assert server.get("/v1/automations/job").headers["ETag"] == '"1"'
+    tag = server.put("/v1/automations/job", {"title": "First"}).headers["ETag"]
+    assert server.get("/v1/automations/job").headers["ETag"] == tag
 
-    statuses = at_once(10, lambda index: edit(f"Editor {index}", '"1"').status_code)
+    statuses = at_once(10, lambda index: edit(f"Editor {index}", tag).status_code)
 
     assert sorted(statuses) == [200] + [412] * 9
     view = server.automation("job")

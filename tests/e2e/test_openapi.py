@@ -131,6 +131,7 @@ def visit_webhooks(tour):
     tour(202, "post", "/hooks", body={"n": 1}, key=doors["token"])
     tour(401, "post", "/hooks", body={}, key=None)
     tour(200, "post", "/hooks/{secret}", secret, body={"n": 0}, key=None)
+    tour(200, "post", f"{base}/versions/{{number}}/restore", "hook", 1)
     tour(200, "post", f"{base}/pause", "hook")
     tour(200, "post", f"{base}/resume", "hook")
 

@@ -126,5 +126,7 @@ TEST_CASE_METHOD(world, "pages of runs from many shards join up, without deleted
       listed.push_back(text_at(stored_json(item), "/id"));
   } while (!page.next_cursor.empty());
   CHECK(listed == newest_first);
-  CHECK(list_automations(rows, workspace, now, {}).items.size() == 7);
+  const vault sealer{std::string(32, 'k')};
+  catalogue definitions{sealer};
+  CHECK(list_automations(rows, definitions, workspace, now, {}).items.size() == 7);
 }

@@ -283,8 +283,9 @@ json::array world::deliveries(const std::string& automation) {
 }
 
 json::array world::approvals(const run_id& run) {
-  return oldest_first(
-      list_approvals(rows, find_run(rows, workspace, run).value(), std::nullopt, {everything}));
+  return oldest_first(list_approvals(rows, node_.workspaces()->at(workspace).settings,
+                                     find_run(rows, workspace, run).value(), std::nullopt,
+                                     {everything}));
 }
 
 json::array world::transcript(const run_id& run) {
@@ -308,8 +309,9 @@ std::size_t world::count_rows(keys::family which) {
 }
 
 std::vector<approval_id> world::pending_approvals(const run_id& run) {
-  const auto pending = list_approvals(rows, list_scope{workspace, run.owner()},
-                                      approval_status::pending, {everything});
+  const auto pending =
+      list_approvals(rows, node_.workspaces()->at(workspace).settings,
+                     list_scope{workspace, run.owner()}, approval_status::pending, {everything});
   std::vector<approval_id> ids;
   for (const auto& text : column(oldest_first(pending), "/id"))
     if (const auto id = parse_approval_id(text).value(); id.run == run)
