@@ -16,6 +16,8 @@ namespace {
 constexpr std::size_t page_size = 32;
 /// Larger, since hardly any of these rows leads to a message.
 constexpr std::size_t planners_per_page = 256;
+/// An outgoing event is put off for an hour at most.
+constexpr duration beyond_any_backoff = std::chrono::hours{1} + clock_slack;
 constexpr std::size_t run_id_bytes = 16;
 
 std::string just_after(const std::string& key) {
@@ -33,8 +35,13 @@ std::optional<Record> read_row(shard_id shard, const std::string& value) {
   }
 }
 
-/// What tells an automation or a watcher to plan again, if its row is from the future.
+/// What has an automation or a watcher plan again, or an outgoing event tried again, if the row is
+/// from the future.
 std::optional<notice> reminder_for(shard_id shard, const row& planner, instant now) {
+  if (keys::family_of(planner.key) == keys::family::timer) {
+    auto timer = read_row<notice>(shard, planner.value);
+    return timer && timer->kind == notice_kind::dispatch_due ? timer : std::nullopt;
+  }
   const run_id subject{{}, static_cast<automation_id>(number_at(planner.key, 2))};
   const auto is_ahead = [now](const auto& state) {
     return state && is_far_ahead(std::max(state->latest_time, state->last_stamp), now);
@@ -149,6 +156,14 @@ std::vector<message> backlog::take_planners(const std::vector<row>& rows, instan
     planners_.pop_back();
   else
     planners_.back().first = just_after(rows.back().key);
+  // Timers are many, so they are read only once the clock is known to have been ahead.
+  const auto is_timer = [](std::string_view key) {
+    return keys::family_of(key) == keys::family::timer;
+  };
+  if (!messages.empty() && !is_timer(rows.front().key) &&
+      (planners_.empty() || !is_timer(planners_.front().first)))
+    planners_.insert(planners_.begin(), {keys::timers_from(shard_, now + beyond_any_backoff),
+                                         keys::whole_family(shard_, keys::family::timer).end});
   return messages;
 }
 

@@ -7,6 +7,7 @@
 #include "runtime/views/definitions.hpp"
 #include "runtime/views/object_writer.hpp"
 #include "runtime/views/runs.hpp"
+#include "runtime/webhook/chains.hpp"
 #include "runtime/workspace/passes.hpp"
 
 #include <spdlog/spdlog.h>
@@ -103,7 +104,7 @@ void api_call::reply(const list_page& page) const {
 envelope api_call::cover(std::function<void(answer)> then) const {
   if (!then)
     then = [line = line](answer given) { line->reply(to_response(std::move(given))); };
-  return {caller, claim_of(*this), std::move(then)};
+  return {caller, claim_of(*this), std::move(then), depth_of_request(incoming().headers)};
 }
 
 automation_record api_call::automation_named(std::string_view name) const {

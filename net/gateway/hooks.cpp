@@ -47,6 +47,9 @@ std::shared_ptr<const webhook_stimulus> hook_of(const api_call& call,
   const auto version =
       call.core().node().definitions().get(call.rows(), automation->id, automation->version);
   const auto* hook = std::get_if<webhook_stimulus>(&version->definition.stimulus);
+  // The fault may lie in its webhook, and a sender that hears 404 gives the delivery up.
+  if (hook == nullptr && connector.empty() && !version->fault.empty())
+    refuse(503, "This automation no longer validates. Try again once it is mended.");
   if (hook == nullptr || hook->connector != connector)
     return nullptr;
   return {version, hook};

@@ -18,20 +18,22 @@ bool is_blank(const json::value& value) {
 }
 
 result<std::string> render_key(const text_template& key, const scope& data) {
-  auto text = key.render_text(data);
+  std::vector<std::string> parts;
+  auto text = key.render_wrapped(
+      data, [&parts](std::string_view part) { return parts.emplace_back(part); });
   if (!text)
     return text;
-  for (const auto& hole : key.holes()) {
-    const auto value = look_up(hole.source, data);
-    const bool is_lacking = !value || is_blank(value->get());
+  const auto holes = key.holes();
+  for (std::size_t index = 0; index < holes.size(); ++index) {
+    const auto& source = holes[index].source;
+    const auto value = look_up(source, data);
+    const auto part = trim(parts.at(index));
     // A filter such as `default` may have put something in its place.
-    const bool has_stand_in =
-        hole.has_filters && !trim(*text).empty() && !equals_ignoring_case(*text, "null");
-    if (is_lacking && !has_stand_in)
-      return fault{fmt::format("`{}` is {}", hole.source.to_string(),
-                               !value                   ? "missing"
-                               : value->get().is_null() ? "null"
-                                                        : "empty")};
+    const bool has_stand_in = holes[index].has_filters && !part.empty() && part != "null";
+    if (has_stand_in || (value && !is_blank(value->get())))
+      continue;
+    const auto* lack = value && !value->get().is_null() ? "empty" : "null";
+    return fault{fmt::format("`{}` is {}", source.to_string(), value ? lack : "missing")};
   }
   return text;
 }

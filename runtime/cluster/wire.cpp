@@ -36,7 +36,7 @@ template <class T>
 auto fields_of(T& record) {
   using plain = std::remove_const_t<T>;
   if constexpr (std::is_same_v<plain, envelope>)
-    return std::tie(record.caller, record.claim);
+    return std::tie(record.caller, record.claim, record.depth);
   else if constexpr (std::is_same_v<plain, save_automation>)
     return std::tie(record.save, record.entropy, record.has_seat);
   else if constexpr (mp_similar<plain, std::pair<int, int>>::value)
@@ -93,7 +93,8 @@ void take_record(decoder& in, T& record) {
     throw unreadable_row{"unknown fields"};
   if constexpr (std::is_same_v<T, save_automation>)
     record.definition = std::make_shared<automation_definition>(
-        stored_definition(read_automation({record.save.resolved, {}, record.save.credentials}, {}))
+        stored_definition(
+            read_automation({record.save.resolved, {}, record.save.credentials, true}, {}))
             .definition);
 }
 

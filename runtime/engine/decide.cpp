@@ -48,6 +48,7 @@ void remember(turn& now, std::string key, const idempotency_claim& claim) {
 template <class Message>
 void decide_once(turn& now, const Message& sent) {
   now.caller = sent.cover.caller;
+  now.depth = sent.cover.depth;
   const auto& claim = sent.cover.claim;
   if (!claim)
     return decide(now, sent.to, sent.command);

@@ -6,6 +6,7 @@
 #include "runtime/records/stored_text.hpp"
 #include "runtime/webhook/signature.hpp"
 #include "runtime/workspace/needs.hpp"
+#include "runtime/workspace/salvage.hpp"
 
 #include <fmt/core.h>
 
@@ -33,6 +34,10 @@ std::string dispatch_id(std::string_view key) {
 result<http_request> dispatch_request(const workspace_view& workspace, const resource& receiver,
                                       std::string_view key, const dispatch_record& dispatch,
                                       instant now) {
+  if (!receiver.fault.empty())
+    return fault{no_longer_valid(
+        fmt::format("the {} \"{}\"", name_of(receiver.record.kind), receiver.record.name),
+        receiver.fault)};
   if (const auto lacks = unmet(workspace, receiver.references, true); !lacks.empty())
     return fault{lacks.front().message};
   if (receiver.connector)

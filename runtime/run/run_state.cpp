@@ -243,17 +243,20 @@ void run_state::announce_ending() {
                                                             : event_type::run_cancelled;
   if (record.id.role() == run_role::work) {
     const auto view = [&] { return view_run_for_event(now.rows, now.node, record); };
-    announce(now, record.workspace, record.automation, event, view);
+    announce(now, record.workspace, record.automation, event, view, record.trigger.depth);
     if (record.status == run_status::succeeded && record.warnings > 0)
-      announce(now, record.workspace, record.automation, event_type::run_warned, view);
+      announce(now, record.workspace, record.automation, event_type::run_warned, view,
+               record.trigger.depth);
   }
+  const auto view_cause = [&] {
+    return object_writer{view_error(record.error)}
+        .text("automation", record.automation)
+        .text("run_id", to_string(record.id))
+        .finish();
+  };
   if (record.error && is_out_of_money(record.error->cause))
-    announce(now, record.workspace, record.automation, event_type::budget_exhausted, [&] {
-      return object_writer{view_error(record.error)}
-          .text("automation", record.automation)
-          .text("run_id", to_string(record.id))
-          .finish();
-    });
+    announce(now, record.workspace, record.automation, event_type::budget_exhausted, view_cause,
+             record.trigger.depth);
 }
 
 std::optional<run_report> run_state::save() {

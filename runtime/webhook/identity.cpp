@@ -1,6 +1,7 @@
 #include "runtime/webhook/identity.hpp"
 
 #include "runtime/base/digest.hpp"
+#include "runtime/base/number.hpp"
 #include "runtime/base/text.hpp"
 
 #include <array>
@@ -42,10 +43,16 @@ std::optional<found_id> make_id(std::string_view text, std::string_view source) 
   return found_id{presentable ? std::string{text} : to_hex(sha256(text)), std::string{source}};
 }
 
+/// `7.0` and `7` are one id.
+json::value normalised(json::value value) {
+  shorten_numbers(value);
+  return value;
+}
+
 std::optional<found_id> id_at(const place& where, const header_list& headers,
                               const json::value& payload) {
   if (const auto* value = find_field(payload, where.field); value != nullptr && is_number(*value))
-    return make_id(to_json(*value), where.field);
+    return make_id(to_json(normalised(*value)), where.field);
   return make_id(text_at(where, headers, payload),
                  where.header.empty() ? where.field : where.header);
 }
@@ -55,7 +62,7 @@ std::optional<found_id> chosen_id(const path& dedupe_by, const json::value& payl
   std::erase_if(values, [](const json::value* value) { return value->is_null(); });
   std::string text;
   for (const auto* value : values)
-    text += values.size() == 1 ? to_display(*value) : to_json(*value) + ",";
+    text += values.size() == 1 ? to_display(normalised(*value)) : to_json(normalised(*value)) + ",";
   return make_id(text, dedupe_by.to_string());
 }
 

@@ -113,10 +113,9 @@ std::optional<std::string> why_filtered(const webhook_stimulus& hook,
   if (!hook.payload_filter)
     return std::nullopt;
   const value_scope data{delivery.payload};
-  const auto passes = hook.payload_filter->decide(data);
-  if (!passes)
-    return "the `filter` cannot be decided: " + passes.error().message;
-  return *passes ? std::nullopt : std::optional{hook.payload_filter->explain(data)};
+  if (const auto passes = hook.payload_filter->decide(data); !passes || !*passes)
+    return hook.payload_filter->explain(data);
+  return std::nullopt;
 }
 
 /// As in a form, a name that comes again, or ends in `[]`, has a list.

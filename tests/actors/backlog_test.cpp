@@ -1,4 +1,5 @@
 #include "actors/backlog.hpp"
+#include "runtime/outgoing/announcing.hpp"
 #include "runtime/records/keys.hpp"
 #include "tests/runtime/core/world.hpp"
 
@@ -154,4 +155,25 @@ TEST_CASE_METHOD(shard_rows, "unreadable timers do not hold up the others", "[ba
   spdlog::set_level(spdlog::level::off);
   CHECK(pull() == numbers{1});
   spdlog::set_level(level);
+}
+
+TEST_CASE_METHOD(shard_rows, "a clock that is set far back has plans made again", "[backlog]") {
+  const auto right = now;
+  now += 900h;
+  for (std::uint32_t count = 1; count <= 300; ++count)
+    put(keys::activity(nth_automation_at(home, count)),
+        encode(activity_record{.latest_time = count % 100 == 0 ? now : right}));
+  const auto retry = dispatch_timer(std::string(keys::rest_offset, shard), now + 1s);
+  put(keys::timer(retry), encode(retry));
+  set_timer(1, now + 1s);
+  CHECK(pull().empty());
+
+  now = right;
+  std::size_t automations = 0;
+  std::size_t events = 0;
+  while (const auto scan = work.next_scan(now))
+    for (const auto& sent : work.take(rows.scan(*scan), now))
+      ++(std::holds_alternative<courier_message>(sent) ? events : automations);
+  CHECK(automations == 3);
+  CHECK(events == 1);
 }

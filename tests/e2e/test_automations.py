@@ -108,7 +108,8 @@ def test_stats_count_runs_successes_and_cost(server, model):
         {**gate(), "if": "stimulus.ask exists"},
     ]
     fresh = server.save("job", steps=steps)
-    assert fresh["stats"] == {"cost_usd": 0, "runs": 0, "success_rate": None, "quiet_checks": 0}
+    no_checks = {"quiet_checks": 0, "failed_checks": 0}
+    assert fresh["stats"] == {"cost_usd": 0, "runs": 0, "success_rate": None, **no_checks}
     assert (fresh["last_run"], fresh["next_run_at"]) == (None, None)
 
     expect(server.cancel(server.run("job", {"ask": True})), 200)
@@ -121,7 +122,7 @@ def test_stats_count_runs_successes_and_cost(server, model):
             "cost_usd": 0.003,
             "runs": 5,
             "success_rate": 0.75,
-            "quiet_checks": 0,
+            **no_checks,
         }
         assert (view["last_run"]["id"], view["last_run"]["status"]) == (last["id"], "failed")
         server.restart()

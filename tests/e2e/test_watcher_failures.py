@@ -41,7 +41,7 @@ def test_failed_checks_back_off_and_the_third_in_a_row_is_told_of(server, model,
     assert all("401" in check["reason"] for check in failed)
     assert [(event["type"], event["data"]) for event in events(1)] == [("check.failed", failed[4])]
     stats = server.automation("watch")["stats"]
-    assert (stats["quiet_checks"], stats["runs"], stats["success_rate"]) == (1, 0, None)
+    assert (stats["quiet_checks"], stats["runs"], stats["success_rate"]) == (1, 0, 0)
 
 
 def test_a_check_that_breaks_is_never_quiet(server, receiver, model):

@@ -56,7 +56,13 @@ def test_quiet_checks_cost_money_and_make_no_run_or_notice(server, model, events
     model.says(finish(), finish(), finish("act"))
     start_watcher(server)
     check_now(server)
-    stats = {"cost_usd": 0.0012, "runs": 0, "success_rate": None, "quiet_checks": 2}
+    stats = {
+        "cost_usd": 0.0012,
+        "runs": 0,
+        "success_rate": None,
+        "quiet_checks": 2,
+        "failed_checks": 0,
+    }
     assert server.automation("watch")["stats"] == stats
     assert server.runs() == server.items(WATCH + "/checks") == []
 

@@ -46,7 +46,7 @@ TEST_CASE("a definition is read again on arrival", "[wire]") {
 }
 
 TEST_CASE("what a release sends keeps its bytes", "[wire]") {
-  CHECK(to_hex(bytes_of(pausing)) == "010700020001010003050303036a6f6201000200010201640168");
+  CHECK(to_hex(bytes_of(pausing)) == "010700020001010003050303036a6f620100030001020164016800");
   CHECK(to_hex(wire::to_bytes(7, wire::reply{answer{409, "no"}})) ==
         "010701020406b206026e6f00000000");
 }
