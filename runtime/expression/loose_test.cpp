@@ -1,5 +1,6 @@
 #include "runtime/expression/loose_test.hpp"
 
+#include "runtime/base/number.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/expression/folding.hpp"
 
@@ -51,8 +52,13 @@ truth passes_order_loosely(const node& test, const json::value& value) {
   if (to_lower(value.get_string()).find("e-") != std::string::npos)
     return truth::unknown;
   const auto number = read_like(value, 0);
-  return is_number(number) ? passes_order(test, compare_numbers(number, bound))
-                           : passes(test, value);
+  if (!is_number(number))
+    return passes(test, value);
+  const auto result = passes_order(test, compare_numbers(number, bound));
+  const auto thousands = as_thousands(value);
+  return thousands && passes_order(test, compare_numbers(*thousands, bound)) != result
+             ? truth::unknown
+             : result;
 }
 
 /// For `!=`, whether it is equal.
@@ -64,6 +70,8 @@ bool fits_folded(const node& test, const json::value& value) {
     return std::ranges::any_of(*list, [&](const auto& one) { return fits_folded(test, one); });
   if (!is_text(value))
     return false;
+  if (const auto thousands = as_thousands(value); thousands && fits_folded(test, *thousands))
+    return true;
   const auto accepts = [&test](std::string_view text) { return test.folded->accepts(test, text); };
   return accepts(value.get_string()) ||
          std::ranges::any_of(addresses_in(value.get_string()), accepts);
@@ -93,6 +101,16 @@ truth passes_folded(const node& test, const json::value& value) {
   if (test.is_ordering() || test.kind == operation::exists)
     return passes_loosely(test, value);
   return truth_of(fits_folded(test, value) != (test.kind == operation::not_equal));
+}
+
+std::optional<json::value> as_thousands(const json::value& value) {
+  static const RE2 grouped{R"(\s*([-+]?[1-9]\d{0,2})\.(\d{3})\s*)"};
+  std::string thousands;
+  std::string units;
+  if (!is_text(value) || !RE2::FullMatch({value.get_string().data(), value.get_string().size()},
+                                         grouped, &thousands, &units))
+    return std::nullopt;
+  return plain_decimal(thousands + units);
 }
 
 std::vector<std::string> addresses_in(std::string_view text) {

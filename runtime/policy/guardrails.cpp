@@ -2,6 +2,7 @@
 
 #include "runtime/expression/literals.hpp"
 #include "runtime/expression/loose_match.hpp"
+#include "runtime/expression/loose_test.hpp"
 #include "runtime/expression/path_steps.hpp"
 
 #include <fmt/core.h>
@@ -93,7 +94,11 @@ private:
     const auto is_it = [&doubt](const json::value* seen) { return *seen == *doubt.value; };
     const bool is_shown =
         !action_->masked_args || std::ranges::any_of(find_all(test.subject, shown), is_it);
-    return describe_unordered(test, is_shown ? preview(*doubt.value) : "a hidden value");
+    if (!is_shown)
+      return describe_unordered(test, "a hidden value");
+    const auto thousands = as_thousands(*doubt.value);
+    return describe_unordered(test, preview(*doubt.value)) +
+           (thousands ? ", which may also mean " + to_json(*thousands) : "");
   }
 
   const filter* match_;

@@ -32,6 +32,7 @@ def large_texts(chance):
         chance.choice([" ", "\t", "\u00a0", "\u200b"]) + str(whole),
         chance.choice(["+", "00", "+0"]) + str(whole),
         f"{whole},{chance.randrange(10, 100)}",
+        f"{chance.randrange(1, 100)}.{whole}",
         *(millions.replace(",", mark) for mark in ",. '_\u202f"),
         "".join(chr(zero + int(digit)) for digit in str(whole)),
         chance.choice(["Infinity", "NaN", hex(whole)]),

@@ -34,7 +34,7 @@ class large_amounts {
 public:
   std::string text() {
     const auto whole = std::to_string(101 + random_() % (random_() % 2 == 0 ? 900 : 9'000'000));
-    switch (random_() % 7) {
+    switch (random_() % 8) {
     case 0:
       return pick({"$", "€ ", "USD", "+", "00", " ", "\t", "\u00A0", "\u200B", "＋"}) + whole;
     case 1:
@@ -45,6 +45,8 @@ public:
       return in_script(whole);
     case 4:
       return pick({"Infinity", "NaN", "0x1F4", "0b111110100", "1k", "five hundred", "5*100"});
+    case 5:
+      return fmt::format("{}{}.{:03}", pick({"", "+", " "}), 1 + random_() % 99, random_() % 1000);
     default:
       return number();
     }
@@ -130,12 +132,23 @@ TEST_CASE("No spelling of an amount above the bound passes a guardrail", "[guard
 }
 
 TEST_CASE("An amount within the bound passes a guardrail", "[guardrail]") {
-  for (const std::string amount : {"0", "-5", "100", "100.00", "1e2", "99.99999999999999999999"}) {
+  for (const std::string amount :
+       {"0", "-5", "100", "100.00", "0.125", "1.0000", "1e2", "99.99999999999999999999"}) {
     INFO(amount);
     CHECK_FALSE(blocks_body("application/json", R"({"amount":)" + amount + "}"));
     CHECK_FALSE(blocks_body("application/json", R"({"amount":)" + as_string(amount) + "}"));
     CHECK_FALSE(blocks_body("application/x-www-form-urlencoded", "note=a&note=b&amount=" + amount));
   }
+}
+
+TEST_CASE("A point in text may set off thousands", "[guardrail]") {
+  const auto* text = R"({"amount":"12.500"})";
+  CHECK_THAT(why_blocked(rule_of("args.amount > 100"), call_of(text)).value_or(""),
+             Contains("may also mean 12500"));
+  CHECK(blocks("not (args.amount <= 100)", text));
+  CHECK(blocks("args.amount == 12500", text));
+  CHECK_FALSE(blocks("args.amount > 20000", text));
+  CHECK_FALSE(blocks("args.amount > 100", R"({"amount":12.500})"));
 }
 
 TEST_CASE("A missing amount blocks only where the rule is about that action", "[guardrail]") {
