@@ -26,32 +26,61 @@ std::optional<std::set<std::string>> steps_to_redo(const automation_definition& 
   return ids.empty() && !from_step.empty() ? std::nullopt : std::optional{ids};
 }
 
-/// The rows that the new run starts with, or the address of a finished write that it would repeat.
-result<step_rows, std::string> carry_over(transaction& rows, const retry_run& command,
-                                          const run_record& run, const std::set<std::string>& redo,
-                                          bool rehearsal) {
-  const auto prefix = keys::part(command.run, run_part::step);
+/// What a retry keeps of a step that it must take again: its key, its items, and any doubt.
+step_record unfinished(const step_record& step, const run_record& run, bool may_repeat) {
+  step_record kept{.status = step_status::carried_over,
+                   .key_run = step.key_run.value_or(run.id),
+                   .items_digest = step.items_digest,
+                   .key_seed = step.key_run ? step.key_seed : run.key_seed};
+  if (!may_repeat && !step.is_agent) {
+    kept.wrote = step.wrote;
+    kept.outcome_unknown = step.outcome_unknown;
+    kept.in_doubt = step.wrote || step.outcome_unknown;
+  }
+  return kept;
+}
+
+/// The rows that the new run starts with, or the address of a write that it would repeat unasked.
+result<step_rows, std::string> carry_over(transaction& rows, const run_record& run,
+                                          const std::set<std::string>& redo, bool may_repeat) {
+  const auto prefix = keys::part(run.id, run_part::step);
   step_rows carried;
   for (const auto& [key, value] :
        rows.scan({key_range::with_prefix(prefix), 2 * limits::steps_in_run})) {
     auto address = key.substr(prefix.size());
     auto step = decode<step_record>(value);
-    const bool is_redone = redo.contains(address.substr(0, address.find('[')));
+    const auto top = address.substr(0, address.find('['));
+    const bool is_redone = redo.contains(top);
+    // A redone `each` may get other items, so neither a key nor a doubt can go by the index.
+    const bool starts_afresh = is_redone && (step.passed || top != address);
     // An agent begins its conversation anew, so nothing keeps it from making its calls again.
-    const bool repeats = step.wrote && (step.passed ? is_redone : step.is_agent);
-    if (repeats && !command.repeat_writes && !rehearsal)
+    if (step.wrote && !may_repeat && (starts_afresh || (step.is_agent && !step.passed)))
       return address;
-    if (address == output_row_address || is_tool_call(address) || (step.passed && is_redone))
+    if (address == output_row_address || is_tool_call(address) || starts_afresh)
       continue;
+    if (is_redone)
+      step.items_digest.clear();
     if (!step.passed)
-      step = {.status = step_status::carried_over,
-              .key_run = step.key_run.value_or(command.run),
-              .items_digest = is_redone ? "" : step.items_digest,
-              .key_seed = step.key_run ? step.key_seed : run.key_seed};
+      step = unfinished(step, run, may_repeat);
     step.cost = 0;
     carried.emplace_back(std::move(address), std::move(step));
   }
   return carried;
+}
+
+std::optional<run_id> retried_as(transaction& rows, const run_id& run) {
+  return load<run_id>(rows, keys::part(run, run_part::retried_as));
+}
+
+/// A run and all its retries form one chain, also if one was retried twice. Only the last of them
+/// knows what has been done, so only that one can be retried freely.
+run_id last_in_chain(transaction& rows, run_id run) {
+  while (const auto next = retried_as(rows, run)) {
+    if (!rows.get(keys::run(*next)))
+      break;
+    run = *next;
+  }
+  return run;
 }
 
 std::optional<std::string> why_not(transaction& rows, const run_record& run,
@@ -64,8 +93,15 @@ std::optional<std::string> why_not(transaction& rows, const run_record& run,
   if (run.status == run_status::succeeded && command.from_step.empty())
     return "This run succeeded, so nothing is left to do. Give `from_step` (`--from-step`) to "
            "run a part again.";
-  if (command.only_first_retry && rows.get(keys::part(run.id, run_part::retried_as)))
-    return "This run has already been retried.";
+  const bool may_repeat = command.repeat_writes || command.rehearsal || run.rehearsal;
+  if (const auto first = retried_as(rows, run.id);
+      first && (!may_repeat || command.only_first_retry)) {
+    const auto last = last_in_chain(rows, *first);
+    return fmt::format("This run has already been retried, as {}, so another retry could repeat "
+                       "writes. Go on from {}, or give `repeat_writes: true` (`--repeat-writes`) "
+                       "if that is what you want.",
+                       to_string(*first), last == *first ? "that run" : to_string(last));
+  }
   return std::nullopt;
 }
 
@@ -85,9 +121,9 @@ void retry(automation_turn& automation, const retry_run& command) {
         {{"from_step", fmt::format("there is no top-level step \"{}\"", command.from_step)}});
   // What a rehearsal finished never really happened, and a rehearsal may not touch real files.
   const bool rehearsal = command.rehearsal || run->rehearsal;
-  auto carried = carry_over(now.rows, command, *run, *redo, rehearsal);
+  auto carried = carry_over(now.rows, *run, *redo, command.repeat_writes || rehearsal);
   if (!carried)
-    return now.refuse(409, fmt::format("That would repeat the finished write {}. Give "
+    return now.refuse(409, fmt::format("That could repeat a write of {}. Give "
                                        "`repeat_writes: true` (`--repeat-writes`) if that is what "
                                        "you want.",
                                        carried.error()));
@@ -102,6 +138,13 @@ void retry(automation_turn& automation, const retry_run& command) {
       load_existing<payload_record>(now.rows, keys::part(run->id, run_part::payload));
   run_request again{run->trigger, stored,  decode_stored(stored.body),
                     rehearsal,    run->id, *std::move(carried)};
+  if (!command.repeat_writes) {
+    // The run may have gone on, or been retried, since a backup. Then writes that it has no row for
+    // may have been made too, and a service knows them by their keys.
+    again.restored = run->restored;
+    if (redo->empty() || run->restored)
+      again.key_seed = run->key_seed.empty() ? to_bytes(run->id) : run->key_seed;
+  }
   if (rehearsal == run->rehearsal) {
     again.sandbox_of = run->sandbox_of;
     // One that was never let in tries whichever thread the definition names today.
@@ -111,7 +154,7 @@ void retry(automation_turn& automation, const retry_run& command) {
   const auto made = make_run_and_answer(automation, std::move(again));
   if (!made || rehearsal != run->rehearsal)
     return;
-  now.rows.put(keys::part(run->id, run_part::retried_as), *made);
+  now.rows.put(keys::part(last_in_chain(now.rows, run->id), run_part::retried_as), *made);
   now.audit(run->workspace, "run.retried", to_string(run->id));
 }
 

@@ -7,13 +7,16 @@
 #include "runtime/run/approvals.hpp"
 #include "runtime/run/attempts.hpp"
 #include "runtime/run/controls.hpp"
+#include "runtime/run/doubts.hpp"
 #include "runtime/run/judging.hpp"
 #include "runtime/run/loops.hpp"
+#include "runtime/run/repeated_writes.hpp"
 #include "runtime/run/restoring.hpp"
 #include "runtime/run/spending.hpp"
 #include "runtime/run/thread_control.hpp"
 #include "runtime/run/tool_calls.hpp"
 #include "runtime/views/object_writer.hpp"
+#include "runtime/webhook/chains.hpp"
 
 #include <fmt/core.h>
 
@@ -25,9 +28,13 @@ using namespace std::chrono_literals;
 constexpr duration usual_timeout = 60s;
 constexpr std::size_t longest_named_url = 200;
 constexpr std::size_t longest_noted_part = std::size_t{64} * 1024;
+constexpr std::string_view asked_again =
+    "It has made this very call before, was told so, and wants to make it again.";
 
-gate::ruling rule_on(const active_step& step, const action& planned, std::string_view shown) {
+gate::ruling rule_on(const active_step& step, const action& planned, std::string_view shown,
+                     bool is_repeated) {
   auto given = consent_for(step, shown);
+  given.needs_approval |= is_repeated;
   auto in_force = controls_for(step, planned.facts.harm);
   if (planned.prelude) {
     auto first = gate::judge({in_force.guardrails}, *planned.prelude,
@@ -102,7 +109,11 @@ void refuse(const active_step& step, error_cause cause, std::string_view rule, s
 }
 
 void ask(const active_step& step, const action& planned, std::string shown, std::string why) {
-  question asked{approval_kind::step, std::move(shown), std::move(why), planned.facts.harm};
+  question asked{approval_kind::step,
+                 std::move(shown),
+                 std::move(why),
+                 planned.facts.harm,
+                 {planned.facts.natural_harm}};
   if (step.at.tool) {
     const auto picked = call_of(step);
     asked.kind = approval_kind::tool_call;
@@ -116,11 +127,13 @@ void ask(const active_step& step, const action& planned, std::string shown, std:
 }
 
 /// One for each step, item, tool call and page, the same on every attempt and in a retried run.
-std::string idempotency_key(const active_step& step) {
+std::string idempotency_key(const active_step& step, const action& planned) {
   const auto& record = step.record();
   auto source = record.key_run ? record.key_seed : step.run.record.key_seed;
   if (source.empty())
     source = to_bytes(record.key_run.value_or(step.run.record.id));
+  else if (step.at.tool) // Runs share a seed, and their models may pick other calls at one address.
+    source += digest_of_call(planned);
   source += step.address();
   if (const auto page = step.progress().pages; page > 0)
     source += fmt::format("#{}", page);
@@ -159,7 +172,9 @@ void pay_and_go(const active_step& step, gate::clearance cleared, action planned
   if (auto* request = std::get_if<http_request>(&planned.request)) {
     what.party = request->method;
     if (!what.is_read() && !find_header(request->headers, "idempotency-key"))
-      request->headers.emplace_back("Idempotency-Key", idempotency_key(step));
+      request->headers.emplace_back("Idempotency-Key", idempotency_key(step, planned));
+    if (class_of_method(request->method) != action_class::read)
+      add_depth_header(request->headers, run.record.trigger.depth);
   }
   launch(step, gate::issue(cleared, *paid, std::move(planned.request), timeout), std::move(what));
   note_call(step, std::move(planned.shown));
@@ -176,11 +191,13 @@ void act(const active_step& step) {
   if (!planned)
     return;
   auto shown = to_json(planned->shown);
-  auto& progress = step.progress();
-  if (!progress.doubt.empty())
-    return ask_approval(
-        step, {approval_kind::in_doubt, std::move(shown), std::exchange(progress.doubt, {})});
-  auto ruling = rule_on(step, *planned, shown);
+  if (ask_open_doubt(step, *planned, shown))
+    return;
+  const auto repeated = check_for_repetition(step, *planned);
+  if (repeated == repetition::dealt_with)
+    return;
+  const bool is_repeated = repeated == repetition::insisted_on;
+  auto ruling = rule_on(step, *planned, shown, is_repeated);
   if (const auto* open = std::get_if<gate::consult>(&ruling)) {
     auto refusal = consult_judge(step, *open);
     if (!refusal)
@@ -199,10 +216,11 @@ void act(const active_step& step) {
     refuse(step, error_cause::denied, {},
            fmt::format("{} was denied: {}", label_of(*planned), denied->why), shown);
   } else if (const auto* asked = std::get_if<gate::ask>(&ruling)) {
-    ask(step, *planned, std::move(shown), asked->why);
+    ask(step, *planned, std::move(shown), is_repeated ? std::string{asked_again} : asked->why);
   } else if (planned->is_own) {
     control_thread(step, planned->facts.args);
-  } else if (!doubt_after_restore(step, *planned, std::move(shown))) {
+  } else if (!doubt_after_retry(step, *planned, shown) &&
+             !doubt_after_restore(step, *planned, std::move(shown))) {
     pay_and_go(step, std::get<gate::clearance>(ruling), *std::move(planned));
   }
 }

@@ -3,7 +3,9 @@
 #include "runtime/agent/cost.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/run/attempts.hpp"
+#include "runtime/run/doubts.hpp"
 #include "runtime/run/http_replies.hpp"
+#include "runtime/run/own_credentials.hpp"
 #include "runtime/run/spending.hpp"
 #include "runtime/run/tool_calls.hpp"
 #include "runtime/views/object_writer.hpp"
@@ -30,8 +32,11 @@ void receive(const active_step& step, const mcp_reply& reply) {
   if (reply.is_error) {
     const auto said = to_display(keep_output(step, reply.value));
     drop_output(step);
-    return step_failed(step, error_cause::step_error, "the tool failed: " + said);
+    return step_failed(step, error_cause::step_error,
+                       masked_failure(step, "the tool failed: " + said));
   }
+  if (!reply.warning.empty())
+    step.run.warn(step.address(), reply.warning);
   mark_as_made(step);
   finish_step(step, reply.is_structured ? reply.value : parsed_if_json(to_display(reply.value)));
 }
@@ -70,7 +75,7 @@ void command_failed(const active_step& step, const command_result& result) {
   if (retry_or_fail(step, {error_cause::step_error,
                            fmt::format("the {} {}{}{}", is_push(step) ? "push" : "command", what,
                                        said.empty() ? "" : ": ", said),
-                           may_repeat ? attempts_of_action(step) : 1}))
+                           may_repeat ? attempts_of(step, 1) : 1}))
     drop_output(step);
 }
 
@@ -85,35 +90,16 @@ void receive(const active_step& step, const command_result& result) {
   }
   if (!is_push(step))
     mark_as_made(step);
-  if (worked)
-    finish_step(step, output_of(step, result));
-  else
-    command_failed(step, result);
+  if (!worked)
+    return command_failed(step, result);
+  if (!step.at.tool && result.output.find("\uFFFD") != std::string::npos)
+    step.run.warn(step.address(), "the output holds U+FFFD, which stands for bytes that are not "
+                                  "UTF-8; convert it in the command, with iconv or base64");
+  finish_step(step, output_of(step, result));
 }
 
 void receive(const active_step& /*step*/, const model_reply& /*reply*/) {
   throw std::logic_error{"a model answered an action"};
-}
-
-void doubt(const active_step& step, setback what) {
-  mark_as_made(step);
-  step.record().outcome_unknown = true;
-  const auto usual = step.progress().last.idempotent ? interrupt_rule::retry : interrupt_rule::ask;
-  const auto rule =
-      step.run.stopping() ? interrupt_rule::fail : step.spec.on_interrupt.value_or(usual);
-  if (rule == interrupt_rule::retry) {
-    what.attempts_allowed = std::max(attempts_of(step), usual_attempts);
-    retry_or_fail(step, std::move(what));
-    return;
-  }
-  const auto unknown = what.message + "; it is not known whether the write happened";
-  if (rule == interrupt_rule::fail)
-    return step_failed(step, error_cause::interrupted, unknown);
-  step.progress().doubt =
-      fmt::format("Step {} is in doubt: {}, and the first call may still arrive. Approve "
-                  "to repeat it, approve with skip to go on without it, or reject to stop "
-                  "the run.",
-                  step.address(), unknown);
 }
 
 /// We ended it ourselves, so nothing of it can still arrive.
@@ -125,7 +111,7 @@ void command_timed_out(const active_step& step, const call_failure& failure) {
                        "raise the budget");
   const bool may_repeat = !step.at.tool && step.progress().last.idempotent;
   retry_or_fail(step,
-                {error_cause::timeout, failure.message, may_repeat ? attempts_of_action(step) : 1});
+                {error_cause::timeout, failure.message, may_repeat ? attempts_of(step, 1) : 1});
 }
 
 void receive(const active_step& step, const call_failure& failure) {
@@ -139,17 +125,22 @@ void receive(const active_step& step, const call_failure& failure) {
     charge(step, arrived ? reserved_for(step) : 0);
   if (timed_out && call.in_sandbox && !is_push(step))
     return command_timed_out(step, failure);
-  setback what{error_cause::step_error, failure.message,
-               failure.passing ? attempts_of_action(step) : 1, failure.retry_after};
+  const bool may_repeat = failure.passing && (!arrived || call.is_read() || call.idempotent);
+  setback what{error_cause::step_error, failure.message, may_repeat ? attempts_of(step) : 1,
+               failure.retry_after, is_rate_limit(failure)};
   if (timed_out)
     what.cause = error_cause::timeout;
   else if (was_cut_off_by_crash(step) || (unknown && !call.is_read()))
     what.cause = error_cause::interrupted;
-  if (unknown && !call.is_read())
-    return doubt(step, std::move(what));
-  if (arrived)
-    mark_as_made(step);
-  retry_or_fail(step, std::move(what));
+  if (unknown && !call.is_read()) {
+    put_in_doubt(step, std::move(what));
+  } else if (arrived && call.is_write() && !call.in_sandbox) {
+    fail_in_doubt(step, std::move(what));
+  } else {
+    if (arrived)
+      mark_as_made(step);
+    retry_or_fail(step, std::move(what));
+  }
 }
 
 } // namespace
@@ -165,10 +156,6 @@ void mark_as_made(const active_step& step) {
   step.record().wrote = true;
   if (step.at.tool)
     agent_of(step).record().wrote = true;
-}
-
-std::uint32_t attempts_of_action(const active_step& step) {
-  return attempts_of(step, step.progress().last.is_read() ? usual_attempts : 1);
 }
 
 } // namespace reeve

@@ -10,7 +10,4 @@ void receive_result(const active_step& step, const call_outcome& outcome);
 /// Notes that the step's call has done its work, which a retried run must know of a write.
 void mark_as_made(const active_step& step);
 
-/// How many attempts a fault gets that is safe to repeat the call for.
-std::uint32_t attempts_of_action(const active_step& step);
-
 } // namespace reeve

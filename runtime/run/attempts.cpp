@@ -16,6 +16,9 @@ namespace reeve {
 namespace {
 
 constexpr duration longest_backoff = std::chrono::hours{1};
+/// The least pause after a rate limit doubles between these, lest `Retry-After: 0` make a hot loop.
+constexpr duration first_least_pause = std::chrono::milliseconds{100};
+constexpr duration last_least_pause = std::chrono::minutes{1};
 /// A call that is always in flight at a crash may be its cause.
 constexpr std::uint32_t most_crashes = 25;
 
@@ -44,6 +47,39 @@ void land(const active_step& step, const call_outcome& outcome) {
                           .boolean("outcome_unknown", outcome_is_unknown(masked))
                           .finish());
   hand_on(step, std::move(masked));
+}
+
+bool names_its_end(const setback& what) {
+  return what.is_rate_limit && what.retry_after;
+}
+
+/// Waiting would then only put the failure off.
+bool outlasts_the_run(const active_step& step, const setback& what) {
+  auto& run = step.run;
+  const auto end = run.record.wall_clock.reaches(run.version().definition.budget.wall_clock);
+  return names_its_end(what) && step.time() + *what.retry_after >= std::min(end, step.at.deadline);
+}
+
+/// Counts the setback, and gives the pause before the next try. None if there is to be none.
+std::optional<duration> pause_after(const active_step& step, const setback& what) {
+  auto& progress = step.progress();
+  if (was_cut_off_by_crash(step))
+    return ++progress.crashes > most_crashes ? std::nullopt : std::optional{duration{}};
+  const auto asked = what.retry_after.value_or(duration{});
+  const auto times_before = std::exchange(progress.times_turned_away, 0);
+  if (names_its_end(what)) {
+    progress.times_turned_away = times_before + 1;
+    if (outlasts_the_run(step, what))
+      return std::nullopt;
+    if (!step.spec.retry)
+      return std::max(asked, doubled(first_least_pause, times_before, last_least_pause));
+  }
+  auto& failures = progress.last.prepares() ? progress.failures_in_preparing : progress.failures;
+  if (++failures >= what.attempts_allowed)
+    return std::nullopt;
+  return std::max(
+      doubled(step.spec.retry.value_or(retry_rule{}).backoff, failures - 1, longest_backoff),
+      what.is_rate_limit ? asked : std::min(asked, longest_backoff));
 }
 
 } // namespace
@@ -78,18 +114,11 @@ duration doubled(duration first, std::uint32_t times, duration longest) {
 }
 
 bool plan_retry(const active_step& step, const setback& what) {
-  auto& progress = step.progress();
-  auto& failures = progress.last.prepares() ? progress.failures_in_preparing : progress.failures;
-  const bool by_crash = was_cut_off_by_crash(step);
-  const bool spent =
-      by_crash ? ++progress.crashes > most_crashes : ++failures >= what.attempts_allowed;
-  if (spent || step.run.stopping())
+  const auto pause = pause_after(step, what);
+  if (!pause || step.run.stopping())
     return false;
-  auto again_at = step.time();
-  if (!by_crash) {
-    again_at += std::max(
-        doubled(step.spec.retry.value_or(retry_rule{}).backoff, failures - 1, longest_backoff),
-        std::min(what.retry_after.value_or(duration{}), longest_backoff));
+  const auto again_at = step.time() + *pause;
+  if (!was_cut_off_by_crash(step)) {
     step.at.step.phase = step_phase::backing_off;
     step.at.step.wake_at = again_at;
   }
@@ -102,6 +131,12 @@ bool plan_retry(const active_step& step, const setback& what) {
 bool retry_or_fail(const active_step& step, setback what) {
   if (plan_retry(step, what))
     return true;
+  if (outlasts_the_run(step, what))
+    what.message += fmt::format(
+        "; its rate limit asks for a wait of {}, which is more than {} leaves",
+        format_duration(std::chrono::ceil<std::chrono::seconds>(*what.retry_after)),
+        step.time() + *what.retry_after >= step.at.deadline ? "the `timeout` of the `each`"
+                                                            : "`budget.wall_clock`");
   const auto attempts = step.record().attempts;
   step_failed(step, what.cause,
               attempts > 1 ? fmt::format("{} (after {} attempts)", what.message, attempts)
@@ -114,12 +149,17 @@ void carry_on(const active_step& step) {
   progress.in_attempt = true;
   progress.failures = 0;
   progress.crashes = 0;
+  progress.times_turned_away = 0;
 }
 
 bool outcome_is_unknown(const call_failure& failure) {
   using kind = call_failure::kind;
   return failure.what == kind::lost || failure.what == kind::timed_out ||
          failure.what == kind::aborted;
+}
+
+bool is_rate_limit(const call_failure& failure) {
+  return failure.what == call_failure::kind::not_sent && failure.passing && failure.retry_after;
 }
 
 bool was_cut_off_by_crash(const active_step& step) {

@@ -13,7 +13,7 @@ duration timeout_for(const active_step& step, duration usual);
 /// The call leaves once the decision is durable.
 void launch(const active_step& step, permit allowed, flight what);
 
-/// For reads, models and judges, unless the step's `retry` says otherwise.
+/// For a call that is safe to repeat, unless the step's `retry` says otherwise.
 inline constexpr std::uint32_t usual_attempts = 3;
 inline std::uint32_t attempts_of(const active_step& step, std::uint32_t usual = usual_attempts) {
   return step.spec.retry ? step.spec.retry->attempts : usual;
@@ -25,6 +25,9 @@ struct setback {
   std::string message;
   std::uint32_t attempts_allowed = 1;
   std::optional<duration> retry_after;
+  /// If such a one says how long to wait, only time limits the tries, unless the step has a
+  /// `retry`.
+  bool is_rate_limit = false;
 };
 
 /// Plans another try, if one is allowed. One that a crash cut off is repeated at once, and uses up
@@ -39,6 +42,8 @@ duration doubled(duration first, std::uint32_t times, duration longest);
 
 /// Whether the other side may have acted on the call.
 bool outcome_is_unknown(const call_failure& failure);
+/// Whether the other side put the call off, and said for how long.
+bool is_rate_limit(const call_failure& failure);
 bool was_cut_off_by_crash(const active_step& step);
 
 /// A result that no step waits for is late, and does nothing.

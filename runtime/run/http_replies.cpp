@@ -2,10 +2,12 @@
 
 #include "runtime/base/text.hpp"
 #include "runtime/calls/http_call.hpp"
+#include "runtime/calls/rate_limits.hpp"
 #include "runtime/calls/redirects.hpp"
 #include "runtime/run/action_plans.hpp"
 #include "runtime/run/action_results.hpp"
 #include "runtime/run/attempts.hpp"
+#include "runtime/run/doubts.hpp"
 #include "runtime/run/pages.hpp"
 #include "runtime/run/spending.hpp"
 #include "runtime/run/threading.hpp"
@@ -21,30 +23,102 @@ namespace {
 constexpr std::size_t longest_link = 500;
 constexpr std::size_t longest_quoted_reply = 300;
 
-/// False if the step will try again.
-bool fails_with(const active_step& step, json::value reply, setback what) {
+/// What a reply that fails a call says of its work.
+enum class work_done : std::uint8_t {
+  none,
+  perhaps, ///< The service failed on the way, or is not understood.
+  hidden,  ///< It says nothing, as when a proxy has lost the service's own reply.
+};
+
+void fail_with(const active_step& step, json::value reply, setback what, work_done done) {
   auto shown = keep_output(step, output_from(step, std::move(reply)));
   if (const auto* body = member(shown, "body");
       body != nullptr && std::holds_alternative<http_step>(step.spec.kind))
     shown = json::value(*body);
   if (const auto said = shorten(trim(to_display(shown)), longest_quoted_reply); !said.empty())
     what.message += ": " + said;
-  return !retry_or_fail(step, std::move(what));
+  const bool is_safe = done == work_done::none || step.progress().last.is_read();
+  const bool goes_on = is_safe                      ? retry_or_fail(step, std::move(what))
+                       : done == work_done::perhaps ? fail_in_doubt(step, std::move(what))
+                                                    : put_in_doubt(step, std::move(what));
+  if (goes_on)
+    drop_output(step);
+}
+
+work_done work_behind(const http_response& response) {
+  switch (response.status) {
+  case 408: // It should mean that the request was cut short, but some send it for slow work.
+    return work_done::hidden;
+  case 500:
+    return work_done::perhaps;
+  case 501:
+  case 505:
+    return work_done::none;
+  case 503: // Proxies also send it when they give up on a call, but then they name no time.
+    return find_header(response.headers, "retry-after") ? work_done::none : work_done::perhaps;
+  default:
+    return response.status > 500 ? work_done::hidden : work_done::none;
+  }
 }
 
 void refused(const active_step& step, const http_response& response, json::value reply) {
   const auto& call = step.progress().last;
-  // A write that was answered so did not happen; after any other answer it may have.
-  const bool turned_away = response.status == 429 || response.status == 503;
-  const bool may_repeat =
-      call.is_read() || call.idempotent ? is_passing_status(response.status) : turned_away;
-  if (response.status >= 500 && !turned_away)
-    mark_as_made(step);
-  if (!fails_with(
-          step, std::move(reply),
-          {error_cause::step_error, fmt::format("{} answered {}", call.party, response.status),
-           may_repeat ? attempts_of_action(step) : 1, retry_after(response.headers, step.time())}))
-    drop_output(step);
+  const bool is_limit = is_rate_limited(response);
+  const auto done = work_behind(response);
+  if (done == work_done::none || call.is_read())
+    release(step);
+  else
+    charge_estimate(step);
+  // A `retry` on a write is its author's word that the service means what 503 says.
+  const bool is_vouched_for = response.status == 503 && step.spec.retry;
+  const bool is_harmless =
+      done == work_done::none || call.is_read() || call.idempotent || is_vouched_for;
+  const bool may_repeat = is_harmless && (is_limit || is_passing_status(response.status));
+  fail_with(step, std::move(reply),
+            {error_cause::step_error, fmt::format("{} answered {}", call.party, response.status),
+             may_repeat ? attempts_of(step) : 1,
+             is_limit
+                 ? wait_for_rate_limit(response, step.time(), step.progress().times_turned_away)
+                 : retry_after(response.headers, step.time()),
+             is_limit},
+            done);
+}
+
+struct failure_in_body {
+  setback what;
+  work_done done = work_done::none;
+};
+
+/// What the tool's own tests find wrong with a reply whose status is fine.
+std::optional<failure_in_body> test_body(const active_step& step, const http_tool& tool,
+                                         const json::value& body) {
+  const value_scope data{body};
+  // Why a test cannot be decided is left out, since that would quote the reply unmasked.
+  const auto undecided = [](std::string_view key) {
+    return failure_in_body{{error_cause::step_error,
+                            fmt::format("the tool's `{}` cannot be decided for the reply", key)},
+                           work_done::perhaps};
+  };
+  if (tool.in_doubt_if) {
+    const auto holds = tool.in_doubt_if->decide(data);
+    if (!holds)
+      return undecided("in_doubt_if");
+    if (*holds)
+      return failure_in_body{
+          {error_cause::step_error, "the reply meets the tool's `in_doubt_if`", attempts_of(step)},
+          work_done::hidden};
+  }
+  if (!tool.fail_if)
+    return std::nullopt;
+  const auto fails = tool.fail_if->decide(data, filter::purpose::fail_if);
+  if (!fails)
+    return undecided("fail_if");
+  if (!*fails)
+    return std::nullopt;
+  // A reply that fails only for what it lacks is not understood, which is no refusal.
+  const auto says_so = tool.fail_if->decide(data);
+  return failure_in_body{{error_cause::step_error, "the reply meets the tool's `fail_if`"},
+                         says_so && *says_so ? work_done::none : work_done::perhaps};
 }
 
 void redirected(const active_step& step, const http_response& response) {
@@ -83,18 +157,13 @@ void receive(const active_step& step, const http_response& response) {
   const bool is_error = response.status >= 400;
   auto reply = response_to_json(response);
   if (is_error && (http == nullptr ||
-                   std::count(http->accept.begin(), http->accept.end(), response.status) == 0)) {
-    release(step);
+                   std::count(http->accept.begin(), http->accept.end(), response.status) == 0))
     return refused(step, response, std::move(reply));
-  }
   charge(step, reserved_for(step));
   if (is_redirect(response))
     return redirected(step, response);
-  if (tool != nullptr && tool->fail_if && tool->fail_if->matches(value_scope{reply.at("body")})) {
-    fails_with(step, std::move(reply),
-               {error_cause::step_error, "the reply meets the tool's `fail_if`"});
-    return;
-  }
+  if (auto failure = tool != nullptr ? test_body(step, *tool, reply.at("body")) : std::nullopt)
+    return fail_with(step, std::move(reply), std::move(failure->what), failure->done);
   mark_as_made(step);
   if (const auto& seat = step.run.record.thread;
       seat && tool != nullptr && tool->name == "open_pull_request") {

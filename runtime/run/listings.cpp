@@ -76,7 +76,8 @@ void receive_listing(const active_step& step, const call_outcome& outcome) {
   };
   if (const auto* failure = std::get_if<call_failure>(&outcome)) {
     retry_or_fail(step, {error_cause::step_error, unlisted(failure->message),
-                         failure->passing ? attempts_of(step) : 1, failure->retry_after});
+                         failure->passing ? attempts_of(step) : 1, failure->retry_after,
+                         is_rate_limit(*failure)});
     return;
   }
   auto reply = std::get<mcp_reply>(outcome);
@@ -85,7 +86,8 @@ void receive_listing(const active_step& step, const call_outcome& outcome) {
   secrets.include(step.run.workspace.secrets());
   secrets.hide(reply.value);
   if (reply.is_error)
-    return step_failed(step, error_cause::step_error, unlisted(to_display(reply.value)));
+    return step_failed(step, error_cause::step_error,
+                       unlisted(masked_failure(step, to_display(reply.value))));
   if (!reply.warning.empty())
     step.run.warn(step.address(), fmt::format("the tools of \"{}\": {}", connector, reply.warning));
 

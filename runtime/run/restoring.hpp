@@ -3,8 +3,9 @@
 #include "runtime/run/action.hpp"
 #include "runtime/run/active_step.hpp"
 
-/// A run that came from a backup may have gone on after it was taken. Its writes are in doubt until
-/// a person has had one made: one that they skip, or that is idempotent, says nothing of the next.
+/// A run that came from a backup may have gone on, or been retried, after that was taken. Its
+/// writes, and those of its retry, are in doubt until a person has had one made: one that they
+/// skip, or that is idempotent, says nothing of the next.
 namespace reeve {
 
 /// True if the cleared action may not go yet: a person is asked, or the step has failed.

@@ -52,8 +52,9 @@ std::string text_for_model(run_state& run, const step_record& record) {
     output = to_display(record.sensitive ? run.secrets.shown(run.secrets.open(record.sealed_output))
                                          : stored_json(record.output));
   if (record.status == step_status::skipped)
-    return record.withheld ? fmt::format("Not made: {}. Go on as a real run would.", record.reason)
-                           : "Not confirmed: " + record.reason;
+    return record.withheld
+               ? fmt::format("Not made: {}. Go on as a real run would.", record.reason)
+               : (record.outcome_unknown ? "Not confirmed: " : "Not sent: ") + record.reason;
   if (record.error.empty())
     return output.empty() ? "Done." : output;
   return record.error.ends_with(output) ? "Error: " + record.error
@@ -185,7 +186,7 @@ void finish_tool_call(const active_step& call, std::optional<run_error> error) {
     drop_waiting_calls(agent);
   if (talk.calls_open == 0)
     agent.at.step.phase = step_phase::ready;
-  if (place.in_sandbox)
+  else // One may wait for the sandbox, or to see how this write ended.
     run.call_the_line();
 }
 

@@ -44,7 +44,7 @@ def test_two_gated_calls_and_a_free_one_are_decided_at_the_same_instant(server, 
 
 
 def test_an_approval_covers_one_call_and_the_turn_waits_for_all(server, receiver, model):
-    model.says(use(refund(1), refund(2)), use(refund(1)), "Done.")
+    model.says(use(refund(1), refund(2)), use(refund(3)), "Done.")
     run = server.run_steps([agent()])
     asked = pending_by_order(server, run, 2)
 

@@ -69,7 +69,7 @@ def test_parallel_calls_run_at_once_and_answer_in_order(server, receiver, model)
     slow = hold(Reply(body="first"))
     receiver.on("/orders/1", slow)
     receiver.on("/orders/2", Reply(404, "no such order"))
-    model.says(use(get_order(1), get_order(2), add_note(), add_note()), "Done.")
+    model.says(use(get_order(1), get_order(2), add_note("one"), add_note("two")), "Done.")
     server.save("job", steps=[agent()])
 
     run = server.start_run("job")
@@ -157,7 +157,7 @@ def test_the_same_failing_call_for_ever_fails_early(server, receiver, model):
     [
         ([use(*[get_order()] * 3)], [404]),
         ([use(get_order())] * 5, [404, 404, 200, 404, 404]),
-        ([use(get_order()), use(add_note())] * 3, [404]),
+        ([use(call) for text in "abc" for call in (get_order(), add_note(text))], [404]),
     ],
     ids=["in one turn", "with a success between", "with writes between"],
 )

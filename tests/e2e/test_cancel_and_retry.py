@@ -146,7 +146,7 @@ def test_a_retry_reuses_finished_steps_and_keeps_the_key_of_the_unfinished_write
     steps = [
         {"id": "think", "agent": {"prompt": "Think"}},
         write_step("pay", receiver.url + "/pay"),
-        write_step("mail", receiver.on("/mail", 500, 500, 200), "{{ steps.think.output }}"),
+        write_step("mail", receiver.on("/mail", 422, 422, 200), "{{ steps.think.output }}"),
     ]
     failed = server.run_steps(steps, {"n": 1})
     server.restart()
@@ -167,7 +167,7 @@ def test_a_retry_reuses_finished_steps_and_keeps_the_key_of_the_unfinished_write
 
 
 def test_a_retry_reuses_finished_items(server, receiver):
-    receiver.on("/b", 500, 200)
+    receiver.on("/b", 422, 200)
     failed = server.run_steps([loop_of_writes(receiver, ["a", "b", "c"])])
     assert len(output_of(expect(server.retry(failed), 200))) == 3
     assert paths(receiver) == ["/a", "/b", "/b", "/c"]
@@ -196,7 +196,7 @@ def test_a_retry_asks_again_what_was_rejected(server, receiver):
 
 def test_a_retry_of_a_write_in_doubt_keeps_its_key(server, receiver):
     pay = write_step("pay", receiver.on("/pay", drop(), 200), on_interrupt="fail")
-    output_of(expect(server.retry(server.run_steps([pay])), 200))
+    output_of(expect(server.retry(server.run_steps([pay]), repeat_writes=True), 200))
     first, second = receiver.calls()
     assert first.key == second.key
 
@@ -208,7 +208,8 @@ def test_from_step_repeats_a_finished_write_only_when_told_to(server, receiver):
     problem(server.retry(run), 409)
     problem(server.retry(run, from_step="nothing"), 422)
     assert "repeat_writes" in problem(server.retry(run, from_step="pay"), 409)["detail"]
-    output_of(expect(server.retry(run, from_step="look"), 200))
+    run = expect(server.retry(run, from_step="look"), 200)
+    output_of(run)
     assert paths(receiver) == ["/pay", "/look", "/look"]
 
     output_of(expect(server.retry(run, from_step="pay", repeat_writes=True), 200))
@@ -223,6 +224,7 @@ def test_from_step_sees_the_writes_inside_a_loop_and_those_of_earlier_retries(se
 
     for run in (failed, done):
         problem(server.retry(run, from_step="loop"), 409)
+    assert "loop[0].send" in problem(server.retry(done, from_step="loop"), 409)["detail"]
     assert len(receiver.calls("/a")) == 1
 
 
@@ -254,7 +256,7 @@ def test_bulk_cancel_takes_one_automations_runs_by_status(server):
 
 
 def test_bulk_retry_takes_each_failed_run_once(server, receiver):
-    url = receiver.on("/pay", 200, 500, 500, 500, 200)
+    url = receiver.on("/pay", 200, 422, 422, 422, 200)
     server.save("job", steps=[write_step("pay", url, "{{ stimulus }}")])
     failed = [server.run("job", {"n": number}) for number in range(4)][1:]
 

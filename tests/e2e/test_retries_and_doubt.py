@@ -68,7 +68,7 @@ def test_which_statuses_are_tried_again(server, receiver):
 
 def test_a_write_that_never_left_is_tried_again(server, make_receiver):
     late = make_receiver(start=False)
-    failure_of(server.run_steps([write_step("pay", late.url)]), step="pay")
+    failure_of(server.run_steps([write_step("pay", late.url, retry={"attempts": 1})]), step="pay")
 
     server.save("job", steps=[write_step("pay", late.url, retry={**QUICK_RETRY, "attempts": 12})])
     run = server.start_run("job")

@@ -19,6 +19,15 @@ std::string deed_of(const http_request& request) {
   return named.front();
 }
 
+bool says(const std::string& message, std::string_view words) {
+  return message.find(words) != std::string::npos;
+}
+
+/// Only one who was told that the write had been made can give leave to make it anew.
+bool is_about_repetition(const approval_record& asked) {
+  return asked.kind == approval_kind::tool_call && says(asked.message, "this very call before");
+}
+
 bool is_loose_end(const std::string& key, const std::string& value) {
   switch (keys::family_of(key)) {
   case family::outbox:
@@ -86,10 +95,11 @@ void auditor::see_run(run_record run) {
                  name_of(run.status));
   require(!has_ended(before) || run.status == before, "repeated: the {} {} became {}",
           name_of(before), to_string(run.id), name_of(run.status));
-  if (is_new && run.id.role() == run_role::work) {
-    const auto order = run.retry_of                 ? "retry of " + to_string(*run.retry_of)
-                       : run.automation == "ticker" ? format_time(run.trigger.time)
-                                                    : run.title;
+  if (is_new && run.retry_of) {
+    require(times_retried_[*run.retry_of]++ <= repeats_by_run_[*run.retry_of],
+            "repeated: {} was retried again with nobody's word", to_string(*run.retry_of));
+  } else if (is_new && run.id.role() == run_role::work) {
+    const auto order = run.automation == "ticker" ? format_time(run.trigger.time) : run.title;
     require(run_of_order_.emplace(order, run.id).second, "repeated: {} started two runs", order);
   }
   if (has_ended(run.status) && (is_new || !has_ended(before))) {
@@ -114,6 +124,10 @@ void auditor::see_approval(const approval_id& id, approval_record approval) {
           "repeated: {} was decided twice", name);
   if (is_new)
     play_->note(fmt::format("approval: {}", name_of(approval.kind)));
+  if (is_new && is_about_repetition(approval))
+    play_->note("model that insisted on a write");
+  if (is_new && says(approval.message, "this run is a retry"))
+    play_->note("retry in doubt");
   if (status == approval_status::pending)
     pending_approvals[name] = {id, std::move(approval)};
   else
@@ -137,11 +151,14 @@ void auditor::said_yes(const approval_id& id, const approval_record& asked) {
       deeds_[name].leave_to_repeat.insert(to_string(id));
     else
       deeds_[name].is_approved = true;
+    if (is_about_repetition(asked))
+      deeds_[name].leave_to_do_anew.insert(to_string(id));
   }
 }
 
-void auditor::asked_for_retry(const run_record& run) {
-  retries_by_order_[run.title].insert(run.id);
+void auditor::asked_to_repeat_writes(const run_record& run) {
+  ++repeats_by_order_[run.title];
+  ++repeats_by_run_[run.id];
 }
 
 void auditor::acknowledged_run(const run_id& id) {
@@ -182,9 +199,12 @@ void auditor::check_deed(const run_id& run, const http_request& request) {
   auto& one = deeds_[name];
   require(!is_forbidden(path), "past a limit: {} breaks a guardrail", name);
   require(one.is_approved || !needs_approval(path), "past a limit: nobody approved {}", name);
-  require(!one.is_finished, "repeated: {} had finished", name);
-  const auto leave = one.leave_to_repeat.size() + retries_by_order_[runs.at(run).title].size();
-  require(is_repeatable(path) || ++one.times_done <= 1 + leave,
+  const auto anew = one.leave_to_do_anew.size() + repeats_by_order_[runs.at(run).title];
+  require(!one.is_finished || anew > 0, "repeated: {} had finished", name);
+  // A model's next call after a refusal is another call.
+  if (anew > 0 || (is_picked_by_model(path) && one.times_done == 0))
+    one.idempotency_key.clear();
+  require(is_repeatable(path) || ++one.times_done <= 1 + one.leave_to_repeat.size() + anew,
           "repeated: {} was sent again with nobody's word", name);
   const std::string key{find_header(request.headers, "idempotency-key").value_or("")};
   require(request.method == "GET" ||

@@ -20,7 +20,8 @@ public:
   // From people. A yes counts from when it is sent, since its reply may be lost.
 
   void said_yes(const approval_id& id, const approval_record& asked);
-  void asked_for_retry(const run_record& run);
+  /// A retry with `repeat_writes`. One without it gives leave for nothing.
+  void asked_to_repeat_writes(const run_record& run);
   void acknowledged_run(const run_id& id);
   void acknowledged_delivery(const std::string& order, bool is_wanted);
   void acknowledged_decision(const approval_id& id, approval_status status);
@@ -42,7 +43,8 @@ public:
 private:
   struct deed {
     std::size_t times_done = 0;
-    std::set<std::string> leave_to_repeat;
+    std::set<std::string> leave_to_repeat;  ///< Approvals in doubt.
+    std::set<std::string> leave_to_do_anew; ///< Approvals of a call that its model insisted on.
     bool is_approved = false;
     bool is_finished = false;
     std::string idempotency_key;
@@ -65,7 +67,10 @@ private:
   disk* disk_;
   const jobs* work_;
   std::map<std::string, deed> deeds_;
-  std::map<std::string, std::set<run_id>> retries_by_order_;
+  /// How often people have said `repeat_writes`.
+  std::map<std::string, std::size_t> repeats_by_order_;
+  std::map<run_id, std::size_t> repeats_by_run_;
+  std::map<run_id, std::size_t> times_retried_;
   std::map<std::string, run_id> run_of_order_;
   std::set<std::string> logged_orders_;
   std::set<instant> logged_slots_;

@@ -112,6 +112,10 @@ bool is_repeatable(std::string_view path) {
   return path == "/look" || path == "/confirm";
 }
 
+bool is_picked_by_model(std::string_view path) {
+  return path == "/buy" || path == "/refund";
+}
+
 std::vector<std::string> deeds_in(std::string_view text) {
   std::vector<std::string> deeds;
   for (auto at = text.find("deed-"); at != std::string_view::npos; at = text.find("deed-", at + 1))

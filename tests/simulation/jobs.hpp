@@ -22,6 +22,8 @@ bool needs_approval(std::string_view path);
 bool is_forbidden(std::string_view path);
 /// Whether it may be repeated with nobody's word.
 bool is_repeatable(std::string_view path);
+/// Whether it is a write that a model picks, and may pick again.
+bool is_picked_by_model(std::string_view path);
 std::vector<std::string> deeds_in(std::string_view text);
 
 struct jobs {

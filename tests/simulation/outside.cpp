@@ -53,11 +53,16 @@ call_outcome outside::serve(const run_id& run, const http_request& request) {
       audit_->called(run, request, simulation::price_of(path_of(request)), days_shown_());
   if (play_->strikes("reply of a service lost", 12))
     return call_failure{play_->one_in(2) ? kind::lost : kind::timed_out, "no reply", true};
+  static constexpr std::array failures{408, 500, 502, 504};
+  if (play_->strikes("call made, and answered with an error", 12))
+    return http_response{play_->any_of(failures), {}, "", request.url};
   if (play_->strikes("call refused", 12)) {
     audit_->settle(bill, 0);
     audit_->had_no_effect(request);
     if (play_->one_in(3))
       return call_failure{kind::not_sent, "no connection", true};
+    if (play_->one_in(3))
+      return http_response{play_->one_in(2) ? 429 : 503, {{"retry-after", "5"}}, "", request.url};
     return http_response{play_->one_in(2) ? 429 : 400, {}, "", request.url};
   }
   return http_response{200, {}, deeds_in(request.url + " " + request.body).at(0), request.url};
@@ -89,10 +94,16 @@ std::vector<tool_call> outside::pick_calls(const run_id& run, const model_reques
   }
   static constexpr std::array tools{"look", "buy", "buy", "refund", "wipe"};
   std::vector<tool_call> calls;
-  for (auto left = request.messages.size() < 6 ? play_->below(3) : 0; left > 0; --left) {
-    const auto name = fresh_name();
-    calls.push_back({name, fmt::format("shop__{}", play_->any_of(tools)),
-                     fmt::format(R"({{"what":"deed-{}"}})", name)});
+  for (auto left = request.messages.size() < 12 ? play_->below(4) : 0; left > 0; --left) {
+    const std::string_view tool = play_->any_of(tools);
+    // Half of its writes are the ones that it always wants for this order, so it picks them again:
+    // within a turn, in later turns and in a retry.
+    const auto name = tool == "look" || play_->one_in(2)
+                          ? fresh_name()
+                          : fmt::format("{}-{}", audit_->runs.at(run).title, tool);
+    calls.push_back({fresh_name(), fmt::format("shop__{}", tool),
+                     play_->one_in(2) ? fmt::format(R"({{"what":"deed-{}","count":1}})", name)
+                                      : fmt::format(R"({{"count":1,"what":"deed-{}"}})", name)});
   }
   return calls;
 }

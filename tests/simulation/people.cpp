@@ -101,6 +101,9 @@ void people::start(const std::string& name) {
   ask(to_automation(name, test::starting(name, body), order), [this](const answer& given) {
     require(given.run.has_value(), "a run was refused: {}", given.body);
     audit_->acknowledged_run(*given.run);
+    // Second thoughts, which are apt to come during a write.
+    if (play_->one_in(4))
+      play_->after(play_->up_to(2s), [this, id = *given.run] { cancel(id); });
   });
 }
 
@@ -109,18 +112,46 @@ void people::meddle() {
   if (run.automation == "batches" && !has_ended(run.status) && play_->one_in(2))
     return ask(run_message{id, feed_event{"arrived", json::object{}}, {owner_}});
   if (!has_ended(run.status) && id.role() == run_role::work)
-    return ask(run_message{id, cancel_run{}, {owner_}}, [this, id = id](const answer& given) {
-      const auto status = audit_->runs.at(id).status;
-      require(given.refused() || has_ended(status) || status == run_status::pending_cancel,
-              "acknowledged, but not stored: the cancelling of {}", to_string(id));
-    });
-  if (run.automation != "orders" && run.automation != "batches")
-    return;
-  audit_->asked_for_retry(run);
-  ask(to_automation(run.automation, retry_run{id}, to_string(id)), [this](const answer& given) {
-    if (given.run)
-      audit_->acknowledged_run(*given.run);
+    return cancel(id);
+  retry(id);
+}
+
+void people::cancel(const run_id& id) {
+  ask(run_message{id, cancel_run{}, {owner_}}, [this, id](const answer& given) {
+    const auto status = audit_->runs.at(id).status;
+    require(given.refused() || has_ended(status) || status == run_status::pending_cancel,
+            "acknowledged, but not stored: the cancelling of {}", to_string(id));
   });
+}
+
+void people::retry(const run_id& id) {
+  const auto& run = audit_->runs.at(id);
+  // The deeds of these two are not named after an order.
+  if (run.automation == "ticker" || run.automation == "watch")
+    return;
+  const bool repeats_writes = play_->one_in(8);
+  if (repeats_writes)
+    audit_->asked_to_repeat_writes(run);
+  ask(to_automation(run.automation, retry_run{.run = id, .repeat_writes = repeats_writes},
+                    fmt::format("retry {}", ++retries_)),
+      [this](const answer& given) {
+        if (given.run)
+          audit_->acknowledged_run(*given.run);
+        else if (given.body.find("already been retried") != std::string::npos)
+          play_->note("second retry refused");
+      });
+}
+
+void people::look_at_failures() {
+  for (const auto& [id, run] : audit_->runs) {
+    const bool went_wrong = has_ended(run.status) && run.status != run_status::succeeded;
+    if (!went_wrong || !failures_seen_.insert(id).second || play_->one_in(2))
+      continue;
+    retry(id);
+    // A colleague has the same idea, at once or later.
+    if (play_->one_in(3))
+      play_->after(play_->up_to(play_->one_in(2) ? 1ms : 30s), [this, id = id] { retry(id); });
+  }
 }
 
 void people::read_inbox() {
@@ -136,6 +167,8 @@ void people::read_inbox() {
 }
 
 void people::decide(const approval_id& id, const approval_record& asked) {
+  if (asked.kind == approval_kind::in_doubt && play_->one_in(8))
+    return cancel(id.run);
   const bool approves = !play_->one_in(6);
   const bool skips = approves && asked.kind == approval_kind::in_doubt && play_->one_in(3);
   if (approves && !skips)

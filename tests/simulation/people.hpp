@@ -18,6 +18,8 @@ public:
   void do_something();
   /// Takes up each approval that is new.
   void read_inbox();
+  /// Retries some of the runs that have newly failed or been cancelled.
+  void look_at_failures();
   /// Pauses what would start runs for ever.
   void go_home();
 
@@ -34,6 +36,8 @@ private:
   void deliver();
   void start(const std::string& name);
   void meddle();
+  void cancel(const run_id& id);
+  void retry(const run_id& id);
   void decide(const approval_id& id, const approval_record& asked);
 
   stage* play_;
@@ -44,7 +48,9 @@ private:
   std::shared_ptr<const member_record> owner_;
   std::map<std::string, automation_id> automations_;
   std::set<std::string> approvals_seen_;
+  std::set<run_id> failures_seen_;
   std::size_t orders_ = 0;
+  std::size_t retries_ = 0;
   std::size_t unanswered_ = 0;
 };
 

@@ -55,6 +55,8 @@ private:
 
   void look() {
     users_.read_inbox();
+    if (play_->has_faults)
+      users_.look_at_failures();
     require(!nodes_.is_idle() || nodes_.live_actors() == 0,
             "waiting is not free: an actor stays although nothing is under way");
     play_->after(between_looks, [this] { look(); });

@@ -213,9 +213,9 @@ steps:
   const auto first = start("job");
   CHECK(retry(first).status == 409);
   respond(200, R"({"n":7})");
-  respond(500);
+  respond(422);
   const auto second = retry(first).run.value();
-  respond(500);
+  respond(422);
   const auto third = retry(second).run.value();
   respond(200);
   CHECK(paths() == texts{"/one", "/two/7", "/two/7", "/two/7"});
@@ -232,7 +232,7 @@ TEST_CASE_METHOD(scenario, "`from_step` guards a passed write that may have happ
   save("job", write_with("on_error: continue"));
   const auto run = start("job");
   const auto [answered, expected] =
-      GENERATE(table<int, int>({{500, 409}, {504, 409}, {503, 202}, {429, 202}, {404, 202}}));
+      GENERATE(table<int, int>({{500, 409}, {503, 409}, {501, 202}, {404, 202}}));
   respond(answered);
   CHECK(retry(run, "pay").status == expected);
 }

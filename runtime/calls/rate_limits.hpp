@@ -1,0 +1,16 @@
+#pragma once
+
+#include "runtime/calls/call.hpp"
+
+/// Replies by which a service says that it did nothing, since it is called too often.
+namespace reeve {
+
+/// A 429, or a 403 with the marks of a rate limit, which is how GitHub often puts it.
+bool is_rate_limited(const http_response& response);
+
+/// How long such a reply asks its caller to wait, if it says. `times_before` counts those that came
+/// just before it.
+std::optional<duration> wait_for_rate_limit(const http_response& response, instant now,
+                                            std::uint32_t times_before);
+
+} // namespace reeve

@@ -1,0 +1,100 @@
+#include "runtime/run/doubts.hpp"
+
+#include "runtime/run/action_results.hpp"
+#include "runtime/run/approvals.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace reeve {
+namespace {
+
+constexpr std::string_view not_known = "; it is not known whether the write happened";
+
+/// Names no button or flag, since the web app, the CLI and Slack all show it.
+std::string question_about(const active_step& step, std::string_view why) {
+  return fmt::format("Step {} is in doubt: {}. Look in the other service, and then choose whether "
+                     "to repeat it, go on without it, or cancel the run.",
+                     step.address(), why);
+}
+
+void ask(const active_step& step, const action& planned, std::string shown, std::string message) {
+  // One answer settles this run's doubt and an earlier run's.
+  step.record().in_doubt = false;
+  ask_approval(step, {.kind = approval_kind::in_doubt,
+                      .action = std::move(shown),
+                      .why = std::move(message),
+                      .classes = {planned.facts.natural_harm}});
+}
+
+} // namespace
+
+void mark_as_unknown(const active_step& step) {
+  mark_as_made(step);
+  step.record().outcome_unknown = true;
+}
+
+interrupt_rule rule_for_doubt(const active_step& step, bool is_idempotent) {
+  return step.spec.on_interrupt.value_or(is_idempotent ? interrupt_rule::retry
+                                                       : interrupt_rule::ask);
+}
+
+bool put_in_doubt(const active_step& step, setback what) {
+  mark_as_unknown(step);
+  const auto rule = step.run.stopping() ? interrupt_rule::fail
+                                        : rule_for_doubt(step, step.progress().last.idempotent);
+  if (rule == interrupt_rule::retry) {
+    what.attempts_allowed = std::max(attempts_of(step), usual_attempts);
+    return retry_or_fail(step, std::move(what));
+  }
+  what.message += not_known;
+  if (rule == interrupt_rule::fail) {
+    step_failed(step, error_cause::interrupted, std::move(what.message));
+    return false;
+  }
+  step.progress().doubt = question_about(
+      step, step.run.secrets.in_message(what.message + ", and the first call may still arrive"));
+  return true;
+}
+
+bool fail_in_doubt(const active_step& step, setback what) {
+  if (step.at.tool && !step.progress().last.idempotent)
+    return put_in_doubt(step, std::move(what));
+  mark_as_unknown(step);
+  what.message += not_known;
+  return retry_or_fail(step, std::move(what));
+}
+
+void ask_about_doubt(const active_step& step, const action& planned, std::string shown,
+                     std::string_view why) {
+  // So that its approval also ends the doubt of a restored run, whatever the action's class.
+  auto& harm = step.progress().last.harm;
+  harm = std::max(harm, action_class::write);
+  ask(step, planned, std::move(shown), question_about(step, why));
+}
+
+bool ask_open_doubt(const active_step& step, const action& planned, const std::string& shown) {
+  auto& message = step.progress().doubt;
+  if (message.empty())
+    return false;
+  ask(step, planned, shown, std::exchange(message, {}));
+  return true;
+}
+
+bool doubt_after_retry(const active_step& step, const action& planned, const std::string& shown) {
+  const auto& record = step.record();
+  if (!record.in_doubt || !planned.changes_the_outside())
+    return false;
+  // Whoever retries a command that ran to its end has seen how it failed.
+  if (std::holds_alternative<sandbox_request>(planned.request) && !record.outcome_unknown)
+    return false;
+  // `on_interrupt: fail` asks too: somebody is there now, and every further retry would fail again.
+  if (rule_for_doubt(step, planned.idempotent) == interrupt_rule::retry)
+    return false;
+  ask_about_doubt(step, planned, shown,
+                  "this run is a retry, and the write may have happened in an earlier one");
+  return true;
+}
+
+} // namespace reeve
