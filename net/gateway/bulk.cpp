@@ -2,6 +2,7 @@
 #include "net/gateway/handlers.hpp"
 #include "runtime/rows/codec.hpp"
 #include "runtime/views/object_writer.hpp"
+#include "runtime/webhook/chains.hpp"
 
 #include <fmt/core.h>
 
@@ -25,7 +26,7 @@ public:
   bulk_job(api_call call, bulk_action action, automation_id automation,
            std::function<void(answer)> done)
       : call_(std::move(call)), action_(std::move(action)), automation_(automation),
-        done_(std::move(done)) {
+        done_(std::move(done)), depth_(depth_of_request(call_.incoming().headers)) {
     // Runs that are made meanwhile, the retries among them, are left alone.
     const auto activity = load<activity_record>(call_.rows(), keys::activity(automation));
     before_ = activity.value_or(activity_record{}).last_stamp + duration{1};
@@ -45,9 +46,10 @@ public:
     unanswered_ = now_sent;
     for (const auto& run : runs) {
       auto sent = action_.message_for(run);
-      cover_of(sent) = {.caller = call_.caller, .reply = [self = shared_from_this()](answer given) {
-                          self->count(std::move(given));
-                        }};
+      cover_of(sent) = {
+          .caller = call_.caller,
+          .reply = [self = shared_from_this()](answer given) { self->count(std::move(given)); },
+          .depth = depth_};
       call_.core().send(std::move(sent));
     }
   }
@@ -75,6 +77,7 @@ private:
   bulk_action action_;
   automation_id automation_;
   std::function<void(answer)> done_;
+  std::uint32_t depth_;
   instant before_;
   std::vector<run_id> left_; ///< The last goes first.
   std::mutex mutex_;

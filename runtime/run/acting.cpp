@@ -35,7 +35,7 @@ gate::ruling rule_on(const active_step& step, const action& planned, std::string
                      bool is_repeated) {
   auto given = consent_for(step, shown);
   given.needs_approval |= is_repeated;
-  auto in_force = controls_for(step, planned.facts.harm);
+  auto in_force = controls_for(step, planned.facts);
   if (planned.prelude) {
     auto first = gate::judge({in_force.guardrails}, *planned.prelude,
                              {.cleared_rules = given.cleared_rules});
@@ -46,7 +46,8 @@ gate::ruling rule_on(const active_step& step, const action& planned, std::string
   const bool may_ask =
       in_force.level != autonomy_level::automatic || !in_force.ask_me_before.empty();
   given.covered =
-      planned.goes_on || (may_ask && !planned.target.empty() && is_covered(step, planned.target));
+      planned.goes_on || (may_ask && !planned.target.empty() && is_covered(step, planned.target) &&
+                          batch_may_cover(step, planned.facts));
   return gate::judge(in_force, planned.facts, given);
 }
 
