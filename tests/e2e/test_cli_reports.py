@@ -92,6 +92,11 @@ def test_a_runs_warnings_show_wherever_the_run_does(server, tmp_path):
     assert "succeeded, 1 warning " in line_with(server.cli("runs").stdout, run["id"])
 
 
+def test_output_that_is_not_utf8_is_a_warning(server):
+    server.save("job", steps=[{"id": "latin", "shell": {"run": r"printf 'Gr\366\337e'"}}])
+    assert "not UTF-8" in line_with(server.cli("run", "job").stdout, "warning at step latin:")
+
+
 def test_a_skipped_write_is_not_called_approved(server, receiver):
     run = server.run_steps([write_step("pay", receiver.on("/pay", drop()))])
     approval = server.pending(run)["id"]
@@ -126,3 +131,6 @@ def test_lists_show_a_definitions_fault(make_embedded_server, receiver):
         said = idle.cli(command, env={"REEVE_URL": receiver.url, "REEVE_KEY": "key"}).stdout
         assert line_with(said, "Atlantis").startswith("nightly does not work")
         assert said.count("does not work") == 1
+    receiver.on("/v1/workspace", Reply(body=broken))
+    said = idle.cli("workspace", env={"REEVE_URL": receiver.url, "REEVE_KEY": "key"}).stdout
+    assert "must be mended" in line_with(said, "Atlantis")

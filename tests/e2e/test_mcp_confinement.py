@@ -93,8 +93,10 @@ def test_a_member_reads_none_of_reeves_files(make_embedded_server, tmp_path, use
 
 
 @as_either_user
-def test_other_files_can_be_changed_but_reeves_cannot_be_moved(make_server, tmp_path, user):
-    server = make_server(*LOCAL_FLAGS, start=False).start(user)
+def test_other_files_can_be_changed_but_reeves_cannot_be_moved(
+    make_embedded_server, tmp_path, user
+):
+    server = make_embedded_server(*LOCAL_FLAGS, start=False).start(user)
     member = serve_files(server, tmp_path)
 
     def write(path):
@@ -134,9 +136,9 @@ def test_the_keys_of_tls_and_of_the_cluster_are_hidden(make_cluster, tmp_path):
 
 
 @as_either_user
-def test_a_member_finds_no_trace_of_reeves_process(make_server, user):
+def test_a_member_finds_no_trace_of_reeves_process(make_embedded_server, user):
     flags = (*LOCAL_FLAGS, "--allow-host", f"{MARK}.test")
-    server = make_server(*flags, env={"CLOUD_PASSWORD": MARK}, start=False).start(user)
+    server = make_embedded_server(*flags, env={"CLOUD_PASSWORD": MARK}, start=False).start(user)
     member = serve_files(server, "/proc", server.home)
 
     pids = [name for name in names_in(member, "/proc") if name.isdigit()]
@@ -149,8 +151,8 @@ def test_a_member_finds_no_trace_of_reeves_process(make_server, user):
         assert "ENOENT" in failure_of(read(member, f"/proc/{server.pid}/{part}"))
 
 
-def test_under_root_it_can_neither_unmount_nor_find_a_disk(make_server, tmp_path):
-    server = make_server(*LOCAL_FLAGS, start=False).start(ROOT_USER)
+def test_under_root_it_can_neither_unmount_nor_find_a_disk(make_embedded_server, tmp_path):
+    server = make_embedded_server(*LOCAL_FLAGS, start=False).start(ROOT_USER)
     data = server.data
     script = f"umount -l {data} 2>&-; cat {data}/node.id 2>&-; find /dev -type b; id -u"
     assert probe(server, tmp_path, script) == "0\n"
@@ -179,7 +181,7 @@ def test_a_home_in_the_data_folder_is_replaced_by_one_that_lasts(
 ):
     server = make_embedded_server(*LOCAL_FLAGS, start=False)
     server.env["HOME"] = server.data  # As for the packaged service.
-    script = 'echo start >>"$HOME/starts"; cat "$HOME/starts"; cat "$HOME/../owner.key" 2>&-'
+    script = "echo start >>~/starts; cat ~/starts; cat ~/owner.key ~/../owner.key 2>&-"
     assert probe(server.start(user), tmp_path, script) == "start\n"
     server.stop()
     assert probe(server.start(user), tmp_path, script) == "start\nstart\n"

@@ -68,6 +68,8 @@ exit_code print_workspace(const context& cli, const json::value& workspace) {
                {"commit_credit", shown(workspace, "commit_credit")}});
   if (const auto& guardrails = elements(workspace, "guardrails"); !guardrails.empty())
     print_guardrails(guardrails);
+  if (const auto flaw = shown(workspace, "fault"); !flaw.empty())
+    print("These settings must be mended: " + one_line(flaw));
   return exit_code::ok;
 }
 
