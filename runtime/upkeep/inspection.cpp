@@ -294,7 +294,7 @@ void inspection::take(std::string_view key, std::string_view value) {
   ++report_.rows;
   links_->note_key(key);
   try {
-    report_.sealed_values += read_thoroughly(key, value, sealer_);
+    report_.sealed_values += read_thoroughly(key, value, sealer_, &report_.faults);
     links_->take(key, value);
   } catch (const std::bad_alloc&) {
     throw;

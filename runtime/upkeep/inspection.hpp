@@ -16,6 +16,7 @@ struct inspection_report {
   std::uint64_t sealed_values = 0;
   std::uint64_t problem_count = 0;
   std::vector<std::string> first_problems;
+  std::vector<std::string> faults; ///< Of definitions that no longer validate, which is no damage.
 
   void add_problem(std::string problem);
 };

@@ -1,13 +1,20 @@
 #include "runtime/upkeep/row_reading.hpp"
 
+#include "runtime/definition/automation.hpp"
+#include "runtime/definition/connector.hpp"
+#include "runtime/definition/model.hpp"
+#include "runtime/definition/secret.hpp"
+#include "runtime/definition/subscription.hpp"
 #include "runtime/records/automation.hpp"
 #include "runtime/records/dispatch.hpp"
 #include "runtime/records/stored_text.hpp"
 #include "runtime/records/thread.hpp"
 #include "runtime/records/watcher.hpp"
-#include "runtime/records/workspace.hpp"
-#include "runtime/rows/codec.hpp"
 #include "runtime/upkeep/filling.hpp"
+#include "runtime/workspace/salvage.hpp"
+#include "runtime/workspace/saving.hpp"
+
+#include <fmt/core.h>
 
 namespace reeve {
 namespace {
@@ -37,6 +44,7 @@ struct row_reader {
   std::string_view key;
   std::string_view value;
   const vault* sealer = nullptr;
+  std::vector<std::string>* faults = nullptr;
   std::size_t sealed_values = 0;
 
   template <class Record>
@@ -73,17 +81,36 @@ struct row_reader {
       open(record.sealed_output);
   }
 
-  /// One that no longer validates is no damage: the server shows its fault, and lets it be mended.
-  void read_definition(const saved_definition& saved) {
+  /// Rules and zones change, so a fault is no damage unless the definition has lost its name.
+  void read_definition(const saved_definition& saved, std::string_view kind, auto read) {
     open(saved.sealed_credentials);
-    expect(stored_json(saved.resolved).is_object(), "its definition is no object");
+    const auto source = sealer != nullptr
+                            ? stored_document(saved, *sealer)
+                            : document{.value = stored_json(saved.resolved), .is_stored = true};
+    const auto name = text_member(source.value, "name");
+    expect(!name.empty(), "its definition cannot be read, for it has no name");
+    if (sealer == nullptr && !saved.sealed_credentials.empty())
+      return;
+    if (const auto found = read(source, {}); !found && faults != nullptr)
+      faults->push_back(fmt::format("version {} of the {} \"{}\": {}", saved.version, kind, name,
+                                    describe_fault(found.error().front())));
   }
 
   void read_resource() {
     const auto resource = as<resource_record>();
     expect_at(keys::resource(keys::workspace_in(key), resource.kind, resource.name));
     expect_known(resource.kind);
-    read_definition(resource.current);
+    const auto kind = name_of(resource.kind);
+    switch (resource.kind) {
+    case resource_kind::model:
+      return read_definition(resource.current, kind, &read_model);
+    case resource_kind::secret:
+      return read_definition(resource.current, kind, &read_secret);
+    case resource_kind::connector:
+      return read_definition(resource.current, kind, &read_connector);
+    case resource_kind::subscription:
+      return read_definition(resource.current, kind, &read_subscription);
+    }
   }
 
   void read_member() const {
@@ -208,7 +235,7 @@ struct row_reader {
     case family::automation:
       return read_automation_record();
     case family::version:
-      return read_definition(as<saved_definition>());
+      return read_definition(as<saved_definition>(), "automation", &read_automation);
     case family::run:
       return read_run();
     case family::run_part:
@@ -277,10 +304,11 @@ struct row_reader {
 
 } // namespace
 
-std::size_t read_thoroughly(std::string_view key, std::string_view value, const vault* sealer) {
+std::size_t read_thoroughly(std::string_view key, std::string_view value, const vault* sealer,
+                            std::vector<std::string>* faults) {
   expect(is_storable(key) && (key.size() >= keys::rest_offset || key == keys::filling()),
          "its key is malformed");
-  row_reader reader{key, value, sealer};
+  row_reader reader{key, value, sealer, faults};
   reader.read();
   return reader.sealed_values;
 }

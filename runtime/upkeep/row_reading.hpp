@@ -7,8 +7,9 @@ namespace reeve {
 
 /// Reads a row as thoroughly as any part of Reeve ever will: its record, the JSON and definitions
 /// in it, and what is sealed. Without a vault, sealed values stay shut. Gives how many there are,
-/// and throws if something is wrong.
-std::size_t read_thoroughly(std::string_view key, std::string_view value, const vault* sealer);
+/// and throws if something is wrong. A definition that no longer validates only adds to `faults`.
+std::size_t read_thoroughly(std::string_view key, std::string_view value, const vault* sealer,
+                            std::vector<std::string>* faults = nullptr);
 
 /// The run that the key of a run or of one of its parts names.
 run_id run_in(std::string_view key);

@@ -67,8 +67,7 @@ def test_only_an_admin_can_lower_a_class(server, receiver):
 
     output_of(server.run_steps(steps))
 
-    save_as(server, member, steps, title="Edited")
-    assert server.run("job")["status"] == "awaiting_approval"
+    problem(server.put("/v1/automations/job", {"steps": steps, "retention": "1d"}, key=member), 403)
     save_as(server, member, [raw("POST", receiver.url + "/refunds", **{"class": "write"})])
     assert server.pending(server.run("job"))["action"]["class"] == "payment"
 
@@ -111,6 +110,7 @@ def test_trust_is_earned_by_approvals_in_a_row(server):
     assert list(record) == ["read", "sandbox", "write", "destructive", "payment"]
     assert record["write"] == {
         "level": "earn",
+        "agent_level": None,
         "approved": 2,
         "rejected": 0,
         "blocked": 0,

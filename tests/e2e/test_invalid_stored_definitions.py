@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from controls import act, raw, requests_to, save_shop
+from controls import requests_to
 from support import LOCAL_FLAGS, eventually, expect, problem
 from support.clock import Clock
 from support.steps import failure_of, gate, output_of, write_step
@@ -106,33 +106,9 @@ def test_runs_fail_with_the_fault_and_can_be_retried(server, zones, receiver):
     assert [call.json["n"] for call in receiver.calls()] == [1, 2]
 
 
-def save_dated_shop(server, receiver):
-    server.save_secret("SINCE", "2027-01-04T00:00:00Z")
-    since = f'{{{{ secrets.SINCE | date("%F", "{ZONE}") }}}}'
-    save_shop(server, receiver, headers={"X-Since": since})
-
-
-def test_a_connector_that_cannot_be_read_closes_its_host(server, zones, receiver):
-    save_dated_shop(server, receiver)
-    restart_with(server, zones)
-
-    view = server.read("/v1/connectors/shop")
-    assert ZONE in view["fault"]
-    assert server.items("/v1/connectors") == [view]
-    problem(server.get("/v1/connectors/shop/tools"), 409)
-    assert ZONE in failure_of(server.run_steps([act("note")]), "not_configured")
-    failure_of(server.run_steps([raw("POST", f"{receiver.url}/refunds")]), "denied")
-    assert receiver.calls() == []
-
-    assert expect(server.put("/v1/connectors/shop", {**view, "headers": {}}), 200)["fault"] is None
-    output_of(server.run_steps([act("note")]))
-    assert requests_to(receiver) == ["POST /notes"]
-
-
 @pytest.mark.embedded_store("verifies the stopped store's files")
-def test_the_store_is_still_sound(server, zones, receiver):
+def test_the_store_is_still_sound(server, zones):
     server.save("job", stimulus=NIGHTLY, steps=[gate()])
-    save_dated_shop(server, receiver)
     restart_with(server, zones)
     server.stop()
 

@@ -325,8 +325,8 @@ def test_a_clone_in_a_thread_takes_one_too(server, member, receiver, model):
     server.save("github", "connectors", token="ghp-a-token", used_by="release", **github)
     model.says(use(tool("sandbox__shell", {"command": "ls"})), "Done.")
     sandbox = {"repo": {"connector": "github", "name": "acme/shop"}}
-    start_thread(member, text="List the files", tools=["sandbox"], sandbox=sandbox)
-    assert "used_by" in model.requests()[-1].messages[-1].text
+    thread = start_thread(member, tools=["sandbox"], sandbox=sandbox)
+    assert "used_by" in failure_of(say(member, thread, "List the files"), "not_configured")
     assert receiver.calls() == []
 
 

@@ -101,6 +101,7 @@ class Estate:
             "/v1/automations/{name}/checks": [WATCHER],
             "/v1/automations/{name}/messages": [WATCHER],
             "/v1/automations/{name}/notes": [WATCHER, self.note],
+            "/v1/automations/{name}/versions/": [MARK, 1],
             "/v1/threads/": [self.thread],
             "/v1/deliveries/": [self.delivery],
             "/v1/members/": [self.member],

@@ -34,12 +34,15 @@ bool is_stored_anywhere(world& node, std::string_view text) {
 
 TEST_CASE_METHOD(scenario, "only a change makes a version") {
   CHECK(save("job", "title: One").status == 201);
-  CHECK(save("job", "{title: One, enabled: true}").version == 1);
-  CHECK(save("job", "title: Two").version == 2);
+  const auto version_of = [](const answer& saved) {
+    return text_at(stored_json(saved.body), "/version");
+  };
+  CHECK(version_of(save("job", "{title: One, enabled: true}")) == "1");
+  CHECK(version_of(save("job", "title: Two")) == "2");
   CHECK(tell("job", delete_automation{"job", "\"1\""}).status == 412);
   CHECK(tell("job", delete_automation{"job", "\"2\""}).status == 204);
   CHECK(save_model("default", model).status == 201);
-  CHECK(save_model("default", model).version == 1);
+  CHECK(version_of(save_model("default", model)) == "1");
 }
 
 TEST_CASE_METHOD(scenario, "an agent is asked again if it misses the schema, and pays for both") {

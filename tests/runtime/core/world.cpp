@@ -49,6 +49,13 @@ answer world::send(const message& sent) {
   return reply;
 }
 
+void world::overwrite(const std::string& key, std::string value) {
+  write_batch batch;
+  batch.rows[key].value = std::move(value);
+  rows.apply(batch);
+  node_.learn(batch);
+}
+
 answer world::commit(const message& sent) {
   const tenure held{shard_of(sent), epoch_, started_at_};
   const transaction::peek_function peek = [this](const std::string& key) {

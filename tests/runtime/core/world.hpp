@@ -52,6 +52,9 @@ public:
   /// Forgets all that is not stored, and starts again after `downtime`.
   void crash(duration downtime = {});
 
+  /// Replaces a row of the workspace without any check.
+  void overwrite(const std::string& key, std::string value);
+
   /// All speak as the workspace's owner.
   answer tell(const std::string& automation, automation_command command,
               std::optional<idempotency_claim> claim = {});
