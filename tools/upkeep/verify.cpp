@@ -81,6 +81,9 @@ json::object to_view(const verdict& given) {
   auto& problems = view["problems"].emplace_array();
   for (const auto& problem : found.first_problems)
     problems.emplace_back(to_valid_utf8(problem));
+  auto& faults = view["faults"].emplace_array();
+  for (const auto& flaw : found.faults)
+    faults.emplace_back(to_valid_utf8(flaw));
   return view;
 }
 
@@ -100,6 +103,8 @@ std::string describe(const verdict& given) {
   std::string text;
   for (const auto& line : table_lines(std::move(facts)))
     text += line + '\n';
+  for (const auto& flaw : found.faults)
+    text += "No longer validates: " + one_line(flaw) + '\n';
   if (found.problem_count == 0)
     return fmt::format("{}\n{} is sound.", text, given.subject);
   text += fmt::format("\n{} has {}:", given.subject, count_of(found.problem_count, "problem"));
