@@ -70,13 +70,10 @@ def swap_values(family):
     return plant
 
 
-def flip_last_byte(value):
-    return value[:-1] + bytes([value[-1] ^ 1])
-
-
 def spoil_a_secret(rows):
     (row,) = (row for row in rows if row[1].endswith(b"TOKEN"))
-    row[2] = flip_last_byte(row[2])
+    at = -12  # In the sealed value's tag of 16 bytes, which only small fields follow.
+    row[2] = row[2][:at] + bytes([row[2][at] ^ 1]) + row[2][at + 1 :]
 
 
 DAMAGE = [
