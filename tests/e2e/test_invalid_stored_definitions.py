@@ -112,4 +112,6 @@ def test_the_store_is_still_sound(server, zones):
     restart_with(server, zones)
     server.stop()
 
-    assert "is sound" in server.cli("verify", "--data", server.data, env={"TZDIR": zones}).stdout
+    report = server.cli("verify", "--data", server.data, env={"TZDIR": zones}).stdout
+    assert "is sound" in report
+    assert 'version 1 of the automation "job": stimulus.timezone' in report
