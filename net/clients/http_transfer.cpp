@@ -2,6 +2,8 @@
 
 #include "runtime/base/limits.hpp"
 #include "runtime/base/text.hpp"
+#include "runtime/webhook/charset.hpp"
+#include "runtime/webhook/json_stream.hpp"
 
 #include <fmt/core.h>
 #include <netdb.h>
@@ -20,10 +22,11 @@ constexpr long upload_buffer_bytes = 16L * 1024;
 /// after two idle seconds. libcurl rounds the idle time down, so this means "under two".
 constexpr long write_idle_seconds = 1;
 
-/// Headers that say how the message is framed; only libcurl can get them right.
+/// Headers that say how a message is framed; only the client can get them right.
 bool is_framing(std::string_view name) {
   return equals_ignoring_case(name, "content-length") ||
-         equals_ignoring_case(name, "transfer-encoding") || equals_ignoring_case(name, "expect");
+         equals_ignoring_case(name, "transfer-encoding") || equals_ignoring_case(name, "expect") ||
+         equals_ignoring_case(name, "accept-encoding");
 }
 
 std::string url_part(CURLU* url, CURLUPart part) {
@@ -37,6 +40,21 @@ std::string url_part(CURLU* url, CURLUPart part) {
 bool is_write(const http_request& request) {
   return (request.method != "GET" && request.method != "HEAD") ||
          find_header(request.headers, "idempotency-key");
+}
+
+/// Without a declared length, a reply may end early with its connection, or with that of a proxy
+/// which then closes its chunks properly. JSON shows that by itself.
+bool is_cut_short(const http_response& response) {
+  if (find_header(response.headers, "content-length") &&
+      !find_header(response.headers, "transfer-encoding"))
+    return false;
+  const auto type = media_type::parse(find_header(response.headers, "content-type").value_or(""));
+  if (response.status / 100 != 2 || response.status == 206 || !is_utf8_charset(type.charset()))
+    return false;
+  const auto body = trim(response.body);
+  if (type.is_json_lines())
+    return is_unfinished_json(body.substr(body.rfind('\n') + 1));
+  return type.is_json() && is_unfinished_json(body);
 }
 
 } // namespace
@@ -65,6 +83,8 @@ bool http_transfer::read_target() {
 bool http_transfer::set_headers() {
   // To libcurl, `Name:` means "leave your own out" and `Name;` is an empty value.
   std::vector<std::string> lines{"Expect:"};
+  const bool plain = find_header(request_.headers, "accept-encoding") == "identity";
+  lines.emplace_back(plain ? "Accept-Encoding: identity" : "Accept-Encoding: gzip, deflate");
   if (!find_header(request_.headers, "content-type"))
     lines.emplace_back("Content-Type:");
   for (const auto& [name, value] : request_.headers)
@@ -102,7 +122,8 @@ void http_transfer::set_options() {
   set(CURLOPT_CURLU, url_.get());
   set(CURLOPT_HTTPHEADER, headers_.get());
   set(CURLOPT_USERAGENT, "Reeve/" REEVE_VERSION);
-  set(CURLOPT_ACCEPT_ENCODING, "");
+  // libcurl would take compressed data that stops in the middle for all of it.
+  set(CURLOPT_HTTP_CONTENT_DECODING, 0L);
   set(CURLOPT_PROTOCOLS_STR, "http,https");
   set(CURLOPT_PROXY, "");
   // With a connection to itself, one call's fate never depends on another's.
@@ -195,9 +216,30 @@ void http_transfer::read_head() {
   streaming_ = listener_.streamed && status / 100 == 2 && type.starts_with("text/event-stream");
 }
 
+void http_transfer::choose_decoding() {
+  const auto encoding = to_lower(find_header(response_.headers, "content-encoding").value_or(""));
+  if (encoding == "gzip" || encoding == "x-gzip" || encoding == "deflate")
+    inflater_.emplace(encoding == "deflate");
+  else if (!encoding.empty() && encoding != "identity" && encoding != "none")
+    undecodable_ = fault{fmt::format("it is in the encoding \"{}\", which was not asked for",
+                                     shorten(to_valid_utf8(encoding), 40))};
+}
+
 bool http_transfer::take_body(std::string_view bytes) {
-  if (response_.status == 0)
+  if (response_.status == 0) {
     read_head();
+    choose_decoding();
+  }
+  if (undecodable_)
+    return false;
+  if (!inflater_)
+    return take_plain(bytes);
+  undecodable_ =
+      inflater_->feed(bytes, [this](std::string_view piece) { return take_plain(piece); });
+  return !undecodable_ && !too_large_ && !closed_by_listener_;
+}
+
+bool http_transfer::take_plain(std::string_view bytes) {
   if (streaming_) {
     closed_by_listener_ = closed_by_listener_ || !listener_.streamed(response_, bytes);
     return !closed_by_listener_;
@@ -230,8 +272,13 @@ call_failure http_transfer::classify(CURLcode code) const {
     return failure(kind::unusable, false,
                    "the reply from {}:{} is larger than {} MB; ask for less, or use paginate",
                    limits::body_bytes / limits::megabyte);
-  if (code == CURLE_BAD_CONTENT_ENCODING)
-    return failure(kind::unusable, false, "the reply from {}:{} cannot be inflated: {}", detail);
+  if (undecodable_)
+    return failure(kind::unusable, false, "the reply from {}:{} cannot be inflated: {}",
+                   undecodable_->message);
+  if (code == CURLE_OK)
+    return failure(kind::lost, true, "the reply from {}:{} was cut short: {}",
+                   inflater_ && inflater_->is_unfinished() ? "its compressed data ends early"
+                                                           : "its JSON ends early");
   return failure(kind::lost, true, "the connection to {}:{} broke after the request was sent: {}",
                  stopped_resend_ ? "closed without a reply" : detail);
 }
@@ -242,6 +289,9 @@ result<http_response, call_failure> http_transfer::finish(CURLcode code) {
   read_head();
   if (response_.status < 200)
     return classify(CURLE_GOT_NOTHING);
+  if (!closed_by_listener_ &&
+      ((inflater_ && inflater_->is_unfinished()) || is_cut_short(response_)))
+    return classify(CURLE_OK);
   return std::move(response_);
 }
 

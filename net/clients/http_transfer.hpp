@@ -1,6 +1,7 @@
 #pragma once
 
 #include "net/clients/http_client.hpp"
+#include "runtime/webhook/inflater.hpp"
 
 #include <curl/curl.h>
 
@@ -35,7 +36,10 @@ private:
   void set_options();
   bool admit(std::string_view address);
   void read_head();
+  void choose_decoding();
   bool take_body(std::string_view bytes);
+  bool take_plain(std::string_view bytes);
+  /// `CURLE_OK` is for a reply that was framed as a whole one, but is not.
   [[nodiscard]] call_failure classify(CURLcode code) const;
 
   static curl_socket_t on_open_socket(void* self, curlsocktype purpose, curl_sockaddr* peer);
@@ -56,6 +60,8 @@ private:
   bool too_large_ = false;
   bool admitted_any_ = false;
   std::optional<fault> refusal_;
+  std::optional<inflater> inflater_;
+  std::optional<fault> undecodable_;
   std::size_t header_bytes_ = 0;
   http_response response_;
 

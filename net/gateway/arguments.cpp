@@ -19,7 +19,7 @@ constexpr duration longest_wait = std::chrono::minutes{10};
 
 raw_body labelled(const request& incoming, std::string bytes) {
   return {std::string{incoming.header("content-type")},
-          std::string{incoming.header("content-encoding")}, std::move(bytes)};
+          std::string{incoming.header("content-encoding")}, std::move(bytes), true};
 }
 
 } // namespace

@@ -2,8 +2,11 @@
 
 #include "runtime/base/text.hpp"
 #include "runtime/calls/encoding.hpp"
+#include "runtime/calls/escaping.hpp"
+#include "runtime/calls/mrkdwn.hpp"
 #include "runtime/calls/url.hpp"
 #include "runtime/webhook/charset.hpp"
+#include "runtime/webhook/json_stream.hpp"
 
 #include <cctz/time_zone.h>
 #include <fmt/core.h>
@@ -53,6 +56,24 @@ result<http_request> render_head(const http_step& http, const scope& data) {
   return request;
 }
 
+/// An incoming webhook, a `response_url`, or a `chat.` method of the Web API.
+bool posts_to_slack(std::string_view url) {
+  return url.starts_with("https://hooks.slack.com/") ||
+         url.starts_with("https://slack.com/api/chat.");
+}
+
+result<json::value> render_body(const http_step& http, const http_request& head, const scope& data,
+                                misfit_rule misfits) {
+  static const std::vector<std::string> with_markup{"text", "blocks", "attachments"};
+  const bool to_slack = posts_to_slack(head.url);
+  if (http.body_encoding != http_step::encoding::raw)
+    return to_slack ? render_with_mrkdwn(http.body, with_markup, data) : http.body.render(data);
+  const auto type = find_header(head.headers, "content-type").value_or("");
+  if (to_slack && (type.empty() || media_type::parse(type).is_json()))
+    return render_text_with_mrkdwn(http.body, with_markup, data, misfits);
+  return render_text_body(http.body, type, data, misfits);
+}
+
 std::string& content_type(header_list& headers, std::string_view otherwise) {
   for (auto& [name, value] : headers)
     if (equals_ignoring_case(name, "content-type"))
@@ -86,6 +107,10 @@ json::value body_to_json(const http_response& response) {
   const auto type = media_type::parse(find_header(response.headers, "content-type").value_or(""));
   const auto converted = to_utf8(response.body, type.charset());
   const auto text = to_valid_utf8(converted ? *converted : response.body);
+  if (type.is_json_lines()) {
+    auto values = parse_json_lines(text);
+    return values ? json::value(*std::move(values)) : json::value(text);
+  }
   // Many services mislabel their JSON, but plain text such as `1.10` is not thereby a number.
   auto parsed = parse_json(text);
   if (parsed && (type.is_json() || parsed->is_structured()))
@@ -158,7 +183,7 @@ result<http_request> render_request(const http_step& http, const scope& data) {
   auto request = render_head(http, data);
   if (!request || http.body_encoding == http_step::encoding::none)
     return request;
-  const auto body = http.body.render(data);
+  const auto body = render_body(http, *request, data, misfit_rule::fail);
   if (!body)
     return body.error();
   return with_body(*std::move(request), http.body_encoding, *body);
@@ -168,7 +193,7 @@ result<json::value> describe_request(const http_step& http, const scope& data) {
   auto request = render_head(http, data);
   if (!request)
     return request.error();
-  auto body = http.body.render(data);
+  auto body = render_body(http, *request, data, misfit_rule::pass);
   if (!body)
     return body;
   for (auto& [name, value] : request->headers)

@@ -22,7 +22,8 @@ result<http_request> render_request(const http_step& http, const scope& data);
 /// body as a value, not yet encoded, and the values of secret-looking headers hidden.
 result<json::value> describe_request(const http_step& http, const scope& data);
 
-/// `{status, headers, body}`. The body is parsed if it is JSON, and is otherwise text.
+/// `{status, headers, body}`. The body is parsed if it is JSON or JSON lines, and is otherwise
+/// text.
 json::value response_to_json(const http_response& response);
 
 /// Whether a later attempt may get another answer than this status.

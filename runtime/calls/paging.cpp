@@ -1,11 +1,14 @@
 #include "runtime/calls/paging.hpp"
 
+#include "runtime/base/number.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/calls/url.hpp"
+#include "runtime/expression/literals.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <limits>
 
 namespace reeve {
 namespace {
@@ -88,8 +91,6 @@ result<std::string> follow(std::string_view url, std::string_view base, std::str
 
 result<std::string> find_next_url(const pagination& rule, std::string_view url,
                                   const http_response& response, const scope& body) {
-  if (rule.more && !rule.more->matches(body))
-    return std::string{};
   const bool is_cursor = rule.next && !rule.param.empty();
   auto target = rule.next ? next_in_body(*rule.next, is_cursor, body)
                           : result<std::string>{std::string{next_in_headers(response.headers)}};
@@ -105,10 +106,29 @@ result<std::string> find_next_url(const pagination& rule, std::string_view url,
   return follow(url, reached ? *reached : url, *target);
 }
 
+/// The way to the first list that the path goes into; all of it if there is none.
+path way_to_list(path whole) {
+  whole.segments.erase(std::ranges::find_if_not(whole.segments,
+                                                [](const path::segment& one) {
+                                                  return std::holds_alternative<std::string>(one);
+                                                }),
+                       whole.segments.end());
+  return whole;
+}
+
+/// A path into an empty list reaches nothing, though it is spelt rightly.
+bool is_missing(const path& wanted, const scope& body) {
+  if (find_first(wanted, body) != nullptr)
+    return false;
+  const auto* list = find_first(way_to_list(wanted), body);
+  // Services written in Go send an empty list as null.
+  return list == nullptr || !(list->is_null() || (list->is_array() && list->get_array().empty()));
+}
+
 result<json::array> find_items(const path& items, const scope& body) {
   const auto found = find_all(items, body);
-  if (std::find(items.segments.begin(), items.segments.end(), path::segment{every_element{}}) !=
-      items.segments.end()) {
+  const bool picks = std::ranges::count(items.segments, path::segment{every_element{}}) > 0;
+  if (picks && !is_missing(items, body)) {
     json::array picked;
     for (const auto* item : found)
       picked.push_back(*item);
@@ -116,7 +136,6 @@ result<json::array> find_items(const path& items, const scope& body) {
   }
   if (!found.empty() && found.front()->is_array())
     return found.front()->get_array();
-  // Services written in Go send an empty list as null.
   if (!found.empty() && found.front()->is_null())
     return json::array{};
   return fault{fmt::format("{} is {}, not a list; set paginate.items to the path of the list in "
@@ -125,23 +144,132 @@ result<json::array> find_items(const path& items, const scope& body) {
                            found.empty() ? "missing" : describe_type(*found.front()))};
 }
 
+/// Its faults quote no value, since the reply may be a `sensitive` step's.
+result<bool> says_more(const filter& more, const scope& body) {
+  for (const auto& wanted : required_paths(more))
+    if (is_missing(wanted, body))
+      return fault{fmt::format("paginate.while names {0}, which this page lacks; correct it, or if "
+                               "the last page leaves it out, begin with `{0} exists and`",
+                               wanted.to_string())};
+  const auto decided = more.decide(body);
+  if (!decided)
+    return fault{"paginate.while cannot be decided: this page has a value that its `<`, `<=`, `>` "
+                 "or `>=` cannot put in order"};
+  return *decided;
+}
+
+/// A test of the items themselves, such as of the last one's age, says how far to read, and not
+/// that the service has more. One that only counts them says so until a next page has been seen.
+bool only_sets_an_end(const pagination& rule, const filter& more, bool is_first_page) {
+  const auto list = way_to_list(rule.items).segments;
+  const auto is_in_items = [&list](const path& wanted) {
+    return wanted.segments.size() > list.size() && way_to_list(wanted).segments == list;
+  };
+  return std::ranges::all_of(more.paths(), is_in_items) &&
+         (!is_first_page || !required_paths(more).empty());
+}
+
+std::string no_next_page(const pagination& rule) {
+  if (rule.next)
+    return fmt::format("paginate.next ({}) gives no next page", rule.next->to_string());
+  return "no `Link` header gives a next page";
+}
+
+/// A service that ends its list says so with an empty `next`, or with other links.
+bool is_silent_on_next(const pagination& rule, const http_response& response, const scope& body) {
+  return rule.next ? is_missing(*rule.next, body) : !find_header(response.headers, "link");
+}
+
+/// Sets the page's `next_url` and `warning`.
+std::optional<fault> find_way_on(const pagination& rule, std::string_view url,
+                                 const http_response& response, const scope& body, bool is_first,
+                                 page& read) {
+  const auto more = rule.more ? says_more(*rule.more, body) : result<bool>{true};
+  if (!more)
+    return more.error();
+  auto next_url = find_next_url(rule, url, response, body);
+  const bool may_warn = is_first && !rule.is_ready_made && !read.items.empty();
+  if (rule.more && !*more) {
+    const auto paths = rule.more->paths();
+    // Only an `exists` gets here with a missing path. A cursor from the items is always found.
+    if (may_warn && next_url && !next_url->empty() &&
+        (!rule.next || way_to_list(*rule.next).segments == rule.next->segments) &&
+        std::ranges::all_of(paths, [&](const path& one) { return is_missing(one, body); }))
+      read.warning = "only the first page was read: it leads to a next one, but has nothing that "
+                     "paginate.while names";
+    return std::nullopt;
+  }
+  if (!next_url)
+    return next_url.error();
+  if (*next_url == url)
+    return fault{"the next page is this page again; check paginate.next, or say when to stop with "
+                 "paginate.while"};
+  read.next_url = *std::move(next_url);
+  if (!read.next_url.empty())
+    return std::nullopt;
+  if (rule.more && !only_sets_an_end(rule, *rule.more, is_first))
+    return fault{fmt::format("paginate.while says that there is more, but {}; set paginate.next to "
+                             "the path of the next page's URL, cursor or number",
+                             no_next_page(rule))};
+  if (may_warn && is_silent_on_next(rule, response, body))
+    read.warning = fmt::format("only the first page was read, since {}; if the service has more, "
+                               "correct paginate.next, and if it says so, add paginate.while",
+                               no_next_page(rule));
+  return std::nullopt;
+}
+
+std::string_view limit_argument(const pagination& rule) {
+  return rule.size_param == "limit" ? "max_items" : "limit";
+}
+
+/// Nothing if it is no whole number from 1.
+std::optional<std::uint32_t> as_limit(const json::value& given) {
+  const auto number = to_integer(given).value_or(0);
+  if (number < 1)
+    return std::nullopt;
+  return static_cast<std::uint32_t>(
+      std::min<std::int64_t>(number, std::numeric_limits<std::uint32_t>::max()));
+}
+
 } // namespace
 
+std::optional<std::uint32_t> limit_for(const pagination& rule, const json::object& arguments) {
+  const auto* given =
+      rule.size_param.empty() ? nullptr : arguments.if_contains(limit_argument(rule));
+  const auto asked = given != nullptr ? as_limit(*given) : std::nullopt;
+  if (asked && rule.limit)
+    return std::min(*asked, *rule.limit);
+  return asked ? asked : rule.limit;
+}
+
+std::optional<fault> ask_for_page_size(const pagination& rule, json::object& arguments) {
+  if (rule.size_param.empty())
+    return std::nullopt;
+  const auto name = limit_argument(rule);
+  if (const auto* given = arguments.if_contains(name);
+      given != nullptr && !given->is_null() && !as_limit(*given))
+    return fault{fmt::format("the argument `{}` must be a whole number from 1", name)};
+  const auto size = std::min(rule.size, limit_for(rule, arguments).value_or(rule.size));
+  arguments.erase(name);
+  if (auto& asked = arguments[rule.size_param]; asked.is_null())
+    asked = std::int64_t{size};
+  return std::nullopt;
+}
+
 result<page> read_page(const pagination& rule, std::string_view url, const http_response& response,
-                       const json::value& body) {
+                       const json::value& body, paging_place place) {
   if (response.status == 204)
     return page{};
   const value_scope data{body};
   auto items = find_items(rule.items, data);
   if (!items)
     return items.error();
-  auto next_url = find_next_url(rule, url, response, data);
-  if (!next_url)
-    return next_url.error();
-  if (*next_url == url)
-    return fault{"the next page is this page again; check paginate.next, or say when to stop with "
-                 "paginate.while"};
-  return page{*std::move(items), *std::move(next_url)};
+  page read{.items = *std::move(items)};
+  if (place.items_wanted && read.items.size() >= *place.items_wanted)
+    read.items.resize(*place.items_wanted);
+  else if (auto wrong = find_way_on(rule, url, response, data, place.is_first, read))
+    return *std::move(wrong);
+  return read;
 }
 
 } // namespace reeve

@@ -10,7 +10,7 @@ tools:
     description: Lists a repository's pull requests, by default the open ones, newest first.
     method: GET
     path: /repos/{owner}/{repo}/pulls
-    paginate: {}
+    paginate: &pages {page_size: {per_page: 100}, max_pages: 1000}
     input_schema:
       type: object
       additionalProperties: false
@@ -27,7 +27,8 @@ tools:
           type: integer
           minimum: 1
           maximum: 100
-          description: How many to fetch with each request. All pages are fetched, so 100 is fastest.
+          description: How many to fetch with each request. To get fewer in all, use `limit`.
+        limit: &limit {type: integer, minimum: 1, description: The most to list. Without it, all are.}
 
   - name: get_pull_request
     description: Gets one pull request, with its branches, its size and whether it can be merged.
@@ -46,18 +47,18 @@ tools:
     description: Lists the files that a pull request changes, each with its patch.
     method: GET
     path: /repos/{owner}/{repo}/pulls/{pull_number}/files
-    paginate: {}
+    paginate: *pages
     input_schema: &pull_request_pages
       type: object
       additionalProperties: false
       required: [owner, repo, pull_number]
-      properties: {<<: *pull_request, per_page: *per_page}
+      properties: {<<: *pull_request, per_page: *per_page, limit: *limit}
 
   - name: list_reviews
     description: Lists the reviews of a pull request, oldest first, each with its author and state.
     method: GET
     path: /repos/{owner}/{repo}/pulls/{pull_number}/reviews
-    paginate: {}
+    paginate: *pages
     input_schema: *pull_request_pages
 
   - name: list_issues
@@ -66,7 +67,7 @@ tools:
       a `pull_request` field.
     method: GET
     path: /repos/{owner}/{repo}/issues
-    paginate: {}
+    paginate: *pages
     input_schema:
       type: object
       additionalProperties: false
@@ -82,6 +83,7 @@ tools:
         sort: {type: string, enum: [created, updated, comments]}
         direction: *direction
         per_page: *per_page
+        limit: *limit
 
   - name: get_issue
     description: Gets one issue, without its comments.
@@ -100,12 +102,12 @@ tools:
     description: Lists the comments in the conversation of an issue or pull request, oldest first.
     method: GET
     path: /repos/{owner}/{repo}/issues/{issue_number}/comments
-    paginate: {}
+    paginate: *pages
     input_schema:
       type: object
       additionalProperties: false
       required: [owner, repo, issue_number]
-      properties: {<<: *issue, since: *since, per_page: *per_page}
+      properties: {<<: *issue, since: *since, per_page: *per_page, limit: *limit}
 
   - name: comment
     description: Adds a comment to an issue or pull request, which notifies those who follow it.

@@ -2,6 +2,8 @@
 
 #include "runtime/base/text.hpp"
 #include "runtime/calls/http_call.hpp"
+#include "runtime/calls/mrkdwn.hpp"
+#include "runtime/calls/paging.hpp"
 #include "runtime/calls/url.hpp"
 #include "runtime/definition/http_tool.hpp"
 
@@ -155,13 +157,18 @@ result<http_request> render_tool_request(const connector_definition& connector,
   auto headers = render_headers(connector, secrets);
   if (!headers)
     return headers.error();
-  return with_arguments({tool.method, *std::move(url), *std::move(headers)}, tool,
-                        outside_path(tool, arguments));
+  auto rest = outside_path(tool, arguments);
+  if (auto wrong = tool.paginate ? ask_for_page_size(*tool.paginate, rest) : std::nullopt)
+    return *std::move(wrong);
+  return with_arguments({tool.method, *std::move(url), *std::move(headers)}, tool, std::move(rest));
 }
 
-result<json::value> render_arguments(const action_step& step,
-                                     const connector_definition* /*connector*/, const scope& data) {
-  return step.arguments.render(data);
+result<json::value> render_arguments(const action_step& step, const connector_definition* connector,
+                                     const scope& data) {
+  const auto* tool = connector != nullptr ? connector->find_tool(step.tool) : nullptr;
+  if (tool == nullptr || tool->mrkdwn.empty())
+    return step.arguments.render(data);
+  return render_with_mrkdwn(step.arguments, tool->mrkdwn, data);
 }
 
 result<mcp_endpoint> render_endpoint(const connector_definition& connector, const scope& secrets) {

@@ -4,6 +4,7 @@ base_url: https://slack.com/api
 sender: slack
 fail_if: ok == false
 in_doubt_if: ok == false and error in ["internal_error", "fatal_error"]
+mrkdwn: [text, blocks, attachments]
 tools:
   - name: post_message
     description: Posts a message in a channel, or as a reply in a thread. The reply's `ts` names it.
@@ -23,11 +24,16 @@ tools:
 
   - name: list_messages
     description: >-
-      Lists a channel's messages, newest first, without the replies in threads. Give `oldest`, or it
-      reads the channel's whole history.
+      Lists a channel's messages, newest first, without the replies in threads. Give `oldest` or
+      `max_items`, or it reads the channel's whole history.
     method: GET
     path: /conversations.history
-    paginate: &messages {items: messages, next: response_metadata.next_cursor, param: cursor}
+    paginate: &messages
+      items: messages
+      next: response_metadata.next_cursor
+      param: cursor
+      page_size: {limit: 200}
+      max_pages: 1000
     input_schema:
       type: object
       additionalProperties: false
@@ -41,7 +47,11 @@ tools:
           type: integer
           minimum: 1
           maximum: 999
-          description: How many to fetch with each request. All pages are fetched, whatever it is.
+          description: How many to fetch with each request. To get fewer in all, use `max_items`.
+        max_items: &max_items
+          type: integer
+          minimum: 1
+          description: The most to list. Without it, all are.
 
   - name: list_replies
     description: Lists a message and the replies in its thread, oldest first.
@@ -56,12 +66,13 @@ tools:
         channel: *channel
         ts: {type: string, description: The `ts` of the thread's first message}
         limit: *limit
+        max_items: *max_items
 
   - name: list_channels
     description: Lists the workspace's channels, each with its `id` and `name`.
     method: GET
     path: /conversations.list
-    paginate: {items: channels, next: response_metadata.next_cursor, param: cursor}
+    paginate: {<<: *messages, items: channels}
     input_schema:
       type: object
       additionalProperties: false
@@ -69,6 +80,7 @@ tools:
         types: {type: string, description: "Such as `public_channel,private_channel`"}
         exclude_archived: {type: boolean}
         limit: *limit
+        max_items: *max_items
 
   - name: add_reaction
     description: Reacts to a message with an emoji.

@@ -193,6 +193,9 @@ connector_definition read_ready_made(connector_type type) {
   object_reader top{found.root()};
   connector_definition connector{.type = type};
   read_settings(top, connector);
+  for (auto& tool : connector.tools)
+    if (tool.paginate)
+      tool.paginate->is_ready_made = true;
   return std::move(found).conclude(std::move(connector))->definition;
 }
 

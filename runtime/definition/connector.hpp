@@ -23,6 +23,7 @@ struct http_tool {
   std::optional<filter> fail_if; ///< Over the reply's body.
   /// Over the body too: the service broke down on the way, so a write may have happened.
   std::optional<filter> in_doubt_if;
+  std::vector<std::string> mrkdwn; ///< The arguments that hold Slack's markup.
 };
 
 /// Templates here see only `secrets`.
@@ -45,6 +46,7 @@ struct connector_definition {
   http_step::encoding encoding = http_step::encoding::json;
   std::optional<filter> fail_if;
   std::optional<filter> in_doubt_if;
+  std::vector<std::string> mrkdwn;
   std::string git_url; ///< Of `github`: what `/owner/repository.git` is added to.
 
   std::string sender; ///< Whose signatures its events carry: one of `sender_names`.

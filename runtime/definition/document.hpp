@@ -3,6 +3,7 @@
 #include "runtime/base/json.hpp"
 
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -29,6 +30,8 @@ struct document {
   credential_texts kept; ///< What a stored document's hidden ones stand for.
   /// It was accepted once, so rules that came later refuse nothing in it.
   bool is_stored = false;
+  /// By path, the numbers and flags that are written otherwise than `value` would print them.
+  std::map<std::string, std::string, std::less<>> spellings;
 
   /// The line of `path`, or of the nearest thing around it that has one.
   [[nodiscard]] int line_of(std::string_view path) const;
@@ -71,6 +74,7 @@ struct checked {
   credential_texts credentials; ///< `hidden_credential` where the stored one is to be kept.
   std::map<std::string, std::string> credential_paths; ///< By the same names.
   findings admin_only; ///< What has no effect unless an admin saves it: a lowered `class`.
+  std::set<std::string> read_as_text; ///< The paths of the `spellings` that were taken as written.
 };
 
 } // namespace reeve

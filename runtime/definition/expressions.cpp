@@ -176,12 +176,17 @@ void check_holes(const field& source, const text_template& parsed, const visibil
 }
 
 std::optional<text_template> read_text_template(const field& source, const visibility& sees) {
+  if (source && is_number(source.value())) {
+    source.take_as_written();
+    source.value() = to_display(source.value());
+  }
   lower_header_names(source);
   const auto text = source.filled_text();
   return text ? parse_template(source, *text, sees) : std::nullopt;
 }
 
 value_template read_value_template(const field& source, const visibility& sees) {
+  source.refuse_codes();
   auto place = source.path();
   if (!source || !check_nested(source, source.value(), place, sees))
     return {};
@@ -193,6 +198,7 @@ std::optional<std::string> read_scalar_text(const field& source) {
     source.refuse_type("text, a number, or true or false");
     return std::nullopt;
   }
+  source.take_as_written();
   return to_display(source.value());
 }
 

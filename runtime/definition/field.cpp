@@ -1,7 +1,9 @@
 #include "runtime/definition/field.hpp"
 
+#include "runtime/base/number.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/definition/source_text.hpp"
+#include "runtime/definition/spellings.hpp"
 
 #include <fmt/core.h>
 #include <re2/re2.h>
@@ -90,6 +92,25 @@ std::string review::add_credential(const std::string& name, std::string_view pat
   return text;
 }
 
+void review::take_as_written(const std::string& path, json::value& value) {
+  visit_spellings(*source_, path, value,
+                  [this](const auto& place, json::value& scalar, const auto& spelling) {
+                    read_as_text_.insert(place);
+                    scalar = spelling;
+                  });
+}
+
+void review::refuse_codes(const std::string& path, json::value& value) {
+  const auto check = [this](const auto& place, const json::value& number, const auto& spelling) {
+    if (looks_like_a_code(spelling))
+      add_fault(place,
+                fmt::format("YAML reads {0} as the number {1}; quote it, as \"{0}\", if it is "
+                            "text, or else write {1}",
+                            shorten(spelling, max_quoted), shorten(to_json(number), max_quoted)));
+  };
+  visit_spellings(*source_, path, value, check);
+}
+
 void review::sort_by_line() {
   for (auto* list : {&faults_, &warnings_})
     std::stable_sort(list->begin(), list->end(), [](const finding& left, const finding& right) {
@@ -127,6 +148,16 @@ std::string field::hide(const std::string& name, std::string_view text) const {
   return usable;
 }
 
+void field::take_as_written() const {
+  if (value_ != nullptr)
+    review_->take_as_written(path_, *value_);
+}
+
+void field::refuse_codes() const {
+  if (value_ != nullptr)
+    review_->refuse_codes(path_, *value_);
+}
+
 std::optional<std::string> field::text() const {
   if (value_ == nullptr)
     return std::nullopt;
@@ -157,10 +188,8 @@ std::optional<bool> field::flag() const {
 std::optional<std::uint32_t> field::count(std::uint32_t least, std::uint32_t most) const {
   if (value_ == nullptr)
     return std::nullopt;
-  json::error_code inexact;
-  const auto number = value_->to_number<std::uint32_t>(inexact);
-  if (!inexact && number >= least && number <= most)
-    return number;
+  if (const auto number = to_integer(*value_); number && *number >= least && *number <= most)
+    return static_cast<std::uint32_t>(*number);
   refuse(fmt::format("expected a whole number from {} to {}, but found {}", least, most,
                      shorten(to_json(*value_), max_quoted)));
   return std::nullopt;

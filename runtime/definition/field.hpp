@@ -44,6 +44,9 @@ public:
   void add_reference(reference used);
   /// Gives `text`, or what was kept under `name` if `text` is `hidden_credential`.
   std::string add_credential(const std::string& name, std::string_view path, std::string text);
+  /// See `field`, whose `value` stands at `path`.
+  void take_as_written(const std::string& path, json::value& value);
+  void refuse_codes(const std::string& path, json::value& value);
 
   template <class Definition>
   result<checked<Definition>, findings> conclude(Definition definition) && {
@@ -53,7 +56,7 @@ public:
     return checked<Definition>{std::move(definition),   std::move(resolved_),
                                std::move(warnings_),    std::move(references_),
                                std::move(credentials_), std::move(credential_paths_),
-                               std::move(admin_only_)};
+                               std::move(admin_only_),  std::move(read_as_text_)};
   }
 
 private:
@@ -69,6 +72,7 @@ private:
   credential_texts credentials_;
   std::map<std::string, std::string> credential_paths_;
   findings admin_only_;
+  std::set<std::string> read_as_text_;
 };
 
 /// One place in the document, which may be absent. A typed reader gives nothing if it is absent,
@@ -94,6 +98,11 @@ public:
   /// Takes this field's `text` out of the resolved form, as the inline credential `name`.
   /// Gives the text to use, which for `hidden_credential` is the kept one if there is one.
   std::string hide(const std::string& name, std::string_view text) const;
+  /// For what is sent as text. Each number or flag in it that would lose its spelling, such as
+  /// `02134` or `3.10`, becomes that text, in the resolved form too.
+  void take_as_written() const;
+  /// For what is sent as JSON. Refuses each number in it that has a leading zero or `+`.
+  void refuse_codes() const;
 
   /// The value of `parsed`, or else nothing, with its fault reported here.
   template <class T>

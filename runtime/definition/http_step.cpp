@@ -5,9 +5,10 @@
 #include "runtime/definition/sections.hpp"
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 
+#include <algorithm>
 #include <array>
-#include <tuple>
 
 namespace reeve::reading {
 namespace {
@@ -76,19 +77,68 @@ void read_headers(const field& source, std::string_view step_id, const visibilit
       http.headers.emplace_back(name, *std::move(value));
 }
 
+/// A multipart field that is an object, and no file, is sent as JSON.
+bool is_sent_as_text(const json::value& part) {
+  return !part.is_structured() ||
+         (member(part, "filename") != nullptr && member(part, "content") != nullptr);
+}
+
 /// Names and values, or one template that gives them.
-value_template read_parameters(const field& source, const visibility& sees) {
+value_template read_parameters(const field& source, const visibility& sees, bool is_multipart) {
   if (source && !(is_text(source.value()) && source.value().get_string().starts_with("{{")))
-    std::ignore = source.members();
+    for (const auto& [name, parameter] : source.members())
+      for (const auto& value : parameter.one_or_many())
+        if (!is_multipart || is_sent_as_text(value.value()))
+          value.take_as_written();
   return read_value_template(source, sees);
 }
 
-value_template read_body_as(http_step::encoding encoding, const field& source,
-                            const visibility& sees) {
-  if (encoding == http_step::encoding::form || encoding == http_step::encoding::multipart)
-    return read_parameters(source, sees);
-  if (encoding == http_step::encoding::raw && !is_text(source.value()))
-    source.refuse("`body` is text that is sent as it is; to send JSON, use `json`");
+/// Whether the text is a JSON object or list, or would be one with its templates filled in.
+bool spells_json(std::string text) {
+  static const RE2 gives_json{R"(\s*\{\{[^{}]*\|\s*json\s*\}\}\s*)"};
+  static const RE2 opens_object{R"(^\s*(?:\[\s*)?\{\s*"[^"]*"\s*:)"};
+  static const RE2 hole{R"(\{\{[^{}]*\}\})"};
+  if (RE2::FullMatch(text, gives_json) || RE2::PartialMatch(text, opens_object))
+    return true;
+  RE2::GlobalReplace(&text, hole, "0");
+  const auto parsed = parse_json(text);
+  return parsed && parsed->is_structured();
+}
+
+void check_json_body(const field& source) {
+  static const RE2 template_in_block{R"(\s*\{\{[^{}]*\}\}\s*\n)"};
+  if (source.is_stored() || !is_text(source.value()))
+    return;
+  const auto text = to_display(source.value());
+  if (spells_json(text))
+    source.refuse("this is text that holds JSON, so it would be sent as one JSON string; write the "
+                  "value itself, without `|`, `| json` or quotes round it, or send the text as "
+                  "`body` with a `Content-Type: application/json` header");
+  else if (RE2::FullMatch(text, template_in_block))
+    source.refuse("the line break after this template makes its value text, so it would be sent as "
+                  "one JSON string; write it on one line, in quotes");
+}
+
+void check_text_body(const field& source, const http_step& http) {
+  if (!is_text(source.value()))
+    return source.refuse("`body` is text; to send JSON, use `json`");
+  const bool has_type = std::ranges::any_of(http.headers, [](const auto& header) {
+    return equals_ignoring_case(header.first, "content-type");
+  });
+  if (!has_type && spells_json(to_display(source.value())))
+    source.warn("this looks like JSON, but is sent as text/plain with nothing escaped; use `json`, "
+                "or add a `Content-Type: application/json` header");
+}
+
+/// `http` has its headers and its encoding.
+value_template read_body_of(const http_step& http, const field& source, const visibility& sees) {
+  using encoding = http_step::encoding;
+  if (http.body_encoding == encoding::raw)
+    check_text_body(source, http);
+  else if (http.body_encoding == encoding::json)
+    check_json_body(source);
+  else
+    return read_parameters(source, sees, http.body_encoding == encoding::multipart);
   return read_value_template(source, sees);
 }
 
@@ -103,7 +153,7 @@ void read_body(object_reader& keys, const visibility& sees, http_step& http) {
       source.refuse(fmt::format("a request has one body; keep either `{}` or `{}`", chosen, key));
     chosen = key;
     http.body_encoding = encoding;
-    http.body = read_body_as(encoding, source, sees);
+    http.body = read_body_of(http, source, sees);
   }
 }
 
@@ -138,7 +188,7 @@ http_step read_http(object_reader& keys, std::string_view step_id, const visibil
   auto request_sees = sees;
   http.url = read_url(keys.require("url"), request_sees);
   read_headers(keys.get("headers"), step_id, request_sees, http);
-  http.query = read_parameters(keys.get("query"), request_sees);
+  http.query = read_parameters(keys.get("query"), request_sees, false);
   read_body(keys, request_sees, http);
   http.method = read_method(keys, http.body_encoding != http_step::encoding::none);
   read_class(keys.get("class"), http);

@@ -49,6 +49,15 @@ std::optional<filter> read_reply_test(const field& source, const std::optional<f
   return source ? read_payload_filter(source) : otherwise;
 }
 
+std::vector<std::string> read_names(const field& source, std::vector<std::string> otherwise) {
+  if (!source)
+    return otherwise;
+  std::vector<std::string> names;
+  for (const auto& entry : source.one_or_many())
+    names.push_back(entry.filled_text().value_or(""));
+  return names;
+}
+
 std::string read_tool_path(const field& source) {
   static const RE2 form{R"(/(?:[^{}#\s\\]|\{[\w-]+\})*)"};
   const auto path = source.text();
@@ -84,6 +93,7 @@ void read_route(object_reader& keys, const connector_definition& connector, http
 }
 
 std::optional<json_schema> read_input_schema(const field& source, std::string_view path) {
+  source.refuse_codes();
   auto schema = source ? source.accept(json_schema::parse(source.value())) : std::nullopt;
   if (!schema)
     return schema;
@@ -120,9 +130,10 @@ http_tool read_tool(const field& source, const connector_definition& connector) 
   tool.cost = keys.get("cost_usd").dollars().value_or(0);
   tool.input_schema = read_input_schema(keys.get("input_schema"), tool.path);
   if (!query)
-    tool.paginate = read_pagination(keys.get("paginate"), tool.harm);
+    tool.paginate = read_pagination(keys.get("paginate"), tool.harm, true);
   tool.fail_if = read_reply_test(keys.get("fail_if"), connector.fail_if);
   tool.in_doubt_if = read_reply_test(keys.get("in_doubt_if"), connector.in_doubt_if);
+  tool.mrkdwn = read_names(keys.get("mrkdwn"), connector.mrkdwn);
   keys.finish();
   return tool;
 }
@@ -133,6 +144,7 @@ void read_http_tools(object_reader& top, connector_definition& connector) {
   connector.encoding = read_encoding(top.get("encoding"), connector.encoding);
   connector.fail_if = read_reply_test(top.get("fail_if"), connector.fail_if);
   connector.in_doubt_if = read_reply_test(top.get("in_doubt_if"), connector.in_doubt_if);
+  connector.mrkdwn = read_names(top.get("mrkdwn"), connector.mrkdwn);
   const auto ready_made = std::ssize(connector.tools);
   std::set<std::string> seen;
   for (const auto& element : top.get("tools").elements()) {

@@ -40,6 +40,9 @@ input_rule read_input(std::string_view name, const field& source) {
   rule.required = keys.get("required").flag().value_or(false);
   keys.get("description").text();
   if (const auto fallback = keys.get_even_null("default")) {
+    if (rule.type == "string")
+      fallback.take_as_written();
+    fallback.refuse_codes();
     rule.fallback.emplace(fallback.value());
     if (!fallback.value().is_null() && !has_type(fallback.value(), rule.type))
       fallback.refuse(type_fault(rule, fallback.value()));

@@ -1,4 +1,5 @@
 #include "runtime/definition/source_text.hpp"
+#include "runtime/definition/spellings.hpp"
 
 #include <map>
 
@@ -60,7 +61,12 @@ private:
     else if (first == '"')
       take_string();
     else
-      take(rest_.find_first_of(" \t\r\n,]}"));
+      visit_scalar(take(rest_.find_first_of(" \t\r\n,]}")));
+  }
+
+  void visit_scalar(std::string_view text) {
+    if (!note_spelling(*target_, path_, text, *parse_json(text)) && faults_.size() < max_findings)
+      faults_.push_back({path_, std::string{too_many_spellings_message}, line_});
   }
 
   void visit_array() {

@@ -12,6 +12,17 @@ namespace reeve::reading {
 namespace {
 
 constexpr std::uint32_t max_pages = 100'000;
+constexpr std::uint32_t max_items = 10'000'000;
+
+void read_page_size(const field& source, pagination& rule) {
+  const auto given = source.members();
+  if (source && source.value().is_object() && given.size() != 1)
+    source.refuse("name one query parameter and its largest value, as in `{per_page: 100}`");
+  for (const auto& [name, size] : given) {
+    rule.size_param = name;
+    rule.size = size.count(1, max_items).value_or(1);
+  }
+}
 
 } // namespace
 
@@ -49,7 +60,7 @@ named_fields environment_members(const field& source) {
   return variables;
 }
 
-std::optional<pagination> read_pagination(const field& source, action_class harm) {
+std::optional<pagination> read_pagination(const field& source, action_class harm, bool of_tool) {
   if (!source)
     return std::nullopt;
   if (harm != action_class::read)
@@ -70,6 +81,10 @@ std::optional<pagination> read_pagination(const field& source, action_class harm
   rule.max_pages = keys.get_or_fill("max_pages", std::int64_t{rule.max_pages})
                        .count(1, max_pages)
                        .value_or(rule.max_pages);
+  rule.limit = keys.get("limit").count(1, max_items);
+  if (of_tool)
+    read_page_size(keys.get("page_size"), rule);
+  keys.misplaced("page_size", "is for a connector's tool; here, put the page's size in `query`");
   keys.finish();
   return rule;
 }

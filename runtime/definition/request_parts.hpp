@@ -21,7 +21,8 @@ std::optional<std::string> read_header_text(const field& source);
 /// The members of `env`, with their names checked.
 named_fields environment_members(const field& source);
 
-/// Reads the `paginate` of a request of that class.
-std::optional<pagination> read_pagination(const field& source, action_class harm);
+/// Reads the `paginate` of a request of that class. Only a tool's takes `page_size`.
+std::optional<pagination> read_pagination(const field& source, action_class harm,
+                                          bool of_tool = false);
 
 } // namespace reeve::reading

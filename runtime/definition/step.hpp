@@ -31,6 +31,11 @@ struct pagination {
   std::optional<filter> more; ///< `while`, over a page's body.
   std::uint32_t max_pages = 100;
   std::optional<std::uint32_t> limit; ///< The list ends after this many items.
+  /// A tool's `page_size`: the parameter that sets it, and the most that the service gives. With
+  /// it, a call can give a limit of its own: see `limit_for`.
+  std::string size_param;
+  std::uint32_t size = 0;
+  bool is_ready_made = false; ///< So a first page without `next` is known to be the only one.
 };
 
 struct http_step {

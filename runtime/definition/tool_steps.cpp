@@ -74,7 +74,10 @@ shell_step read_shell(object_reader& keys, const visibility& sees) {
   for (const auto& [name, variable] : environment_members(keys.get("env")))
     if (auto value = read_variable(name, variable, sees))
       shell.environment.emplace_back(name, *std::move(value));
-  shell.input = read_value_template(keys.get("stdin"), sees);
+  const auto input = keys.get("stdin");
+  if (input && !input.value().is_structured())
+    input.take_as_written();
+  shell.input = read_value_template(input, sees);
   return shell;
 }
 

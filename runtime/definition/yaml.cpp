@@ -1,5 +1,6 @@
 #include "runtime/base/text.hpp"
 #include "runtime/definition/source_text.hpp"
+#include "runtime/definition/spellings.hpp"
 #include "runtime/definition/yaml_scalar.hpp"
 
 #include <fmt/core.h>
@@ -172,10 +173,14 @@ private:
 
   json::value scalar_of(const node& source) {
     auto typed = type_scalar(source.tag, source.text);
-    if (typed)
-      return *std::move(typed);
-    refuse(typed.error().message, source.line);
-    return nullptr;
+    if (!typed) {
+      refuse(typed.error().message, source.line);
+      return nullptr;
+    }
+    // A tag such as `!!int` says what is meant.
+    if (source.tag == "?" && !note_spelling(made_, path_, source.text, *typed))
+      refuse(too_many_spellings_message, source.line);
+    return *std::move(typed);
   }
 
   json::array list_of(const node& source) {

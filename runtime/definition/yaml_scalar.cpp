@@ -33,12 +33,21 @@ result<json::value> read_in_base(std::string_view digits, int base) {
   return read_decimal(std::to_string(number));
 }
 
+/// Respelt as JSON, whose reader keeps every digit.
 result<json::value> read_float(std::string_view text) {
+  static const RE2 parts{R"((-?)0*([0-9]*)\.?([0-9]*)(.*))"};
   text.remove_prefix(text.front() == '+' ? 1 : 0);
-  double number = 0;
-  if (std::from_chars(text.begin(), text.end(), number).ec != std::errc{})
+  if (double number = 0; std::from_chars(text.begin(), text.end(), number).ec != std::errc{})
     return unfit_number();
-  return json::value(number);
+  std::string sign;
+  std::string whole;
+  std::string fraction;
+  std::string exponent;
+  RE2::FullMatch(text, parts, &sign, &whole, &fraction, &exponent);
+  if (fraction.empty() && exponent.empty())
+    fraction = "0";
+  return parse_json(fmt::format("{}{}{}{}{}", sign, whole.empty() ? "0" : whole,
+                                fraction.empty() ? "" : ".", fraction, exponent));
 }
 
 result<json::value> type_plain(std::string_view text) {

@@ -67,14 +67,35 @@ private:
   bool too_deep_ = false;
 };
 
+/// `rewrite` may be empty.
+result<found_value> value_of(const parts& source, const slot& hole, const scope& data,
+                             const hole_rewriter& rewrite) {
+  auto value = hole.evaluate(data, limits::body_bytes);
+  if (!value || !rewrite)
+    return value;
+  const bool is_first = &hole == &source.slots.front();
+  auto rewritten = rewrite(
+      {.value = &value->get(),
+       .spelling = hole.spelling,
+       .last_filter = hole.transforms.empty() ? std::string_view{} : hole.transforms.back().name,
+       .text_before = is_first ? source.prefix : std::prev(&hole)->text_after,
+       .text_after = hole.text_after,
+       .is_first = is_first,
+       .is_last = &hole == &source.slots.back()});
+  if (!rewritten)
+    return rewritten.error();
+  return found_value{*std::move(rewritten)};
+}
+
 /// Joins the text and the holes; `append` writes one hole's value.
 template <class Append>
-result<std::string> fill(const parts* source, const scope& data, const Append& append) {
+result<std::string> fill(const parts* source, const scope& data, const Append& append,
+                         const hole_rewriter& rewrite = {}) {
   if (source == nullptr)
     return std::string{};
   std::string out = source->prefix;
   for (const auto& hole : source->slots) {
-    const auto value = hole.evaluate(data, limits::body_bytes);
+    const auto value = value_of(*source, hole, data, rewrite);
     if (!value)
       return value.error();
     append(out, hole, value->get());
@@ -88,12 +109,14 @@ result<std::string> fill(const parts* source, const scope& data, const Append& a
 void append_plainly(std::string& out, const slot& /*hole*/, const json::value& value) {
   if (is_text(value))
     out += std::string_view{value.get_string()};
+  else if (is_number(value))
+    out += to_display(value);
   else
     append_json(out, value);
 }
 
 result<json::value> render_typed(const parts& source, const scope& data, allowance& left,
-                                 std::size_t depth) {
+                                 std::size_t depth, const hole_rewriter& rewrite) {
   const auto admit = [&](found_value value) -> result<json::value> {
     if (auto excess = left.spend(value.get(), depth))
       return std::move(*excess);
@@ -102,10 +125,10 @@ result<json::value> render_typed(const parts& source, const scope& data, allowan
   if (source.constant)
     return admit(found_value{&*source.constant});
   if (source.prefix.empty() && source.slots.size() == 1 && source.slots[0].text_after.empty()) {
-    auto value = source.slots[0].evaluate(data, limits::body_bytes);
+    auto value = value_of(source, source.slots[0], data, rewrite);
     return value ? admit(std::move(*value)) : value.error();
   }
-  const auto text = fill(&source, data, append_plainly);
+  const auto text = fill(&source, data, append_plainly, rewrite);
   return text ? admit(found_value{json::value(*text)}) : text.error();
 }
 
@@ -181,21 +204,21 @@ result<node> parse_node(const json::value& source, std::size_t depth) {
 }
 
 result<json::value> render_node(const node& source, const scope& data, allowance& left,
-                                std::size_t depth) {
+                                std::size_t depth, const hole_rewriter& rewrite) {
   if (source.constant) {
     if (auto excess = left.spend(*source.constant, depth))
       return std::move(*excess);
     return *source.constant;
   }
   if (source.shape == json::kind::string)
-    return render_typed(source.text, data, left, depth);
+    return render_typed(source.text, data, left, depth, rewrite);
   json::value out;
   if (source.shape == json::kind::array)
     out.emplace_array().reserve(source.children.size());
   else
     out.emplace_object().reserve(source.children.size());
   for (const auto& child : source.children) {
-    auto value = render_node(child, data, left, depth + 1);
+    auto value = render_node(child, data, left, depth + 1, rewrite);
     if (!value)
       return value;
     if (out.is_array())
@@ -232,7 +255,7 @@ result<json::value> text_template::render_value(const scope& data) const {
   if (!parts_)
     return json::string{};
   allowance left;
-  return render_typed(*parts_, data, left, 0);
+  return render_typed(*parts_, data, left, 0, {});
 }
 
 result<std::string> text_template::render_text(const scope& data) const {
@@ -289,10 +312,14 @@ result<value_template> value_template::parse(const json::value& source) {
 }
 
 result<json::value> value_template::render(const scope& data) const {
+  return render(data, {});
+}
+
+result<json::value> value_template::render(const scope& data, const hole_rewriter& rewrite) const {
   if (!root_)
     return nullptr;
   allowance left;
-  return render_node(*root_, data, left, 0);
+  return render_node(*root_, data, left, 0, rewrite);
 }
 
 } // namespace reeve

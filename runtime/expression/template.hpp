@@ -43,11 +43,26 @@ private:
   std::shared_ptr<const parts> parts_;
 };
 
+/// One `{{ }}` with its value, and where it stands in its text.
+struct filled_hole {
+  const json::value* value = nullptr;
+  std::string_view spelling;
+  std::string_view last_filter; ///< Empty if it has none.
+  std::string_view text_before; ///< From the hole before it.
+  std::string_view text_after;  ///< Up to the next hole.
+  bool is_first = false;
+  bool is_last = false;
+};
+
+/// Gives what takes a hole's place. It is asked about each in turn.
+using hole_rewriter = std::function<result<json::value>(const filled_hole&)>;
+
 /// Any JSON in which each string value is a `text_template`. The default is null.
 class value_template {
 public:
   static result<value_template> parse(const json::value& source);
   [[nodiscard]] result<json::value> render(const scope& data) const;
+  [[nodiscard]] result<json::value> render(const scope& data, const hole_rewriter& rewrite) const;
 
   struct node;
 

@@ -280,6 +280,12 @@ std::optional<foreseen_action> foresee_action(const active_step& loop, const ste
   return foreseen_action{target_of(*entry->connector, *tool), tool->harm, tool->cost};
 }
 
+result<json::value> tool_arguments_of(const active_step& step) {
+  if (step.at.tool)
+    return arguments_of(step, call_of(step));
+  return std::get<action_step>(step.spec.kind).arguments.render(step.data());
+}
+
 const http_tool* http_tool_of(const active_step& step) {
   const auto find = [&](const auto& named) -> const http_tool* {
     const auto* entry = step.run.workspace.find(resource_kind::connector, named.connector);

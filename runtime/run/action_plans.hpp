@@ -27,4 +27,7 @@ std::optional<foreseen_action> foresee_action(const active_step& loop, const ste
 /// The HTTP tool that the step calls, as it is today; null if there is none.
 const http_tool* http_tool_of(const active_step& step);
 
+/// The arguments of the tool that the step is calling, which has been planned before.
+result<json::value> tool_arguments_of(const active_step& step);
+
 } // namespace reeve

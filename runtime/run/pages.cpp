@@ -2,6 +2,7 @@
 
 #include "runtime/base/limits.hpp"
 #include "runtime/calls/paging.hpp"
+#include "runtime/run/action_plans.hpp"
 #include "runtime/run/http_replies.hpp"
 #include "runtime/run/own_credentials.hpp"
 
@@ -29,15 +30,29 @@ json::array join_pages(const active_step& step, json::array last) {
   return items;
 }
 
+std::optional<std::uint32_t> limit_of(const active_step& step, const pagination& rule) {
+  if (rule.size_param.empty())
+    return rule.limit;
+  const auto arguments = tool_arguments_of(step);
+  return arguments && arguments->is_object() ? limit_for(rule, arguments->get_object())
+                                             : rule.limit;
+}
+
 } // namespace
 
 void receive_page(const active_step& step, const pagination& rule, const http_response& response,
                   json::value reply) {
-  auto page = read_page(rule, response.url, response, reply.at("body"));
+  auto& progress = step.at.step;
+  paging_place place{.is_first = progress.call.pages == 0};
+  if (const auto limit = limit_of(step, rule))
+    place.items_wanted = *limit - std::min(*limit, progress.call.items_paged);
+  auto page = read_page(rule, response.url, response, reply.at("body"), place);
   if (!succeeded(step, page))
     return;
-  auto& progress = step.at.step;
+  if (!page->warning.empty())
+    step.run.warn(step.address(), std::move(page->warning));
   ++progress.call.pages;
+  progress.call.items_paged += static_cast<std::uint32_t>(page->items.size());
   if (page->next_url.empty()) {
     reply.at("body") = join_pages(step, std::move(page->items));
     return finish_step(step, output_from(step, std::move(reply)));
@@ -45,7 +60,8 @@ void receive_page(const active_step& step, const pagination& rule, const http_re
   if (progress.call.pages >= rule.max_pages)
     return step_failed(
         step, error_cause::step_error,
-        fmt::format("there are more than {} pages; raise `paginate.max_pages`", rule.max_pages));
+        fmt::format("there are more than {} pages; raise `paginate.max_pages`, or give a `limit`",
+                    rule.max_pages));
   json::value items = std::move(page->items);
   remove_own_credentials(step, items);
   const auto text = step.run.secrets.seal_if_hidden(std::move(items), is_sensitive(step));

@@ -4,13 +4,10 @@
 #include "runtime/base/text.hpp"
 #include "runtime/webhook/charset.hpp"
 #include "runtime/webhook/form.hpp"
+#include "runtime/webhook/inflater.hpp"
+#include "runtime/webhook/json_stream.hpp"
 
 #include <fmt/core.h>
-#define ZLIB_CONST
-#include <zlib.h>
-
-#include <array>
-#include <memory>
 
 namespace reeve {
 namespace {
@@ -33,32 +30,21 @@ body_fault too_deep() {
 }
 
 result<std::string, body_fault> inflate_members(std::string_view bytes, std::string_view encoding) {
-  constexpr int gzip_or_zlib = MAX_WBITS + 32;
-  z_stream stream{};
-  if (inflateInit2(&stream, gzip_or_zlib) != Z_OK)
-    throw std::bad_alloc{};
-  const std::unique_ptr<z_stream, int (*)(z_stream*)> cleanup{&stream, inflateEnd};
-  stream.next_in = reinterpret_cast<const Bytef*>(bytes.data());
-  stream.avail_in = static_cast<uInt>(bytes.size());
-
+  inflater stream;
   std::string inflated;
-  std::array<char, 16384> piece{};
-  for (;;) {
-    stream.next_out = reinterpret_cast<Bytef*>(piece.data());
-    stream.avail_out = piece.size();
-    const int status = inflate(&stream, Z_NO_FLUSH);
-    if (status != Z_OK && status != Z_STREAM_END)
-      return body_fault{400, fmt::format("the body is not the {} data it is labelled as: {}",
-                                         encoding, stream.msg ? stream.msg : "it ends early")};
-    const std::size_t produced = piece.size() - stream.avail_out;
-    if (inflated.size() + produced > limits::body_bytes)
-      return too_large();
-    inflated.append(piece.data(), produced);
-    if (status == Z_STREAM_END && stream.avail_in == 0)
-      return inflated;
-    if (status == Z_STREAM_END)
-      inflateReset(&stream);
-  }
+  bool is_too_large = false;
+  const auto wrong = stream.feed(bytes, [&](std::string_view piece) {
+    is_too_large = inflated.size() + piece.size() > limits::body_bytes;
+    if (!is_too_large)
+      inflated += piece;
+    return !is_too_large;
+  });
+  if (is_too_large)
+    return too_large();
+  if (wrong || stream.is_unfinished())
+    return body_fault{400, fmt::format("the body is not the {} data it is labelled as: {}",
+                                       encoding, wrong ? wrong->message : "it ends early")};
+  return inflated;
 }
 
 bool opens_like_json(std::string_view text) {
@@ -111,7 +97,20 @@ void add_field(json::object& fields, std::string_view name, json::value value) {
   field.get_array().push_back(std::move(value));
 }
 
-decoded unwrap_payload(json::object fields) {
+/// Without this, one ticked box of `tag[]` would be text, and two a list.
+void make_lists(json::object& fields) {
+  for (auto& field : fields) {
+    if (!field.key().ends_with("[]") || field.value().is_array())
+      continue;
+    json::array list;
+    list.push_back(std::move(field.value()));
+    field.value() = std::move(list);
+  }
+}
+
+decoded payload_of(json::object fields, bool always_lists) {
+  if (always_lists)
+    make_lists(fields);
   const auto* payload = fields.size() == 1 ? fields.if_contains("payload") : nullptr;
   if (payload != nullptr && payload->is_string() && opens_like_json(payload->get_string())) {
     if (auto inner = parse_json(payload->get_string()))
@@ -122,7 +121,7 @@ decoded unwrap_payload(json::object fields) {
   return json::value(std::move(fields));
 }
 
-decoded decode_form(std::string_view bytes, std::string_view charset) {
+decoded decode_form(std::string_view bytes, std::string_view charset, bool always_lists) {
   const auto pairs = split_form(trim(bytes), max_fields);
   if (!pairs)
     return too_many_fields();
@@ -134,7 +133,7 @@ decoded decode_form(std::string_view bytes, std::string_view charset) {
       return name ? value.error() : name.error();
     add_field(fields, *name, json::string{*value});
   }
-  return unwrap_payload(std::move(fields));
+  return payload_of(std::move(fields), always_lists);
 }
 
 json::object describe_file(const form_part& part, std::string_view filename) {
@@ -148,7 +147,7 @@ json::object describe_file(const form_part& part, std::string_view filename) {
   return file;
 }
 
-decoded decode_multipart(std::string_view bytes, const media_type& type) {
+decoded decode_multipart(std::string_view bytes, const media_type& type, bool always_lists) {
   const auto boundary = find_header(type.parameters, "boundary").value_or("");
   const auto parts = split_multipart(bytes, boundary, max_fields + 1);
   if (!parts)
@@ -167,7 +166,7 @@ decoded decode_multipart(std::string_view bytes, const media_type& type) {
       return text.error();
     add_field(fields, to_valid_utf8(part.name), json::string{*text});
   }
-  return unwrap_payload(std::move(fields));
+  return payload_of(std::move(fields), always_lists);
 }
 
 /// A byte-order mark declares a charset too, and outranks the header.
@@ -177,6 +176,16 @@ std::string_view declared_charset(std::string_view bytes, const media_type& type
   if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF"))
     return to_lower(type.charset()).starts_with("utf-32") ? "utf-32" : "utf-16";
   return type.charset();
+}
+
+decoded decode_lines(std::string_view bytes, const media_type& type) {
+  const auto text = read_text(bytes, declared_charset(bytes, type));
+  if (!text)
+    return text.error();
+  auto values = parse_json_lines(*text);
+  if (!values)
+    return body_fault{400, "the body cannot be read: " + values.error().message};
+  return json::value(*std::move(values));
 }
 
 } // namespace
@@ -200,14 +209,16 @@ result<std::string, body_fault> inflate_body(const raw_body& body) {
 }
 
 result<json::value, body_fault> decode_inflated(std::string_view content_type,
-                                                std::string_view bytes) {
+                                                std::string_view bytes, bool always_lists) {
   if (bytes.size() > limits::body_bytes)
     return too_large();
+  const auto type = media_type::parse(content_type);
+  if (always_lists && type.is_json_lines())
+    return decode_lines(bytes, type);
   if (trim(bytes).empty())
     return json::value(json::object{});
-  const auto type = media_type::parse(content_type);
   if (type.name == "multipart/form-data" && !opens_like_json(without_byte_order_mark(bytes)))
-    return decode_multipart(bytes, type);
+    return decode_multipart(bytes, type, always_lists);
 
   const auto charset = declared_charset(bytes, type);
   const auto converted = is_utf8_charset(charset) ? std::string{} : read_text(bytes, charset);
@@ -227,7 +238,7 @@ result<json::value, body_fault> decode_inflated(std::string_view content_type,
   if (type.is_json() || (is_form && opens_like_json(text)))
     return body_fault{400, "the body is " + parsed.error().message};
   if (is_form && text.find('=') != std::string_view::npos)
-    return decode_form(without_byte_order_mark(bytes), charset);
+    return decode_form(without_byte_order_mark(bytes), charset, always_lists);
   json::object wrapped;
   wrapped["text"] = to_valid_utf8(text);
   return json::value(std::move(wrapped));
@@ -235,11 +246,11 @@ result<json::value, body_fault> decode_inflated(std::string_view content_type,
 
 result<json::value, body_fault> decode_body(const raw_body& body) {
   if (!is_encoded(body))
-    return decode_inflated(body.content_type, body.bytes);
+    return decode_inflated(body.content_type, body.bytes, body.always_lists);
   const auto inflated = inflate_body(body);
   if (!inflated)
     return inflated.error();
-  return decode_inflated(body.content_type, *inflated);
+  return decode_inflated(body.content_type, *inflated, body.always_lists);
 }
 
 } // namespace reeve

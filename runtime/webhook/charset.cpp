@@ -62,6 +62,11 @@ bool media_type::is_json() const {
   return name == "application/json" || name == "text/json" || name.ends_with("+json");
 }
 
+bool media_type::is_json_lines() const {
+  return name.ends_with("ndjson") || name.ends_with("jsonl") || name.ends_with("jsonlines") ||
+         name.ends_with("json-lines");
+}
+
 bool is_utf8_charset(std::string_view charset) {
   return charset.empty() || equals_ignoring_case(charset, "utf-8") ||
          equals_ignoring_case(charset, "utf8");

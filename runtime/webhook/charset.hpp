@@ -20,6 +20,8 @@ struct media_type {
   [[nodiscard]] std::string_view charset() const;
   /// `application/json`, `text/json`, or any type that ends in `+json`.
   [[nodiscard]] bool is_json() const;
+  /// One of the names of JSON with a value on each line, such as `application/x-ndjson`.
+  [[nodiscard]] bool is_json_lines() const;
 };
 
 /// Whether text in this declared charset needs no conversion: it is UTF-8, or none was declared.

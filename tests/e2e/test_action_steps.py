@@ -211,7 +211,7 @@ def test_slack(receiver, call_tool):
     receiver.on("/api/conversations.history", page("b", "dGVhbQ=="), page("a", ""))
     listed = call_tool("slack", "list_messages", {"channel": "C1"})
     assert output_of(listed) == [{"text": "b"}, {"text": "a"}]
-    assert receiver.calls()[1].query == {"channel": "C1", "cursor": "dGVhbQ=="}
+    assert receiver.calls()[1].query == {"channel": "C1", "limit": "200", "cursor": "dGVhbQ=="}
 
     refusal = Reply(body={"ok": False, "error": "channel_not_found"})
     receiver.on("/api/chat.postMessage", 200, refusal)

@@ -27,7 +27,12 @@ def describe(tools_by_service):
 
 def argument_faults(tool, theirs):
     ours = tool["input_schema"]
+    page_size = tool.get("paginate", {}).get("page_size", {})
+    for name in page_size.keys() - theirs.keys():
+        yield f"there is no page size {name}"
     for name, schema in ours["properties"].items():
+        if page_size and name == ("max_items" if "limit" in page_size else "limit"):
+            continue  # Reeve's own.
         if name not in theirs:
             yield f"there is no argument {name}"
             continue
@@ -97,6 +102,7 @@ SLIPS = [
     ("github", "merge_pull_request", "merged ==", "joined ==", "the reply has no joined"),
     ("github", "open_pull_request", '"head", ', "", "head is required"),
     ("github", "get_pull_request", "integer", "boolean", "pull_number is not of type"),
+    ("github", "list_reviews", '{"per_page": 100', '{"size": 100', "there is no page size size"),
     ("slack", "post_message", "thread_ts", "thread", "there is no argument thread"),
     ("slack", "list_messages", "next_cursor", "cursor", "there is no such cursor"),
     ("plain_com", "get_thread", "llmText", "text", 'Cannot query field "text"'),

@@ -5,6 +5,7 @@
 #include "runtime/definition/connector.hpp"
 #include "runtime/definition/model.hpp"
 #include "runtime/definition/secret.hpp"
+#include "runtime/definition/spellings.hpp"
 #include "runtime/definition/subscription.hpp"
 
 #include <fmt/core.h>
@@ -53,6 +54,8 @@ findings adopt(source& into, result<checked<Definition>, findings> read) {
     return read.error();
   into.name = read->definition.name;
   into.warnings = std::move(read->warnings);
+  // The server is sent JSON, in which `02134` would already be 2134.
+  reading::quote_scalars(into.content, read->read_as_text);
   return {};
 }
 

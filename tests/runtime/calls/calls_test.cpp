@@ -230,3 +230,27 @@ TEST_CASE("any reference resolves to a clean URL or a fault") {
   }
   CHECK(*resolve_url("http://h/a/b?c", "../x/./y") == "http://h/x/y");
 }
+
+TEST_CASE("data in a request that is addressed to Slack is escaped as a tool's is") {
+  const auto sent_to = [](std::string_view url) {
+    http_step http{.method = "POST", .url = *text_template::parse(url)};
+    http.body_encoding = http_step::encoding::json;
+    http.body = *value_template::parse(
+        parsed(R"({"text":"<!here> {{ t }}","attachments":[{"text":"{{ t }}"}],"id":"{{ t }}"})"));
+    return render(http, R"({"t":"<a>"})")->body;
+  };
+  for (const auto* url :
+       {"https://hooks.slack.com/services/T/B/x", "https://slack.com/api/chat.update"})
+    CHECK(sent_to(url) ==
+          R"({"text":"<!here> &lt;a&gt;","attachments":[{"text":"&lt;a&gt;"}],"id":"<a>"})");
+  CHECK(sent_to("https://api.test/") ==
+        R"({"text":"<!here> <a>","attachments":[{"text":"<a>"}],"id":"<a>"})");
+
+  http_step text{.method = "POST", .url = *text_template::parse("https://hooks.slack.com/x")};
+  text.body_encoding = http_step::encoding::raw;
+  text.body = *value_template::parse(json::value(
+      R"({"text": "{{ t }}", "attachments": [{"fields": [{"value": {{ t | json }} }]}], "id": "{{ t }}"})"));
+  CHECK(
+      render(text, R"({"t":"<\"a>"})")->body ==
+      R"({"text":"&lt;\"a&gt;","attachments":[{"fields":[{"value":"&lt;\"a&gt;"}]}],"id":"<\"a>"})");
+}

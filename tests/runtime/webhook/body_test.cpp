@@ -164,3 +164,12 @@ TEST_CASE("any bytes give JSON that reads back, or a message in UTF-8", "[webhoo
 }
 
 } // namespace reeve
+
+TEST_CASE("a body that 0.1.0 stored keeps the meaning that it had") {
+  const auto stored = [](const char* type, const char* bytes) {
+    return to_json(*decode_body({type, "", bytes}));
+  };
+  CHECK(stored("application/x-ndjson", "{\"id\":1}\n") == R"({"id":1})");
+  CHECK(stored("application/x-ndjson", "1\n{") == R"({"text":"1\n{"})");
+  CHECK(stored("application/x-www-form-urlencoded", "tag[]=a") == R"({"tag[]":"a"})");
+}

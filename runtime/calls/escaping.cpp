@@ -1,0 +1,229 @@
+#include "runtime/calls/escaping.hpp"
+
+#include "runtime/base/text.hpp"
+#include "runtime/definition/document.hpp"
+#include "runtime/webhook/charset.hpp"
+
+#include <fmt/core.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <initializer_list>
+
+namespace reeve {
+namespace {
+
+constexpr auto npos = std::string_view::npos;
+
+using replacements = std::initializer_list<std::pair<char, std::string_view>>;
+
+std::string replaced(std::string_view text, replacements table) {
+  std::string out;
+  out.reserve(text.size());
+  for (const char letter : text) {
+    const auto* found = std::ranges::find(table, letter, &replacements::value_type::first);
+    if (found == table.end())
+      out += letter;
+    else
+      out += found->second;
+  }
+  return out;
+}
+
+// Each syntax follows the author's own text, so that data never decides how other data is escaped.
+// `escape` gives nothing for a value that cannot stand where it is.
+
+struct json_syntax {
+  static constexpr std::string_view advice =
+      "the text stands outside a JSON string, and is not JSON itself; put quotes round the "
+      "template, or end it in `| json`";
+
+  bool in_string = false;
+
+  void follow(std::string_view text) {
+    for (std::size_t at = 0; at < text.size(); ++at) {
+      if (text[at] == '"')
+        in_string = !in_string;
+      else if (in_string && text[at] == '\\')
+        ++at;
+    }
+  }
+
+  /// Also a list's items or the lines of a stream, as `join` makes them, and a number's digits.
+  static bool is_only_values(std::string_view text) {
+    const auto are_items = [](std::string_view items) {
+      return static_cast<bool>(parse_json(fmt::format("[{}]", items)));
+    };
+    return std::ranges::all_of(text, is_ascii_digit) || are_items(text) ||
+           std::ranges::all_of(split(text, '\n'), are_items);
+  }
+
+  [[nodiscard]] std::optional<std::string> escape(const filled_hole& hole) const {
+    auto text = to_display(*hole.value);
+    if (!in_string) {
+      const bool fits = !is_text(*hole.value) || is_only_values(text);
+      return fits ? std::optional{std::move(text)} : std::nullopt;
+    }
+    std::string quoted;
+    append_quoted(quoted, text);
+    return quoted.substr(1, quoted.size() - 2);
+  }
+};
+
+struct markup_syntax {
+  static constexpr std::string_view advice{};
+  static constexpr std::string_view data_start = "<![CDATA[";
+
+  /// What ends the tag, comment or CDATA section that is open; empty between them.
+  std::string_view closer;
+
+  void follow(std::string_view text) {
+    while (true) {
+      const auto at = text.find(closer.empty() ? "<" : closer);
+      if (at == npos)
+        return;
+      text.remove_prefix(at);
+      if (!closer.empty())
+        closer = {};
+      else if (text.starts_with(data_start))
+        closer = "]]>";
+      else if (text.starts_with("<!--"))
+        closer = "-->";
+      else if (!text.starts_with("< "))
+        closer = ">";
+      text.remove_prefix(1);
+    }
+  }
+
+  /// A section cannot hold its own end, so it is closed and opened again in the middle of that.
+  static std::string within_section(std::string_view text) {
+    std::string out;
+    for (const char letter : text) {
+      if (letter == '>' && (out.empty() || out.ends_with(']')))
+        out.append("]]>").append(data_start);
+      out += letter;
+    }
+    return out;
+  }
+
+  [[nodiscard]] std::optional<std::string> escape(const filled_hole& hole) const {
+    const auto text = to_display(*hole.value);
+    if (closer == "]]>")
+      return within_section(text);
+    // JSON's own escapes are right in a script too, where entities are not read.
+    if (closer.empty() && hole.last_filter == "json")
+      return replaced(text, {{'&', "\\u0026"}, {'<', "\\u003c"}, {'>', "\\u003e"}});
+    // A parser turns a bare CR into LF, and in an attribute any line break or tab into a space.
+    const auto safe =
+        replaced(with_entities(text), {{'"', "&quot;"}, {'\'', "&#39;"}, {'\r', "&#13;"}});
+    return closer == ">" ? replaced(safe, {{'\n', "&#10;"}, {'\t', "&#9;"}}) : safe;
+  }
+};
+
+struct form_syntax {
+  static constexpr std::string_view advice{};
+
+  static void follow(std::string_view /*text*/) {}
+
+  /// A mask stays one, for the people who are shown this.
+  static std::optional<std::string> escape(const filled_hole& hole) {
+    static const RE2 encoded_mask{percent_encode(hidden_credential)};
+    auto text = percent_encode(to_display(*hole.value));
+    RE2::GlobalReplace(&text, encoded_mask, std::string{hidden_credential});
+    return text;
+  }
+};
+
+struct csv_syntax {
+  static constexpr std::string_view advice =
+      "the value holds a separator, a quote or a line break, and is only part of a CSV field; put "
+      "double quotes round that field";
+
+  bool in_quotes = false;
+  /// The first that the author uses.
+  char separator = '\0';
+
+  void follow(std::string_view text) {
+    for (const char letter : text) {
+      in_quotes = in_quotes != (letter == '"');
+      if (separator == '\0' && !in_quotes && is_separator(letter))
+        separator = letter;
+    }
+  }
+
+  static bool is_separator(char letter) { return letter == ',' || letter == ';' || letter == '\t'; }
+  /// What counts as standing beside a template that has no text there.
+  static char edge(bool is_outermost) { return is_outermost ? '\n' : ' '; }
+
+  [[nodiscard]] std::optional<std::string> escape(const filled_hole& hole) const {
+    auto text = to_display(*hole.value);
+    auto doubled = replaced(text, {{'"', "\"\""}});
+    if (in_quotes)
+      return doubled;
+    const char before = hole.text_before.empty() ? edge(hole.is_first) : hole.text_before.back();
+    const char after = hole.text_after.empty() ? edge(hole.is_last) : hole.text_after.front();
+    const bool ends_line = after == '\n' || after == '\r';
+    // Alone on its line, it stands for rows.
+    if (before == '\n' && ends_line)
+      return text;
+    const char usual = is_separator(after) ? after : ',';
+    const char between = separator != '\0' ? separator : usual;
+    if (text.find_first_of(std::string{between, '"', '\r', '\n'}) == npos)
+      return text;
+    if ((before == '\n' || before == between) && (ends_line || after == between))
+      return '"' + doubled + '"';
+    return std::nullopt;
+  }
+};
+
+template <class Syntax>
+hole_rewriter escaper_for(misfit_rule misfits) {
+  return [syntax = Syntax{}, misfits](const filled_hole& hole) mutable -> result<json::value> {
+    syntax.follow(hole.text_before);
+    const bool is_whole_body = hole.is_first && hole.is_last && trim(hole.text_before).empty() &&
+                               trim(hole.text_after).empty();
+    if (is_whole_body || hole.last_filter == "raw")
+      return *hole.value;
+    if (const auto text = syntax.escape(hole))
+      return json::value(*text);
+    if (misfits == misfit_rule::pass)
+      return *hole.value;
+    return fault{
+        fmt::format("in `{}`: {}; `| raw` sends it as it is", hole.spelling, Syntax::advice)};
+  };
+}
+
+} // namespace
+
+std::string with_entities(std::string_view text) {
+  return replaced(text, {{'&', "&amp;"}, {'<', "&lt;"}, {'>', "&gt;"}});
+}
+
+result<json::value> render_json_text(const value_template& body, const scope& data,
+                                     misfit_rule misfits, const hole_rewriter& prepare) {
+  const auto escape = escaper_for<json_syntax>(misfits);
+  return body.render(data, [&](filled_hole hole) -> result<json::value> {
+    auto value = prepare(hole);
+    if (!value)
+      return value;
+    hole.value = &*value;
+    return escape(hole);
+  });
+}
+
+result<json::value> render_text_body(const value_template& body, std::string_view content_type,
+                                     const scope& data, misfit_rule misfits) {
+  const auto type = media_type::parse(content_type);
+  const std::string_view name = type.name;
+  if (type.is_json() || type.is_json_lines() || name.starts_with("application/x-amz-json"))
+    return body.render(data, escaper_for<json_syntax>(misfits));
+  if (name.ends_with("/xml") || name.ends_with("+xml") || name == "text/html")
+    return body.render(data, escaper_for<markup_syntax>(misfits));
+  if (name == "application/x-www-form-urlencoded")
+    return body.render(data, escaper_for<form_syntax>(misfits));
+  if (name == "text/csv")
+    return body.render(data, escaper_for<csv_syntax>(misfits));
+  return body.render(data);
+}
+
+} // namespace reeve

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "runtime/expression/template.hpp"
+
+/// Data that a template puts into a text must stay data for whoever reads that text. A template
+/// that ends in `raw` is left as it is.
+namespace reeve {
+
+/// What to do about a value that no escape can keep in its place.
+enum class misfit_rule : std::uint8_t {
+  fail,
+  pass, ///< For a request that is only shown, where masks and secrets' names stand in for values.
+};
+
+/// Renders a text `body` as JSON, JSON lines, XML, HTML, a form or CSV, as `content_type` says. For
+/// other types nothing is escaped, nor for a template that is the whole body.
+result<json::value> render_text_body(const value_template& body, std::string_view content_type,
+                                     const scope& data, misfit_rule misfits);
+
+/// Renders JSON text, with each value passed through `prepare` before it is escaped.
+result<json::value> render_json_text(const value_template& body, const scope& data,
+                                     misfit_rule misfits, const hole_rewriter& prepare);
+
+/// With `&`, `<` and `>` as entities.
+std::string with_entities(std::string_view text);
+
+} // namespace reeve

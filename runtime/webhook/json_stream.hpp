@@ -1,0 +1,13 @@
+#pragma once
+
+#include "runtime/base/json.hpp"
+
+namespace reeve {
+
+/// The value of each line that is not blank. A fault names the line.
+result<json::array> parse_json_lines(std::string_view text);
+
+/// Whether the text is the beginning of a JSON object or list, and stops before its end.
+bool is_unfinished_json(std::string_view text);
+
+} // namespace reeve
