@@ -792,7 +792,10 @@ paths:
               additionalProperties: false
               properties:
                 from_step: {type: string, description: Run this step and all later ones again.}
-                repeat_writes: {type: boolean, default: false}
+                repeat_writes:
+                  description: Allows a second retry, and repeats writes that were or may have been made.
+                  type: boolean
+                  default: false
       responses:
         "200": {$ref: "#/components/responses/Run"}
         "202": {$ref: "#/components/responses/UnfinishedRun"}

@@ -20,12 +20,13 @@ namespace json = boost::json;
 inline constexpr std::size_t max_json_depth = 128;
 
 /// Parses JSON of any shape. Skips a byte-order mark, reads a lone surrogate escape as U+FFFD and
-/// keeps every digit of every integer. Of two equal keys the last wins. Safe on any thread.
+/// keeps every number as it is written. Of two equal keys the last wins. Safe on any thread.
 result<json::value> parse_json(std::string_view text);
 /// The same with another nesting limit, at most 1,000, for records that wrap users' values.
 result<json::value> parse_json(std::string_view text, std::size_t max_depth);
 
-/// Compact JSON. Use this and never Boost's serialiser, which knows nothing of big integers.
+/// Compact JSON. Use this and never Boost's serialiser, which knows nothing of numbers held as
+/// text.
 std::string to_json(const json::value& value);
 void append_json(std::string& out, const json::value& value);
 /// Appends `text` as a JSON string. Bytes that are not UTF-8 become U+FFFD.
@@ -33,15 +34,13 @@ void append_quoted(std::string& out, std::string_view text);
 /// Indented JSON, for people.
 std::string to_pretty_json(const json::value& value);
 
-/// Boost.JSON stops at 64 bits, so a longer integer is held as a string that begins with the byte
-/// 0xFF, which UTF-8 never contains. Hence ask `is_text` and `is_number`, not the value itself, and
-/// pass outside bytes through `to_valid_utf8` before they become a value.
-/// `digits` may have a sign, and gives an ordinary number if it fits in 64 bits.
-json::value big_integer(std::string_view digits);
+/// A number that Boost.JSON cannot hold as it was written is a marked string (see number.hpp).
+/// Hence ask these, not the value itself, and pass outside bytes through `to_valid_utf8` before
+/// they become a value.
 bool is_text(const json::value& value);
 bool is_number(const json::value& value);
 bool is_integer(const json::value& value);
-/// The nearest double to a number; infinite for an integer beyond that range.
+/// The nearest double to a number; infinite for one beyond that range.
 double to_double(const json::value& number);
 
 /// Orders two numbers exactly, whatever their representation.
@@ -51,7 +50,7 @@ bool same_json(const json::value& left, const json::value& right);
 
 /// "text", "a number", "a list", "an object", "true or false" or "null", for messages.
 std::string_view describe_type(const json::value& value);
-/// Text as it is, and anything else as compact JSON.
+/// Text as it is, a number by `display_number`, and anything else as compact JSON.
 std::string to_display(const json::value& value);
 
 /// The member `key`, or null if there is none or `value` is no object.

@@ -177,10 +177,6 @@ std::optional<json::value> plain_decimal(std::string_view text) {
   return number_from(std::string{negative && text != "0" ? "-" : ""}.append(text));
 }
 
-json::value big_integer(std::string_view digits) {
-  return plain_decimal(digits).value_or(0);
-}
-
 std::optional<std::int64_t> to_integer(const json::value& value) {
   if (value.is_int64())
     return value.get_int64();

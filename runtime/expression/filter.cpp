@@ -98,10 +98,6 @@ void collect_reasons(const node& part, const scope& data, std::vector<std::strin
 
 } // namespace
 
-bool filter::matches(const scope& data) const {
-  return !root_ || holds(*root_, data).result == truth::yes;
-}
-
 result<bool> filter::decide(const scope& data, purpose use) const {
   if (!root_)
     return true;

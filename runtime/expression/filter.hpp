@@ -24,7 +24,6 @@ public:
 
   /// A fault if an ordering test that settles the outcome meets a value that has no order.
   [[nodiscard]] result<bool> decide(const scope& data, purpose use = purpose::condition) const;
-  [[nodiscard]] bool matches(const scope& data) const;
   /// Which test decided the outcome, and on what value (shortened).
   [[nodiscard]] std::string explain(const scope& data) const;
   /// What is legal but probably a mistake in a filter over a payload, such as a leading `payload.`.

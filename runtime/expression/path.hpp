@@ -75,7 +75,8 @@ private:
   json::value made_;
 };
 
-/// The path as one value. With `[*]` that is the list of all it reaches, which may be empty.
+/// The path as one value. With `[*]` that is the list of all it reaches. It is missing if there are
+/// elements, and none has the rest of the path.
 std::optional<found_value> look_up(const path& wanted, const scope& data);
 /// Says that a path which reaches nothing is missing, and where the way ends.
 std::string describe_missing(const path& wanted, const scope& data);

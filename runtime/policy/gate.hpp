@@ -16,7 +16,7 @@ struct owned_rule {
 struct controls {
   std::vector<owned_rule> guardrails;
   autonomy_level level = autonomy_level::automatic;
-  std::string why_ask;       ///< For a level of `ask` or `earn`.
+  std::string why_ask;       ///< Also for a `deny` that is not the automation's own.
   bool only_reads = false;   ///< A check's.
   std::string ask_me_before; ///< A judge holds all but reads against it.
 };

@@ -132,7 +132,7 @@ enum class run_part : char {
   event = 'e',
   event_inbox = 'f',
   hidden = 'h', ///< Values that the run hides from people and models, sealed.
-  piece = 'i',  ///< A page of an `http` step, or some items of an `each`.
+  piece = 'i',  ///< A page of an `http` step, some items of an `each`, or an agent's write.
   item_result = 'j',
   listing = 'l', ///< The tools of an MCP server, as this run found them.
   offers = 'o',  ///< The tools of one conversation.

@@ -8,10 +8,6 @@ namespace reeve {
 /// Hides each credential of that connector or model, however short.
 masker credentials_of(const workspace_view& workspace, resource_kind kind, std::string_view name);
 
-inline std::string without_cut_values(std::string message) {
-  return message;
-}
-
 /// For the message of the step's call that failed.
 std::string masked_failure(const active_step& step, std::string message);
 

@@ -163,7 +163,7 @@ def test_a_step_may_name_a_secret_if_an_admin_saved_it_or_shared_the_secret(serv
 
     assert server.run_steps(steps)["status"] == "awaiting_approval"
     save_as(server, member, steps, title="Edited")
-    failure_of(server.run("job"), "not_configured")
+    assert server.run("job")["status"] == "awaiting_approval"
     assert [call.headers["X-Key"] for call in receiver.calls()] == ["swordfish"]
 
 

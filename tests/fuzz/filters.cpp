@@ -9,10 +9,19 @@ using namespace reeve::fuzz;
 
 namespace {
 
-void check_negation(const std::string& source, const scope& data, bool matches) {
+/// None if the filter cannot be decided.
+std::optional<bool> outcome_of(const filter& tests, const scope& data) {
+  const auto holds = tests.decide(data);
+  if (!holds)
+    require_readable(holds.error().message);
+  return holds ? std::optional{*holds} : std::nullopt;
+}
+
+void check_negation(const std::string& source, const scope& data, std::optional<bool> matches) {
   const auto negated = filter::parse("not (" + source + ")");
   if (negated)
-    require(negated->matches(data) != matches, "`not` gives the opposite");
+    require(outcome_of(*negated, data) == (matches ? std::optional{!*matches} : std::nullopt),
+            "`not` gives the opposite, and leaves the undecided so");
   else
     require(negated.error().message.find("nests deeper") != std::string::npos,
             "a filter may be put in brackets");
@@ -40,11 +49,11 @@ int fuzz_filters(const std::uint8_t* data, std::size_t size) {
   const auto payload = json_or_sample(input);
   require_storable(payload);
   const value_scope top{payload};
-  const bool matches = parsed->matches(top);
+  const auto matches = outcome_of(*parsed, top);
   check_negation(source, top, matches);
 
   const auto stored = *parse_json(to_json(payload));
-  require(parsed->matches(value_scope{stored}) == matches &&
+  require(outcome_of(*parsed, value_scope{stored}) == matches &&
               matches_loosely(*parsed, value_scope{stored}) == matches_loosely(*parsed, top),
           "a payload matches the same once it has been stored");
   require_readable(parsed->explain(top));

@@ -32,7 +32,10 @@ void add_control_commands(command_line& line) {
       add_command(line, "retry", "Retry a run from where it stopped, or many", retry_runs);
   const auto one = add_selection(retry, again.runs, "Those with this status (default failed)");
   retry.text("--from-step", again.from_step, "STEP", "Run again from this step").needs(one);
-  retry.flag("--repeat-writes", again.repeat_writes, "Allow finished writes to repeat").needs(one);
+  retry
+      .flag("--repeat-writes", again.repeat_writes,
+            "Allow a second retry, and repeat writes that were or may have been made")
+      .needs(one);
   add_launch_flags(retry, again.launch).needs(one);
 
   const auto [event, sent] =

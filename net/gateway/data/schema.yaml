@@ -58,12 +58,12 @@ definitions:
     additionalProperties: false
     patternProperties:
       "^x-": {description: A place for YAML anchors. It is dropped on save.}
-      "^(state|next_run_at|last_run|stats)$": &added
+      "^(state|next_run_at|last_run|last_check|stats)$": &added
         description: Added by GET, and ignored on save.
         readOnly: true
       <<: &ignored
         '^\$schema$': {description: "Where editors find this schema. It is dropped on save."}
-        "^(id|version|created_by|created_at|updated_at|warnings)$": *added
+        "^(id|version|created_by|created_at|updated_at|warnings|fault)$": *added
     properties:
       kind: {description: What this document defines., enum: [automation]}
       name:
@@ -387,6 +387,12 @@ definitions:
         description: The list ends after this many items.
         type: integer
         minimum: 1
+      page_size:
+        description: "In a tool: the parameter that sets a page's size, and its largest value."
+        type: object
+        minProperties: 1
+        maxProperties: 1
+        additionalProperties: {type: integer, minimum: 1}
       max_pages:
         description: If there are more, the step fails.
         type: integer
@@ -529,8 +535,8 @@ definitions:
         type: boolean
         default: false
       daily_usd:
-        description: The most for all of its runs and checks in one UTC day.
-        $ref: "#/definitions/dollars"
+        description: The most for all of its runs and checks in one UTC day; by default 100.
+        anyOf: [{$ref: "#/definitions/dollars"}, {enum: [none]}]
   sandbox:
     type: object
     additionalProperties: false
@@ -615,6 +621,17 @@ definitions:
       cache_write:
         description: Tokens written to that cache; by default as `input`.
         $ref: "#/definitions/dollars"
+      above:
+        description: The prices of a whole call whose prompt has more than `tokens` tokens.
+        type: object
+        additionalProperties: false
+        required: [tokens, input, output]
+        properties:
+          tokens: {description: The longest prompt at the usual prices., type: integer, minimum: 1}
+          input: {description: Tokens sent., $ref: "#/definitions/dollars"}
+          output: {description: Tokens written., $ref: "#/definitions/dollars"}
+          cached_input: {description: Tokens read from the cache., $ref: "#/definitions/dollars"}
+          cache_write: {description: Tokens written to the cache., $ref: "#/definitions/dollars"}
 
   # Connectors
 
@@ -649,6 +666,9 @@ definitions:
       in_doubt_if:
         description: A test of a reply's body. If it holds, a write is in doubt and a read is retried.
         $ref: "#/definitions/text"
+      mrkdwn:
+        description: The arguments that hold Slack's markup, in which a step's data is escaped.
+        $ref: "#/definitions/texts"
       tools:
         description: Its HTTP tools. One with the name of a ready-made tool replaces that.
         type: array
@@ -685,7 +705,8 @@ definitions:
       - if: {required: [type], properties: {type: {const: mcp}}}
         then:
           properties:
-            {base_url: false, encoding: false, fail_if: false, in_doubt_if: false, tools: false}
+            {base_url: false, encoding: false, fail_if: false, in_doubt_if: false,
+             mrkdwn: false, tools: false}
           if: {required: [command]}
           then: {properties: {url: false, token: false, headers: false}}
           else: {required: [url], properties: {env: false, unconfined: false}}
@@ -728,6 +749,9 @@ definitions:
       in_doubt_if:
         description: A test of a reply's body. If it holds, a write is in doubt and a read is retried.
         $ref: "#/definitions/text"
+      mrkdwn:
+        description: The arguments that hold Slack's markup, in which a step's data is escaped.
+        $ref: "#/definitions/texts"
     allOf:
       - if: {required: [graphql]}
         then: {properties: {method: {const: POST}, encoding: false, paginate: false}}

@@ -103,8 +103,7 @@ TEST_CASE("Numbers are ordered exactly in every representation", "[json]") {
   CHECK(same_json(*parse_json(R"({"a":1,"b":[1e20]})"),
                   *parse_json(R"({"b":[100000000000000000000],"a":1.0})")));
   CHECK_FALSE(same_json(*parse_json("1"), *parse_json(R"("1")")));
-  CHECK(big_integer("+007").is_int64());
-  CHECK(describe_type(big_integer("99999999999999999999")) == "a number");
+  CHECK(describe_type(*parse_json("99999999999999999999")) == "a number");
 }
 
 TEST_CASE("Members are read by type, and JSON is indented for people", "[json]") {

@@ -53,7 +53,9 @@ std::string ready_made(std::string_view type) {
 
 bool fails(std::string_view type, std::string_view tool, std::string_view reply) {
   const auto body = *parse_json(reply);
-  return connector_from(ready_made(type)).find_tool(tool)->fail_if->matches(value_scope{body});
+  return *connector_from(ready_made(type))
+              .find_tool(tool)
+              ->fail_if->decide(value_scope{body}, filter::purpose::fail_if);
 }
 
 std::vector<tool_facts> listed_by(const std::string& keys, std::string_view listing) {

@@ -1,0 +1,55 @@
+#include "runtime/records/sealed_payload.hpp"
+#include "runtime/records/watcher.hpp"
+#include "runtime/records/workspace.hpp"
+#include "runtime/rows/codec.hpp"
+#include "tests/runtime/rows/frozen.hpp"
+
+#include <catch2/catch.hpp>
+
+using namespace reeve;
+using namespace reeve::frozen;
+
+namespace {
+
+template <class Record>
+void check_added(const std::string& name, const Record& record) {
+  const auto bytes = encode(record);
+  check_bytes(name + ".added_in_2", bytes);
+  CHECK(encode(decode<Record>(bytes)) == bytes);
+}
+
+} // namespace
+
+TEST_CASE("what format 2 added to runs keeps its bytes") {
+  check_added(
+      "run", run_record{.trigger = {.depth = 1}, .warnings = 2, .hidden_rows = 3, .key_seed = "k"});
+  check_added("call", call_progress{.items_paged = 1, .times_turned_away = 2});
+  const payload_record payload{.body = {.always_lists = true}, .query = "q", .sealed = "s"};
+  check_added("payload", payload);
+  check_added("true_payload", true_payload{.version = 2, .record = payload});
+  check_added("step", step_record{.sealed_output = "o",
+                                  .sensitive = true,
+                                  .key_seed = "k",
+                                  .in_doubt = false,
+                                  .sealed_comment = "c"});
+  check_added("approval", approval_record{.classes = {action_class::payment}, .skipped = true});
+  check_added("item_result", item_result{.sealed_output = "o"});
+  check_added("picked_call", picked_call{.sealed_arguments = "a"});
+  check_added("warnings", std::vector{run_warning{.step = "s", .message = "m"}});
+}
+
+TEST_CASE("what format 2 added to automations keeps its bytes") {
+  check_added("version", saved_definition{.relabels = 2});
+  check_added("activity", activity_record{.restored = true,
+                                          .latest_time = at(2),
+                                          .clock_set_back_at = at(3),
+                                          .next_used_stamp = at(4)});
+  check_added("lane", lane_record{.last_tick = 1});
+  check_added("burst", burst_record{.restored = true});
+  check_added("timer", notice{.kind = notice_kind::clock_set_back});
+  check_added("watcher", watcher_record{.failed_days = {{.day = at(1), .count = 2}},
+                                        .last_ended = at(3),
+                                        .restored = true,
+                                        .latest_time = at(4)});
+  check_added("check", check_record{.restored = true});
+}
