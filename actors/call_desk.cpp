@@ -2,6 +2,11 @@
 
 namespace reeve {
 
+std::set<std::string> call_desk::book::groups() const {
+  const std::lock_guard lock{mutex_};
+  return {groups_.begin(), groups_.end()};
+}
+
 void call_desk::start(book& kept, std::string group, permit allowed, call_listener listener) {
   if (!results_->open)
     return;
@@ -24,10 +29,7 @@ void call_desk::start(book& kept, std::string group, permit allowed, call_listen
 }
 
 void call_desk::abort_all(book& kept) {
-  std::unique_lock lock{kept.mutex_};
-  const std::set groups(kept.groups_.begin(), kept.groups_.end());
-  lock.unlock();
-  for (const auto& group : groups)
+  for (const auto& group : kept.groups())
     calls_->abort(group);
 }
 

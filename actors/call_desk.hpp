@@ -17,11 +17,13 @@ public:
   class book {
   public:
     [[nodiscard]] std::size_t open() const { return count_; }
+    /// The groups that have a call open.
+    [[nodiscard]] std::set<std::string> groups() const;
 
   private:
     friend call_desk;
     std::atomic<std::size_t> count_{0};
-    std::mutex mutex_;
+    mutable std::mutex mutex_;
     std::multiset<std::string> groups_;
   };
 

@@ -29,6 +29,19 @@ shard_report report_on(shard_host& host, shard_id shard, const std::string& node
                    slot.decided.per_second(host.now())}};
 }
 
+/// A run can wait for a call without an actor, as when its automation made that call. It is at
+/// work all the same.
+void add_calling_runs(std::vector<actor_report>& actors, const call_desk::book& calls,
+                      std::size_t limit) {
+  auto unlisted = calls.groups();
+  for (const auto& actor : actors)
+    if (const auto* run = std::get_if<run_id>(&actor.address))
+      unlisted.erase(to_bytes(*run));
+  for (const auto& run : unlisted)
+    if (actors.size() < limit)
+      actors.push_back({.address = run_id_from_bytes(run), .state = actor_state::calling});
+}
+
 } // namespace
 
 node_status status_of(shard_host& host, node_report identity) {
@@ -62,23 +75,30 @@ void list_own_actors(shard_host& host, const std::string& node, std::optional<sh
       });
   for (shard_id each = 0; each < shard_count; ++each)
     if (each == shard.value_or(each))
-      host.tree().list_children(each, limit, add);
+      host.tree().list_children(each, limit,
+                                [&host, each, limit, add](std::vector<actor_report> actors) {
+                                  add_calling_runs(actors, host.slot(each).calls, limit);
+                                  add(std::move(actors));
+                                });
 }
 
 void order_own_actor(shard_host& host, const std::string& node, const actor_address& actor,
                      actor_order what, std::function<void(actor_finding)> done) {
   if (!host.slot(shard_of(actor)).is_held())
     return done({.status = 503, .actor = {actor}});
-  host.tree().order_child(actor, what,
-                          [&host, node, what, done = std::move(done)](actor_finding found) {
-                            found.actor.node = node;
-                            if (what == actor_order::trace)
-                              found.trace = host.traces().follow(found.actor.address, host.now());
-                            const auto* run = std::get_if<run_id>(&found.actor.address);
-                            if (what == actor_order::restart && run != nullptr)
-                              host.send(run_message{*run, resume_run{}});
-                            done(std::move(found));
-                          });
+  host.tree().order_child(
+      actor, what, [&host, node, what, done = std::move(done)](actor_finding found) {
+        found.actor.node = node;
+        if (what == actor_order::trace)
+          found.trace = host.traces().follow(found.actor.address, host.now());
+        const auto* run = std::get_if<run_id>(&found.actor.address);
+        if (run != nullptr && found.actor.state == actor_state::passive &&
+            host.slot(shard_of(found.actor.address)).calls.groups().contains(to_bytes(*run)))
+          found.actor.state = actor_state::calling;
+        if (what == actor_order::restart && run != nullptr)
+          host.send(run_message{*run, resume_run{}});
+        done(std::move(found));
+      });
 }
 
 } // namespace reeve

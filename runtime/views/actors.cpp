@@ -109,7 +109,7 @@ std::string actor_reader::view(const actor_report& actor) {
       .number("shard", shard_of(actor.address))
       .text("state", spelled(actor.state, actor_states));
   return add_traffic(view, actor.load)
-      .time("since", actor.state == actor_state::passive ? never : actor.since)
+      .time("since", actor.since == instant{} ? never : actor.since)
       .finish();
 }
 

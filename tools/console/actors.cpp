@@ -121,13 +121,14 @@ exit_code inspect_actor(context& cli, const std::string& actor) {
     return cli.fail(found.error());
   if (cli.options.json)
     return cli.finish(*found, {});
+  const auto loaded = from_now(text_member(*found, "since"));
   std::vector<std::string> lines{
       describe(*found),
       fmt::format("  shard {}{}", shown(*found, "shard"), part(" on node ", *found, "node")),
       shown(*found, "state") == "passive"
           ? "  passive: only in the store, until its next message"
-          : fmt::format("  {}, loaded {}: {} in its mailbox, {} decided, {} a second",
-                        shown(*found, "state"), from_now(text_member(*found, "since")),
+          : fmt::format("  {}{}: {} in its mailbox, {} decided, {} a second",
+                        shown(*found, "state"), loaded.empty() ? "" : ", loaded " + loaded,
                         figure(*found, "mailbox"), figure(*found, "messages"),
                         figure(*found, "messages_per_second"))};
   add_lines(lines, "stored:", field(*found, "stored"), 0);
