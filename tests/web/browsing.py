@@ -23,21 +23,27 @@ class Visit:
 
     def __init__(self, browser, url, theme="light", viewport=DESKTOP):
         self.url = url
-        self.errors, self.requests = [], []
+        self.errors, self.requests, self.writes = [], [], []
         self.context = browser.new_context(
             base_url=url,
             color_scheme=theme,
             viewport=viewport,
+            has_touch=viewport == PHONE,
             locale="en-GB",
             timezone_id="UTC",
             reduced_motion="reduce",
             permissions=["clipboard-read", "clipboard-write"],
         )
         self.context.set_default_timeout(PATIENCE * 1000)
-        self.context.on("request", lambda request: self.requests.append(request.url))
+        self.context.on("request", self._note_request)
         self.page = self.context.new_page()
         self.page.on("console", self._note_message)
         self.page.on("pageerror", lambda error: self.errors.append(f"{error}\n{error.stack}"))
+
+    def _note_request(self, request):
+        self.requests.append(request.url)
+        if request.method != "GET" and "dry_run=true&draft=true" not in request.url:
+            self.writes.append(request)
 
     def _note_message(self, message):
         if message.type == "error":
@@ -57,6 +63,42 @@ class Visit:
         expect(self.page.get_by_role("heading", level=1)).to_be_attached()
         expect(self.page.locator(".loading")).to_have_count(0)
 
+    def catch_up(self):
+        """Has the page read everything anew, as it does when its tab comes to the front."""
+        with self.page.expect_response("**/v1/approvals?*"):
+            self.page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+
+    def aim_at(self, control):
+        """The middle of a control on the screen, once it can be pressed."""
+        control.scroll_into_view_if_needed()
+        expect(control).to_be_enabled()
+        box = control.bounding_box()
+        return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+    def tap(self, spot):
+        """Taps whatever is there by now."""
+        self.page.touchscreen.tap(*spot)
+
+    def lose_next_reply(self, pattern):
+        """The server gets the next such request, and the browser never hears its reply."""
+
+        def lose(route):
+            route.fetch()
+            route.abort("connectionreset")
+
+        self.page.route(pattern, lose, times=1)
+
+    def allow_lost_connections(self):
+        self.errors[:] = [error for error in self.errors if "net::ERR_" not in error]
+
+    def write_yaml(self, text):
+        self.field("YAML").click()
+        self.page.keyboard.press("Control+a")
+        self.page.keyboard.insert_text(text)
+
+    def yaml(self):
+        return "\n".join(self.field("YAML").locator(".cm-line").all_text_contents())
+
     def button(self, name):
         return self.page.get_by_role("button", name=name, exact=True)
 
@@ -69,12 +111,15 @@ class Visit:
     def region(self, name):
         return self.page.get_by_role("region", name=name, exact=True)
 
+    def submit(self, verb):
+        """Presses a button of the open dialog, and gives that button."""
+        button = self.page.get_by_role("dialog").last.get_by_role("button", name=verb, exact=True)
+        button.click()
+        return button
+
     def confirm(self, verb):
         """Presses a button of the open dialog, and waits for it to close."""
-        dialog = self.page.get_by_role("dialog").last
-        button = dialog.get_by_role("button", name=verb, exact=True)
-        button.click()
-        expect(button).to_have_count(0)
+        expect(self.submit(verb)).to_have_count(0)
 
     def sees(self, text):
         __tracebackhide__ = True

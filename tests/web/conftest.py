@@ -8,7 +8,8 @@ from playwright.sync_api import sync_playwright
 
 pytest.register_assert_rewrite("support", "browsing")
 
-from browsing import Visit  # noqa: E402
+from browsing import PHONE, Visit  # noqa: E402
+from people import add_member  # noqa: E402
 from support import BINARY, LOCAL_FLAGS, Model, Receiver, Server  # noqa: E402
 
 
@@ -61,3 +62,9 @@ def make_visit(browser, server):
 def visit(make_visit, server):
     """A browser in which the owner is signed in."""
     return make_visit().sign_in(server)
+
+
+@pytest.fixture
+def phone(make_visit, server):
+    """A phone on which a member who is no admin is signed in."""
+    return make_visit(viewport=PHONE).sign_in(add_member(server, "member"))

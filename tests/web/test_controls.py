@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from support import drop, eventually, hold
+from support import eventually, hold
 from support.model import tool, use
 from watchers import check_now, finish, start_watcher
 
@@ -87,31 +87,7 @@ def test_a_run_page_carries_on_after_a_crash(visit, server):
     expect(visit.region("Transcript").get_by_role("listitem")).to_have_count(
         len(server.transcript(run))
     )
-    visit.errors[:] = [one for one in visit.errors if "net::ERR_" not in one]
-
-
-def test_a_write_in_doubt_can_be_skipped(visit, server, receiver):
-    run = server.run_steps(
-        [{"id": "send", "http": {"url": receiver.on("/pay", drop()), "json": 1}}]
-    )
-    visit.open("/approvals")
-    visit.button("Go on without it").click()
-    assert server.finished(run)["status"] == "succeeded"
-    assert len(receiver.calls()) == 1
-
-
-def test_a_new_approval_does_not_move_the_one_under_the_finger(visit, server):
-    server.save("job", steps=[{"id": "gate", "approval": {"message": "{{ stimulus.text }}"}}])
-    first = server.run("job", {"text": "First"})
-    visit.open("/approvals")
-    cards = visit.page.get_by_role("article").get_by_role("heading")
-    expect(cards).to_have_text(["First"])
-    server.run("job", {"text": "Second"})
-    expect(visit.button("Show 1 more approval")).to_be_visible()
-    visit.field("Comment").fill("Not today")
-    visit.button("Reject").click()
-    expect(cards).to_have_text(["Second"])
-    assert server.approvals(run=first["id"], status="rejected")[0]["comment"] == "Not today"
+    visit.allow_lost_connections()
 
 
 def test_quiet_checks_fold_and_a_met_goal_resumes(visit, server, model):

@@ -12,25 +12,15 @@ HOOK = {"type": "webhook"}
 STEPS = [{"id": "one", "set": 1}]
 
 
-def write_yaml(visit, text):
-    visit.field("YAML").click()
-    visit.page.keyboard.press("Control+a")
-    visit.page.keyboard.insert_text(text)
-
-
-def yaml_of(visit):
-    return "\n".join(visit.field("YAML").locator(".cm-line").all_text_contents())
-
-
 def test_the_form_and_the_yaml_follow_each_other(visit):
     visit.open("/new/automation")
-    write_yaml(visit, "name: job # Mine.\nretention: 7d\nprompt: Look\n")
+    visit.write_yaml("name: job # Mine.\nretention: 7d\nprompt: Look\n")
     expect(visit.field("Prompt")).to_have_value("Look")
     visit.field("Dollars for one run").press_sequentially("$0.05")
     visit.field("Deleting").select_option(label="Never")
     visit.field("Deleting").select_option(index=0)
     visit.field("Title").fill("no: 1")
-    assert yaml_of(visit) == (
+    assert visit.yaml() == (
         'name: job # Mine.\ntitle: "no: 1"\n'
         "budget:\n  cost_usd: 0.05\nretention: 7d\nprompt: Look\n"
     )
@@ -38,7 +28,7 @@ def test_the_form_and_the_yaml_follow_each_other(visit):
 
 def test_an_error_is_marked_at_its_line(visit, server):
     visit.open("/new/automation")
-    write_yaml(visit, "name: job\nbudget:\n  wall_clock: soon\nprompt: Look\n")
+    visit.write_yaml("name: job\nbudget:\n  wall_clock: soon\nprompt: Look\n")
     expect(visit.field("Problems")).to_contain_text("Line 3")
     expect(visit.page.locator(".cm-line:has(.cm-lintRange-error)")).to_have_text("wall_clock: soon")
     expect(visit.field("Time for one run")).to_have_attribute("aria-invalid", "true")
@@ -46,7 +36,7 @@ def test_an_error_is_marked_at_its_line(visit, server):
     visit.button("Create").click()
     visit.sees("Not saved")
 
-    write_yaml(visit, "name: job\nsteps: [\n")
+    visit.write_yaml("name: job\nsteps: [\n")
     expect(visit.field("Title")).to_be_disabled()
     assert server.items("/v1/automations") == []
 
@@ -69,10 +59,10 @@ def test_an_error_is_marked_at_its_line(visit, server):
 def test_completion_comes_from_the_schema(visit, typed, completed):
     with visit.page.expect_response("**/schema.json"):
         visit.open("/new/automation")
-    write_yaml(visit, typed)
+    visit.write_yaml(typed)
     visit.page.keyboard.press("Control+Space")
     visit.page.get_by_role("listbox").get_by_role("option").first.click()
-    assert yaml_of(visit) == completed
+    assert visit.yaml() == completed
 
 
 def test_a_preset_shows_its_next_times(visit, server):
@@ -102,11 +92,12 @@ def test_saving_never_replaces_somebody_elses_work(visit, server):
     visit.button("Create").click()
     visit.sees("Not saved: another automation has this name")
     visit.button("Discard").click()
+    visit.confirm("Discard")
 
     visit.open("/edit/automation/job")
     visit.sees("Ready to save.")
-    server.save("job", title="Second", steps=STEPS)
     visit.field("Title").fill("Mine")
+    server.save("job", title="Second", steps=STEPS)
     visit.page.keyboard.press("Control+s")
     visit.sees("Not saved: Somebody has changed")
     assert server.automation("job")["title"] == "Second"
@@ -149,7 +140,7 @@ def test_a_prompt_with_no_model_leads_to_adding_one(visit: Visit, receiver: Rece
     visit.link("Add a model").click()
     expect(visit.page.get_by_role("heading", level=1)).to_have_text("New model")
     settings = f"base_url: {receiver.url}/v1\nmodel: small\nprice: {{input: 1, output: 1}}\n"
-    write_yaml(visit, "name: local\n" + settings)
+    visit.write_yaml("name: local\n" + settings)
     visit.button("Create").click()
     visit.sees("Saved local.")
 

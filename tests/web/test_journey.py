@@ -84,7 +84,7 @@ def test_from_the_first_sign_in_to_a_deleted_note(make_visit, server, model, rec
     phone = make_visit(theme="dark", viewport=PHONE)
     phone.page.goto(sign_in_link(server))
     phone.link("Inbox 1").click()
-    expect(phone.field("The exact action")).to_contain_text('"amount": 59')
+    expect(phone.field("The exact action")).to_contain_text("amount59")
     assert not phone.violations()
     assert not phone.overflows()
     assert receiver.calls("/refunds") == []

@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from support import Reply
 from support import expect as expect_status
 from watchers import finish, start_watcher
 
@@ -114,8 +115,10 @@ def test_integers_keep_every_digit_from_the_form_to_the_approval(visit, server, 
     visit.confirm("Run")
 
     shown = (f'"id": {ODD}', f"{LARGEST},", f"{SMALLEST},", f'"{ODD}"', '"__proto__": 1')
-    for text in shown:
-        expect(visit.field("The exact action")).to_contain_text(text)
+    values = [ODD, LARGEST, SMALLEST, f'"{ODD}"', 0.1234567890123456, 1]
+    expect(visit.field("The exact action").locator("dd > p")).to_contain_text(
+        list(map(str, values))
+    )
     visit.button("Approve").click()
     for text in shown:
         expect(visit.region("Output")).to_contain_text(text)
@@ -138,3 +141,57 @@ def test_an_approval_spells_out_characters_that_reorder_text(visit, server):
     server.run_steps([{"id": "pay", "approval": {"message": "Pay \u202e001$?"}}])
     visit.open("/approvals")
     visit.sees("Pay \\u202e001$?")
+
+
+def test_a_long_decimal_keeps_every_digit_in_an_approval(visit, server, receiver):
+    rate = "1.234567890123456789"
+    json = {"Content-Type": "application/json"}
+    steps = [
+        {"id": "get", "http": {"url": receiver.on("/rate", Reply(body=rate, headers=json))}},
+        {
+            "id": "send",
+            "approval": True,
+            "http": {"url": receiver.url + "/set", "json": {"rate": "{{ steps.get.output.body }}"}},
+        },
+    ]
+    server.run_steps(steps)
+    visit.open("/approvals")
+    expect(visit.field("The exact action")).to_contain_text(rate)
+    visit.button("Approve").click()
+    assert rate.encode() in receiver.wait_for(1, "/set")[0].body
+
+
+def test_the_form_leaves_numbers_in_the_yaml_as_they_were_written(visit, server, receiver):
+    query = "{zip: 02134, to: +15550100123, v: 3.10, n: 1e3, rate: 1.234567890123456789}"
+    visit.open("/new/automation")
+    visit.write_yaml(
+        f"name: job\nsteps:\n  - id: get\n    http: {{url: '{receiver.url}', query: {query}}}\n"
+    )
+    visit.field("Description").fill("Looks it up")
+    visit.button("Create").click()
+    visit.sees("Saved job.")
+    server.run("job")
+    assert receiver.calls()[0].query == {
+        "zip": "02134",
+        "to": "+15550100123",
+        "v": "3.10",
+        "n": "1e3",
+        "rate": "1.234567890123456789",
+    }
+
+
+@pytest.mark.parametrize(
+    ("written", "shown"),
+    [
+        ("2*3*4", "2*3*4"),
+        ("See _a_ in C:\\*.txt &amp; `b`", "See _a_ in C:\\*.txt &amp; `b`"),
+        ("**So** 2*3*4 is *not* 2**3**4 in __init__", "So 2*3*4 is not 2**3**4 in __init__"),
+    ],
+)
+def test_an_answer_loses_no_sign(visit, server, model, written, shown):
+    model.says(written)
+    run = server.run_steps([{"id": "think", "agent": {"prompt": "Think."}}])
+    visit.open(f"/runs/{run['id']}")
+    expect(visit.page.locator(".entry-text")).to_have_text(shown)
+    visit.open(f"/threads/{run['thread_id']}")
+    expect(visit.page.locator(".is-reply")).to_contain_text(shown)

@@ -1,3 +1,4 @@
+import { newKey, once } from "./idempotency";
 import { parseJson, writeJson } from "./json";
 import type { Finding } from "./types";
 
@@ -37,16 +38,25 @@ async function refusal(response: Response): Promise<ApiError> {
   return new ApiError(response.status, message, problem.errors);
 }
 
+type Headers = Record<string, string>;
+
+function unreachable(): never {
+  throw new ApiError(0, "Reeve cannot be reached. Check that the server is running.");
+}
+
 export async function request(
   method: string,
   path: string,
-  options: Omit<RequestInit, "headers"> & { headers?: Record<string, string> } = {},
+  options: Omit<RequestInit, "headers"> & { headers?: Headers } = {},
 ): Promise<Response> {
-  const headers = { Accept: "application/json", "X-Reeve-App": "1", ...options.headers };
+  const headers = {
+    Accept: "application/json",
+    "X-Reeve-App": "1",
+    ...(method !== "GET" && { "Idempotency-Key": newKey() }),
+    ...options.headers,
+  };
   const response = await fetch(path, { ...options, method, headers, cache: "no-store" }).catch(
-    () => {
-      throw new ApiError(0, "Reeve cannot be reached. Check that the server is running.");
-    },
+    unreachable,
   );
   if (response.status === 401) dispatchEvent(new Event(SIGNED_OUT));
   if (!response.ok) throw await refusal(response);
@@ -54,21 +64,56 @@ export async function request(
 }
 
 export async function bodyOf<T>(response: Response): Promise<T> {
-  return parseJson((await response.text()) || "null") as T;
+  return parseJson((await response.text().catch(unreachable)) || "null") as T;
 }
 
-async function send<T>(method: string, path: string, body?: unknown): Promise<T> {
+async function send<T>(method: string, path: string, body?: unknown, headers?: Headers) {
   const options =
     body === undefined
-      ? {}
-      : { body: writeJson(body), headers: { "Content-Type": "application/json" } };
+      ? { headers }
+      : { body: writeJson(body), headers: { "Content-Type": "application/json", ...headers } };
   return bodyOf<T>(await request(method, path, options));
 }
 
+/** What was read, with the `ETag` that a change to it is sent under. */
+export interface Tagged<T> {
+  data: T;
+  etag: string;
+}
+
+async function read<T>(path: string): Promise<Tagged<T>> {
+  const response = await request("GET", path);
+  // A proxy that compresses the reply marks its tag as weak.
+  const etag = response.headers.get("ETag")?.replace(/^W\//, "") ?? "";
+  return { data: await bodyOf<T>(response), etag };
+}
+
+const NO_REPLY =
+  "Reeve did not answer, so this may or may not have been done. Try again: it is not done twice.";
+
+function post<T>(path: string, body?: unknown, headers?: Headers): Promise<T> {
+  return once(`${path} ${writeJson(body)}`, (key) =>
+    send<T>("POST", path, body, { ...headers, "Idempotency-Key": key }),
+  ).catch((error: ApiError) => {
+    throw [0, 502, 504].includes(error.status) ? new ApiError(error.status, NO_REPLY) : error;
+  });
+}
+
 export const api = {
+  read,
   get: <T>(path: string) => send<T>("GET", path),
-  post: <T>(path: string, body?: unknown) => send<T>("POST", path, body),
-  put: <T>(path: string, body: unknown) => send<T>("PUT", path, body),
-  patch: <T>(path: string, body: unknown) => send<T>("PATCH", path, body),
-  delete: (path: string) => send<null>("DELETE", path),
+  post,
+  /**
+   * For a POST that does no harm twice, as a pause or a trial. Under an earlier try's key it would get
+   * that try's answer, although somebody may have undone it since. Nothing of it is kept in the tab.
+   */
+  postAnew: <T>(path: string, body?: unknown) => send<T>("POST", path, body),
+  put: <T>(path: string, body: unknown, headers?: Headers) => send<T>("PUT", path, body, headers),
+  patch: <T>(path: string, body: unknown, headers?: Headers) =>
+    send<T>("PATCH", path, body, headers),
+  delete: (path: string, headers?: Headers) => send<null>("DELETE", path, undefined, headers),
 };
+
+export function hasStatus(error: unknown, status: number): error is ApiError {
+  return error instanceof ApiError && error.status === status;
+}

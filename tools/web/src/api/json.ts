@@ -1,30 +1,48 @@
-// JSON that keeps every digit: an integer that a double cannot hold is a bigint.
+// JSON that keeps every digit: an integer that a double cannot hold is a bigint, and any other such
+// number a LongDecimal.
 
-// While the browser's own JSON functions work, such an integer travels as a string with this
+export class LongDecimal {
+  constructor(readonly text: string) {}
+
+  valueOf(): number {
+    return Number(this.text);
+  }
+}
+
+// While the browser's own JSON functions work, such a number travels as a string with this
 // prefix. It is random, so no payload can pass its text off as a number.
 const MARK = crypto.getRandomValues(new Uint32Array(4)).join("x") + "x";
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
-const LONG_INTEGER = /^-?[1-9]\d{15,}$/;
+const LONG_NUMBER = /^(?=-?[\d.]{16}|.*e[+-]?\d{3})-?(0|[1-9]\d*)(\.\d+)?(e[+-]?\d+)?$/i;
 
 export function parseJson(text: string): unknown {
-  if (!/\d{16}/.test(text)) return JSON.parse(text);
+  if (!/[\d.]{16}|\de[+-]?\d{3}/i.test(text)) return JSON.parse(text);
   const marked = text.replace(STRING_OR_NUMBER, (token) =>
-    LONG_INTEGER.test(token) ? `"${MARK}${token}"` : token,
+    LONG_NUMBER.test(token) ? `"${MARK}${token}"` : token,
   );
   return JSON.parse(marked, (_, value: unknown) =>
-    typeof value === "string" && value.startsWith(MARK) ? integer(value.slice(MARK.length)) : value,
+    typeof value === "string" && value.startsWith(MARK)
+      ? exactNumber(value.slice(MARK.length))
+      : value,
   );
 }
 
-function integer(digits: string): number | bigint {
-  return Number.isSafeInteger(Number(digits)) ? Number(digits) : BigInt(digits);
+const significantDigits = (text: string) => text.replace(/e.*|\D/gi, "").replace(/^0+|0+$/g, "");
+
+function exactNumber(text: string): number | bigint | LongDecimal {
+  const near = Number(text);
+  if (/^-?\d+$/.test(text)) return Number.isSafeInteger(near) ? near : BigInt(text);
+  return significantDigits(String(near)) === significantDigits(text) ? near : new LongDecimal(text);
+}
+
+function mark(_: string, part: unknown): unknown {
+  if (part instanceof LongDecimal) return MARK + part.text;
+  return typeof part === "bigint" ? MARK + part.toString() : part;
 }
 
 export function writeJson(value: unknown, indent?: number): string {
-  const mark = (_: string, part: unknown) =>
-    typeof part === "bigint" ? MARK + part.toString() : part;
   return JSON.stringify(value ?? null, mark, indent).replace(
-    new RegExp(`"${MARK}(-?\\d+)"`, "g"),
+    new RegExp(`"${MARK}([^"]+)"`, "g"),
     "$1",
   );
 }
@@ -39,7 +57,8 @@ export function parseTypedJson(text: string, label: string): unknown {
 }
 
 export function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
+  if (Array.isArray(value) || value instanceof LongDecimal) return false;
+  return typeof value === "object" && value !== null;
 }
 
 /** Text as it is, nothing for an absent value, and anything else as JSON. */

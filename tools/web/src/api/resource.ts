@@ -7,7 +7,10 @@ export const LIVE = 2500;
 
 export interface Resource<T> {
   data?: T;
+  etag?: string;
   error?: Error;
+  /** The data is from an earlier visit, and the server has not answered yet. */
+  isCached?: boolean;
 }
 
 const MOST_CACHED = 40;
@@ -40,10 +43,7 @@ function follow<T>(path: string, every: number | undefined, report: (news: Resou
   const read = async () => {
     state = "reading";
     clearTimeout(timer);
-    const news: Resource<T> = await api.get<T>(path).then(
-      (data) => ({ data }),
-      (error: Error) => ({ error }),
-    );
+    const news: Resource<T> = await api.read<T>(path).catch((error: Error) => ({ error }));
     if (!readers.has(wake)) return;
     if (!news.error) remember(path, news.data);
     report(news);
@@ -91,5 +91,5 @@ export function useResource<T>(path: string | null, every?: number): Resource<T>
     );
   }, [path, every]);
   if (!path) return {};
-  return last.path === path ? last : { data: cache.get(path) as T | undefined };
+  return last.path === path ? last : { data: cache.get(path) as T | undefined, isCached: true };
 }

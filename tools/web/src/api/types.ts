@@ -17,6 +17,8 @@ export interface Saved {
   created_at: string;
   updated_at: string;
   warnings?: Finding[];
+  /** Why its stored definition is no longer valid. */
+  fault?: string | null;
 }
 
 export type Role = "viewer" | "member" | "admin" | "owner";
@@ -82,11 +84,19 @@ export interface Definition {
 }
 
 export interface Automation extends Definition, Saved {
+  id: string;
   state: string;
   next_run_at: string | null;
   last_run: RunSummary | null;
+  last_check?: Pick<Check, "id" | "outcome" | "reason" | "created_at"> | null;
   created_by: string;
-  stats: { cost_usd: number; runs: number; success_rate: number | null; quiet_checks: number };
+  stats: {
+    cost_usd: number;
+    runs: number;
+    success_rate: number | null;
+    quiet_checks: number;
+    failed_checks?: number;
+  };
 }
 
 export interface Version {
@@ -107,6 +117,7 @@ export interface Delivery {
   replayable: boolean;
   payload?: unknown;
   headers?: Record<string, string> | null;
+  query?: Record<string, unknown> | null;
 }
 
 export interface RunSummary {
@@ -115,9 +126,13 @@ export interface RunSummary {
   version: number;
   title: string;
   status: string;
-  trigger: { type: string; time: string; event: string | null; headers?: Record<string, string> };
+  trigger: { type: string; time: string; event: string | null } & Pick<
+    Delivery,
+    "headers" | "query"
+  >;
   error: { cause: string; message: string; step: string | null } | null;
   cost_usd: number;
+  warning_count: number;
   dry_run: boolean;
   thread_id: string | null;
   retry_of: string | null;
@@ -145,6 +160,7 @@ export interface Run extends RunSummary {
   stimulus: unknown;
   output: { format: string; value: unknown } | null;
   steps: StepState[];
+  warnings: { step: string | null; message: string }[];
 }
 
 export interface Entry {
@@ -167,10 +183,13 @@ export interface Approval {
   message: string;
   action: Record<string, unknown>;
   approvers: string[];
+  /** By class. Whoever decides must be in each of these lists too. */
+  workspace_approvers: Record<string, string[]>;
   created_at: string;
   expires_at: string | null;
   decided_by: string | null;
   decided_at: string | null;
+  skipped: boolean;
   comment: string | null;
 }
 
@@ -218,5 +237,8 @@ export interface Workspace {
   monthly_usd: number | null;
   credits_usd: number | null;
   commit_credit: boolean;
+  autonomy?: Partial<Record<string, string>> | null;
+  approvers?: Partial<Record<string, string | string[]>> | null;
   month_usd: number;
+  fault?: string | null;
 }

@@ -2,6 +2,7 @@ import { ChevronsUpDown, Keyboard, LogOut, Monitor, Moon, Smartphone, Sun } from
 import { useState } from "preact/hooks";
 import { api } from "../api/client";
 import { words } from "../lib/format";
+import { forgetAll } from "../lib/kept";
 import { useSession } from "../lib/session";
 import { chooseTheme } from "../lib/theme";
 import { perform } from "../ui/Button";
@@ -23,6 +24,7 @@ export const THEME_ITEMS = [
 
 async function signOut() {
   await api.delete("/v1/session");
+  forgetAll();
   // A fresh load leaves nothing of this person's in memory, and nothing more may ask for it.
   location.assign("/sign-in");
   await new Promise(() => undefined);
@@ -32,7 +34,7 @@ export function AccountMenu({ onShortcuts }: { onShortcuts: () => void }) {
   const { member } = useSession();
   const [link, setLink] = useState<SignInLink>();
   const makeLink = () =>
-    void perform(() => api.post<SignInLink>("/v1/sign-in-links").then(setLink));
+    void perform(() => api.postAnew<SignInLink>("/v1/sign-in-links").then(setLink));
   return (
     <div class="account">
       <Menu

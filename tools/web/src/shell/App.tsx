@@ -4,6 +4,7 @@ import { api, SIGNED_OUT } from "../api/client";
 import { refresh } from "../api/resource";
 import type { Session } from "../api/types";
 import { useWindowEvent } from "../lib/hooks";
+import { keepFor } from "../lib/kept";
 import { SessionContext } from "../lib/session";
 import { SignIn } from "../pages/sign-in/SignIn";
 import { Loading } from "../ui/Notice";
@@ -16,7 +17,7 @@ function openSession(): Promise<Session | null> {
   const code = isAtSignIn() ? location.hash.slice(1) : "";
   if (!code) return api.get("/v1/session?optional=true");
   history.replaceState(null, "", "/sign-in");
-  return api.post("/v1/session", { code });
+  return api.postAnew("/v1/session", { code });
 }
 
 export function App() {
@@ -24,6 +25,7 @@ export function App() {
   const [error, setError] = useState<Error>();
   const enter = (opened: Session | null) => {
     if (opened && isAtSignIn()) history.replaceState(null, "", "/");
+    if (opened) keepFor(opened.member.id);
     refresh();
     setError(undefined);
     setSession(opened);

@@ -10,12 +10,8 @@ import { usePlaces } from "./places";
 
 const MOST_COUNTED = 20;
 
-function usePendingCount(): string {
-  const { data } = useResource<PageOf<unknown>>(
-    `/v1/approvals?status=pending&limit=${MOST_COUNTED}`,
-    2 * LIVE,
-  );
-  return data?.items.length ? `${data.items.length}${data.next_cursor ? "+" : ""}` : "";
+function countOf(pending?: PageOf<unknown>): string {
+  return pending?.items.length ? `${pending.items.length}${pending.next_cursor ? "+" : ""}` : "";
 }
 
 function placeOf(path: string): string {
@@ -29,7 +25,11 @@ export function Sidebar({ onOpen }: { onOpen: (dialog: "palette" | "shortcuts") 
   const { path } = useLocation();
   const { workspace } = useSession();
   const places = usePlaces();
-  const pending = usePendingCount();
+  const approvals = useResource<PageOf<unknown>>(
+    `/v1/approvals?status=pending&limit=${MOST_COUNTED}`,
+    2 * LIVE,
+  );
+  const pending = countOf(approvals.data);
   const [isOpen, setOpen] = useState(false);
   useEffect(() => setOpen(false), [path]);
   const badge = pending && <span class="count">{pending}</span>;
@@ -53,6 +53,11 @@ export function Sidebar({ onOpen }: { onOpen: (dialog: "palette" | "shortcuts") 
           <MenuIcon />
         </button>
       </div>
+      {approvals.error && (
+        <p class="out-of-touch" role="status">
+          Reeve does not answer, so this page may be out of date.
+        </p>
+      )}
       <button type="button" class="search-button" onClick={() => onOpen("palette")}>
         <Search />
         <span class="grow">Search</span>

@@ -1,7 +1,8 @@
 import type { LucideIcon } from "lucide-preact";
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { refresh } from "../api/resource";
+import { useSteady } from "./steady";
 import { toast } from "./Toasts";
 
 interface Look {
@@ -29,6 +30,8 @@ interface Props extends Look {
   /** A change on the server. The button takes no second click until it is made. */
   action?: () => Promise<unknown>;
   submits?: boolean;
+  /** It takes no tap just after it has appeared or moved. One with an `action` never does. */
+  isGuarded?: boolean;
   busy?: boolean;
   disabled?: boolean;
 }
@@ -37,20 +40,24 @@ export function Button(props: Props) {
   const { icon: Icon, label, action, onClick, submits, disabled, children } = props;
   const [isActing, setActing] = useState(false);
   const isBusy = isActing || props.busy;
-  const click = (event: Event) => {
-    if (isBusy) return event.preventDefault();
+  const element = useRef<HTMLButtonElement>(null);
+  const steady = useSteady(element, props.isGuarded ?? Boolean(action));
+  const click = (event: MouseEvent) => {
+    if (isBusy || !steady.takes(event)) return event.preventDefault();
     onClick?.();
     if (!action) return;
     setActing(true);
+    steady.rest();
     void perform(action).then(() => setActing(false));
   };
   return (
     <button
+      ref={element}
       type={submits ? "submit" : "button"}
       class={classOf(props)}
       aria-label={label}
       title={label}
-      aria-disabled={isBusy}
+      aria-disabled={isBusy || steady.isResting}
       disabled={disabled}
       onClick={click}
     >

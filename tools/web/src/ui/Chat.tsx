@@ -1,6 +1,6 @@
 import { ArrowUp } from "lucide-preact";
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
+import { useKeptText } from "../lib/kept";
 import { Button } from "./Button";
 import { useSubmit } from "./Form";
 import { Failure } from "./Notice";
@@ -33,6 +33,8 @@ export function Message({ author, time, isReply, footer, children }: MessageProp
 }
 
 interface ComposerProps {
+  /** Where the message goes. A half-written one is kept for each. */
+  to: string;
   label: string;
   placeholder: string;
   start?: string;
@@ -40,8 +42,8 @@ interface ComposerProps {
 }
 
 /** Enter sends, and Shift+Enter breaks the line. A message that was not taken stays in the box. */
-export function Composer({ label, placeholder, start = "", onSend }: ComposerProps) {
-  const [text, setText] = useState(start);
+export function Composer({ to, label, placeholder, start = "", onSend }: ComposerProps) {
+  const [text, setText] = useKeptText(`message ${to}`, start);
   const isBlank = text.trim() === start.trim() || !text.trim();
   const { submit, isBusy, error } = useSubmit(async () => {
     if (isBlank) return;

@@ -4,6 +4,7 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { useWindowEvent } from "../lib/hooks";
 import { Button } from "./Button";
 import { Form } from "./Form";
+import { holdTaps } from "./steady";
 
 interface Props {
   title: string;
@@ -19,7 +20,10 @@ export function Dialog({ title, onClose, kind, children }: Props) {
     const opener = document.activeElement as HTMLElement | null;
     dialog?.showModal();
     (dialog?.querySelector<HTMLElement>("input, textarea, select") ?? dialog)?.focus();
-    return () => void setTimeout(() => document.activeElement === document.body && opener?.focus());
+    return () => {
+      holdTaps();
+      setTimeout(() => document.activeElement === document.body && opener?.focus());
+    };
   }, []);
   return (
     <dialog

@@ -24,6 +24,7 @@ interface Props {
   verb: string;
   isDangerous?: boolean;
   onSubmit: () => Promise<unknown>;
+  /** Given in a dialog. */
   onCancel?: () => void;
   children: ComponentChildren;
 }
@@ -36,7 +37,12 @@ export function Form({ verb, isDangerous, onSubmit, onCancel, children }: Props)
       {error && <Failure error={error} />}
       <div class="row form-actions">
         {onCancel && <Button onClick={onCancel}>Cancel</Button>}
-        <Button submits tone={isDangerous ? "danger" : "primary"} busy={isBusy}>
+        <Button
+          submits
+          tone={isDangerous ? "danger" : "primary"}
+          busy={isBusy}
+          isGuarded={Boolean(onCancel)}
+        >
           {verb}
         </Button>
       </div>

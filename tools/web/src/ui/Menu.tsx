@@ -2,6 +2,7 @@ import { Ellipsis, type LucideIcon } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useRef, useState } from "preact/hooks";
 import { useWindowEvent } from "../lib/hooks";
+import { holdTaps } from "./steady";
 
 export interface MenuItem {
   label: string;
@@ -35,6 +36,7 @@ export function Menu({
   useWindowEvent("focusin", closeFromOutside);
   const close = () => {
     setOpen(false);
+    holdTaps();
     root.current?.querySelector("button")?.focus();
   };
   const onKeyDown = (event: KeyboardEvent) => {

@@ -2,6 +2,7 @@ import { CircleAlert, CircleCheck, Info, type LucideIcon, TriangleAlert } from "
 import type { ComponentChildren } from "preact";
 import { ApiError } from "../api/client";
 import type { Resource } from "../api/resource";
+import type { Finding } from "../api/types";
 import { Reason } from "./Reason";
 
 const ICONS = { info: Info, good: CircleCheck, warn: TriangleAlert, bad: CircleAlert };
@@ -27,6 +28,18 @@ export function Notice({ tone = "info", title, actions, children }: Props) {
   );
 }
 
+export function FindingList({ of: findings }: { of: Finding[] }) {
+  return (
+    <>
+      {findings.map(({ path, message }, at) => (
+        <p key={at}>
+          {path && <code>{path}</code>} <Reason text={message} />
+        </p>
+      ))}
+    </>
+  );
+}
+
 export function Failure({ error }: { error: Error }) {
   const findings = error instanceof ApiError ? error.findings : [];
   return (
@@ -34,11 +47,7 @@ export function Failure({ error }: { error: Error }) {
       <p>
         <Reason text={error.message} />
       </p>
-      {findings.map(({ path, message }) => (
-        <p key={path + message}>
-          {path && <code>{path}</code>} <Reason text={message} />
-        </p>
-      ))}
+      <FindingList of={findings} />
     </Notice>
   );
 }

@@ -9,6 +9,23 @@ const { escapeHtml } = markdown.utils;
 
 markdown.validateLink = (url) => /^(https?:\/\/|mailto:)/i.test(url);
 
+// The signs in `2*3*4`, `src/*/a*` and `__init__` belong to the text, and must not vanish.
+markdown.core.ruler.push("literal_signs", ({ tokens }) => {
+  for (const { children } of tokens) {
+    const areLiteral: boolean[] = [];
+    let before = "";
+    for (const token of children ?? []) {
+      if (token.tag === "em" || token.tag === "strong") {
+        if (token.nesting === 1)
+          areLiteral.push(token.markup === "__" || /[\w)\]./*]/.test(before));
+        const isLiteral = token.nesting === 1 ? areLiteral.at(-1) : areLiteral.pop();
+        if (isLiteral) Object.assign(token, { type: "text", nesting: 0, content: token.markup });
+      }
+      if (token.type !== "text" || token.content) before = token.content.slice(-1);
+    }
+  }
+});
+
 rules.image = (tokens, index) => {
   const image = tokens[index];
   const text = `Image not loaded: ${image?.content || "untitled"} (${String(image?.attrGet("src"))})`;

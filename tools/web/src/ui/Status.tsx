@@ -23,7 +23,7 @@ const LOOKS: [Tone, LucideIcon, string][] = [
   ["good", CircleCheck, "succeeded approved started delivered acted"],
   ["good", CircleDot, "active ready serving"],
   ["good", Flag, "goal_met"],
-  ["bad", CircleX, "failed rejected bad_signature bad_body unreachable"],
+  ["bad", CircleX, "failed rejected bad_signature bad_body unreachable faulty failing"],
   ["warn", Hand, "awaiting_approval"],
   ["warn", CircleQuestionMark, "asked"],
   ["warn", Clock, "pending waiting draining"],
@@ -37,6 +37,7 @@ const LOOKS: [Tone, LucideIcon, string][] = [
 const LABELS: Record<string, string> = {
   goal_met: "Stopped: goal met",
   pending_cancel: "Cancelling",
+  failing: "Check failed",
 };
 
 export function lookOf(status: string): { tone: Tone; Icon: LucideIcon; label: string } {

@@ -60,8 +60,9 @@ export function TextField(props: TextLook & { value: string; onChange: (text: st
     placeholder,
     required,
     disabled,
-    class: isCode ? "code" : undefined,
+    class: secret ? "covered" : isCode ? "code" : undefined,
     spellcheck: !isCode && !secret,
+    autocapitalize: isCode || secret ? ("off" as const) : undefined,
     autocomplete: secret ?? "off",
     onInput: ({ currentTarget }: { currentTarget: HTMLInputElement | HTMLTextAreaElement }) => {
       if (currentTarget === document.activeElement) setTyped(currentTarget.value);

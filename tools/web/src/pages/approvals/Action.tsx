@@ -1,12 +1,13 @@
-import { asText, isObject } from "../../api/json";
+import { asText, isObject, parseJson, writeJson } from "../../api/json";
 import { plural, revealHidden, words } from "../../lib/format";
+import { CopyButton } from "../../ui/Copy";
 import { ClassTag } from "../../ui/Status";
-import { Value } from "../../ui/Value";
+import { Fields } from "./Fields";
 
-type Fields = Record<string, unknown>;
+type Described = Record<string, unknown>;
 
 /** The fields that the action's title shows. */
-function titleFields(action: Fields): string[] {
+function titleFields(action: Described): string[] {
   if (action.type === "http") return ["method", "url"];
   return action.connector && action.tool ? ["connector", "tool"] : [];
 }
@@ -18,7 +19,7 @@ const TITLES: Record<string, string> = {
   run: "Start a run",
 };
 
-export function actionTitle(action: Fields): string {
+export function actionTitle(action: Described): string {
   const parts = titleFields(action).map((name) => asText(action[name]));
   if (parts.length) return parts.join(action.type === "http" ? " " : ".");
   if (Array.isArray(action.items)) return `Run for ${plural(action.items.length, "item")}`;
@@ -31,8 +32,20 @@ function isBlank(value: unknown): boolean {
   return value === null || (isObject(value) && Object.keys(value).length === 0);
 }
 
+/** A body that was written as text shows as the fields that it holds, if that hides none of it. */
+function unpacked(value: unknown): unknown {
+  if (typeof value !== "string" || !/^\s*[{[]/.test(value)) return value;
+  try {
+    const fields = parseJson(value);
+    const compact = value.replace(/("[^"\\]*(?:\\.[^"\\]*)*")|\s+/g, "$1");
+    return writeJson(fields) === compact ? fields : value;
+  } catch {
+    return value; // It only began like JSON.
+  }
+}
+
 /** Every field of the action that has a value is shown, also one that this page does not know. */
-export function Action({ of: action }: { of: Fields }) {
+export function Action({ of: action, isCut }: { of: Described; isCut: boolean }) {
   const inTitle = ["type", "class", ...titleFields(action)];
   const rest = Object.entries(action).filter(
     ([name, value]) => !inTitle.includes(name) && !isBlank(value),
@@ -46,7 +59,8 @@ export function Action({ of: action }: { of: Fields }) {
       {rest.map(([name, value]) => (
         <div key={name} class="action-field">
           <span class="muted small">{LABELS[name] ?? words(name)}</span>
-          <Value of={value} />
+          <CopyButton text={asText(value)} label="Copy" />
+          <Fields of={name === "body" ? unpacked(value) : value} isCut={isCut} />
         </div>
       ))}
     </div>

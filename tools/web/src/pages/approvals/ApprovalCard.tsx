@@ -1,14 +1,18 @@
+import { useRef, useState } from "preact/hooks";
 import { v1 } from "../../api/client";
+import { writeJson } from "../../api/json";
 import { useResource } from "../../api/resource";
 import type { Approval, Run, StepState } from "../../api/types";
-import { revealHidden, words } from "../../lib/format";
+import { count, revealHidden, words } from "../../lib/format";
+import { Button } from "../../ui/Button";
 import { Loaded, Notice } from "../../ui/Notice";
-import { Status, Tag } from "../../ui/Status";
+import { Tag } from "../../ui/Status";
 import { Time } from "../../ui/Time";
 import { Fold, Value } from "../../ui/Value";
 import { Findings } from "../autopilot/Findings";
 import { Action } from "./Action";
 import { Decision } from "./Decision";
+import { Outcome, outcomeOf } from "./Outcome";
 
 const KINDS: Record<string, string> = {
   step: "Needs approval",
@@ -17,6 +21,8 @@ const KINDS: Record<string, string> = {
   question: "Question",
 };
 const EARLIER_STEPS = 3;
+/** Characters. A longer action is cut, and cannot be approved, until all of it is asked for. */
+const MOST_SHOWN_AT_ONCE = 30_000;
 
 /** The last outputs before the step that asks, whose address may be as deep as `loop[3].send`. */
 function earlierSteps(steps: StepState[], address: string): StepState[] {
@@ -71,34 +77,33 @@ function Origin({
   );
 }
 
-function Outcome({
-  approval: { status, decided_by, decided_at, comment },
-}: {
+interface Props {
   approval: Approval;
-}) {
-  return (
-    <div class="approval-foot">
-      <div class="row">
-        <Status of={status} />
-        <span class="muted">
-          {decided_by && `by ${decided_by}, `}
-          <Time of={decided_at} />
-        </span>
-      </div>
-      {comment && <p class="prose">“{comment}”</p>}
-    </div>
-  );
+  isOnRun?: boolean;
+  /** Its run has been deleted. */
+  isGone?: boolean;
 }
 
-export function ApprovalCard({ approval, isOnRun }: { approval: Approval; isOnRun?: boolean }) {
-  const { kind, status, action, expires_at } = approval;
-  const isPending = status === "pending";
+/** A decision changes only the foot, and never makes that shorter, so the cards below stay put. */
+export function ApprovalCard({ approval: given, isOnRun, isGone }: Props) {
+  const [decided, setDecided] = useState<Approval>();
+  const approval = decided ?? given;
+  const { kind, action, expires_at } = approval;
+  const isPending = approval.status === "pending" && !isGone;
+  const [wasPending] = useState(isPending);
+  const [length] = useState(() => writeJson(action).length);
+  const [isCut, setCut] = useState(kind !== "question" && length > MOST_SHOWN_AT_ONCE);
+  const foot = useRef<HTMLDivElement>(null);
+  const height = useRef(0);
+  // The foot is still the one that was drawn last, which may have been at another width.
+  if (foot.current?.querySelector(".decision, .not-yours"))
+    height.current = foot.current.offsetHeight;
   return (
     <article class="card approval" aria-label={KINDS[kind] ?? kind}>
       <div class="stack padded">
         <div class="row muted small">
           <Tag tone={isPending ? "warn" : undefined}>
-            {isPending ? (KINDS[kind] ?? kind) : words(status)}
+            {isPending ? (KINDS[kind] ?? kind) : isGone ? "Deleted" : words(outcomeOf(approval))}
           </Tag>
           <span class="grow" />
           <span>
@@ -115,22 +120,31 @@ export function ApprovalCard({ approval, isOnRun }: { approval: Approval; isOnRu
           <h2 class="prose">{revealHidden(approval.message)}</h2>
           {!isOnRun && <Origin approval={approval} />}
         </div>
-        {kind === "in_doubt" && isPending && (
+        {kind === "in_doubt" && wasPending && (
           <Notice tone="warn">
-            This write was cut off. Look in the other service whether it was made before you repeat
+            This write may or may not have been made. Look in the other service before you repeat
             it.
           </Notice>
         )}
         {kind === "question" ? (
           <Findings summary={action.summary} findings={action.findings} />
         ) : (
-          <Action of={action} />
+          <Action of={action} isCut={isCut} />
+        )}
+        {isCut && (
+          <Button onClick={() => setCut(false)}>Show all {count(length)} characters</Button>
         )}
         {!isOnRun && kind !== "question" && (
           <Fold summary="What led to this">{() => <Context approval={approval} />}</Fold>
         )}
       </div>
-      {isPending ? <Decision approval={approval} /> : <Outcome approval={approval} />}
+      <div class="approval-foot" ref={foot} style={{ minHeight: isPending ? 0 : height.current }}>
+        {isPending ? (
+          <Decision approval={approval} isCut={isCut} onDecided={setDecided} />
+        ) : (
+          <Outcome approval={approval} />
+        )}
+      </div>
     </article>
   );
 }

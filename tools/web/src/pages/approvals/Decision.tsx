@@ -1,17 +1,17 @@
 import { Check, X } from "lucide-preact";
-import { useState } from "preact/hooks";
 import { api, v1 } from "../../api/client";
 import type { Approval, Session } from "../../api/types";
+import { useKeptText } from "../../lib/kept";
 import { hasRole, useSession } from "../../lib/session";
 import { Button } from "../../ui/Button";
-import { toast } from "../../ui/Toasts";
+import { commentName } from "./Outcome";
 
-function mayDecide(session: Session, approvers: string[]): boolean {
+function mayDecide(session: Session, lists: string[][]): boolean {
   const fits = (approver: string) =>
     approver.startsWith("role:")
       ? hasRole(session, approver.slice("role:".length))
       : approver.toLowerCase() === session.member.email.toLowerCase();
-  return hasRole(session, "member") && (!approvers.length || approvers.some(fits));
+  return hasRole(session, "member") && lists.every((approvers) => approvers.some(fits));
 }
 
 const WORDING: Record<string, [yes: string, no: string, consequence: string]> = {
@@ -20,13 +20,24 @@ const WORDING: Record<string, [yes: string, no: string, consequence: string]> = 
   tool_call: ["Approve", "Reject", "If you reject, the agent is told why and goes on."],
 };
 
-export function Decision({ approval: { id, kind, approvers } }: { approval: Approval }) {
+interface Props {
+  approval: Approval;
+  /** Not all of the action is on the page. */
+  isCut: boolean;
+  onDecided: (approval: Approval) => void;
+}
+
+export function Decision({ approval, isCut, onDecided }: Props) {
+  const { id, kind, approvers, workspace_approvers } = approval;
+  const lists = [approvers, ...Object.values(workspace_approvers)].filter((one) => one.length);
   const session = useSession();
-  const [comment, setComment] = useState("");
-  if (!mayDecide(session, approvers))
+  const [comment, setComment] = useKeptText(commentName(id));
+  if (!mayDecide(session, lists))
     return (
-      <p class="approval-foot muted">
-        Waiting for {approvers.join(" or ") || "a member"} to decide.
+      <p class="not-yours muted">
+        Waiting for{" "}
+        {[...new Set(lists.map((one) => one.join(" or ")))].join(", who is also ") || "a member"} to
+        decide.
       </p>
     );
 
@@ -38,14 +49,12 @@ export function Decision({ approval: { id, kind, approvers } }: { approval: Appr
   const decide =
     (verb: "approve" | "reject", options = {}) =>
     async () => {
-      await api.post(v1`/approvals/${id}/${verb}`, {
-        comment: comment.trim() || undefined,
-        ...options,
-      });
-      toast(kind === "question" ? "Answered." : verb === "approve" ? "Approved." : "Rejected.");
+      const body = { comment: comment.trim() || undefined, ...options };
+      onDecided(await api.post<Approval>(v1`/approvals/${id}/${verb}`, body));
+      setComment("");
     };
   return (
-    <div class="approval-foot">
+    <>
       <input
         aria-label="Comment"
         placeholder="Add a comment (optional)"
@@ -53,7 +62,9 @@ export function Decision({ approval: { id, kind, approvers } }: { approval: Appr
         onInput={(event) => setComment(event.currentTarget.value)}
       />
       <div class="row decision">
-        <span class="muted small grow own-line">{consequence}</span>
+        <span class="muted small grow own-line">
+          {isCut ? "Show all of the action before you let it run." : consequence}
+        </span>
         {kind === "tool_call" && (
           <Button tone="quiet" action={decide("reject", { stop: true })}>
             Reject and stop
@@ -65,10 +76,10 @@ export function Decision({ approval: { id, kind, approvers } }: { approval: Appr
         {kind === "in_doubt" && (
           <Button action={decide("approve", { skip: true })}>Go on without it</Button>
         )}
-        <Button tone="primary" icon={Check} action={decide("approve")}>
+        <Button tone="primary" icon={Check} disabled={isCut} action={decide("approve")}>
           {yes}
         </Button>
       </div>
-    </div>
+    </>
   );
 }

@@ -10,6 +10,7 @@ import { Status } from "../../ui/Status";
 import { RowTitle, Table } from "../../ui/Table";
 import { Time } from "../../ui/Time";
 import { ApprovalCard } from "./ApprovalCard";
+import { outcomeOf } from "./Outcome";
 import { SteadyCards } from "./SteadyCards";
 
 const TABS: Link[] = [
@@ -23,17 +24,14 @@ function Waiting() {
       When a step needs approval or a watcher has a question, it shows here with the exact action.
     </Empty>
   );
-  return (
-    <Paged<Approval> path="/v1/approvals?status=pending" every={LIVE} limit={20} empty={empty}>
-      {(approvals) => <SteadyCards approvals={approvals} />}
-    </Paged>
-  );
+  return <SteadyCards path="/v1/approvals?status=pending" limit={20} empty={empty} />;
 }
 
 function All() {
   return (
     <Paged<Approval>
       path="/v1/approvals"
+      every={2 * LIVE}
       empty={<Empty icon={History} title="Nothing has been asked yet" />}
     >
       {(approvals) => (
@@ -51,7 +49,7 @@ function All() {
                 </RowTitle>
               ),
             },
-            { label: "Status", cell: (one) => <Status of={one.status} /> },
+            { label: "Status", cell: (one) => <Status of={outcomeOf(one)} /> },
             {
               label: "By",
               look: "extra",

@@ -1,31 +1,96 @@
+// A card that has been shown keeps its place, whoever decides it and whatever arrives. Otherwise a
+// tap that was meant for one would decide another.
+import type { ComponentChildren } from "preact";
 import { useRef, useState } from "preact/hooks";
+import { hasStatus, v1 } from "../../api/client";
+import { LIVE, useResource } from "../../api/resource";
 import type { Approval } from "../../api/types";
 import { plural } from "../../lib/format";
 import { Button } from "../../ui/Button";
+import { Failure, Loading } from "../../ui/Notice";
+import { isAtEmptyEnd, Pager, usePages, useTurningBack } from "../../ui/Paged";
+import { holdTaps } from "../../ui/steady";
 import { ApprovalCard } from "./ApprovalCard";
+import { unsentComment } from "./Outcome";
 
-/** A newcomer never pushes a card down, or a tap that was meant for one would approve another. */
-export function SteadyCards({ approvals, isOnRun }: { approvals: Approval[]; isOnRun?: boolean }) {
-  const seen = useRef<string[]>([]);
+const MOST_SHOWN = 100;
+
+const among = (approvals: Approval[]) => (one: Approval) =>
+  approvals.some(({ id }) => id === one.id);
+
+/** Older ones join at the end. Newer ones belong at the top, so they wait while a card does. */
+function withNewcomers(shown: Approval[], waiting: Approval[]): Approval[] {
+  const older = waiting.slice(waiting.findLastIndex(among(shown)) + 1);
+  return [...shown, ...older].slice(0, MOST_SHOWN);
+}
+
+interface CardProps {
+  first: Approval;
+  /** As the list of those that wait has it now. */
+  listed?: Approval;
+  isOnRun?: boolean;
+}
+
+/** One that has left the list was decided, or only pushed to the next page. It is asked which. */
+function FollowedCard({ first, listed, isOnRun }: CardProps) {
+  const last = useRef(first);
+  const isOpen = !listed && last.current.status === "pending";
+  const { data, error } = useResource<Approval>(
+    isOpen ? v1`/approvals/${first.id}` : null,
+    2 * LIVE,
+  );
+  if (last.current.status === "pending") last.current = listed ?? data ?? last.current;
+  return <ApprovalCard approval={last.current} isOnRun={isOnRun} isGone={hasStatus(error, 404)} />;
+}
+
+interface Props {
+  /** Of the pending approvals, or null once no more can come. */
+  path: string | null;
+  limit: number;
+  isOnRun?: boolean;
+  empty?: ComponentChildren;
+}
+
+export function SteadyCards({ path, limit, isOnRun, empty }: Props) {
+  const pages = usePages<Approval>(path, limit, LIVE);
+  const { page, cursors } = pages;
+  const waiting = (!page.isCached && page.data?.items) || [];
   const [, redraw] = useState({});
-  const showAll = () => (seen.current = approvals.map(({ id }) => id));
-  const firstSeen = () => approvals.findIndex(({ id }) => seen.current.includes(id));
-  if (firstSeen() < 0) showAll();
-  const held = firstSeen();
+  const seen = useRef({ cursors, cards: [] as Approval[] });
+  const cards = withNewcomers(seen.current.cursors === cursors ? seen.current.cards : [], waiting);
+  seen.current = { cursors, cards };
+  const isEmptied = isAtEmptyEnd(pages);
+  useTurningBack(pages, isEmptied && !cards.length);
+
+  const held = waiting.filter((one) => !among(cards)(one)).length;
+  const showHeld = () => {
+    const commented = cards.filter((one) => !among(waiting)(one) && unsentComment(one));
+    seen.current.cards = [...waiting, ...commented];
+    holdTaps();
+    redraw({});
+  };
   return (
     <>
-      {approvals.slice(held).map((one) => (
-        <ApprovalCard key={one.id} approval={one} isOnRun={isOnRun} />
+      {cards.map((one) => (
+        <FollowedCard
+          key={one.id}
+          first={one}
+          listed={waiting.find(({ id }) => id === one.id)}
+          isOnRun={isOnRun}
+        />
       ))}
+      {page.error && <Failure error={page.error} />}
+      {page.isCached && <Loading />}
+      {isEmptied &&
+        (cursors.length ? (
+          <p class="muted">Nothing more waits on this page. See the one before.</p>
+        ) : (
+          empty
+        ))}
+      <Pager of={pages} />
       {held > 0 && (
         <div class="newcomers">
-          <Button
-            tone="primary"
-            onClick={() => {
-              showAll();
-              redraw({});
-            }}
-          >
+          <Button tone="primary" onClick={showHeld}>
             Show {plural(held, "more approval")}
           </Button>
         </div>

@@ -1,21 +1,19 @@
 import { type Query, withQuery } from "../../api/client";
-import { LIVE } from "../../api/resource";
-import type { Approval } from "../../api/types";
-import { Paged } from "../../ui/Paged";
 import { SteadyCards } from "./SteadyCards";
 
+interface Props {
+  filter: Query;
+  isOnRun?: boolean;
+  /** No more can come. Those that are shown stay, with their outcomes. */
+  isOver?: boolean;
+}
+
 /** What a run or an automation waits for, to be decided on its own page. */
-export function WaitingApprovals({ filter, isOnRun }: { filter: Query; isOnRun?: boolean }) {
+export function WaitingApprovals({ filter, isOnRun, isOver }: Props) {
+  const path = isOver ? null : withQuery("/v1/approvals", { status: "pending", ...filter });
   return (
     <div class="stack waiting-approvals">
-      <Paged<Approval>
-        path={withQuery("/v1/approvals", { status: "pending", ...filter })}
-        every={LIVE}
-        limit={3}
-        empty={null}
-      >
-        {(approvals) => <SteadyCards approvals={approvals} isOnRun={isOnRun} />}
-      </Paged>
+      <SteadyCards path={path} limit={3} isOnRun={isOnRun} />
     </div>
   );
 }

@@ -2,6 +2,7 @@ import { FlaskConical, MessageCircle, Pause, Pencil, Play, Radar, Trash2 } from 
 import { useState } from "preact/hooks";
 import { api, v1 } from "../../api/client";
 import type { Automation } from "../../api/types";
+import { ifUnchanged } from "../../api/unchanged";
 import { useNavigate } from "../../lib/hooks";
 import { Button, LinkButton, perform } from "../../ui/Button";
 import { confirm } from "../../ui/Dialog";
@@ -11,7 +12,7 @@ import { RunDialog } from "./RunDialog";
 
 export function ResumeButton({ name }: { name: string }) {
   return (
-    <Button icon={Play} action={() => api.post(v1`/automations/${name}/resume`)}>
+    <Button icon={Play} action={() => api.postAnew(v1`/automations/${name}/resume`)}>
       Resume
     </Button>
   );
@@ -33,7 +34,10 @@ export function AutomationActions({ automation }: { automation: Automation }) {
       title: `Delete ${title}?`,
       text: "Its unfinished runs are cancelled, and all its runs are removed. This cannot be undone.",
       verb: "Delete",
-      action: () => api.delete(path).then(() => navigate("/automations")),
+      action: () =>
+        ifUnchanged(path, automation, (headers) => api.delete(path, headers)).then(() =>
+          navigate("/automations"),
+        ),
     });
   return (
     <>
@@ -66,7 +70,7 @@ export function AutomationActions({ automation }: { automation: Automation }) {
           state === "active" && {
             label: "Pause",
             icon: Pause,
-            onChoose: () => void perform(() => api.post(`${path}/pause`)),
+            onChoose: () => void perform(() => api.postAnew(`${path}/pause`)),
           },
           { label: "Delete", icon: Trash2, isDangerous: true, onChoose: remove },
         ]}

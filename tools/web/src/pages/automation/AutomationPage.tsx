@@ -3,9 +3,13 @@ import { LIVE, useResource } from "../../api/resource";
 import type { Automation } from "../../api/types";
 import { count, dollars } from "../../lib/format";
 import { useCan } from "../../lib/session";
+import { stateOf } from "../../lib/state";
 import { triggerKind, triggerOf } from "../../lib/triggers";
+import { LinkButton } from "../../ui/Button";
+import { Fault } from "../../ui/Fault";
 import { Notice } from "../../ui/Notice";
 import { Facts, type Link, Page, PendingPage, Tabs } from "../../ui/Page";
+import { Reason } from "../../ui/Reason";
 import { Status } from "../../ui/Status";
 import { Time } from "../../ui/Time";
 import { WaitingApprovals } from "../approvals/WaitingApprovals";
@@ -50,10 +54,11 @@ function Figures({ automation: { stats, stimulus, next_run_at } }: { automation:
       facts={[
         ["Runs, 7 days", count(stats.runs)],
         [
-          "Succeeded, 7 days",
+          "Success rate, 7 days",
           stats.success_rate === null ? "–" : `${Math.floor(stats.success_rate * 1000) / 10}%`,
         ],
         ["Quiet checks, 7 days", stimulus.autopilot && count(stats.quiet_checks)],
+        ["Failed checks, 7 days", stimulus.autopilot && count(stats.failed_checks ?? 0)],
         ["Cost, all time", dollars(stats.cost_usd)],
         [
           stimulus.autopilot ? "Next check" : "Next run",
@@ -75,12 +80,27 @@ function Heading({ automation }: { automation: Automation }) {
         <div class="row">
           <span class="title">{automation.title}</span>
           <span class="pill">
-            <Status of={automation.state} />
+            <Status of={stateOf(automation)} />
           </span>
         </div>
         <p class="muted">{automation.description ?? `${label} · ${automation.name}`}</p>
       </div>
     </div>
+  );
+}
+
+function FailedCheck({ automation: { last_check: check } }: { automation: Automation }) {
+  if (check?.outcome !== "failed") return null;
+  return (
+    <Notice
+      tone="bad"
+      title="Its last check failed, so it may have missed something"
+      actions={<LinkButton href={`/runs/${check.id}`}>See why</LinkButton>}
+    >
+      <p class="prose">
+        <Reason text={check.reason} />
+      </p>
+    </Notice>
   );
 }
 
@@ -101,6 +121,8 @@ export function AutomationPage({ name, tab }: { name: string; tab?: string }) {
       actions={isMember && <AutomationActions automation={automation} />}
     >
       <Heading automation={automation} />
+      <Fault of={automation} />
+      <FailedCheck automation={automation} />
       {automation.state === "goal_met" && (
         <Notice
           tone="good"
@@ -123,7 +145,7 @@ export function AutomationPage({ name, tab }: { name: string; tab?: string }) {
         tabs={tabs.map((one) => [hrefOf(one), one])}
         current={hrefOf(current)}
       />
-      <Tab automation={automation} />
+      <Tab key={automation.id} automation={automation} />
     </Page>
   );
 }

@@ -23,7 +23,8 @@ const FIRST_RUN: Record<TriggerKind, string> = {
 function BulkButton({ automation, status }: { automation: string; status: string }) {
   const verb = status === "failed" ? "Retry" : "Cancel";
   const action = async () => {
-    const { count } = await api.post<{ count: number }>(`/v1/runs/${verb.toLowerCase()}`, {
+    const post = verb === "Retry" ? api.post : api.postAnew;
+    const { count } = await post<{ count: number }>(`/v1/runs/${verb.toLowerCase()}`, {
       automation,
       status,
     });

@@ -16,7 +16,8 @@ import { Reason } from "../../ui/Reason";
 import { Status } from "../../ui/Status";
 import { RowTitle, Table } from "../../ui/Table";
 import { Time } from "../../ui/Time";
-import { Fold, Value } from "../../ui/Value";
+import { Value } from "../../ui/Value";
+import { RequestParts } from "./RequestParts";
 
 const OUTCOMES = [
   "started",
@@ -56,7 +57,7 @@ function DeliveryDialog({ id, onClose }: { id: string; onClose: () => void }) {
   return (
     <Dialog title="Delivery" kind="wide" onClose={onClose}>
       <Loaded of={resource}>
-        {({ outcome, reason, time, event, run_id, payload, headers, replayable }) => (
+        {({ outcome, reason, time, event, run_id, payload, headers, query, replayable }) => (
           <>
             <Facts
               facts={[
@@ -79,7 +80,7 @@ function DeliveryDialog({ id, onClose }: { id: string; onClose: () => void }) {
             ) : (
               <Value of={payload} />
             )}
-            {headers && <Fold summary="Headers">{() => <Value of={headers} />}</Fold>}
+            <RequestParts headers={headers} query={query} />
             {isMember && replayable && <ReplayButtons id={id} />}
           </>
         )}

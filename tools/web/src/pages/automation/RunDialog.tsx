@@ -1,8 +1,8 @@
-import { useState } from "preact/hooks";
 import { api, v1, withQuery } from "../../api/client";
 import { asText, parseTypedJson } from "../../api/json";
 import type { Automation, InputSpec, Run } from "../../api/types";
 import { useNavigate } from "../../lib/hooks";
+import { useKept, useKeptText } from "../../lib/kept";
 import { FormDialog } from "../../ui/Dialog";
 import { SelectField, TextField } from "../../ui/fields";
 
@@ -11,6 +11,7 @@ function valueOf(name: string, { type }: InputSpec, text: string): unknown {
   if (type !== "integer" && type !== "number") return parseTypedJson(text, name);
   const digits = text.trim().replace(/^\+/, "");
   if (/^-?\d+$/.test(digits)) return BigInt(digits);
+  if (/^-?(0|[1-9]\d*)\.\d+$/.test(digits)) return parseTypedJson(digits, name);
   if (digits && Number.isFinite(Number(digits))) return Number(digits);
   throw new Error(`${name} must be a number, such as 1500.`);
 }
@@ -64,8 +65,11 @@ export function RunDialog({
 }) {
   const navigate = useNavigate();
   const inputs = Object.entries(automation.stimulus.inputs ?? {});
-  const [texts, setTexts] = useState(() => inputs.map(([, spec]) => asText(spec.default)));
-  const [payload, setPayload] = useState("");
+  const [typed, setTyped] = useKept<Partial<Record<string, string>>>(`inputs ${automation.id}`);
+  const [payload, setPayload] = useKeptText(`payload ${automation.id}`);
+  const texts = inputs.map(([name, spec]) =>
+    asText(typed && Object.hasOwn(typed, name) ? typed[name] : spec.default),
+  );
   const stimulus = () => {
     if (!inputs.length) return parseTypedJson(payload.trim() || "{}", "The payload");
     const given = inputs.flatMap(([name, spec], at) =>
@@ -76,6 +80,8 @@ export function RunDialog({
   const start = async () => {
     const path = withQuery(v1`/automations/${automation.name}/runs`, { dry_run: isRehearsal });
     navigate(`/runs/${(await api.post<Run>(path, stimulus())).id}`);
+    setTyped(undefined);
+    setPayload("");
   };
   const verb = isRehearsal ? "Rehearse" : "Run";
   return (
@@ -96,7 +102,7 @@ export function RunDialog({
           name={name}
           spec={spec}
           value={texts[at] ?? ""}
-          onChange={(text) => setTexts(texts.with(at, text))}
+          onChange={(text) => setTyped({ ...typed, [name]: text })}
         />
       ))}
       {!inputs.length && (

@@ -3,12 +3,15 @@ import { LIVE, useResource } from "../../api/resource";
 import type { Automation } from "../../api/types";
 import { ACTION_CLASSES, LEVELS } from "../../lib/autonomy";
 import { count } from "../../lib/format";
+import { outlineSteps } from "../../lib/steps";
 import { Loaded } from "../../ui/Notice";
 import { Meter, Section } from "../../ui/Page";
 import { RowTitle, Table } from "../../ui/Table";
 
 interface ClassRecord {
   level: string;
+  /** For the calls that its agent picks, if it has one. */
+  agent_level?: string | null;
   approved: number;
   rejected: number;
   blocked: number;
@@ -17,7 +20,13 @@ interface ClassRecord {
   earned?: boolean;
 }
 
-function Level({ of: { level, streak = 0, earn_after = 0, earned } }: { of: ClassRecord }) {
+function Level({
+  level,
+  of: { streak = 0, earn_after = 0, earned },
+}: {
+  level: string;
+  of: ClassRecord;
+}) {
   if (level !== "earn") return <>{LEVELS[level] ?? level}</>;
   return (
     <>
@@ -27,11 +36,28 @@ function Level({ of: { level, streak = 0, earn_after = 0, earned } }: { of: Clas
   );
 }
 
+function Levels({ of: record, hasSteps }: { of: ClassRecord; hasSteps: boolean }) {
+  const { level, agent_level } = record;
+  if (!agent_level || agent_level === level || !hasSteps)
+    return <Level level={agent_level ?? level} of={record} />;
+  return (
+    <>
+      <div>
+        <span class="muted">Its agent:</span> <Level level={agent_level} of={record} />
+      </div>
+      <div>
+        <span class="muted">Its steps:</span> <Level level={level} of={record} />
+      </div>
+    </>
+  );
+}
+
 export function Trust({ automation }: { automation: Automation }) {
   const trust = useResource<Partial<Record<string, ClassRecord>>>(
     v1`/automations/${automation.name}/trust`,
     2 * LIVE,
   );
+  const hasSteps = outlineSteps(automation).some(({ kind }) => kind !== "Agent");
   const rows = ACTION_CLASSES.flatMap((one) => {
     const record = trust.data?.[one.name];
     return record ? [{ ...one, ...record }] : [];
@@ -53,7 +79,7 @@ export function Trust({ automation }: { automation: Automation }) {
                 look: "main",
                 cell: (one) => <RowTitle detail={one.hint}>{one.label}</RowTitle>,
               },
-              { label: "Autonomy", cell: (one) => <Level of={one} /> },
+              { label: "Autonomy", cell: (one) => <Levels of={one} hasSteps={hasSteps} /> },
               { label: "Approved", look: "number", cell: (one) => count(one.approved) },
               { label: "Rejected", look: "number extra", cell: (one) => count(one.rejected) },
               { label: "Blocked", look: "number extra", cell: (one) => count(one.blocked) },

@@ -1,20 +1,21 @@
-import { diffLines } from "diff";
 import { History } from "lucide-preact";
-import { useMemo } from "preact/hooks";
 import { api, v1 } from "../../api/client";
-import type { Automation, Version } from "../../api/types";
+import type { Automation, Saved, Version } from "../../api/types";
+import { ifUnchanged } from "../../api/unchanged";
 import { useCan } from "../../lib/session";
 import { Button } from "../../ui/Button";
+import { Changes } from "../../ui/Changes";
 import { confirm } from "../../ui/Dialog";
+import { toast } from "../../ui/Toasts";
 import { definitionText } from "../editor/yaml";
 
-const MOST_EDITS = 2000;
-const LINES_AROUND = 3;
-
-function abridged(unchanged: string): string {
-  const lines = unchanged.split(/(?<=\n)/);
-  if (lines.length <= 2 * LINES_AROUND + 1) return unchanged;
-  return [...lines.slice(0, LINES_AROUND), "…\n", ...lines.slice(-LINES_AROUND)].join("");
+async function restore(automation: Automation, { version }: Version) {
+  const path = v1`/automations/${automation.name}`;
+  const { warnings = [] } = await ifUnchanged(path, automation, (headers) =>
+    api.post<Saved>(`${path}/versions/${version}/restore`, undefined, headers),
+  );
+  toast(`Restored version ${version}.`);
+  for (const { message } of warnings) toast(`Warning: ${message}`, "bad");
 }
 
 export function VersionChanges({
@@ -27,39 +28,22 @@ export function VersionChanges({
   automation: Automation;
 }) {
   const canRestore = useCan("member") && version.version !== automation.version;
-  const parts = useMemo(() => {
-    const text = definitionText(version.definition);
-    const changes =
-      before && diffLines(definitionText(before.definition), text, { maxEditLength: MOST_EDITS });
-    if (!changes) return [{ value: text, added: false, removed: false }];
-    return changes.map((part) =>
-      part.added || part.removed ? part : { ...part, value: abridged(part.value) },
-    );
-  }, [version, before]);
-  const restore = () =>
+  const ask = () =>
     confirm({
       title: `Restore version ${version.version}?`,
-      text: "It is saved as a new version. Runs under way finish on the one that they began with.",
+      text: "It is saved as a new version, with the credentials that it had. That neither pauses nor resumes the automation. Runs under way finish on the version that they began with.",
       verb: "Restore",
-      action: () => api.put(v1`/automations/${automation.name}`, version.definition),
+      action: () => restore(automation, version),
     });
   return (
     <>
-      <div class="value">
-        <pre class="changes">
-          {parts.map(({ value, added, removed }, at) => {
-            const Part = added ? "ins" : removed ? "del" : "span";
-            return (
-              <Part key={at}>
-                {value.replace(/^(?=.)/gm, added ? "+ " : removed ? "- " : "  ")}
-              </Part>
-            );
-          })}
-        </pre>
-      </div>
+      <Changes
+        before={before && definitionText(before.definition)}
+        after={definitionText(version.definition)}
+      />
       {canRestore && (
         <div class="row">
-          <Button icon={History} onClick={restore}>
+          <Button icon={History} onClick={ask}>
             Restore this version
           </Button>
         </div>

@@ -1,4 +1,5 @@
 import { v1 } from "../../api/client";
+import { LIVE } from "../../api/resource";
 import type { Automation, Version } from "../../api/types";
 import { lazily } from "../../ui/lazily";
 import { Paged } from "../../ui/Paged";
@@ -20,7 +21,11 @@ export function Versions({ automation }: { automation: Automation }) {
     </>
   );
   return (
-    <Paged<Version> path={v1`/automations/${automation.name}/versions`} empty={null}>
+    <Paged<Version>
+      every={2 * LIVE}
+      path={v1`/automations/${automation.name}/versions`}
+      empty={null}
+    >
       {(versions) => (
         <div class="card">
           {versions.map((one, at) => (

@@ -1,6 +1,6 @@
 import { RefreshCw } from "lucide-preact";
 import { api, v1 } from "../../api/client";
-import { useResource } from "../../api/resource";
+import { LIVE, useResource } from "../../api/resource";
 import type { Automation } from "../../api/types";
 import { Button } from "../../ui/Button";
 import { CopyField } from "../../ui/Copy";
@@ -18,14 +18,14 @@ interface Webhook {
 
 export function WebhookTab({ automation }: { automation: Automation }) {
   const path = v1`/automations/${automation.name}/webhook`;
-  const webhook = useResource<Webhook>(path);
+  const webhook = useResource<Webhook>(path, 2 * LIVE);
   const rotate = () =>
     confirm({
       title: "Rotate the token and the secret URL?",
       text: "The old ones stop working at once. Give each sender a new one.",
       verb: "Rotate",
       action: () =>
-        api.post(`${path}/rotate`).then(() => toast("The token and the secret URL are new.")),
+        api.postAnew(`${path}/rotate`).then(() => toast("The token and the secret URL are new.")),
     });
   return (
     <Section

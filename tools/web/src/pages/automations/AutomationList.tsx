@@ -3,6 +3,7 @@ import { LIVE } from "../../api/resource";
 import type { Automation } from "../../api/types";
 import { count } from "../../lib/format";
 import { useCan } from "../../lib/session";
+import { stateOf } from "../../lib/state";
 import { triggerOf } from "../../lib/triggers";
 import { LinkButton } from "../../ui/Button";
 import { Empty } from "../../ui/Notice";
@@ -11,6 +12,7 @@ import { Paged } from "../../ui/Paged";
 import { Status } from "../../ui/Status";
 import { RowTitle, Table } from "../../ui/Table";
 import { Time } from "../../ui/Time";
+import { RunStatus } from "../runs/RunStatus";
 import { Examples } from "./Examples";
 
 function Trigger({ of }: { of: Automation }) {
@@ -23,13 +25,18 @@ function Trigger({ of }: { of: Automation }) {
   );
 }
 
-function LastResult({ of: { last_run: run } }: { of: Automation }) {
-  if (!run) return <span class="muted">No runs yet</span>;
+/** A check that failed after the last run is the later result. */
+function LastResult({ of: { last_run: run, last_check: check } }: { of: Automation }) {
+  const isCheck =
+    check?.outcome === "failed" &&
+    !(run && Date.parse(run.created_at) > Date.parse(check.created_at));
+  const last = isCheck ? check : run;
+  if (!last) return <span class="muted">No runs yet</span>;
   return (
     <span class="status">
-      <Status of={run.status} />
+      {"status" in last ? <RunStatus of={last} /> : <Status of="failing" />}
       <span class="muted">
-        <Time of={run.created_at} />
+        <Time of={last.created_at} />
       </span>
     </span>
   );
@@ -98,7 +105,7 @@ export function AutomationList() {
                   </RowTitle>
                 ),
               },
-              { label: "State", cell: (one) => <Status of={one.state} /> },
+              { label: "State", cell: (one) => <Status of={stateOf(one)} /> },
               { label: "Trigger", look: "extra", cell: (one) => <Trigger of={one} /> },
               {
                 label: "Next run",

@@ -5,6 +5,7 @@ import { LIVE, useResource } from "../../api/resource";
 import type { Automation, PageOf, WatcherMessage } from "../../api/types";
 import { count } from "../../lib/format";
 import { useCan } from "../../lib/session";
+import { stateOf } from "../../lib/state";
 import { LinkButton } from "../../ui/Button";
 import { Composer } from "../../ui/Chat";
 import { Empty, Loaded } from "../../ui/Notice";
@@ -34,7 +35,13 @@ function Chat({ watchers }: { watchers: Automation[] }) {
       title="Chat with @reeve"
       hint={`Begin with a watcher's name, as in “@reeve ${watchers[0]?.title ?? ""}, what is new?”`}
     >
-      <Composer label="Message to @reeve" placeholder="@reeve" start="@reeve " onSend={send} />
+      <Composer
+        to="/v1/chat"
+        label="Message to @reeve"
+        placeholder="@reeve"
+        start="@reeve "
+        onSend={send}
+      />
       {sent.map((one) => (
         <Asked key={one.id} sent={one} title={titleOf(one.automation)} />
       ))}
@@ -98,11 +105,16 @@ export function AutopilotPage() {
                         </RowTitle>
                       ),
                     },
-                    { label: "State", cell: (one) => <Status of={one.state} /> },
+                    { label: "State", cell: (one) => <Status of={stateOf(one)} /> },
                     {
                       label: "Quiet checks, 7 days",
                       look: "number extra",
                       cell: (one) => count(one.stats.quiet_checks),
+                    },
+                    {
+                      label: "Failed checks",
+                      look: "number extra",
+                      cell: (one) => count(one.stats.failed_checks ?? 0),
                     },
                     {
                       label: "Next check",

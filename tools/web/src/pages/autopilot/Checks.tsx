@@ -49,12 +49,15 @@ function CheckRow({ check }: { check: Check }) {
   );
 }
 
+/** One whose question got a no, or none, is quiet too, but somebody was asked. */
+const isUneventful = ({ outcome, question }: Check) => outcome === "quiet" && !question;
+
 /** Quiet checks that follow one another form one group, and any other is alone in its own. */
 function grouped(checks: Check[]): Check[][] {
   const groups: Check[][] = [];
   for (const check of checks) {
     const last = groups.at(-1);
-    if (check.outcome === "quiet" && last?.[0]?.outcome === "quiet") last.push(check);
+    if (last && isUneventful(check) && last.every(isUneventful)) last.push(check);
     else groups.push([check]);
   }
   return groups;

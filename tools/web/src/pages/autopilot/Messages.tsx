@@ -29,6 +29,7 @@ export function Messages({ automation: { name, title, stimulus } }: { automation
     <>
       {canWrite && (
         <Composer
+          to={path}
           label="Message"
           placeholder={`Ask ${title} something…`}
           onSend={(text) => sendMessage(path, text)}

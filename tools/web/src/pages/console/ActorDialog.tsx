@@ -73,14 +73,16 @@ export function ActorDialog({ id, onClose }: { id: string; onClose: () => void }
               <Button
                 disabled={one.state === "passive"}
                 action={() =>
-                  api.post(`${path}/passivate`).then(() => toast("It has left memory."))
+                  api.postAnew(`${path}/passivate`).then(() => toast("It has left memory."))
                 }
               >
                 Passivate
               </Button>
               <Button
                 action={() =>
-                  api.post(`${path}/restart`).then(() => toast("It has restarted from the store."))
+                  api
+                    .postAnew(`${path}/restart`)
+                    .then(() => toast("It has restarted from the store."))
                 }
               >
                 Restart

@@ -22,11 +22,11 @@ function NodeControl({
       title: `Drain ${id}?`,
       text: "Its shards move to the other nodes, and it stops being ready.",
       verb: "Drain",
-      action: () => api.post(v1`/admin/nodes/${id}/drain`),
+      action: () => api.postAnew(v1`/admin/nodes/${id}/drain`),
     });
   if (state === "ready") return readyCount > 1 ? <Button onClick={drain}>Drain</Button> : null;
   return state === "unreachable" ? null : (
-    <Button action={() => api.post(v1`/admin/nodes/${id}/resume`)}>Resume</Button>
+    <Button action={() => api.postAnew(v1`/admin/nodes/${id}/resume`)}>Resume</Button>
   );
 }
 
@@ -57,6 +57,7 @@ export function Nodes() {
               { label: "State", cell: (one) => <Status of={one.state} /> },
               { label: "Shards", look: "number extra", cell: (one) => one.shards },
               { label: "Actors", look: "number extra", cell: (one) => count(one.actors) },
+              { label: "Calls", look: "number extra", cell: (one) => count(one.calls) },
               { label: "Mailbox", look: "number extra", cell: (one) => count(one.mailbox) },
               {
                 label: "Messages/s",

@@ -15,6 +15,7 @@ export interface ClusterNode extends Load {
   started_at: string | null;
   shards: number;
   actors: number;
+  calls: number;
   memory_bytes: number;
 }
 

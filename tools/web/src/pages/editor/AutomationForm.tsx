@@ -95,7 +95,7 @@ function Autonomy() {
   return (
     <Section
       title="Autonomy"
-      hint="What it may do by itself. By default, an agent that a webhook or an event started asks before it writes."
+      hint="What it may do by itself. By default, an agent that a webhook or an event started asks before it writes. The workspace may be stricter."
     >
       <div class="pair">
         {ACTION_CLASSES.map(({ name, label, usual }) => (
@@ -145,7 +145,8 @@ function Budget() {
           path="budget.daily_usd"
           as="number"
           label="Dollars for a day"
-          placeholder="No limit"
+          placeholder="100"
+          hint="Left empty, it is at least one run's cap. Write none for no limit."
         />
         <DraftText path="budget.wall_clock" label="Time for one run" placeholder="24h" />
         <DraftText

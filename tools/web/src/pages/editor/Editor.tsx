@@ -1,77 +1,85 @@
-import { useLocation } from "preact-iso/router";
 import type { ComponentChildren } from "preact";
-import { useMemo, useState } from "preact/hooks";
+import { useMemo, useRef, useState } from "preact/hooks";
 import { asText } from "../../api/json";
-import type { Saved } from "../../api/types";
+import { useNames } from "../../api/names";
 import { useNavigate, useSettledAnswer, useWindowEvent } from "../../lib/hooks";
 import { Button, perform } from "../../ui/Button";
+import { confirm } from "../../ui/Dialog";
 import { Notice } from "../../ui/Notice";
 import { Page } from "../../ui/Page";
 import { toast } from "../../ui/Toasts";
+import { Conflict } from "./Conflict";
 import { DraftContext } from "./draft";
 import type { Kind } from "./kinds";
 import { Problems } from "./Problems";
-import { check, save, type Verdict } from "./saving";
+import { check, OUTDATED, save, type Verdict } from "./saving";
+import { type Original, useUnsaved } from "./unsaved";
 import { changeYaml, readYaml } from "./yaml";
 import { YamlEditor } from "./YamlEditor";
 
-/** Unsaved texts, so that a look at another page loses nothing. They may hold keys, so never stored. */
-const unsaved = new Map<string, string>();
+const NO_FINDINGS: Verdict = { errors: [], warnings: [] };
+const NOTHING: Original = { text: "" };
 
-addEventListener("beforeunload", (event) => {
-  if (unsaved.size) event.preventDefault();
-});
-
-function useText(start: string, saved?: Saved) {
-  const key = `${useLocation().url} ${saved?.version ?? 0}`;
-  const [text, setText] = useState(unsaved.get(key) ?? start);
-  const write = (next: string) => {
-    if (next === start) unsaved.delete(key);
-    else unsaved.set(key, next);
-    setText(next);
-  };
-  return { text, write, forget: () => unsaved.delete(key) };
+interface Props {
+  kind: Kind;
+  savedName?: string;
+  /** What the server has now, or what a new one begins as. Nothing, once it has been deleted. */
+  current?: Original;
+  children?: ComponentChildren;
 }
 
-const NO_FINDINGS: Verdict = { errors: [], warnings: [] };
-
-export function Editor({
-  kind,
-  start,
-  saved,
-  children,
-}: {
-  kind: Kind;
-  start: string;
-  saved?: Saved;
-  children?: ComponentChildren;
-}) {
+export function Editor({ kind, savedName, current, children }: Props) {
   const navigate = useNavigate();
-  const { text, write, forget } = useText(start, saved);
+  const secrets = useNames("secrets");
+  const [unsaved, setUnsaved] = useUnsaved();
+  const base = unsaved?.base ?? current ?? NOTHING;
+  const text = unsaved?.text ?? base.text;
+  const write = (next: string) =>
+    setUnsaved(next === base.text && current ? undefined : { text: next, base });
+  const isOutdated = base.etag !== current?.etag;
   const value = useMemo(() => readYaml(text), [text]);
   // Broken YAML has no name to read, and the server is still the one to say where it breaks.
-  const draft = {
-    kind: kind.name,
-    name: saved?.name ?? (value ? asText(value.name) : "draft"),
-    text,
-    saved,
-  };
-  const [refused, setRefused] = useState<Verdict & { text: string }>();
-  const checked = useSettledAnswer(draft.name ? text : null, () => check(draft));
-  const verdict = refused?.text === text ? refused : checked.data;
+  const name = savedName ?? (value ? asText(value.name) : "draft");
+  const draft = { kind: kind.name, name, text, etag: base.etag, secrets };
+  const subject = `${base.etag} ${text}`;
+  const [refused, setRefused] = useState<Verdict & { subject: string }>();
+  // A check that overtook the save would take it for somebody else's.
+  const saving = useRef<Promise<Verdict>>();
+  const checked = useSettledAnswer(
+    name && !isOutdated ? subject : null,
+    () => saving.current ?? check(draft),
+  );
+  const verdict = isOutdated ? OUTDATED : refused?.subject === subject ? refused : checked.data;
   const pageOf = (name?: string) =>
     name && kind.name === "automation" ? `/automations/${name}` : kind.parent[0];
 
   const leave = (name?: string) => {
-    forget();
+    setUnsaved(undefined);
     navigate(pageOf(name));
   };
+  const discard = () => {
+    const back = () => leave(current && savedName);
+    if (!unsaved) return back();
+    confirm({
+      title: "Discard your draft?",
+      text: "What you have changed is lost.",
+      verb: "Discard",
+      action: () => Promise.resolve(back()),
+    });
+  };
   const submit = async () => {
-    const outcome = await save(draft);
+    if (saving.current) return;
+    saving.current = save(draft);
+    const outcome = await saving.current.catch((error: unknown) => {
+      saving.current = undefined;
+      throw error;
+    });
     const [fault] = outcome.errors;
-    if (fault) setRefused({ ...outcome, text });
-    else leave(draft.name);
-    toast(fault ? `Not saved: ${fault.message}` : `Saved ${draft.name}.`, fault ? "bad" : "good");
+    if (fault) {
+      saving.current = undefined;
+      setRefused({ ...outcome, subject });
+    } else leave(name);
+    toast(fault ? `Not saved: ${fault.message}` : `Saved ${name}.`, fault ? "bad" : "good");
   };
   const change = (changes: Record<string, unknown>) => {
     try {
@@ -93,21 +101,26 @@ export function Editor({
 
   const actions = (
     <>
-      <Button tone="quiet" onClick={() => leave(saved?.name)}>
+      <Button tone="quiet" onClick={discard}>
         Discard
       </Button>
       <Button tone="primary" action={submit}>
-        {saved ? "Save" : "Create"}
+        {savedName ? "Save" : "Create"}
       </Button>
     </>
   );
   return (
     <Page
-      title={saved ? `Edit ${saved.name}` : `New ${kind.name}`}
+      title={savedName ? `Edit ${savedName}` : `New ${kind.name}`}
       parents={[kind.parent]}
       actions={actions}
       width="full"
     >
+      {unsaved && isOutdated && (
+        <div class="editor-conflict">
+          <Conflict kind={kind.name} unsaved={unsaved} current={current} onSettle={setUnsaved} />
+        </div>
+      )}
       <div class="editor">
         <fieldset class="editor-form sections" disabled={!value} aria-label="Form">
           {children}
@@ -116,7 +129,8 @@ export function Editor({
             value={{
               value: value ?? {},
               errors: verdict?.errors ?? [],
-              savedName: saved?.name,
+              savedName,
+              secrets,
               change,
             }}
           >
@@ -131,6 +145,8 @@ export function Editor({
             </span>
           </div>
           <YamlEditor
+            // Undoing must not lead back to the text of another version.
+            key={base.etag}
             kind={kind.name}
             text={text}
             verdict={verdict ?? NO_FINDINGS}

@@ -1,24 +1,39 @@
 import { Lock } from "lucide-preact";
 import { useLocation } from "preact-iso/router";
-import { api, v1 } from "../../api/client";
+import { useMemo } from "preact/hooks";
+import { hasStatus, v1 } from "../../api/client";
+import { LIVE, useResource } from "../../api/resource";
 import type { Saved } from "../../api/types";
 import { examples } from "../../lib/examples";
-import { useSettledAnswer } from "../../lib/hooks";
 import { hasRole, useSession } from "../../lib/session";
+import { Fault } from "../../ui/Fault";
 import { Empty } from "../../ui/Notice";
 import { Page, PendingPage } from "../../ui/Page";
 import { Companions } from "./Companions";
 import { Editor } from "./Editor";
 import { type Kind, KINDS } from "./kinds";
+import { useUnsaved } from "./unsaved";
 import { definitionText } from "./yaml";
 
 const BLANK_WATCHER = "stimulus:\n  type: continuous\n  autopilot: {}\n";
 
-/** It is read once: an edit stands on the version that it began with, and is refused on any other. */
 function SavedEditor({ kind, name }: { kind: Kind; name: string }) {
-  const saved = useSettledAnswer(name, () => api.get<Saved>(v1`/${kind.name}s/${name}`), 0);
-  if (!saved.data) return <PendingPage of={saved} title={`Edit ${name}`} parents={[kind.parent]} />;
-  return <Editor kind={kind} start={definitionText(saved.data)} saved={saved.data} />;
+  const saved = useResource<Saved>(v1`/${kind.name}s/${name}`, 2 * LIVE);
+  const [unsaved] = useUnsaved();
+  const { data, etag } = saved;
+  const current = useMemo(
+    () => (data && etag ? { text: definitionText(data), etag } : undefined),
+    [data, etag],
+  );
+  if (!current && !(unsaved && hasStatus(saved.error, 404)))
+    return (
+      <PendingPage of={{ error: saved.error }} title={`Edit ${name}`} parents={[kind.parent]} />
+    );
+  return (
+    <Editor kind={kind} savedName={name} current={current}>
+      {data && <Fault of={data} />}
+    </Editor>
+  );
 }
 
 export function EditorPage({ kind: kindName, name }: { kind: string; name?: string }) {
@@ -38,7 +53,7 @@ export function EditorPage({ kind: kindName, name }: { kind: string; name?: stri
   const start =
     (companion ?? example)?.yaml ?? (query.trigger === "autopilot" ? BLANK_WATCHER : kind.blank);
   return (
-    <Editor key={url} kind={kind} start={start}>
+    <Editor key={url} kind={kind} current={{ text: start }}>
       {example && !companion && <Companions example={example} />}
     </Editor>
   );

@@ -25,7 +25,7 @@ interface Trial extends Sample {
 }
 
 async function tryFilter(filter: string, { payload, time }: Sample): Promise<Trial> {
-  return { ...(await api.post<Trial>("/v1/filters/test", { filter, payload })), payload, time };
+  return { ...(await api.postAnew<Trial>("/v1/filters/test", { filter, payload })), payload, time };
 }
 
 function useRecentSamples(name?: string): Sample[] {

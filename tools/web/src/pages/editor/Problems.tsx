@@ -1,5 +1,6 @@
 import { CircleAlert, CircleCheck, TriangleAlert } from "lucide-preact";
 import type { Finding } from "../../api/types";
+import { plural } from "../../lib/format";
 import { Reason } from "../../ui/Reason";
 import type { Verdict } from "./saving";
 import { GO_TO_LINE } from "./YamlEditor";
@@ -27,6 +28,7 @@ function Problem({
 }
 
 export function Problems({ verdict }: { verdict?: Verdict }) {
+  const warnings = verdict?.warnings.length;
   return (
     <div class="problems" role="status" aria-label="Problems">
       {!verdict && <p class="problem muted">Once it has a name, it is checked as you type.</p>}
@@ -38,8 +40,8 @@ export function Problems({ verdict }: { verdict?: Verdict }) {
       ))}
       {verdict?.errors.length === 0 && (
         <p class="problem">
-          <CircleCheck class="good" />
-          Ready to save.
+          {warnings ? <TriangleAlert class="warn" /> : <CircleCheck class="good" />}
+          Ready to save{warnings ? `, but read the ${plural(warnings, "warning")} above` : ""}.
         </p>
       )}
     </div>

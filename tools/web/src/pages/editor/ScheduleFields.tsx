@@ -9,7 +9,7 @@ import { DraftText, useDraft } from "./draft";
 const ZONES = Intl.supportedValuesOf("timeZone");
 
 async function preview(cron: string, timezone: string) {
-  const { times, description } = await api.post<{ times: string[]; description: string }>(
+  const { times, description } = await api.postAnew<{ times: string[]; description: string }>(
     "/v1/schedules/preview",
     { cron, timezone, count: 4 },
   );

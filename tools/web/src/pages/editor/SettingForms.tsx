@@ -1,12 +1,6 @@
 import { useNames } from "../../api/names";
 import { Section } from "../../ui/Page";
-import { DraftName, DraftSelect, DraftText, useDraft } from "./draft";
-
-const SECRET = {
-  isCode: true,
-  placeholder: "{{ secrets.NAME }}",
-  hint: "A secret's name, or the value itself, which is stored encrypted.",
-};
+import { DraftCredential, DraftName, DraftSelect, DraftText, useDraft } from "./draft";
 
 export function ModelForm() {
   return (
@@ -34,7 +28,7 @@ export function ModelForm() {
           ]}
         />
         <DraftText path="model" label="The provider's name for the model" isCode />
-        <DraftText path="api_key" label="API key" {...SECRET} />
+        <DraftCredential path="api_key" label="API key" />
       </div>
       <Section title="Price" hint="Dollars for a million tokens. Budgets are reckoned from these.">
         <div class="pair">
@@ -73,12 +67,11 @@ export function ConnectorForm() {
           placeholder={type === "http" ? "https://shop.example/api" : "The service's own"}
         />
       )}
-      <DraftText path="token" label="Bearer token" {...SECRET} />
+      <DraftCredential path="token" label="Bearer token" />
       {type !== "mcp" && (
-        <DraftText
+        <DraftCredential
           path="signing_secret"
           label="Signing secret"
-          {...SECRET}
           hint="Optional. With one, it gets a URL for the service's events."
         />
       )}
@@ -87,6 +80,14 @@ export function ConnectorForm() {
         label="Category"
         placeholder="Optional"
         hint="A word that a guardrail's scope can name."
+      />
+      <DraftText
+        path="used_by"
+        as="list"
+        label="Used by"
+        isCode
+        placeholder="Every automation and thread"
+        hint="The automations that may call it, on versions that an admin saved."
       />
     </div>
   );
@@ -103,7 +104,7 @@ export function SubscriptionForm() {
           label="Events"
           isCode
           placeholder="All"
-          hint="Such as approval.requested, run.failed, check.failed or budget.exhausted."
+          hint="Such as approval.requested, run.failed, run.warned, check.failed or budget.exhausted."
         />
         <DraftText path="automations" as="list" label="Automations" isCode placeholder="All" />
       </div>
@@ -115,7 +116,7 @@ export function SubscriptionForm() {
       </Section>
       <Section title="Or to a URL">
         <DraftText path="url" label="URL" isCode />
-        <DraftText path="signing_secret" label="Signing secret" {...SECRET} />
+        <DraftCredential path="signing_secret" label="Signing secret" />
       </Section>
     </>
   );

@@ -5,7 +5,7 @@ import type { Stimulus } from "../../api/types";
 import { triggerKind, type TriggerKind, TRIGGERS } from "../../lib/triggers";
 import { Section } from "../../ui/Page";
 import { AutopilotFields } from "./AutopilotFields";
-import { DraftSelect, DraftText, useDraft } from "./draft";
+import { DraftCredential, DraftSelect, DraftText, useDraft } from "./draft";
 import { FilterFields } from "./FilterFields";
 import { ScheduleFields } from "./ScheduleFields";
 
@@ -38,17 +38,12 @@ function Webhook() {
             ["standard_webhooks", "Standard Webhooks"],
           ]}
         />
-        {hasSender && (
-          <DraftText
-            path="stimulus.signing_secret"
-            label="Signing secret"
-            isCode
-            placeholder="{{ secrets.NAME }}"
-          />
-        )}
       </div>
       {hasSender && (
-        <DraftText path="stimulus.events" as="list" label="Events" isCode placeholder="All" />
+        <>
+          <DraftCredential path="stimulus.signing_secret" label="Signing secret" />
+          <DraftText path="stimulus.events" as="list" label="Events" isCode placeholder="All" />
+        </>
       )}
       <FilterFields />
     </>

@@ -74,7 +74,12 @@ export function YamlEditor({
 }) {
   const host = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>();
-  const latest = useLatest({ kind, onChange, schema: useResource<Schema>("/schema.json").data });
+  const latest = useLatest({
+    kind,
+    text,
+    onChange,
+    schema: useResource<Schema>("/schema.json").data,
+  });
 
   useLayoutEffect(() => {
     // In a shadow root CodeMirror adopts its style sheet. Elsewhere it adds a <style> element, which
@@ -83,6 +88,7 @@ export function YamlEditor({
     view.current = new EditorView({
       root,
       parent: root,
+      doc: latest.current.text,
       extensions: [
         lineNumbers(),
         lintGutter(),

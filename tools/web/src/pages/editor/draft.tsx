@@ -7,23 +7,28 @@ import { typedList, typedNumber } from "../../lib/typed";
 import {
   type Labelled,
   type Options,
+  Select,
   SelectField,
   TextField,
   type TextLook,
   Toggle,
 } from "../../ui/fields";
+import { secretTemplate } from "./credentials";
 
 interface DraftState {
   value: Record<string, unknown>;
   errors: Finding[];
   /** The name that it is saved under, if it is. */
   savedName?: string;
+  /** The names of the workspace's secrets. */
+  secrets: string[];
   change: (changes: Record<string, unknown>) => void;
 }
 
 export const DraftContext = createContext<DraftState>({
   value: {},
   errors: [],
+  secrets: [],
   change: () => undefined,
 });
 
@@ -57,6 +62,36 @@ export function DraftText({
       value={value}
       onChange={(text) => change({ [path]: READERS[as](text) })}
     />
+  );
+}
+
+/** A secret, picked or named, or else the value itself. */
+export function DraftCredential({ path, label, hint }: Labelled & { path: string }) {
+  const { text, change, errorAt, secrets } = useDraft();
+  const set = (typed: string) =>
+    change({
+      [path]: secrets.includes(typed.trim()) ? secretTemplate(typed.trim()) : typed || undefined,
+    });
+  return (
+    <div class={secrets.length ? "credential" : undefined}>
+      <TextField
+        label={label}
+        isCode
+        placeholder={secretTemplate("NAME")}
+        hint={hint ?? "A secret, or the value itself, which is stored encrypted."}
+        error={errorAt(path)}
+        value={text(path)}
+        onChange={set}
+      />
+      {secrets.length > 0 && (
+        <Select
+          label={`Secret for ${label}`}
+          value={secrets.find((name) => secretTemplate(name) === text(path)) ?? ""}
+          options={[["", "Secrets"], ...secrets.map((name) => [name, name] as const)]}
+          onChange={set}
+        />
+      )}
+    </div>
   );
 }
 

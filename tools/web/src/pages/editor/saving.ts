@@ -1,11 +1,15 @@
 import { ApiError, bodyOf, request, v1 } from "../../api/client";
 import type { Finding, Saved } from "../../api/types";
+import { falseCredentials } from "./credentials";
 
 export interface Draft {
   kind: string;
   name: string;
   text: string;
-  saved?: Saved;
+  /** Of the version that it replaces. Without one it is new, and replaces nothing. */
+  etag?: string;
+  /** The names of the workspace's secrets. */
+  secrets: string[];
 }
 
 export interface Verdict {
@@ -13,11 +17,12 @@ export interface Verdict {
   warnings: Finding[];
 }
 
-function put({ kind, name, text, saved }: Draft, query = ""): Promise<Response> {
-  const headers = {
-    "Content-Type": "application/yaml",
-    ...(saved && { "If-Match": `"${saved.version}"` }),
-  };
+function put({ kind, name, text, etag }: Draft, isTrial: boolean): Promise<Response> {
+  const headers: Record<string, string> = { "Content-Type": "application/yaml" };
+  if (etag) headers["If-Match"] = etag;
+  // A trial tells by its status that a name is taken, and the browser logs no refusal for that.
+  else if (!isTrial) headers["If-None-Match"] = "*";
+  const query = isTrial ? "?dry_run=true&draft=true" : "";
   return request("PUT", v1`/${kind}s/${name}` + query, { body: text, headers });
 }
 
@@ -26,32 +31,45 @@ function nameFault({ text }: Draft, message: string): Verdict {
   return { errors: [{ path: "name", message, line: line || null }], warnings: [] };
 }
 
-function refusal({ status, message, findings }: ApiError): Verdict {
-  const general =
-    status === 412
-      ? "Somebody has changed or deleted this since you opened it. Copy your text, and reload."
-      : message;
-  return { errors: findings.length ? findings : [{ path: "", message: general }], warnings: [] };
+const nameTaken = (draft: Draft) => nameFault(draft, `another ${draft.kind} has this name`);
+
+export const OUTDATED: Verdict = {
+  errors: [{ path: "", message: "Somebody has changed or deleted this since your draft began." }],
+  warnings: [],
+};
+
+function refusal(draft: Draft, error: unknown): Verdict {
+  if (!(error instanceof ApiError)) throw error;
+  const { status, message, findings } = error;
+  if (status === 412) return draft.etag ? OUTDATED : nameTaken(draft);
+  return { errors: findings.length ? findings : [{ path: "", message }], warnings: [] };
 }
 
 /** What the server would say to saving the draft. */
 export async function check(draft: Draft): Promise<Verdict> {
   if (/^\.*$/.test(draft.name)) return nameFault(draft, "give it a name");
+  const errors = falseCredentials(draft.text, draft.secrets);
+  if (errors.length) return { errors, warnings: [] };
   try {
-    const response = await put(draft, "?dry_run=true&draft=true");
+    const response = await put(draft, true);
     if (response.status === 202) return { ...(await bodyOf<Verdict>(response)), warnings: [] };
-    // A PUT would replace the other one without a word.
-    if (!draft.saved && response.status !== 201)
-      return nameFault(draft, `another ${draft.kind} has this name`);
+    if (!draft.etag && response.status !== 201) return nameTaken(draft);
     return { errors: [], warnings: (await bodyOf<Saved>(response)).warnings ?? [] };
   } catch (error) {
-    if (error instanceof ApiError) return refusal(error);
-    throw error;
+    return refusal(draft, error);
   }
 }
 
 export async function save(draft: Draft): Promise<Verdict> {
   const verdict = await check(draft);
-  if (!verdict.errors.length) await put(draft);
-  return verdict;
+  try {
+    if (!verdict.errors.length) await put(draft, false);
+    return verdict;
+  } catch (error) {
+    if (error instanceof ApiError && error.status === 0)
+      throw new Error("Reeve did not answer, so this may or may not have been saved.", {
+        cause: error,
+      });
+    return refusal(draft, error);
+  }
 }

@@ -1,7 +1,7 @@
 // The YAML text is the one copy of a draft. The form reads and changes it in place, so that comments,
 // order and keys that the form does not know all stay.
-import { Document, isMap, isScalar, parseDocument, type Pair } from "yaml";
-import { isObject } from "../../api/json";
+import { Document, isMap, isScalar, parseDocument, type Pair, Scalar, type Tags } from "yaml";
+import { isObject, LongDecimal } from "../../api/json";
 
 export type Path = string[];
 
@@ -15,11 +15,30 @@ const ORDER =
 
 /** What the API adds to a definition when it gives one. */
 const SERVER_FIELDS =
-  "id version state next_run_at last_run created_by created_at updated_at stats warnings events_url".split(
+  "id version state next_run_at last_run last_check fault created_by created_at updated_at stats warnings events_url".split(
     " ",
   );
 
-const parse = (text: string) => parseDocument(text, { intAsBigInt: true, merge: true });
+/** `02134`, `+15550100123` and a long decimal are written back as they stood. */
+function keepingSpellings(tags: Tags): Tags {
+  return tags.map((tag) => {
+    if (typeof tag === "string" || tag.collection || !/:(int|float)$/.test(tag.tag)) return tag;
+    const stringify: typeof tag.stringify = (node, ...rest) =>
+      node.source && Number(node.source) === Number(node.value)
+        ? node.source
+        : (tag.stringify?.(node, ...rest) ?? String(node.value));
+    return { ...tag, stringify };
+  });
+}
+
+const READING = { intAsBigInt: true, merge: true, customTags: keepingSpellings };
+
+const parse = (text: string) => parseDocument(text, READING);
+
+function withEveryDigit(_: unknown, value: unknown): unknown {
+  if (!(value instanceof LongDecimal)) return value;
+  return Object.assign(new Scalar(Number(value)), { source: value.text });
+}
 
 function rank(key: string): number {
   return ORDER.includes(key) ? ORDER.indexOf(key) : ORDER.length;
@@ -29,7 +48,9 @@ export function definitionText(view: object): string {
   const fields = Object.entries(view).filter(([key]) => !SERVER_FIELDS.includes(key));
   const order = "kind" in view ? (key: string) => Math.min(rank(key), rank("title")) : rank;
   fields.sort(([one], [other]) => order(one) - order(other));
-  return new Document(Object.fromEntries(fields)).toString(STYLE);
+  return new Document(Object.fromEntries(fields), withEveryDigit, {
+    customTags: keepingSpellings,
+  }).toString(STYLE);
 }
 
 /** Null unless the text is one mapping, or empty. */

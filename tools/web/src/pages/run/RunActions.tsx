@@ -1,11 +1,20 @@
 import { Ban, RotateCcw } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { api, v1 } from "../../api/client";
+import { api, hasStatus, v1 } from "../../api/client";
 import type { Run } from "../../api/types";
 import { useNavigate } from "../../lib/hooks";
 import { Button } from "../../ui/Button";
 import { confirm, FormDialog } from "../../ui/Dialog";
 import { type Options, SelectField, Toggle } from "../../ui/fields";
+
+const REPEAT = "Repeat writes that were already made";
+
+/** The server's advice names a field of the API, which here is a switch. */
+const inPlainWords = (refusal: string) =>
+  refusal.replace(
+    /(give) `repeat_writes[^)]*\)/i,
+    (_, verb) => `${verb === "Give" ? "Switch" : "switch"} on “${REPEAT}”`,
+  );
 
 function RetryDialog({ run, onClose }: { run: Run; onClose: () => void }) {
   const navigate = useNavigate();
@@ -13,9 +22,16 @@ function RetryDialog({ run, onClose }: { run: Run; onClose: () => void }) {
   const starts: Options = run.status === "succeeded" ? steps : [["", "Where it stopped"], ...steps];
   const [from, setFrom] = useState(starts[0]?.[0] ?? "");
   const [repeatsWrites, setRepeatsWrites] = useState(false);
+  const [firstRetry, setFirstRetry] = useState<string>();
   const retry = async () => {
     const body = { from_step: from || undefined, repeat_writes: repeatsWrites };
-    navigate(`/runs/${(await api.post<Run>(v1`/runs/${run.id}/retry`, body)).id}`);
+    try {
+      navigate(`/runs/${(await api.post<Run>(v1`/runs/${run.id}/retry`, body)).id}`);
+    } catch (error) {
+      if (!hasStatus(error, 409) || !error.message.includes("repeat_writes")) throw error;
+      setFirstRetry(error.message.match(/run_\w{20,}/g)?.find((id) => id !== run.id));
+      throw new Error(inPlainWords(error.message), { cause: error });
+    }
   };
   return (
     <FormDialog title="Retry this run" verb="Retry" onSubmit={retry} onClose={onClose}>
@@ -26,11 +42,8 @@ function RetryDialog({ run, onClose }: { run: Run; onClose: () => void }) {
         options={starts}
         onChange={setFrom}
       />
-      <Toggle
-        label="Repeat writes that were already made"
-        checked={repeatsWrites}
-        onChange={setRepeatsWrites}
-      />
+      <Toggle label={REPEAT} checked={repeatsWrites} onChange={setRepeatsWrites} />
+      {firstRetry && <a href={`/runs/${firstRetry}`}>Open its first retry</a>}
     </FormDialog>
   );
 }

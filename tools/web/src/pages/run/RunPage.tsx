@@ -3,14 +3,16 @@ import { v1 } from "../../api/client";
 import { refresh, useResource } from "../../api/resource";
 import { useTranscript } from "../../api/transcript";
 import type { Automation, Definition, PageOf, Run, Version } from "../../api/types";
+import { count, plural } from "../../lib/format";
 import { useCan } from "../../lib/session";
 import { outlineSteps } from "../../lib/steps";
 import { Markdown } from "../../ui/Markdown";
-import { Notice } from "../../ui/Notice";
+import { FindingList, Notice } from "../../ui/Notice";
 import { type Link, Page, PendingPage, Section } from "../../ui/Page";
 import { Status } from "../../ui/Status";
-import { Fold, Value } from "../../ui/Value";
+import { Value } from "../../ui/Value";
 import { WaitingApprovals } from "../approvals/WaitingApprovals";
+import { RequestParts } from "../automation/RequestParts";
 import { Cause } from "./Cause";
 import { RunActions } from "./RunActions";
 import { RunFacts } from "./RunFacts";
@@ -43,6 +45,17 @@ function Output({ of: { format, value } }: { of: NonNullable<Run["output"]> }) {
   );
 }
 
+function Warnings({ of: { warning_count, warnings } }: { of: Run }) {
+  if (!warning_count) return null;
+  const unlisted = warning_count - warnings.length;
+  return (
+    <Notice tone="warn" title={plural(warning_count, "warning")}>
+      <FindingList of={warnings.map(({ step, message }) => ({ path: step ?? "", message }))} />
+      {unlisted > 0 && <p class="muted">The transcript has {count(unlisted)} more.</p>}
+    </Notice>
+  );
+}
+
 function parentsOf(run: Run, definition?: Definition): Link[] {
   if (run.automation)
     return [[`/automations/${run.automation}`, definition?.title ?? run.automation]];
@@ -61,6 +74,10 @@ export function RunPage({ id }: { id: string }) {
   useEffect(() => {
     if (news) refresh(path);
   }, [news, path]);
+  const lastAsked = transcript.entries.findLast(({ approval_id }) => approval_id)?.seq;
+  useEffect(() => {
+    if (lastAsked) refresh("/v1/approvals");
+  }, [lastAsked]);
   if (!run) return <PendingPage of={resource} title="Run" parents={[["/runs", "Runs"]]} />;
 
   const outline = definition && !id.startsWith("chk_") ? outlineSteps(definition) : [];
@@ -83,8 +100,9 @@ export function RunPage({ id }: { id: string }) {
               <p>Writes, approvals and waits were only recorded.</p>
             </Notice>
           )}
+          <WaitingApprovals filter={{ run: id }} isOnRun isOver={Boolean(run.ended_at)} />
           {run.error && <Cause error={run.error} automation={run.automation} />}
-          {!run.ended_at && <WaitingApprovals key={run.status} filter={{ run: id }} isOnRun />}
+          <Warnings of={run} />
           {run.steps.length + outline.length > 0 && (
             <Section title="Steps">
               <Timeline run={run} outline={outline} />
@@ -98,9 +116,7 @@ export function RunPage({ id }: { id: string }) {
           <TranscriptView transcript={transcript} run={run} />
           <Section title="Input">
             <Value of={run.stimulus} />
-            {Object.keys(run.trigger.headers ?? {}).length > 0 && (
-              <Fold summary="Headers">{() => <Value of={run.trigger.headers} />}</Fold>
-            )}
+            <RequestParts {...run.trigger} />
           </Section>
         </div>
         <RunFacts run={run} definition={definition} />

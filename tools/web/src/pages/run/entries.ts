@@ -26,6 +26,7 @@ import type { Entry } from "../../api/types";
 import { dollars, moment, shorten, words } from "../../lib/format";
 import { lookOf, type Tone } from "../../ui/Status";
 import { actionTitle } from "../approvals/Action";
+import { outcomeOf } from "../approvals/Outcome";
 
 export interface EntryLine {
   icon: LucideIcon;
@@ -112,7 +113,8 @@ const LINES: Partial<Record<string, (entry: Entry) => EntryLine>> = {
     line(FlaskConical, `Would ${asText(entry.would)}`, join(titleOf(entry.action), entry.reason)),
   warning: (entry) => line(TriangleAlert, "Warning", entry.message, "warn"),
   approval_requested: (entry) => line(Hand, "Approval requested", entry.message, "warn"),
-  decision: (entry) => ending("", entry, join(entry.decided_by, entry.comment)),
+  decision: (entry) =>
+    ending("", { ...entry, status: outcomeOf(entry) }, join(entry.decided_by, entry.comment)),
   waiting: (entry) =>
     line(Hourglass, "Waiting", join(entry.event, when(entry.until), entry.reason)),
   event: (entry) => line(Bell, "Event", join(entry.name, entry.reason)),

@@ -7,9 +7,10 @@ import { dollars } from "../../lib/format";
 import { Select } from "../../ui/fields";
 import { Empty } from "../../ui/Notice";
 import { Paged } from "../../ui/Paged";
-import { lookOf, Status, Tag } from "../../ui/Status";
+import { lookOf, Tag } from "../../ui/Status";
 import { RowTitle, Table } from "../../ui/Table";
 import { Elapsed, Time } from "../../ui/Time";
+import { RunStatus } from "./RunStatus";
 
 const STATUSES = [
   "queued",
@@ -67,7 +68,7 @@ export function RunList({
           keyOf={(run) => run.id}
           columns={[
             { label: "Run", look: "main", cell: (run) => <RunTitle run={run} /> },
-            { label: "Status", cell: (run) => <Status of={run.status} /> },
+            { label: "Status", cell: (run) => <RunStatus of={run} /> },
             !automation && {
               label: "Automation",
               look: "extra",

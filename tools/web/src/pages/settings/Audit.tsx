@@ -15,10 +15,11 @@ interface AuditEntry {
   details: Record<string, unknown>;
 }
 
-function Summary({ entry: { action, subject, actor, time } }: { entry: AuditEntry }) {
+function Summary({ entry: { action, subject, actor, time, details } }: { entry: AuditEntry }) {
+  const done = details.skipped === true ? "write skipped" : action.replace(".", " ");
   return (
     <>
-      <span class="entry-label">{words(action.replace(".", " "))}</span>
+      <span class="entry-label">{words(done)}</span>
       <span class="muted grow clipped">{shorten(subject, 200)}</span>
       <span class="muted clipped extra">{actor}</span>
       <span class="step-time">

@@ -3,6 +3,7 @@ import { useState } from "preact/hooks";
 import { v1 } from "../../api/client";
 import { useResource } from "../../api/resource";
 import type { PageOf, Saved } from "../../api/types";
+import { shorten } from "../../lib/format";
 import { CopyField } from "../../ui/Copy";
 import { Dialog } from "../../ui/Dialog";
 import { Loaded } from "../../ui/Notice";
@@ -17,6 +18,8 @@ interface Connector extends Saved {
   url?: string;
   command?: string[];
   events_url: string | null;
+  used_by?: string | string[];
+  unconfined?: boolean;
 }
 
 interface Tool {
@@ -89,7 +92,24 @@ export function Connectors() {
               </RowTitle>
             ),
           },
-          { label: "Type", cell: (one) => <Tag>{one.type}</Tag> },
+          {
+            label: "Type",
+            cell: (one) => (
+              <span class="status">
+                <Tag>{one.type}</Tag>
+                {one.unconfined && <Tag tone="warn">Unconfined</Tag>}
+              </span>
+            ),
+          },
+          {
+            label: "Used by",
+            look: "extra",
+            cell: ({ used_by }) => (
+              <span class="muted">
+                {used_by ? shorten([used_by].flat().join(", "), 40) || "None" : "All"}
+              </span>
+            ),
+          },
           { label: "Updated", look: "number extra", cell: (one) => <Time of={one.updated_at} /> },
         ]}
       />

@@ -32,9 +32,9 @@ export function Keys() {
   const [name, setName] = useState<string>();
   const [key, setKey] = useState<string>();
   const create = async () => setKey((await api.post<{ key: string }>("/v1/keys", { name })).key);
-  const revoke = ({ id }: Key) =>
+  const revoke = ({ id, name, email }: Key) =>
     confirm({
-      title: "Revoke this key?",
+      title: `Revoke the key ${name ?? id} of ${email}?`,
       text: "It stops working at once, and so do sign-ins that came from it.",
       verb: "Revoke",
       action: () => api.delete(v1`/keys/${id}`),

@@ -1,6 +1,7 @@
 import { Pencil, Plus, Trash2 } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { api, v1 } from "../../api/client";
+import { LIVE } from "../../api/resource";
 import type { Member, Role } from "../../api/types";
 import { words } from "../../lib/format";
 import { hasRole, ROLES, useSession } from "../../lib/session";
@@ -41,8 +42,12 @@ function MemberDialog({
       role,
       slack_user_id: slackId.trim() || null,
     };
-    if (member) await api.patch(v1`/members/${member.id}`, fields);
-    else onKey((await api.post<{ key: string }>("/v1/members", fields)).key);
+    if (!member) return onKey((await api.post<{ key: string }>("/v1/members", fields)).key);
+    // What was left alone may have been changed by somebody else since the list was read.
+    const changed = Object.entries(fields).filter(
+      ([field, value]) => value !== member[field as keyof Member],
+    );
+    await api.patch(v1`/members/${member.id}`, Object.fromEntries(changed));
   };
   const roles = ROLES.filter((one) => hasRole(session, one));
   return (
@@ -115,7 +120,7 @@ export function Members() {
         )
       }
     >
-      <Paged<Member> path="/v1/members" empty={null}>
+      <Paged<Member> path="/v1/members" every={4 * LIVE} empty={null}>
         {(members) => (
           <Table
             label="Members"

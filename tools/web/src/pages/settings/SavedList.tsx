@@ -1,10 +1,12 @@
 import { type LucideIcon, Pencil, Plus, Trash2 } from "lucide-preact";
 import { api, v1 } from "../../api/client";
 import type { Saved } from "../../api/types";
+import { ifUnchanged } from "../../api/unchanged";
 import { words } from "../../lib/format";
 import { useCan } from "../../lib/session";
 import { Button, LinkButton } from "../../ui/Button";
 import { confirm } from "../../ui/Dialog";
+import { Fault } from "../../ui/Fault";
 import { Empty } from "../../ui/Notice";
 import { Section } from "../../ui/Page";
 import { Paged } from "../../ui/Paged";
@@ -32,13 +34,15 @@ export function SavedList<T extends Saved>({
 }: Props<T>) {
   const isAdmin = useCan("admin");
   const title = `${words(kind)}s`;
-  const remove = ({ name }: T) =>
+  const remove = (saved: T) => {
+    const path = v1`/${kind}s/${saved.name}`;
     confirm({
-      title: `Delete ${name}?`,
+      title: `Delete ${saved.name}?`,
       text: `Whatever relies on this ${kind} stops working.`,
       verb: "Delete",
-      action: () => api.delete(v1`/${kind}s/${name}`),
+      action: () => ifUnchanged(path, saved, (headers) => api.delete(path, headers)),
     });
+  };
   const add = onEdit ? (
     <Button tone="primary" icon={Plus} onClick={() => onEdit()}>
       Add {kind}
@@ -77,15 +81,20 @@ export function SavedList<T extends Saved>({
         }
       >
         {(rows) => (
-          <Table
-            label={title}
-            rows={rows}
-            keyOf={({ name }) => name}
-            columns={[
-              ...columns,
-              isAdmin && { label: "Actions", look: "controls", cell: controls },
-            ]}
-          />
+          <>
+            {rows.map((one) => (
+              <Fault key={one.name} of={one} />
+            ))}
+            <Table
+              label={title}
+              rows={rows}
+              keyOf={({ name }) => name}
+              columns={[
+                ...columns,
+                isAdmin && { label: "Actions", look: "controls", cell: controls },
+              ]}
+            />
+          </>
         )}
       </Paged>
     </Section>

@@ -1,13 +1,14 @@
 import { KeyRound } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { api, request, v1 } from "../../api/client";
-import { writeJson } from "../../api/json";
+import { api, hasStatus, v1 } from "../../api/client";
 import type { Saved } from "../../api/types";
+import { ifUnchanged } from "../../api/unchanged";
 import { FormDialog } from "../../ui/Dialog";
 import { TextField, Toggle } from "../../ui/fields";
 import { RowTitle } from "../../ui/Table";
 import { Time } from "../../ui/Time";
 import { SavedList } from "./SavedList";
+import { secretOf, SecretValue } from "./SecretValue";
 
 interface Secret extends Saved {
   shared: boolean;
@@ -19,15 +20,12 @@ function SecretDialog({ secret, onClose }: { secret?: Secret; onClose: () => voi
   const [shared, setShared] = useState(secret?.shared ?? false);
   const save = async () => {
     const path = v1`/secrets/${name.trim()}`;
-    const body = { value: value || undefined, shared };
-    const isTaken =
-      !secret &&
-      (await request("PUT", `${path}?dry_run=true`, { body: writeJson(body) })).status === 200;
-    if (isTaken)
-      throw new Error(
-        `There is a secret named ${name} already. Edit that one, or choose another name.`,
-      );
-    await api.put(path, body);
+    const body = { value: secretOf(value) || undefined, shared };
+    if (secret) return ifUnchanged(path, secret, (headers) => api.put(path, body, headers));
+    return api.put(path, body, { "If-None-Match": "*" }).catch((error: unknown) => {
+      const advice = `There is a secret named ${name} already. Edit that one, or choose another name.`;
+      throw hasStatus(error, 412) ? new Error(advice) : error;
+    });
   };
   return (
     <FormDialog
@@ -46,18 +44,7 @@ function SecretDialog({ secret, onClose }: { secret?: Secret; onClose: () => voi
           onChange={setName}
         />
       )}
-      <TextField
-        label="Value"
-        secret="new-password"
-        required={!secret}
-        hint={
-          secret
-            ? "Leave it empty to keep the value."
-            : "It is stored encrypted, and never shown again."
-        }
-        value={value}
-        onChange={setValue}
-      />
+      <SecretValue isNew={!secret} typed={value} onChange={setValue} />
       <Toggle
         label="Let automations that members save use it"
         checked={shared}

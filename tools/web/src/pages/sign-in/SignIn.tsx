@@ -12,7 +12,7 @@ export function SignIn({ error, onEnter }: { error?: Error; onEnter: (session: S
     document.title = "Sign in · Reeve";
     document.querySelector("input")?.focus();
   }, []);
-  const signIn = () => api.post<Session>("/v1/session", { key: key.trim() }).then(onEnter);
+  const signIn = () => api.postAnew<Session>("/v1/session", { key: key.trim() }).then(onEnter);
   return (
     <main class="sign-in">
       <Logo />

@@ -6,6 +6,7 @@ import { LIVE } from "../../api/resource";
 import type { Thread } from "../../api/types";
 import { dollars } from "../../lib/format";
 import { useNavigate, useQueryValue } from "../../lib/hooks";
+import { useKeptText } from "../../lib/kept";
 import { useCan } from "../../lib/session";
 import { Button } from "../../ui/Button";
 import { FormDialog } from "../../ui/Dialog";
@@ -22,15 +23,16 @@ function NewThread({ onClose }: { onClose: () => void }) {
   const navigate = useNavigate();
   const models = useNames("models");
   const available = [...useNames("connectors"), "sandbox"];
-  const [text, setText] = useState("");
+  const [text, setText] = useKeptText("new thread");
   const [chosen, setModel] = useState("default");
   const model = models.includes(chosen) ? chosen : (models[0] ?? chosen);
   const [tools, setTools] = useState<string[]>([]);
   const [shared, setShared] = useState(false);
-  const start = async () =>
-    navigate(
-      `/threads/${(await api.post<Thread>("/v1/threads", { text, model, tools, shared })).id}`,
-    );
+  const start = async () => {
+    const { id } = await api.post<Thread>("/v1/threads", { text, model, tools, shared });
+    setText("");
+    navigate(`/threads/${id}`);
+  };
   return (
     <FormDialog title="New thread" verb="Start" onSubmit={start} onClose={onClose}>
       <NoModel />

@@ -1,4 +1,4 @@
-import { useEffect } from "preact/hooks";
+import { useEffect, useLayoutEffect } from "preact/hooks";
 import { api, v1 } from "../../api/client";
 import { LIVE, refresh, useResource } from "../../api/resource";
 import { useTranscript } from "../../api/transcript";
@@ -33,25 +33,28 @@ function Reply({ runId }: { runId: string }) {
     if (last === "run_finished") refresh("/v1/");
   }, [last]);
   return (
-    <>
-      <Message author="Reeve" footer={transcriptLink(runId)} isReply>
-        <p class="prose is-writing">{writing.map(([, text]) => text).join("\n")}</p>
-      </Message>
-      <WaitingApprovals filter={{ run: runId }} isOnRun />
-    </>
+    <Message author="Reeve" footer={transcriptLink(runId)} isReply>
+      <p class="prose is-writing">{writing.map(([, text]) => text).join("\n")}</p>
+    </Message>
   );
 }
 
 /** The reply under way, or why the last one never came. */
 function LastRun({ id }: { id: string }) {
   const run = useResource<Run>(v1`/runs/${id}`).data;
-  if (run?.error) return <Cause error={run.error} automation={run.automation} />;
-  return run && !run.ended_at ? <Reply runId={id} /> : null;
+  if (!run) return null;
+  return (
+    <>
+      {!run.ended_at && <Reply runId={id} />}
+      <WaitingApprovals filter={{ run: id }} isOnRun isOver={Boolean(run.ended_at)} />
+      {run.error && <Cause error={run.error} automation={run.automation} />}
+    </>
+  );
 }
 
 function History({ messages }: { messages: ThreadMessage[] }) {
   const newest = messages[0]?.created_at;
-  useEffect(() => {
+  useLayoutEffect(() => {
     document.getElementById("main")?.scrollTo({ top: 1e9 });
   }, [newest]);
   return (
@@ -118,6 +121,7 @@ export function ThreadPage({ id }: { id: string }) {
       {isMember && (
         <div class="docked">
           <Composer
+            to={path}
             label="Message"
             placeholder="Write a message…"
             onSend={(text) => api.post(`${path}/messages`, { text })}
