@@ -72,8 +72,10 @@ step_kind read_agent(const field& source, const position& at) {
   agent.max_turns = keys.get_or_fill("max_turns", std::int64_t{agent.max_turns})
                         .count(1, max_turns)
                         .value_or(agent.max_turns);
-  if (const auto schema = keys.get("output_schema"))
+  if (const auto schema = keys.get("output_schema")) {
+    schema.refuse_codes();
     agent.output_schema = schema.accept(json_schema::parse(schema.value()));
+  }
   finish_kind(keys);
   return agent;
 }

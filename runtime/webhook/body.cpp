@@ -54,23 +54,7 @@ bool opens_like_json(std::string_view text) {
 
 /// Tells JSON that was refused for its depth from text that is no JSON.
 bool nests_too_deep(std::string_view text) {
-  if (!opens_like_json(text))
-    return false;
-  text = trim(text);
-  std::size_t depth = 0;
-  bool quoted = false;
-  for (std::size_t at = 0; at < text.size() && depth <= max_json_depth; ++at) {
-    const char letter = text[at];
-    if (letter == '"')
-      quoted = !quoted;
-    else if (quoted)
-      at += letter == '\\' ? 1 : 0;
-    else if (letter == '{' || letter == '[')
-      ++depth;
-    else if ((letter == '}' || letter == ']') && --depth == 0)
-      break;
-  }
-  return depth > max_json_depth;
+  return brackets_left_open(text) > max_json_depth;
 }
 
 result<std::string, body_fault> read_text(std::string_view bytes, std::string_view charset) {

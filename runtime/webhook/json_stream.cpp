@@ -6,13 +6,14 @@
 #include <fmt/core.h>
 
 namespace reeve {
-namespace {
 
-/// Far quicker than parsing, which only the few texts that it picks out then need.
-bool leaves_bracket_open(std::string_view text) {
-  std::ptrdiff_t depth = 0;
+std::size_t brackets_left_open(std::string_view text) {
+  text = trim(text);
+  if (!text.starts_with('{') && !text.starts_with('['))
+    return 0;
+  std::size_t depth = 0;
   bool quoted = false;
-  for (std::size_t at = 0; at < text.size(); ++at) {
+  for (std::size_t at = 0; at < text.size() && depth <= max_json_depth; ++at) {
     const char letter = text[at];
     if (letter == '"')
       quoted = !quoted;
@@ -20,13 +21,11 @@ bool leaves_bracket_open(std::string_view text) {
       at += letter == '\\' ? 1 : 0;
     else if (letter == '{' || letter == '[')
       ++depth;
-    else if (letter == '}' || letter == ']')
-      --depth;
+    else if ((letter == '}' || letter == ']') && --depth == 0)
+      break;
   }
-  return depth > 0;
+  return depth;
 }
-
-} // namespace
 
 result<json::array> parse_json_lines(std::string_view text) {
   // The list is a level of its own.
@@ -56,7 +55,7 @@ result<json::array> parse_json_lines(std::string_view text) {
 
 bool is_unfinished_json(std::string_view text) {
   text = without_byte_order_mark(text);
-  if (!leaves_bracket_open(text))
+  if (brackets_left_open(text) == 0)
     return false;
   json::parse_options options;
   options.max_depth = max_json_depth;

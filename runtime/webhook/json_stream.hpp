@@ -4,6 +4,10 @@
 
 namespace reeve {
 
+/// How deep the object or list that opens the text is where that ends, counting no further than one
+/// past `max_json_depth`. Far quicker than parsing.
+std::size_t brackets_left_open(std::string_view text);
+
 /// The value of each line that is not blank. A fault names the line.
 result<json::array> parse_json_lines(std::string_view text);
 

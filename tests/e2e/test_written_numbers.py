@@ -120,6 +120,7 @@ steps:
         ("http: {url: 'http://127.0.0.1:9', json: {to: [{zip: 02134}]}}", "http.json.to[0].zip"),
         ("http: {url: 'http://127.0.0.1:9', multipart: {m: {to: +1555}}}", "http.multipart.m.to"),
         ("action: {connector: sms, tool: send, with: {To: +15550100123}}", "action.with.To"),
+        ("agent: {prompt: Which, output_schema: {enum: [02134]}}", "agent.output_schema.enum[0]"),
         ("set: {zip: 02134}", "set.zip"),
         ("each: {items: [10001, 02134], steps: [{id: b, set: 1}]}", "each.items[1]"),
     ],
