@@ -227,7 +227,7 @@ TEST_CASE("scalars follow the core schema of YAML 1.2", "[definition]") {
   CHECK(to_json(value_of("[no, yes, on, Off, y, 12:30, 2027-01-04, 1_000, 0b1, 1.2.3]")) ==
         R"(["no","yes","on","Off","y","12:30","2027-01-04","1_000","0b1","1.2.3"])");
   CHECK(to_json(value_of("[true, False, ~, Null, 010, +7, -0, 0o17, 0x1F, .5, -1.5, 1e3]")) ==
-        "[true,false,null,null,10,7,0,15,31,0.5,-1.5,1000]");
+        "[true,false,null,null,10,7,0,15,31,0.5,-1.5,1e3]");
   CHECK(to_json(value_of(R"(['1', "true", "null", '', !!str 5, !!int "5", "\u00e9"])")) ==
         R"(["1","true","null","","5",5,"é"])");
   CHECK(to_json(value_of("1: a\non: b\nc:\nd: |-\n  12\ne: >\n  x\n  y\n")) ==

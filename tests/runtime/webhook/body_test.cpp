@@ -146,6 +146,15 @@ TEST_CASE("a body may inflate to the limit and no further", "[webhook]") {
   CHECK(inflate_body({"", "gzip", full + gzipped("x")}).error().status == 413);
 }
 
+TEST_CASE("a body that 0.1.0 stored keeps the meaning that it had") {
+  const auto stored = [](const char* type, const char* bytes) {
+    return to_json(*decode_body({type, "", bytes}));
+  };
+  CHECK(stored("application/x-ndjson", "{\"id\":1}\n") == R"({"id":1})");
+  CHECK(stored("application/x-ndjson", "1\n{") == R"({"text":"1\n{"})");
+  CHECK(stored("application/x-www-form-urlencoded", "tag[]=a") == R"({"tag[]":"a"})");
+}
+
 TEST_CASE("any bytes give JSON that reads back, or a message in UTF-8", "[webhook]") {
   const std::vector<std::string> types{json_type, form_type, multipart_type, "a/b; charset=sjis"};
   const std::vector<std::string> pieces{
@@ -164,12 +173,3 @@ TEST_CASE("any bytes give JSON that reads back, or a message in UTF-8", "[webhoo
 }
 
 } // namespace reeve
-
-TEST_CASE("a body that 0.1.0 stored keeps the meaning that it had") {
-  const auto stored = [](const char* type, const char* bytes) {
-    return to_json(*decode_body({type, "", bytes}));
-  };
-  CHECK(stored("application/x-ndjson", "{\"id\":1}\n") == R"({"id":1})");
-  CHECK(stored("application/x-ndjson", "1\n{") == R"({"text":"1\n{"})");
-  CHECK(stored("application/x-www-form-urlencoded", "tag[]=a") == R"({"tag[]":"a"})");
-}
