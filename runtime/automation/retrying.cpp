@@ -3,6 +3,7 @@
 #include "runtime/automation/starting.hpp"
 #include "runtime/base/limits.hpp"
 #include "runtime/run/run_state.hpp"
+#include "runtime/run/withholding.hpp"
 #include "runtime/views/runs.hpp"
 
 #include <fmt/core.h>
@@ -128,11 +129,9 @@ void retry(automation_turn& automation, const retry_run& command) {
                                        "you want.",
                                        carried.error()));
   // A member could otherwise read hidden values, by saving a version that sends them out.
-  if (run->version != automation.record.version && !automation.version().by_admin)
+  if (run->version != automation.record.version)
     for (auto& [address, step] : *carried)
-      for (auto* sealed : {&step.sealed_output, &step.sealed_comment})
-        if (!sealed->empty())
-          *sealed = withheld_seal;
+      set_withheld(step, !automation.version().by_admin);
 
   const auto stored =
       load_existing<payload_record>(now.rows, keys::part(run->id, run_part::payload));

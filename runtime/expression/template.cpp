@@ -2,6 +2,7 @@
 
 #include "runtime/base/limits.hpp"
 #include "runtime/base/text.hpp"
+#include "runtime/expression/masking_scope.hpp"
 #include "runtime/expression/template_parts.hpp"
 
 #include <fmt/core.h>
@@ -231,7 +232,15 @@ result<json::value> render_node(const node& source, const scope& data, allowance
 
 } // namespace
 
+// NOLINTNEXTLINE(misc-no-recursion): once, since the true values have nothing behind them.
 result<found_value> slot::evaluate(const scope& data, std::size_t max_bytes) const {
+  const auto* masking = transforms.empty() ? nullptr : dynamic_cast<const masking_scope*>(&data);
+  const auto truth = masking != nullptr ? masking->truth_behind(source) : nullptr;
+  // A count or a total of masks would be untrue, and the real one gives no hidden value away.
+  if (truth && (transforms.back().name == "length" || transforms.back().name == "sum")) {
+    auto total = evaluate(*truth, max_bytes);
+    return found_value{total ? std::move(*total).release() : json::value(mask_text)};
+  }
   auto value = look_up(source, data);
   for (const auto& [name, apply] : transforms) {
     // A missing value passes by every filter until a `default` stands in for it.
@@ -239,6 +248,8 @@ result<found_value> slot::evaluate(const scope& data, std::size_t max_bytes) con
       continue;
     static const json::value nothing;
     auto next = apply(value ? value->get() : nothing);
+    if (truth && (!next || name == "length"))
+      return found_value{json::value(mask_text)};
     if (!next)
       return fault{fmt::format("in `{}`: `{}` {}", spelling, name, next.error().message)};
     if (next->is_string() && next->get_string().size() > max_bytes)

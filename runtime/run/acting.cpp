@@ -142,6 +142,10 @@ std::string idempotency_key(const active_step& step, const action& planned) {
 }
 
 void note_call(const active_step& step, json::object shown) {
+  // A `sensitive` agent's arguments are its own words. Only an approver is shown them.
+  if (auto* arguments = shown.if_contains("args");
+      arguments != nullptr && step.at.tool && is_sensitive(step))
+    *arguments = hidden_credential;
   for (auto& entry : shown)
     if (const auto text = to_json(entry.value()); text.size() > longest_noted_part)
       entry.value() = shorten(text, longest_noted_part);

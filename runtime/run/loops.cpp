@@ -7,6 +7,7 @@
 #include "runtime/run/approvals.hpp"
 #include "runtime/run/rendering.hpp"
 #include "runtime/run/spending.hpp"
+#include "runtime/run/withholding.hpp"
 #include "runtime/views/object_writer.hpp"
 
 #include <fmt/core.h>
@@ -152,8 +153,8 @@ std::string seal_results(run_state& run, const std::vector<item_result>& items) 
   const auto& sealer = run.now.node.sealer();
   std::vector<std::string> outputs;
   for (const auto& item : items) {
-    if (item.sealed_output == withheld_seal)
-      return item.sealed_output;
+    if (is_withheld(item.sealed_output))
+      return std::string{withheld_seal};
     outputs.push_back(item.sealed_output.empty() ? item.output
                                                  : open_sealed(item.sealed_output, sealer));
   }

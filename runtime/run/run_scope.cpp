@@ -3,6 +3,7 @@
 #include "runtime/agent/output_format.hpp"
 #include "runtime/records/stored_text.hpp"
 #include "runtime/run/loops.hpp"
+#include "runtime/run/withholding.hpp"
 #include "runtime/views/runs.hpp"
 #include "runtime/workspace/needs.hpp"
 
@@ -24,7 +25,7 @@ json::value step_to_json(const step_record& step, json::value output) {
 
 step_values values_of(run_state& run, const step_record& step) {
   auto output = run.secrets.load(step.output, step.sealed_output);
-  guarded_value fields{.is_withheld = output.is_withheld || step.sealed_comment == withheld_seal};
+  guarded_value fields{.is_withheld = output.is_withheld || is_withheld(step.sealed_comment)};
   if (output.masked || !step.sealed_comment.empty())
     fields.masked = step_to_json(step, output.shown());
   fields.value = step_to_json(step, std::move(output.value));

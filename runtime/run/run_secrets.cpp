@@ -3,6 +3,7 @@
 #include "runtime/policy/credential_fields.hpp"
 #include "runtime/records/stored_text.hpp"
 #include "runtime/run/run_state.hpp"
+#include "runtime/run/withholding.hpp"
 
 namespace reeve {
 namespace {
@@ -122,7 +123,7 @@ guarded_value run_secrets::load(std::string_view masked, std::string_view sealed
   auto shown = masked.empty() ? json::value{} : stored_json(masked);
   if (sealed.empty())
     return {std::move(shown)};
-  if (sealed == withheld_seal)
+  if (is_withheld(sealed))
     return {shown, shown, true};
   return {open(sealed), std::move(shown)};
 }

@@ -10,6 +10,7 @@
 #include "runtime/records/stored_text.hpp"
 #include "runtime/records/thread.hpp"
 #include "runtime/records/watcher.hpp"
+#include "runtime/run/withholding.hpp"
 #include "runtime/upkeep/filling.hpp"
 #include "runtime/workspace/salvage.hpp"
 #include "runtime/workspace/saving.hpp"
@@ -77,8 +78,7 @@ struct row_reader {
 
   void read_output(const auto& record) {
     read_json(record.output);
-    if (record.sealed_output != withheld_seal)
-      open(record.sealed_output);
+    open(without_mark(record.sealed_output));
   }
 
   /// Rules and zones change, so a fault is no damage unless the definition has lost its name.
@@ -141,8 +141,7 @@ struct row_reader {
     const auto step = as<step_record>();
     expect_known(step.status);
     read_output(step);
-    if (step.sealed_comment != withheld_seal)
-      open(step.sealed_comment);
+    open(without_mark(step.sealed_comment));
     read_json(step.item_errors);
   }
 

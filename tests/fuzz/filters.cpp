@@ -52,9 +52,12 @@ int fuzz_filters(const std::uint8_t* data, std::size_t size) {
   const auto matches = outcome_of(*parsed, top);
   check_negation(source, top, matches);
 
+  const auto loosely = [&](const scope& seen) {
+    return match_loosely(*parsed, seen, [](const path&) { return true; }).result;
+  };
   const auto stored = *parse_json(to_json(payload));
   require(outcome_of(*parsed, value_scope{stored}) == matches &&
-              matches_loosely(*parsed, value_scope{stored}) == matches_loosely(*parsed, top),
+              loosely(value_scope{stored}) == loosely(top),
           "a payload matches the same once it has been stored");
   require_readable(parsed->explain(top));
   for (const auto& warning : parsed->payload_warnings())

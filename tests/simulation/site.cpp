@@ -44,7 +44,7 @@ void site::send(message sent) {
 void site::forward(node& from, message sent) {
   // The sender hears once: the reply, or else that there was none in time.
   const auto reply = std::make_shared<std::function<void(answer)>>(std::move(cover_of(sent).reply));
-  const auto hear = [this, &from, life = from.life, reply](duration pause, answer given) {
+  const auto hear = [&from, life = from.life, reply](duration pause, answer given) {
     if (life->is_alive)
       from.after(pause, [reply, given = std::move(given)] {
         if (*reply)

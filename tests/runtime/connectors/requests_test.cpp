@@ -134,7 +134,7 @@ TEST_CASE("the ready-made tools make their services' requests", "[connectors]") 
                            R"({"title":"T","head":"fix","base":"main","body":"B"})");
   CHECK(find_header(opened->headers, "authorization") == "Bearer abc");
   CHECK(line_of(render(ready_made("slack"), "list_messages", R"({"channel": "C1"})")) ==
-        "GET http://127.0.0.1:81/conversations.history?channel=C1");
+        "GET http://127.0.0.1:81/conversations.history?channel=C1&limit=200");
 
   const auto reply =
       render(ready_made("plain_com"), "reply", R"({"threadId":"t1","textContent":"\"}"})");
