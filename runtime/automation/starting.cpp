@@ -89,6 +89,7 @@ result<run_record, turned_away> make_run(automation_turn& automation, run_reques
 
   run_memo memo{.stimulus = stored.sealed.empty() ? request.value : nullptr};
   run_state run{now, memo, automation.record, std::move(header), false};
+  run.secrets.learn_beginnings();
   for (auto& carried : request.carried_steps)
     run.put_step(carried.first, std::move(carried.second));
   if (!request.fails_with.empty()) {

@@ -6,7 +6,7 @@
 
 namespace reeve {
 
-/// Stands for a hidden value, in what people and models see.
+/// Stands for a hidden value, as `hidden_credential` does in definitions.
 inline constexpr std::string_view mask_text = "********";
 
 /// A scope that may give masks in place of values.

@@ -84,7 +84,9 @@ void find_pairs(std::string_view text, std::string_view separator,
       continue;
     auto value = text.substr(at + separator.size());
     value = value.substr(0, value.find_first_of(separator == "=" ? "&;,\"'<>() \t\r\n" : "\""));
-    if (value.size() >= shortest_known_elsewhere && is_credential(name, value))
+    // In source code, `password=password` names a variable.
+    const bool is_variable = separator == "=" && std::ranges::none_of(value, is_ascii_digit);
+    if (value.size() >= shortest_known_elsewhere && !is_variable && is_credential(name, value))
       found.emplace_back(value);
     at += value.size();
   }

@@ -71,7 +71,8 @@ void masker::add(std::string_view secret, std::size_t shortest) {
   const bool is_short = secret.size() < long_secret_bytes;
   for (auto spelling :
        {std::string{secret}, in_url, percent_encode(secret, true), replace_all(in_url, "%20", "+"),
-        quoted, replace_all(quoted, "/", "\\/"), in_markup, in_attribute, to_base64(secret)})
+        quoted, replace_all(quoted, "/", "\\/"), in_markup, in_attribute,
+        replace_all(secret, "\"", "\"\""), to_base64(secret)})
     add_spelling(std::move(spelling), is_short);
   // Within a longer text it may begin at any of three places, and its ends mix with their
   // neighbours.

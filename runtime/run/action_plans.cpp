@@ -56,6 +56,23 @@ json::object show_request(const recognition& known, json::object described) {
   return shown;
 }
 
+/// Hides only the secrets that steps name. Guardrails test every other value as it is.
+masker named_secrets(run_state& run) {
+  return masker_for(run.workspace, run.version());
+}
+
+/// The masked parts of a request under their own names, which a hidden word may have masked too.
+json::object masked_parts(const guarded_value& described) {
+  auto parts = described.value.as_object();
+  const auto* masked = described.masked.value().if_object();
+  for (auto& part : parts)
+    if (part.key() != "method")
+      part.value() = masked != nullptr && masked->size() == parts.size()
+                         ? masked->begin()[&part - parts.begin()].value()
+                         : json::value(hidden_credential);
+  return parts;
+}
+
 std::optional<action> plan_http(const active_step& step, const http_step& http) {
   auto described =
       render_for_call(step, [&](const scope& data) { return describe_request(http, data); });
@@ -66,12 +83,10 @@ std::optional<action> plan_http(const active_step& step, const http_step& http) 
     return std::nullopt;
 
   auto known = recognise_request(step.run.workspace, *request, text_member(described->value, "url"),
-                                 described->value.at("body"), step.run.secrets.all());
+                                 described->value.at("body"), named_secrets(step.run));
   known.facts.harm = declared_class(step.run, http, known.facts.harm);
-  if (described->masked && !described->masked->is_object())
-    described->masked = json::object{
-        {"method", http.method}, {"url", hidden_credential}, {"body", hidden_credential}};
   if (described->masked) {
+    described->masked = masked_parts(*described);
     // With no bytes to read, the reading has nothing but what is shown.
     const http_request bare{request->method, std::string{text_member(*described->masked, "url")},
                             request->headers};
@@ -180,9 +195,10 @@ bool names_other_tool(const action_facts& reached, const action_facts& first) {
 }
 
 /// A further page is still the same tool with the same arguments, wherever the service keeps it.
-void turn_page(action& planned, const json::value& page, bool is_raw, bool has_moved) {
+void turn_page(action& planned, const json::value& page, const std::string& shown_url, bool is_raw,
+               bool has_moved) {
   auto& facts = planned.facts;
-  planned.shown["url"] = page.at("url");
+  planned.shown["url"] = shown_url;
   if (!is_raw && !has_moved)
     return;
   auto arguments = facts.args;
@@ -192,7 +208,7 @@ void turn_page(action& planned, const json::value& page, bool is_raw, bool has_m
   if (has_moved) {
     std::swap(arguments, facts.args);
     if (facts.masked_args && facts.masked_args->is_object())
-      facts.masked_args->get_object()["url"] = page.at("url");
+      facts.masked_args->get_object()["url"] = shown_url;
   }
   facts.other_readings.push_back(std::move(arguments));
 }
@@ -204,12 +220,15 @@ void take_detour(const active_step& step, const detour& way, action& planned) {
   request =
       on_detour(std::move(request), open_sealed(way.sealed_url, step.run.now.node.sealer()), way);
   auto url = to_valid_utf8(request.url);
-  step.run.mask(url);
+  const auto secrets = named_secrets(step.run);
+  secrets.hide(url);
+  // The service made the URL, so it is a part of what the step receives.
+  const auto shown_url =
+      is_sensitive(step) ? fmt::format("{}/{}", origin_of(request.url), hidden_credential) : url;
   const bool is_raw = !step.at.tool && std::holds_alternative<http_step>(step.spec.kind);
-  auto known = recognise_request(step.run.workspace, request, url,
-                                 is_raw && !request.body.empty() ? planned.facts.args.at("body")
-                                                                 : json::value{},
-                                 step.run.secrets.all());
+  auto known = recognise_request(
+      step.run.workspace, request, url,
+      is_raw && !request.body.empty() ? planned.facts.args.at("body") : json::value{}, secrets);
   if (names_other_tool(known.facts, planned.facts)) {
     planned.goes_on = known.facts.harm == action_class::read;
     planned.target = {};
@@ -218,19 +237,20 @@ void take_detour(const active_step& step, const detour& way, action& planned) {
   } else {
     planned.goes_on = true;
     if (way.redirects == 0 && origin_of(request.url) == origin_of(first_url))
-      return turn_page(planned, known.facts.args, is_raw,
+      return turn_page(planned, known.facts.args, shown_url, is_raw,
                        path_of(request.url) != path_of(first_url));
     known.facts.harm = way.as_read ? action_class::read : planned.facts.harm;
     planned.cost = way.redirects > 0 ? 0 : planned.cost;
   }
-  auto body = known.facts.args.at("body");
+  auto body = step.at.tool && is_sensitive(step) ? json::value(hidden_credential)
+                                                 : known.facts.args.at("body");
   if (planned.facts.masked_args && !request.body.empty()) {
     body = planned.shown.at(is_raw ? "body" : "args");
     known.facts.masked_args =
-        json::object{{"method", request.method}, {"url", url}, {"body", body}};
+        json::object{{"method", request.method}, {"url", shown_url}, {"body", body}};
   }
-  planned.shown =
-      show_request(known, {{"method", request.method}, {"url", url}, {"body", std::move(body)}});
+  planned.shown = show_request(
+      known, {{"method", request.method}, {"url", shown_url}, {"body", std::move(body)}});
   planned.facts = std::move(known.facts);
 }
 

@@ -43,6 +43,17 @@ chat_message opened(run_state& run, chat_message stored) {
   return decode<chat_message>(open_sealed(stored.verbatim, run.now.node.sealer()));
 }
 
+/// A longer row of asterisks is a banner, or a card's number.
+bool has_mask(std::string_view text) {
+  for (auto at = text.find(hidden_credential); at != std::string_view::npos;) {
+    const auto end = std::min(text.find_first_not_of('*', at), text.size());
+    if (end - at == hidden_credential.size())
+      return true;
+    at = text.find(hidden_credential, end);
+  }
+  return false;
+}
+
 /// Without the kept ones, each turn would read the whole conversation again.
 std::vector<chat_message> read_messages(const active_step& step,
                                         const std::vector<std::uint32_t>& numbers) {
@@ -151,14 +162,16 @@ void add_message(const active_step& step, chat_message message) {
                             .finish());
 }
 
-bool was_shown_mask(const active_step& step) {
+bool repeats_mask(const active_step& step, std::string_view words) {
+  if (!has_mask(words))
+    return false;
   // The results of calls that are still open have their numbers, but no rows yet.
   std::vector<std::string> wanted;
   for (std::uint32_t number = 0; number < step.at.step.agent.value().messages; ++number)
     wanted.push_back(step.key(run_part::conversation, number));
   return std::ranges::any_of(step.run.now.rows.get_all(wanted), [&](const auto& bytes) {
     const auto message = bytes ? opened(step.run, decode<chat_message>(*bytes)) : chat_message{};
-    return message.role != "assistant" && message.text.find(hidden_credential) != std::string::npos;
+    return message.role != "assistant" && has_mask(message.text);
   });
 }
 

@@ -10,8 +10,8 @@ void store_message(const active_step& step, std::uint32_t number, const chat_mes
 /// At the end, and in the transcript too.
 void add_message(const active_step& step, chat_message message);
 
-/// Whether the model was given anything with a mask in it.
-bool was_shown_mask(const active_step& step);
+/// Whether the model's `words` have a mask, and it was given one.
+bool repeats_mask(const active_step& step, std::string_view words);
 
 struct recalled {
   model_request request;

@@ -8,7 +8,6 @@
 #include "runtime/run/agent_memory.hpp"
 #include "runtime/run/controls.hpp"
 #include "runtime/run/listings.hpp"
-#include "runtime/run/rendering.hpp"
 #include "runtime/run/sandbox_plans.hpp"
 #include "runtime/run/thread_control.hpp"
 #include "runtime/run/threading.hpp"
@@ -116,15 +115,8 @@ result<std::vector<chat_message>> first_messages(const active_step& step, const 
     record_prompt(step, said.text, std::move(said.author));
     return open_reply(std::move(said.text));
   }
-  const auto open = [&](const scope& data) {
-    return open_conversation(agent, model, data, run.secrets.shown(run.shown_stimulus()),
-                             run.shown_trigger());
-  };
-  auto messages = open(step.data().as(run_scope::view::masked));
-  // As in `render_guarded`: a filter that cannot work on a mask gets the true value.
-  if (const auto data = step.data(); !messages)
-    if (auto whole = open(data); whole && learn_hidden_reads(data))
-      messages = std::move(whole);
+  auto messages = open_conversation(agent, model, step.data().as(run_scope::view::masked),
+                                    run.secrets.shown(run.shown_stimulus()), run.shown_trigger());
   if (messages) {
     auto prompt = messages->back().text;
     run.mask(prompt);

@@ -101,9 +101,8 @@ void take_calls(const active_step& step, const std::vector<tool_call>& calls) {
       return;
   for (const auto& call : calls) {
     if (call.name == report_failure_name) {
-      note_tool_call(step, {.id = call.id,
-                            .name = call.name,
-                            .arguments = masked_arguments(step.run, call.arguments)});
+      note_tool_call(
+          step, {.id = call.id, .name = call.name, .arguments = shown_words(step, call.arguments)});
       const auto arguments = parse_json(call.arguments);
       const auto reason = arguments ? trim(text_member(*arguments, "reason")) : "";
       return step_failed(step, error_cause::agent_reported,
@@ -147,7 +146,7 @@ void take_answer(const active_step& step, std::string_view answer) {
     return take_empty_answer(step);
   auto output = read_answer(spec_of(step), answer);
   if (output) {
-    if (answer.find(hidden_credential) != std::string_view::npos && was_shown_mask(step))
+    if (repeats_mask(step, answer))
       step.run.warn(step.address(),
                     fmt::format("the answer has {} where a value was hidden from the "
                                 "model",

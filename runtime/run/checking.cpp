@@ -3,6 +3,7 @@
 #include "runtime/agent/check_decision.hpp"
 #include "runtime/automation/side_work.hpp"
 #include "runtime/records/stored_text.hpp"
+#include "runtime/run/agent_memory.hpp"
 #include "runtime/run/approvals.hpp"
 #include "runtime/views/object_writer.hpp"
 
@@ -53,7 +54,8 @@ void finish_with_decision(const active_step& step, json::value decision) {
 
 bool finish_check(const active_step& step, const json::value& arguments) {
   const auto decision = read_check_decision(arguments);
-  if (!decision)
+  // The run that it starts would take a mask for the value.
+  if (!decision || repeats_mask(step, to_json(arguments)))
     return false;
   if (const auto why = decision->outcome == check_outcome::quiet ? why_blind(step) : std::nullopt)
     step_failed(step, error_cause::step_error, "the check saw nothing, since " + *why);

@@ -1,6 +1,7 @@
 #include "runtime/run/flow.hpp"
 
 #include "runtime/base/limits.hpp"
+#include "runtime/expression/filter_node.hpp"
 #include "runtime/records/stored_text.hpp"
 #include "runtime/run/acting.hpp"
 #include "runtime/run/agent_steps.hpp"
@@ -51,12 +52,30 @@ void warn_again(const active_step& step, const step_record& reused) {
                                          text_member(error, "step"))});
 }
 
+/// An `error` is a message for people, so only its masked self is kept, and its words cannot be
+/// tested if any are hidden.
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the filter nests.
+void refuse_test_of_masked_error(const filter::node& part, const scope& data) {
+  for (const auto& child : part.children)
+    refuse_test_of_masked_error(child, data);
+  const auto& tested = part.subject;
+  if (!part.is_test() || part.literal.is_null() || tested.name_at(0) != "steps" ||
+      tested.name_at(2) != "error")
+    return;
+  if (const auto* error = find_first(tested, data);
+      error != nullptr && to_display(*error).find(hidden_credential) != std::string::npos)
+    throw unusable_value{fmt::format("a part of `{}` is hidden; test the step's `output` instead",
+                                     tested.to_string())};
+}
+
 /// False if the step is skipped, or has failed since its `if` cannot be decided.
 bool passes_condition(const active_step& step, const filter& condition) {
   const bool only_asks = std::holds_alternative<gate_step>(step.spec.kind);
   const auto data = step.data();
   const auto holds =
       condition.decide(data, only_asks ? filter::purpose::approval : filter::purpose::condition);
+  if (const auto* root = filter::node::root_of(condition))
+    refuse_test_of_masked_error(*root, data.as(run_scope::view::masked));
   if (holds && *holds)
     return true;
   step.record().attempts = 0;

@@ -30,7 +30,7 @@ void collect_hidden(const json::value& value, const json::value* masked,
   }
 }
 
-/// What a filter such as `length` made of a mask is untrue, so that is hidden in turn.
+/// What was made of a mask, and no longer looks like one, is untrue. So that is hidden in turn.
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the value nests.
 void hide_untruths(const json::value& value, json::value& masked) {
   if (value.is_array() && masked.is_array() &&
@@ -47,6 +47,15 @@ void hide_untruths(const json::value& value, json::value& masked) {
   }
 }
 
+/// The template's own fault may quote the value.
+fault why_hidden_value_fails(const run_scope& data) {
+  const auto& last = data.hidden_reads().back();
+  const bool is_missing = !look_up(last, data.as(run_scope::view::true_values));
+  return {fmt::format("`{}` {}", last.to_string(),
+                      is_missing ? "is missing from a value that is hidden"
+                                 : "is hidden, and does not fit its filters or its place")};
+}
+
 } // namespace
 
 result<guarded_value> render_guarded(const run_scope& data, const renderer& render) {
@@ -55,12 +64,10 @@ result<guarded_value> render_guarded(const run_scope& data, const renderer& rend
   if (!data.hidden_reads().empty()) {
     auto masked = render(data.as(run_scope::view::masked));
     if (!value)
-      return fault{masked ? unless_hidden(data, {}, "a template cannot use")
-                          : masked.error().message};
-    // A filter such as `sum` cannot work on a mask. Its result shows, and what it read does not.
+      return masked ? why_hidden_value_fails(data) : masked.error();
     if (masked)
       hide_untruths(*value, made.masked.emplace(*std::move(masked)));
-    else if (!learn_hidden_reads(data))
+    else
       made.masked = hidden_credential;
   }
   if (!value)

@@ -43,20 +43,36 @@ private:
   anchor start_;
 };
 
+/// The texts that the path runs into before its end.
+std::vector<std::string_view> texts_on_the_way(const path& wanted, scope::anchor start) {
+  std::vector<std::string_view> texts;
+  for (auto way = wanted; way.segments.size() > start.consumed;) {
+    way.segments.pop_back();
+    for (const auto* value : find_all(way, anchored_scope{start}))
+      if (is_text(*value))
+        texts.emplace_back(value->get_string());
+  }
+  return texts;
+}
+
 /// Every path into something that is hidden whole leads to the mask.
 scope::anchor through_masks(const path& wanted, scope::anchor start) {
-  path way{{wanted.segments.begin(),
-            wanted.segments.begin() +
-                static_cast<std::ptrdiff_t>(std::min(start.consumed, wanted.segments.size()))}};
-  while (way.segments.size() < wanted.segments.size()) {
-    if (const auto* value = find_first(way, anchored_scope{start});
-        value != nullptr && is_text(*value) && to_display(*value) == hidden_credential)
-      return {value, wanted.segments.size()};
-    way.segments.push_back(wanted.segments[way.segments.size()]);
-    if (std::holds_alternative<every_element>(way.segments.back()))
-      break;
-  }
+  static const json::value mask(hidden_credential);
+  if (std::ranges::count(texts_on_the_way(wanted, start), hidden_credential) > 0)
+    return {&mask, wanted.segments.size()};
   return start;
+}
+
+/// Whether the step is an `each` whose items end in a model's answer.
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the definition nests.
+bool lists_answers(const std::vector<step>& steps, std::string_view id) {
+  return std::ranges::any_of(steps, [id](const step& one) {
+    const auto* loop = std::get_if<each_step>(&one.kind);
+    if (loop == nullptr || loop->steps.empty())
+      return false;
+    return one.id == id ? std::holds_alternative<agent_step>(loop->steps.back().kind)
+                        : lists_answers(loop->steps, id);
+  });
 }
 
 bool reaches_mask(const path& wanted, scope::anchor masked) {
@@ -84,6 +100,7 @@ const guarded_value& run_scope::kept(std::string_view name, Make make) const {
 scope::anchor run_scope::anchor_of(const path& wanted) const {
   const auto start = root_of(wanted);
   const anchor whole{start.value, start.consumed};
+  refuse_path_into_words(wanted, whole);
   if (start.masked == nullptr)
     return whole;
   const auto masked = through_masks(wanted, {start.masked, start.consumed});
@@ -97,6 +114,37 @@ scope::anchor run_scope::anchor_of(const path& wanted) const {
   if (differ(wanted, whole, masked))
     hidden_reads_.push_back(wanted);
   return view_ == view::masked ? masked : whole;
+}
+
+std::unique_ptr<scope> run_scope::truth_behind(const path& wanted) const {
+  if (view_ != view::masked)
+    return nullptr;
+  const auto start = root_of(wanted);
+  if (start.masked == nullptr ||
+      (!start.is_withheld && !differ(wanted, {start.value, start.consumed},
+                                     through_masks(wanted, {start.masked, start.consumed}))))
+    return nullptr;
+  return std::make_unique<run_scope>(as(view::true_values));
+}
+
+/// A model's words may reach a path through a `set` or an `each`. To call the path missing would
+/// skip a step, or leave an item out of a total.
+void run_scope::refuse_path_into_words(const path& wanted, anchor start) const {
+  const bool is_of_step = wanted.name_at(0) == "steps";
+  const bool reaches_many = std::ranges::any_of(wanted.segments, [](const auto& segment) {
+    return std::holds_alternative<every_element>(segment);
+  });
+  if ((!is_of_step && wanted.name_at(0) != "item") ||
+      (!reaches_many && find_first(wanted, anchored_scope{start}) != nullptr))
+    return;
+  for (const auto text : texts_on_the_way(wanted, start))
+    if (text != hidden_credential &&
+        ((text.find("```") != std::string_view::npos && json_in_answer(text)) ||
+         (is_of_step && lists_answers(run_->version().definition.steps, wanted.name_at(1)))))
+      throw unusable_value{
+          fmt::format("`{}` reads into a model's words, and not into JSON; give the "
+                      "agent that wrote them an `output_schema`",
+                      wanted.to_string())};
 }
 
 run_scope::root run_scope::root_at(const guarded_value& data, std::size_t consumed) {
@@ -137,7 +185,7 @@ run_scope::root run_scope::step_root(const path& wanted) const {
   const auto& step = step_named(id);
   const auto& output = step.fields.value.at("output");
   if (!step.is_agent || wanted.segments.size() <= to_output || wanted.name_at(2) != "output" ||
-      output.is_structured() || step.fields.is_withheld)
+      output.is_structured() || output == json::value(hidden_credential))
     return root_at(step.fields, 2);
 
   const auto read_answer = [&] {
@@ -147,7 +195,7 @@ run_scope::root run_scope::step_root(const path& wanted) const {
           "`{}` reads into the answer of step {}, which is not one JSON object or list; give that "
           "step an `output_schema`",
           wanted.to_string(), id)};
-    guarded_value answer{*std::move(value)};
+    guarded_value answer{.value = *std::move(value), .is_withheld = step.fields.is_withheld};
     if (step.fields.masked)
       answer.masked = json_in_answer(to_display(step.fields.masked->at("output")))
                           .value_or(json::value(hidden_credential));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/expression/masking_scope.hpp"
 #include "runtime/run/run_state.hpp"
 
 namespace reeve {
@@ -21,7 +22,7 @@ struct unusable_value : std::runtime_error {
 };
 
 /// What a step's templates and `if` can see. Rows are loaded only when a path asks for them.
-class run_scope final : public scope {
+class run_scope final : public masking_scope {
 public:
   enum class view : std::uint8_t {
     masked,       ///< As people and models may see things.
@@ -33,6 +34,7 @@ public:
       : run_(&run), nest_(std::move(nest)), view_(seen) {}
 
   [[nodiscard]] anchor anchor_of(const path& wanted) const override;
+  [[nodiscard]] std::unique_ptr<scope> truth_behind(const path& wanted) const override;
 
   [[nodiscard]] run_state& run() const { return *run_; }
   [[nodiscard]] run_scope as(view seen) const { return {*run_, nest_, seen}; }
@@ -50,6 +52,7 @@ private:
 
   static root root_at(const guarded_value& data, std::size_t consumed);
   root root_of(const path& wanted) const;
+  void refuse_path_into_words(const path& wanted, anchor start) const;
   root step_root(const path& wanted) const;
   const step_values& step_named(std::string_view id) const;
   const json::value* secret_named(std::string_view name) const;

@@ -12,21 +12,29 @@ std::string hidden_key(const run_record& run, std::uint32_t number) {
   return keys::part(run.id, keys::run_part::hidden, {}, number);
 }
 
+/// What `owner` has stored, from its row of that number on.
+std::vector<std::string> hidden_values(run_state& run, const run_record& owner,
+                                       std::uint32_t first_row) {
+  std::vector<std::string> wanted;
+  for (auto number = first_row; number < owner.hidden_rows; ++number)
+    wanted.push_back(hidden_key(owner, number));
+  std::vector<std::string> values;
+  for (const auto& sealed : load_all_existing<std::string>(run.now.rows, wanted))
+    for (auto& value : decode<std::vector<std::string>>(open_sealed(sealed, run.now.node.sealer())))
+      values.push_back(std::move(value));
+  return values;
+}
+
 /// Brings the actor's copy up to what earlier decisions have stored.
 void load_hidden_values(run_state& run) {
   auto& memo = run.memo;
-  std::vector<std::string> wanted;
-  for (auto number = memo.hidden_rows; number < run.record.hidden_rows; ++number)
-    wanted.push_back(hidden_key(run.record, number));
-  if (wanted.empty())
+  if (memo.hidden_rows >= run.record.hidden_rows)
     return;
-  const auto rows = load_all_existing<std::string>(run.now.rows, wanted);
+  const auto values = hidden_values(run, run.record, memo.hidden_rows);
   if (!memo.hidden)
     memo.hidden = std::make_shared<masker>();
-  for (const auto& sealed : rows)
-    for (const auto& value :
-         decode<std::vector<std::string>>(open_sealed(sealed, run.now.node.sealer())))
-      memo.hidden->add(value);
+  for (const auto& value : values)
+    memo.hidden->add(value);
   memo.hidden_rows = run.record.hidden_rows;
 }
 
@@ -81,6 +89,22 @@ void run_secrets::learn(const std::string& value) {
     return;
   own().add(value);
   learnt_.push_back(value);
+}
+
+void run_secrets::learn_beginnings() {
+  auto& run = *run_;
+  std::vector<std::string> values;
+  if (!run.memo.stimulus)
+    find_credentials(run.stimulus(), values);
+  const auto earlier = run.record.retry_of
+                           ? reeve::load<run_record>(run.now.rows, keys::run(*run.record.retry_of))
+                           : std::nullopt;
+  // To a member's own version, masking would confirm guesses at what the earlier one hid.
+  if (earlier && (earlier->version == run.record.version || run.version().by_admin))
+    for (auto& value : hidden_values(run, *earlier, 0))
+      values.push_back(std::move(value));
+  for (const auto& value : values)
+    learn(value);
 }
 
 void run_secrets::add(std::shared_ptr<const masker> more) {
@@ -142,7 +166,7 @@ json::value run_secrets::open(std::string_view stored) const {
 
 void run_secrets::save() {
   auto& run = run_->record;
-  if (!learnt_.empty() && !has_ended(run.status))
+  if (!learnt_.empty())
     run_->now.rows.put(hidden_key(run, run.hidden_rows++),
                        run_->now.node.sealer().seal(encode(learnt_)));
 }

@@ -28,7 +28,9 @@ public:
 
   /// Hides the value wherever it shows from now on.
   void learn(const std::string& value);
-  /// The same for the rest of this decision, and for whatever that stores.
+  /// For a new run: learns the credentials in its payload, and what the run that it retries hid.
+  void learn_beginnings();
+  /// Hides these too, for the rest of this decision.
   void add(std::shared_ptr<const masker> more);
 
   /// Sets `masked` if the value holds a secret or a credential that its name gives away.

@@ -146,6 +146,8 @@ void open_tool_calls(const active_step& agent, const std::vector<tool_call>& cal
     }
     picked_call picked{
         .id = made.id, .name = made.name, .arguments = masked_arguments(agent.run, made.arguments)};
+    if (is_sensitive(agent))
+      picked.arguments = hidden_credential;
     if (picked.arguments != made.arguments)
       picked.sealed_arguments = agent.run.now.node.sealer().seal(made.arguments);
     for (const auto& offered : offers)
@@ -209,7 +211,7 @@ result<json::value> arguments_of(const active_step& call, const picked_call& pic
   const auto text = picked.sealed_arguments.empty()
                         ? picked.arguments
                         : open_sealed(picked.sealed_arguments, call.run.now.node.sealer());
-  if (text.find(hidden_credential) != std::string::npos && was_shown_mask(agent_of(call)))
+  if (repeats_mask(agent_of(call), text))
     return fault{fmt::format("the tool did not run: {} stands for a value that is hidden from you, "
                              "and cannot be passed on; do without it, or report the failure",
                              hidden_credential)};

@@ -42,12 +42,26 @@ bool wants(const wait_step& wait, const json::value& event) {
   return passes && *passes;
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the definition nests.
+bool any_waits_for(const std::vector<step>& steps, std::string_view name,
+                   bool must_be_sensitive = false) {
+  return std::any_of(steps.begin(), steps.end(), [&](const step& one) {
+    const bool is_still_wanted = must_be_sensitive && !one.sensitive;
+    if (const auto* loop = std::get_if<each_step>(&one.kind))
+      return any_waits_for(loop->steps, name, is_still_wanted);
+    const auto* wait = std::get_if<wait_step>(&one.kind);
+    return wait != nullptr && wait->event == name && !is_still_wanted;
+  });
+}
+
 std::string why_unwanted(run_state& run, const wait_step& wait, const json::value& event) {
   guarded_value data{event};
   run.secrets.guard(data);
   const std::string refusal = "it does not pass the `filter`";
-  return data.masked ? refusal
-                     : refusal + ": " + wait.event_filter.value().explain(value_scope{event});
+  const bool is_hidden =
+      data.masked || any_waits_for(run.version().definition.steps, wait.event, true);
+  return is_hidden ? refusal
+                   : refusal + ": " + wait.event_filter.value().explain(value_scope{event});
 }
 
 /// The oldest event that came early and fits. Fails with why the newest does not, if any.
@@ -70,18 +84,6 @@ result<json::value> take_early_event(run_state& run, const wait_step& wait) {
     return event;
   }
   return none;
-}
-
-// NOLINTNEXTLINE(misc-no-recursion): as deep as the definition nests.
-bool any_waits_for(const std::vector<step>& steps, std::string_view name,
-                   bool must_be_sensitive = false) {
-  return std::any_of(steps.begin(), steps.end(), [&](const step& one) {
-    const bool is_still_wanted = must_be_sensitive && !one.sensitive;
-    if (const auto* loop = std::get_if<each_step>(&one.kind))
-      return any_waits_for(loop->steps, name, is_still_wanted);
-    const auto* wait = std::get_if<wait_step>(&one.kind);
-    return wait != nullptr && wait->event == name && !is_still_wanted;
-  });
 }
 
 bool keep_event(run_state& run, const std::string& name, const json::value& data) {

@@ -2,6 +2,7 @@
 
 import pytest
 
+from controls import loop
 from support.agents import agent
 from support.model import APIS
 from support.steps import failure_of, output_of, write_step
@@ -49,3 +50,19 @@ def test_an_empty_answer_is_asked_for_once_more(server, receiver, model, api, se
     else:
         assert "empty answer" in failure_of(run, step="work")
         assert receiver.calls() == []
+
+
+@pytest.mark.parametrize(("way", "said"), [("each", FENCED), ("each", "Not ok."), ("set", FENCED)])
+def test_a_path_into_words_that_were_passed_on_fails_too(server, receiver, model, way, said):
+    model.save_to(server)
+    model.says(said)
+    steps, path = {
+        "each": ([loop([1], agent([]))], "loop.output[*]"),
+        "set": ([agent([]), {"id": "copy", "set": "{{ steps.work.output }}"}], "copy.output"),
+    }[way]
+    stop = {"id": "stop", "if": f"steps.{path}.ok == false", "fail": "Not ok"}
+
+    run = server.run_steps([*steps, stop, write_step("pay", receiver.url)])
+
+    assert "output_schema" in failure_of(run, step="stop")
+    assert receiver.calls() == []
