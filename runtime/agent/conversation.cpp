@@ -3,6 +3,7 @@
 #include "runtime/agent/excerpt.hpp"
 #include "runtime/agent/output_format.hpp"
 #include "runtime/agent/window.hpp"
+#include "runtime/base/number.hpp"
 #include "runtime/base/text.hpp"
 
 #include <fmt/core.h>
@@ -142,7 +143,8 @@ result<json::value> read_answer(const agent_step& agent, std::string_view answer
   if (auto structured = json_in_text(text))
     return *std::move(structured);
   // An answer such as version `1.10` stays text, since the number would read differently.
-  if (auto scalar = parse_json(text); scalar && to_json(*scalar) == text)
+  if (auto scalar = parse_json(text);
+      scalar && to_json(*scalar) == text && !is_spelt_fraction(*scalar))
     return scalar;
   return json::value(text);
 }

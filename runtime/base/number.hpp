@@ -14,6 +14,11 @@ inline bool is_spelt_number(const json::value& value) {
   return value.is_string() && value.get_string().starts_with(number_mark);
 }
 
+/// Such as `1.10` or `2.0`, which as all of a text is more likely a version than an amount.
+inline bool is_spelt_fraction(const json::value& value) {
+  return is_spelt_number(value) && !is_integer(value);
+}
+
 /// The number that prints as `spelling`, which must be a number in JSON's grammar.
 json::value number_from(std::string_view spelling);
 /// The number that text such as `5000.00`, `-3` or `007` stands for. Blanks may surround it.

@@ -269,7 +269,8 @@ def test_no_declared_class_gets_round_a_rule(server, receiver, role):
     for method, path in [("DELETE", "/orders/7"), ("POST", "/purge")]:
         for declared in ("read", "write", "payment"):
             steps = [raw(method, receiver.url + path, **{"class": declared})]
-            save_as(server, key, steps, guardrails=[NO_DELETING], autonomy=NEVER_ASK)
+            autonomy = NEVER_ASK if role == "admin" else {}
+            save_as(server, key, steps, guardrails=[NO_DELETING], autonomy=autonomy)
             assert is_blocked(server.run("job")), steps
     assert receiver.calls() == []
 

@@ -6,6 +6,7 @@ from collections import Counter
 
 import pytest
 
+from people import add_member, patch
 from stores.setting import FINISHED, FOLDER, SECRET, Setting
 from support import ROOT, Reply, eventually, expect
 from support.api import ENDED
@@ -57,6 +58,12 @@ def check_repeats_are_known(server, manifest):
     assert server.deliveries("hook")[0]["outcome"] == "duplicate"
 
 
+def check_approvers_bind_old_approvals(server, manifest):
+    expect(patch(server, "/v1/workspace", approvers={"payment": ["role:admin"]}), 200)
+    refund = server.pending(manifest["runs"]["agent"])
+    expect(add_member(server, "member").decide(refund, "approve"), 403)
+
+
 def finish_runs(server, manifest):
     def nothing_waits():
         for approval in server.approvals(status="pending"):
@@ -105,6 +112,7 @@ def test_a_kept_store_is_read_and_finished(make_embedded_server, request, releas
 
         check_reading(server.start(), manifest)
         check_repeats_are_known(server, manifest)
+        check_approvers_bind_old_approvals(server, manifest)
         checks_so_far = len(checks(server, "asleep"))
         assert server.stop() == 0
 

@@ -14,6 +14,8 @@ FAR_OFF = "q" * 20
 CONNECTOR = {"kind": "connector", "base_url": URL}
 MCP = {"kind": "connector", "type": "mcp"}
 MODEL = {"kind": "model", "base_url": URL, "model": "m", "price": {"input": 1, "output": 1}}
+ABOVE = {"tokens": 1000, "input": 2, "output": 2}
+LIST = {"name": "a", "method": "GET", "path": "/", "paginate": {}}
 SET = {"id": "inner", "set": 1}
 
 
@@ -60,6 +62,7 @@ PLACES = {
     "debounce": [({"debounce": {"for": "1s"}}, "debounce")],
     "model": [(MODEL, "")],
     "price": [(MODEL, "price")],
+    "price_above": [({**MODEL, "price": {**MODEL["price"], "above": ABOVE}}, "price.above")],
     "connector": [
         (CONNECTOR, ""),
         ({"kind": "connector", "type": "github"}, ""),
@@ -70,6 +73,7 @@ PLACES = {
         ({**CONNECTOR, "tools": [{"name": "a", "method": "GET", "path": "/"}]}, "tools.0"),
         ({**CONNECTOR, "tools": [{"name": "a", "graphql": "{ me }"}]}, "tools.0"),
     ],
+    "tool_paginate": [({**CONNECTOR, "tools": [LIST]}, "tools.0.paginate")],
     "subscription": [
         ({"kind": "subscription", "url": URL, "signing_secret": "whsec_" + "a" * 32}, ""),
         ({"kind": "subscription", "connector": "slack", "channel": "C1"}, ""),

@@ -371,7 +371,7 @@ definitions:
   paginate:
     type: object
     additionalProperties: false
-    properties:
+    properties: &paging
       items:
         description: The path of the list in a page's body; by default the body itself.
         $ref: "#/definitions/text"
@@ -387,18 +387,23 @@ definitions:
         description: The list ends after this many items.
         type: integer
         minimum: 1
-      page_size:
-        description: "In a tool: the parameter that sets a page's size, and its largest value."
-        type: object
-        minProperties: 1
-        maxProperties: 1
-        additionalProperties: {type: integer, minimum: 1}
       max_pages:
         description: If there are more, the step fails.
         type: integer
         minimum: 1
         maximum: 100000
         default: 100
+  tool_paginate:
+    type: object
+    additionalProperties: false
+    properties:
+      <<: *paging
+      page_size:
+        description: The parameter that sets a page's size, and its largest value.
+        type: object
+        minProperties: 1
+        maxProperties: 1
+        additionalProperties: {type: integer, minimum: 1}
   action:
     type: object
     additionalProperties: false
@@ -623,15 +628,17 @@ definitions:
         $ref: "#/definitions/dollars"
       above:
         description: The prices of a whole call whose prompt has more than `tokens` tokens.
-        type: object
-        additionalProperties: false
-        required: [tokens, input, output]
-        properties:
-          tokens: {description: The longest prompt at the usual prices., type: integer, minimum: 1}
-          input: {description: Tokens sent., $ref: "#/definitions/dollars"}
-          output: {description: Tokens written., $ref: "#/definitions/dollars"}
-          cached_input: {description: Tokens read from the cache., $ref: "#/definitions/dollars"}
-          cache_write: {description: Tokens written to the cache., $ref: "#/definitions/dollars"}
+        $ref: "#/definitions/price_above"
+  price_above:
+    type: object
+    additionalProperties: false
+    required: [tokens, input, output]
+    properties:
+      tokens: {description: The longest prompt at the usual prices., type: integer, minimum: 1}
+      input: {description: Tokens sent., $ref: "#/definitions/dollars"}
+      output: {description: Tokens written., $ref: "#/definitions/dollars"}
+      cached_input: {description: Tokens read from the cache., $ref: "#/definitions/dollars"}
+      cache_write: {description: Tokens written to the cache., $ref: "#/definitions/dollars"}
 
   # Connectors
 
@@ -742,7 +749,7 @@ definitions:
       idempotent: {description: Whether repeating it is harmless., type: boolean, default: false}
       cost_usd: {description: Charged for each call., $ref: "#/definitions/dollars"}
       input_schema: {description: A JSON Schema of its arguments., type: object}
-      paginate: {description: Joins the items of all pages., $ref: "#/definitions/paginate"}
+      paginate: {description: Joins the items of all pages., $ref: "#/definitions/tool_paginate"}
       fail_if:
         description: A test of a reply's body that turns a 200 into a failure.
         $ref: "#/definitions/text"

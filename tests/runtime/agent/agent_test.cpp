@@ -94,6 +94,7 @@ TEST_CASE("an answer is parsed if it is JSON, and held to the schema") {
   CHECK(answer(" Hello\n") == R"("Hello")");
   CHECK(answer("42") == "42");
   CHECK(answer("1.10") == R"("1.10")");
+  CHECK(answer("2.0") == R"("2.0")");
   CHECK(answer("See {\"a\":1}") == R"("See {\"a\":1}")");
   constexpr auto needs_ok = R"({"required":["ok"]})";
   CHECK(answer("```\n{\"ok\":true}\n```", needs_ok) == R"({"ok":true})");
