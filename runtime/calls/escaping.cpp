@@ -3,12 +3,15 @@
 #include "runtime/base/text.hpp"
 #include "runtime/definition/document.hpp"
 #include "runtime/webhook/charset.hpp"
+#include "runtime/webhook/json_stream.hpp"
 
 #include <fmt/core.h>
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <charconv>
 #include <initializer_list>
+#include <map>
 
 namespace reeve {
 namespace {
@@ -193,6 +196,85 @@ hole_rewriter escaper_for(misfit_rule misfits) {
   };
 }
 
+/// Values that each fit may still not make JSON together, as `1,250` does not in an object.
+hole_rewriter json_escaper(misfit_rule misfits) {
+  auto escape = escaper_for<json_syntax>(misfits);
+  if (misfits == misfit_rule::pass)
+    return escape;
+  return [escape = std::move(escape), text = std::string{},
+          has_raw = false](const filled_hole& hole) mutable -> result<json::value> {
+    auto value = escape(hole);
+    if (!value)
+      return value;
+    has_raw = has_raw || hole.last_filter == "raw";
+    text.append(hole.text_before).append(to_display(*value));
+    // Some services take JSON lines under the label of JSON.
+    if (!hole.is_last || has_raw || parse_json(text.append(hole.text_after)) ||
+        parse_json_lines(text))
+      return value;
+    return fault{fmt::format("the text with `{}` is not JSON once it is filled in; put quotes "
+                             "round a template that gives text, or end it in `| json`; `| raw` "
+                             "sends it as it is",
+                             hole.spelling)};
+  };
+}
+
+/// Empty for a type in which nothing is escaped.
+hole_rewriter escaper_for_type(std::string_view content_type, misfit_rule misfits) {
+  const auto type = media_type::parse(content_type);
+  const std::string_view name = type.name;
+  if (type.is_json() || type.is_json_lines() || name.starts_with("application/x-amz-json"))
+    return json_escaper(misfits);
+  if (name.ends_with("/xml") || name.ends_with("+xml") || name == "text/html")
+    return escaper_for<markup_syntax>(misfits);
+  if (name == "application/x-www-form-urlencoded")
+    return escaper_for<form_syntax>(misfits);
+  if (name == "text/csv")
+    return escaper_for<csv_syntax>(misfits);
+  return {};
+}
+
+bool opens_json_text(std::string_view text) {
+  static const RE2 opening{R"(^[\s\[]*(?:\{\s*"|\[\s*"))"};
+  return RE2::PartialMatch({text.data(), text.size()}, opening);
+}
+
+/// By the number of the text that is the file's content. Texts with templates count from 1.
+using file_types = std::map<std::size_t, std::string>;
+
+/// `outline` has each text's number between two NULs in place of its data.
+void add_file_type(file_types& types, const json::value& outline, const json::value& filled) {
+  const auto pieces = split(text_member(outline, "content"), '\0');
+  if (pieces.size() < 2 || member(outline, "filename") == nullptr)
+    return;
+  std::size_t number = 0;
+  std::from_chars(pieces[1].data(), pieces[1].data() + pieces[1].size(), number);
+  types[number] = text_member(filled, "content_type");
+}
+
+/// A hole does not know which field it is in, so an outline of the fields shows that.
+result<file_types> find_file_types(const value_template& fields, const scope& data) {
+  std::size_t number = 0;
+  const auto outline = fields.render(data, [&](const filled_hole& hole) -> result<json::value> {
+    number += hole.is_first ? 1 : 0;
+    return json::value('\0' + std::to_string(number) + '\0');
+  });
+  const auto filled = outline ? fields.render(data) : outline;
+  if (!filled)
+    return filled.error();
+  file_types types;
+  if (!outline->is_object())
+    return types;
+  for (const auto& field : outline->get_object()) {
+    const auto& value = filled->at(field.key());
+    add_file_type(types, field.value(), value);
+    if (const auto* list = field.value().if_array())
+      for (std::size_t index = 0; index < list->size(); ++index)
+        add_file_type(types, (*list)[index], value.at(index));
+  }
+  return types;
+}
+
 } // namespace
 
 std::string with_entities(std::string_view text) {
@@ -213,17 +295,29 @@ result<json::value> render_json_text(const value_template& body, const scope& da
 
 result<json::value> render_text_body(const value_template& body, std::string_view content_type,
                                      const scope& data, misfit_rule misfits) {
-  const auto type = media_type::parse(content_type);
-  const std::string_view name = type.name;
-  if (type.is_json() || type.is_json_lines() || name.starts_with("application/x-amz-json"))
-    return body.render(data, escaper_for<json_syntax>(misfits));
-  if (name.ends_with("/xml") || name.ends_with("+xml") || name == "text/html")
-    return body.render(data, escaper_for<markup_syntax>(misfits));
-  if (name == "application/x-www-form-urlencoded")
-    return body.render(data, escaper_for<form_syntax>(misfits));
-  if (name == "text/csv")
-    return body.render(data, escaper_for<csv_syntax>(misfits));
-  return body.render(data);
+  return body.render(data, escaper_for_type(content_type, misfits));
+}
+
+result<json::value> render_fields(const value_template& fields, const scope& data,
+                                  misfit_rule misfits, const hole_rewriter& prepare) {
+  const auto types = find_file_types(fields, data);
+  if (!types)
+    return types.error();
+  std::size_t number = 0;
+  hole_rewriter escape;
+  return fields.render(data, [&](filled_hole hole) -> result<json::value> {
+    if (hole.is_first) {
+      const auto type = types->find(++number);
+      escape = type != types->end() ? escaper_for_type(type->second, misfits) : hole_rewriter{};
+      if (!escape && opens_json_text(hole.text_before))
+        escape = json_escaper(misfits);
+    }
+    auto value = prepare ? prepare(hole) : result<json::value>{*hole.value};
+    if (!value || !escape)
+      return value;
+    hole.value = &*value;
+    return escape(hole);
+  });
 }
 
 } // namespace reeve

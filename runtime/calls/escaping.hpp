@@ -21,6 +21,12 @@ result<json::value> render_text_body(const value_template& body, std::string_vie
 result<json::value> render_json_text(const value_template& body, const scope& data,
                                      misfit_rule misfits, const hole_rewriter& prepare);
 
+/// Renders the fields of a form or a multipart body. A file's `content` is escaped as its
+/// `content_type` says, and a field that is written as JSON text is escaped as that. Each value
+/// first passes through `prepare`, if there is one.
+result<json::value> render_fields(const value_template& fields, const scope& data,
+                                  misfit_rule misfits, const hole_rewriter& prepare = {});
+
 /// With `&`, `<` and `>` as entities.
 std::string with_entities(std::string_view text);
 

@@ -5,7 +5,7 @@
 #include "runtime/calls/escaping.hpp"
 #include "runtime/calls/mrkdwn.hpp"
 #include "runtime/calls/url.hpp"
-#include "runtime/webhook/charset.hpp"
+#include "runtime/webhook/declared_charset.hpp"
 #include "runtime/webhook/json_stream.hpp"
 
 #include <cctz/time_zone.h>
@@ -26,6 +26,15 @@ bool is_header_name(std::string_view name) {
   });
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the query nests.
+bool has_empty_list(const json::value& value) {
+  if (const auto* object = value.if_object())
+    return std::ranges::any_of(*object,
+                               [](const auto& one) { return has_empty_list(one.value()); });
+  return value.is_array() &&
+         std::ranges::all_of(value.get_array(), [](const auto& one) { return one.is_null(); });
+}
+
 result<std::string> render_full_url(const http_step& http, const scope& data) {
   auto text = http.url.render_url(data);
   if (!text)
@@ -36,6 +45,12 @@ result<std::string> render_full_url(const http_step& http, const scope& data) {
   const auto fields = http.query.render(data);
   if (!fields)
     return fields.error();
+  if (http.harm != action_class::read && fields->is_object())
+    for (const auto& field : fields->get_object())
+      if (has_empty_list(field.value()))
+        return fault{fmt::format("query.{} has an empty list, so the write would go without that "
+                                 "filter; skip the step with `if` when the list is empty",
+                                 shorten(field.key(), 100))};
   return fields->is_null() ? url : with_query(*std::move(url), *fields);
 }
 
@@ -66,6 +81,10 @@ result<json::value> render_body(const http_step& http, const http_request& head,
                                 misfit_rule misfits) {
   static const std::vector<std::string> with_markup{"text", "blocks", "attachments"};
   const bool to_slack = posts_to_slack(head.url);
+  if (http.body_encoding == http_step::encoding::form ||
+      http.body_encoding == http_step::encoding::multipart)
+    return to_slack ? render_fields_with_mrkdwn(http.body, with_markup, data, misfits)
+                    : render_fields(http.body, data, misfits);
   if (http.body_encoding != http_step::encoding::raw)
     return to_slack ? render_with_mrkdwn(http.body, with_markup, data) : http.body.render(data);
   const auto type = find_header(head.headers, "content-type").value_or("");
@@ -90,6 +109,21 @@ std::string with_boundary(std::string_view type, std::string_view boundary) {
   return kept.append("boundary=").append(boundary);
 }
 
+/// Text is sent as UTF-8, and under another label only its ASCII would be read rightly.
+std::optional<fault> check_charset(const http_request& request) {
+  const auto type = media_type::parse(find_header(request.headers, "content-type").value_or(""));
+  const auto charset = declared_charset(request.body, type);
+  if (is_utf8_charset(charset))
+    return std::nullopt;
+  const auto text = type.name.ends_with("urlencoded") ? percent_decode(request.body) : request.body;
+  const auto is_ascii = [](char byte) { return static_cast<unsigned char>(byte) < 0x80; };
+  if (std::ranges::all_of(text, is_ascii) || !is_valid_utf8(text))
+    return std::nullopt;
+  return fault{fmt::format("the body is labelled \"{}\", but it has more than ASCII and is sent as "
+                           "UTF-8; put `charset=utf-8` in its Content-Type",
+                           shorten(charset, 40))};
+}
+
 json::object headers_to_json(const header_list& headers) {
   json::object joined;
   for (const auto& [name, value] : headers) {
@@ -105,7 +139,7 @@ json::object headers_to_json(const header_list& headers) {
 
 json::value body_to_json(const http_response& response) {
   const auto type = media_type::parse(find_header(response.headers, "content-type").value_or(""));
-  const auto converted = to_utf8(response.body, type.charset());
+  const auto converted = to_utf8(response.body, declared_charset(response.body, type));
   const auto text = to_valid_utf8(converted ? *converted : response.body);
   if (type.is_json_lines()) {
     auto values = parse_json_lines(text);
@@ -186,7 +220,10 @@ result<http_request> render_request(const http_step& http, const scope& data) {
   const auto body = render_body(http, *request, data, misfit_rule::fail);
   if (!body)
     return body.error();
-  return with_body(*std::move(request), http.body_encoding, *body);
+  auto whole = with_body(*std::move(request), http.body_encoding, *body);
+  if (auto wrong = whole ? check_charset(*whole) : std::nullopt)
+    return *std::move(wrong);
+  return whole;
 }
 
 result<json::value> describe_request(const http_step& http, const scope& data) {

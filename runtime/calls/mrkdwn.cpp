@@ -134,4 +134,24 @@ result<json::value> render_text_with_mrkdwn(const value_template& body,
   return is_text(*text) ? json::value(to_json(*plain)) : *std::move(plain);
 }
 
+result<json::value> render_fields_with_mrkdwn(const value_template& fields,
+                                              std::span<const std::string> named, const scope& data,
+                                              misfit_rule misfits) {
+  auto plain = render_fields(fields, data, misfits);
+  if (!plain || !plain->is_object())
+    return plain;
+  data_escaper escaper;
+  auto escaped = render_fields(fields, data, misfits, std::ref(escaper));
+  if (!escaped)
+    return escaped;
+  take_named(*plain, *escaped, named, escaper.met_mention);
+  auto message = parse_json(text_member(*plain, "payload"));
+  const auto escaped_message = parse_json(text_member(*escaped, "payload"));
+  if (message && message->is_object() && escaped_message) {
+    take_named(*message, *escaped_message, named, escaper.met_mention);
+    plain->at("payload") = to_json(*message);
+  }
+  return plain;
+}
+
 } // namespace reeve

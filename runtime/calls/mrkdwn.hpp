@@ -16,4 +16,9 @@ result<json::value> render_text_with_mrkdwn(const value_template& body,
                                             std::span<const std::string> named, const scope& data,
                                             misfit_rule misfits);
 
+/// The same for a form or a multipart body, whose `payload` may hold the message as JSON text.
+result<json::value> render_fields_with_mrkdwn(const value_template& fields,
+                                              std::span<const std::string> named, const scope& data,
+                                              misfit_rule misfits);
+
 } // namespace reeve

@@ -4,10 +4,12 @@
 #include "runtime/base/text.hpp"
 #include "runtime/calls/url.hpp"
 #include "runtime/expression/literals.hpp"
+#include "runtime/expression/verdict.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <limits>
 
 namespace reeve {
@@ -66,6 +68,16 @@ std::string_view next_in_headers(const header_list& headers) {
   return {};
 }
 
+/// The way to the first list that the path goes into; all of it if there is none.
+path way_to_list(path whole) {
+  whole.segments.erase(std::ranges::find_if_not(whole.segments,
+                                                [](const path::segment& one) {
+                                                  return std::holds_alternative<std::string>(one);
+                                                }),
+                       whole.segments.end());
+  return whole;
+}
+
 /// The URL or cursor that `next` leads to; empty on the last page.
 result<std::string> next_in_body(const path& next, bool is_cursor, const scope& body) {
   const auto* found = find_first(next, body);
@@ -96,6 +108,9 @@ result<std::string> find_next_url(const pagination& rule, std::string_view url,
                           : result<std::string>{std::string{next_in_headers(response.headers)}};
   if (!target || target->empty())
     return target;
+  // A service's cursor 0 leads back to the start, but an item's own id may well be 0.
+  if (is_cursor && *target == "0" && way_to_list(*rule.next).segments == rule.next->segments)
+    return std::string{};
   if (is_cursor)
     return clean_url(with_parameter(url, rule.param, *target));
   if (rule.next && target->find_first_of("/?") == npos)
@@ -104,16 +119,6 @@ result<std::string> find_next_url(const pagination& rule, std::string_view url,
                              rule.next->to_string())};
   const auto reached = clean_url(response.url);
   return follow(url, reached ? *reached : url, *target);
-}
-
-/// The way to the first list that the path goes into; all of it if there is none.
-path way_to_list(path whole) {
-  whole.segments.erase(std::ranges::find_if_not(whole.segments,
-                                                [](const path::segment& one) {
-                                                  return std::holds_alternative<std::string>(one);
-                                                }),
-                       whole.segments.end());
-  return whole;
 }
 
 /// A path into an empty list reaches nothing, though it is spelt rightly.
@@ -144,6 +149,30 @@ result<json::array> find_items(const path& items, const scope& body) {
                            found.empty() ? "missing" : describe_type(*found.front()))};
 }
 
+bool reports_error(const json::value& body) {
+  return std::ranges::any_of(std::array{"error", "errors"}, [&body](const char* name) {
+    constexpr std::array<std::string_view, 6> no_error{"null", "false", "0", "", "[]", "{}"};
+    const auto* said = member(body, name);
+    return said != nullptr && std::ranges::count(no_error, to_display(*said)) == 0;
+  });
+}
+
+/// A test against `true` or `false` of a value that is neither, such as 1, would end any list.
+const filter::node* find_odd_flag(const filter& more, const scope& body) {
+  const filter::node* odd = nullptr;
+  for_each_test(filter::node::root_of(more), [&](const filter::node& test) {
+    const auto* value = test.literal.is_bool() ? find_first(test.subject, body) : nullptr;
+    if (value == nullptr || test.kind == filter::node::operation::exists || value->is_structured())
+      return;
+    const auto text = to_lower(to_display(*value));
+    // `next != false` is the way to test a cursor that is `false` at the end.
+    const bool is_cursor_test = test.kind == filter::node::operation::not_equal && text != "0";
+    if (text != "true" && text != "false" && text != "null" && !is_cursor_test)
+      odd = &test;
+  });
+  return odd;
+}
+
 /// Its faults quote no value, since the reply may be a `sensitive` step's.
 result<bool> says_more(const filter& more, const scope& body) {
   for (const auto& wanted : required_paths(more))
@@ -151,6 +180,10 @@ result<bool> says_more(const filter& more, const scope& body) {
       return fault{fmt::format("paginate.while names {0}, which this page lacks; correct it, or if "
                                "the last page leaves it out, begin with `{0} exists and`",
                                wanted.to_string())};
+  if (const auto* odd = find_odd_flag(more, body))
+    return fault{fmt::format("paginate.while needs true or false, but {0} is neither; compare it "
+                             "with what the service sends, as in `{0} == 1`",
+                             odd->subject.to_string())};
   const auto decided = more.decide(body);
   if (!decided)
     return fault{"paginate.while cannot be decided: this page has a value that its `<`, `<=`, `>` "
@@ -265,10 +298,21 @@ result<page> read_page(const pagination& rule, std::string_view url, const http_
   if (!items)
     return items.error();
   page read{.items = *std::move(items)};
-  if (place.items_wanted && read.items.size() >= *place.items_wanted)
+  const auto* list = find_first(way_to_list(rule.items), data);
+  const bool is_null = list != nullptr && list->is_null();
+  if (is_null && reports_error(body))
+    return fault{
+        fmt::format("a page reports an error, and its {} is null", rule.items.to_string())};
+  if (place.items_wanted && read.items.size() >= *place.items_wanted) {
+    read.whole = read.items;
     read.items.resize(*place.items_wanted);
-  else if (auto wrong = find_way_on(rule, url, response, data, place.is_first, read))
+    return read;
+  }
+  if (auto wrong = find_way_on(rule, url, response, data, place.is_first, read))
     return *std::move(wrong);
+  if (is_null && !place.is_first && !rule.more && is_silent_on_next(rule, response, data))
+    read.warning = "the list may be cut short: a page has null for its items, and does not say "
+                   "that it is the last";
   return read;
 }
 

@@ -9,6 +9,7 @@ struct page {
   json::array items;
   std::string next_url; ///< Empty on the last page.
   std::string warning;  ///< If it may only seem to be the last.
+  json::array whole;    ///< All its items, if it reaches the limit.
 };
 
 struct paging_place {

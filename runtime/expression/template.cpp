@@ -152,15 +152,31 @@ struct url_span {
   const slot* hole = nullptr;
   std::size_t begin = 0;
   std::size_t end = 0;
+  bool is_null = false;
 };
 
 std::optional<fault> find_climb(std::string_view url, const std::vector<url_span>& spans) {
   url = url.substr(0, url.find_first_of("?#"));
-  for (const auto& [hole, begin, end] : spans)
+  for (const auto& [hole, begin, end, is_null] : spans)
     for (auto offset = begin; offset <= std::min(end, url.size()); ++offset)
       if ((offset == begin || url[offset - 1] == '/') && in_dot_segment(url, offset))
         return fault{fmt::format("in `{}`: the value would put `.` or `..` in the URL's path",
                                  hole->spelling)};
+  return std::nullopt;
+}
+
+/// Without its id, the path of one thing is that of the whole collection.
+std::optional<fault> find_blank(std::string_view url, const std::vector<url_span>& spans) {
+  url = url.substr(0, url.find_first_of("?#"));
+  for (const auto& [hole, begin, end, is_null] : spans) {
+    if (end > url.size())
+      break;
+    const bool is_segment =
+        url.substr(0, begin).ends_with('/') && (end == url.size() || url[end] == '/');
+    if (is_null || (is_segment && url.find_first_not_of('/', begin) >= end))
+      return fault{fmt::format("in `{}`: the value goes in the URL's path, so it cannot be {}",
+                               hole->spelling, is_null ? "null" : "empty")};
+  }
   return std::nullopt;
 }
 
@@ -242,9 +258,14 @@ result<found_value> slot::evaluate(const scope& data, std::size_t max_bytes) con
     return found_value{total ? std::move(*total).release() : json::value(mask_text)};
   }
   auto value = look_up(source, data);
+  auto defaults_left = std::ranges::count(transforms, "default", &transform::name);
   for (const auto& [name, apply] : transforms) {
-    // A missing value passes by every filter until a `default` stands in for it.
-    if (name == "default" ? value && !value->get().is_null() : !value)
+    // A missing value passes by every filter until a `default` stands in for it. So does null,
+    // if there is one to come.
+    const bool is_default = name == "default";
+    defaults_left -= is_default ? 1 : 0;
+    const bool is_absent = !value || (value->get().is_null() && (is_default || defaults_left > 0));
+    if (is_absent != is_default)
       continue;
     static const json::value nothing;
     auto next = apply(value ? value->get() : nothing);
@@ -294,10 +315,12 @@ result<std::string> text_template::render_url(const scope& data) const {
         const auto begin = out.size();
         const bool keep_slashes = std::ranges::count(hole.transforms, "path", &transform::name) > 0;
         out += percent_encode(to_display(value), keep_slashes);
-        spans.push_back({&hole, begin, out.size()});
+        spans.push_back({&hole, begin, out.size(), value.is_null()});
       });
   if (auto climb = url ? find_climb(*url, spans) : std::nullopt)
     return std::move(*climb);
+  if (auto blank = url ? find_blank(*url, spans) : std::nullopt)
+    return std::move(*blank);
   return url;
 }
 

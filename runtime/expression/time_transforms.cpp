@@ -41,6 +41,10 @@ result<instant> from_unix_seconds(const json::value& number) {
 }
 
 result<instant> to_instant(const json::value& input) {
+  static const RE2 packed_date{R"((19|20)\d\d(0[1-9]|1[0-2])[0-3]\d)"};
+  if (input.is_int64() && RE2::FullMatch(to_json(input), packed_date))
+    return fault{fmt::format("needs a time, but {} could be a date or unix seconds in 1970",
+                             to_json(input))};
   if (is_number(input))
     return from_unix_seconds(input);
   if (!is_text(input))
@@ -77,7 +81,7 @@ public:
   enum class unnamed_zone : std::uint8_t { utc, earlier };
 
   /// Reads the zone, which is a filter's last argument, if it is there.
-  explicit time_filter(expression_reader& reader, unnamed_zone otherwise = unnamed_zone::utc)
+  explicit time_filter(expression_reader& reader, unnamed_zone otherwise = unnamed_zone::earlier)
       : names_zone_(reader.take(",")) {
     auto& chain = reader.times();
     if (!chain)
@@ -227,6 +231,14 @@ void check_format(const std::string& format, expression_reader& reader) {
                             leading_characters({rest.data(), rest.size()}, 2)));
 }
 
+/// Whether the format's own text, such as the `Z` of `%H:%MZ`, says that the time is in UTC.
+bool says_utc(std::string format) {
+  static const RE2 conversion{R"(%(?:E[1-6*]?|[-_0^:])?.)"};
+  static const RE2 utc{R"((?:^|\PL)(?:Z|UTC|GMT)(?:$|\PL))"};
+  RE2::GlobalReplace(&format, conversion, " ");
+  return RE2::PartialMatch(format, utc);
+}
+
 } // namespace
 
 transform::function read_add(expression_reader& reader) {
@@ -235,7 +247,7 @@ transform::function read_add(expression_reader& reader) {
     reader.fail(shift.error().message);
     return {};
   }
-  return over_time(time_filter{reader, time_filter::unnamed_zone::earlier},
+  return over_time(time_filter{reader},
                    [shift = *shift](instant time, const cctz::time_zone& zone) {
                      return shifted(time, shift, zone);
                    });
@@ -258,7 +270,9 @@ transform::function read_start_of(expression_reader& reader) {
 transform::function read_date(expression_reader& reader) {
   auto format = reader.read_string();
   check_format(format, reader);
-  return over_time(time_filter{reader},
+  const auto otherwise =
+      says_utc(format) ? time_filter::unnamed_zone::utc : time_filter::unnamed_zone::earlier;
+  return over_time(time_filter{reader, otherwise},
                    [format = std::move(format)](instant time, const cctz::time_zone& zone) {
                      return json::string{cctz::format(format, time, zone)};
                    });

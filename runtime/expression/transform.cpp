@@ -45,8 +45,9 @@ outcome as_json(const json::value& input) {
   return json::string{to_json(input)};
 }
 
-outcome as_text(const json::value& input) {
-  return json::string{to_display(input)};
+/// Null stays null, so that a URL can refuse it.
+outcome as_path(const json::value& input) {
+  return input.is_null() ? input : json::value(to_display(input));
 }
 
 outcome unchanged(const json::value& input) {
@@ -134,7 +135,7 @@ constexpr auto transform_kinds = std::to_array<transform_kind>({
     {"map", read_map, "user.name"},
     {"sum", without_arguments<sum>, ""},
     {"truncate", read_truncate, "80"},
-    {"path", without_arguments<as_text>, ""},
+    {"path", without_arguments<as_path>, ""},
     {"raw", without_arguments<unchanged>, ""},
     {"add", read_add, "-1h30m"},
     {"start_of", read_start_of, R"(day, "Europe/Dublin")"},

@@ -17,6 +17,7 @@ using operation = node::operation;
 
 constexpr std::size_t most_values_shown = 5;
 constexpr std::size_t longest_value_shown = 80;
+constexpr std::size_t date_length = 10;
 
 std::optional<json::value> as_number(const json::value& value) {
   if (is_text(value))
@@ -35,12 +36,53 @@ bool starts_with_date(std::string_view text) {
   return RE2::PartialMatch({text.data(), text.size()}, date);
 }
 
+bool is_month(std::string_view text) {
+  static const RE2 month{R"(\d{4}-(0[1-9]|1[0-2]))"};
+  return RE2::FullMatch({text.data(), text.size()}, month);
+}
+
+struct written_time {
+  instant time; ///< As if in UTC, when it has no offset.
+  bool has_offset = false;
+};
+
+std::optional<written_time> read_written_time(std::string_view text) {
+  if (const auto time = parse_time(text))
+    return written_time{*time, true};
+  const auto time = parse_time(std::string{text} + 'Z');
+  return time ? std::optional{written_time{*time, false}} : std::nullopt;
+}
+
+/// A whole day is neither before nor after a time within it.
+std::partial_ordering order_day(std::string_view day, std::string_view bound) {
+  static const RE2 midnight{R"(.00:00(:00(\.0+)?)?([Zz+-].*)?)"};
+  const auto order = day <=> bound.substr(0, date_length);
+  if (std::is_neq(order) || RE2::FullMatch(std::string{bound.substr(date_length)}, midnight))
+    return order;
+  return std::partial_ordering::unordered;
+}
+
 /// As text, a time with an offset or a fraction of a second could come out on the wrong side.
+std::partial_ordering order_times(std::string_view value, const written_time& bound) {
+  constexpr std::chrono::hours widest_offset{14};
+  const auto time = read_written_time(value);
+  if (!time || (time->has_offset != bound.has_offset &&
+                std::chrono::abs(time->time - bound.time) <= widest_offset))
+    return std::partial_ordering::unordered;
+  return time->time <=> bound.time;
+}
+
+/// Against a month, date or time, text of any other kind has no order.
 std::partial_ordering order_texts(std::string_view value, std::string_view literal) {
-  if (literal.find(':') != std::string_view::npos && starts_with_date(literal))
-    if (const auto time = parse_time(value), bound = parse_time(literal); time && bound)
-      return *time <=> *bound;
-  return value <=> literal;
+  if (!starts_with_date(literal) && !is_month(literal))
+    return value <=> literal;
+  if (!starts_with_date(value) && !(is_month(literal) && is_month(value)))
+    return std::partial_ordering::unordered;
+  const auto bound =
+      literal.find(':') != std::string_view::npos ? read_written_time(literal) : std::nullopt;
+  if (!bound)
+    return value <=> literal;
+  return value.size() == date_length ? order_day(value, literal) : order_times(value, *bound);
 }
 
 /// A bound in quotes is a number too, or else "99" would be above "100". A year may bound a date.
@@ -54,6 +96,9 @@ std::partial_ordering order(const json::value& value, const json::value& literal
 }
 
 bool equals(const json::value& value, const json::value& literal) {
+  // A form has only text.
+  if (literal.is_bool() && is_text(value))
+    return equals_ignoring_case(value.get_string(), literal.get_bool() ? "true" : "false");
   if (is_number(value) != is_number(literal))
     return std::is_eq(order_as_numbers(value, literal));
   return same_json(value, literal);
@@ -75,6 +120,14 @@ bool passes_text_test(const node& test, std::string_view text, std::string_view 
     // Unlike `find`, this takes linear time on any text.
     return memmem(text.data(), text.size(), literal.data(), literal.size()) != nullptr;
   }
+}
+
+std::string_view kind_needed(const json::value& bound) {
+  if (as_number(bound))
+    return "a number";
+  if (is_text(bound) && (starts_with_date(bound.get_string()) || is_month(bound.get_string())))
+    return "a time written like its own";
+  return "text";
 }
 
 std::string preview_scalar(const json::value& value) {
@@ -136,9 +189,8 @@ std::string preview_all(std::span<const json::value* const> values) {
 }
 
 std::string describe_unordered(const node& test, std::string_view shown) {
-  return fmt::format("`{}` needs {}, but `{}` is {}", test.source,
-                     as_number(test.literal) ? "a number" : "text", test.subject.to_string(),
-                     shown);
+  return fmt::format("`{}` needs {}, but `{}` is {}", test.source, kind_needed(test.literal),
+                     test.subject.to_string(), shown);
 }
 
 } // namespace reeve

@@ -2,6 +2,7 @@
 
 #include "runtime/agent/cost.hpp"
 #include "runtime/base/text.hpp"
+#include "runtime/calls/reply_checks.hpp"
 #include "runtime/run/attempts.hpp"
 #include "runtime/run/doubts.hpp"
 #include "runtime/run/http_replies.hpp"
@@ -146,6 +147,18 @@ void receive(const active_step& step, const call_failure& failure) {
 } // namespace
 
 void receive_result(const active_step& step, const call_outcome& outcome) {
+  if (const auto* response = std::get_if<http_response>(&outcome)) {
+    const auto& party = step.progress().last.party;
+    if (has_broken_json(*response))
+      return receive(step, call_failure{call_failure::kind::unusable,
+                                        fmt::format("{} answered {} with JSON that cannot be read",
+                                                    party, response->status),
+                                        false,
+                                        {}});
+    if (has_unreadable_bytes(*response))
+      step.run.warn(step.address(), "the reply has bytes that are neither UTF-8 nor in a charset "
+                                    "that it declares; each was replaced with U+FFFD");
+  }
   std::visit([&](const auto& inner) { receive(step, inner); }, outcome);
 }
 

@@ -11,22 +11,33 @@
 namespace reeve {
 namespace {
 
-json::array join_pages(const active_step& step, json::array last) {
+/// Pages of one plain value, such as a status picked from each item, are alike by chance.
+bool is_same_page(const json::array& earlier, const json::array& last) {
+  return !last.empty() && (last.front().is_object() || last.front() != last.back()) &&
+         earlier == last;
+}
+
+/// Pages that go round in a circle end at `max_pages`, unless a limit comes first.
+result<json::array> join_pages(const active_step& step, page last) {
   auto& rows = step.run.now.rows;
   std::vector<std::string> page_keys;
   for (std::uint32_t number = 1; number < step.progress().pages; ++number)
     page_keys.push_back(step.key(keys::run_part::piece, number));
   rows.prefetch(page_keys);
   json::array items;
-  const auto add = [&items](json::array& page) {
-    std::move(page.begin(), page.end(), std::back_inserter(items));
+  const auto add = [&items](json::array& more) {
+    std::move(more.begin(), more.end(), std::back_inserter(items));
   };
   for (auto& key : page_keys) {
-    auto page = step.run.secrets.open(load_existing<std::string>(rows, key));
-    add(page.as_array());
-    rows.erase(std::move(key));
+    auto earlier = step.run.secrets.open(load_existing<std::string>(rows, key));
+    if (is_same_page(earlier.as_array(), last.whole))
+      return fault{"the same page came twice, so items would be repeated; check paginate.next, or "
+                   "say when to stop with paginate.while"};
+    add(earlier.as_array());
   }
-  add(last);
+  for (auto& key : page_keys)
+    rows.erase(std::move(key));
+  add(last.items);
   return items;
 }
 
@@ -54,7 +65,10 @@ void receive_page(const active_step& step, const pagination& rule, const http_re
   ++progress.call.pages;
   progress.call.items_paged += static_cast<std::uint32_t>(page->items.size());
   if (page->next_url.empty()) {
-    reply.at("body") = join_pages(step, std::move(page->items));
+    auto items = join_pages(step, *std::move(page));
+    if (!succeeded(step, items))
+      return;
+    reply.at("body") = *std::move(items);
     return finish_step(step, output_from(step, std::move(reply)));
   }
   if (progress.call.pages >= rule.max_pages)

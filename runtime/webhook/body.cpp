@@ -2,7 +2,7 @@
 
 #include "runtime/base/limits.hpp"
 #include "runtime/base/text.hpp"
-#include "runtime/webhook/charset.hpp"
+#include "runtime/webhook/declared_charset.hpp"
 #include "runtime/webhook/form.hpp"
 #include "runtime/webhook/inflater.hpp"
 #include "runtime/webhook/json_stream.hpp"
@@ -105,10 +105,23 @@ decoded payload_of(json::object fields, bool always_lists) {
   return json::value(std::move(fields));
 }
 
+/// Browsers name it in `_charset_`, and PayPal in `charset`. In a form that is all UTF-8, such a
+/// field may be about something else.
+std::string_view charset_in_form(const form_pairs& pairs) {
+  if (std::ranges::all_of(pairs, [](const auto& pair) { return is_valid_utf8(pair.second); }))
+    return {};
+  for (const auto& [name, value] : pairs)
+    if (name == "charset" || name == "_charset_")
+      return value;
+  return {};
+}
+
 decoded decode_form(std::string_view bytes, std::string_view charset, bool always_lists) {
   const auto pairs = split_form(trim(bytes), max_fields);
   if (!pairs)
     return too_many_fields();
+  if (charset.empty())
+    charset = charset_in_form(*pairs);
   json::object fields;
   for (const auto& [raw_name, raw_value] : *pairs) {
     const auto name = read_text(raw_name, charset);
@@ -151,15 +164,6 @@ decoded decode_multipart(std::string_view bytes, const media_type& type, bool al
     add_field(fields, to_valid_utf8(part.name), json::string{*text});
   }
   return payload_of(std::move(fields), always_lists);
-}
-
-/// A byte-order mark declares a charset too, and outranks the header.
-std::string_view declared_charset(std::string_view bytes, const media_type& type) {
-  if (bytes.starts_with(byte_order_mark))
-    return {};
-  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF"))
-    return to_lower(type.charset()).starts_with("utf-32") ? "utf-32" : "utf-16";
-  return type.charset();
 }
 
 decoded decode_lines(std::string_view bytes, const media_type& type) {

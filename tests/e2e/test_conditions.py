@@ -102,3 +102,34 @@ def test_fail_if_takes_no_odd_reply_for_success(server, receiver, fail_if, reply
 
     assert run["status"] == ("failed" if fails else "succeeded")
     assert len(receiver.calls("/notes")) == (0 if fails else 1)
+
+
+@pytest.mark.parametrize(
+    ("test", "passing", "failing", "undecided"),
+    [
+        ("== true", ["true", "True"], ["false", "yes"], []),
+        ("!= false", ["true"], ["false"], []),
+        (
+            '> "2027-01-01"',
+            ["2027-01-02", "2027-03-02 15:00:00"],
+            ["2026-12-31T10:00:00Z"],
+            ["1900000000", "12/31/2027"],
+        ),
+        (
+            '> "2027-03-02T09:00:00Z"',
+            ["2027-03-03", "2027-03-04 15:00:00"],
+            ["2027-03-01", "2027-03-02T10:00:00+02:00"],
+            ["2027-03-02", "2027-03-02 15:00:00", "soon"],
+        ),
+    ],
+)
+def test_text_is_held_against_a_boolean_or_a_time_as_one(
+    server, receiver, test, passing, failing, undecided
+):
+    step = write_step("send", receiver.url, {"v": "{{ stimulus.v }}"})
+    steps = [{**step, "if": f"stimulus.v {test}"}]
+    for value in passing + failing:
+        assert server.run_steps(steps, {"v": value})["status"] == "succeeded"
+    for value in undecided:
+        assert "needs a time" in failure_of(server.run_steps(steps, {"v": value}))
+    assert [call.json["v"] for call in receiver.calls()] == passing

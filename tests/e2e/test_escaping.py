@@ -254,3 +254,36 @@ def test_raw_lets_data_be_markup(say):
     }
     sent = say(message, {"t": TITLE, "blocks": [section(TITLE)]})
     assert (sent["text"], sent["blocks"]) == (f"{TITLE} {ESCAPED}", [section(TITLE)])
+
+
+@pytest.mark.parametrize("amount", ["1,250", "", "02134"])
+def test_a_body_that_comes_out_as_no_json_is_not_sent(server, receiver, amount):
+    step = post(receiver.url, JSON, '{"amount": {{ stimulus.amount }}}')
+    assert "not JSON" in failure_of(server.run_steps([step], {"amount": amount}))
+    assert receiver.calls() == []
+
+
+def test_a_file_is_escaped_for_its_own_type(server, receiver):
+    def file(content_type, content):
+        return {"filename": "{{ stimulus.n }}", "content_type": content_type, "content": content}
+
+    fields = {
+        "note": "For {{ stimulus.n }}",
+        "table": file("text/csv", "name,total\n{{ stimulus.n }},5\n"),
+        "more": [file("text/xml", "<n>{{ stimulus.n }}</n>"), file(JSON, "{{ stimulus | json }}")],
+    }
+    step = {"id": "send", "http": {"url": receiver.url, "multipart": fields}}
+    output_of(server.run_steps([step], {"n": "A, B & C"}))
+    sent = receiver.calls()[0].body.decode()
+    for part in ["For A, B & C", '\n"A, B & C",5\n', "<n>A, B &amp; C</n>", '{"n":"A, B & C"}']:
+        assert part in sent
+    assert sent.count('filename="A, B & C"') == 3
+
+
+def test_json_text_in_a_form_field_is_escaped(server, receiver):
+    text = 'C:\\new\\table, "b"'
+    form = {"payload": '{"text": "{{ stimulus.t }}"}', "plain": 'say "{{ stimulus.t }}"'}
+    step = {"id": "send", "http": {"url": receiver.url, "form": form}}
+    output_of(server.run_steps([step], {"t": text}))
+    sent = dict(parse_qsl(receiver.calls()[0].body.decode()))
+    assert (json.loads(sent["payload"]), sent["plain"]) == ({"text": text}, f'say "{text}"')

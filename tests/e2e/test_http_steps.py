@@ -84,7 +84,7 @@ def test_a_reply_is_parsed_if_it_is_json_and_is_otherwise_text(server, receiver)
         (Reply(body="plain words"), "plain words"),
         (Reply(body='{"n": 1}'), {"n": 1}),
         (Reply(body='\ufeff{"n": 1}', headers=labelled_json), {"n": 1}),
-        (Reply(body='{"n": ', headers=labelled_json), '{"n": '),
+        (Reply(body="OK", headers=labelled_json), "OK"),
         (Reply(body=gzip.compress(b'{"n": 1}'), headers={"Content-Encoding": "gzip"}), {"n": 1}),
         (Reply(body=b"caf\xe9", headers={"Content-Type": "text/plain; charset=latin1"}), "café"),
         (Reply(body=b"a\xffb"), "a\ufffdb"),
@@ -240,3 +240,38 @@ def test_a_step_reads_no_local_file(server, receiver, tmp_path):
         run = server.run("job", {"url": url})
         failure_of(run, step="get")
         assert "private words" not in str(run)
+
+
+@pytest.mark.parametrize("path", ["{{ stimulus.id }}", "{{ stimulus.id | path }}/notes?a=1"])
+@pytest.mark.parametrize("blank", ["", None])
+def test_a_blank_id_does_not_reach_the_whole_collection(server, receiver, path, blank):
+    run = call_with(server, {"id": blank}, method="POST", url=f"{receiver.url}/customers/{path}")
+    assert "the URL's path" in failure_of(run)
+    assert receiver.calls() == []
+
+
+def test_an_empty_list_does_not_take_the_filter_off_a_write(server, receiver):
+    request = {"url": receiver.url + "/archive", "query": {"id": "{{ stimulus.ids }}"}}
+    assert "query.id" in failure_of(call_with(server, {"ids": []}, method="POST", **request))
+    output_of(call_with(server, {"ids": []}, method="GET", **request))
+    assert [call.method for call in receiver.calls()] == ["GET"]
+
+
+def test_a_reply_is_read_in_the_charset_that_it_declares_or_has_a_warning(server, receiver):
+    xml = '<?xml version="1.0" encoding="ISO-8859-1"?><n>Müller</n>'
+    for text, charset in [(xml, "latin1"), ("Müller,5", "utf-16")]:
+        url = receiver.on("/names", Reply(200, text.encode(charset), {"Content-Type": "text/xml"}))
+        run = call_with(server, url=url)
+        assert (output_of(run)["body"], run["warnings"]) == (text, [])
+
+    url = receiver.on("/names", Reply(body="Müller,5".encode("latin1")))
+    (warning,) = call_with(server, url=url)["warnings"]
+    assert "UTF-8" in warning["message"]
+
+
+def test_utf8_is_not_sent_under_another_label(server, receiver):
+    headers = {"Content-Type": "text/xml; charset=ISO-8859-1"}
+    request = {"url": receiver.url, "headers": headers, "body": "<n>{{ stimulus.name }}</n>"}
+    assert "charset=utf-8" in failure_of(call_with(server, {"name": "Müller"}, **request))
+    output_of(call_with(server, {"name": "Miller"}, **request))
+    assert [call.body for call in receiver.calls()] == [b"<n>Miller</n>"]

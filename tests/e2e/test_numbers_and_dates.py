@@ -128,9 +128,19 @@ def test_no_rows_or_a_default_still_sum_to_nothing(receiver, post):
         ("2027-01-31T09:00:00Z", "add(1mo)", "2027-02-28T09:00:00Z"),
         ("2027-03-02", 'date("%b %d", "America/New_York")', "Mar 02"),
         ("2027-03-02", 'add(30d) | date("%b %d", "America/New_York")', "Apr 01"),
+        ("2027-03-15T12:00:00Z", 'start_of(month, "Europe/Berlin") | date("%Y-%m")', "2027-03"),
+        ("2027-03-02", 'add(1d, "Asia/Tokyo") | date("%F")', "2027-03-03"),
+        ("2027-03-01", 'start_of(day, "Europe/Berlin") | start_of(month)', "2027-02-28T23:00:00Z"),
+        ("2027-03-02", 'start_of(day, "Europe/Berlin") | date("%FT%TZ")', "2027-03-01T23:00:00Z"),
+        ("2027-03-02", 'start_of(day, "Europe/Berlin") | date("%R %Z")', "00:00 CET"),
     ],
 )
 def test_days_go_by_the_calendar(receiver, post, value, filters, expected):
     fields = {"when": f"{{{{ steps.get.output.body.at | {filters} }}}}"}
     output_of(post(fields, json.dumps({"at": value})))
     assert receiver.calls("/in")[0].json == {"when": expected}
+
+
+def test_a_date_written_as_a_number_is_not_taken_for_1970(post):
+    run = post({"day": '{{ steps.get.output.body.at | date("%F") }}'}, '{"at": 20270302}')
+    assert "could be a date" in failure_of(run)

@@ -170,3 +170,39 @@ def test_a_slack_list_ends_at_max_items_and_its_limit_is_a_pages_size(server, re
     run = server.run_steps(listing("slack", "list_messages", channel="C1", limit=400))
     assert len(output_of(run)) == 1000
     assert [call.query["limit"] for call in receiver.calls()[2:]] == ["400"] * 3
+
+
+def test_pages_that_come_round_again_repeat_no_item(server, receiver):
+    def circle(start):
+        pages = {
+            str(start): {"data": [{"id": 1}, {"id": 2}], "meta": {"next": 17}},
+            "17": {"data": [{"id": 3}], "meta": {"next": start}},
+        }
+        url = receiver.on(
+            "/l", lambda call: Reply(body=pages[call.query.get("cursor", str(start))])
+        )
+        return fetch(server, url, limit=4, **BY_CURSOR)
+
+    assert ids_of(circle(0)) == [1, 2, 3]
+    assert "came twice" in failure_of(circle("top"))
+
+
+def test_a_page_without_a_list_does_not_end_it_silently(server, receiver):
+    def ending_in(last):
+        first = Reply(body={"data": [{"id": 1}], "meta": {"next": "b"}})
+        return fetch(server, receiver.on("/l", first, Reply(body=last)), **BY_CURSOR)
+
+    assert "an error" in failure_of(ending_in({"data": None, "errors": [{"message": "timeout"}]}))
+    assert "cut short" in ending_in({"data": None, "code": 500})["warnings"][0]["message"]
+    run = ending_in({"data": None, "errors": [], "meta": {"next": None}})
+    assert (ids_of(run), run["warnings"]) == ([1], [])
+
+
+def test_a_flag_that_is_no_boolean_does_not_end_the_list(server, receiver):
+    def flagged(yes, no):
+        first = Reply(body={"data": [{"id": 1}], "meta": {"next": "b"}, "has_more": yes})
+        url = receiver.on("/l", first, Reply(body={"data": [{"id": 2}], "has_more": no}))
+        return fetch(server, url, **BY_CURSOR, **{"while": "has_more == true"})
+
+    assert ids_of(flagged("true", "false")) == [1, 2]
+    assert "has_more == 1" in failure_of(flagged(1, 0))

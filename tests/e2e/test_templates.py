@@ -149,3 +149,10 @@ def test_on_error_continue_hands_the_failure_to_later_steps(server):
 def test_an_output_that_cannot_be_rendered_fails_the_run(server):
     run = server.run_steps([{"id": "one", "set": {}}], output="{{ steps.one.output.total }}")
     assert "steps.one.output.total" in failure_of(run)
+
+
+def test_null_passes_on_to_a_later_default(server, receiver):
+    step = write_step("send", receiver.url, {"t": '{{ stimulus.t | truncate(3) | default("no") }}'})
+    for text in [None, "words"]:
+        output_of(server.run_steps([step], {"t": text}))
+    assert [call.json["t"] for call in receiver.calls()] == ["no", "wor"]

@@ -69,6 +69,11 @@ BODIES = {
         typed("application/x-www-form-urlencoded; charset=windows-1252"),
         {"price": "5€"},
     ),
+    "a form that names its charset": (
+        "charset=windows-1252&name=M%FCller",
+        FORM,
+        {"charset": "windows-1252", "name": "Müller"},
+    ),
     "nothing": ("", {}, {}),
     "nothing labelled as JSON": ("", JSON, {}),
     "text": ("Disk full: 97% ✓\n", typed("text/plain"), {"text": "Disk full: 97% ✓\n"}),

@@ -126,3 +126,17 @@ def test_a_field_named_as_a_list_is_one_even_with_one_value(server, receiver, fo
     parts = '--e\r\nContent-Disposition: form-data; name="tag[]"\r\n\r\na\r\n--e--\r\n'
     multipart = forward(parts, "multipart/form-data; boundary=e")
     assert forwarded(server, receiver, multipart) == {"tag[]": ["a"]}
+
+
+@pytest.mark.parametrize(
+    ("body", "content_type"),
+    [
+        ('{"blocked": true, "score": NaN}', "application/json"),
+        ('{"blocked": true, "rows": [1, 2', "application/json"),
+        ('Warning: no such index\n{"blocked": true}', "application/json"),
+        ('{"blocked": true}\n{"blocked": tr', NDJSON),
+    ],
+)
+def test_broken_json_is_not_taken_for_text(server, receiver, body, content_type):
+    run = fetch(server, receiver.on("/check", typed(body, content_type)))
+    assert "JSON that cannot be read" in failure_of(run)

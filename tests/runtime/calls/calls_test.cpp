@@ -200,10 +200,11 @@ TEST_CASE("paging follows a URL or a cursor in the body") {
   rule.param = "after";
   const std::string start = "https://api.test/v1/a%2Fb/list?n=1&after=";
   CHECK(next_page(rule, R"({"data":[],"next":"a+/="})") == start + "a%2B%2F%3D");
-  CHECK(next_page(rule, R"({"data":null,"next":0})") == start + "0");
+  CHECK(next_page(rule, R"({"data":null,"next":1})") == start + "1");
   CHECK(next_page(rule, R"({"data":[],"next":2})", {}, "http://a") == "http://a?after=2");
   CHECK_THAT(next_page(rule, R"({"data":[],"next":"old"})"), Contains("again"));
-  for (const std::string end : {"", R"(,"next":null)", R"(,"next":false)", R"(,"next":"")"})
+  for (const std::string end :
+       {"", R"(,"next":null)", R"(,"next":false)", R"(,"next":"")", R"(,"next":0)"})
     CHECK(next_page(rule, R"({"data":[])" + end + "}").empty());
 
   rule.next = *path::parse("data[-1].id");

@@ -1,0 +1,41 @@
+#include "runtime/calls/reply_checks.hpp"
+
+#include "runtime/base/text.hpp"
+#include "runtime/webhook/declared_charset.hpp"
+#include "runtime/webhook/json_stream.hpp"
+
+namespace reeve {
+namespace {
+
+media_type type_of(const http_response& response) {
+  return media_type::parse(find_header(response.headers, "content-type").value_or(""));
+}
+
+/// Unlike `OK`. A server's warning may stand before the JSON.
+bool attempts_json(std::string_view text) {
+  text = trim(without_byte_order_mark(text));
+  return text.starts_with('{') || text.starts_with('[') ||
+         text.find("{\"") != std::string_view::npos;
+}
+
+} // namespace
+
+bool has_broken_json(const http_response& response) {
+  const auto type = type_of(response);
+  // 206 is the range of bytes that was asked for.
+  if (response.status / 100 != 2 || response.status == 206 ||
+      (!type.is_json() && !type.is_json_lines()))
+    return false;
+  const auto converted = to_utf8(response.body, declared_charset(response.body, type));
+  const auto text = to_valid_utf8(converted ? *converted : response.body);
+  return attempts_json(text) && (type.is_json() ? !parse_json(text) : !parse_json_lines(text));
+}
+
+bool has_unreadable_bytes(const http_response& response) {
+  if (response.status / 100 != 2 || is_valid_utf8(response.body))
+    return false;
+  const auto charset = declared_charset(response.body, type_of(response));
+  return is_utf8_charset(charset) || !to_utf8(response.body, charset);
+}
+
+} // namespace reeve
