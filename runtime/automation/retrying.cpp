@@ -2,13 +2,16 @@
 
 #include "runtime/automation/starting.hpp"
 #include "runtime/base/limits.hpp"
+#include "runtime/base/text.hpp"
+#include "runtime/expression/filter_node.hpp"
 #include "runtime/run/run_state.hpp"
 #include "runtime/run/withholding.hpp"
 #include "runtime/views/runs.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 namespace reeve {
@@ -41,23 +44,117 @@ step_record unfinished(const step_record& step, const run_record& run, bool may_
   return kept;
 }
 
-/// The rows that the new run starts with, or the address of a write that it would repeat unasked.
-result<step_rows, std::string> carry_over(transaction& rows, const run_record& run,
-                                          const std::set<std::string>& redo, bool may_repeat) {
+/// The ids in an address, without the indexes of items: `loop` and `send` for `loop[2].send`.
+std::vector<std::string> ids_in(std::string_view address) {
+  std::vector<std::string> ids;
+  for (const auto part : split(address, '.'))
+    ids.emplace_back(part.substr(0, part.find('[')));
+  return ids;
+}
+
+/// Null if the definition has no step at that address.
+const step* step_at(const automation_definition& definition, std::string_view address) {
+  const auto* steps = &definition.steps;
+  const step* found = nullptr;
+  for (const auto& id : ids_in(address)) {
+    if (steps == nullptr)
+      return nullptr;
+    const auto place = std::ranges::find(*steps, id, &step::id);
+    if (place == steps->end())
+      return nullptr;
+    found = &*place;
+    const auto* each = std::get_if<each_step>(&found->kind);
+    steps = each != nullptr ? &each->steps : nullptr;
+  }
+  return found;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): as deep as a filter may nest.
+bool is_same_test(const filter::node& one, const filter::node& other) {
+  return one.kind == other.kind && one.source == other.source &&
+         one.subject.to_string() == other.subject.to_string() &&
+         same_json(one.literal, other.literal) &&
+         std::ranges::equal(one.children, other.children, is_same_test);
+}
+
+/// Whether a step that can stop the run has lost the `if` by which it was skipped.
+bool is_changed_guard(const step* before, const step* today) {
+  if (today == nullptr || (!today->approval && !std::holds_alternative<fail_step>(today->kind)))
+    return false;
+  if (before == nullptr)
+    return true;
+  return before->condition &&
+         (!today->condition || !is_same_test(*filter::node::root_of(*before->condition),
+                                             *filter::node::root_of(*today->condition)));
+}
+
+/// The addresses of the writes that a retry could make again unasked.
+struct repeats {
+  std::vector<std::string> redone;
+  std::vector<std::string> misplaced; ///< Today's version may have them under other addresses.
+};
+
+/// The items of one step share an entry, so that a long loop hides no other step.
+std::string list_writes(const std::vector<std::string>& addresses) {
+  constexpr std::size_t most_named = 10;
+  std::map<std::vector<std::string>, std::vector<std::string_view>> by_step;
+  for (const auto& address : addresses)
+    by_step[ids_in(address)].emplace_back(address);
+  std::vector<std::string> names;
+  for (const auto& [ids, items] : by_step)
+    if (names.size() < most_named)
+      names.push_back(items.size() == 1
+                          ? std::string{items.front()}
+                          : fmt::format("{} (one of {} items)", items.front(), items.size()));
+  if (by_step.size() == 1)
+    return "a write of " + names.front();
+  return fmt::format("writes of {} steps: {}{}", by_step.size(), fmt::join(names, ", "),
+                     by_step.size() > most_named ? ", and others" : "");
+}
+
+std::string describe(const repeats& found) {
+  std::string text;
+  if (!found.redone.empty())
+    text = fmt::format("That could repeat {}. ", list_writes(found.redone));
+  if (!found.misplaced.empty())
+    text += fmt::format("Steps have been renamed, moved or removed since the run, so a retry could "
+                        "repeat {}. ",
+                        list_writes(found.misplaced));
+  return text + "Give `repeat_writes: true` (`--repeat-writes`) if that is what you want.";
+}
+
+/// The rows that the new run starts with.
+result<step_rows, repeats> carry_over(automation_turn& automation, const run_record& run,
+                                      const std::set<std::string>& redo, bool may_repeat) {
+  auto& rows = automation.now.rows;
+  const auto earlier = automation.now.node.definitions().get(rows, automation.id(), run.version);
   const auto prefix = keys::part(run.id, run_part::step);
   step_rows carried;
+  repeats found;
   for (const auto& [key, value] :
        rows.scan({key_range::with_prefix(prefix), 2 * limits::steps_in_run})) {
     auto address = key.substr(prefix.size());
+    // An agent's own row says whether any of its calls wrote.
+    if (address == output_row_address || is_tool_call(address))
+      continue;
     auto step = decode<step_record>(value);
+    const auto* today = step_at(automation.definition(), address);
+    const bool may_have_written = step.wrote || step.outcome_unknown || step.in_doubt;
+    if (may_have_written && today == nullptr) {
+      found.misplaced.push_back(std::move(address));
+      continue;
+    }
     const auto top = address.substr(0, address.find('['));
     const bool is_redone = redo.contains(top);
-    // A redone `each` may get other items, so neither a key nor a doubt can go by the index.
-    const bool starts_afresh = is_redone && (step.passed || top != address);
+    // A redone `each` may get other items, so neither a key nor a doubt can go by the index. A
+    // redone write may get another body, so it keeps its key only if it may have been made.
+    const bool starts_afresh =
+        is_redone && (step.passed || top != address || (!may_have_written && !run.restored));
     // An agent begins its conversation anew, so nothing keeps it from making its calls again.
-    if (step.wrote && !may_repeat && (starts_afresh || (step.is_agent && !step.passed)))
-      return address;
-    if (address == output_row_address || is_tool_call(address) || starts_afresh)
+    if (step.wrote && (starts_afresh || (step.is_agent && !step.passed)))
+      found.redone.push_back(address);
+    if (starts_afresh || (step.status == step_status::skipped && !may_have_written &&
+                          is_changed_guard(step_at(earlier->definition, address), today)))
       continue;
     if (is_redone)
       step.items_digest.clear();
@@ -66,6 +163,8 @@ result<step_rows, std::string> carry_over(transaction& rows, const run_record& r
     step.cost = 0;
     carried.emplace_back(std::move(address), std::move(step));
   }
+  if (!may_repeat && !(found.redone.empty() && found.misplaced.empty()))
+    return found;
   return carried;
 }
 
@@ -122,12 +221,9 @@ void retry(automation_turn& automation, const retry_run& command) {
         {{"from_step", fmt::format("there is no top-level step \"{}\"", command.from_step)}});
   // What a rehearsal finished never really happened, and a rehearsal may not touch real files.
   const bool rehearsal = command.rehearsal || run->rehearsal;
-  auto carried = carry_over(now.rows, *run, *redo, command.repeat_writes || rehearsal);
+  auto carried = carry_over(automation, *run, *redo, command.repeat_writes || rehearsal);
   if (!carried)
-    return now.refuse(409, fmt::format("That could repeat a write of {}. Give "
-                                       "`repeat_writes: true` (`--repeat-writes`) if that is what "
-                                       "you want.",
-                                       carried.error()));
+    return now.refuse(409, describe(carried.error()));
   // A member could otherwise read hidden values, by saving a version that sends them out.
   if (run->version != automation.record.version)
     for (auto& [address, step] : *carried)

@@ -1,6 +1,7 @@
 #include "runtime/run/approvals.hpp"
 
 #include "runtime/base/digest.hpp"
+#include "runtime/base/limits.hpp"
 #include "runtime/base/number.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/outgoing/announcing.hpp"
@@ -33,6 +34,45 @@ result<std::string> message_for(const active_step& step, const question& asked) 
   if (message && !asked.why.empty())
     message->append(" ").append(asked.why);
   return message;
+}
+
+/// The steps that wrote in the run `earlier`, or may have, and that this run has yet to pass.
+std::vector<std::string> writes_to_come_again(const active_step& step, const run_id& earlier) {
+  auto& run = step.run;
+  const auto prefix = keys::part(earlier, keys::run_part::step);
+  // Each item of a loop may ask, so it looks only at its own rows.
+  const auto& address = step.address();
+  const auto item_end = address.rfind("].");
+  const auto item = item_end == std::string::npos ? "" : address.substr(0, item_end + 2);
+  std::vector<std::string> found;
+  for (const auto& [key, value] :
+       run.now.rows.scan({key_range::with_prefix(prefix + item), 2 * limits::steps_in_run})) {
+    auto other = key.substr(prefix.size());
+    if (!is_tool_call(other) && decode<step_record>(value).wrote &&
+        !run.find_step(other).value_or(step_record{}).passed)
+      found.push_back(std::move(other));
+  }
+  return found;
+}
+
+/// Without it, an approver would take a second payment for the first. Empty in a first run.
+std::string note_on_retry(const active_step& step, approval_kind kind) {
+  constexpr std::size_t most_named = 10;
+  const auto& earlier = step.run.record.retry_of;
+  if (!earlier)
+    return {};
+  auto note = fmt::format("\n\nThis run is a retry of {}.", to_string(*earlier));
+  if (kind == approval_kind::in_doubt)
+    return note;
+  auto writes = writes_to_come_again(step, *earlier);
+  if (writes.empty())
+    return note;
+  if (const auto count = writes.size(); count > most_named) {
+    writes.resize(most_named);
+    writes.push_back(fmt::format("and {} more", count - most_named));
+  }
+  return fmt::format("{} These steps wrote there, or may have, and could write again: {}.", note,
+                     fmt::join(writes, ", "));
 }
 
 /// An approval covers the same amounts in their shortest spelling, such as 19.9 for 19.90.
@@ -187,7 +227,8 @@ void ask_approval(const active_step& step, question asked) {
   const auto kind = asked.kind;
   approval_record approval{.kind = kind,
                            .step = step.address(),
-                           .message = shorten(*message, longest_message),
+                           .message =
+                               shorten(*message, longest_message) + note_on_retry(step, kind),
                            .action = std::move(asked.action),
                            .harm = asked.harm,
                            .classes = std::move(asked.classes)};
@@ -246,6 +287,11 @@ void decide_on(run_state& run, const decide_approval& command) {
   record_decision(run, id, approval);
   run.now.respond(200, view_approval_under(run.workspace.settings, id, approval, run.record));
   auto rejection = fmt::format("rejected by {}{}{}", decider, comment.empty() ? "" : ": ", comment);
+  if (command.approve && command.skip)
+    run.warn(at->step.address,
+             fmt::format("it is not known whether its write happened; {} chose to go on without "
+                         "repeating it",
+                         decider));
   if (!command.approve && approval.kind == approval_kind::tool_call && !command.stop)
     step_failed({run, *at}, error_cause::rejected, "this call was " + rejection);
   else if (!command.approve)

@@ -237,3 +237,86 @@ def test_a_retry_after_a_restore_doubts_what_happened_since(
     for path in ("/keyed", "/pay"):
         first, second = receiver.calls(path)
         assert first.key == second.key
+
+
+def loop_over(items, *steps):
+    return {"id": "loop", "each": {"items": items, "steps": list(steps)}}
+
+
+@pytest.mark.parametrize("edit", ["renamed", "wrapped"])
+def test_a_write_that_has_lost_its_address_needs_repeat_writes(server, receiver, edit):
+    pay = write_step("pay", receiver.url + "/pay")
+    note = write_step("note", receiver.on("/note", 400, 400, 200))
+    run = server.run_steps([pay, note])
+    moved = {**pay, "id": "charge"} if edit == "renamed" else loop_over([1], pay)
+    server.save("job", steps=[moved, note])
+
+    assert "a write of pay" in problem(server.retry(run), 409)["detail"]
+    assert len(receiver.calls("/pay")) == 1
+
+    second = expect(server.retry(run, repeat_writes=True), 200)
+    output_of(expect(server.retry(second), 200))
+    assert len(receiver.calls("/pay")) == 2
+
+
+def test_a_step_renamed_within_a_loop_does_not_repeat_its_items(server, receiver):
+    send = write_step("send", receiver.on("/out", 200, 200, 400))
+    run = server.run_steps([loop_over([1, 2, 3], send)])
+    server.save("job", steps=[loop_over([1, 2, 3], {**send, "id": "mail"})])
+    assert "loop[0].send (one of 2 items)" in problem(server.retry(run), 409)["detail"]
+    assert len(receiver.calls()) == 3
+
+
+def test_a_step_that_wrote_nothing_may_be_renamed(server, receiver):
+    pay = write_step("pay", receiver.on("/pay", 400, 200))
+    run = server.run_steps([pay])
+    server.save("job", steps=[{**pay, "id": "charge"}])
+    output_of(expect(server.retry(run), 200))
+
+
+def test_the_refusal_names_every_step_that_would_write_again(server, receiver):
+    login, send, pay = (write_step(name, receiver.url) for name in ("login", "send", "pay"))
+    run = server.run_steps([login, loop_over(list(range(12)), send), pay])
+    detail = problem(server.retry(run, from_step="login"), 409)["detail"]
+    assert "3 steps: login, loop[0].send (one of 12 items), pay." in detail
+
+
+def test_an_approver_is_told_what_the_earlier_run_wrote(server, receiver):
+    login, pay = (write_step(name, receiver.url) for name in ("login", "pay"))
+    run = server.run_steps([login, gate(), pay])
+    assert "retry" not in server.pending(run)["message"]
+    server.approve(server.pending(run))
+    output_of(server.finished(run))
+
+    again = expect(server.retry(run, from_step="gate", repeat_writes=True), 202)
+
+    message = server.pending(again)["message"]
+    assert f"a retry of {run['id']}" in message
+    assert message.endswith("could write again: pay.")
+
+
+def test_going_on_without_a_write_in_doubt_leaves_a_warning(server, receiver):
+    run = server.run_steps([write_step("pay", receiver.on("/pay", drop()))])
+    server.approve(doubt_about(server, run, "pay"), skip=True)
+    (warning,) = server.wait_for(run, "succeeded")["warnings"]
+    assert warning["step"] == "pay" and "not known" in warning["message"]
+
+
+def test_from_step_gives_a_refused_write_a_new_key_for_its_new_body(server, receiver):
+    look = read_step("look", receiver.on("/look", Reply(body={"n": 1}), Reply(body={"n": 2})))
+    pay = write_step("pay", receiver.on("/pay", 400, 200), {"n": "{{ steps.look.output.body.n }}"})
+    output_of(expect(server.retry(server.run_steps([look, pay]), from_step="look"), 200))
+    first, second = receiver.calls("/pay")
+    assert second.json == {"n": 2} and first.key != second.key
+
+
+def test_a_skipped_approval_is_decided_again_once_its_if_has_changed(server, receiver):
+    pay = write_step("pay", receiver.on("/pay", 400))
+
+    def steps(limit):
+        return [{**gate(), "if": f"stimulus.total > {limit}"}, pay]
+
+    run = server.run_steps(steps(10000), {"total": 500})
+    server.save("job", steps=steps(100))
+    assert server.pending(expect(server.retry(run), 202))["step"] == "gate"
+    assert len(receiver.calls()) == 1
