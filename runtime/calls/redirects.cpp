@@ -21,6 +21,10 @@ bool is_redirect(const http_response& response) {
          find_header(response.headers, "location");
 }
 
+bool leads_to_result(int status, std::string_view method) {
+  return status == 303 || (status == 302 && method == "POST");
+}
+
 result<redirect> follow_redirect(const http_response& response, std::string_view method,
                                  detour so_far) {
   const auto origin = origin_of(response.url);
@@ -32,6 +36,11 @@ result<redirect> follow_redirect(const http_response& response, std::string_view
         fmt::format("{} redirected to an unusable place: {}", origin, url.error().message)};
   const bool leaves = origin_of(*url) != origin;
   const bool writes = class_of_method(method) != action_class::read;
+  // A GET in its place would succeed, though the body never arrived. A query may hold a token.
+  if (writes && !keeps_method(response.status) && !leads_to_result(response.status, method))
+    return fault{fmt::format("{} answered {}, and points to {}{}; if the request belongs there, "
+                             "call that URL directly",
+                             method, response.status, origin_of(*url), path_of(*url))};
   if (writes && leaves && keeps_method(response.status))
     return fault{fmt::format(
         "{} redirected a write to {}, another origin; call that URL directly if you trust it",

@@ -13,6 +13,9 @@ struct redirect {
 
 bool is_redirect(const http_response& response);
 
+/// Whether the redirect says that a write was made, and leads to its result.
+bool leads_to_result(int status, std::string_view method);
+
 /// Where the response to a `method` request leads. `so_far` is how that request was reached.
 result<redirect> follow_redirect(const http_response& response, std::string_view method,
                                  detour so_far);

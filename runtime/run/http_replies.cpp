@@ -121,14 +121,33 @@ std::optional<failure_in_body> test_body(const active_step& step, const http_too
                          says_so && *says_so ? work_done::none : work_done::perhaps};
 }
 
+/// Only these say that the request belongs elsewhere. Frameworks also send 302 after their work.
+bool says_moved(int status) {
+  return status == 301 || status == 307 || status == 308;
+}
+
+void fail_at_redirect(const active_step& step, int status, std::string message) {
+  setback what{error_cause::step_error, std::move(message)};
+  if (says_moved(status) || step.progress().last.is_read())
+    retry_or_fail(step, std::move(what));
+  else
+    static_cast<void>(fail_in_doubt(step, std::move(what)));
+}
+
 void redirected(const active_step& step, const http_response& response) {
   auto& progress = step.progress();
-  auto next = follow_redirect(response, progress.last.party, progress.next.value_or(detour{}));
-  if (!succeeded(step, next))
-    return;
-  if (next->way.as_read)
+  const auto& method = progress.last.party;
+  auto next = follow_redirect(response, method, progress.next.value_or(detour{}));
+  const bool is_made =
+      class_of_method(method) != action_class::read && leads_to_result(response.status, method);
+  if (is_made)
     mark_as_made(step);
-  go_on_at(step, next->url, std::move(next->way));
+  if (next)
+    go_on_at(step, next->url, std::move(next->way));
+  else if (is_made && progress.last.is_write())
+    step_failed(step, error_cause::step_error, "the write was made, but " + next.error().message);
+  else
+    fail_at_redirect(step, response.status, next.error().message);
 }
 
 const pagination* paging_of(const http_step* http, const http_tool* tool) {
@@ -156,12 +175,18 @@ void receive(const active_step& step, const http_response& response) {
   const auto* tool = http_tool_of(step);
   const bool is_error = response.status >= 400;
   auto reply = response_to_json(response);
-  if (is_error && (http == nullptr ||
-                   std::count(http->accept.begin(), http->accept.end(), response.status) == 0))
+  const bool is_accepted = http != nullptr && std::ranges::count(http->accept, response.status) > 0;
+  if (is_error && !is_accepted)
     return refused(step, response, std::move(reply));
   charge(step, reserved_for(step));
   if (is_redirect(response))
     return redirected(step, response);
+  if (const auto& method = step.progress().last.party;
+      response.status / 100 == 3 && !is_accepted && class_of_method(method) != action_class::read)
+    return fail_at_redirect(
+        step, response.status,
+        fmt::format("{} answered {}, which is neither a result nor a redirect that can be followed",
+                    method, response.status));
   if (auto failure = tool != nullptr ? test_body(step, *tool, reply.at("body")) : std::nullopt)
     return fail_with(step, std::move(reply), std::move(failure->what), failure->done);
   mark_as_made(step);
