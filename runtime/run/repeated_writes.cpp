@@ -1,6 +1,7 @@
 #include "runtime/run/repeated_writes.hpp"
 
 #include "runtime/base/digest.hpp"
+#include "runtime/base/number.hpp"
 #include "runtime/records/stored_text.hpp"
 #include "runtime/run/tool_calls.hpp"
 #include "runtime/views/object_writer.hpp"
@@ -57,6 +58,37 @@ json::value in_one_spelling(const json::value& value) {
   return value;
 }
 
+/// As a URL or a form carries it: without nulls, and with 7 as "7".
+// NOLINTNEXTLINE(misc-no-recursion): as deep as JSON may nest.
+json::value as_fields(json::value value) {
+  if (const auto* members = value.if_object()) {
+    json::object kept;
+    for (const auto& entry : *members)
+      if (!entry.value().is_null())
+        kept.emplace(entry.key(), as_fields(entry.value()));
+    return kept;
+  }
+  if (auto* items = value.if_array()) {
+    for (auto& item : *items)
+      item = as_fields(item);
+    return value;
+  }
+  shorten_numbers(value);
+  return value.is_null() ? value : json::value(to_display(value));
+}
+
+/// What the service can tell of the arguments. Only JSON carries types and nulls.
+json::value as_received(const action& planned) {
+  const auto* request = std::get_if<http_request>(&planned.request);
+  if (request == nullptr)
+    return planned.facts.args;
+  json::array parts;
+  parts.push_back(as_fields(planned.facts.args));
+  if (auto body = parse_json(request->body))
+    parts.push_back(*std::move(body));
+  return parts;
+}
+
 void tell_model(const active_step& call, const std::string& made_by) {
   const bool is_sure = !call.run.find_step(made_by).value().outcome_unknown;
   const auto picked = call_of(call);
@@ -107,7 +139,7 @@ std::string digest_of_call(const action& planned) {
   constexpr std::size_t digest_bytes = 16;
   const auto& name = planned.facts.names.front();
   return sha256(fmt::format("{}.{} {}", name.connector, name.tool,
-                            to_json(in_one_spelling(planned.facts.args))))
+                            to_json(in_one_spelling(as_received(planned)))))
       .substr(0, digest_bytes);
 }
 

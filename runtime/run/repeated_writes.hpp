@@ -17,7 +17,7 @@ enum class repetition : std::uint8_t {
 /// command does something else once the files have changed.
 [[nodiscard]] repetition check_for_repetition(const active_step& step, const action& planned);
 
-/// The same for calls of one tool whose arguments differ only in how the JSON is written.
+/// The same for calls of one tool whose arguments differ only in spelling, or in what is not sent.
 std::string digest_of_call(const action& planned);
 
 } // namespace reeve

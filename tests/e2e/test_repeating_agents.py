@@ -105,3 +105,14 @@ def test_reads_and_commands_are_made_as_often_as_they_are_picked(server, receive
     assert output_of(run) == "Done"
     assert '"stdout":"3' in last_results(model)[-1].text
     assert len(receiver.calls()) == 3
+
+
+@pytest.mark.parametrize(("encoding", "writes"), [("form", 1), ("multipart", 1), ("json", 3)])
+def test_types_and_nulls_make_another_write_only_if_they_are_sent(
+    server, receiver, model, encoding, writes
+):
+    open_shop(server, receiver, encoding=encoding)
+    spellings = [{"order": 7}, {"order": "7"}, {"order": 7, "text": None}]
+    model.says(use(*map(note, spellings)), answer("Done"))
+    output_of(server.run_steps([agent()]))
+    assert len(receiver.calls()) == writes
