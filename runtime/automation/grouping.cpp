@@ -35,6 +35,10 @@ result<std::string> render_key(const text_template& key, const scope& data) {
     const auto* lack = value && !value->get().is_null() ? "empty" : "null";
     return fault{fmt::format("`{}` is {}", source.to_string(), value ? lack : "missing")};
   }
+  // Otherwise `web-app` and `main` would give the same key as `web` and `app-main`.
+  if (parts.size() > 1)
+    for (const auto& part : parts)
+      *text += fmt::format("\n{}", part.size());
   return text;
 }
 

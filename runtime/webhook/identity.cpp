@@ -15,9 +15,16 @@ constexpr std::size_t max_event_characters = 200;
 constexpr places common_event_places{
     {{.header = "X-Event-Type"}, {.field = "type"}, {.field = "event"}}};
 
-constexpr std::array<std::string_view, 9> common_id_headers{
-    "X-Event-Id",        "X-Hoplite-Event-Id", "Idempotency-Key",   "webhook-id",         "svix-id",
-    "X-GitHub-Delivery", "Linear-Delivery",    "X-Linear-Delivery", "X-Gitlab-Event-UUID"};
+constexpr std::array<std::string_view, 10> common_id_headers{"X-Event-Id",
+                                                             "X-Hoplite-Event-Id",
+                                                             "Idempotency-Key",
+                                                             "webhook-id",
+                                                             "svix-id",
+                                                             "X-GitHub-Delivery",
+                                                             "Linear-Delivery",
+                                                             "X-Linear-Delivery",
+                                                             "X-Gitlab-Event-UUID",
+                                                             "X-Shopify-Webhook-Id"};
 
 /// Empty unless there is text at that place.
 std::string_view text_at(const place& where, const header_list& headers,

@@ -11,6 +11,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <set>
 
 namespace reeve {
 namespace {
@@ -134,6 +136,24 @@ json::object query_fields(const header_list& query) {
   return fields;
 }
 
+/// Some senders say only in a header whether the thing in the body was made or deleted.
+void add_event_headers(accepted_delivery& delivery, const header_list& headers) {
+  constexpr std::array<std::string_view, 5> endings{"-event", "-event-type", "-event-name",
+                                                    "-event-key", "-topic"};
+  std::set<std::string> lines;
+  for (const auto& [name, value] : headers) {
+    const auto lower = to_lower(name);
+    if (std::ranges::any_of(endings, [&](auto ending) { return lower.ends_with(ending); }))
+      lines.insert(fmt::format("{}: {}\n", lower, trim(value)));
+  }
+  if (lines.empty())
+    return;
+  for (const auto& line : lines)
+    delivery.id += line;
+  delivery.id = to_hex(sha256(delivery.id));
+  delivery.id_source = "the SHA-256 of the body and the event's name";
+}
+
 void add_query(accepted_delivery& delivery, const header_list& query) {
   delivery.query = to_json(query_fields(query));
   if (!delivery.id_is_body_hash)
@@ -163,6 +183,8 @@ inspected_delivery read_delivery(const webhook_stimulus& hook, const sender_prof
   delivery.id_is_body_hash = !id;
   delivery.id = id ? std::move(id->value) : to_hex(sha256(inflated));
   delivery.id_source = id ? std::move(id->source) : "the body's SHA-256";
+  if (delivery.id_is_body_hash)
+    add_event_headers(delivery, headers);
   delivery.headers = public_headers(headers);
   delivery.depth = std::max(depth_of_request(headers), depth_of_event(delivery.payload));
   delivery.filtered = why_filtered(hook, delivery);

@@ -17,6 +17,7 @@ ID_HEADERS = [
     "Linear-Delivery",
     "X-Linear-Delivery",
     "X-Gitlab-Event-UUID",
+    "X-Shopify-Webhook-Id",
 ]
 
 
@@ -221,3 +222,10 @@ def test_only_ten_idle_deliveries_a_second_keep_their_body(server):
     for entry in dropped[:3]:
         assert entry["reason"]
         problem(replay(server, entry), 409)
+
+
+def test_one_body_under_two_event_names_is_two_events(server):
+    hook = Hook(server)
+    for header in ("X-Event-Type", "X-Shopify-Topic"):
+        outcomes = [hook.outcome({"id": 7}, {header: name}) for name in ("made", "gone", "made")]
+        assert outcomes == ["started", "started", "duplicate"]

@@ -75,3 +75,11 @@ def test_with_missed_all_every_tick_waits(server, receiver):
     every_second(server, receiver, missed="all")
     ticks(server, "job", at_least=3)
     assert server.deliveries("job", outcome="skipped") == []
+
+
+def test_the_parts_of_a_key_do_not_run_together(server):
+    concurrency = {"limit": 1, "key": "{{ stimulus.repo }}-{{ stimulus.branch }}"}
+    hook = Hook(server, beside={"concurrency": concurrency, "steps": [gate()]})
+    for repo, branch in (("web-app", "main"), ("web", "app-main")):
+        server.wait_for(hook.run({"repo": repo, "branch": branch}), "awaiting_approval")
+    assert hook.run({"repo": "web", "branch": "app-main", "n": 2})["status"] == "queued"
