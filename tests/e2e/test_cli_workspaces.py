@@ -134,3 +134,13 @@ def test_the_library_keeps_every_byte_under_any_name(server):
 )
 def test_wrong_usage_is_exit_2_and_names_the_cause(server, arguments, said):
     assert said in refused(server, 2, *arguments)
+
+
+def test_a_workspace_shows_its_autonomy_and_approvers(server):
+    settings = "autonomy: {write: ask}\napprovers: {payment: [owner@localhost, 'role:admin']}\n"
+    for done in (
+        server.cli("workspace", "set", "-f", "-", input=settings),
+        server.cli("workspace", "show"),
+    ):
+        assert ["autonomy", "write: ask"] in table(done.stdout)
+        assert ["approvers", "payment: owner@localhost, role:admin"] in table(done.stdout)

@@ -2,7 +2,7 @@
 #include "tools/cli/commands.hpp"
 #include "tools/cli/sources.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace reeve::cli {
 namespace {
@@ -50,6 +50,25 @@ void print_guardrails(const json::array& guardrails) {
   print_table(std::move(rows));
 }
 
+/// Such as `payment: ann@example.com, role:admin; write: role:member`.
+std::string by_class(const json::value& workspace, std::string_view setting) {
+  const auto& classes = field(workspace, setting);
+  if (!classes.is_object())
+    return {};
+  std::vector<std::string> entries;
+  for (const auto& entry : classes.get_object()) {
+    std::vector<std::string> values;
+    if (const auto* list = entry.value().if_array())
+      for (const auto& one : *list)
+        values.push_back(to_display(one));
+    else
+      values.push_back(to_display(entry.value()));
+    entries.push_back(
+        fmt::format("{}: {}", std::string_view{entry.key()}, fmt::join(values, ", ")));
+  }
+  return fmt::format("{}", fmt::join(entries, "; "));
+}
+
 exit_code print_workspace(const context& cli, const json::value& workspace) {
   if (cli.options.json)
     return cli.finish(workspace, {});
@@ -64,6 +83,8 @@ exit_code print_workspace(const context& cli, const json::value& workspace) {
                {"max_enabled_automations",
                 or_else(shown(workspace, "max_enabled_automations"), "no limit")},
                {"min_interval", or_else(shown(workspace, "min_interval"), "the server's")},
+               {"autonomy", or_else(by_class(workspace, "autonomy"), "not set")},
+               {"approvers", or_else(by_class(workspace, "approvers"), "not set")},
                {"judge_model", shown(workspace, "judge_model")},
                {"commit_credit", shown(workspace, "commit_credit")}});
   if (const auto& guardrails = elements(workspace, "guardrails"); !guardrails.empty())
