@@ -138,7 +138,7 @@ def test_only_small_amounts_reach_the_service(server, receiver, member, way):
     ],
 )
 def test_a_small_amount_hides_no_large_one(server, receiver, member, content_type, shapes):
-    sent = {"body": "{{ stimulus.body }}", "headers": {"Content-Type": content_type}}
+    sent = {"body": "{{ stimulus.body | raw }}", "headers": {"Content-Type": content_type}}
     save_as(server, member, [raw("POST", receiver.url + "/credits", query={"amount": 1}, **sent)])
     chance = random.Random(content_type)
     bodies = [
