@@ -13,6 +13,7 @@
 #include <charconv>
 #include <cmath>
 #include <set>
+#include <utility>
 
 namespace reeve {
 namespace {
@@ -214,7 +215,7 @@ private:
       const auto [entry, is_new] = into.emplace(field.key, nullptr);
       auto& place = entry->value();
       if (!is_new && repeated.insert(field.key).second) {
-        auto first = std::move(place);
+        auto first = std::exchange(place, nullptr);
         place.emplace_array().push_back(std::move(first));
       }
       if (!build(field.value, is_new ? place : place.get_array().emplace_back(nullptr), depth_left))
