@@ -43,6 +43,8 @@ bool needs_thread(const step& spec) {
 void warn_again(const active_step& step, const step_record& reused) {
   if (reused.status == step_status::failed)
     warn_of_passing(step.run, {.message = reused.error, .step = step.address()});
+  if (reused.status == step_status::skipped && reused.wrote)
+    step.run.warn(step.address(), "its write may not have happened: " + reused.reason);
   if (reused.item_errors.empty())
     return;
   for (const auto errors = stored_json(reused.item_errors); const auto& error : errors.as_array())
