@@ -1,7 +1,9 @@
 #include "runtime/run/action_results.hpp"
 
 #include "runtime/agent/cost.hpp"
+#include "runtime/base/number.hpp"
 #include "runtime/base/text.hpp"
+#include "runtime/calls/http_call.hpp"
 #include "runtime/calls/reply_checks.hpp"
 #include "runtime/run/attempts.hpp"
 #include "runtime/run/doubts.hpp"
@@ -23,7 +25,8 @@ constexpr std::size_t longest_quote = 1000;
 json::value parsed_if_json(std::string_view text) {
   auto parsed = parse_json(text);
   // Text such as version `1.10` stays text, since the number would read differently.
-  if (parsed && (parsed->is_structured() || to_json(*parsed) == trim(text)))
+  if (parsed &&
+      (parsed->is_structured() || (to_json(*parsed) == trim(text) && !is_spelt_fraction(*parsed))))
     return *std::move(parsed);
   return json::value(text);
 }
@@ -144,21 +147,21 @@ void receive(const active_step& step, const call_failure& failure) {
   }
 }
 
+void receive(const active_step& step, const http_response& response) {
+  auto reply = response_to_json(response);
+  if (is_text(reply.at("body")) && has_broken_json(response))
+    return receive(step, call_failure{call_failure::kind::unusable,
+                                      fmt::format("{} answered {} with JSON that cannot be read",
+                                                  step.progress().last.party, response.status)});
+  if (has_unreadable_bytes(response))
+    step.run.warn(step.address(), "the reply has bytes that are neither UTF-8 nor in a charset "
+                                  "that it declares; each was replaced with U+FFFD");
+  receive_response(step, response, std::move(reply));
+}
+
 } // namespace
 
 void receive_result(const active_step& step, const call_outcome& outcome) {
-  if (const auto* response = std::get_if<http_response>(&outcome)) {
-    const auto& party = step.progress().last.party;
-    if (has_broken_json(*response))
-      return receive(step, call_failure{call_failure::kind::unusable,
-                                        fmt::format("{} answered {} with JSON that cannot be read",
-                                                    party, response->status),
-                                        false,
-                                        {}});
-    if (has_unreadable_bytes(*response))
-      step.run.warn(step.address(), "the reply has bytes that are neither UTF-8 nor in a charset "
-                                    "that it declares; each was replaced with U+FFFD");
-  }
   std::visit([&](const auto& inner) { receive(step, inner); }, outcome);
 }
 

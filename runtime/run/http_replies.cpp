@@ -169,12 +169,11 @@ void go_on_at(const active_step& step, const std::string& url, detour way) {
   carry_on(step);
 }
 
-void receive(const active_step& step, const http_response& response) {
+void receive_response(const active_step& step, const http_response& response, json::value reply) {
   step.note("result", object_writer{}.number("status", response.status).finish());
   const auto* http = std::get_if<http_step>(&step.spec.kind);
   const auto* tool = http_tool_of(step);
   const bool is_error = response.status >= 400;
-  auto reply = response_to_json(response);
   const bool is_accepted = http != nullptr && std::ranges::count(http->accept, response.status) > 0;
   if (is_error && !is_accepted)
     return refused(step, response, std::move(reply));

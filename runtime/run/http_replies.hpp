@@ -5,7 +5,8 @@
 namespace reeve {
 
 /// The response to an `http` step or an HTTP tool: a result, an error, a redirect or a page.
-void receive(const active_step& step, const http_response& response);
+/// `reply` is `response` as JSON.
+void receive_response(const active_step& step, const http_response& response, json::value reply);
 
 /// Of `{status, headers, body}`, a tool gives only the body.
 json::value output_from(const active_step& step, json::value reply);
