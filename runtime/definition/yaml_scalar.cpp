@@ -45,7 +45,7 @@ result<json::value> read_float(std::string_view text) {
   std::string exponent;
   RE2::FullMatch(text, parts, &sign, &whole, &fraction, &exponent);
   if (fraction.empty() && exponent.empty())
-    fraction = "0";
+    fraction.push_back('0');
   return parse_json(fmt::format("{}{}{}{}{}", sign, whole.empty() ? "0" : whole,
                                 fraction.empty() ? "" : ".", fraction, exponent));
 }

@@ -166,8 +166,10 @@ bool repeats_mask(const active_step& step, std::string_view words) {
   if (!has_mask(words))
     return false;
   // The results of calls that are still open have their numbers, but no rows yet.
+  const auto count = step.at.step.agent.value().messages;
   std::vector<std::string> wanted;
-  for (std::uint32_t number = 0; number < step.at.step.agent.value().messages; ++number)
+  wanted.reserve(count);
+  for (std::uint32_t number = 0; number < count; ++number)
     wanted.push_back(step.key(run_part::conversation, number));
   return std::ranges::any_of(step.run.now.rows.get_all(wanted), [&](const auto& bytes) {
     const auto message = bytes ? opened(step.run, decode<chat_message>(*bytes)) : chat_message{};

@@ -38,10 +38,10 @@ agent_progress& talk_of(const active_step& step) {
 }
 
 /// What people may see of a model's words.
-std::string shown_words(const active_step& step, std::string text) {
+std::string shown_words(const active_step& step, std::string_view text) {
   if (is_sensitive(step))
     return std::string{hidden_credential};
-  return to_display(step.run.secrets.shown(json::value(std::move(text))));
+  return to_display(step.run.secrets.shown(json::value(text)));
 }
 
 /// The turn as it is stored, and sent back to the model.
@@ -107,7 +107,7 @@ void take_calls(const active_step& step, const std::vector<tool_call>& calls) {
       const auto reason = arguments ? trim(text_member(*arguments, "reason")) : "";
       return step_failed(step, error_cause::agent_reported,
                          reason.empty() ? "the agent gave up, and gave no reason"
-                                        : shown_words(step, std::string{reason}));
+                                        : shown_words(step, reason));
     }
   }
   const auto* entry = need(step, resource_kind::model, spec_of(step).model);
@@ -151,7 +151,7 @@ void take_answer(const active_step& step, std::string_view answer) {
                     fmt::format("the answer has {} where a value was hidden from the "
                                 "model",
                                 hidden_credential));
-    record_answer(step, shown_words(step, std::string{answer}));
+    record_answer(step, shown_words(step, answer));
     return finish_step(step, *std::move(output));
   }
   const auto misses = ++talk_of(step).misses;
