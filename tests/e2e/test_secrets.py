@@ -253,7 +253,7 @@ def test_a_delivery_that_quotes_its_own_door_does_not_give_it_away(server, recei
             server.post(url, data=body, headers={"X-Forwarded-Uri": url, **headers}, key=None)
     expect(server.deliver(doors["token"], {"url": "/"}), 202)
 
-    assert len([server.wait_for(run, "succeeded") for run in server.runs()]) == 3
+    assert len([server.wait_for(run, "succeeded") for run in server.runs()]) == 4
     assert_hidden(server, CORE, doors["token"], *(url.rsplit("/", 1)[1] for url in urls))
     server.assert_store_can_be_searched("in the clear")
 
