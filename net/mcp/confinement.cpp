@@ -85,7 +85,7 @@ result<fs::path> stand_in_for_home(const header_list& environment, const hidden_
   const auto home = named == environment.end() ? fs::path{} : fs::canonical(named->second, missing);
   if (std::ranges::none_of(places, [&](const fs::path& place) { return is_within(home, place); }))
     return fs::path{};
-  const auto own = fs::canonical(hidden.front(), missing) / "mcp-home";
+  auto own = fs::canonical(hidden.front(), missing) / "mcp-home";
   if (auto failure = make_private_folder(own))
     return *std::move(failure);
   return own;
