@@ -11,6 +11,12 @@ pytest.register_assert_rewrite("support", "browsing")
 from browsing import PHONE, Visit  # noqa: E402
 from people import add_member  # noqa: E402
 from support import BINARY, LOCAL_FLAGS, Model, Receiver, Server  # noqa: E402
+from support.waiting import keep_clear_of_midnight  # noqa: E402
+
+
+@pytest.fixture(autouse=True)
+def within_one_day():
+    keep_clear_of_midnight()
 
 
 @pytest.fixture(scope="session")

@@ -7,6 +7,7 @@ from datetime import datetime
 
 # Seconds after which a test gives up. Only a failing test waits this long.
 PATIENCE = 30
+DAY = 86_400
 
 
 def eventually(check, timeout=PATIENCE, what=None):
@@ -50,3 +51,11 @@ def sleep_until(moment):
     due = parse_time(moment) if isinstance(moment, str) else moment
     while (left := due - time.time()) > 0:
         time.sleep(left)
+
+
+def keep_clear_of_midnight():
+    """Waits out a UTC day's last minute, at whose end caps start anew and schedules fire."""
+    now = time.time()
+    midnight = (now // DAY + 1) * DAY
+    if midnight - now < 60:
+        sleep_until(midnight)
