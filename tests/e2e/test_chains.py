@@ -21,7 +21,7 @@ def subscribe(server, url, *events):
 
 
 def end_of_chain(server, name="hook"):
-    (entry,) = eventually(lambda: server.deliveries(name, outcome="skipped"), 20, "the chain's end")
+    (entry,) = eventually(lambda: server.deliveries(name, outcome="skipped"), what="a chain's end")
     assert "stops at 8" in entry["reason"]
     return entry
 

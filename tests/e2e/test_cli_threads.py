@@ -104,6 +104,7 @@ def test_a_reply_has_no_automation_in_approvals_runs_and_usage(server, model, re
     said = shell(server, line_with(printed, " approve "))
     assert " of (thread):" in said and said.endswith("Shipped.\n")
     assert "a reply in a thread" in server.cli("show", printed.split()[0]).stdout
+    eventually(lambda: server.read("/v1/usage")["cost_usd"] == 0.0012, what="the ledger to hear")
     assert ["(threads)", "$0.0012"] in [line[:2] for line in table(server.cli("usage").stdout)]
 
 

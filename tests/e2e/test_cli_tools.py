@@ -295,6 +295,7 @@ def test_usage_is_broken_down(server, model, shop):
     server.cli("run", "job")
     server.cli("run", "desk")
     server.cli("approve")
+    eventually(lambda: server.read("/v1/usage")["cost_usd"] == 0.00061, what="the ledger to hear")
 
     printed = server.cli("usage").stdout
     assert printed.startswith("$0.00061 from ")

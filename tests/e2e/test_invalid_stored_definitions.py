@@ -12,7 +12,7 @@ from support.steps import failure_of, gate, output_of, write_step
 
 ZONE = "Pacific/Nauru"
 JOB = "/v1/automations/job"
-NIGHTLY = {"type": "schedule", "cron": "0 3 * * *", "timezone": ZONE}
+LEAP_DAYS = {"type": "schedule", "cron": "0 3 29 2 *", "timezone": ZONE}
 LOCAL_DAY = f'{{{{ trigger.time | date("%F", "{ZONE}") }}}}'
 
 
@@ -41,7 +41,7 @@ def restart_with(server, zones, *names):
 def test_it_shows_its_fault_and_can_be_paused_mended_and_deleted(server, zones, receiver):
     steps = [write_step("post", f"{receiver.url}/notes")]
     for name in ["job", "other"]:
-        assert server.save(name, stimulus=NIGHTLY, steps=steps)["fault"] is None
+        assert server.save(name, stimulus=LEAP_DAYS, steps=steps)["fault"] is None
     restart_with(server, zones)
 
     view = server.automation("job")
@@ -55,7 +55,7 @@ def test_it_shows_its_fault_and_can_be_paused_mended_and_deleted(server, zones, 
     expect(server.delete("/v1/automations/other"), 204)
     assert receiver.calls() == []
 
-    mended = expect(server.put(JOB, {**view, "stimulus": {**NIGHTLY, "timezone": "UTC"}}), 200)
+    mended = expect(server.put(JOB, {**view, "stimulus": {**LEAP_DAYS, "timezone": "UTC"}}), 200)
     assert (mended["fault"], mended["state"]) == (None, "paused")
     assert expect(server.post(f"{JOB}/resume"), 200)["next_run_at"]
     output_of(expect(server.retry(failed), 200))
@@ -65,7 +65,7 @@ def test_it_shows_its_fault_and_can_be_paused_mended_and_deleted(server, zones, 
 def test_a_schedule_skips_once_and_goes_on_when_its_zone_is_back(server, zones, receiver, tmp_path):
     clock = Clock(tmp_path)
     steps = [write_step("post", f"{receiver.url}/notes")]
-    slot = server.save("job", stimulus={**NIGHTLY, "cron": "@yearly"}, steps=steps)["next_run_at"]
+    slot = server.save("job", stimulus=LEAP_DAYS, steps=steps)["next_run_at"]
     server.env.update(clock.set_to(slot))
     server.env["CLOCK_SHIFT"] += 10
     restart_with(server, zones)
@@ -108,7 +108,7 @@ def test_runs_fail_with_the_fault_and_can_be_retried(server, zones, receiver):
 
 @pytest.mark.embedded_store("verifies the stopped store's files")
 def test_the_store_is_still_sound(server, zones):
-    server.save("job", stimulus=NIGHTLY, steps=[gate()])
+    server.save("job", stimulus=LEAP_DAYS, steps=[gate()])
     restart_with(server, zones)
     server.stop()
 

@@ -55,7 +55,7 @@ def every_second(server, receiver, **settings):
 @pytest.mark.parametrize("missed", ["latest", "skip"])
 def test_one_tick_waits_and_the_rest_are_skipped(server, receiver, missed):
     every_second(server, receiver, missed=missed)
-    (skipped, *_) = eventually(lambda: server.deliveries("job", outcome="skipped"), 10)
+    (skipped, *_) = eventually(lambda: server.deliveries("job", outcome="skipped"))
     assert "an earlier tick already waits" in skipped["reason"]
     asking, queued = ticks(server, "job")
     assert (asking["status"], queued["status"]) == ("awaiting_approval", "queued")
@@ -63,7 +63,8 @@ def test_one_tick_waits_and_the_rest_are_skipped(server, receiver, missed):
     assert by_hand["status"] == "queued"
 
     expect(server.cancel(queued), 200)
-    *_, successor = ticks(server, "job", at_least=4)
+    earlier = {run["id"] for run in (asking, queued, by_hand)}
+    (successor,) = (run for run in ticks(server, "job", at_least=4) if run["id"] not in earlier)
     expect(server.post("/v1/automations/job/pause"), 200)
     for run in (asking, by_hand, successor):
         server.approve(server.pending(run))

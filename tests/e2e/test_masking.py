@@ -362,4 +362,5 @@ def test_a_guardrail_tests_the_true_value_and_its_judge_sees_the_mask(server, re
 
     output_of(server.run_steps([send], {"amount": 5432}, guardrails=[{"rule": "Be kind"}]))
     assert receiver.calls()[0].json == {"amount": 5432}
-    assert MASK in model.prompts()[0] and "5432" not in model.prompts()[0]
+    prompt = model.prompts()[0].replace(receiver.url, "")  # The port may hold these digits.
+    assert MASK in prompt and "5432" not in prompt

@@ -33,7 +33,7 @@ def test_a_person_starts_a_thread_and_goes_on_in_it(server, model):
     ]
     assert listed(server) == [thread["id"]]
     assert server.runs() == server.items("/v1/automations") == []
-    assert server.read("/v1/usage")["items"][0]["automation"] is None
+    assert eventually(lambda: server.read("/v1/usage")["items"])[0]["automation"] is None
     assert start_thread(server)["title"] == "New thread"
 
 

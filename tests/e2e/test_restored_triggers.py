@@ -1,10 +1,13 @@
 """The server that a backup came from may have fired a slot, a burst or a check since."""
 
+from datetime import UTC, datetime, timedelta
+
 import pytest
 
 from archives import Target, back_up
 from controls import save_shop
 from support import eventually, expect, sleep_until
+from support.clock import Clock
 from support.steps import output_of, write_step
 from triggers import Hook, ticks
 from watchers import ASK, check_now, ended_check, finish, start_watcher, the_question
@@ -16,6 +19,7 @@ def restore(server, make_embedded_server):
 
     def restored(backup):
         target = Target(make_embedded_server, server)
+        target.server.env |= server.env
         server.kill()
         target.restore(backup)
         return target.server.start()
@@ -53,13 +57,17 @@ def test_a_slot_since_the_backup_is_in_doubt_under_the_same_key(server, restore,
     assert unasked.key != paid.key
 
 
-def test_a_burst_is_in_doubt_under_the_same_key_and_its_replay_is_not(server, restore, receiver):
+def test_a_burst_is_in_doubt_under_the_same_key_and_its_replay_is_not(
+    server, restore, receiver, tmp_path
+):
     steps = [write_step("pay", receiver.url, {"total": "{{ stimulus.total }}"})]
-    hook = Hook(server, beside={"debounce": {"for": "4s"}, "steps": steps})
+    hook = Hook(server, beside={"debounce": {"for": "1h"}, "steps": steps})
     hook.send({"total": 10})
     delivery = hook.send({"total": 12})
     backup = back_up(server)
     assert receiver.calls() == []
+    server.env |= Clock(tmp_path).set_to((datetime.now(UTC) + timedelta(hours=2)).isoformat())
+    server.restart()
     receiver.wait_for()
     restored = restore(backup)
 

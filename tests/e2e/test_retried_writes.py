@@ -90,7 +90,7 @@ def ended_in_doubt(request, server, receiver):
     if how == "cancel":
         return cancelled_during_a_call(server, receiver, steps)
     if how == "wall_clock":
-        run = server.run_steps(steps, budget={"wall_clock": "1s"})
+        run = server.run_steps(steps, budget={"wall_clock": "3s"})
         failure_of(run, "wall_clock_cap")
         server.save("job", steps=steps)
         return run

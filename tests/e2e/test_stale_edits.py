@@ -4,7 +4,7 @@ import pytest
 
 from controls import act, raw, save_shop, set_workspace
 from people import add_member
-from support import expect, problem
+from support import eventually, expect, problem
 from support.steps import output_of
 
 JOB = "/v1/automations/job"
@@ -39,7 +39,8 @@ def test_spending_does_not_make_the_settings_stale(server, receiver):
     tag = tag_of(server, "/v1/workspace")
     output_of(server.run_steps([act("lookup")]))
 
-    assert server.read("/v1/usage")["cost_usd"] == server.read("/v1/workspace")["month_usd"] == 0.01
+    eventually(lambda: server.read("/v1/usage")["cost_usd"] == 0.01, what="the ledger to hear")
+    assert server.read("/v1/workspace")["month_usd"] == 0.01
     assert tag_of(server, "/v1/workspace") == tag
 
 

@@ -176,10 +176,8 @@ def test_automations_share_a_persons_thread_and_each_pays_for_its_own_runs(serve
     costs = {one["automation"]: one["cost_usd"] for one in thread["cost_by_automation"]}
     assert costs == {None: 0.0012, "job": 0.0012, "other": 0.0006}
     assert thread["cost_usd"] == 0.003
-    assert [server.automation(name)["stats"]["cost_usd"] for name in ("job", "other")] == [
-        0.0012,
-        0.0006,
-    ]
+    eventually(lambda: server.automation("job")["stats"]["cost_usd"] == 0.0012)
+    eventually(lambda: server.automation("other")["stats"]["cost_usd"] == 0.0006)
 
     expect(server.delete("/v1/automations/job"), 204)
     assert texts(server, thread) == ["Keep a log", "Noted.", "Report", "Done."]
