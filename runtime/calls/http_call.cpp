@@ -45,12 +45,8 @@ result<std::string> render_full_url(const http_step& http, const scope& data) {
   const auto fields = http.query.render(data);
   if (!fields)
     return fields.error();
-  if (http.harm != action_class::read && fields->is_object())
-    for (const auto& field : fields->get_object())
-      if (has_empty_list(field.value()))
-        return fault{fmt::format("query.{} has an empty list, so the write would go without that "
-                                 "filter; skip the step with `if` when the list is empty",
-                                 shorten(field.key(), 100))};
+  if (auto lost = http.harm != action_class::read ? check_filters(*fields) : std::nullopt)
+    return *std::move(lost);
   return fields->is_null() ? url : with_query(*std::move(url), *fields);
 }
 
@@ -171,6 +167,16 @@ std::optional<fault> check_header(std::string_view name, std::string_view value)
     return fault{fmt::format("the header {} holds a line break or NUL, which no header may; send "
                              "such text in the body",
                              name)};
+  return std::nullopt;
+}
+
+std::optional<fault> check_filters(const json::value& query) {
+  if (const auto* fields = query.if_object())
+    for (const auto& field : *fields)
+      if (has_empty_list(field.value()))
+        return fault{fmt::format("query.{} has an empty list, so the write would go without that "
+                                 "filter; skip the call when the list is empty",
+                                 shorten(field.key(), 100))};
   return std::nullopt;
 }
 

@@ -22,7 +22,7 @@ result<std::string> render_token(const credential& token, const scope& secrets) 
   return to_display(*value);
 }
 
-result<header_list> render_fields(const credential_fields& fields, const scope& secrets) {
+result<header_list> render_credentials(const credential_fields& fields, const scope& secrets) {
   header_list rendered;
   for (const auto& [name, source] : fields) {
     auto value = source.render_text(secrets);
@@ -34,7 +34,7 @@ result<header_list> render_fields(const credential_fields& fields, const scope& 
 }
 
 result<header_list> render_headers(const connector_definition& connector, const scope& secrets) {
-  auto headers = render_fields(connector.headers, secrets);
+  auto headers = render_credentials(connector.headers, secrets);
   if (!headers)
     return headers;
   if (connector.token.given()) {
@@ -128,6 +128,16 @@ std::optional<fault> refuse_fixed_parameter(std::string_view url, const json::ob
   return std::nullopt;
 }
 
+bool sends_body(const http_tool& tool) {
+  return tool.method != "GET" && tool.method != "HEAD" && tool.method != "DELETE";
+}
+
+bool sends_fields(const http_tool& tool) {
+  return sends_body(tool) && tool.graphql.empty() &&
+         (tool.encoding == http_step::encoding::form ||
+          tool.encoding == http_step::encoding::multipart);
+}
+
 result<http_request> with_arguments(http_request request, const http_tool& tool,
                                     json::object arguments) {
   if (auto fixed = refuse_fixed_parameter(request.url, arguments))
@@ -135,9 +145,12 @@ result<http_request> with_arguments(http_request request, const http_tool& tool,
   if (!tool.graphql.empty())
     return with_body(std::move(request), http_step::encoding::json,
                      json::object{{"query", tool.graphql}, {"variables", std::move(arguments)}});
-  if (tool.method != "GET" && tool.method != "HEAD" && tool.method != "DELETE")
+  if (sends_body(tool))
     return with_body(std::move(request), tool.encoding, std::move(arguments));
-  auto url = with_query(std::move(request.url), std::move(arguments));
+  const json::value query(std::move(arguments));
+  if (auto lost = tool.harm != action_class::read ? check_filters(query) : std::nullopt)
+    return *std::move(lost);
+  auto url = with_query(std::move(request.url), query);
   if (!url)
     return url.error();
   request.url = *std::move(url);
@@ -166,13 +179,17 @@ result<http_request> render_tool_request(const connector_definition& connector,
 result<json::value> render_arguments(const action_step& step, const connector_definition* connector,
                                      const scope& data) {
   const auto* tool = connector != nullptr ? connector->find_tool(step.tool) : nullptr;
+  if (tool != nullptr && sends_fields(*tool))
+    return tool->mrkdwn.empty()
+               ? render_fields(step.arguments, data, misfit_rule::fail)
+               : render_fields_with_mrkdwn(step.arguments, tool->mrkdwn, data, misfit_rule::fail);
   if (tool == nullptr || tool->mrkdwn.empty())
     return step.arguments.render(data);
   return render_with_mrkdwn(step.arguments, tool->mrkdwn, data);
 }
 
 result<mcp_endpoint> render_endpoint(const connector_definition& connector, const scope& secrets) {
-  auto environment = render_fields(connector.environment, secrets);
+  auto environment = render_credentials(connector.environment, secrets);
   if (!environment)
     return environment.error();
   auto headers = render_headers(connector, secrets);

@@ -12,8 +12,8 @@ result<http_request> render_tool_request(const connector_definition& connector,
                                          const http_tool& tool, const json::object& arguments,
                                          const scope& secrets);
 
-/// The arguments of an `action` step, with data escaped where the tool takes markup. `connector` is
-/// null if the workspace has none of that name.
+/// The arguments of an `action` step, with data escaped where the tool takes markup, a file or JSON
+/// in a form. `connector` is null if the workspace has none of that name.
 result<json::value> render_arguments(const action_step& step, const connector_definition* connector,
                                      const scope& data);
 

@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from controls import NEVER_ASK, act, form_of, save_shop
 from people import add_member
 from support import Reply, expect, problem
 from support.steps import failure_of, output_of
@@ -287,3 +288,27 @@ def test_json_text_in_a_form_field_is_escaped(server, receiver):
     output_of(server.run_steps([step], {"t": text}))
     sent = dict(parse_qsl(receiver.calls()[0].body.decode()))
     assert (json.loads(sent["payload"]), sent["plain"]) == ({"text": text}, f'say "{text}"')
+
+
+def test_a_tools_form_field_that_is_json_is_escaped(server, receiver):
+    save_shop(
+        server, receiver, {"name": "tell", "method": "POST", "path": "/t", "encoding": "form"}
+    )
+    text = 'a", "admin": true, "b": "\\'
+    step = act("tell", {"payload": '{"text": "{{ stimulus.t }}"}', "plain": "{{ stimulus.t }}"})
+
+    output_of(server.run_steps([step], {"t": text}))
+
+    (form,) = map(form_of, receiver.calls())
+    assert (json.loads(form["payload"]), form["plain"]) == ({"text": text}, text)
+
+
+def test_a_tools_write_does_not_go_without_its_filter(server, receiver):
+    save_shop(server, receiver, {"name": "drop", "method": "DELETE", "path": "/orders"})
+    steps = [act("drop", {"id": "{{ stimulus.ids }}"})]
+
+    failed = server.run_steps(steps, {"ids": []}, autonomy=NEVER_ASK)
+    output_of(server.run("job", {"ids": [1, 2]}))
+
+    assert "query.id has an empty list" in failure_of(failed)
+    assert [call.target for call in receiver.calls()] == ["/orders?id=1&id=2"]
