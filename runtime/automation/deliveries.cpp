@@ -26,15 +26,16 @@ trigger_type type_of(const webhook_stimulus& hook) {
 }
 
 /// For what the log quotes of a delivery.
-std::string masked(automation_turn& automation, std::string text) {
+std::string masked(automation_turn& automation, std::string_view text) {
   auto secrets =
       masker_for(automation.now.workspaces->at(automation.record.workspace), automation.version());
   std::vector<std::string> found;
-  find_credentials(json::value(text), found);
+  json::value quoted(to_valid_utf8(text));
+  find_credentials(quoted, found);
   for (const auto& credential : found)
     secrets.add(credential);
-  secrets.hide(text);
-  return text;
+  hide_credentials(quoted, secrets);
+  return to_display(quoted);
 }
 
 /// Steps read these too, so only what cannot be in them by chance is hidden.

@@ -1,9 +1,9 @@
 #include "runtime/automation/retrying.hpp"
 
+#include "runtime/automation/edited_steps.hpp"
 #include "runtime/automation/starting.hpp"
 #include "runtime/base/limits.hpp"
 #include "runtime/base/text.hpp"
-#include "runtime/expression/filter_node.hpp"
 #include "runtime/run/run_state.hpp"
 #include "runtime/run/withholding.hpp"
 #include "runtime/views/runs.hpp"
@@ -40,41 +40,9 @@ step_record unfinished(const step_record& step, const run_record& run, bool may_
     kept.wrote = step.wrote;
     kept.outcome_unknown = step.outcome_unknown;
     kept.in_doubt = step.wrote || step.outcome_unknown;
+    kept.request_digest = step.request_digest;
   }
   return kept;
-}
-
-/// The ids in an address, without the indexes of items: `loop` and `send` for `loop[2].send`.
-std::vector<std::string> ids_in(std::string_view address) {
-  std::vector<std::string> ids;
-  for (const auto part : split(address, '.'))
-    ids.emplace_back(part.substr(0, part.find('[')));
-  return ids;
-}
-
-/// Null if the definition has no step at that address.
-const step* step_at(const automation_definition& definition, std::string_view address) {
-  const auto* steps = &definition.steps;
-  const step* found = nullptr;
-  for (const auto& id : ids_in(address)) {
-    if (steps == nullptr)
-      return nullptr;
-    const auto place = std::ranges::find(*steps, id, &step::id);
-    if (place == steps->end())
-      return nullptr;
-    found = &*place;
-    const auto* each = std::get_if<each_step>(&found->kind);
-    steps = each != nullptr ? &each->steps : nullptr;
-  }
-  return found;
-}
-
-// NOLINTNEXTLINE(misc-no-recursion): as deep as a filter may nest.
-bool is_same_test(const filter::node& one, const filter::node& other) {
-  return one.kind == other.kind && one.source == other.source &&
-         one.subject.to_string() == other.subject.to_string() &&
-         same_json(one.literal, other.literal) &&
-         std::ranges::equal(one.children, other.children, is_same_test);
 }
 
 /// Whether a step that can stop the run has lost the `if` by which it was skipped.
@@ -83,9 +51,7 @@ bool is_changed_guard(const step* before, const step* today) {
     return false;
   if (before == nullptr)
     return true;
-  return before->condition &&
-         (!today->condition || !is_same_test(*filter::node::root_of(*before->condition),
-                                             *filter::node::root_of(*today->condition)));
+  return before->condition && before->condition != today->condition;
 }
 
 /// The addresses of the writes that a retry could make again unasked.
@@ -123,45 +89,59 @@ std::string describe(const repeats& found) {
   return text + "Give `repeat_writes: true` (`--repeat-writes`) if that is what you want.";
 }
 
-/// The rows that the new run starts with.
-result<step_rows, repeats> carry_over(automation_turn& automation, const run_record& run,
-                                      const std::set<std::string>& redo, bool may_repeat) {
-  auto& rows = automation.now.rows;
-  const auto earlier = automation.now.node.definitions().get(rows, automation.id(), run.version);
-  const auto prefix = keys::part(run.id, run_part::step);
-  step_rows carried;
-  repeats found;
+steps_by_address load_steps(transaction& rows, const run_id& run) {
+  const auto prefix = keys::part(run, run_part::step);
+  steps_by_address steps;
   for (const auto& [key, value] :
        rows.scan({key_range::with_prefix(prefix), 2 * limits::steps_in_run})) {
     auto address = key.substr(prefix.size());
     // An agent's own row says whether any of its calls wrote.
-    if (address == output_row_address || is_tool_call(address))
-      continue;
-    auto step = decode<step_record>(value);
-    const auto* today = step_at(automation.definition(), address);
-    const bool may_have_written = step.wrote || step.outcome_unknown || step.in_doubt;
+    if (address != output_row_address && !is_tool_call(address))
+      steps.emplace(std::move(address), decode<step_record>(value));
+  }
+  return steps;
+}
+
+/// Whether the step is inside an `each` that is redone.
+bool is_in_redone_loop(const std::set<std::string>& redo, const std::string& address) {
+  for (auto end = address.find('['); end != std::string::npos; end = address.find('[', end + 1))
+    if (redo.contains(address.substr(0, end)))
+      return true;
+  return false;
+}
+
+/// The rows that the new run starts with.
+result<step_rows, repeats> carry_over(steps_by_address steps, const run_record& run,
+                                      const automation_definition& earlier,
+                                      const automation_definition& definition,
+                                      const std::set<std::string>& redo, bool may_repeat) {
+  step_rows carried;
+  repeats found;
+  for (auto& [address, step] : steps) {
+    const auto* today = step_at(definition, address);
+    const bool may_have_written = step.may_have_written();
     if (may_have_written && today == nullptr) {
-      found.misplaced.push_back(std::move(address));
+      found.misplaced.push_back(address);
       continue;
     }
-    const auto top = address.substr(0, address.find('['));
-    const bool is_redone = redo.contains(top);
+    const bool is_item = is_in_redone_loop(redo, address);
+    const bool is_redone = is_item || redo.contains(address);
     // A redone `each` may get other items, so neither a key nor a doubt can go by the index. A
     // redone write may get another body, so it keeps its key only if it may have been made.
     const bool starts_afresh =
-        is_redone && (step.passed || top != address || (!may_have_written && !run.restored));
+        is_redone && (step.passed || is_item || (!may_have_written && !run.restored));
     // An agent begins its conversation anew, so nothing keeps it from making its calls again.
     if (step.wrote && (starts_afresh || (step.is_agent && !step.passed)))
       found.redone.push_back(address);
     if (starts_afresh || (step.status == step_status::skipped && !may_have_written &&
-                          is_changed_guard(step_at(earlier->definition, address), today)))
+                          is_changed_guard(step_at(earlier, address), today)))
       continue;
     if (is_redone)
       step.items_digest.clear();
     if (!step.passed)
       step = unfinished(step, run, may_repeat);
     step.cost = 0;
-    carried.emplace_back(std::move(address), std::move(step));
+    carried.emplace_back(address, std::move(step));
   }
   if (!may_repeat && !(found.redone.empty() && found.misplaced.empty()))
     return found;
@@ -214,14 +194,21 @@ void retry(automation_turn& automation, const retry_run& command) {
     return now.refuse(404, no_such("run", to_string(command.run)));
   if (auto reason = why_not(now.rows, *run, command))
     return now.refuse(409, *std::move(reason));
-  const auto redo = steps_to_redo(automation.definition(), command.from_step);
+  const auto& today = automation.definition();
+  auto redo = steps_to_redo(today, command.from_step);
   if (!redo)
     return now.refuse(
         422, "The run cannot be retried from that step.",
         {{"from_step", fmt::format("there is no top-level step \"{}\"", command.from_step)}});
   // What a rehearsal finished never really happened, and a rehearsal may not touch real files.
   const bool rehearsal = command.rehearsal || run->rehearsal;
-  auto carried = carry_over(automation, *run, *redo, command.repeat_writes || rehearsal);
+  const auto earlier = now.node.definitions().get(now.rows, automation.id(), run->version);
+  auto steps = load_steps(now.rows, run->id);
+  mark_edited(steps, earlier->definition, today);
+  if (command.from_step.empty())
+    redo = outdated_steps_to_redo(steps, earlier->definition, today);
+  auto carried = carry_over(std::move(steps), *run, earlier->definition, today, *redo,
+                            command.repeat_writes || rehearsal);
   if (!carried)
     return now.refuse(409, describe(carried.error()));
   // A member could otherwise read hidden values, by saving a version that sends them out.

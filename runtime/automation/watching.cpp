@@ -1,13 +1,27 @@
 #include "runtime/automation/watching.hpp"
 
+#include "runtime/agent/check_decision.hpp"
+#include "runtime/automation/side_work.hpp"
 #include "runtime/automation/starting.hpp"
 #include "runtime/outgoing/announcing.hpp"
 #include "runtime/records/listing.hpp"
+#include "runtime/records/stored_text.hpp"
 #include "runtime/run/run_state.hpp"
 #include "runtime/views/object_writer.hpp"
 
 namespace reeve {
 namespace {
+
+/// The check's record has only what people may see of its summary and findings.
+std::string stimulus_from(turn& now, const run_id& id, const check_record& check) {
+  const auto decided =
+      load_existing<step_record>(now.rows, keys::part(id, keys::run_part::step, check_step_id));
+  if (decided.sealed_output.empty())
+    return object_writer{}.text("summary", check.summary).raw("findings", check.findings).finish();
+  const auto truth =
+      *read_check_decision(stored_json(open_sealed(decided.sealed_output, now.node.sealer())));
+  return to_json(json::object{{"summary", truth.summary}, {"findings", truth.findings}});
+}
 
 act_report start_run_for(automation_turn& automation, const run_id& id, const check_record& check) {
   const bool had_yes = check.answer == approval_status::approved;
@@ -16,10 +30,7 @@ act_report start_run_for(automation_turn& automation, const run_id& id, const ch
     return {{}, "the automation's `autopilot` was removed during the check"};
   if (automation.record.state != automation_state::active && !check.by_hand && !had_yes)
     return {{}, "the automation was paused during the check"};
-  const payload_record stored{
-      {"application/json",
-       {},
-       object_writer{}.text("summary", check.summary).raw("findings", check.findings).finish()}};
+  const payload_record stored{{"application/json", {}, stimulus_from(automation.now, id, check)}};
   const trigger_facts trigger{trigger_type::continuous,
                               automation.now.now,
                               check.message ? "message" : "check",

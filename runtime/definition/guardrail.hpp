@@ -10,6 +10,8 @@ struct guardrail_scope {
   std::string category;
   std::string connector;
   std::string tool; ///< Of that connector.
+
+  bool operator==(const guardrail_scope&) const = default;
 };
 
 struct guardrail {
@@ -18,6 +20,8 @@ struct guardrail {
   bool judged = false; ///< It has no `match`, so a model holds actions against `rule`.
   /// Over `connector`, `tool`, `class` and `args`. Absent for `match: true`.
   std::optional<filter> match;
+
+  bool operator==(const guardrail&) const = default;
 };
 
 namespace reading {

@@ -128,6 +128,8 @@ struct step {
   std::optional<interrupt_rule> on_interrupt;
   bool continue_on_error = false;
   bool sensitive = false; ///< People and models see nothing of its output.
+  /// Of all in it that bears on its result, so that a retry can tell that it was edited.
+  std::string digest;
 };
 
 } // namespace reeve

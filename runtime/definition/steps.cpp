@@ -1,3 +1,4 @@
+#include "runtime/base/digest.hpp"
 #include "runtime/base/limits.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/definition/resource.hpp"
@@ -268,6 +269,12 @@ std::string read_id(const field& source, step_standings& standings) {
   return *id;
 }
 
+std::string digest_of(json::object resolved) {
+  for (const auto* key : {"timeout", "retry", "idempotent", "on_interrupt"})
+    resolved.stable_erase(key);
+  return sha256(to_json(resolved));
+}
+
 step read_step(const field& source, const position& at) {
   object_reader keys{source};
   step made;
@@ -286,6 +293,8 @@ step read_step(const field& source, const position& at) {
   made.continue_on_error = keys.get_or_fill("on_error", "fail").choice(error_names) == 1U;
   made.sensitive = keys.get("sensitive").flag().value_or(false);
   keys.finish();
+  if (keys.is_object())
+    made.digest = digest_of(source.value().as_object());
   if (!made.id.empty())
     (*at.standings)[made.id] = step_standing::finished;
   return made;

@@ -96,7 +96,19 @@ void collect_reasons(const node& part, const scope& data, std::vector<std::strin
       collect_reasons(child, data, reasons);
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): as deep as a filter may nest.
+bool is_same_test(const filter::node& one, const filter::node& other) {
+  return one.kind == other.kind && one.source == other.source &&
+         one.subject.to_string() == other.subject.to_string() &&
+         same_json(one.literal, other.literal) &&
+         std::ranges::equal(one.children, other.children, is_same_test);
+}
+
 } // namespace
+
+bool filter::operator==(const filter& other) const {
+  return root_ && other.root_ ? is_same_test(*root_, *other.root_) : root_ == other.root_;
+}
 
 result<bool> filter::decide(const scope& data, purpose use) const {
   if (!root_)

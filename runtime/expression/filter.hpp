@@ -30,6 +30,9 @@ public:
   [[nodiscard]] std::vector<std::string> payload_warnings() const;
   [[nodiscard]] std::vector<path> paths() const;
 
+  /// Whether the two make the same tests.
+  bool operator==(const filter& other) const;
+
   struct node;
 
 private:

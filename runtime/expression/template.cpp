@@ -246,6 +246,55 @@ result<json::value> render_node(const node& source, const scope& data, allowance
   return out;
 }
 
+class previewer {
+public:
+  previewer(const scope& data, const path_test& is_known) : data_(&data), is_known_(&is_known) {}
+
+  json::value show(const parts& source) {
+    if (source.constant)
+      return *source.constant;
+    if (source.prefix.empty() && source.slots.size() == 1 && source.slots[0].text_after.empty())
+      return show(source.slots[0]);
+    auto text = source.prefix;
+    for (const auto& hole : source.slots) {
+      append_plainly(text, hole, show(hole));
+      text += hole.text_after;
+    }
+    return json::string(text);
+  }
+
+  // NOLINTNEXTLINE(misc-no-recursion): as deep as the template nests.
+  json::value show(const node& source) {
+    if (source.constant)
+      return *source.constant;
+    if (source.shape == json::kind::string)
+      return show(source.text);
+    json::array items;
+    json::object fields;
+    for (const auto& child : source.children) {
+      if (source.shape == json::kind::array)
+        items.push_back(show(child));
+      else
+        fields.emplace(child.key, show(child));
+    }
+    return source.shape == json::kind::array ? json::value(std::move(items))
+                                             : json::value(std::move(fields));
+  }
+
+private:
+  json::value show(const slot& hole) {
+    if ((*is_known_)(hole.source))
+      if (auto value = hole.evaluate(*data_, limits::body_bytes);
+          value && !left_.spend(value->get(), 0))
+        return std::move(*value).release();
+    return json::string(hole.spelling);
+  }
+
+  const scope* data_;
+  const path_test* is_known_;
+  allowance left_;
+};
+
 } // namespace
 
 // NOLINTNEXTLINE(misc-no-recursion): once, since the true values have nothing behind them.
@@ -324,6 +373,10 @@ result<std::string> text_template::render_url(const scope& data) const {
   return url;
 }
 
+json::value text_template::preview(const scope& data, const path_test& is_known) const {
+  return parts_ ? previewer{data, is_known}.show(*parts_) : json::string{};
+}
+
 std::vector<text_template::hole> text_template::holes() const {
   std::vector<hole> found;
   if (parts_)
@@ -343,6 +396,10 @@ result<value_template> value_template::parse(const json::value& source) {
   value_template parsed;
   parsed.root_ = std::make_shared<const node>(std::move(*root));
   return parsed;
+}
+
+json::value value_template::preview(const scope& data, const path_test& is_known) const {
+  return root_ ? previewer{data, is_known}.show(*root_) : nullptr;
 }
 
 result<json::value> value_template::render(const scope& data) const {

@@ -10,6 +10,9 @@
 
 namespace reeve {
 
+/// Says whether a path already has the value that it will have when the template is rendered.
+using path_test = std::function<bool(const path&)>;
+
 /// Text with `{{ PATH | filter }}` holes. What fills a hole is never expanded again, and a missing
 /// path is a fault that names it. Rendering past `limits::body_bytes` is a fault too.
 /// Immutable, cheap to copy and safe on any thread. The default is the empty text.
@@ -32,6 +35,9 @@ public:
   /// Holes are percent-encoded, but `path` keeps slashes, and a hole that opens the URL is its
   /// base. Data can never climb the path with `..`.
   [[nodiscard]] result<std::string> render_url(const scope& data) const;
+
+  /// For people: fills in the holes that are known, and leaves the others as they were written.
+  [[nodiscard]] json::value preview(const scope& data, const path_test& is_known) const;
 
   [[nodiscard]] std::vector<hole> holes() const;
   /// The text before the first hole; all of it if there is none.
@@ -63,6 +69,8 @@ public:
   static result<value_template> parse(const json::value& source);
   [[nodiscard]] result<json::value> render(const scope& data) const;
   [[nodiscard]] result<json::value> render(const scope& data, const hole_rewriter& rewrite) const;
+  /// As in `text_template`.
+  [[nodiscard]] json::value preview(const scope& data, const path_test& is_known) const;
 
   struct node;
 

@@ -2,7 +2,6 @@
 
 #include "runtime/base/text.hpp"
 #include "runtime/definition/document.hpp"
-#include "runtime/policy/masker.hpp"
 
 #include <algorithm>
 #include <array>
@@ -74,9 +73,14 @@ std::string_view name_ending_at(std::string_view text, std::size_t end) {
   return text.substr(begin, end - begin);
 }
 
+/// Such as `${PASSWORD}`, `{password}` or `%s`.
+bool is_placeholder(std::string_view value) {
+  return value.starts_with('$') || value.starts_with('{') || value == "%s" || value == "?";
+}
+
 /// Finds `NAME` + `separator` + `VALUE`, as in a form, a URL, or JSON that was not parsed.
 void find_pairs(std::string_view text, std::string_view separator,
-                std::vector<std::string>& found) {
+                std::vector<std::string_view>& found) {
   for (auto at = text.find(separator); at != std::string_view::npos;
        at = text.find(separator, at + 1)) {
     const auto name = name_ending_at(text, at);
@@ -84,16 +88,36 @@ void find_pairs(std::string_view text, std::string_view separator,
       continue;
     auto value = text.substr(at + separator.size());
     value = value.substr(0, value.find_first_of(separator == "=" ? "&;,\"'<>() \t\r\n" : "\""));
+    const auto before = text.substr(0, at - name.size());
+    const auto after = text.substr(at + separator.size() + value.size());
+    const bool is_in_list = before.ends_with('?') || before.ends_with('&') ||
+                            before.ends_with(';') || after.starts_with('&');
     // In source code, `password=password` names a variable.
-    const bool is_variable = separator == "=" && std::ranges::none_of(value, is_ascii_digit);
-    if (value.size() >= shortest_known_elsewhere && !is_variable && is_credential(name, value))
-      found.emplace_back(value);
+    const bool is_variable = separator == "=" && std::ranges::none_of(value, is_ascii_digit) &&
+                             (!is_in_list || is_placeholder(value));
+    if (!is_variable && is_credential(name, value))
+      found.push_back(value);
     at += value.size();
   }
 }
 
+/// Finds the password of `scheme://user:password@host`.
+void find_url_passwords(std::string_view text, std::vector<std::string_view>& found) {
+  for (auto at = text.find("://"); at != std::string_view::npos; at = text.find("://", at + 1)) {
+    auto authority = text.substr(at + 3);
+    authority = authority.substr(0, authority.find_first_of("/?#\"'<> \t\r\n"));
+    const auto colon = authority.find(':');
+    const auto end = authority.rfind('@');
+    if (end == std::string_view::npos || colon >= end)
+      continue;
+    if (const auto value = authority.substr(colon + 1, end - colon - 1);
+        !value.empty() && !is_placeholder(value) && !is_stand_in(value))
+      found.push_back(value);
+  }
+}
+
 /// API keys, webhook tokens and the secret parts of URLs: `rv`, a letter, `_` and a long rest.
-void find_own_tokens(std::string_view text, std::vector<std::string>& found) {
+void find_own_tokens(std::string_view text, std::vector<std::string_view>& found) {
   constexpr std::size_t shortest_token = 44;
   for (auto at = text.find("rv"); at != std::string_view::npos; at = text.find("rv", at + 1)) {
     const auto rest = text.substr(at);
@@ -106,14 +130,71 @@ void find_own_tokens(std::string_view text, std::vector<std::string>& found) {
   }
 }
 
-bool find_in_text(std::string_view text, std::vector<std::string>& found) {
-  const auto before = found.size();
-  if (text.size() > shortest_known_elsewhere) {
+/// They point into `text`.
+std::vector<std::string_view> credentials_in(std::string_view text) {
+  constexpr std::string_view shortest_pair = "secret=1";
+  std::vector<std::string_view> found;
+  if (text.size() >= shortest_pair.size()) {
     for (const std::string_view separator : {"=", "\":\"", "\": \""})
       find_pairs(text, separator, found);
+    find_url_passwords(text, found);
     find_own_tokens(text, found);
   }
-  return found.size() > before;
+  return found;
+}
+
+bool find_in_text(std::string_view text, std::vector<std::string>& found) {
+  const auto credentials = credentials_in(text);
+  // An example's `user:password@host` must not hide that word everywhere.
+  const auto is_example = [](std::string_view value) {
+    return std::ranges::none_of(value, is_ascii_digit) && is_credential(value, value);
+  };
+  for (const auto credential : credentials)
+    if (credential.size() >= shortest_known_elsewhere && !is_example(credential))
+      found.emplace_back(credential);
+  return !credentials.empty();
+}
+
+void hide_in_text(json::value& value) {
+  const std::string_view text = value.get_string();
+  auto credentials = credentials_in(text);
+  if (credentials.empty())
+    return;
+  std::ranges::sort(credentials, {}, &std::string_view::data);
+  std::string hidden;
+  std::size_t done = 0;
+  for (const auto credential : credentials) {
+    const auto begin = static_cast<std::size_t>(credential.data() - text.data());
+    if (begin >= done)
+      hidden.append(text.substr(done, begin - done)).append(hidden_credential);
+    done = std::max(done, begin + credential.size());
+  }
+  value = hidden.append(text.substr(done));
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the value nests.
+void hide_in_texts(json::value& value) {
+  if (is_text(value))
+    hide_in_text(value);
+  if (auto* items = value.if_array())
+    std::ranges::for_each(*items, hide_in_texts);
+  if (auto* fields = value.if_object())
+    for (auto& field : *fields)
+      hide_in_texts(field.value());
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the value nests.
+void hide_fields(json::value& value) {
+  if (auto* items = value.if_array())
+    std::ranges::for_each(*items, hide_fields);
+  if (auto* fields = value.if_object()) {
+    for (auto& field : *fields) {
+      if (is_credential(field))
+        field.value() = hidden_credential;
+      else
+        hide_fields(field.value());
+    }
+  }
 }
 
 } // namespace
@@ -139,18 +220,12 @@ bool find_credentials(const json::value& value, std::vector<std::string>& found)
   return any;
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): as deep as the value nests.
-void hide_credential_fields(json::value& value) {
-  if (auto* items = value.if_array())
-    std::ranges::for_each(*items, hide_credential_fields);
-  if (auto* fields = value.if_object()) {
-    for (auto& field : *fields) {
-      if (is_credential(field))
-        field.value() = hidden_credential;
-      else
-        hide_credential_fields(field.value());
-    }
-  }
+void hide_credentials(json::value& value, const masker& secrets) {
+  // Fields first, since a secret may be a word of their names. Texts last, since a secret may go
+  // on past the `&` or `;` that seems to end it.
+  hide_fields(value);
+  secrets.hide(value);
+  hide_in_texts(value);
 }
 
 } // namespace reeve

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/base/json.hpp"
+#include "runtime/policy/masker.hpp"
 
 #include <string>
 #include <vector>
@@ -12,7 +12,7 @@ namespace reeve {
 /// Reeve's own tokens. Adds those to `found` that are long enough to be known elsewhere too.
 bool find_credentials(const json::value& value, std::vector<std::string>& found);
 
-/// Hides those that are whole fields. A masker that was given `found` hides the rest.
-void hide_credential_fields(json::value& value);
+/// Hides them where they are named, and wherever they stand, all that `secrets` knows.
+void hide_credentials(json::value& value, const masker& secrets);
 
 } // namespace reeve

@@ -38,6 +38,19 @@ std::optional<gate::consult> open_question(std::string_view ask_me_before,
   return question;
 }
 
+bool tests_what_it_may_not(const owned_rule& owned, const action_facts& action) {
+  return !owned.may_test_hidden && action.masked_args && tests_arguments(*owned.rule, action);
+}
+
+std::optional<std::string> why_blocked(const owned_rule& owned, const action_facts& action) {
+  if (owned.rule->judged)
+    return std::nullopt;
+  if (tests_what_it_may_not(owned, action))
+    return why_blocked(*owned.rule,
+                       {action.names, action.harm, action.natural_harm, action.shown_args()});
+  return why_blocked(*owned.rule, action);
+}
+
 } // namespace
 
 std::variant<gate::clearance, gate::ask> gate::judge(const consent& given) {
@@ -52,9 +65,9 @@ gate::ruling gate::judge(const controls& in_force, const action_facts& action,
   if (in_force.only_reads && !is_read)
     return deny{"a check only reads; to have something done, decide `act` or `ask`"};
   // The exact rules go first, since a judge costs money.
-  for (const auto& [rule, owner] : in_force.guardrails)
-    if (auto why = rule->judged ? std::nullopt : why_blocked(*rule, action))
-      return block{rule->rule, owner, *std::move(why)};
+  for (const auto& owned : in_force.guardrails)
+    if (auto why = why_blocked(owned, action))
+      return block{owned.rule->rule, owned.owner, *std::move(why)};
   for (const auto& owned : in_force.guardrails)
     if (auto question = owned.rule->judged ? open_question(owned, action, given) : std::nullopt)
       return *std::move(question);
@@ -63,6 +76,12 @@ gate::ruling gate::judge(const controls& in_force, const action_facts& action,
   if (in_force.level == autonomy_level::deny)
     return deny{fmt::format("autonomy.{} is deny; set it to ask or auto to allow this",
                             name_of(action.harm))};
+  for (const auto& owned : in_force.guardrails)
+    if (tests_what_it_may_not(owned, action) && !is_approved(given))
+      return ask{fmt::format("A member has added the guardrail \"{}\" since this run began, and it "
+                             "may not test this action's hidden values. Approve only if the action "
+                             "keeps to it.",
+                             owned.rule->rule)};
   if (auto verdict = judge(given); std::holds_alternative<ask>(verdict))
     return std::get<ask>(std::move(verdict));
   if (in_force.level != autonomy_level::automatic && !given.covered && !is_approved(given))

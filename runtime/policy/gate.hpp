@@ -10,6 +10,9 @@ namespace reeve {
 struct owned_rule {
   const guardrail* rule = nullptr;
   std::string_view owner;
+  /// False for one that a member has added since the run began: what it blocked would tell them
+  /// whether they had guessed a hidden value.
+  bool may_test_hidden = true;
 };
 
 /// What is in force for one action.

@@ -138,6 +138,13 @@ std::optional<std::string> why_blocked(const guardrail& rule, const action_facts
   return std::nullopt;
 }
 
+bool tests_arguments(const guardrail& rule, const action_facts& action) {
+  const auto is_covered = [&rule](const action_name& name) { return covers(rule.scope, name); };
+  const auto is_argument = [](const path& tested) { return tested.name_at(0) == "args"; };
+  return rule.match && std::ranges::any_of(action.names, is_covered) &&
+         std::ranges::any_of(rule.match->paths(), is_argument);
+}
+
 bool names_connector(const guardrail& rule, const action_name& connector) {
   const auto& scope = rule.scope;
   if (!scope.category.empty() || !scope.connector.empty())

@@ -37,6 +37,9 @@ json::value describe_action(const action_name& name, action_class harm, const js
 /// arguments, or cannot be decided.
 std::optional<std::string> why_blocked(const guardrail& rule, const action_facts& action);
 
+/// Whether the rule covers the action, and its `match` looks at the arguments.
+bool tests_arguments(const guardrail& rule, const action_facts& action);
+
 /// Whether a sandbox must be kept from the connector's host, where it could get round the rule.
 bool names_connector(const guardrail& rule, const action_name& connector);
 

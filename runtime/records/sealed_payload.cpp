@@ -42,8 +42,7 @@ std::optional<payload_record> seal_payload(const payload_record& came, const jso
   for (const auto& credential : found)
     secrets.add(credential);
   const auto masked = [&secrets](json::value part) {
-    hide_credential_fields(part);
-    secrets.hide(part);
+    hide_credentials(part, secrets);
     return to_json(part);
   };
   return payload_record{.body = {"application/json", {}, masked(value)},

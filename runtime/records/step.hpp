@@ -90,13 +90,17 @@ struct step_record {
   std::string key_seed;       ///< As in `run_record`, of `key_run`.
   bool in_doubt = false;      ///< In an earlier run its write may have happened.
   std::string sealed_comment; ///< The true comment of `approval`, if that hides any of it.
+  std::string request_digest; ///< Of the `idempotent` write that it last sent.
+  bool is_outdated = false;   ///< A retry reuses it, though its definition has changed since.
+
+  [[nodiscard]] bool may_have_written() const { return wrote || outcome_unknown || in_doubt; }
 
   static auto fields(auto& self) {
     return std::tie(self.status, self.attempts, self.output, self.error, self.item_errors,
                     self.approval, self.cost, self.started_at, self.ended_at, self.passed,
                     self.wrote, self.outcome_unknown, self.key_run, self.items_digest, self.reason,
                     self.withheld, self.is_agent, self.sealed_output, self.sensitive, self.key_seed,
-                    self.in_doubt, self.sealed_comment);
+                    self.in_doubt, self.sealed_comment, self.request_digest, self.is_outdated);
   }
 };
 

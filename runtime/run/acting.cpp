@@ -174,6 +174,7 @@ void pay_and_go(const active_step& step, gate::clearance cleared, action planned
     timeout = time_for(paid->amount(), rate);
   if (what.in_sandbox)
     run.record.sandbox_of = run.record.directory();
+  remember_request(step, planned);
   if (auto* request = std::get_if<http_request>(&planned.request)) {
     what.party = request->method;
     if (!what.is_read() && !find_header(request->headers, "idempotency-key"))

@@ -24,9 +24,24 @@ std::string speaker_of(const model_definition& model) {
       .substr(0, 8);
 }
 
+/// A longer row of asterisks is a banner, or a card's number.
+bool has_mask(std::string_view text) {
+  for (auto at = text.find(hidden_credential); at != std::string_view::npos;) {
+    const auto end = std::min(text.find_first_not_of('*', at), text.size());
+    if (end - at == hidden_credential.size())
+      return true;
+    at = text.find(hidden_credential, end);
+  }
+  return false;
+}
+
 /// Masking would break the provider's signature, so a turn that holds a secret is sealed.
-std::string verbatim_to_store(run_state& run, const std::string& verbatim) {
-  return run.secrets.all().finds(verbatim) ? run.now.node.sealer().seal(verbatim) : verbatim;
+std::string verbatim_to_store(run_state& run, const chat_message& masked) {
+  const auto& verbatim = masked.verbatim;
+  const bool hides =
+      has_mask(masked.text) || run.secrets.all().finds(verbatim) ||
+      std::ranges::any_of(masked.calls, [](const auto& call) { return has_mask(call.arguments); });
+  return hides && !verbatim.empty() ? run.now.node.sealer().seal(verbatim) : verbatim;
 }
 
 void unseal(run_state& run, std::string& verbatim) {
@@ -41,17 +56,6 @@ chat_message opened(run_state& run, chat_message stored) {
   if (stored.role != sealed_role)
     return stored;
   return decode<chat_message>(open_sealed(stored.verbatim, run.now.node.sealer()));
-}
-
-/// A longer row of asterisks is a banner, or a card's number.
-bool has_mask(std::string_view text) {
-  for (auto at = text.find(hidden_credential); at != std::string_view::npos;) {
-    const auto end = std::min(text.find_first_not_of('*', at), text.size());
-    if (end - at == hidden_credential.size())
-      return true;
-    at = text.find(hidden_credential, end);
-  }
-  return false;
 }
 
 /// Without the kept ones, each turn would read the whole conversation again.
@@ -150,7 +154,7 @@ void store_message(const active_step& step, std::uint32_t number, const chat_mes
 }
 
 void add_message(const active_step& step, chat_message message) {
-  message.verbatim = verbatim_to_store(step.run, message.verbatim);
+  message.verbatim = verbatim_to_store(step.run, message);
   store_message(step, step.at.step.agent.value().messages++, message);
   if (message.role != "assistant")
     step.note("prompt", object_writer{}

@@ -43,11 +43,16 @@ std::optional<std::string> why_blind(const active_step& step) {
   return why;
 }
 
-/// The watcher reads the output as it is stored, and starts a run with it, so a field is not hidden
-/// for its name alone.
-void finish_with_decision(const active_step& step, json::value decision) {
-  step.run.workspace.secrets()->hide(decision);
-  finish_step_guarded(step, {std::move(decision)});
+/// Only the model's own words are masked, since the watcher reads the rest of the masked output.
+void finish_with_decision(const active_step& step, const json::value& decision) {
+  auto masked = decision;
+  for (const auto* key : {"summary", "findings", "question", "notes"})
+    if (auto* words = masked.as_object().if_contains(key))
+      *words = step.run.secrets.shown(std::move(*words));
+  guarded_value output{decision};
+  if (masked != decision)
+    output.masked = std::move(masked);
+  finish_step_guarded(step, output);
 }
 
 } // namespace

@@ -87,9 +87,13 @@ std::vector<owned_rule> guardrails_of(run_state& run) {
       rules.push_back({&rule, owner});
   };
   add(run.workspace.settings.guardrails, "workspace");
-  add(run.current_version().definition.guardrails, "automation");
-  if (&run.version() != &run.current_version())
-    add(run.version().definition.guardrails, "automation");
+  const auto& own = run.version().definition.guardrails;
+  const auto& today = run.current_version();
+  if (&today != &run.version())
+    for (const auto& rule : today.definition.guardrails)
+      if (std::ranges::find(own, rule) == own.end())
+        rules.push_back({&rule, "automation", today.by_admin});
+  add(own, "automation");
   return rules;
 }
 

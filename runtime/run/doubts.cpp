@@ -1,5 +1,7 @@
 #include "runtime/run/doubts.hpp"
 
+#include "runtime/base/digest.hpp"
+#include "runtime/base/text.hpp"
 #include "runtime/run/action_results.hpp"
 #include "runtime/run/approvals.hpp"
 
@@ -28,7 +30,23 @@ void ask(const active_step& step, const action& planned, std::string shown, std:
                       .classes = {planned.facts.natural_harm}});
 }
 
+/// An approver is not shown a key that the step sets itself.
+std::string digest_of_request(const action& planned) {
+  constexpr std::size_t digest_bytes = 16;
+  auto text = to_json(planned.shown);
+  if (const auto* request = std::get_if<http_request>(&planned.request))
+    for (const auto& [name, value] : request->headers)
+      if (to_lower(name).find("idempoten") != std::string::npos)
+        text += value;
+  return sha256(text).substr(0, digest_bytes);
+}
+
 } // namespace
+
+void remember_request(const active_step& step, const action& planned) {
+  if (planned.idempotent && planned.facts.harm >= action_class::write && !step.progress().next)
+    step.record().request_digest = digest_of_request(planned);
+}
 
 void mark_as_unknown(const active_step& step) {
   mark_as_made(step);
@@ -89,11 +107,16 @@ bool doubt_after_retry(const active_step& step, const action& planned, const std
   // Whoever retries a command that ran to its end has seen how it failed.
   if (std::holds_alternative<sandbox_request>(planned.request) && !record.outcome_unknown)
     return false;
+  // A service can know only the same request again, and not one with this run's id or an edit.
+  const bool has_changed = !record.request_digest.empty() && !step.progress().next &&
+                           record.request_digest != digest_of_request(planned);
   // `on_interrupt: fail` asks too: somebody is there now, and every further retry would fail again.
-  if (rule_for_doubt(step, planned.idempotent) == interrupt_rule::retry)
+  if (rule_for_doubt(step, planned.idempotent && !has_changed) == interrupt_rule::retry)
     return false;
-  ask_about_doubt(step, planned, shown,
-                  "this run is a retry, and the write may have happened in an earlier one");
+  ask_about_doubt(
+      step, planned, shown,
+      fmt::format("this run is a retry, and the write may have happened in an earlier one{}",
+                  has_changed ? ", whose request differed" : ""));
   return true;
 }
 

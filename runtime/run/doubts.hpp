@@ -6,6 +6,9 @@
 /// A write that may have happened is sent again only if that is harmless, or a person says so.
 namespace reeve {
 
+/// For a call that is about to leave, so that a retry can tell whether it would send the same.
+void remember_request(const active_step& step, const action& planned);
+
 /// Notes that the step's call may have done its work, and may not.
 void mark_as_unknown(const active_step& step);
 

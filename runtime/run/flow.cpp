@@ -54,6 +54,12 @@ void warn_again(const active_step& step, const step_record& reused) {
                                          text_member(error, "step"))});
 }
 
+/// Under the step's id, so that all items of an `each` share one warning.
+void warn_of_edit(const active_step& step) {
+  step.run.warn(step.spec.id, "it was edited after an earlier run had finished it, and that run's "
+                              "result stands; to run the edit, retry with `from_step`");
+}
+
 /// An `error` is a message for people, so only its masked self is kept, and its words cannot be
 /// tested if any are hidden.
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the filter nests.
@@ -101,6 +107,8 @@ bool begin_step(const active_step& step) {
         "step_finished",
         object_writer{}.text("status", name_of(record.status)).boolean("reused", true).finish());
     warn_again(step, record);
+    if (record.is_outdated)
+      warn_of_edit(step);
     move_past(at, record);
     return false;
   }

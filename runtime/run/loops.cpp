@@ -5,6 +5,7 @@
 #include "runtime/records/stored_text.hpp"
 #include "runtime/run/action_plans.hpp"
 #include "runtime/run/approvals.hpp"
+#include "runtime/run/previews.hpp"
 #include "runtime/run/rendering.hpp"
 #include "runtime/run/spending.hpp"
 #include "runtime/run/withholding.hpp"
@@ -58,7 +59,7 @@ void store_items(const active_step& step, const guarded_value& items) {
 
 /// What one item will do, as far as that is known before it begins.
 struct item_forecast {
-  json::array targets;
+  std::vector<std::pair<const step*, json::object>> targets;
   std::set<action_class> classes;
   money fixed_cost = 0;
 };
@@ -76,7 +77,7 @@ bool foresee(const active_step& loop, const std::vector<step>& steps, bool is_ce
       auto known = foresee_action(loop, inner);
       if (!known)
         return false;
-      into.targets.emplace_back(std::move(known->target));
+      into.targets.emplace_back(&inner, std::move(known->target));
       into.classes.insert(known->harm);
       if (is_certain && !inner.condition &&
           (known->harm == action_class::read || !loop.run.record.rehearsal))
@@ -123,7 +124,13 @@ bool open_loop(const active_step& step, const each_step& each) {
   // A retry has paid for some of its items already.
   const auto unpaid = step.record().items_digest.empty() ? items->get_array().size() : 0;
   const auto describe = [&] {
-    return json::object{{"items", rendered->shown()}, {"covers", item.targets}};
+    json::array covered;
+    for (auto [inner, shown] : item.targets) {
+      for (auto& part : preview_action(step, *inner))
+        shown[part.key()] = std::move(part.value());
+      covered.emplace_back(std::move(shown));
+    }
+    return json::object{{"items", rendered->shown()}, {"covers", std::move(covered)}};
   };
   if (!foresee(step, each.steps, true, item) || !fixed_costs_fit(step, item.fixed_cost, unpaid) ||
       !is_cleared(step, "each", describe, {item.classes.begin(), item.classes.end()}))
@@ -134,7 +141,7 @@ bool open_loop(const active_step& step, const each_step& each) {
   step.at.step.loop = {.total = static_cast<std::uint32_t>(items->get_array().size()),
                        .deadline = std::min(limit, step.at.deadline)};
   if (step.spec.approval)
-    for (const auto& target : item.targets)
+    for (const auto& [inner, target] : item.targets)
       step.at.step.loop->covered.push_back(digest_of(target));
   return true;
 }

@@ -3,12 +3,26 @@
 #include "runtime/run/doubts.hpp"
 
 namespace reeve {
+namespace {
+
+/// The run that the backup lacks may have had another id, and so have sent another request.
+bool quotes_run_id(const active_step& step, const action& planned) {
+  auto text = to_json(planned.facts.args);
+  if (const auto* request = std::get_if<http_request>(&planned.request))
+    for (const auto& [name, value] : request->headers)
+      text += value;
+  return text.find(to_string(step.run.record.id)) != std::string::npos;
+}
+
+} // namespace
 
 bool doubt_after_restore(const active_step& step, const action& planned, std::string shown) {
   if ((!step.run.record.restored && !step.at.restored) || !planned.changes_the_outside())
     return false;
   // A model may have put its calls otherwise the first time, so that their keys were other ones.
-  const auto rule = rule_for_doubt(step, planned.idempotent && !step.at.tool);
+  const bool is_same_request =
+      !step.at.tool && (step.run.record.key_seed.empty() || !quotes_run_id(step, planned));
+  const auto rule = rule_for_doubt(step, planned.idempotent && is_same_request);
   if (rule == interrupt_rule::retry)
     return false;
   step.progress().last.harm = std::max(planned.facts.harm, action_class::write);

@@ -1,5 +1,6 @@
 #include "runtime/run/run_secrets.hpp"
 
+#include "runtime/base/text.hpp"
 #include "runtime/policy/credential_fields.hpp"
 #include "runtime/records/stored_text.hpp"
 #include "runtime/run/run_state.hpp"
@@ -120,8 +121,7 @@ void run_secrets::guard(guarded_value& data) {
     return;
   if (!data.masked)
     data.masked = data.value;
-  hide_credential_fields(*data.masked);
-  all().hide(*data.masked);
+  hide_credentials(*data.masked, all());
 }
 
 json::value run_secrets::shown(json::value value) {
@@ -132,7 +132,9 @@ json::value run_secrets::shown(json::value value) {
 
 std::string run_secrets::in_message(std::string message) {
   all().hide(message);
-  return own().without_cut_ends(message);
+  json::value text(to_valid_utf8(message));
+  hide_credentials(text, all());
+  return own().without_cut_ends(to_display(text));
 }
 
 stored_value run_secrets::store(const guarded_value& data) const {

@@ -406,7 +406,8 @@ def test_a_batchs_approval_shows_the_actions_that_it_covers(server, receiver):
     shown = server.cli("run", "job").stdout
 
     assert f"- shop.delete_order (destructive): DELETE {receiver.url}/orders/{{id}}" in shown
-    assert "- POST by step tell" in shown
+    assert '{"id":"{{ item }}"}' in shown
+    assert f"- POST {receiver.url} by step tell" in shown
 
 
 def test_a_failed_replys_body_is_logged_once(server, receiver):

@@ -113,7 +113,9 @@ def test_an_approval_on_the_loop_shows_the_items_and_covers_their_calls(server, 
     assert approval["action"] == {
         "type": "each",
         "items": ["a", "b"],
-        "covers": [{"step": "send", "type": "http", "method": "POST"}],
+        "covers": [
+            {"step": "send", "type": "http", "method": "POST", "url": receiver.url + "/{{ item }}"}
+        ],
     }
     assert receiver.calls() == []
     server.approve(approval)
@@ -162,3 +164,34 @@ def test_a_crash_in_the_middle_repeats_no_finished_item(server, receiver):
 
     assert len(output_of(server.finished(run))) == 4
     assert paths(receiver) == ["/a", "/b", "/c", "/c", "/d"]
+
+
+def test_an_approval_on_the_loop_shows_what_its_steps_will_send(server, receiver):
+    server.save_secret("KEY", "k-12345")
+    login = receiver.on("/login", Reply(body={"access_token": "ya29.Xw4Rt6Zp1", "to": "DE89"}))
+    body = {
+        "to": "{{ steps.login.output.body.to }}",
+        "cents": "{{ steps.calc.output }}",
+        "note": "Order {{ item.id }} of {{ stimulus.shop }}",
+        "session": "{{ steps.login.output.body.access_token }}",
+        "key": "{{ secrets.KEY }}",
+        "fee": 9000,
+    }
+    inner = [
+        {"id": "calc", "set": "{{ item.cents }}"},
+        {"id": "pay", "http": {"url": receiver.url + "/pay", "json": body}},
+    ]
+    steps = [
+        {"id": "login", "http": {"method": "GET", "url": login}},
+        each([{"id": 7, "cents": 5}], inner, approval=True),
+    ]
+    run = server.run_steps(steps, {"shop": "Nord"}, autonomy={"write": "ask"})
+
+    approval = server.pending(run)
+    known = {"to": "DE89", "note": "Order {{ item.id }} of Nord", "session": "********"}
+    assert [one["body"] for one in approval["action"]["covers"]] == [{**body, **known}]
+    server.approve(approval)
+
+    server.wait_for(run, "succeeded")
+    filled = {"cents": 5, "note": "Order 7 of Nord", "session": "ya29.Xw4Rt6Zp1", "key": "k-12345"}
+    assert [call.json for call in receiver.calls("/pay")] == [{**body, **known, **filled}]

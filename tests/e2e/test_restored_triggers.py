@@ -123,3 +123,17 @@ def test_what_the_first_check_starts_is_in_doubt(server, restore, receiver, mode
     approve_doubt(restored, check_now(restored)["run_id"])
     output_of(restored.finished(check_now(restored)["run_id"]))
     assert len({call.key for call in receiver.calls()}) == 2
+
+
+def test_an_idempotent_write_under_the_runs_id_is_in_doubt_for_a_slot(server, restore, receiver):
+    body = {"key": "{{ run.id }}", "slot": "{{ trigger.time }}"}
+    steps = [write_step("pay", receiver.url, body, idempotent=True)]
+    server.save("rent", stimulus={"type": "schedule", "every": "4s", "missed": "all"}, steps=steps)
+    backup = back_up(server)
+    slot = receiver.wait_for(len(receiver.calls()) + 1)[-1].json["slot"]
+    restored = restore(backup)
+
+    (again,) = eventually(lambda: [r for r in restored.runs() if r["trigger"]["time"] == slot])
+
+    assert restored.pending(again)["kind"] == "in_doubt"
+    assert [call.json["slot"] for call in receiver.calls()].count(slot) == 1

@@ -178,3 +178,66 @@ def test_a_watcher_starts_no_run_with_a_mask(server, receiver, model, quiet_watc
     start_watcher(server, beside={"steps": [tell]})
 
     assert receiver.wait_for(1, "/tell")[0].json == ["Pay in the shop"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "https://shop.example/in?user=al&password=%s&next=1",
+        "Server=db;User Id=al;Password=%s;",
+        'Got {"user": "al", "password": "%s"} back',
+        "postgres://al:%s@db.example/shop",
+    ],
+)
+@pytest.mark.parametrize("password", ["zq7vx", "zqxvkjw", "zq7vx-much-longer"])
+def test_a_password_inside_text_is_hidden_and_sent_on(server, receiver, text, password):
+    get = read_step("get", receiver.on("/get", Reply(body={"link": text % password})))
+    send = write_step("send", receiver.url + "/send", {"a": got(".link"), "b": "{{ stimulus }}"})
+
+    run = server.run_steps([get, send], text % password)
+
+    assert step_of(run, "get")["output"]["body"] == {"link": text % MASK}
+    assert receiver.calls("/send")[0].json == {"a": text % password, "b": text % password}
+    assert_hidden(server, password)
+
+
+def test_source_code_keeps_its_variables(server):
+    code = "connect(user=user, password=password)\nURL = 'db://al:${PASSWORD}@db/?secret=$S'"
+    assert output_of(server.run_steps([{"id": "copy", "set": "{{ stimulus }}"}], code)) == code
+
+
+def test_a_password_in_a_watchers_findings_is_hidden_and_sent_on(server, receiver, model):
+    model.save_to(server)
+    findings = [{"user": "al", "password": "zq7vx"}]
+    model.says(finish("act", "Reset it", findings=findings))
+    steps = [write_step("reset", receiver.url, "{{ stimulus.findings[0] }}")]
+
+    check = start_watcher(server, beside={"steps": steps})
+
+    assert [call.json for call in receiver.wait_for(1)] == findings
+    assert check["findings"] == [{"user": "al", "password": MASK}]
+    assert "zq7vx" not in str([server.get_run(check), server.transcript(check)])
+    assert_hidden(server, "zq7vx")
+
+
+@pytest.mark.parametrize("guess", ["ya29.a", "ya29.b"])
+def test_a_members_new_guardrail_confirms_no_guess_at_a_hidden_value(server, receiver, guess):
+    send = write_step("send", receiver.url + "/send", {"session": got(".session")})
+    steps = [fetch(receiver, {"session": TOKEN}), {"id": "hold", "wait": {"event": "go"}}, send]
+    kept = {"rule": "No empty sessions", "match": 'args.body.session == ""'}
+    server.save("job", steps=steps, guardrails=[kept])
+    plain, guessed = (server.wait_for(server.start_run("job"), "waiting") for _ in range(2))
+    member = add_member(server, "member")
+
+    member.save("job", steps=[gate()], guardrails=[kept])
+    server.send_event(plain, "go")
+    output_of(server.finished(plain))
+    rule = {"rule": "A guess", "match": f'args.body.session starts_with "{guess}"'}
+    member.save("job", steps=[gate()], guardrails=[kept, rule])
+    server.send_event(guessed, "go")
+
+    approval = server.pending(guessed)
+    assert "A guess" in approval["message"] and len(receiver.calls("/send")) == 1
+    server.approve(approval)
+    output_of(server.finished(guessed))
+    assert [call.json for call in receiver.calls("/send")] == [{"session": TOKEN}] * 2

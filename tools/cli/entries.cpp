@@ -42,14 +42,17 @@ std::string brief_action(const json::value& action) {
   return headline.empty() ? "" : headline + shorten(content_of(action), longest_value);
 }
 
-/// The steps inside an `each` that its approval answers for, a line each.
+/// The steps inside an `each` that its approval answers for, with what they will send.
 std::string covered_by(const json::value& loop) {
   std::string lines;
-  for (const auto& inner : elements(loop, "covers"))
-    lines += "\n- " + (text_member(inner, "type") == "http"
-                           ? fmt::format("{} by step {}, to whatever URL it renders",
-                                         shown(inner, "method"), shown(inner, "step"))
-                           : headline_of(inner));
+  for (const auto& inner : elements(loop, "covers")) {
+    const auto headline = text_member(inner, "type") == "http"
+                              ? fmt::format("{} {} by step {}", shown(inner, "method"),
+                                            shown(inner, "url"), shown(inner, "step"))
+                              : headline_of(inner);
+    lines += "\n- " + headline + part("\nquery: ", inner, "query") +
+             part("\nheaders: ", inner, "headers") + content_of(inner);
+  }
   return lines;
 }
 

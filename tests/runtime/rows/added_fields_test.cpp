@@ -31,7 +31,9 @@ TEST_CASE("what format 2 added to runs keeps its bytes") {
                                   .sensitive = true,
                                   .key_seed = "k",
                                   .in_doubt = false,
-                                  .sealed_comment = "c"});
+                                  .sealed_comment = "c",
+                                  .request_digest = "d",
+                                  .is_outdated = true});
   check_added("approval", approval_record{.classes = {action_class::payment}, .skipped = true});
   check_added("item_result", item_result{.sealed_output = "o"});
   check_added("picked_call", picked_call{.sealed_arguments = "a"});
