@@ -35,13 +35,27 @@ std::optional<Record> read_row(shard_id shard, const std::string& value) {
   }
 }
 
-/// What has an automation or a watcher plan again, or an outgoing event tried again, if the row is
-/// from the future.
-std::optional<notice> reminder_for(shard_id shard, const row& planner, instant now) {
-  if (keys::family_of(planner.key) == keys::family::timer) {
-    auto timer = read_row<notice>(shard, planner.value);
-    return timer && timer->kind == notice_kind::dispatch_due ? timer : std::nullopt;
+/// Whether to send a timer that is over `clock_slack` away, given that the clock was ahead.
+bool is_sent_early(const notice& timer, instant now) {
+  const bool is_owners_plan = timer.subject.stamp == instant{};
+  switch (timer.kind) {
+  case notice_kind::dispatch_due:
+    return timer.due >= now + beyond_any_backoff;
+  case notice_kind::tick:
+  case notice_kind::burst_ended:
+  case notice_kind::forget_check:
+    return false;
+  case notice_kind::wake_watcher:
+  case notice_kind::sweep_expired_runs:
+    return !is_owners_plan;
+  default:
+    // A run that wakes early looks at its deadlines. The others were due when they were posted.
+    return true;
   }
+}
+
+/// What has an automation or a watcher plan again, if the row is from the future.
+std::optional<notice> reminder_for(shard_id shard, const row& planner, instant now) {
   const run_id subject{{}, static_cast<automation_id>(number_at(planner.key, 2))};
   const auto is_ahead = [now](const auto& state) {
     return state && is_far_ahead(std::max(state->latest_time, state->last_stamp), now);
@@ -82,6 +96,12 @@ void backlog::review_plans() {
     planners_.push_back(keys::whole_family(shard_, family));
 }
 
+void backlog::review_timers(instant now) {
+  timers_reviewed_ = true;
+  far_timers_ = key_range{keys::timers_from(shard_, now + clock_slack),
+                          keys::whole_family(shard_, keys::family::timer).end};
+}
+
 std::optional<scan_request> backlog::next_scan(instant now) {
   if (reading_ != reading::nothing || outstanding_ >= page_size)
     return std::nullopt;
@@ -92,10 +112,17 @@ std::optional<scan_request> backlog::next_scan(instant now) {
   if (is_far_ahead(latest_time_, now)) {
     latest_time_ = now;
     review_plans();
+    review_timers(now);
   }
   latest_time_ = std::max(latest_time_, now);
   if (first_due_ > now) {
-    if (planners_.empty())
+    if (far_timers_) {
+      reading_ = reading::far_timers;
+      return scan_request{*far_timers_, page_size};
+    }
+    // An automation that plans again no longer shows that the clock was ahead. So the runs finish
+    // first, lest a crash in between leave them with their deadlines.
+    if (planners_.empty() || (timers_reviewed_ && outstanding_ > 0))
       return std::nullopt;
     reading_ = reading::planners;
     return scan_request{planners_.back(), planners_per_page};
@@ -110,9 +137,10 @@ std::optional<scan_request> backlog::next_scan(instant now) {
 
 std::vector<message> backlog::take(const std::vector<row>& rows, instant now) {
   const auto read = std::exchange(reading_, reading::nothing);
-  auto messages = read == reading::interrupted ? take_interrupted(rows)
-                  : read == reading::planners  ? take_planners(rows, now)
-                                               : take_timers(rows, now);
+  auto messages = read == reading::interrupted  ? take_interrupted(rows)
+                  : read == reading::planners   ? take_planners(rows, now)
+                  : read == reading::far_timers ? take_far_timers(rows, now)
+                                                : take_timers(rows, now);
   outstanding_ += messages.size();
   return messages;
 }
@@ -152,18 +180,28 @@ std::vector<message> backlog::take_planners(const std::vector<row>& rows, instan
   for (const auto& planner : rows)
     if (auto reminder = reminder_for(shard_, planner, now))
       messages.push_back(to_message(*std::move(reminder)));
+  // Timers are many, so they are read only once the clock is known to have been ahead. This page
+  // is read again after them.
+  if (!messages.empty() && !timers_reviewed_) {
+    review_timers(now);
+    return {};
+  }
   if (rows.size() < planners_per_page)
     planners_.pop_back();
   else
     planners_.back().first = just_after(rows.back().key);
-  // Timers are many, so they are read only once the clock is known to have been ahead.
-  const auto is_timer = [](std::string_view key) {
-    return keys::family_of(key) == keys::family::timer;
-  };
-  if (!messages.empty() && !is_timer(rows.front().key) &&
-      (planners_.empty() || !is_timer(planners_.front().first)))
-    planners_.insert(planners_.begin(), {keys::timers_from(shard_, now + beyond_any_backoff),
-                                         keys::whole_family(shard_, keys::family::timer).end});
+  return messages;
+}
+
+std::vector<message> backlog::take_far_timers(const std::vector<row>& rows, instant now) {
+  std::vector<message> messages;
+  for (const auto& [key, value] : rows)
+    if (auto timer = read_row<notice>(shard_, value); timer && is_sent_early(*timer, now))
+      messages.push_back(to_message(*std::move(timer)));
+  if (rows.size() < page_size)
+    far_timers_.reset();
+  else
+    far_timers_.value().first = just_after(rows.back().key);
   return messages;
 }
 

@@ -11,7 +11,8 @@ std::vector<letter> undelivered_letters(row_source& rows, std::span<const shard_
 /// The work that one shard's rows hold: runs that a restart interrupted, and timers that are due.
 /// It is pulled a page at a time, so memory holds only what is being acted on and the time of the
 /// next timer. At first, and whenever the clock is set far back, it also looks for automations and
-/// watchers that made their plans by a clock that was ahead.
+/// watchers that made their plans by a clock that was ahead. Only once the clock is known to have
+/// been ahead does it read the timers that are not due, and with them suspended runs.
 class backlog {
 public:
   explicit backlog(shard_id shard);
@@ -31,17 +32,27 @@ private:
   std::vector<message> take_interrupted(const std::vector<row>& rows);
   std::vector<message> take_timers(const std::vector<row>& rows, instant now);
   std::vector<message> take_planners(const std::vector<row>& rows, instant now);
+  std::vector<message> take_far_timers(const std::vector<row>& rows, instant now);
   void review_plans();
+  void review_timers(instant now);
   void look_from(std::string key, instant due);
 
   shard_id shard_;
   std::vector<key_range> interrupted_;
   std::vector<key_range> planners_;
-  instant latest_time_; ///< That the clock has shown since they were last read.
+  instant latest_time_;                 ///< That the clock has shown since they were last read.
+  std::optional<key_range> far_timers_; ///< That are still to be read.
+  bool timers_reviewed_ = false;
   /// No timer that is still to be sent has an earlier key, so a scan skips the erased ones.
   std::optional<std::string> first_timer_;
   instant first_due_ = never;
-  enum class reading { nothing, interrupted, timers, planners } reading_ = reading::nothing;
+  enum class reading {
+    nothing,
+    interrupted,
+    timers,
+    planners,
+    far_timers
+  } reading_ = reading::nothing;
   std::size_t outstanding_ = 0;
 };
 

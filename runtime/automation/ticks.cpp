@@ -2,6 +2,7 @@
 
 #include "runtime/automation/deliveries.hpp"
 #include "runtime/records/clock.hpp"
+#include "runtime/threads/store.hpp"
 
 #include <fmt/core.h>
 
@@ -70,9 +71,42 @@ std::optional<std::string_view> why_skipped(const turn& now, missed_rule rule, i
              : "the slot was missed while the server was down, and `missed` is latest";
 }
 
+/// The thread at which one tick at most may wait, if there is one.
+std::optional<thread_id> thread_with_one_place(automation_turn& automation, missed_rule rule) {
+  const auto& definition = automation.definition();
+  // There the newest tick is meant to take the place of an older one.
+  const bool replaces = definition.concurrency && definition.concurrency->on_limit ==
+                                                      concurrency_rule::overflow::cancel_previous;
+  if (!definition.thread || rule == missed_rule::all || replaces)
+    return std::nullopt;
+  return definition.thread->named.value_or(standing_thread(automation.record));
+}
+
+/// Goes by the runs, since the thread may be in another shard. Forgets those that have ended.
+bool a_tick_waits_for(automation_turn& automation, const thread_id& thread) {
+  std::vector<instant> unfinished;
+  bool is_held_back = false;
+  for (const auto stamp : automation.activity.thread_ticks) {
+    const auto run = load<run_record>(automation.now.rows, keys::run({stamp, automation.id()}));
+    if (!run || has_ended(run->status) || !run->thread || run->thread->id != thread)
+      continue;
+    unfinished.push_back(stamp);
+    is_held_back |=
+        !run->cursors.empty() && run->cursors.front().step.phase == step_phase::awaiting_thread;
+  }
+  automation.activity.thread_ticks = unfinished;
+  // Of two, one has to wait, even if the thread has not yet told it so.
+  return is_held_back || unfinished.size() > 1;
+}
+
 delivery_record fire(automation_turn& automation, const trigger_facts& slot, missed_rule rule) {
+  const auto thread = thread_with_one_place(automation, rule);
+  if (thread && a_tick_waits_for(automation, *thread))
+    return {slot, delivery_outcome::skipped,
+            "another run is at work in the thread; an earlier tick already waits, and only "
+            "`missed: all` queues every one"};
   const payload_record empty;
-  return start_for_log(
+  auto logged = start_for_log(
       automation,
       {.trigger = slot,
        .stored = empty,
@@ -81,6 +115,9 @@ delivery_record fire(automation_turn& automation, const trigger_facts& slot, mis
        // The server that the backup came from may have run until this one began.
        .restored = automation.activity.restored && slot.time < automation.now.held.since,
        .waits_alone = rule != missed_rule::all});
+  if (thread && logged.run)
+    automation.activity.thread_ticks.push_back(logged.run->stamp);
+  return logged;
 }
 
 } // namespace

@@ -5,6 +5,7 @@
 #include "runtime/outgoing/announcing.hpp"
 #include "runtime/outgoing/requests.hpp"
 #include "runtime/policy/gate.hpp"
+#include "runtime/records/clock.hpp"
 #include "runtime/run/attempts.hpp"
 
 #include <fmt/core.h>
@@ -18,6 +19,8 @@ constexpr duration timeout = 15s;
 constexpr duration first_backoff = 1s;
 constexpr duration longest_backoff = 1h;
 constexpr duration tried_for = 24h;
+/// What those backoffs come to in that time.
+constexpr std::uint32_t attempts_in_that_time = 36;
 /// From one shard, so that a receiver which hangs cannot use up the node.
 constexpr std::uint32_t most_open = 32;
 constexpr std::size_t longest_error = 500;
@@ -38,7 +41,11 @@ struct errand {
   dispatch_record dispatch;
 
   [[nodiscard]] instant deadline() const {
-    return stamp_at(key, key.size() - keys::dispatch_id_bytes) + tried_for;
+    const auto made_at = stamp_at(key, key.size() - keys::dispatch_id_bytes);
+    // A stamp from a clock that was far ahead does not tell its age.
+    const bool is_spent =
+        is_far_ahead(made_at, now.now) && dispatch.attempts >= attempts_in_that_time;
+    return is_spent ? now.now : made_at + tried_for;
   }
 
   /// False, with nothing changed, if there would be too many.

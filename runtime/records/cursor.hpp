@@ -153,11 +153,16 @@ struct step_progress {
   call_progress call;
   std::optional<loop_progress> loop;
   std::optional<agent_progress> agent;
+  instant wake_set_at; ///< What the clock showed when `wake_at` was chosen.
 
+  void plan_wake(instant due, instant now) {
+    wake_at = due;
+    wake_set_at = now;
+  }
   static auto fields(auto& self) {
     return std::tie(self.address, self.phase, self.wake_at, self.wake_is_timeout,
                     self.approval_stamp, self.approved_fingerprint, self.gathered_bytes, self.call,
-                    self.loop, self.agent);
+                    self.loop, self.agent, self.wake_set_at);
   }
 };
 

@@ -53,6 +53,7 @@ enum class notice_kind : std::uint8_t {
   forget_check,
   dispatch_due,   ///< Its topic is the key of a `dispatch_record`.
   clock_set_back, ///< To an automation. The first comes from the backlog, and has no row.
+  clock_read,     ///< To an automation, whose `latest_time` must cover the plans of its runs.
 };
 
 /// A timer row: a durable message to an actor of the same shard, due now or later. The actor erases

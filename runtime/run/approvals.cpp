@@ -254,7 +254,7 @@ void ask_approval(const active_step& step, question asked) {
   step.record().status = step_status::awaiting_approval;
   step.at.step.phase = step_phase::awaiting_approval;
   step.at.step.approval_stamp = id.stamp;
-  step.at.step.wake_at = approval.expires_at;
+  step.at.step.plan_wake(approval.expires_at, step.time());
 }
 
 void decide_on(run_state& run, const decide_approval& command) {

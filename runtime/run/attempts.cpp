@@ -120,7 +120,7 @@ bool plan_retry(const active_step& step, const setback& what) {
   const auto again_at = step.time() + *pause;
   if (!was_cut_off_by_crash(step)) {
     step.at.step.phase = step_phase::backing_off;
-    step.at.step.wake_at = again_at;
+    step.at.step.plan_wake(again_at, step.time());
   }
   auto reason = what.message;
   step.run.mask(reason);

@@ -4,6 +4,7 @@
 #include "runtime/run/attempts.hpp"
 #include "runtime/run/flow.hpp"
 #include "runtime/run/lifecycle.hpp"
+#include "runtime/run/replanning.hpp"
 #include "runtime/run/spending.hpp"
 #include "runtime/run/threading.hpp"
 #include "runtime/run/waits.hpp"
@@ -127,8 +128,10 @@ void decide(turn& now, const run_id& id, const run_command& command) {
   run_state run{now, now.memo, *automation, *std::move(header), true};
   const bool was_over = has_ended(run.record.status);
   // Deadlines first: a decision that comes after the expiry is late, even if the timer is too.
-  if (!std::holds_alternative<abandon_run>(command))
+  if (!std::holds_alternative<abandon_run>(command)) {
+    follow_clock(run);
     wake(run);
+  }
   std::visit([&](const auto& inner) { handle(run, inner); }, command);
   if (was_over)
     return;

@@ -5,6 +5,7 @@
 #include "runtime/records/listing.hpp"
 #include "runtime/records/sealed_payload.hpp"
 #include "runtime/records/stored_text.hpp"
+#include "runtime/run/replanning.hpp"
 #include "runtime/views/object_writer.hpp"
 #include "runtime/views/runs.hpp"
 
@@ -230,8 +231,10 @@ void run_state::update_timer() {
     return;
   if (record.timer_due != never)
     now.withdraw({record.timer_due, notice_kind::wake_run, record.id});
-  if (due != never)
+  if (due != never) {
     now.post(notice{due, notice_kind::wake_run, record.id});
+    report_clock(now, record.id);
+  }
   record.timer_due = due;
 }
 

@@ -217,7 +217,8 @@ void receive_letter(turn& now, run_state* run, const letter& answer) {
         "waiting",
         object_writer{}.text("reason", "other runs have reserved the money that is left").finish());
   at->step.phase = step_phase::backing_off;
-  at->step.wake_at = step.time() + doubled(50ms, step.progress().times_held_back++, 5s);
+  at->step.plan_wake(step.time() + doubled(50ms, step.progress().times_held_back++, 5s),
+                     step.time());
 }
 
 void settle_for_deleted(turn& now, const run_record& run) {

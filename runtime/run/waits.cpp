@@ -32,7 +32,7 @@ result<instant> end_of(const active_step& step, const wait_step& wait) {
 void suspend(const active_step& step, step_phase phase, instant until) {
   const auto limit = step.spec.timeout ? step.time() + *step.spec.timeout : never;
   step.at.step.phase = phase;
-  step.at.step.wake_at = std::min(until, limit);
+  step.at.step.plan_wake(std::min(until, limit), step.time());
   step.at.step.wake_is_timeout = limit < until;
   step.record().status = step_status::waiting;
 }

@@ -11,11 +11,12 @@
 namespace reeve {
 namespace {
 
-constexpr auto notice_kinds = name_list(
-    "wake_run", "admit_run", "cancel_run", "tick", "burst_ended", "run_reported", "drain_lane",
-    "sweep_expired_runs", "sweep_deleted", "trust_reported", "wake_watcher", "check_reported",
-    "check_decided", "check_carried_out", "forget_check", "dispatch_due", "clock_set_back");
-static_assert(notice_kinds.size() == static_cast<std::size_t>(notice_kind::clock_set_back) + 1);
+constexpr auto notice_kinds =
+    name_list("wake_run", "admit_run", "cancel_run", "tick", "burst_ended", "run_reported",
+              "drain_lane", "sweep_expired_runs", "sweep_deleted", "trust_reported", "wake_watcher",
+              "check_reported", "check_decided", "check_carried_out", "forget_check",
+              "dispatch_due", "clock_set_back", "clock_read");
+static_assert(notice_kinds.size() == static_cast<std::size_t>(notice_kind::clock_read) + 1);
 
 constexpr auto letter_kinds =
     name_list("reserve", "settle", "granted", "held_back", "refused", "enter", "leave",

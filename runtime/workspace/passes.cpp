@@ -1,6 +1,7 @@
 #include "runtime/workspace/passes.hpp"
 
 #include "runtime/base/digest.hpp"
+#include "runtime/records/clock.hpp"
 #include "runtime/rows/codec.hpp"
 
 namespace reeve {
@@ -55,7 +56,8 @@ std::optional<pass> open_pass(std::string_view text, pass_kind kind, const vault
   if (!bytes || !bytes->starts_with(pass_mark))
     return std::nullopt;
   auto opened = decode<pass>(std::string_view{*bytes}.substr(pass_mark.size()));
-  if (opened.kind != kind || opened.expires_at <= now)
+  // One from a clock that was far ahead would last until that time comes.
+  if (opened.kind != kind || opened.expires_at <= now || is_far_ahead(opened.issued_at, now))
     return std::nullopt;
   return opened;
 }

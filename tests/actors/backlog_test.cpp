@@ -169,11 +169,30 @@ TEST_CASE_METHOD(shard_rows, "a clock that is set far back has plans made again"
   CHECK(pull().empty());
 
   now = right;
-  std::size_t automations = 0;
-  std::size_t events = 0;
-  while (const auto scan = work.next_scan(now))
-    for (const auto& sent : work.take(rows.scan(*scan), now))
-      ++(std::holds_alternative<courier_message>(sent) ? events : automations);
-  CHECK(automations == 3);
-  CHECK(events == 1);
+  if (GENERATE(false, true))
+    work = backlog{shard};
+  std::string order;
+  while (const auto scan = work.next_scan(now)) {
+    for (const auto& sent : work.take(rows.scan(*scan), now)) {
+      order += std::holds_alternative<automation_message>(sent) ? 'a'
+               : std::holds_alternative<run_message>(sent)      ? 'r'
+                                                                : 'e';
+      work.done();
+    }
+  }
+  CHECK(order == "eraaa");
+}
+
+TEST_CASE_METHOD(shard_rows, "an ordinary start wakes no suspended run", "[backlog]") {
+  put(keys::activity(run(1).automation), encode(activity_record{.latest_time = now + 59min}));
+  set_timer(1, now + 900h);
+  CHECK(pull().empty());
+}
+
+TEST_CASE_METHOD(shard_rows, "automations keep the evidence until runs are done", "[backlog]") {
+  put(keys::activity(run(1).automation), encode(activity_record{.latest_time = now + 900h}));
+  set_timer(1, now + 900h);
+  CHECK(pull(false) == numbers{1});
+  work.done();
+  CHECK(work.next_scan(now));
 }

@@ -53,3 +53,53 @@ TEST_CASE_METHOD(scenario, "a slot that comes again after a jump has a key of it
   CHECK(calls.back().time == calls.front().time);
   CHECK(calls.back().idempotency_key() != calls.front().idempotency_key());
 }
+
+TEST_CASE_METHOD(scenario, "a wait from before the clock went wrong keeps its end") {
+  save("job", "budget: {wall_clock: 30d}\n"
+              "steps: [{id: pause, wait: {for: 7d}}, {id: send, http: {method: POST, url: "
+              "'http://127.0.0.1:9/a'}}]");
+  const auto began = now;
+  const auto run = start("job");
+  for (const auto time : {began + 48h, began + 1h}) {
+    now = time;
+    tell(run, resume_run{});
+  }
+  pass_until_call(began + 240h);
+  REQUIRE(calls.size() == 1);
+  CHECK(calls.front().time == began + 168h);
+}
+
+TEST_CASE_METHOD(scenario, "loops within loops each get their own timeout again") {
+  const auto [outer, inner] = GENERATE(std::pair{"10m", "30m"}, std::pair{"30m", "10m"});
+  save("job", std::string{"steps: [{id: outer, timeout: "} + outer +
+                  ", each: {items: [1], steps: [{id: inner, timeout: " + inner +
+                  ", each: {items: [1], steps: [{id: listen, wait: {event: go}}]}}]}}]");
+  now += 900h;
+  const auto run = start("job");
+  now -= 900h;
+  tell(run, resume_run{});
+  pass(9min);
+  CHECK(status(run) == "waiting");
+  pass(1min);
+  CHECK(shown(run, "/error/cause") == "timeout");
+}
+
+TEST_CASE_METHOD(scenario, "an event from the wrong time is tried as often as any other") {
+  save_subscription("ops", "{events: run.succeeded, url: 'http://127.0.0.1:9/events', "
+                           "signing_secret: whsec_c2lnbmluZyBzZWNyZXQgb2YgYSB0ZXN0}");
+  save("job", one_step);
+  dispatch_status = 503;
+  start("job");
+  pass(48h);
+  const auto usual = dispatches.size();
+
+  now += 900h;
+  start("job");
+  const auto shard = shard_of(home_of(automation_named("job").id));
+  now -= 900h;
+  for (const auto& [key, value] : rows.scan({keys::whole_family(shard, keys::family::timer), 100}))
+    if (const auto timer = decode<notice>(value); timer.kind == notice_kind::dispatch_due)
+      send(to_message(timer));
+  pass(48h);
+  CHECK(dispatches.size() == 2 * usual);
+}

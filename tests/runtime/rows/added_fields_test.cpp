@@ -24,6 +24,7 @@ TEST_CASE("what format 2 added to runs keeps its bytes") {
   check_added(
       "run", run_record{.trigger = {.depth = 1}, .warnings = 2, .hidden_rows = 3, .key_seed = "k"});
   check_added("call", call_progress{.items_paged = 1, .times_turned_away = 2});
+  check_added("progress", step_progress{.wake_set_at = at(1)});
   const payload_record payload{.body = {.always_lists = true}, .query = "q", .sealed = "s"};
   check_added("payload", payload);
   check_added("true_payload", true_payload{.version = 2, .record = payload});
@@ -45,10 +46,12 @@ TEST_CASE("what format 2 added to automations keeps its bytes") {
   check_added("activity", activity_record{.restored = true,
                                           .latest_time = at(2),
                                           .clock_set_back_at = at(3),
-                                          .next_used_stamp = at(4)});
+                                          .next_used_stamp = at(4),
+                                          .thread_ticks = {at(5)}});
   check_added("lane", lane_record{.last_tick = 1});
   check_added("burst", burst_record{.restored = true});
   check_added("timer", notice{.kind = notice_kind::clock_set_back});
+  check_added("run_timer", notice{.kind = notice_kind::clock_read});
   check_added("watcher", watcher_record{.failed_days = {{.day = at(1), .count = 2}},
                                         .last_ended = at(3),
                                         .restored = true,

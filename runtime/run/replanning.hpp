@@ -1,0 +1,16 @@
+#pragma once
+
+#include "runtime/run/run_state.hpp"
+
+/// A run's deadlines, when the clock that they were set by turns out to have been far ahead.
+namespace reeve {
+
+/// Each span that began by such a clock begins again now, since nobody knows how much of it has
+/// passed. Dates, and spans that began before the clock went wrong, stay.
+void follow_clock(run_state& run);
+
+/// For when a run sets its timer. A start reads no suspended run, so it can learn only from the
+/// run's automation that the clock was ahead then.
+void report_clock(turn& now, const run_id& run);
+
+} // namespace reeve
