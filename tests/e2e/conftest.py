@@ -11,6 +11,7 @@ from controls import save_shop  # noqa: E402
 from support import BINARY, LOCAL_FLAGS, Cluster, Model, Postgres, Receiver, Server  # noqa: E402
 from support.agents import open_shop  # noqa: E402
 from support.llama import Llama  # noqa: E402
+from support.waiting import keep_clear_of_midnight  # noqa: E402
 from watchers import finish  # noqa: E402
 
 SERVERS = pytest.StashKey[list]()
@@ -54,6 +55,11 @@ def pytest_runtest_makereport(item):
     if report.when == "teardown":
         # pytest keeps every item, and with it these servers' open connections.
         item.stash.get(SERVERS, []).clear()
+
+
+@pytest.fixture(autouse=True)
+def within_one_day():
+    keep_clear_of_midnight()
 
 
 @pytest.fixture(scope="session")

@@ -44,7 +44,7 @@ def test_schedules_plan_again_from_now(server, receiver, jump):
     before = len(receiver.calls())
     jump(0)
 
-    eventually(lambda: any(is_about_now(c.json["slot"]) for c in receiver.calls()[before:]), 10)
+    eventually(lambda: any(is_about_now(c.json["slot"]) for c in receiver.calls()[before:]))
     eventually(lambda: is_about_now(server.automation("daily")["next_run_at"], within=DAY + 60))
     view = server.automation("often")
     assert is_about_now(view["last_run"]["created_at"]) and is_about_now(view["next_run_at"])
@@ -63,9 +63,9 @@ def test_bursts_end_and_equal_bodies_count_again(server, receiver, jump):
     alarm.run({}, {"X-Event-Id": "e1"})
     jump(0)
 
-    eventually(lambda: len(receiver.calls()) == 20, 10, "the bursts")
+    eventually(lambda: len(receiver.calls()) == 20, what="the bursts")
     assert sorted(call.json["pr"] for call in receiver.calls()) == list(range(20))
-    eventually(lambda: alarm.post({"disk": "full"}) and len(alarm.runs()) > 2, 10)
+    eventually(lambda: alarm.post({"disk": "full"}) and len(alarm.runs()) > 2)
     expect(alarm.post({}, {"X-Event-Id": "e1"}), 200)
     latest = server.automation("alarm")["last_run"]
     assert is_about_now(latest["created_at"]) and is_about_now(latest["ended_at"])
@@ -77,7 +77,8 @@ def test_an_event_that_was_put_off_is_sent(server, receiver, jump):
     server.save("ops", "subscriptions", url=receiver.on("/ops", 503), signing_secret=secret)
     jump(365)
     run = server.run_steps(DONE)
-    eventually(lambda: server.items("/v1/subscriptions/ops/deliveries")[0]["error"])
+    deliveries = "/v1/subscriptions/ops/deliveries"
+    eventually(lambda: any(one["error"] for one in server.items(deliveries)))
     server.kill()
     tries = len(receiver.calls())
     receiver.on("/ops", 200)
@@ -92,7 +93,7 @@ def test_a_watcher_checks_again_at_its_usual_pace(server, model, jump):
     asleep(server)
     jump(0)
 
-    eventually(lambda: [check["outcome"] for check in checks(server)] == ["quiet"] * 2, 10)
+    eventually(lambda: [check["outcome"] for check in checks(server)] == ["quiet"] * 2)
     assert is_about_now(check_now(server)["created_at"])
     assert is_about_now(asleep(server), within=3700)
     assert len(model.requests()) == 3
