@@ -17,6 +17,27 @@ bool uses_sandbox(const step& spec) {
           std::ranges::count(agent->tools, sandbox_name, &tool_grant::connector) > 0);
 }
 
+/// Whether the step is a `wait` that would wait for the same again, whatever the steps before gave.
+bool is_fixed_wait(const step& spec) {
+  const auto* wait = std::get_if<wait_step>(&spec.kind);
+  const auto is_fixed = [](const std::optional<text_template>& time) {
+    return !time || time->holes().empty();
+  };
+  return wait != nullptr && !spec.condition && !spec.approval && is_fixed(wait->span) &&
+         is_fixed(wait->until);
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the definition nests.
+void add_ids_with(std::set<std::string>& ids, const std::vector<step>& list,
+                  std::string step::*trait, const std::string& value) {
+  for (const auto& one : list) {
+    if (one.*trait == value)
+      ids.insert(one.id);
+    if (const auto* each = std::get_if<each_step>(&one.kind))
+      add_ids_with(ids, each->steps, trait, value);
+  }
+}
+
 class redo_planner {
 public:
   redo_planner(const steps_by_address& steps, const automation_definition& earlier)
@@ -37,8 +58,8 @@ public:
       const auto& row = row_of(address);
       const auto* each = std::get_if<each_step>(&one->kind);
       // The time has passed, or the event has come, and will not again.
-      const bool has_waited = std::holds_alternative<wait_step>(one->kind) &&
-                              row.status == step_status::succeeded && !row.is_outdated;
+      const bool has_waited =
+          is_fixed_wait(*one) && row.status == step_status::succeeded && !row.is_outdated;
       if (one >= first && !has_waited)
         redo.insert(address);
       else if (each != nullptr && !row.passed)
@@ -76,12 +97,9 @@ private:
            uses_sandbox(*spec);
   }
 
-  /// Whether taking the step again could do twice what it did to a service or to the run's files.
-  /// A single write that is unfinished is in doubt in any case.
+  /// Whether a service or the run's files may hold something of the step.
   [[nodiscard]] bool has_left_traces(const std::string& address) const {
-    const auto& row = row_of(address);
-    return (row.may_have_written() && (row.passed || row.is_agent)) ||
-           may_have_changed_files(address) ||
+    return row_of(address).may_have_written() || may_have_changed_files(address) ||
            std::ranges::any_of(rows_within(address), [this](const auto& inner) {
              return inner.second.may_have_written() || may_have_changed_files(inner.first);
            });
@@ -116,13 +134,33 @@ const step* step_at(const automation_definition& definition, std::string_view ad
   return found;
 }
 
+bool has_moved(std::string_view address, const automation_definition& earlier,
+               const automation_definition& today) {
+  const auto* before = step_at(earlier, address);
+  const auto* after = step_at(today, address);
+  if (before == nullptr || after == nullptr)
+    return after == nullptr;
+  const auto is_now_elsewhere = [&](std::string step::*trait) {
+    const auto& value = before->*trait;
+    if (value.empty() || value == after->*trait)
+      return false;
+    std::set<std::string> had_it;
+    std::set<std::string> has_it;
+    add_ids_with(had_it, earlier.steps, trait, value);
+    add_ids_with(has_it, today.steps, trait, value);
+    return !std::ranges::includes(had_it, has_it);
+  };
+  return is_now_elsewhere(&step::digest) || is_now_elsewhere(&step::target);
+}
+
 void mark_edited(steps_by_address& steps, const automation_definition& earlier,
                  const automation_definition& today) {
   for (auto& [address, row] : steps) {
     const auto* before = step_at(earlier, address);
     const auto* after = step_at(today, address);
+    // A removed step may come back in a later retry, after the steps that it used have changed.
     row.is_outdated |=
-        row.passed && before != nullptr && after != nullptr && before->digest != after->digest;
+        row.passed && (before == nullptr || after == nullptr || before->digest != after->digest);
   }
 }
 

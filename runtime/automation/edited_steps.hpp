@@ -17,7 +17,11 @@ std::vector<std::string> ids_in(std::string_view address);
 /// Null if the definition has no step at that address.
 const step* step_at(const automation_definition& definition, std::string_view address);
 
-/// Marks the finished steps that have been edited since as `is_outdated`.
+/// Whether the address is gone, or has passed to another step, as when steps are renumbered.
+bool has_moved(std::string_view address, const automation_definition& earlier,
+               const automation_definition& today);
+
+/// Marks the finished steps that have been edited or removed since as `is_outdated`.
 void mark_edited(steps_by_address& steps, const automation_definition& earlier,
                  const automation_definition& today);
 

@@ -78,7 +78,7 @@ std::string list_writes(const std::vector<std::string>& addresses) {
                      by_step.size() > most_named ? ", and others" : "");
 }
 
-std::string describe(const repeats& found) {
+std::string describe(const repeats& found, bool may_go_on) {
   std::string text;
   if (!found.redone.empty())
     text = fmt::format("That could repeat {}. ", list_writes(found.redone));
@@ -86,7 +86,10 @@ std::string describe(const repeats& found) {
     text += fmt::format("Steps have been renamed, moved or removed since the run, so a retry could "
                         "repeat {}. ",
                         list_writes(found.misplaced));
-  return text + "Give `repeat_writes: true` (`--repeat-writes`) if that is what you want.";
+  text += "Give `repeat_writes: true` (`--repeat-writes`) if that is what you want.";
+  if (may_go_on && found.misplaced.empty())
+    text += " Without `from_step`, a retry does only what is unfinished.";
+  return text;
 }
 
 steps_by_address load_steps(transaction& rows, const run_id& run) {
@@ -120,7 +123,7 @@ result<step_rows, repeats> carry_over(steps_by_address steps, const run_record& 
   for (auto& [address, step] : steps) {
     const auto* today = step_at(definition, address);
     const bool may_have_written = step.may_have_written();
-    if (may_have_written && today == nullptr) {
+    if (may_have_written && has_moved(address, earlier, definition)) {
       found.misplaced.push_back(address);
       continue;
     }
@@ -210,7 +213,8 @@ void retry(automation_turn& automation, const retry_run& command) {
   auto carried = carry_over(std::move(steps), *run, earlier->definition, today, *redo,
                             command.repeat_writes || rehearsal);
   if (!carried)
-    return now.refuse(409, describe(carried.error()));
+    return now.refuse(409, describe(carried.error(), !command.from_step.empty() &&
+                                                         run->status != run_status::succeeded));
   // A member could otherwise read hidden values, by saving a version that sends them out.
   if (run->version != automation.record.version)
     for (auto& [address, step] : *carried)

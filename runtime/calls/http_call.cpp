@@ -252,6 +252,32 @@ result<json::value> describe_request(const http_step& http, const scope& data) {
   return json::value(std::move(shown));
 }
 
+result<json::value> preview_request(http_step http, const scope& data, const path_test& is_known) {
+  const auto url = http.url.with_known_holes(data, is_known).render_url(data);
+  if (!url)
+    return url.error();
+  http_request head{http.method, *url, {}, {}};
+  json::object headers;
+  for (const auto& [name, source] : http.headers) {
+    const auto value = source.with_known_holes(data, is_known).render_text(data);
+    if (!value)
+      return value.error();
+    head.headers.emplace_back(name, *value);
+    headers[name] = looks_secret(name) ? "[redacted]" : *value;
+  }
+  auto query = http.query.with_known_holes(data, is_known).render(data);
+  if (!query)
+    return query;
+  http.body = http.body.with_known_holes(data, is_known);
+  auto body = render_body(http, head, data, misfit_rule::pass);
+  if (!body)
+    return body;
+  return json::value(json::object{{"url", *url},
+                                  {"query", *std::move(query)},
+                                  {"headers", std::move(headers)},
+                                  {"body", *std::move(body)}});
+}
+
 json::value response_to_json(const http_response& response) {
   json::object output;
   output["status"] = response.status;

@@ -25,6 +25,9 @@ result<http_request> render_request(const http_step& http, const scope& data);
 /// body as a value, not yet encoded, and the values of secret-looking headers hidden.
 result<json::value> describe_request(const http_step& http, const scope& data);
 
+/// `{url, query, headers, body}` as far as they are known yet, escaped as they will be sent.
+result<json::value> preview_request(http_step http, const scope& data, const path_test& is_known);
+
 /// `{status, headers, body}`. The body is parsed if it is JSON or JSON lines, and is otherwise
 /// text.
 json::value response_to_json(const http_response& response);

@@ -130,6 +130,8 @@ struct step {
   bool sensitive = false; ///< People and models see nothing of its output.
   /// Of all in it that bears on its result, so that a retry can tell that it was edited.
   std::string digest;
+  /// What it calls or runs, as written, so that a retry can find it under another id. May be empty.
+  std::string target;
 };
 
 } // namespace reeve

@@ -270,9 +270,18 @@ std::string read_id(const field& source, step_standings& standings) {
 }
 
 std::string digest_of(json::object resolved) {
-  for (const auto* key : {"timeout", "retry", "idempotent", "on_interrupt"})
+  for (const auto* key : {"id", "timeout", "retry", "idempotent", "on_interrupt"})
     resolved.stable_erase(key);
   return sha256(to_json(resolved));
+}
+
+std::string target_of(const json::value& resolved) {
+  std::string target;
+  for (const auto* kind : {"http", "action", "shell"})
+    if (const auto* keys = member(resolved, kind))
+      for (const auto* key : {"method", "url", "connector", "tool", "run"})
+        target.append(text_member(*keys, key)).append(" ");
+  return target;
 }
 
 step read_step(const field& source, const position& at) {
@@ -293,8 +302,10 @@ step read_step(const field& source, const position& at) {
   made.continue_on_error = keys.get_or_fill("on_error", "fail").choice(error_names) == 1U;
   made.sensitive = keys.get("sensitive").flag().value_or(false);
   keys.finish();
-  if (keys.is_object())
+  if (keys.is_object()) {
     made.digest = digest_of(source.value().as_object());
+    made.target = target_of(source.value());
+  }
   if (!made.id.empty())
     (*at.standings)[made.id] = step_standing::finished;
   return made;

@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace reeve {
 
@@ -246,54 +247,22 @@ result<json::value> render_node(const node& source, const scope& data, allowance
   return out;
 }
 
-class previewer {
-public:
-  previewer(const scope& data, const path_test& is_known) : data_(&data), is_known_(&is_known) {}
-
-  json::value show(const parts& source) {
-    if (source.constant)
-      return *source.constant;
-    if (source.prefix.empty() && source.slots.size() == 1 && source.slots[0].text_after.empty())
-      return show(source.slots[0]);
-    auto text = source.prefix;
-    for (const auto& hole : source.slots) {
-      append_plainly(text, hole, show(hole));
-      text += hole.text_after;
-    }
-    return json::string(text);
+void spell_out_unknown(parts& text, const scope& data, const path_test& is_known) {
+  for (auto& hole : std::exchange(text.slots, {})) {
+    if (is_known(hole.source) && hole.evaluate(data, limits::body_bytes))
+      text.slots.push_back(std::move(hole));
+    else
+      (text.slots.empty() ? text.prefix : text.slots.back().text_after) +=
+          hole.spelling + hole.text_after;
   }
+}
 
-  // NOLINTNEXTLINE(misc-no-recursion): as deep as the template nests.
-  json::value show(const node& source) {
-    if (source.constant)
-      return *source.constant;
-    if (source.shape == json::kind::string)
-      return show(source.text);
-    json::array items;
-    json::object fields;
-    for (const auto& child : source.children) {
-      if (source.shape == json::kind::array)
-        items.push_back(show(child));
-      else
-        fields.emplace(child.key, show(child));
-    }
-    return source.shape == json::kind::array ? json::value(std::move(items))
-                                             : json::value(std::move(fields));
-  }
-
-private:
-  json::value show(const slot& hole) {
-    if ((*is_known_)(hole.source))
-      if (auto value = hole.evaluate(*data_, limits::body_bytes);
-          value && !left_.spend(value->get(), 0))
-        return std::move(*value).release();
-    return json::string(hole.spelling);
-  }
-
-  const scope* data_;
-  const path_test* is_known_;
-  allowance left_;
-};
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the template nests.
+void spell_out_unknown(node& source, const scope& data, const path_test& is_known) {
+  spell_out_unknown(source.text, data, is_known);
+  for (auto& child : source.children)
+    spell_out_unknown(child, data, is_known);
+}
 
 } // namespace
 
@@ -373,8 +342,14 @@ result<std::string> text_template::render_url(const scope& data) const {
   return url;
 }
 
-json::value text_template::preview(const scope& data, const path_test& is_known) const {
-  return parts_ ? previewer{data, is_known}.show(*parts_) : json::string{};
+text_template text_template::with_known_holes(const scope& data, const path_test& is_known) const {
+  text_template known;
+  if (parts_) {
+    auto text = *parts_;
+    spell_out_unknown(text, data, is_known);
+    known.parts_ = std::make_shared<const parts>(std::move(text));
+  }
+  return known;
 }
 
 std::vector<text_template::hole> text_template::holes() const {
@@ -398,8 +373,15 @@ result<value_template> value_template::parse(const json::value& source) {
   return parsed;
 }
 
-json::value value_template::preview(const scope& data, const path_test& is_known) const {
-  return root_ ? previewer{data, is_known}.show(*root_) : nullptr;
+value_template value_template::with_known_holes(const scope& data,
+                                                const path_test& is_known) const {
+  value_template known;
+  if (root_) {
+    auto root = *root_;
+    spell_out_unknown(root, data, is_known);
+    known.root_ = std::make_shared<const node>(std::move(root));
+  }
+  return known;
 }
 
 result<json::value> value_template::render(const scope& data) const {

@@ -36,8 +36,8 @@ public:
   /// base. Data can never climb the path with `..`.
   [[nodiscard]] result<std::string> render_url(const scope& data) const;
 
-  /// For people: fills in the holes that are known, and leaves the others as they were written.
-  [[nodiscard]] json::value preview(const scope& data, const path_test& is_known) const;
+  /// For a preview: a hole that cannot be filled yet becomes text, as it was written.
+  [[nodiscard]] text_template with_known_holes(const scope& data, const path_test& is_known) const;
 
   [[nodiscard]] std::vector<hole> holes() const;
   /// The text before the first hole; all of it if there is none.
@@ -70,7 +70,7 @@ public:
   [[nodiscard]] result<json::value> render(const scope& data) const;
   [[nodiscard]] result<json::value> render(const scope& data, const hole_rewriter& rewrite) const;
   /// As in `text_template`.
-  [[nodiscard]] json::value preview(const scope& data, const path_test& is_known) const;
+  [[nodiscard]] value_template with_known_holes(const scope& data, const path_test& is_known) const;
 
   struct node;
 

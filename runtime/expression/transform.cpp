@@ -21,10 +21,16 @@ fault needs(std::string_view what, const json::value& found) {
 outcome sum(const json::value& input) {
   if (!input.is_array())
     return needs("a list of numbers", input);
-  const auto& list = input.get_array();
-  if (const auto* odd = std::ranges::find_if_not(list, is_number); odd != list.end())
-    return fault{fmt::format("needs a list of numbers, but item {} is {}", odd - list.begin(),
-                             describe_type(*odd))};
+  json::array list;
+  for (const auto& item : input.get_array()) {
+    // Many services send amounts as text, so as to keep their digits.
+    auto number = is_text(item) ? plain_decimal(item.get_string()) : std::optional{item};
+    if (!number || !is_number(*number))
+      return fault{
+          fmt::format("needs a list of numbers, or of text such as \"19.90\", but item {} is {}",
+                      list.size(), describe_type(item))};
+    list.push_back(*std::move(number));
+  }
   if (auto total = add_numbers(list))
     return *std::move(total);
   return fault{"meets a number that is too large or too small to add"};

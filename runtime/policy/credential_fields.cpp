@@ -3,6 +3,8 @@
 #include "runtime/base/text.hpp"
 #include "runtime/definition/document.hpp"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <array>
 
@@ -73,45 +75,97 @@ std::string_view name_ending_at(std::string_view text, std::size_t end) {
   return text.substr(begin, end - begin);
 }
 
-/// Such as `${PASSWORD}`, `{password}` or `%s`.
+/// Such as `${PASSWORD}`, `$DB_PASS`, `{password}` or `%s`.
 bool is_placeholder(std::string_view value) {
-  return value.starts_with('$') || value.starts_with('{') || value == "%s" || value == "?";
+  static const RE2 placeholder{R"(\$[{(].*|\$[A-Z_][A-Z_0-9]*|\$[a-z_]+|\{\{.*|\{\D*|%s|\?)"};
+  return RE2::FullMatch({value.data(), value.size()}, placeholder);
 }
 
-/// Finds `NAME` + `separator` + `VALUE`, as in a form, a URL, or JSON that was not parsed.
-void find_pairs(std::string_view text, std::string_view separator,
-                std::vector<std::string_view>& found) {
-  for (auto at = text.find(separator); at != std::string_view::npos;
-       at = text.find(separator, at + 1)) {
+/// As in `?forgot_password=true`.
+bool is_flag(std::string_view value) {
+  static const RE2 flag{"(?i)true|false|yes|no|on|off|null|none|0|1"};
+  return RE2::FullMatch({value.data(), value.size()}, flag);
+}
+
+/// Whether the pair between these two texts is one of `Server=db;Password=…` or `host=db
+/// password=…`.
+bool is_in_connection_string(std::string_view before, std::string_view after) {
+  constexpr std::size_t reach = 256;
+  static const RE2 earlier{
+      R"((?i)\b(server|host|data source|database|dbname|user|user id|username|uid|dsn|driver)=[^\n]*(; *|[^,( \n] +)$)"};
+  static const RE2 later{
+      R"((?i)^(;[^\n]*| +)\b(server|host|data source|database|dbname|user|user id|username|uid)=)"};
+  before.remove_prefix(before.size() - std::min(before.size(), reach));
+  after = after.substr(0, reach);
+  return RE2::PartialMatch({before.data(), before.size()}, earlier) ||
+         RE2::PartialMatch({after.data(), after.size()}, later);
+}
+
+/// The value that opens `text`, and what follows it.
+std::pair<std::string_view, std::string_view> split_off_value(std::string_view text) {
+  constexpr std::size_t longest_quoted = 256;
+  // Not a quote that closes a text, as in `"password=" + word` or `href="?password=">`.
+  if ((text.starts_with('"') || text.starts_with('\'')) && text.find_first_of(" +>,)") != 1)
+    if (const auto end = text.substr(0, longest_quoted).find(text.front(), 1);
+        end != std::string_view::npos)
+      return {text.substr(1, end - 1), text.substr(end + 1)};
+  const auto value = text.substr(0, text.find_first_of("&;,\"'<>() \t\r\n"));
+  return {value, text.substr(value.size())};
+}
+
+/// Finds `NAME=VALUE`, as in a form, a URL or a connection string.
+void find_pairs(std::string_view text, std::vector<std::string_view>& found) {
+  for (auto at = text.find('='); at != std::string_view::npos; at = text.find('=', at + 1)) {
     const auto name = name_ending_at(text, at);
     if (!may_name_credential(name))
       continue;
-    auto value = text.substr(at + separator.size());
-    value = value.substr(0, value.find_first_of(separator == "=" ? "&;,\"'<>() \t\r\n" : "\""));
     const auto before = text.substr(0, at - name.size());
-    const auto after = text.substr(at + separator.size() + value.size());
-    const bool is_in_list = before.ends_with('?') || before.ends_with('&') ||
-                            before.ends_with(';') || after.starts_with('&');
-    // In source code, `password=password` names a variable.
-    const bool is_variable = separator == "=" && std::ranges::none_of(value, is_ascii_digit) &&
-                             (!is_in_list || is_placeholder(value));
-    if (!is_variable && is_credential(name, value))
+    const auto [value, after] = split_off_value(text.substr(at + 1));
+    const bool is_short_name = equals_ignoring_case(name, "pwd");
+    if (!is_credential(is_short_name ? "password" : name, value) || is_placeholder(value) ||
+        is_flag(value))
+      continue;
+    // In source code, `password=password` names a variable, and a shell's `PWD` is a folder.
+    const bool is_plainly_a_value = std::ranges::any_of(value, is_ascii_digit) ||
+                                    before.ends_with('?') || before.ends_with('&') ||
+                                    after.starts_with('&');
+    if ((is_plainly_a_value && !(is_short_name && value.starts_with('/'))) ||
+        is_in_connection_string(before, after))
       found.push_back(value);
     at += value.size();
   }
 }
 
+/// Finds `"NAME": "VALUE"` in JSON that was not parsed.
+void find_json_members(std::string_view text, std::vector<std::string_view>& found) {
+  const auto past_blanks = [](std::string_view rest) {
+    return rest.substr(std::min(rest.find_first_not_of(' '), rest.size()));
+  };
+  for (auto at = text.find('"'); at != std::string_view::npos; at = text.find('"', at + 1)) {
+    const auto colon = past_blanks(text.substr(at + 1));
+    const auto quoted = colon.starts_with(':') ? past_blanks(colon.substr(1)) : "";
+    if (!quoted.starts_with('"'))
+      continue;
+    if (const auto value = quoted.substr(1, quoted.find('"', 1) - 1);
+        is_credential(name_ending_at(text, at), value))
+      found.push_back(value);
+  }
+}
+
 /// Finds the password of `scheme://user:password@host`.
 void find_url_passwords(std::string_view text, std::vector<std::string_view>& found) {
+  // In a table, a URL may be followed by a time or its own port, and then by a mail address.
+  static const RE2 port_and_next_field{R"(\d{1,5}[,;|)\]].*)"};
   for (auto at = text.find("://"); at != std::string_view::npos; at = text.find("://", at + 1)) {
     auto authority = text.substr(at + 3);
     authority = authority.substr(0, authority.find_first_of("/?#\"'<> \t\r\n"));
     const auto colon = authority.find(':');
     const auto end = authority.rfind('@');
-    if (end == std::string_view::npos || colon >= end)
+    if (end == std::string_view::npos || colon >= end || authority.find_first_of(",;|()[]") < colon)
       continue;
     if (const auto value = authority.substr(colon + 1, end - colon - 1);
-        !value.empty() && !is_placeholder(value) && !is_stand_in(value))
+        !value.empty() && !is_placeholder(value) && !is_stand_in(value) &&
+        !RE2::FullMatch({value.data(), value.size()}, port_and_next_field))
       found.push_back(value);
   }
 }
@@ -135,8 +189,8 @@ std::vector<std::string_view> credentials_in(std::string_view text) {
   constexpr std::string_view shortest_pair = "secret=1";
   std::vector<std::string_view> found;
   if (text.size() >= shortest_pair.size()) {
-    for (const std::string_view separator : {"=", "\":\"", "\": \""})
-      find_pairs(text, separator, found);
+    find_pairs(text, found);
+    find_json_members(text, found);
     find_url_passwords(text, found);
     find_own_tokens(text, found);
   }

@@ -38,10 +38,6 @@ std::optional<gate::consult> open_question(std::string_view ask_me_before,
   return question;
 }
 
-bool tests_what_it_may_not(const owned_rule& owned, const action_facts& action) {
-  return !owned.may_test_hidden && action.masked_args && tests_arguments(*owned.rule, action);
-}
-
 std::optional<std::string> why_blocked(const owned_rule& owned, const action_facts& action) {
   if (owned.rule->judged)
     return std::nullopt;
@@ -52,6 +48,10 @@ std::optional<std::string> why_blocked(const owned_rule& owned, const action_fac
 }
 
 } // namespace
+
+bool tests_what_it_may_not(const owned_rule& owned, const action_facts& action) {
+  return !owned.may_test_hidden && action.masked_args && tests_arguments(*owned.rule, action);
+}
 
 std::variant<gate::clearance, gate::ask> gate::judge(const consent& given) {
   if (!given.needs_approval || is_approved(given))
@@ -78,10 +78,11 @@ gate::ruling gate::judge(const controls& in_force, const action_facts& action,
                             name_of(action.harm))};
   for (const auto& owned : in_force.guardrails)
     if (tests_what_it_may_not(owned, action) && !is_approved(given))
-      return ask{fmt::format("A member has added the guardrail \"{}\" since this run began, and it "
-                             "may not test this action's hidden values. Approve only if the action "
-                             "keeps to it.",
-                             owned.rule->rule)};
+      return ask{fmt::format(
+          "The guardrail \"{}\" is newer than this run, and since a member saved "
+          "today's version it may not test this action's hidden values. Approve only if the action "
+          "keeps to it.",
+          owned.rule->rule)};
   if (auto verdict = judge(given); std::holds_alternative<ask>(verdict))
     return std::get<ask>(std::move(verdict));
   if (in_force.level != autonomy_level::automatic && !given.covered && !is_approved(given))

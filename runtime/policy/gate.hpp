@@ -15,6 +15,9 @@ struct owned_rule {
   bool may_test_hidden = true;
 };
 
+/// Whether the rule sees masks in place of values that it tests, so that a person must decide.
+bool tests_what_it_may_not(const owned_rule& owned, const action_facts& action);
+
 /// What is in force for one action.
 struct controls {
   std::vector<owned_rule> guardrails;

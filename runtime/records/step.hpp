@@ -90,7 +90,7 @@ struct step_record {
   std::string key_seed;       ///< As in `run_record`, of `key_run`.
   bool in_doubt = false;      ///< In an earlier run its write may have happened.
   std::string sealed_comment; ///< The true comment of `approval`, if that hides any of it.
-  std::string request_digest; ///< Of the `idempotent` write that it last sent.
+  std::string request_digest; ///< Of the write that it last sent.
   bool is_outdated = false;   ///< A retry reuses it, though its definition has changed since.
 
   [[nodiscard]] bool may_have_written() const { return wrote || outcome_unknown || in_doubt; }

@@ -31,6 +31,18 @@ constexpr std::size_t longest_noted_part = std::size_t{64} * 1024;
 constexpr std::string_view asked_again =
     "It has made this very call before, was told so, and wants to make it again.";
 
+/// As a part of what is approved, so that an approval from before such a rule does not answer it.
+void name_untested_guardrails(const active_step& step, action& planned) {
+  if (!planned.facts.masked_args)
+    return;
+  json::array rules;
+  for (const auto& owned : guardrails_of(step.run))
+    if (tests_what_it_may_not(owned, planned.facts))
+      rules.emplace_back(owned.rule->rule);
+  if (!rules.empty())
+    planned.shown["untested_guardrails"] = std::move(rules);
+}
+
 gate::ruling rule_on(const active_step& step, const action& planned, std::string_view shown,
                      bool is_repeated) {
   auto given = consent_for(step, shown);
@@ -155,7 +167,8 @@ void note_call(const active_step& step, json::object shown) {
                         .finish());
 }
 
-void pay_and_go(const active_step& step, gate::clearance cleared, action planned) {
+void pay_and_go(const active_step& step, gate::clearance cleared, action planned,
+                std::string_view shown) {
   auto& run = step.run;
   flight what{.harm = planned.facts.harm,
               .idempotent = planned.idempotent,
@@ -174,7 +187,7 @@ void pay_and_go(const active_step& step, gate::clearance cleared, action planned
     timeout = time_for(paid->amount(), rate);
   if (what.in_sandbox)
     run.record.sandbox_of = run.record.directory();
-  remember_request(step, planned);
+  remember_request(step, planned, shown);
   if (auto* request = std::get_if<http_request>(&planned.request)) {
     what.party = request->method;
     if (!what.is_read() && !find_header(request->headers, "idempotency-key"))
@@ -196,6 +209,7 @@ void act(const active_step& step) {
   auto planned = plan_action(step);
   if (!planned)
     return;
+  name_untested_guardrails(step, *planned);
   auto shown = to_json(planned->shown);
   if (ask_open_doubt(step, *planned, shown))
     return;
@@ -226,8 +240,8 @@ void act(const active_step& step) {
   } else if (planned->is_own) {
     control_thread(step, planned->facts.args);
   } else if (!doubt_after_retry(step, *planned, shown) &&
-             !doubt_after_restore(step, *planned, std::move(shown))) {
-    pay_and_go(step, std::get<gate::clearance>(ruling), *std::move(planned));
+             !doubt_after_restore(step, *planned, shown)) {
+    pay_and_go(step, std::get<gate::clearance>(ruling), *std::move(planned), shown);
   }
 }
 

@@ -45,14 +45,10 @@ result<stored_value> output_text(run_state& run, const guarded_value& output) {
 
 void set_output(const active_step& step, stored_value output) {
   auto& record = step.record();
-  if (!output.masked.empty() && is_sensitive(step)) {
-    record.sensitive = true;
-    if (output.sealed.empty())
-      output.sealed = step.run.now.node.sealer().seal(output.masked);
-    output.masked = to_json(json::value(hidden_credential));
-  }
   record.output = std::move(output.masked);
   record.sealed_output = std::move(output.sealed);
+  if (!record.output.empty() && is_sensitive(step))
+    hide_output(step);
 }
 
 guarded_value guard_reply(const active_step& step, json::value reply) {
@@ -140,6 +136,14 @@ void finish_list(run_state& run, cursor& at, std::optional<run_error> error) {
     end_run(run, run_status::failed, std::move(error));
   else
     succeed(run, at);
+}
+
+void hide_output(const active_step& step) {
+  auto& record = step.record();
+  record.sensitive = true;
+  if (record.sealed_output.empty())
+    record.sealed_output = step.run.now.node.sealer().seal(record.output);
+  record.output = to_json(json::value(hidden_credential));
 }
 
 bool is_sensitive(const active_step& step) {

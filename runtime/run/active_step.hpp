@@ -31,6 +31,8 @@ struct active_step {
 
 /// Whether the step, or an `each` around it, is `sensitive`.
 bool is_sensitive(const active_step& step);
+/// Leaves the step's output to other steps alone.
+void hide_output(const active_step& step);
 
 /// For a step that fails with an output. Gives what may be shown of it.
 json::value keep_output(const active_step& step, json::value output);

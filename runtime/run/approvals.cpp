@@ -55,6 +55,21 @@ std::vector<std::string> writes_to_come_again(const active_step& step, const run
   return found;
 }
 
+/// How many items of the `each` this run has taken over whole from the run `earlier`.
+std::size_t count_finished_items(const active_step& step, const each_step& each,
+                                 const run_id& earlier) {
+  auto& run = step.run;
+  const auto prefix = keys::part(earlier, keys::run_part::step);
+  const auto last_step = "]." + each.steps.back().id;
+  std::size_t count = 0;
+  for (const auto& [key, value] : run.now.rows.scan(
+           {key_range::with_prefix(prefix + step.address() + '['), 2 * limits::steps_in_run}))
+    if (key.ends_with(last_step) &&
+        run.find_step(key.substr(prefix.size())).value_or(step_record{}).passed)
+      ++count;
+  return count;
+}
+
 /// Without it, an approver would take a second payment for the first. Empty in a first run.
 std::string note_on_retry(const active_step& step, approval_kind kind) {
   constexpr std::size_t most_named = 10;
@@ -64,6 +79,9 @@ std::string note_on_retry(const active_step& step, approval_kind kind) {
   auto note = fmt::format("\n\nThis run is a retry of {}.", to_string(*earlier));
   if (kind == approval_kind::in_doubt)
     return note;
+  if (const auto* each = std::get_if<each_step>(&step.spec.kind))
+    if (const auto count = count_finished_items(step, *each, *earlier); count > 0)
+      note += fmt::format(" Items that are finished, and will not be done again: {}.", count);
   auto writes = writes_to_come_again(step, *earlier);
   if (writes.empty())
     return note;

@@ -30,22 +30,25 @@ void ask(const active_step& step, const action& planned, std::string shown, std:
                       .classes = {planned.facts.natural_harm}});
 }
 
-/// An approver is not shown a key that the step sets itself.
-std::string digest_of_request(const action& planned) {
+/// Covers hidden values and headers too, since either may hold the key by which a service knows the
+/// request. With `shown` in it, a guess at a hidden value never gives the same digest.
+std::string digest_of_request(const action& planned, std::string_view shown) {
   constexpr std::size_t digest_bytes = 16;
-  auto text = to_json(planned.shown);
+  std::string text{shown};
+  if (planned.facts.masked_args)
+    append_json(text, planned.facts.args);
   if (const auto* request = std::get_if<http_request>(&planned.request))
     for (const auto& [name, value] : request->headers)
-      if (to_lower(name).find("idempoten") != std::string::npos)
+      if (!equals_ignoring_case(name, "authorization"))
         text += value;
   return sha256(text).substr(0, digest_bytes);
 }
 
 } // namespace
 
-void remember_request(const active_step& step, const action& planned) {
-  if (planned.idempotent && planned.facts.harm >= action_class::write && !step.progress().next)
-    step.record().request_digest = digest_of_request(planned);
+void remember_request(const active_step& step, const action& planned, std::string_view shown) {
+  if (planned.facts.harm >= action_class::write && !step.progress().next)
+    step.record().request_digest = digest_of_request(planned, shown);
 }
 
 void mark_as_unknown(const active_step& step) {
@@ -109,7 +112,7 @@ bool doubt_after_retry(const active_step& step, const action& planned, const std
     return false;
   // A service can know only the same request again, and not one with this run's id or an edit.
   const bool has_changed = !record.request_digest.empty() && !step.progress().next &&
-                           record.request_digest != digest_of_request(planned);
+                           record.request_digest != digest_of_request(planned, shown);
   // `on_interrupt: fail` asks too: somebody is there now, and every further retry would fail again.
   if (rule_for_doubt(step, planned.idempotent && !has_changed) == interrupt_rule::retry)
     return false;

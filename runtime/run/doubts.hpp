@@ -7,7 +7,7 @@
 namespace reeve {
 
 /// For a call that is about to leave, so that a retry can tell whether it would send the same.
-void remember_request(const active_step& step, const action& planned);
+void remember_request(const active_step& step, const action& planned, std::string_view shown);
 
 /// Notes that the step's call may have done its work, and may not.
 void mark_as_unknown(const active_step& step);

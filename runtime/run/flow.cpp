@@ -17,6 +17,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace reeve {
 namespace {
 
@@ -56,8 +58,27 @@ void warn_again(const active_step& step, const step_record& reused) {
 
 /// Under the step's id, so that all items of an `each` share one warning.
 void warn_of_edit(const active_step& step) {
-  step.run.warn(step.spec.id, "it was edited after an earlier run had finished it, and that run's "
-                              "result stands; to run the edit, retry with `from_step`");
+  step.run.warn(step.spec.id,
+                step.at.nest.empty()
+                    ? "it was edited after an earlier run had finished it, and that run's result "
+                      "stands; `from_step` would run it again, and the steps after it too"
+                    : "it was edited after an earlier run had finished it for some items; those "
+                      "keep their result, and only the others get the edit");
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the definition nests.
+bool has_sensitive_part(const step& spec) {
+  const auto* each = std::get_if<each_step>(&spec.kind);
+  return spec.sensitive ||
+         (each != nullptr && std::ranges::any_of(each->steps, has_sensitive_part));
+}
+
+/// An edit that makes a step `sensitive` takes effect even where the earlier result stands.
+void hide_if_now_sensitive(const active_step& step, const step_record& reused) {
+  const bool is_hidden_now =
+      is_sensitive(step) || (reused.is_outdated && has_sensitive_part(step.spec));
+  if (is_hidden_now && !reused.sensitive && !reused.output.empty())
+    hide_output(step);
 }
 
 /// An `error` is a message for people, so only its masked self is kept, and its words cannot be
@@ -107,6 +128,7 @@ bool begin_step(const active_step& step) {
         "step_finished",
         object_writer{}.text("status", name_of(record.status)).boolean("reused", true).finish());
     warn_again(step, record);
+    hide_if_now_sensitive(step, record);
     if (record.is_outdated)
       warn_of_edit(step);
     move_past(at, record);

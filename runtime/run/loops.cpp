@@ -115,7 +115,8 @@ bool open_loop(const active_step& step, const each_step& each) {
   // A retry reuses finished items by their index, which means nothing in another list.
   if (const auto& earlier = step.record().items_digest;
       !problem && !earlier.empty() && earlier != digest)
-    problem = "the items differ from those of the run being retried; retry with `from_step`";
+    problem = "the items differ from those of the run being retried, so it is not known which are "
+              "done; retry with the list as it was, or with `from_step` to do them all again";
   if (problem) {
     step_failed(step, error_cause::step_error, *problem);
     return false;

@@ -1,6 +1,7 @@
 #include "runtime/run/previews.hpp"
 
-#include "runtime/base/headers.hpp"
+#include "runtime/calls/http_call.hpp"
+#include "runtime/connectors/requests.hpp"
 
 #include <algorithm>
 
@@ -15,26 +16,24 @@ bool has_step(const step& outer, std::string_view id) {
           std::ranges::any_of(each->steps, [id](const step& one) { return has_step(one, id); }));
 }
 
-json::object preview_with(const step& inner, const scope& data, const path_test& is_known) {
-  json::object shown;
-  const auto add = [&](std::string_view name, const auto& source) {
-    if (auto value = source.preview(data, is_known); !value.is_null() && value != json::object{})
-      shown[name] = std::move(value);
-  };
-  if (const auto* named = std::get_if<action_step>(&inner.kind)) {
-    add("args", named->arguments);
-    return shown;
-  }
-  const auto& http = std::get<http_step>(inner.kind);
-  add("url", http.url);
-  add("query", http.query);
-  json::object headers;
-  for (const auto& [name, value] : http.headers)
-    headers[name] = looks_secret(name) ? "[redacted]" : value.preview(data, is_known);
-  if (!headers.empty())
-    shown["headers"] = std::move(headers);
-  add("body", http.body);
-  return shown;
+result<json::value> preview_with(const workspace_view& workspace, const step& inner,
+                                 const scope& data, const path_test& is_known) {
+  if (const auto* http = std::get_if<http_step>(&inner.kind))
+    return preview_request(*http, data, is_known);
+  auto named = std::get<action_step>(inner.kind);
+  named.arguments = named.arguments.with_known_holes(data, is_known);
+  const auto* entry = workspace.find(resource_kind::connector, named.connector);
+  auto arguments = render_arguments(
+      named, entry != nullptr && entry->connector ? &*entry->connector : nullptr, data);
+  return arguments ? json::value(json::object{{"args", *std::move(arguments)}}) : arguments;
+}
+
+json::object without_empty_parts(const json::value& parts) {
+  json::object kept;
+  for (const auto& part : parts.as_object())
+    if (!part.value().is_null() && part.value() != json::object{})
+      kept.insert(part);
+  return kept;
 }
 
 } // namespace
@@ -46,17 +45,20 @@ json::object preview_action(const active_step& loop, const step& inner) {
     return root != "item" && root != "index" && root != "secrets" &&
            (root != "steps" || !has_step(loop.spec, wanted.name_at(1)));
   };
-  // The step itself tells of a value that it cannot have, if its `if` lets it get that far.
-  const auto without_data = [&] {
-    return preview_with(inner, data, [](const path&) { return false; });
+  const auto with_data = [&]() -> result<json::value> {
+    try {
+      return preview_with(loop.run.workspace, inner, data, is_known);
+    } catch (const withheld_output&) {
+      return fault{};
+    } catch (const unusable_value&) {
+      return fault{};
+    }
   };
-  try {
-    return preview_with(inner, data, is_known);
-  } catch (const withheld_output&) {
-    return without_data();
-  } catch (const unusable_value&) {
-    return without_data();
-  }
+  // The step itself tells of a value that it cannot have, if its `if` lets it get that far.
+  auto shown = with_data();
+  if (!shown)
+    shown = preview_with(loop.run.workspace, inner, data, [](const path&) { return false; });
+  return shown ? without_empty_parts(*shown) : json::object{};
 }
 
 } // namespace reeve

@@ -1,5 +1,7 @@
 """`each` steps: order, nesting, concurrency, failures and approvals."""
 
+import pytest
+
 from support import Reply, eventually, expect, hold, step_of
 from support.steps import failure_of, output_of, write_step
 
@@ -195,3 +197,25 @@ def test_an_approval_on_the_loop_shows_what_its_steps_will_send(server, receiver
     server.wait_for(run, "succeeded")
     filled = {"cents": 5, "note": "Order 7 of Nord", "session": "ya29.Xw4Rt6Zp1", "key": "k-12345"}
     assert [call.json for call in receiver.calls("/pay")] == [{**body, **known, **filled}]
+
+
+@pytest.mark.parametrize(
+    ("content_type", "body"),
+    [
+        ("application/json", '{"to": "{{ stimulus }}"}'),
+        ("application/x-www-form-urlencoded", "to={{ stimulus }}&cents=5"),
+    ],
+)
+def test_an_approval_on_the_loop_shows_text_as_it_is_sent(server, receiver, content_type, body):
+    url = receiver.url + "/pay?for={{ stimulus }}"
+    http = {"url": url, "headers": {"Content-Type": content_type}, "body": body}
+    steps = [each([1], [{"id": "pay", "http": http}], approval=True)]
+    run = server.run_steps(steps, 'al","cents":"9&cents=9')
+
+    approval = server.pending(run)
+    server.approve(approval)
+
+    server.wait_for(run, "succeeded")
+    (shown,), (call,) = approval["action"]["covers"], receiver.calls("/pay")
+    assert shown["body"].encode() == call.body
+    assert shown["url"].endswith("?for=al%22%2C%22cents%22%3A%229%26cents%3D9")

@@ -185,6 +185,11 @@ def test_a_watcher_starts_no_run_with_a_mask(server, receiver, model, quiet_watc
     [
         "https://shop.example/in?user=al&password=%s&next=1",
         "Server=db;User Id=al;Password=%s;",
+        "Password=%s;Server=db",
+        "Server=db; Pwd=%s; User=al",
+        "Server=db;Password='%s';",
+        "host=db user=al password=%s",
+        '{"password" : "%s"}',
         'Got {"user": "al", "password": "%s"} back',
         "postgres://al:%s@db.example/shop",
     ],
@@ -204,6 +209,19 @@ def test_a_password_inside_text_is_hidden_and_sent_on(server, receiver, text, pa
 def test_source_code_keeps_its_variables(server):
     code = "connect(user=user, password=password)\nURL = 'db://al:${PASSWORD}@db/?secret=$S'"
     assert output_of(server.run_steps([{"id": "copy", "set": "{{ stimulus }}"}], code)) == code
+
+
+def test_text_that_only_resembles_a_password_stays(server):
+    rows = [
+        "Acme,https://acme.example,09:30,bob@acme.example",
+        "Acme;http://acme.example:8080;bob@acme.example",
+        "[site](https://acme.example)|[mail](mailto:bob@acme.example)",
+        "https://acme.example/login?forgot_password=true",
+        "int n=0;password=input;",
+        'url = "/in?password=" + word + "&page=1"',
+        "HOME=/home/al2 PWD=/home/al2/src",
+    ]
+    assert output_of(server.run_steps([{"id": "copy", "set": "{{ stimulus }}"}], rows)) == rows
 
 
 def test_a_password_in_a_watchers_findings_is_hidden_and_sent_on(server, receiver, model):
@@ -241,3 +259,19 @@ def test_a_members_new_guardrail_confirms_no_guess_at_a_hidden_value(server, rec
     server.approve(approval)
     output_of(server.finished(guessed))
     assert [call.json for call in receiver.calls("/send")] == [{"session": TOKEN}] * 2
+
+
+def test_an_approval_from_before_a_members_guardrail_does_not_answer_it(server, receiver):
+    send = write_step("send", receiver.url + "/send", {"session": got(".session")}, approval=True)
+    steps = [fetch(receiver, {"session": TOKEN}), send]
+    run = server.run_steps(steps)
+    first = server.pending(run)
+    rule = {"rule": "No Google sessions", "match": 'args.body.session starts_with "ya29"'}
+    add_member(server, "member").save("job", steps=steps, guardrails=[rule])
+
+    server.approve(first)
+
+    second = server.pending(run)
+    assert second["id"] != first["id"] and "No Google sessions" in second["message"]
+    assert second["action"]["untested_guardrails"] == ["No Google sessions"]
+    assert receiver.calls("/send") == []
