@@ -152,13 +152,32 @@ void find_json_members(std::string_view text, std::vector<std::string_view>& fou
   }
 }
 
+/// The part that may hold a user and a password, of the URL whose `://` is at `at`.
+std::string_view authority_at(std::string_view text, std::size_t at) {
+  constexpr std::size_t reach = 256;
+  // Of a scheme such as `mongodb+srv`, only the last word is tested.
+  static const RE2 database{
+      "(?i)postgres(ql)?|mysql|mariadb|mssql|mongodb|srv|rediss?|amqps?|psycopg2?|pymysql"};
+  static const RE2 with_password{R"(^([\w.-]*:\d*[^\d/?#,@"'<>\s][^@"'<>\s]*@))"};
+  const auto scheme = name_ending_at(text, at);
+  const auto rest = text.substr(at + 3);
+  const auto authority = rest.substr(0, rest.find_first_of("/?#\"'<> \t\r\n"));
+  // A database's password is often pasted unescaped, with a `/`, `?` or `#` in it. What follows
+  // the colon is then no port.
+  std::string unescaped;
+  if (authority.find('@') == std::string_view::npos &&
+      RE2::FullMatch({scheme.data(), scheme.size()}, database) &&
+      RE2::PartialMatch({rest.data(), std::min(rest.size(), reach)}, with_password, &unescaped))
+    return rest.substr(0, unescaped.size());
+  return authority;
+}
+
 /// Finds the password of `scheme://user:password@host`.
 void find_url_passwords(std::string_view text, std::vector<std::string_view>& found) {
   // In a table, a URL may be followed by a time or its own port, and then by a mail address.
   static const RE2 port_and_next_field{R"(\d{1,5}[,;|)\]].*)"};
   for (auto at = text.find("://"); at != std::string_view::npos; at = text.find("://", at + 1)) {
-    auto authority = text.substr(at + 3);
-    authority = authority.substr(0, authority.find_first_of("/?#\"'<> \t\r\n"));
+    const auto authority = authority_at(text, at);
     const auto colon = authority.find(':');
     const auto end = authority.rfind('@');
     if (end == std::string_view::npos || colon >= end || authority.find_first_of(",;|()[]") < colon)

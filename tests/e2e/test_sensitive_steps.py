@@ -206,6 +206,18 @@ def test_a_password_inside_text_is_hidden_and_sent_on(server, receiver, text, pa
     assert_hidden(server, password)
 
 
+@pytest.mark.parametrize("password", ["zq7/vxk+jw=", "7zq#vx", "zq?vx7"])
+def test_an_unescaped_password_of_a_database_is_hidden_and_sent_on(server, receiver, password):
+    url = "postgres://al:%s@db.example/shop"
+    get = read_step("get", receiver.on("/get", Reply(body={"link": url % password})))
+
+    run = server.run_steps([get, write_step("send", receiver.url + "/send", {"a": got(".link")})])
+
+    assert step_of(run, "get")["output"]["body"] == {"link": url % MASK}
+    assert receiver.calls("/send")[0].json == {"a": url % password}
+    assert_hidden(server, password)
+
+
 def test_source_code_keeps_its_variables(server):
     code = "connect(user=user, password=password)\nURL = 'db://al:${PASSWORD}@db/?secret=$S'"
     assert output_of(server.run_steps([{"id": "copy", "set": "{{ stimulus }}"}], code)) == code
@@ -217,6 +229,8 @@ def test_text_that_only_resembles_a_password_stays(server):
         "Acme;http://acme.example:8080;bob@acme.example",
         "[site](https://acme.example)|[mail](mailto:bob@acme.example)",
         "https://acme.example/login?forgot_password=true",
+        "postgres://db.example:5432/shop?user=bob@acme.example",
+        "mongodb://one:27017,two:27017/shop?appName=bob@acme.example",
         "int n=0;password=input;",
         'url = "/in?password=" + word + "&page=1"',
         "HOME=/home/al2 PWD=/home/al2/src",
