@@ -27,6 +27,7 @@ bool is_fixed_wait(const step& spec) {
          is_fixed(wait->until);
 }
 
+/// Adds the id of each step, nested ones too, whose member `trait` equals `value`.
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the definition nests.
 void add_ids_with(std::set<std::string>& ids, const std::vector<step>& list,
                   std::string step::*trait, const std::string& value) {

@@ -45,7 +45,7 @@ result<std::string> render_full_url(const http_step& http, const scope& data) {
   const auto fields = http.query.render(data);
   if (!fields)
     return fields.error();
-  if (auto lost = http.harm != action_class::read ? check_filters(*fields) : std::nullopt)
+  if (auto lost = check_filters(*fields))
     return *std::move(lost);
   return fields->is_null() ? url : with_query(*std::move(url), *fields);
 }
@@ -174,8 +174,9 @@ std::optional<fault> check_filters(const json::value& query) {
   if (const auto* fields = query.if_object())
     for (const auto& field : *fields)
       if (has_empty_list(field.value()))
-        return fault{fmt::format("query.{} has an empty list, so the write would go without that "
-                                 "filter; skip the call when the list is empty",
+        return fault{fmt::format("query.{} has an empty list, so the call would go without that "
+                                 "filter; skip the call when the list is empty, or leave the "
+                                 "list out if no filter is meant",
                                  shorten(field.key(), 100))};
   return std::nullopt;
 }

@@ -8,7 +8,7 @@ namespace reeve {
 /// Why this header cannot be sent, if it cannot. The fault never quotes the value.
 std::optional<fault> check_header(std::string_view name, std::string_view value);
 
-/// A query cannot say "none of them", so a write whose query has an empty list must not be sent.
+/// A query cannot say "none of them", so a call whose query has an empty list must not be sent.
 std::optional<fault> check_filters(const json::value& query);
 
 /// The clean URL `url`, with the members of `fields` added to its query.

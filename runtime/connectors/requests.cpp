@@ -148,7 +148,7 @@ result<http_request> with_arguments(http_request request, const http_tool& tool,
   if (sends_body(tool))
     return with_body(std::move(request), tool.encoding, std::move(arguments));
   const json::value query(std::move(arguments));
-  if (auto lost = tool.harm != action_class::read ? check_filters(query) : std::nullopt)
+  if (auto lost = check_filters(query))
     return *std::move(lost);
   auto url = with_query(std::move(request.url), query);
   if (!url)

@@ -247,6 +247,7 @@ result<json::value> render_node(const node& source, const scope& data, allowance
   return out;
 }
 
+/// Turns each `{{ }}` whose value is not known yet into plain text, as it was written.
 void spell_out_unknown(parts& text, const scope& data, const path_test& is_known) {
   for (auto& hole : std::exchange(text.slots, {})) {
     if (is_known(hole.source) && hole.evaluate(data, limits::body_bytes))
@@ -262,6 +263,17 @@ void spell_out_unknown(node& source, const scope& data, const path_test& is_know
   spell_out_unknown(source.text, data, is_known);
   for (auto& child : source.children)
     spell_out_unknown(child, data, is_known);
+}
+
+/// Templates share their parsed form, so the change is made to a copy.
+template <class Parsed>
+std::shared_ptr<const Parsed> copy_with_known_holes(const std::shared_ptr<const Parsed>& source,
+                                                    const scope& data, const path_test& is_known) {
+  if (!source)
+    return nullptr;
+  auto copy = std::make_shared<Parsed>(*source);
+  spell_out_unknown(*copy, data, is_known);
+  return copy;
 }
 
 } // namespace
@@ -344,11 +356,7 @@ result<std::string> text_template::render_url(const scope& data) const {
 
 text_template text_template::with_known_holes(const scope& data, const path_test& is_known) const {
   text_template known;
-  if (parts_) {
-    auto text = *parts_;
-    spell_out_unknown(text, data, is_known);
-    known.parts_ = std::make_shared<const parts>(std::move(text));
-  }
+  known.parts_ = copy_with_known_holes(parts_, data, is_known);
   return known;
 }
 
@@ -376,11 +384,7 @@ result<value_template> value_template::parse(const json::value& source) {
 value_template value_template::with_known_holes(const scope& data,
                                                 const path_test& is_known) const {
   value_template known;
-  if (root_) {
-    auto root = *root_;
-    spell_out_unknown(root, data, is_known);
-    known.root_ = std::make_shared<const node>(std::move(root));
-  }
+  known.root_ = copy_with_known_holes(root_, data, is_known);
   return known;
 }
 

@@ -102,6 +102,7 @@ def test_bad_arguments_go_back_to_the_model_in_a_valid_history(server, receiver,
         "[1]": "must be an object",
         '{"id": "seven"}': "id",
         "{}": "id",
+        '{"id": 7, "fields": []}': "leave the list out",
     }
     calls = [tool("shop__get_order", arguments) for arguments in bad]
     model.says(use(*calls, tool("shop.make up")), "I give in.")

@@ -303,9 +303,10 @@ def test_a_tools_form_field_that_is_json_is_escaped(server, receiver):
     assert (json.loads(form["payload"]), form["plain"]) == ({"text": text}, text)
 
 
-def test_a_tools_write_does_not_go_without_its_filter(server, receiver):
-    save_shop(server, receiver, {"name": "drop", "method": "DELETE", "path": "/orders"})
-    steps = [act("drop", {"id": "{{ stimulus.ids }}"})]
+@pytest.mark.parametrize("method", ["GET", "DELETE"])
+def test_a_tools_call_does_not_go_without_its_filter(server, receiver, method):
+    save_shop(server, receiver, {"name": "orders", "method": method, "path": "/orders"})
+    steps = [act("orders", {"id": "{{ stimulus.ids }}"})]
 
     failed = server.run_steps(steps, {"ids": []}, autonomy=NEVER_ASK)
     output_of(server.run("job", {"ids": [1, 2]}))

@@ -250,11 +250,23 @@ def test_a_blank_id_does_not_reach_the_whole_collection(server, receiver, path, 
     assert receiver.calls() == []
 
 
-def test_an_empty_list_does_not_take_the_filter_off_a_write(server, receiver):
+@pytest.mark.parametrize("method", ["GET", "POST"])
+def test_an_empty_list_does_not_take_the_filter_off_a_call(server, receiver, method):
     request = {"url": receiver.url + "/archive", "query": {"id": "{{ stimulus.ids }}"}}
-    assert "query.id" in failure_of(call_with(server, {"ids": []}, method="POST", **request))
-    output_of(call_with(server, {"ids": []}, method="GET", **request))
-    assert [call.method for call in receiver.calls()] == ["GET"]
+    assert "query.id" in failure_of(call_with(server, {"ids": []}, method=method, **request))
+    output_of(call_with(server, {"ids": [1, 2]}, method=method, **request))
+    assert [call.target for call in receiver.calls()] == ["/archive?id=1&id=2"]
+
+
+def test_an_optional_filter_is_left_out_by_a_skipped_step(server, receiver):
+    query = {"tag": "{{ steps.tags.output | default(null) }}"}
+    steps = [
+        {"id": "tags", "if": "stimulus.tags[0] exists", "set": "{{ stimulus.tags }}"},
+        {"id": "find", "http": {"url": receiver.url + "/orders", "query": query}},
+    ]
+    output_of(server.run_steps(steps, {"tags": []}))
+    output_of(server.run("job", {"tags": ["new"]}))
+    assert [call.target for call in receiver.calls()] == ["/orders", "/orders?tag=new"]
 
 
 def test_a_reply_is_read_in_the_charset_that_it_declares_or_has_a_warning(server, receiver):
