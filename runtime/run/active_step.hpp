@@ -31,7 +31,7 @@ struct active_step {
 
 /// Whether the step, or an `each` around it, is `sensitive`.
 bool is_sensitive(const active_step& step);
-/// Leaves the step's output to other steps alone.
+/// Seals the step's output, so that later steps can read it while people and models see a mask.
 void hide_output(const active_step& step);
 
 /// For a step that fails with an output. Gives what may be shown of it.
