@@ -2,6 +2,7 @@
 
 #include "actors/backlog_pump.hpp"
 #include "actors/children.hpp"
+#include "actors/heavy_threads.hpp"
 #include "actors/reader_threads.hpp"
 
 #include <caf/actor_system.hpp>
@@ -140,7 +141,7 @@ struct scheduler_config : caf::actor_system_config {
 
 class caf_tree final : public actor_tree {
 public:
-  explicit caf_tree(services& around) {
+  explicit caf_tree(services& around) : heavy_(around.node()) {
     for (std::size_t shard = 0; shard < shard_count; ++shard)
       shards_.push_back(system_.spawn<shard_actor>(&around, static_cast<shard_id>(shard),
                                                    &child_counts_.at(shard)));
@@ -151,6 +152,7 @@ public:
       caf::anon_send_exit(shard, caf::exit_reason::user_shutdown);
     readers_.stop();
     system_.await_all_actors_done();
+    heavy_.stop();
   }
 
   void route(message sent) override {
@@ -186,6 +188,10 @@ public:
 
   void run_blocking(std::function<void()> work) override { readers_.post(std::move(work)); }
 
+  void run_heavy(work_tier tier, const work_owner& owner, std::function<void()> work) override {
+    heavy_.post(tier, owner, std::move(work));
+  }
+
 private:
   void ask(shard_id shard, std::function<void(shard_actor&)> task) {
     caf::anon_send(shards_.at(shard), mail::shard_task{std::move(task)});
@@ -196,6 +202,7 @@ private:
   caf::actor_system system_{config_};
   std::vector<shard_handle> shards_;
   reader_threads readers_{reader_count};
+  heavy_threads heavy_;
 };
 
 } // namespace

@@ -36,6 +36,8 @@ public:
 
   /// Runs work that blocks on the disk, on the first reader thread that is free.
   virtual void run_blocking(std::function<void()> work) = 0;
+  /// As in `services`.
+  virtual void run_heavy(work_tier tier, const work_owner& owner, std::function<void()> work) = 0;
 };
 
 } // namespace reeve

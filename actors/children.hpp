@@ -20,7 +20,7 @@ CAF_ALLOW_UNSAFE_MESSAGE_TYPE(reeve::workspace_message)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(reeve::watcher_message)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(reeve::dispatcher_message)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(reeve::ledger_message)
-CAF_ALLOW_UNSAFE_MESSAGE_TYPE(reeve::finished_read)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(reeve::decider_task)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(reeve::mail::forget)
 
 namespace reeve {
@@ -29,7 +29,7 @@ template <class... Messages>
 using takes = caf::typed_actor<caf::reacts_to<Messages>...>;
 
 template <class Message>
-using child_handle = takes<Message, finished_read, mail::forget>;
+using child_handle = takes<Message, decider_task, mail::forget>;
 
 /// The actor at one `actor_address`. It ends when its shard lets go of it.
 template <class Message>
@@ -42,8 +42,8 @@ public:
               std::function<void()> went_idle)
       : handle::base(config), gauges_(std::move(gauges)), went_idle_(std::move(went_idle)),
         // The callback holds a weak reference, or the actor would keep itself alive.
-        decider_(*around, *gauges_, [self = this->address()](finished_read read) {
-          caf::anon_send(caf::actor_cast<handle>(self), std::move(read));
+        decider_(*around, *gauges_, [self = this->address()](decider_task task) {
+          caf::anon_send(caf::actor_cast<handle>(self), std::move(task));
         }) {}
 
   typename handle::behavior_type make_behavior() override {
@@ -51,8 +51,8 @@ public:
               decider_.take(std::move(sent));
               offer_to_quit();
             },
-            [this](finished_read& read) {
-              decider_.resume(std::move(read));
+            [this](decider_task& task) {
+              task.run(decider_);
               offer_to_quit();
             },
             [this](mail::forget /*all*/) { decider_.forget(); }};

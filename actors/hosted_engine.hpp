@@ -15,6 +15,7 @@ public:
   void send(message sent) override { host_.send(std::move(sent)); }
   [[nodiscard]] instant now() const override { return host_.now(); }
   row_source& rows() override { return parts_.rows; }
+  void run_heavy(work_tier tier, const work_owner& owner, std::function<void()> work) override;
   node_context& node() override { return parts_.node; }
   operations& admin() override { return *this; }
   void execute(permit allowed, std::function<void(call_outcome)> done) override {

@@ -5,10 +5,11 @@
 namespace reeve {
 
 class deletion_fence;
+class store;
 class tracer;
 
-/// What actors ask of the node around them. Every method is safe on any thread and returns at
-/// once; results come on other threads.
+/// What actors ask of the node around them. Every method is safe on any thread, and all but
+/// `read_now` return at once; results come on other threads.
 class services {
 public:
   virtual ~services() = default;
@@ -33,6 +34,14 @@ public:
   /// Slow reads, which see every batch submitted so far. If the store fails, the shard is lost and
   /// `done` gets nothing. Afterwards `peek` is likely to know the keys that were read.
   virtual void read(shard_id shard, wanted_rows wanted, std::function<void(fetched_rows)> done) = 0;
+
+  /// Runs work on a heavy thread, in its owner's turn.
+  virtual void run_heavy(work_tier tier, const work_owner& owner, std::function<void()> work) = 0;
+  /// These two are for heavy threads, and throw `store_failure`. The first takes no scans.
+  virtual fetched_rows read_now(wanted_rows wanted) = 0;
+  virtual store& blobs() = 0;
+  /// Ends a shard lease at once, and with it its calls.
+  virtual void lose(shard_id shard, std::uint64_t epoch, const std::string& why) = 0;
 
   /// Commits a decision's batch, then carries out its effects, then replies. Every message that
   /// was sent ends in exactly one call of this.

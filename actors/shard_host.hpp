@@ -55,8 +55,7 @@ public:
   void resume(shard_id shard);
   /// Moves a shard that is draining or ending toward `away`, as far as it can go just now.
   void wind_down(shard_id shard, bool wait_for_events);
-  /// Ends a shard lease at once, and with it its calls.
-  void lose(shard_id shard, std::uint64_t epoch, const std::string& why);
+  void lose(shard_id shard, std::uint64_t epoch, const std::string& why) override;
 
   /// Sends a message to its shard, on whichever node that is.
   void send(message sent);
@@ -100,6 +99,11 @@ private:
   void follow_up(message sent) override;
   [[nodiscard]] const transaction::peek_function& peek() const override { return peek_; }
   void read(shard_id shard, wanted_rows wanted, std::function<void(fetched_rows)> done) override;
+  void run_heavy(work_tier tier, const work_owner& owner, std::function<void()> work) override {
+    tree_->run_heavy(tier, owner, std::move(work));
+  }
+  fetched_rows read_now(wanted_rows wanted) override { return journal_.fetch(std::move(wanted)); }
+  store& blobs() override { return *rows_; }
   void conclude(const shard_lease& held, write_batch changes, std::vector<effect> effects,
                 response given, std::function<void(response)> reply) override;
 

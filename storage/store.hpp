@@ -55,6 +55,12 @@ public:
   /// each `lifetime`. Safe on any thread.
   virtual void dump(const row_visitor& visit) = 0;
 
+  /// Stores and syncs those of the blobs that it lacks. Safe on any thread. Throws `resource_limit`
+  /// if there is no room for them.
+  [[nodiscard]] virtual blob_pin write_blobs(const new_blobs& /*made*/) {
+    throw store_failure{"this store keeps no blobs"};
+  }
+
   /// Applies the batches in order, as one atomic and synced write.
   [[nodiscard]] virtual commit_status commit(std::span<const fenced_batch> batches) = 0;
 };

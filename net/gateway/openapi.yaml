@@ -2337,7 +2337,7 @@ components:
           enum:
             [step_error, agent_reported, max_turns, timeout, cost_cap, wall_clock_cap, guardrail,
              denied, no_prompt, not_configured, credits_exhausted, provider_limit, provider_auth,
-             provider_error, interrupted, cancelled, rejected, approval_expired]
+             provider_error, interrupted, cancelled, rejected, approval_expired, resource_limit]
         message: {type: string}
         step: {$ref: "#/components/schemas/OptionalText"}
     RunSummary:

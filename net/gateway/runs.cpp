@@ -7,8 +7,10 @@ namespace reeve::api {
 
 void post_run(api_call& call) {
   auto envelope = envelope_for_new_run(call);
-  payload data{{take_body(call), to_json(public_headers(call.incoming().headers))}};
-  data.value = std::make_shared<json::value>(decode_or_refuse(data.stored.body));
+  auto body = take_body(call);
+  auto value = std::make_shared<json::value>(decode_or_refuse(body));
+  payload data{{stored_body::of(std::move(body)), to_json(public_headers(call.incoming().headers))},
+               std::move(value)};
   tell_automation(call, start_run{call.names.front(), std::move(data), query_flag(call, "dry_run")},
                   std::move(envelope));
 }

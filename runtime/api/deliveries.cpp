@@ -56,7 +56,7 @@ std::string view_whole_delivery(row_source& rows, const delivery_id& id,
   if (const auto stored = payload_of(rows, id, delivery))
     view.raw("headers", masked_json(stored->headers, secrets))
         .raw("query", stored->query.empty() ? "{}" : masked_json(stored->query, secrets))
-        .raw("payload", masked_json(to_json(*decode_stored(stored->body)), secrets));
+        .raw("payload", masked_json(to_json(*decode_stored(rows, stored->body)), secrets));
   return view.finish();
 }
 

@@ -23,12 +23,12 @@ std::optional<step_record> load_step(row_source& rows, const run_id& run,
   return load<step_record>(rows, keys::part(run, run_part::step, address));
 }
 
-std::string view_step(std::string_view id, const step_record& step) {
+std::string view_step(row_source& rows, std::string_view id, const step_record& step) {
   object_writer view;
   view.text("id", id)
       .text("status", name_of(step.status))
       .number("attempts", step.attempts)
-      .raw("output", step.output)
+      .raw("output", step.output.read(rows))
       .text_or_null("error", step.error)
       .text_or_null("reason", step.reason)
       .raw("approval", step.approval ? view_decision(*step.approval) : "")
@@ -53,7 +53,7 @@ std::string view_steps(row_source& rows, const run_record& run,
     const auto step = load_step(rows, run.id, spec.id);
     if (!step || step->status == step_status::carried_over)
       break;
-    views.push_back(view_step(spec.id, *step));
+    views.push_back(view_step(rows, spec.id, *step));
   }
   return json_list(views);
 }
@@ -64,9 +64,10 @@ std::string view_output(row_source& rows, const run_record& run) {
                         : std::nullopt;
   if (!step || step->output.empty())
     return {};
-  if (step->output.starts_with('{') || step->output.starts_with('['))
-    return object_writer{}.text("format", "json").raw("value", step->output).finish();
-  const auto [format, value] = format_output(stored_json(step->output));
+  const auto output = step->output.read(rows);
+  if (output.starts_with('{') || output.starts_with('['))
+    return object_writer{}.text("format", "json").raw("value", output).finish();
+  const auto [format, value] = format_output(stored_json(output));
   return object_writer{}.text("format", format).raw("value", to_json(value)).finish();
 }
 
@@ -137,7 +138,7 @@ std::string view_entry(row_source& rows, const run_id& run, std::uint64_t number
       .text_or_null("step", entry.step)
       .merge(entry.details);
   if (shows_output(entry))
-    view.raw("output", load_step(rows, run, entry.step).value_or(step_record{}).output);
+    view.raw("output", load_step(rows, run, entry.step).value_or(step_record{}).output.read(rows));
   return view.finish();
 }
 
@@ -184,7 +185,8 @@ response response_with_run(response_code code, row_source& rows, node_context& n
     return {.code = response_code::not_found, .body = no_such("run", to_string(run.id))};
   const auto version = node.definitions().get(rows, run.id.automation, run.version);
   const auto secrets = node.workspaces()->at(run.workspace).secrets();
-  const auto shown = stimulus && stored->sealed.empty() ? stimulus : decode_stored(stored->body);
+  const auto shown =
+      stimulus && stored->sealed.empty() ? stimulus : decode_stored(rows, stored->body);
   for (auto* part : {&stored->headers, &stored->query})
     *part = masked_json(std::move(*part), *secrets);
   auto view = run_fields(run, &*stored);

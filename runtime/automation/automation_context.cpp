@@ -41,7 +41,9 @@ instant first_used_stamp(transaction& rows, automation_id id, instant from) {
 
 automation_context::automation_context(context& current, automation_record stored)
     : ctx(current), record(std::move(stored)),
-      activity(load<activity_record>(ctx.rows, keys::activity(id())).value_or(activity_record{})) {}
+      activity(load<activity_record>(ctx.rows, keys::activity(id())).value_or(activity_record{})) {
+  ctx.owner = {record.workspace, id()};
+}
 
 const automation_version& automation_context::version() {
   if (!version_)
@@ -51,7 +53,7 @@ const automation_version& automation_context::version() {
 
 std::optional<payload_record> automation_context::seal(const payload_record& came,
                                                        const json::value& value) {
-  return seal_payload(came, value, record.version,
+  return seal_payload(ctx.rows, came, value, record.version,
                       masker_for(ctx.workspaces->at(record.workspace), version()),
                       ctx.node.sealer());
 }

@@ -53,7 +53,7 @@ std::string why_filtered(automation_context& automation, const webhook_stimulus&
   auto reason = masked(automation, accepted.filtered.value());
   if (stored.sealed.empty() || !hook.payload_filter)
     return reason;
-  const auto shown = decode_stored(stored.body);
+  const auto shown = decode_stored(automation.ctx.rows, stored.body);
   for (const auto& tested : hook.payload_filter->paths()) {
     const auto whole = look_up(tested, value_scope{accepted.payload});
     const auto seen = look_up(tested, value_scope{*shown});
@@ -179,12 +179,12 @@ void receive_accepted(automation_context& automation, const webhook_stimulus& ho
                               .event = for_trigger(automation, accepted.event),
                               .sender_id = for_trigger(automation, accepted.id),
                               .depth = accepted.depth};
-  payload_record stored{body, to_json(accepted.headers), accepted.query};
+  payload_record stored{stored_body::of(body), to_json(accepted.headers), accepted.query};
   if (auto sealed = automation.seal(stored, accepted.payload))
     stored = *std::move(sealed);
   // The message outlives this decision, so the pointer need not own the payload.
   const auto value = stored.sealed.empty() ? payload_value{payload_value{}, &accepted.payload}
-                                           : decode_stored(stored.body);
+                                           : decode_stored(automation.ctx.rows, stored.body);
   std::optional<delivery_record> record;
   if (automation.record.state != automation_state::active)
     record = {trigger, outcome::paused, paused_reason};
@@ -253,7 +253,7 @@ void end_burst(automation_context& automation, const std::string& topic) {
   rows.erase(keys::burst_payload(automation.id(), topic));
   run_request request{.trigger = burst.trigger,
                       .stored = stored,
-                      .value = decode_stored(stored.body),
+                      .value = decode_stored(rows, stored.body),
                       .key_seed = seed_for(automation, "burst", burst.delivery_stamp),
                       // The server that the backup came from may have run until this one began.
                       .restored = burst.restored && burst.ends_at < automation.ctx.lease.since};
@@ -279,8 +279,9 @@ void replay(automation_context& automation, const replay_delivery& command) {
                       fmt::format("The body of this {} delivery was not kept, so it cannot be "
                                   "replayed.",
                                   name_of(first->outcome)));
-  const auto run = make_run_and_respond(
-      automation, {first->trigger, *stored, decode_stored(stored->body), command.dry_run});
+  const auto run =
+      make_run_and_respond(automation, {first->trigger, *stored,
+                                        decode_stored(ctx.rows, stored->body), command.dry_run});
   if (!run || command.dry_run)
     return;
   ctx.audit(automation.record.workspace, "delivery.replayed", to_string(id));

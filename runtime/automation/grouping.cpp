@@ -43,13 +43,12 @@ result<std::string> render_key(const text_template& key, const scope& data) {
 }
 
 /// A fault may quote a value, so any fault that this returns comes from the masked payload.
-result<std::string> render_key(const text_template& key, const run_request& request,
-                               const vault& sealer) {
+result<std::string> render_key(const text_template& key, const run_request& request, context& ctx) {
   auto shown = render_key(key, trigger_scope{request.trigger, request.stored, *request.value});
   if (request.stored.sealed.empty())
     return shown;
-  const auto whole = open_payload(request.stored, sealer).record;
-  const auto stimulus = decode_stored(whole.body);
+  const auto whole = open_payload(ctx.rows, request.stored, ctx.node.sealer()).record;
+  const auto stimulus = decode_stored(ctx.rows, whole.body);
   if (auto text = render_key(key, trigger_scope{request.trigger, whole, *stimulus}))
     return text;
   return shown ? fault{"a hidden value in it is empty, or does not suit its filter"}
@@ -60,7 +59,7 @@ result<std::string> render_key(const text_template& key, const run_request& requ
 
 result<std::string> group_of(const automation_context& automation, std::string_view section,
                              const std::optional<text_template>& key, const run_request& request) {
-  const auto text = key ? render_key(*key, request, automation.ctx.node.sealer()) : std::string{};
+  const auto text = key ? render_key(*key, request, automation.ctx) : std::string{};
   if (!text)
     return fault{fmt::format("`{}.key` cannot tell this run from others: {}; if such runs belong "
                              "together, give the path a `default`",

@@ -71,7 +71,7 @@ result<run_record, turned_away> make_run(automation_context& automation, run_req
     header.thread = {.id = rule->named.value_or(standing_thread(automation.record)),
                      .continues = true};
   const run_request shown{request.trigger, stored,
-                          sealed ? decode_stored(stored.body) : request.value};
+                          sealed ? decode_stored(ctx.rows, stored.body) : request.value};
   if (const auto& rule = definition.concurrency; rule && request.fails_with.empty()) {
     auto concurrency_group = group_of(automation, "concurrency", rule->key, shown);
     if (!concurrency_group) {

@@ -5,6 +5,7 @@
 #include "runtime/base/object_writer.hpp"
 #include "runtime/events/announcing.hpp"
 #include "runtime/records/listing.hpp"
+#include "runtime/records/sealed_output.hpp"
 #include "runtime/records/sealed_payload.hpp"
 #include "runtime/records/step.hpp"
 #include "runtime/records/stored_text.hpp"
@@ -20,8 +21,8 @@ std::string stimulus_from(context& ctx, const run_id& id, const check_record& ch
       load_existing<step_record>(ctx.rows, keys::part(id, keys::run_part::step, check_step_id));
   if (decided.sealed_output.empty())
     return object_writer{}.text("summary", check.summary).raw("findings", check.findings).finish();
-  const auto truth =
-      *read_check_decision(stored_json(open_sealed(decided.sealed_output, ctx.node.sealer())));
+  const auto truth = *read_check_decision(
+      stored_json(open_output(decided.sealed_output.read(ctx.rows), ctx.node.sealer())));
   return to_json(json::object{{"summary", truth.summary}, {"findings", truth.findings}});
 }
 
@@ -42,7 +43,7 @@ act_report start_run_for(automation_context& automation, const run_id& id,
                               !had_yes};
   const auto run = make_run(automation, {.trigger = trigger,
                                          .stored = stored,
-                                         .value = decode_stored(stored.body),
+                                         .value = decode_stored(automation.ctx.rows, stored.body),
                                          .key_seed = seed_for(automation, "check", id.stamp),
                                          .restored = check.restored});
   return run ? act_report{run->id} : act_report{{}, run.error().reason};

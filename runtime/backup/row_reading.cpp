@@ -9,6 +9,7 @@
 #include "runtime/definition/subscription.hpp"
 #include "runtime/records/automation.hpp"
 #include "runtime/records/dispatch.hpp"
+#include "runtime/records/sealed_output.hpp"
 #include "runtime/records/stored_text.hpp"
 #include "runtime/records/thread.hpp"
 #include "runtime/records/watcher.hpp"
@@ -63,22 +64,27 @@ struct row_reader {
     expect(key == proper, "its record belongs under another key");
   }
 
-  void open(const std::string& sealed) {
+  void open(std::string_view sealed) {
     sealed_values += sealed.empty() ? 0 : 1;
     if (!sealed.empty() && sealer != nullptr)
-      open_sealed(sealed, *sealer);
+      open_output(sealed, *sealer);
   }
 
-  void read_json_or_open(const std::string& stored) {
-    if (is_sealed(stored))
-      open(stored);
+  /// A blob's hash vouches for its bytes, so a text in blobs is not looked into.
+  static std::string_view unless_in_blobs(const large_text& text) {
+    return text.has_blobs() ? std::string_view{} : text.head();
+  }
+
+  void read_json_or_open(const large_text& stored) {
+    if (is_sealed(stored.head()))
+      open(unless_in_blobs(stored));
     else
-      read_json(stored);
+      read_json(unless_in_blobs(stored));
   }
 
   void read_output(const auto& record) {
-    read_json(record.output);
-    open(without_mark(record.sealed_output));
+    read_json(unless_in_blobs(record.output));
+    open(unless_in_blobs(without_mark(record.sealed_output)));
   }
 
   /// Validation rules and time zones change, so an invalid definition counts as damage only if it
@@ -142,7 +148,7 @@ struct row_reader {
     const auto step = as<step_record>();
     expect_known(step.status);
     read_output(step);
-    open(without_mark(step.sealed_comment));
+    open(without_mark(step.sealed_comment).head());
     read_json(step.item_errors);
   }
 
@@ -156,20 +162,23 @@ struct row_reader {
 
   void read_payload() {
     const auto payload = as<payload_record>();
-    expect(static_cast<bool>(decode_body(payload.body)), "its payload cannot be read");
+    const auto& [type, encoding, bytes, always_lists] = payload.body;
+    expect(bytes.has_blobs() ||
+               decode_body({type, encoding, std::string{bytes.head()}, always_lists}),
+           "its payload cannot be read");
     read_json(payload.headers);
     read_json(payload.query);
-    open(payload.sealed);
+    open(unless_in_blobs(payload.sealed));
   }
 
   /// Only the step's kind says whether it is a page or some items.
   void read_piece() {
     try {
-      const auto page = as<std::string>();
+      const auto page = as<large_text>();
       expect(!page.empty(), "it is empty");
       read_json_or_open(page);
     } catch (const unreadable_row&) {
-      for (const auto& item : as<std::vector<std::string>>())
+      for (const auto& item : as<std::vector<large_text>>())
         read_json_or_open(item);
     }
   }
@@ -183,7 +192,7 @@ struct row_reader {
         open(turn);
       return;
     case run_part::event:
-      return read_json_or_open(as<std::string>());
+      return read_json_or_open(as<large_text>());
     case run_part::hidden:
       return open(as<std::string>());
     case run_part::warnings:
@@ -300,7 +309,7 @@ struct row_reader {
     case family::delivery:
       return expect_known(as<delivery_record>().outcome);
     case family::delivery_body:
-      return open(as<payload_record>().sealed);
+      return open(unless_in_blobs(as<payload_record>().sealed));
     case family::dispatch:
       return expect_known(as<dispatch_record>().status);
     }

@@ -2,6 +2,7 @@
 
 #include "runtime/base/number.hpp"
 #include "runtime/base/text.hpp"
+#include "runtime/base/work.hpp"
 
 #include <fmt/core.h>
 
@@ -10,6 +11,8 @@
 
 namespace reeve {
 namespace {
+
+constexpr std::uint64_t work_for_value = 20;
 
 bool is_plain(char character) {
   const auto byte = static_cast<unsigned char>(character);
@@ -115,6 +118,7 @@ bool same_members(const json::object& left, const json::object& right) {
 } // namespace
 
 void append_quoted(std::string& out, std::string_view text) {
+  spend_work(text.size());
   out += '"';
   while (true) {
     const auto length = plain_length(text);
@@ -133,6 +137,7 @@ void append_quoted(std::string& out, std::string_view text) {
 }
 
 void append_json(std::string& out, const json::value& value) {
+  spend_work(work_for_value);
   switch (value.kind()) {
   case json::kind::null:
     out += "null";
@@ -172,7 +177,35 @@ std::string to_pretty_json(const json::value& value) {
   return out;
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the value nests.
+std::size_t memory_of(const json::value& value) {
+  constexpr std::size_t for_allocation = 24;
+  if (const auto* text = value.if_string())
+    return text->size() + for_allocation;
+  std::size_t bytes = 0;
+  if (const auto* list = value.if_array()) {
+    spend_work(list->size() * work_for_value);
+    bytes = for_allocation + list->size() * sizeof(json::value);
+    for (const auto& element : *list)
+      bytes += memory_of(element);
+  } else if (const auto* object = value.if_object()) {
+    spend_work(object->size() * work_for_value);
+    bytes = for_allocation + object->size() * (sizeof(json::key_value_pair) + sizeof(void*));
+    for (const auto& field : *object)
+      bytes += field.key().size() + memory_of(field.value());
+  }
+  return bytes;
+}
+
+json::value copy_of(const json::value& value) {
+  const auto bytes = memory_of(value);
+  expect_memory(bytes);
+  spend_work(bytes / 2);
+  return value;
+}
+
 bool same_json(const json::value& left, const json::value& right) {
+  spend_work(work_for_value);
   if (is_number(left) || is_number(right))
     return std::is_eq(compare_numbers(left, right));
   if (left.is_array() && right.is_array())

@@ -43,6 +43,11 @@ bool is_integer(const json::value& value);
 /// The nearest double to a number; infinite for one beyond that range.
 double to_double(const json::value& number);
 
+/// About how many bytes the value holds, beside itself.
+std::size_t memory_of(const json::value& value);
+/// Copies a value that may be large, if the thread's `work_meter` has room for it.
+json::value copy_of(const json::value& value);
+
 /// Orders two numbers exactly, whatever their representation.
 std::partial_ordering compare_numbers(const json::value& left, const json::value& right);
 /// Deep equality in which 1 equals 1.0 and the order of keys does not matter.

@@ -3,6 +3,7 @@
 #include "runtime/base/limits.hpp"
 #include "runtime/base/number.hpp"
 #include "runtime/base/text.hpp"
+#include "runtime/base/work.hpp"
 
 #include <boost/json/parser.hpp>
 #include <fmt/core.h>
@@ -177,6 +178,8 @@ public:
 
   /// False if `from` nests more than `depth_left` deep.
   bool build(dom::element from, json::value& into, std::size_t depth_left) {
+    constexpr std::uint64_t work_for_value = 40;
+    spend_work(work_for_value);
     switch (from.type()) {
     case dom::element_type::OBJECT:
       return depth_left > 0 &&
@@ -226,6 +229,7 @@ private:
   }
 
   bool build_array(dom::array from, json::array& into, std::size_t depth_left) {
+    expect_memory(from.size() * sizeof(json::value));
     into.reserve(from.size());
     for (const auto element : from)
       if (!build(element, into.emplace_back(nullptr), depth_left))
@@ -259,13 +263,30 @@ private:
 
 simdjson::error_code read_document(std::string_view text, tree_builder builder,
                                    std::size_t max_depth, json::value& into) {
+  const auto read_with = [&](dom::parser& parser) {
+    dom::element top;
+    if (const auto error = parser.parse(text.data(), text.size()).get(top))
+      return error;
+    return builder.build(top, into, max_depth) ? simdjson::SUCCESS : simdjson::DEPTH_ERROR;
+  };
+  spend_work(2 * text.size());
   thread_local dom::parser shared_parser;
+  if (text.size() <= largest_shared_document)
+    return read_with(shared_parser);
+
+  // A parser allocates for the densest document of that size, and touches only what this one needs:
+  // a copy of the text and of its strings, and some words for each value.
+  constexpr std::size_t allocated_for_byte = 14;
+  constexpr std::size_t touched_for_value = 32;
+  const auto values =
+      std::ranges::count_if(text, [](char one) { return one == ',' || one == '['; });
+  const auto allocated = allocated_for_byte * text.size();
+  const auto touched =
+      std::min(allocated, 2 * text.size() + touched_for_value * static_cast<std::size_t>(values));
+  expect_memory(touched);
+  const untouched_memory spare{allocated - touched};
   dom::parser own_parser;
-  auto& parser = text.size() <= largest_shared_document ? shared_parser : own_parser;
-  dom::element top;
-  if (const auto error = parser.parse(text.data(), text.size()).get(top))
-    return error;
-  return builder.build(top, into, max_depth) ? simdjson::SUCCESS : simdjson::DEPTH_ERROR;
+  return read_with(own_parser);
 }
 
 std::string describe_place(std::string_view text, std::size_t offset) {

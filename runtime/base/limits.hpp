@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 namespace reeve::limits {
 
@@ -8,6 +9,10 @@ inline constexpr std::size_t megabyte = std::size_t{1024} * 1024;
 
 /// A request body after inflating, a step's output, and a service's reply.
 inline constexpr std::size_t body_bytes = 26 * megabyte;
+/// A payload or an output of this size is stored in blobs.
+inline constexpr std::size_t least_blob_bytes = megabyte / 4;
+/// In the units of `spend_work`.
+inline constexpr std::uint64_t work_in_step = 5'000'000'000;
 /// A definition, with its YAML aliases expanded.
 inline constexpr std::size_t definition_bytes = megabyte;
 inline constexpr std::size_t steps_in_definition = 500;

@@ -2,6 +2,7 @@
 
 #include "runtime/base/digest.hpp"
 #include "runtime/base/openssl.hpp"
+#include "runtime/base/work.hpp"
 
 #include <openssl/evp.h>
 
@@ -77,6 +78,8 @@ vault::vault(std::string_view master_key)
       key_name_(hmac_sha256(master_key, "reeve vault name").substr(0, key_name_bytes)) {}
 
 std::string vault::seal(std::string_view text) const {
+  spend_work(2 * text.size());
+  expect_memory(2 * text.size());
   auto sealed = sealed_format + key_name_ + hmac_sha256(nonce_key_, text).substr(0, nonce_bytes);
   cipher pass{direction::encrypt, cipher_key_, sealed};
   sealed += pass.transform(text);
@@ -89,6 +92,8 @@ result<std::string> vault::open(std::string_view sealed) const {
     return fault{"the encrypted value is damaged, or was written by a newer version of Reeve"};
   if (sealed.substr(1, key_name_bytes) != key_name_)
     return fault{"the value was encrypted under another master key"};
+  spend_work(sealed.size());
+  expect_memory(sealed.size());
   cipher pass{direction::decrypt, cipher_key_, sealed.substr(0, header_bytes)};
   auto text = pass.transform(sealed.substr(header_bytes, sealed.size() - header_bytes - tag_bytes));
   if (!pass.finishes_with(std::string{sealed.substr(sealed.size() - tag_bytes)}))

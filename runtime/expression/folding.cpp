@@ -2,6 +2,8 @@
 
 #include "runtime/base/limits.hpp"
 #include "runtime/base/text.hpp"
+#include "runtime/base/work.hpp"
+#include "runtime/expression/verdict.hpp"
 
 #include <fmt/format.h>
 #include <re2/re2.h>
@@ -89,6 +91,7 @@ std::string_view trim_blanks(std::string_view text) {
 }
 
 bool same_when_folded(std::string_view left, std::string_view right) {
+  spend_work(left.size() + right.size());
   left = trim_blanks(left);
   right = trim_blanks(right);
   if (std::ranges::all_of(left, is_ascii) && std::ranges::all_of(right, is_ascii))
@@ -102,9 +105,7 @@ bool folded_pattern::accepts(const filter::node& test, std::string_view text) co
     if (const auto pattern = pattern_of(test); !pattern.empty())
       pattern_ = std::make_shared<const RE2>(pattern, in_any_case());
   });
-  const auto found_in = [this](std::string_view part) {
-    return RE2::PartialMatch({part.data(), part.size()}, *pattern_);
-  };
+  const auto found_in = [this](std::string_view part) { return finds_pattern(*pattern_, part); };
   // The literal of `contains` and its like may itself begin or end with a blank.
   const auto trimmed = trim_blanks(text);
   return pattern_ && (found_in(trimmed) || (trimmed.size() < text.size() && found_in(text)));

@@ -1,5 +1,6 @@
 #include "runtime/expression/loose_match.hpp"
 
+#include "runtime/base/work.hpp"
 #include "runtime/expression/folding.hpp"
 #include "runtime/expression/loose_test.hpp"
 #include "runtime/expression/path_steps.hpp"
@@ -157,6 +158,7 @@ private:
     reading.reserve(tests_.size());
     for (const auto* test : tests_)
       reading.push_back(check_one(*test));
+    spend_work(readings_.size() * tests_.size());
     const auto says_the_same = [&reading](const auto& other) {
       return std::ranges::equal(reading, other, {}, &verdict::result, &verdict::result);
     };
@@ -189,6 +191,7 @@ verdict match_loosely(const filter& tests, const scope& data, const path_demand&
     about.read(data);
   for (std::size_t tried = 0; tried < most_combinations; ++tried) {
     const auto found = evaluate(*root, [&places](const node& test) {
+      spend_work(sizeof test);
       const auto [about, position] = places.at(&test);
       return about->says(position);
     });

@@ -2,6 +2,7 @@
 
 #include "runtime/base/number.hpp"
 #include "runtime/base/text.hpp"
+#include "runtime/base/work.hpp"
 #include "runtime/expression/folding.hpp"
 
 #include <re2/re2.h>
@@ -34,6 +35,8 @@ json::value read_like(const json::value& value, const json::value& literal) {
     return json::value(to_display(value));
   if (!is_text(value) || !(is_number(literal) || literal.is_bool()))
     return value;
+  constexpr std::uint64_t work_for_byte = 20;
+  spend_work(work_for_byte * value.get_string().size());
   const auto spelling = respell_number(to_lower(trim(value.get_string())));
   auto read = parse_json(spelling);
   return read && (is_number(*read) || read->is_bool()) ? *std::move(read) : value;

@@ -1,6 +1,7 @@
 #include "runtime/expression/path.hpp"
 
 #include "runtime/base/text.hpp"
+#include "runtime/base/work.hpp"
 #include "runtime/expression/path_steps.hpp"
 #include "runtime/expression/reader.hpp"
 
@@ -30,6 +31,7 @@ bool walk(const json::value* value, segment_span ahead, const Visit& visit) {
       });
     value = child_of(*value, ahead.front());
   }
+  spend_work(sizeof value);
   return value == nullptr || visit(value);
 }
 
@@ -114,6 +116,8 @@ std::string suggest_key(const json::object& object, std::string_view name) {
 } // namespace
 
 const json::value* child_of(const json::value& parent, const path::segment& segment) {
+  constexpr std::uint64_t work_for_lookup = 20;
+  spend_work(work_for_lookup);
   const auto* name = std::get_if<std::string>(&segment);
   const auto* list = parent.if_array();
   if (list == nullptr)
@@ -193,7 +197,7 @@ std::optional<found_value> look_up(const path& wanted, const scope& data) {
     return std::nullopt;
   json::array reached;
   walk(list, segment_span{star, wanted.segments.end()}, [&reached](const json::value* value) {
-    reached.push_back(*value);
+    reached.push_back(copy_of(*value));
     return true;
   });
   // A field that no element has is more likely misspelt than meant.

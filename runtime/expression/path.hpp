@@ -66,7 +66,7 @@ public:
   /// Copies only what was borrowed.
   [[nodiscard]] json::value release() && {
     if (borrowed_ != nullptr)
-      return *borrowed_;
+      return copy_of(*borrowed_);
     return std::move(made_);
   }
 

@@ -2,6 +2,7 @@
 
 #include "runtime/base/limits.hpp"
 #include "runtime/base/text.hpp"
+#include "runtime/base/work.hpp"
 #include "runtime/expression/masking_scope.hpp"
 #include "runtime/expression/template_parts.hpp"
 
@@ -100,8 +101,10 @@ result<std::string> fill(const parts* source, const scope& data, const Append& a
     const auto value = value_of(*source, hole, data, rewrite);
     if (!value)
       return value.error();
+    const auto before = out.size();
     append(out, hole, value->get());
     out += hole.text_after;
+    spend_work(out.size() - before);
     if (out.size() > limits::body_bytes)
       return too_large();
   }
@@ -117,6 +120,10 @@ void append_plainly(std::string& out, const slot& /*hole*/, const json::value& v
     append_json(out, value);
 }
 
+bool is_one_hole(const parts& source) {
+  return source.prefix.empty() && source.slots.size() == 1 && source.slots[0].text_after.empty();
+}
+
 result<json::value> render_typed(const parts& source, const scope& data, allowance& left,
                                  std::size_t depth, const hole_rewriter& rewrite) {
   const auto admit = [&](found_value value) -> result<json::value> {
@@ -126,7 +133,7 @@ result<json::value> render_typed(const parts& source, const scope& data, allowan
   };
   if (source.constant)
     return admit(found_value{&*source.constant});
-  if (source.prefix.empty() && source.slots.size() == 1 && source.slots[0].text_after.empty()) {
+  if (is_one_hole(source)) {
     auto value = value_of(source, source.slots[0], data, rewrite);
     return value ? admit(std::move(*value)) : value.error();
   }
@@ -227,7 +234,7 @@ result<json::value> render_node(const node& source, const scope& data, allowance
   if (source.constant) {
     if (auto excess = left.spend(*source.constant, depth))
       return std::move(*excess);
-    return *source.constant;
+    return copy_of(*source.constant);
   }
   if (source.shape == json::kind::string)
     return render_typed(source.text, data, left, depth, rewrite);
@@ -299,6 +306,8 @@ result<found_value> slot::evaluate(const scope& data, std::size_t max_bytes) con
     if (is_absent != is_default)
       continue;
     static const json::value nothing;
+    if (value && value->get().is_string())
+      spend_work(value->get().get_string().size());
     auto next = apply(value ? value->get() : nothing);
     if (truth && (!next || name == "length"))
       return found_value{json::value(mask_text)};
@@ -387,6 +396,12 @@ value_template value_template::with_known_holes(const scope& data,
   value_template known;
   known.root_ = copy_with_known_holes(root_, data, is_known);
   return known;
+}
+
+const path* value_template::only_path() const {
+  if (!root_ || !is_one_hole(root_->text) || !root_->text.slots.front().transforms.empty())
+    return nullptr;
+  return &root_->text.slots.front().source;
 }
 
 result<json::value> value_template::render(const scope& data) const {

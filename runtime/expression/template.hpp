@@ -71,6 +71,8 @@ public:
   [[nodiscard]] result<json::value> render(const scope& data, const hole_rewriter& rewrite) const;
   /// As in `text_template`.
   [[nodiscard]] value_template with_known_holes(const scope& data, const path_test& is_known) const;
+  /// The path whose value it gives unchanged, or null if it does anything else.
+  [[nodiscard]] const path* only_path() const;
 
   struct node;
 

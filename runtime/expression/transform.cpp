@@ -3,6 +3,7 @@
 #include "runtime/base/limits.hpp"
 #include "runtime/base/number.hpp"
 #include "runtime/base/text.hpp"
+#include "runtime/base/work.hpp"
 
 #include <fmt/core.h>
 
@@ -14,6 +15,8 @@ namespace {
 
 using outcome = result<json::value>;
 
+constexpr std::uint64_t work_for_element = 100;
+
 fault needs(std::string_view what, const json::value& found) {
   return {fmt::format("needs {}, but got {}", what, describe_type(found))};
 }
@@ -23,6 +26,7 @@ outcome sum(const json::value& input) {
     return needs("a list of numbers", input);
   json::array list;
   for (const auto& item : input.get_array()) {
+    spend_work(work_for_element);
     // Many services send amounts as text, so as to keep their digits.
     auto number = is_text(item) ? plain_decimal(item.get_string()) : std::optional{item};
     if (!number || !is_number(*number))
@@ -57,7 +61,7 @@ outcome as_path(const json::value& input) {
 }
 
 outcome unchanged(const json::value& input) {
-  return input;
+  return copy_of(input);
 }
 
 template <outcome (*Apply)(const json::value&)>
@@ -78,6 +82,7 @@ transform::function read_join(expression_reader& reader) {
       if (&element != input.get_array().begin())
         joined += separator;
       joined += to_display(element);
+      spend_work(work_for_element + separator.size());
       if (joined.size() > limits::body_bytes)
         return fault{fmt::format("gives more than the limit of {} MB",
                                  limits::body_bytes / limits::megabyte)};

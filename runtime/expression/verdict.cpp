@@ -3,6 +3,7 @@
 #include "runtime/base/number.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/base/time.hpp"
+#include "runtime/base/work.hpp"
 
 #include <fmt/core.h>
 #include <re2/re2.h>
@@ -19,7 +20,10 @@ constexpr std::size_t most_values_shown = 5;
 constexpr std::size_t longest_value_shown = 80;
 constexpr std::size_t date_length = 10;
 
+constexpr std::uint64_t work_for_test = 30;
+
 std::optional<json::value> as_number(const json::value& value) {
+  spend_work(work_for_test);
   if (is_text(value))
     return plain_decimal(value.get_string());
   return is_number(value) ? std::optional{value} : std::nullopt;
@@ -96,6 +100,7 @@ std::partial_ordering order(const json::value& value, const json::value& literal
 }
 
 bool equals(const json::value& value, const json::value& literal) {
+  spend_work(work_for_test);
   // A form has only text.
   if (literal.is_bool() && is_text(value))
     return equals_ignoring_case(value.get_string(), literal.get_bool() ? "true" : "false");
@@ -115,8 +120,9 @@ bool passes_text_test(const node& test, std::string_view text, std::string_view 
   case operation::ends_with:
     return text.ends_with(literal);
   case operation::matches:
-    return RE2::PartialMatch({text.data(), text.size()}, *test.pattern);
+    return finds_pattern(*test.pattern, text);
   default:
+    spend_work(text.size());
     // Unlike `find`, this takes linear time on any text.
     return memmem(text.data(), text.size(), literal.data(), literal.size()) != nullptr;
   }
@@ -159,7 +165,17 @@ truth passes_order(const node& test, std::partial_ordering order) {
                   (test.kind == operation::less || test.kind == operation::at_most));
 }
 
+bool finds_pattern(const RE2& pattern, std::string_view text) {
+  // A match cannot be interrupted, and at its worst it tries every instruction at every byte.
+  constexpr int instructions_for_unit = 8;
+  const auto for_byte =
+      static_cast<std::uint64_t>(2 + pattern.ProgramSize() / instructions_for_unit);
+  spend_work(work_for_test + text.size() * for_byte);
+  return RE2::PartialMatch({text.data(), text.size()}, pattern);
+}
+
 truth passes(const node& test, const json::value& value) {
+  spend_work(work_for_test + (value.is_string() ? value.get_string().size() / sizeof(void*) : 0));
   if (test.is_ordering())
     return passes_order(test, order(value, test.literal));
   switch (test.kind) {

@@ -2,7 +2,16 @@
 
 #include "runtime/base/digest.hpp"
 
+#include <utility>
+
 namespace reeve {
+
+void run_memo::drop_large_values() {
+  if (std::exchange(has_large_payload, false))
+    stimulus = trigger = masked_stimulus = masked_trigger = nullptr;
+  if (std::exchange(has_large_outputs, false))
+    std::erase_if(finished_steps, [](const auto& step) { return step.second.is_large; });
+}
 
 void context::put_timer(timer_record row) {
   rows.put(keys::timer(row), row);

@@ -1,7 +1,9 @@
 #pragma once
 
+#include "runtime/base/work.hpp"
 #include "runtime/kernel/messages.hpp"
 #include "runtime/kernel/node.hpp"
+#include "runtime/policy/fair_queue.hpp"
 #include "runtime/policy/guarded_value.hpp"
 #include "runtime/policy/permit.hpp"
 #include "runtime/records/keys.hpp"
@@ -77,8 +79,12 @@ struct kept_messages {
 
 /// What templates see as `steps.ID`.
 struct step_values {
-  guarded_value fields;
+  guarded_value fields; ///< Its `output` is null, so that a large one need not be copied.
+  shared_value output;
+  shared_value masked_output; ///< Null if nothing in it is hidden.
+  bool is_withheld = false;   ///< As in `guarded_value`, of the output.
   bool is_agent = false;
+  bool is_large = false;
 };
 
 /// Parsed copies of rows, which an actor keeps between decisions. Only messages ever change.
@@ -93,6 +99,22 @@ struct run_memo {
   kept_messages conversation;
   std::shared_ptr<masker> hidden; ///< The values in the run's first `hidden_rows` such rows.
   std::uint32_t hidden_rows = 0;
+  /// About how much memory all this has taken, without the large values.
+  std::size_t bytes = 0;
+  bool has_large_payload = false;
+  bool has_large_outputs = false;
+
+  /// Between decisions only the node's `value_cache` holds what was read from blobs.
+  void drop_large_values();
+};
+
+/// Says in which step a decision met its limit.
+struct step_over_limit : resource_limit {
+  step_over_limit(const resource_limit& limit, std::string step, bool in_result)
+      : resource_limit(limit), address(std::move(step)), is_in_result(in_result) {}
+
+  std::string address;
+  bool is_in_result; ///< It was taking in the result of its call.
 };
 
 /// Everything that goes into one decision, and everything that comes out of it. A decision touches
@@ -107,6 +129,11 @@ struct context {
   std::shared_ptr<const member_record> caller;
   std::uint32_t depth = 0; ///< Of the caller's request, as in `message_envelope`.
 
+  /// Set if the decision is made again after that was thrown. The step then fails, and does no
+  /// work.
+  std::optional<step_over_limit> over_limit;
+
+  work_owner owner; ///< Set as soon as it is known, in case the decision proves heavy.
   std::vector<effect> effects;
   response reply;
 

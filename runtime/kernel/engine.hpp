@@ -1,7 +1,9 @@
 #pragma once
 
+#include "runtime/base/work.hpp"
 #include "runtime/kernel/messages.hpp"
 #include "runtime/kernel/node.hpp"
+#include "runtime/policy/fair_queue.hpp"
 #include "runtime/policy/permit.hpp"
 
 namespace reeve {
@@ -33,6 +35,11 @@ public:
 
   /// Durable rows only. Reads block, and throw if the store fails.
   virtual row_source& rows() = 0;
+
+  /// Runs work on large data on a thread of low priority, in its owner's turn. Past the memory of
+  /// the large tier its code throws `resource_limit`, which it must catch. The medium tier waits
+  /// less, and is for work whose input shows that it stays within `memory_shares::medium_work`.
+  virtual void run_heavy(work_tier tier, const work_owner& owner, std::function<void()> work) = 0;
 
   virtual node_context& node() = 0;
   virtual operations& admin() = 0;

@@ -189,6 +189,7 @@ struct call_finished {
 /// Fails a run whose decisions keep throwing.
 struct abandon_run {
   std::string reason;
+  error_cause cause = error_cause::step_error;
 };
 
 using run_command =

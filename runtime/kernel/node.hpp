@@ -1,35 +1,54 @@
 #pragma once
 
+#include "runtime/base/limits.hpp"
 #include "runtime/base/vault.hpp"
 #include "runtime/cache/definition_cache.hpp"
+#include "runtime/cache/value_cache.hpp"
 #include "runtime/cache/workspace_cache.hpp"
+#include "runtime/policy/memory_shares.hpp"
 
+#include <atomic>
+#include <limits>
 #include <memory>
 #include <mutex>
 
 namespace reeve {
 
+struct node_limits {
+  memory_shares memory = shares_of(4096 * limits::megabyte, 2);
+  std::size_t least_blob_bytes = std::numeric_limits<std::size_t>::max();
+};
+
 /// The settings and caches that all decisions on one node share. Safe on any thread.
 class node_context {
 public:
-  node_context(vault sealer, std::string public_url, const step_table& kinds)
+  node_context(vault sealer, std::string public_url, const step_table& kinds,
+               const node_limits& bounds = {})
       : sealer_(std::move(sealer)), public_url_(std::move(public_url)),
-        definitions_(sealer_, kinds) {}
+        definitions_(sealer_, kinds), limits_(bounds), values_(bounds.memory.parsed_values) {}
 
   [[nodiscard]] const vault& sealer() const { return sealer_; }
   /// Without a trailing slash.
   [[nodiscard]] const std::string& public_url() const { return public_url_; }
   definition_cache& definitions() { return definitions_; }
+  value_cache& values() { return values_; }
+  [[nodiscard]] const memory_shares& memory() const { return limits_.memory; }
+  [[nodiscard]] std::size_t least_blob_bytes() const { return limits_.least_blob_bytes; }
 
   /// Never changes; ask again for a newer one.
   [[nodiscard]] std::shared_ptr<const workspace_cache> workspaces() const;
   /// Takes in workspace rows once they are durable. One thread at a time may call this.
   void learn(const write_batch& committed);
 
+  /// The sum of `run_memo::bytes` over all actors.
+  std::atomic<std::size_t> memo_bytes{0};
+
 private:
   vault sealer_;
   std::string public_url_;
   definition_cache definitions_;
+  node_limits limits_;
+  value_cache values_;
   mutable std::mutex mutex_;
   std::shared_ptr<const workspace_cache> workspaces_ = std::make_shared<workspace_cache>();
 };

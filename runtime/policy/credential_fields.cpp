@@ -1,6 +1,7 @@
 #include "runtime/policy/credential_fields.hpp"
 
 #include "runtime/base/text.hpp"
+#include "runtime/base/work.hpp"
 #include "runtime/model/credential.hpp"
 
 #include <re2/re2.h>
@@ -209,6 +210,7 @@ std::vector<std::string_view> credentials_in(std::string_view text) {
   constexpr std::string_view shortest_pair = "secret=1";
   std::vector<std::string_view> found;
   if (text.size() >= shortest_pair.size()) {
+    spend_work(4 * text.size());
     find_pairs(text, found);
     find_json_members(text, found);
     find_url_passwords(text, found);
@@ -275,6 +277,8 @@ void hide_fields(json::value& value) {
 
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the value nests.
 bool find_credentials(const json::value& value, std::vector<std::string>& found) {
+  constexpr std::uint64_t work_for_value = 30;
+  spend_work(work_for_value);
   bool any = is_text(value) && find_in_text(value.get_string(), found);
   if (const auto* items = value.if_array())
     for (const auto& item : *items)

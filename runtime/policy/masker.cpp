@@ -2,6 +2,7 @@
 
 #include "runtime/base/digest.hpp"
 #include "runtime/base/text.hpp"
+#include "runtime/base/work.hpp"
 #include "runtime/model/credential.hpp"
 
 #include <algorithm>
@@ -57,6 +58,9 @@ void masker::add(std::string_view secret, std::size_t shortest) {
   secret = trim(secret);
   if (secret.size() < shortest || secret == hidden_credential)
     return;
+  constexpr std::uint64_t work_for_spellings = 5000;
+  constexpr std::uint64_t work_for_byte = 50;
+  spend_work(work_for_spellings + work_for_byte * secret.size());
   for (const std::string_view scheme : {"Bearer ", "Basic ", "token "})
     if (equals_ignoring_case(secret.substr(0, scheme.size()), scheme))
       add(secret.substr(scheme.size()), shortest);
@@ -144,6 +148,7 @@ bool masker::is_at(std::string_view text, place where) const {
 
 // NOLINTNEXTLINE(misc-no-recursion): as deep as maskers include each other.
 void masker::search(std::string_view text, std::vector<place>& into) const {
+  spend_work(text.size() * ((lengths_.empty() ? 0 : 3) + tiny_spellings_.size()));
   for (std::size_t at = 0; !lengths_.empty() && at + start_bytes <= text.size(); ++at) {
     const auto start = start_of(text.data() + at);
     if (const auto bit = bit_of(start); (start_bits_[bit / 64] >> (bit % 64) & 1U) == 0)

@@ -27,13 +27,14 @@ enum class error_cause : std::uint8_t {
   wall_clock_cap,
   guardrail,
   credits_exhausted,
+  resource_limit,
 };
 template <>
 inline constexpr auto names<error_cause> =
     name_list("step_error", "max_turns", "timeout", "denied", "no_prompt", "not_configured",
               "provider_limit", "provider_auth", "provider_error", "interrupted", "cancelled",
               "rejected", "approval_expired", "agent_reported", "cost_cap", "wall_clock_cap",
-              "guardrail", "credits_exhausted");
+              "guardrail", "credits_exhausted", "resource_limit");
 
 constexpr bool is_out_of_money(error_cause cause) {
   return cause == error_cause::cost_cap || cause == error_cause::credits_exhausted;

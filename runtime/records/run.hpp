@@ -4,6 +4,7 @@
 #include "runtime/formats/body.hpp"
 #include "runtime/model/ids.hpp"
 #include "runtime/records/cursor.hpp"
+#include "runtime/rows/large_text.hpp"
 
 #include <list>
 #include <utility>
@@ -57,13 +58,29 @@ struct trigger_facts {
   }
 };
 
+/// A `raw_body` whose bytes may be in blobs.
+struct stored_body {
+  std::string content_type;
+  std::string content_encoding;
+  large_text bytes;
+  bool always_lists = false;
+
+  static stored_body of(raw_body body) {
+    return {std::move(body.content_type), std::move(body.content_encoding), std::move(body.bytes),
+            body.always_lists};
+  }
+  static auto fields(auto& self) {
+    return std::tie(self.content_type, self.content_encoding, self.bytes, self.always_lists);
+  }
+};
+
 /// Written once, apart from the small records that change.
 struct payload_record {
-  raw_body body;
+  stored_body body;
   std::string headers = "{}"; ///< JSON.
   std::string query;          ///< A JSON object; empty if the URL had none.
   /// If any of the above is masked: this record with its true values, sealed.
-  std::string sealed;
+  large_text sealed;
 
   static auto fields(auto& self) {
     return std::tie(self.body, self.headers, self.query, self.sealed);

@@ -8,7 +8,8 @@
 namespace reeve {
 
 /// Reads a body that was accepted before it was stored.
-std::shared_ptr<const json::value> decode_stored(const raw_body& body);
+std::shared_ptr<const json::value> decode_stored(row_source& rows, const stored_body& body);
+json::value parse_stored(row_source& rows, const stored_body& body);
 
 /// What `payload_record::sealed` opens to.
 struct true_payload {
@@ -19,10 +20,10 @@ struct true_payload {
 };
 
 /// The record to store in place of `came`, whose body reads as `value`. None if it hides nothing.
-std::optional<payload_record> seal_payload(const payload_record& came, const json::value& value,
-                                           std::uint32_t version, masker secrets,
-                                           const vault& sealer);
+std::optional<payload_record> seal_payload(row_source& rows, const payload_record& came,
+                                           const json::value& value, std::uint32_t version,
+                                           masker secrets, const vault& sealer);
 /// `stored.sealed` must not be empty.
-true_payload open_payload(const payload_record& stored, const vault& sealer);
+true_payload open_payload(row_source& rows, const payload_record& stored, const vault& sealer);
 
 } // namespace reeve

@@ -5,6 +5,7 @@
 #include "runtime/model/action_class.hpp"
 #include "runtime/model/call.hpp"
 #include "runtime/model/ids.hpp"
+#include "runtime/rows/large_text.hpp"
 
 namespace reeve {
 
@@ -73,7 +74,7 @@ inline constexpr std::string_view withheld_seal = "-";
 struct step_record {
   step_status status = step_status::running;
   std::uint32_t attempts = 0;
-  std::string output; ///< JSON, masked; empty if the step gives none.
+  large_text output; ///< JSON, masked; empty if the step gives none.
   std::string error;
   std::string item_errors; ///< JSON; of an `each`.
   std::optional<approval_decision> approval;
@@ -88,7 +89,7 @@ struct step_record {
   std::string reason;    ///< Why it was skipped.
   bool withheld = false; ///< Set in a dry run if a real run would have given it an output.
   bool is_agent = false;
-  std::string sealed_output;  ///< The true output, if `output` hides any of it.
+  large_text sealed_output;   ///< The true output, if `output` hides any of it.
   bool sensitive = false;     ///< Its whole output is hidden.
   std::string key_seed;       ///< As in `run_record`, of `key_run`.
   bool in_doubt = false;      ///< In an earlier run its write may have happened.
@@ -109,10 +110,10 @@ struct step_record {
 
 /// How one item of an `each` ended.
 struct item_result {
-  std::string output; ///< JSON, masked.
+  large_text output; ///< JSON, masked.
   std::string failed_step;
   std::string error;
-  std::string sealed_output; ///< As in `step_record`.
+  large_text sealed_output; ///< As in `step_record`.
 
   static auto fields(auto& self) {
     return std::tie(self.output, self.failed_step, self.error, self.sealed_output);

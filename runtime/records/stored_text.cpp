@@ -12,6 +12,10 @@ json::value stored_json(std::string_view text) {
   return *std::move(value);
 }
 
+json::value stored_json(row_source& rows, const large_text& text) {
+  return text.with_text(rows, [](std::string_view whole) { return stored_json(whole); });
+}
+
 std::string open_sealed(std::string_view sealed, const vault& sealer) {
   auto text = sealer.open(sealed);
   if (!text)

@@ -4,6 +4,9 @@ namespace reeve {
 namespace {
 
 constexpr unsigned more_follows = 0x80;
+/// No text is this long, so in a length's place it says that pieces follow.
+constexpr std::uint64_t pieces_follow = std::uint64_t{1} << 62U;
+constexpr std::size_t digest_bytes = 32;
 constexpr const char* cut_short = "a stored record is cut short";
 
 } // namespace
@@ -24,6 +27,23 @@ void encoder::write(const std::string& text) {
   bytes += text;
 }
 
+void encoder::write(const large_text& text) {
+  const auto cut = cut_off != nullptr && text.row_size() >= least_blob_bytes
+                       ? text.cut_into_blobs(least_blob_bytes, *cut_off)
+                       : large_text{};
+  const auto& stored = cut.empty() ? text : cut;
+  if (!stored.has_blobs()) {
+    write_number(stored.size());
+    bytes += stored.head();
+    return;
+  }
+  write_number(pieces_follow);
+  write_all(stored.pieces());
+  for (const auto& piece : stored.pieces())
+    if (piece.blob.size > 0)
+      named.push_back(piece.blob);
+}
+
 decoder::decoder(std::string_view bytes) : rest_(bytes) {
   if (!rest_.starts_with(record_format))
     throw unreadable_row{"a stored record has an unknown format"};
@@ -42,12 +62,29 @@ std::uint64_t decoder::read_number() {
   throw unreadable_row{cut_short};
 }
 
-void decoder::read(std::string& text) {
-  const auto size = read_number();
+std::string_view decoder::take(std::uint64_t size) {
   if (size > rest_.size())
     throw unreadable_row{cut_short};
-  text = rest_.substr(0, size);
+  const auto text = rest_.substr(0, size);
   rest_.remove_prefix(size);
+  return text;
+}
+
+void decoder::read(std::string& text) {
+  text = take(read_number());
+}
+
+void decoder::read(large_text& text) {
+  if (const auto size = read_number(); size != pieces_follow) {
+    text = std::string{take(size)};
+    return;
+  }
+  std::vector<text_piece> pieces;
+  read(pieces);
+  for (const auto& [before, blob] : pieces)
+    if (blob.digest.size() != (blob.size > 0 ? digest_bytes : 0))
+      throw unreadable_row{"a stored record names a blob wrongly"};
+  text = large_text{std::move(pieces)};
 }
 
 void decoder::read(duration& span) {

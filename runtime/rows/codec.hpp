@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/rows/row.hpp"
+#include "runtime/rows/large_text.hpp"
 
 #include <list>
 #include <stdexcept>
@@ -28,6 +28,7 @@ public:
 
   void write_number(std::uint64_t number);
   void write(const std::string& text);
+  void write(const large_text& text);
   void write(duration span) { write(span.count()); }
   void write(instant time) { write(time.time_since_epoch()); }
 
@@ -69,6 +70,10 @@ public:
   }
 
   std::string bytes{record_format};
+  std::vector<blob_id> named; ///< The blobs that `bytes` name.
+  /// If set, it gets the large parts of every `large_text`, from that size on, as blobs.
+  new_blobs* cut_off = nullptr;
+  std::size_t least_blob_bytes = 0;
 
 private:
   void write_all(const auto& items) {
@@ -86,6 +91,7 @@ public:
   [[nodiscard]] bool at_end() const { return rest_.empty(); }
   std::uint64_t read_number();
   void read(std::string& text);
+  void read(large_text& text);
   void read(duration& span);
   void read(instant& time);
 
@@ -127,6 +133,7 @@ public:
   }
 
 private:
+  std::string_view take(std::uint64_t size);
   void read_all(auto& items) {
     items.clear();
     for (auto left = read_number(); left > 0; --left)

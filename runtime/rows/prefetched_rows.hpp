@@ -22,6 +22,10 @@ public:
     return found != values_.end() ? found->second : from_->get(key);
   }
   std::vector<row> scan(const scan_request& wanted) override { return from_->scan(wanted); }
+  void read_blob(const blob_id& blob, std::uint64_t offset, std::size_t length,
+                 std::string& into) override {
+    from_->read_blob(blob, offset, length, into);
+  }
 
 private:
   row_source* from_;

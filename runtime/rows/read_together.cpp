@@ -13,6 +13,7 @@ void read_together(row_source& from, std::size_t count,
   };
   fetched_rows fetched;
   transaction rows{peek, fetched};
+  rows.read_blobs_from(from);
   std::vector<std::size_t> left(count);
   std::iota(left.begin(), left.end(), 0);
   while (!left.empty()) {

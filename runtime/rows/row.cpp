@@ -1,5 +1,7 @@
 #include "runtime/rows/row.hpp"
 
+#include "runtime/rows/codec.hpp"
+
 #include <algorithm>
 
 namespace reeve {
@@ -19,6 +21,11 @@ key_range merged_scan::range_under(const std::string& prefix) const {
 void fetched_rows::add(fetched_rows more) {
   values.merge(more.values);
   scans.merge(more.scans);
+}
+
+void row_source::read_blob(const blob_id& /*blob*/, std::uint64_t /*offset*/,
+                           std::size_t /*length*/, std::string& /*into*/) {
+  throw unreadable_row{"a stored blob is missing"};
 }
 
 fetched_rows row_source::fetch(const wanted_rows& wanted) {

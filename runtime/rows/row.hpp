@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/base/time.hpp"
+#include "runtime/rows/blob.hpp"
 
 #include <cstdint>
 #include <limits>
@@ -80,6 +81,7 @@ struct row_change {
   std::optional<std::string> value; ///< None erases the row.
   /// For expiring families: from then on the store may drop the row, whenever it likes.
   instant expires_at = never;
+  std::vector<blob_id> blobs; ///< Those that the value names. They are stored already.
 };
 
 /// Changes to one shard that happen together or not at all.
@@ -88,6 +90,7 @@ struct write_batch {
   std::map<std::string, row_change> rows;
   /// The erased ranges are large, so the store should reclaim their disk space.
   bool reclaim_space = false;
+  blob_pin pin; ///< Of the blobs that were written for it.
 
   [[nodiscard]] bool empty() const { return rows.empty() && erased_ranges.empty(); }
 };
@@ -107,6 +110,10 @@ public:
 
   /// Gives the row only if that needs no I/O.
   virtual peeked_row peek(const std::string& /*key*/) { return {}; }
+
+  /// Appends a part of a blob. Throws `unreadable_row` if it is missing or damaged.
+  virtual void read_blob(const blob_id& blob, std::uint64_t offset, std::size_t length,
+                         std::string& into);
 
   /// Unless overridden, these two make one call of `get` or `scan` after another. A store that is
   /// across a network makes one round trip for each.

@@ -11,7 +11,7 @@ namespace reeve {
 /// decision fetches them, and runs it again from the start.
 struct missing_rows : std::exception, wanted_rows {};
 
-/// One decision's view of its shard: it never waits, and collects its writes into a batch.
+/// One decision's view of its shard. It collects its writes into a batch, and waits only if asked.
 /// `get` sees the decision's own writes, and earlier ones that are not yet durable. `scan` sees
 /// earlier decisions only. Neither sees a range erased until that is durable.
 class transaction final : public row_source {
@@ -24,6 +24,21 @@ public:
 
   std::optional<std::string> get(const std::string& key) override;
   std::vector<row> scan(const scan_request& wanted) override;
+  void read_blob(const blob_id& blob, std::uint64_t offset, std::size_t length,
+                 std::string& into) override;
+
+  /// From now on it waits for the keys that it lacks, and throws `missing_rows` only for scans.
+  /// Blobs come from there too. Null undoes this.
+  void wait_for(row_source* slow) { slow_rows_ = blobs_ = slow; }
+  void read_blobs_from(row_source& source) { blobs_ = &source; }
+
+  /// `put` moves each `large_text` of that size to blobs.
+  void keep_in_blobs_from(std::size_t bytes) { least_blob_bytes_ = bytes; }
+  /// Does that at once, so that copies of the text share the work.
+  large_text to_blobs(const large_text& text) { return to_blobs(text, least_blob_bytes_); }
+  large_text to_blobs(const large_text& text, std::size_t least);
+  /// The blobs that it has made and that its batch names. They must be stored before the batch.
+  new_blobs take_new_blobs();
 
   /// Asks for many rows at once, so that the decision starts over only once for all of them.
   std::vector<std::optional<std::string>> get_all(const std::vector<std::string>& keys);
@@ -35,8 +50,11 @@ public:
 
   template <class Record>
   void put(std::string key, const Record& record, instant expires_at = never) {
-    std::string bytes = encode(record);
-    put_bytes(std::move(key), std::move(bytes), expires_at);
+    encoder out;
+    out.cut_off = &made_;
+    out.least_blob_bytes = least_blob_bytes_;
+    out.write(record);
+    put_change(std::move(key), {std::move(out.bytes), expires_at, std::move(out.named)});
   }
   void put_bytes(std::string key, std::string value, instant expires_at = never);
   void erase(std::string key);
@@ -47,9 +65,15 @@ public:
 
 private:
   [[nodiscard]] peeked_row look_up(const std::string& key) const;
+  void put_change(std::string key, row_change change);
 
   const peek_function* peek_;
   const fetched_rows* fetched_;
+  row_source* slow_rows_ = nullptr;
+  row_source* blobs_ = nullptr;
+  fetched_rows waited_for_;
+  new_blobs made_;
+  std::size_t least_blob_bytes_ = std::numeric_limits<std::size_t>::max();
   write_batch batch_;
   std::string unused_prefix_;
   std::size_t bytes_written_ = 0;

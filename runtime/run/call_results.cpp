@@ -5,7 +5,10 @@
 #include "runtime/run/echoed_credentials.hpp"
 #include "runtime/run/judge.hpp"
 #include "runtime/run/runnable_step.hpp"
+#include "runtime/run/spending.hpp"
+#include "runtime/run/step_endings.hpp"
 #include "runtime/run/tool_listings.hpp"
+#include "runtime/run/writes_in_doubt.hpp"
 
 namespace reeve {
 namespace {
@@ -34,14 +37,32 @@ void end_call(const active_step& step, const call_outcome& outcome) {
   hand_to_caller(step, std::move(masked));
 }
 
+/// The reply cannot be read, so it does not tell whether a write was made.
+void fail_over_limit(const active_step& step, const resource_limit& limit) {
+  step.at.step.phase = step_phase::ready;
+  if (step.progress().last.is_write())
+    mark_as_unknown(step);
+  charge_estimate(step);
+  step_failed(step, error_cause::resource_limit, limit.what());
+}
+
 } // namespace
 
 void receive_outcome(run_state& run, const call_finished& finished) {
   const auto awaits_it = [&](const cursor& at) {
     return at.step.phase == step_phase::calling && at.step.call.last.token == finished.token;
   };
-  if (auto* at = run.find_cursor(awaits_it))
+  auto* at = run.find_cursor(awaits_it);
+  if (at == nullptr)
+    return;
+  if (const auto& limit = run.ctx.over_limit; limit && limit->is_in_result)
+    return fail_over_limit({run, *at}, *limit);
+  auto address = at->step.address;
+  try {
     end_call({run, *at}, finished.outcome);
+  } catch (const resource_limit& limit) {
+    throw step_over_limit{limit, std::move(address), true};
+  }
 }
 
 void recover_calls(run_state& run) {

@@ -70,7 +70,7 @@ void handle(run_state& run, const abandon_run& command) {
     end_run(run, run_status::cancelled, run.record.error);
   else
     end_run(run, run_status::failed,
-            run_error{error_cause::step_error, "Reeve could not go on: " + command.reason});
+            run_error{command.cause, "Reeve could not go on: " + command.reason});
 }
 
 void handle(run_state& run, const wake_run& timer) {

@@ -96,10 +96,18 @@ bool passes_condition(const active_step& step, const filter& condition) {
   return false;
 }
 
+/// Fails the step if an earlier attempt at this decision met a limit in it.
+bool fails_over_limit(const active_step& step) {
+  const auto& limit = step.run.ctx.over_limit;
+  if (!limit || limit->address != step.address())
+    return false;
+  step_failed(step, error_cause::resource_limit, limit->what());
+  return true;
+}
+
 /// False if the step has already ended: an earlier run finished it, it is skipped, or it failed.
 bool begin_step(const active_step& step) {
   auto& [run, at, spec] = step;
-  at.step.address = run.address_within(at.nest, at.nest.size(), spec.id);
   auto record =
       (run.record.retry_of ? run.find_step(step.address()) : std::nullopt).value_or(step_record{});
   if (record.passed) {
@@ -122,7 +130,7 @@ bool begin_step(const active_step& step) {
                 fmt::format("a run may take at most {} steps", limits::steps_in_run));
     return false;
   }
-  if (spec.condition && !passes_condition(step, *spec.condition))
+  if (fails_over_limit(step) || (spec.condition && !passes_condition(step, *spec.condition)))
     return false;
   if (!traits.is_instant)
     step.note(entries::step_started{});
@@ -136,9 +144,9 @@ void time_out_within_loop(const active_step& step) {
   step_failed(step, error_cause::timeout, "the `each` around this step ran out of time");
 }
 
-void take_step(const active_step& step) {
+void take_step(const active_step& step, bool is_new) {
   auto& at = step.at;
-  if (at.step.address.empty() && !begin_step(step))
+  if (is_new ? !begin_step(step) : fails_over_limit(step))
     return;
   // A step with open items times out only after they have ended.
   if (at.deadline <= step.time() && !at.step.loop)
@@ -147,11 +155,19 @@ void take_step(const active_step& step) {
 }
 
 void take_next(run_state& run, cursor& at) {
+  begin_step_work();
   if (at.position == run.steps_within(at.nest, at.nest.size()).size())
     return finish_list(run, at, std::nullopt);
   const active_step step{run, at};
+  const bool is_new = at.step.address.empty();
+  if (is_new)
+    at.step.address = run.address_within(at.nest, at.nest.size(), step.spec.id);
+  // The cursor may be gone by the time that a limit is met.
+  auto address = at.step.address;
   try {
-    take_step(step);
+    take_step(step, is_new);
+  } catch (const resource_limit& limit) {
+    throw step_over_limit{limit, std::move(address), false};
   } catch (const withheld_output& needed) {
     withhold_step(
         step, fmt::format("it needs the output of {}, which a dry run does not have", needed.step));
@@ -167,13 +183,24 @@ cursor* next_ready(run_state& run) {
   return run.ctx.lease.draining ? nullptr : run.first_in(step_phase::ready);
 }
 
+bool should_yield(const run_state& run, std::size_t moves) {
+  // A decision can fail only one step for a limit, so it goes no further than that.
+  if (const auto& limit = run.ctx.over_limit)
+    return moves > 0 || limit->is_in_result;
+  return moves == moves_per_decision ||
+         (moves > 0 && (has_worked_enough() || run.pending_bytes() > bytes_per_decision));
+}
+
 } // namespace
 
 void advance(run_state& run) {
   if (run.stopping())
     return end_when_quiet(run);
+  // An interrupted decision starts over at a later time, and then finds the clock run out.
+  if (const auto& clock = run.record.wall_clock; clock.since)
+    interrupt_work_after(clock.reaches(run.version().definition.budget.wall_clock) - run.ctx.now);
   for (std::size_t moves = 0; auto* at = next_ready(run); ++moves) {
-    if (moves == moves_per_decision || (moves > 0 && run.pending_bytes() > bytes_per_decision)) {
+    if (should_yield(run, moves)) {
       run.ctx.effects.emplace_back(effects::resume{run.record.id});
       return;
     }

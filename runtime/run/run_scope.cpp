@@ -12,10 +12,10 @@
 namespace reeve {
 namespace {
 
-json::value step_to_json(const step_record& step, json::value output) {
+json::value step_to_json(const step_record& step) {
   json::object value;
   value.reserve(5);
-  value["output"] = std::move(output);
+  value["output"] = nullptr;
   value["status"] = name_of(step.status);
   value["error"] = step.error.empty() ? json::value{} : json::value(step.error);
   value["approval"] = step.approval ? stored_json(view_decision(*step.approval)) : json::value{};
@@ -24,14 +24,25 @@ json::value step_to_json(const step_record& step, json::value output) {
 }
 
 step_values values_of(run_state& run, const step_record& step) {
-  auto output = run.secrets.load(step.output, step.sealed_output);
-  guarded_value fields{.is_withheld = output.is_withheld || is_withheld(step.sealed_comment)};
-  if (output.masked || !step.sealed_comment.empty())
-    fields.masked = step_to_json(step, output.shown());
-  fields.value = step_to_json(step, std::move(output.value));
+  step_values values{
+      .fields = {.value = step_to_json(step), .is_withheld = is_withheld(step.sealed_comment)},
+      .is_withheld = is_withheld(step.sealed_output.head()),
+      .is_agent = step.is_agent && step.status == step_status::succeeded,
+      .is_large = step.output.size() + step.sealed_output.size() >= limits::least_blob_bytes};
+  if (!step.sealed_comment.empty())
+    values.fields.masked = values.fields.value;
   if (step.approval && is_sealed(step.sealed_comment))
-    fields.value.at("approval").at("comment") = run.secrets.open(step.sealed_comment);
-  return {std::move(fields), step.is_agent && step.status == step_status::succeeded};
+    values.fields.value.at("approval").at("comment") = run.secrets.open(step.sealed_comment);
+
+  values.output = run.parsed(step.output, "json", [&] {
+    return step.output.empty() ? json::value{} : stored_json(run.ctx.rows, step.output);
+  });
+  if (!step.sealed_output.empty())
+    values.masked_output = values.output;
+  if (!step.sealed_output.empty() && !values.is_withheld)
+    values.output = run.parsed(step.sealed_output, "sealed",
+                               [&] { return run.secrets.open_output(step.sealed_output); });
+  return values;
 }
 
 class anchored_scope final : public scope {
@@ -180,10 +191,14 @@ run_scope::root run_scope::step_root(const path& wanted) const {
   constexpr std::size_t to_output = 3;
   const auto id = wanted.name_at(1);
   const auto& step = step_named(id);
-  const auto& output = step.fields.value.at("output");
-  if (!step.is_agent || wanted.segments.size() <= to_output || wanted.name_at(2) != "output" ||
-      output.is_structured() || output == json::value(hidden_credential))
+  if (wanted.name_at(2).empty())
+    return whole_step(id, step);
+  if (wanted.name_at(2) != "output")
     return root_at(step.fields, 2);
+  const auto& output = *step.output;
+  if (!step.is_agent || wanted.segments.size() == to_output || output.is_structured() ||
+      output == json::value(hidden_credential))
+    return {&output, to_output, step.masked_output.get(), step.is_withheld};
 
   const auto read_answer = [&] {
     auto value = json_in_answer(to_display(output));
@@ -192,38 +207,73 @@ run_scope::root run_scope::step_root(const path& wanted) const {
           "`{}` reads into the answer of step {}, which is not one JSON object or list; give that "
           "step an `output_schema`",
           wanted.to_string(), id)};
-    guarded_value answer{.value = *std::move(value), .is_withheld = step.fields.is_withheld};
-    if (step.fields.masked)
-      answer.masked = json_in_answer(to_display(step.fields.masked->at("output")))
-                          .value_or(json::value(hidden_credential));
+    guarded_value answer{.value = *std::move(value), .is_withheld = step.is_withheld};
+    if (step.masked_output)
+      answer.masked =
+          json_in_answer(to_display(*step.masked_output)).value_or(json::value(hidden_credential));
     return answer;
   };
   return root_at(kept(fmt::format("steps.{}", id), read_answer), to_output);
 }
 
-const step_values& run_scope::step_named(std::string_view id) const {
+run_scope::root run_scope::whole_step(std::string_view id, const step_values& step) const {
+  const auto with_output = [&step] {
+    auto whole = step.fields;
+    whole.is_withheld |= step.is_withheld;
+    if (step.masked_output && !whole.masked)
+      whole.masked = whole.value;
+    if (whole.masked)
+      whole.masked->at("output") = copy_of(step.masked_output ? *step.masked_output : *step.output);
+    whole.value.at("output") = copy_of(*step.output);
+    return whole;
+  };
+  return root_at(kept(fmt::format("all of steps.{}", id), with_output), 2);
+}
+
+std::optional<stored_value> run_scope::output_in_blobs(const path& wanted) const {
+  if (wanted.segments.size() != 3 || wanted.name_at(0) != "steps" || wanted.name_at(2) != "output")
+    return std::nullopt;
+  const auto id = wanted.name_at(1);
+  auto step = run_->find_step(run_->address_within(nest_, depth_of(id), id));
+  if (!step || step->withheld || is_withheld(step->sealed_output.head()) ||
+      (!step->output.has_blobs() && !step->sealed_output.has_blobs()))
+    return std::nullopt;
+  return stored_value{std::move(step->output), std::move(step->sealed_output)};
+}
+
+std::size_t run_scope::depth_of(std::string_view id) const {
   auto depth = nest_.size();
   const auto lists_it = [&](const std::vector<step>& steps) {
     return std::any_of(steps.begin(), steps.end(), [&](const step& one) { return one.id == id; });
   };
   while (depth > 0 && !lists_it(run_->steps_within(nest_, depth)))
     --depth;
+  return depth;
+}
+
+const step_values& run_scope::step_named(std::string_view id) const {
+  const auto depth = depth_of(id);
   const auto address = run_->address_within(nest_, depth, id);
   if (run_->record.dry_run && run_->find_step(address).value_or(step_record{}).withheld)
     throw withheld_output{std::string{id}};
 
   // Every item of an `each` may refer to the same large output, so that is parsed only once.
   const auto* changed = run_->changed_step(address);
-  auto& known = changed != nullptr || depth > 0 ? steps_ : run_->memo.finished_steps;
-  auto found = known.find(address);
-  if (found == known.end())
-    found = known
-                .emplace(address,
-                         changed != nullptr
-                             ? values_of(*run_, *changed)
-                             : values_of(*run_, run_->find_step(address).value_or(step_record{})))
-                .first;
-  return found->second;
+  auto& memo = run_->memo;
+  const bool goes_in_memo = changed == nullptr && depth == 0;
+  auto& known = goes_in_memo ? memo.finished_steps : steps_;
+  if (const auto found = known.find(address); found != known.end())
+    return found->second;
+  const auto stored =
+      changed != nullptr ? step_record{} : run_->find_step(address).value_or(step_record{});
+  const auto& values =
+      known.emplace(address, values_of(*run_, changed != nullptr ? *changed : stored))
+          .first->second;
+  if (goes_in_memo && values.is_large)
+    memo.has_large_outputs = true;
+  else if (goes_in_memo)
+    memo.bytes += parsed_bytes_for_byte * (stored.output.size() + stored.sealed_output.size());
+  return values;
 }
 
 const json::value* run_scope::secret_named(std::string_view name) const {

@@ -36,6 +36,9 @@ public:
   [[nodiscard]] anchor anchor_of(const path& wanted) const override;
   [[nodiscard]] std::unique_ptr<scope> truth_behind(const path& wanted) const override;
 
+  /// The output in blobs that the path names, if it names a whole one which this run may use.
+  [[nodiscard]] std::optional<stored_value> output_in_blobs(const path& wanted) const;
+
   [[nodiscard]] run_state& run() const { return *run_; }
   [[nodiscard]] run_scope as(view seen) const { return {*run_, nest_, seen}; }
   /// The paths so far that led to something of which any part is hidden.
@@ -54,6 +57,9 @@ private:
   root root_of(const path& wanted) const;
   void refuse_path_into_words(const path& wanted, anchor start) const;
   root step_root(const path& wanted) const;
+  root whole_step(std::string_view id, const step_values& step) const;
+  /// How many items lie round the step of that id.
+  std::size_t depth_of(std::string_view id) const;
   const step_values& step_named(std::string_view id) const;
   const json::value* secret_named(std::string_view name) const;
   const guarded_value& current_item() const;

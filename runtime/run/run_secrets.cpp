@@ -2,6 +2,7 @@
 
 #include "runtime/base/text.hpp"
 #include "runtime/policy/credential_fields.hpp"
+#include "runtime/records/sealed_output.hpp"
 #include "runtime/records/stored_text.hpp"
 #include "runtime/run/run_state.hpp"
 #include "runtime/run/withheld_values.hpp"
@@ -34,8 +35,11 @@ void load_hidden_values(run_state& run) {
   const auto values = hidden_values(run, run.record, memo.hidden_rows);
   if (!memo.hidden)
     memo.hidden = std::make_shared<masker>();
-  for (const auto& value : values)
+  constexpr std::size_t spellings = 12;
+  for (const auto& value : values) {
     memo.hidden->add(value);
+    memo.bytes += spellings * value.size();
+  }
   memo.hidden_rows = run.record.hidden_rows;
 }
 
@@ -120,7 +124,7 @@ void run_secrets::guard(guarded_value& data) {
   if (!names_credentials && !all().finds_in(data.shown()))
     return;
   if (!data.masked)
-    data.masked = data.value;
+    data.masked = copy_of(data.value);
   hide_credentials(*data.masked, all());
 }
 
@@ -145,13 +149,11 @@ stored_value run_secrets::store(const guarded_value& data) const {
                                      : run_->ctx.node.sealer().seal(to_json(data.value))};
 }
 
-guarded_value run_secrets::load(std::string_view masked, std::string_view sealed) const {
-  auto shown = masked.empty() ? json::value{} : stored_json(masked);
-  if (sealed.empty())
-    return {std::move(shown)};
-  if (is_withheld(sealed))
-    return {shown, shown, true};
-  return {open(sealed), std::move(shown)};
+json::value run_secrets::open_output(const large_text& sealed) const {
+  const auto& sealer = run_->ctx.node.sealer();
+  return stored_json(sealed.with_text(run_->ctx.rows, [&sealer](std::string_view whole) {
+    return reeve::open_output(whole, sealer);
+  }));
 }
 
 std::string run_secrets::seal_if_hidden(json::value value, bool is_sensitive) {
@@ -161,9 +163,8 @@ std::string run_secrets::seal_if_hidden(json::value value, bool is_sensitive) {
   return data.masked || is_sensitive ? run_->ctx.node.sealer().seal(text) : text;
 }
 
-json::value run_secrets::open(std::string_view stored) const {
-  return is_sealed(stored) ? stored_json(open_sealed(stored, run_->ctx.node.sealer()))
-                           : stored_json(stored);
+json::value run_secrets::open(const large_text& stored) const {
+  return is_sealed(stored.head()) ? open_output(stored) : stored_json(run_->ctx.rows, stored);
 }
 
 void run_secrets::save() {

@@ -13,8 +13,8 @@ masker masker_for(const workspace_view& workspace, const automation_version& ver
 
 /// A value as it is stored.
 struct stored_value {
-  std::string masked; ///< JSON.
-  std::string sealed; ///< Empty if `masked` is the true value.
+  large_text masked; ///< JSON.
+  large_text sealed; ///< Empty if `masked` is the true value.
 };
 
 /// What one run hides: what `masker_for` does, and the values that it has learnt on the way.
@@ -42,10 +42,11 @@ public:
 
   /// `data` has been guarded.
   [[nodiscard]] stored_value store(const guarded_value& data) const;
-  [[nodiscard]] guarded_value load(std::string_view masked, std::string_view sealed) const;
+  /// The true value, from a `stored_value::sealed` that is not withheld.
+  [[nodiscard]] json::value open_output(const large_text& sealed) const;
   /// For rows that nobody is shown: the value as JSON, sealed if any of it is hidden.
   std::string seal_if_hidden(json::value value, bool is_sensitive = false);
-  [[nodiscard]] json::value open(std::string_view stored) const;
+  [[nodiscard]] json::value open(const large_text& stored) const;
 
   void save();
 

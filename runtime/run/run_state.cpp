@@ -2,6 +2,7 @@
 
 #include "runtime/api/entries.hpp"
 #include "runtime/api/runs.hpp"
+#include "runtime/base/digest.hpp"
 #include "runtime/base/object_writer.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/events/announcing.hpp"
@@ -41,6 +42,7 @@ run_state::run_state(context& current, run_memo& kept, const automation_record& 
       workspace(current.workspaces->at(record.workspace)), is_private(automation.is_private),
       current_version_number_(automation.version), creator_(automation.creator),
       transcript_{current.now, {}} {
+  ctx.owner = {record.workspace, record.id.owner()};
   if (is_stored)
     stored_status_ = record.status;
   else
@@ -104,6 +106,13 @@ step_record& run_state::put_step(const std::string& address, step_record step) {
   return changed_steps_.insert_or_assign(address, std::move(step)).first->second;
 }
 
+shared_value run_state::parsed(const large_text& stored, std::string_view reading,
+                               const std::function<json::value()>& parse) {
+  if (!stored.has_blobs())
+    return std::make_shared<json::value>(parse());
+  return ctx.node.values().get(sha256(encode(stored).append(reading)), parse);
+}
+
 void run_state::load_payload() {
   const auto stored =
       load_existing<payload_record>(ctx.rows, keys::part(record.id, run_part::payload));
@@ -111,17 +120,29 @@ void run_state::load_payload() {
     return std::make_shared<json::value>(trigger_to_json(record.trigger, payload));
   };
   // A member could otherwise read an old payload's secrets, by saving a version that sends it out.
-  const auto opened =
-      stored.sealed.empty() ? std::nullopt : std::optional{open_payload(stored, ctx.node.sealer())};
+  const auto opened = stored.sealed.empty()
+                          ? std::nullopt
+                          : std::optional{open_payload(ctx.rows, stored, ctx.node.sealer())};
   const bool is_true = opened && (opened->version == record.version || version().by_admin);
   const auto& payload = is_true ? opened->record : stored;
+  const auto value_of = [this](const large_text& origin, const stored_body& body) {
+    const auto reading =
+        fmt::format("body {} {} {}", body.always_lists, body.content_encoding, body.content_type);
+    return parsed(origin, reading, [&] { return parse_stored(ctx.rows, body); });
+  };
+  // A compressed body may be far larger than its bytes.
+  memo.has_large_payload = stored.body.bytes.has_blobs() || stored.sealed.has_blobs() ||
+                           stored.body.bytes.size() > limits::least_blob_bytes ||
+                           !payload.body.content_encoding.empty();
+  if (!memo.has_large_payload)
+    memo.bytes += parsed_bytes_for_byte * (stored.body.bytes.size() + stored.sealed.size());
   if (opened) {
-    memo.masked_stimulus = decode_stored(stored.body);
+    memo.masked_stimulus = value_of(stored.body.bytes, stored.body);
     memo.masked_trigger = trigger_of(stored);
     memo.payload_is_withheld = !is_true;
   }
   if (!memo.stimulus)
-    memo.stimulus = decode_stored(payload.body);
+    memo.stimulus = value_of(is_true ? stored.sealed : stored.body.bytes, payload.body);
   memo.trigger = trigger_of(payload);
 }
 
@@ -184,7 +205,7 @@ void run_state::wake_calls_in_line() {
 std::size_t run_state::pending_bytes() const {
   auto bytes = ctx.rows.bytes_written();
   for (const auto& [address, step] : changed_steps_)
-    bytes += step.output.size() + step.sealed_output.size();
+    bytes += step.output.row_size() + step.sealed_output.row_size();
   return bytes;
 }
 

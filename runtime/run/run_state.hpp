@@ -10,6 +10,9 @@ namespace entries {
 struct entry;
 }
 
+/// About how much memory a byte of JSON takes once it is parsed.
+inline constexpr std::size_t parsed_bytes_for_byte = 5;
+
 /// A run during one decision: its header, and whichever other rows the decision touches.
 class run_state {
 public:
@@ -61,6 +64,10 @@ public:
   /// Both as people and models may see them.
   const json::value& shown_stimulus();
   const json::value& shown_trigger();
+
+  /// Parses `stored`, or takes the node's copy if it is in blobs. `reading` names how it is read.
+  shared_value parsed(const large_text& stored, std::string_view reading,
+                      const std::function<json::value()>& parse);
 
   /// Adds to the transcript. `step` is an address, or empty for the run as a whole.
   void note(std::string step, const entries::entry& entry);

@@ -45,6 +45,9 @@ void set_output(const active_step& step, stored_value output) {
   record.sealed_output = std::move(output.sealed);
   if (!record.output.empty() && is_sensitive(step))
     hide_output(step);
+  for (auto* text : {&record.output, &record.sealed_output})
+    if (!text->empty())
+      *text = step.run.ctx.rows.to_blobs(*text);
 }
 
 guarded_value guard_reply(const active_step& step, json::value reply) {
@@ -139,14 +142,14 @@ void hide_output(const active_step& step) {
   auto& record = step.record();
   record.sensitive = true;
   if (record.sealed_output.empty())
-    record.sealed_output = step.run.ctx.node.sealer().seal(record.output);
+    record.sealed_output = step.run.ctx.node.sealer().seal(record.output.read(step.run.ctx.rows));
   record.output = to_json(json::value(hidden_credential));
 }
 
 json::value keep_output(const active_step& step, json::value output) {
   const auto guarded = guard_reply(step, std::move(output));
   set_output(step, step.run.secrets.store(guarded));
-  return is_sensitive(step) ? json::value(hidden_credential) : guarded.shown();
+  return is_sensitive(step) ? json::value(hidden_credential) : copy_of(guarded.shown());
 }
 
 void drop_output(const active_step& step) {

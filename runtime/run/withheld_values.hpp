@@ -2,6 +2,8 @@
 
 #include "runtime/records/step.hpp"
 
+#include <array>
+
 /// A retry that may not use a sealed value keeps it behind a mark, for a later retry that may.
 namespace reeve {
 
@@ -10,14 +12,20 @@ inline bool is_withheld(std::string_view sealed) {
 }
 
 /// Gives the sealed value, or nothing if there is only the mark.
-inline std::string without_mark(const std::string& sealed) {
-  return sealed.substr(is_withheld(sealed) ? withheld_seal.size() : 0);
+inline large_text without_mark(const large_text& sealed) {
+  return is_withheld(sealed.head()) ? sealed.without_first(withheld_seal.size()) : sealed;
 }
 
 inline void set_withheld(step_record& step, bool withheld) {
-  for (auto* sealed : {&step.sealed_output, &step.sealed_comment})
-    if (auto bare = without_mark(*sealed); !bare.empty())
-      *sealed = withheld ? std::string{withheld_seal} + bare : std::move(bare);
+  const auto marked = [withheld](const large_text& sealed) {
+    auto bare = without_mark(sealed);
+    if (bare.empty())
+      return sealed;
+    return withheld ? large_text::join(std::array<large_text, 2>{std::string{withheld_seal}, bare})
+                    : bare;
+  };
+  step.sealed_output = marked(step.sealed_output);
+  step.sealed_comment = marked(step.sealed_comment).head();
 }
 
 } // namespace reeve

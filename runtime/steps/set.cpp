@@ -14,10 +14,14 @@ struct set_step final : runnable_step {
   [[nodiscard]] step_traits traits() const override { return {.is_instant = true}; }
 
   void begin(const active_step& step) const override {
+    const auto* source = step.spec.approval ? nullptr : value.only_path();
+    // A large output is passed on by naming its blobs, which need not even be read.
+    if (auto same = source != nullptr ? step.data().output_in_blobs(*source) : std::nullopt)
+      return finish_step_with_text(step, *std::move(same));
     const auto output = render_guarded(step.data(), value);
     const auto show = [&] {
-      return json::object{
-          {"value", is_sensitive(step) ? json::value(hidden_credential) : output->shown()}};
+      return json::object{{"value", is_sensitive(step) ? json::value(hidden_credential)
+                                                       : copy_of(output->shown())}};
     };
     if (succeeded(step, output) && is_cleared(step, "set", show))
       finish_step_guarded(step, *output);

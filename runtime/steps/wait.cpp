@@ -124,7 +124,7 @@ result<json::value> take_early_event(run_state& run, const wait_step& wait) {
   fault none;
   for (const auto number : inbox.unread) {
     auto key = keys::part(run.record.id, run_part::event, wait.event, number);
-    auto event = run.secrets.open(load_existing<std::string>(rows, key));
+    auto event = run.secrets.open(load_existing<large_text>(rows, key));
     if (!wants(wait, event)) {
       if (number == inbox.unread.back())
         none.message = "one came early, but " + why_unwanted(run, wait, event);
@@ -146,7 +146,7 @@ bool keep_event(run_state& run, const std::string& name, const json::value& data
     return false;
   inbox.unread.push_back(++inbox.received);
   rows.put(keys::part(run.record.id, run_part::event, name, inbox.received),
-           run.secrets.seal_if_hidden(data, is_sensitive_event(run, name)));
+           large_text{run.secrets.seal_if_hidden(copy_of(data), is_sensitive_event(run, name))});
   rows.put(std::move(inbox_key), inbox);
   return true;
 }

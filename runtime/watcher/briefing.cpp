@@ -48,7 +48,8 @@ json::object describe(const watcher_context& watcher, const run_record& run) {
     told["error"] = shorten(run.error->message, longest_part);
   else if (const auto step = load<step_record>(
                watcher.ctx.rows, keys::part(run.id, keys::run_part::step, run.output_address)))
-    told["output"] = shorten(step->output, longest_part);
+    told["output"] =
+        shorten(step->output.read_start(watcher.ctx.rows, 4 * longest_part + 4), longest_part);
   return told;
 }
 

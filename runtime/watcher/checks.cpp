@@ -121,7 +121,7 @@ std::optional<check_decision> decision_of(watcher_context& watcher, const run_id
       load<step_record>(watcher.ctx.rows, keys::part(id, keys::run_part::step, check_step_id));
   if (!step || step->status != step_status::succeeded)
     return std::nullopt;
-  return *read_check_decision(stored_json(step->output));
+  return *read_check_decision(stored_json(watcher.ctx.rows, step->output));
 }
 
 approval_status answer_to(watcher_context& watcher, const run_id& id) {

@@ -89,7 +89,7 @@ void auditor::see(const std::string& key, const row_change& change) {
     return;
   // Services respond with the deed, so that is in a finished step's output.
   if (const auto step = decode<step_record>(value); step.status == step_status::succeeded)
-    for (const auto& name : deeds_in(step.output))
+    for (const auto& name : deeds_in(step.output.head()))
       deeds_[name].is_finished = true;
 }
 

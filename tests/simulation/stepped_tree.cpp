@@ -17,10 +17,13 @@ void stepped_tree::route(message sent) {
   const auto address = std::visit([](const auto& inner) { return actor_address{inner.to}; }, sent);
   auto& target = children_[address];
   if (!target.inside)
-    target.inside.emplace(*around_, target.gauges, [this, &target, address](finished_read read) {
-      after(play_->delay(1ms), [this, &target, address, read = std::move(read)]() mutable {
-        target.inside->resume(std::move(read));
-        release_if_idle(address);
+    target.inside.emplace(*around_, target.gauges, [this, address](decider_task task) {
+      after(play_->delay(1ms), [this, address, task = std::move(task)] {
+        // An actor that has abandoned a heavy decision may be gone before that ends.
+        if (const auto found = children_.find(address); found != children_.end()) {
+          task.run(*found->second.inside);
+          release_if_idle(address);
+        }
       });
     });
   ++target.gauges.sent;
@@ -66,6 +69,11 @@ void stepped_tree::dismiss_children(shard_id shard) {
 
 void stepped_tree::run_blocking(std::function<void()> work) {
   after(play_->delay(2ms), std::move(work));
+}
+
+void stepped_tree::run_heavy(work_tier /*tier*/, const work_owner& /*owner*/,
+                             std::function<void()> work) {
+  after(play_->delay(5ms), std::move(work));
 }
 
 std::size_t stepped_tree::children_of(shard_id shard) const {

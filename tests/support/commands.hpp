@@ -51,7 +51,8 @@ inline raw_body json_body(std::string_view text) {
 }
 
 inline start_run starting(const std::string& name, std::string_view body) {
-  return {name, {{json_body(body)}, std::make_shared<json::value>(stored_json(body))}};
+  return {name,
+          {{stored_body::of(json_body(body))}, std::make_shared<json::value>(stored_json(body))}};
 }
 
 } // namespace reeve::test

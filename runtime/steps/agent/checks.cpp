@@ -79,8 +79,8 @@ std::string why_not_finished(const json::value& arguments) {
 }
 
 void put_question(const active_step& step) {
-  const auto decision = *read_check_decision(
-      stored_json(step.run.find_step(std::string{check_step_id}).value().output));
+  const auto decision = *read_check_decision(stored_json(
+      step.run.ctx.rows, step.run.find_step(std::string{check_step_id}).value().output));
   if (decision.outcome != check_outcome::asked || !step.at.step.approved_fingerprint.empty())
     return finish_step_with_text(step, {});
   ask_approval(step, {approval_kind::question,

@@ -81,8 +81,10 @@ std::vector<chat_message> read_messages(const active_step& step,
   for (std::size_t gap = 0; gap < gaps.size(); ++gap) {
     loaded[gap] = opened(step.run, std::move(loaded[gap]));
     // This decision may yet be dropped, and what it wrote with it.
-    if (!rows.batch().rows.contains(wanted[gap]))
+    if (!rows.batch().rows.contains(wanted[gap])) {
       kept.emplace(numbers[gaps[gap]], loaded[gap]);
+      step.run.memo.bytes += loaded[gap].text.size() + loaded[gap].verbatim.size();
+    }
     messages[gaps[gap]] = std::move(loaded[gap]);
   }
   return messages;

@@ -50,8 +50,9 @@ std::string text_for_model(run_state& run, const step_record& record) {
   std::string output;
   // A `sensitive` agent's results are hidden from people, but it needs them itself.
   if (!record.output.empty())
-    output = to_display(record.sensitive ? run.secrets.shown(run.secrets.open(record.sealed_output))
-                                         : stored_json(record.output));
+    output = to_display(record.sensitive
+                            ? run.secrets.shown(run.secrets.open_output(record.sealed_output))
+                            : stored_json(run.ctx.rows, record.output));
   if (record.status == step_status::skipped)
     return record.withheld
                ? fmt::format("Not made: {}. Go on as a real run would.", record.reason)

@@ -107,7 +107,8 @@ bool open_loop(const active_step& step, const each_step& each) {
   // A retry has paid for some of its items already.
   const auto unpaid = step.record().items_digest.empty() ? items->get_array().size() : 0;
   const auto describe = [&] {
-    return json::object{{"items", rendered->shown()}, {"covers", preview_actions(step, *item)}};
+    return json::object{{"items", copy_of(rendered->shown())},
+                        {"covers", preview_actions(step, *item)}};
   };
   if (!fixed_costs_fit(step, item->fixed_cost, unpaid) ||
       !is_cleared(step, "each", describe, {item->classes.begin(), item->classes.end()}))
@@ -189,10 +190,7 @@ void each_step::on_inner_end(const active_step& step, cursor& inner,
     outcome.output = std::move(last.output);
     outcome.sealed_output = std::move(last.sealed_output);
   }
-  progress.gathered_bytes += std::max(outcome.output.size(), outcome.sealed_output.size()) + 1;
-  if (progress.gathered_bytes > limits::body_bytes && !loop.failure)
-    loop.failure = {error_cause::step_error, output_too_large(), step.address()};
-  run.ctx.rows.put(step.key(run_part::item_result, inner.nest.back().index), outcome);
+  store_result(step, inner.nest.back().index, std::move(outcome));
   --loop.open;
   progress.phase = step_phase::ready;
   run.record.cursors.remove_if([&inner](const cursor& at) { return &at == &inner; });

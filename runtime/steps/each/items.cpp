@@ -1,6 +1,8 @@
 #include "runtime/steps/each/items.hpp"
 
+#include "runtime/base/limits.hpp"
 #include "runtime/base/object_writer.hpp"
+#include "runtime/records/sealed_output.hpp"
 #include "runtime/records/stored_text.hpp"
 #include "runtime/run/step_endings.hpp"
 #include "runtime/run/withheld_values.hpp"
@@ -28,18 +30,16 @@ std::string item_text(const active_step& step, const guarded_value& items, std::
 }
 
 /// The sealed list of the items' true outputs; empty if none hides anything.
-std::string seal_results(run_state& run, const std::vector<item_result>& items) {
-  if (std::ranges::all_of(items, &std::string::empty, &item_result::sealed_output))
+large_text seal_results(const std::vector<item_result>& items) {
+  if (std::ranges::all_of(items, &large_text::empty, &item_result::sealed_output))
     return {};
-  const auto& sealer = run.ctx.node.sealer();
-  std::vector<std::string> outputs;
+  std::vector<large_text> outputs;
   for (const auto& item : items) {
-    if (is_withheld(item.sealed_output))
+    if (is_withheld(item.sealed_output.head()))
       return std::string{withheld_seal};
-    outputs.push_back(item.sealed_output.empty() ? item.output
-                                                 : open_sealed(item.sealed_output, sealer));
+    outputs.push_back(item.sealed_output.empty() ? item.output : item.sealed_output);
   }
-  return sealer.seal(json_list(outputs));
+  return list_of_sealed(outputs);
 }
 
 } // namespace
@@ -47,21 +47,34 @@ std::string seal_results(run_state& run, const std::vector<item_result>& items) 
 void store_items(const active_step& step, const guarded_value& items) {
   const auto count = items.value.get_array().size();
   for (std::size_t first = 0; first < count; first += items_per_row) {
-    std::vector<std::string> texts;
+    std::vector<large_text> texts;
     for (auto index = first; index < std::min(first + items_per_row, count); ++index)
-      texts.push_back(item_text(step, items, index));
+      texts.emplace_back(item_text(step, items, index));
     step.run.ctx.rows.put(step.key(run_part::piece, first / items_per_row), texts);
   }
 }
 
 guarded_value load_stored_item(run_state& run, const std::string& address, std::uint32_t index) {
-  const auto items = load_existing<std::vector<std::string>>(
+  const auto items = load_existing<std::vector<large_text>>(
       run.ctx.rows, keys::part(run.record.id, run_part::piece, address, index / items_per_row));
   const auto& text = items.at(index % items_per_row);
   auto item = run.secrets.open(text);
-  if (!is_sealed(text))
+  if (!is_sealed(text.head()))
     return {std::move(item)};
   return {std::move(item.at(0)), std::move(item.at(1))};
+}
+
+void store_result(const active_step& step, std::uint32_t index, item_result result) {
+  // All that stays in these rows is in memory at once when they are gathered.
+  constexpr std::size_t least_blob_once_many = 4096;
+  auto& rows = step.run.ctx.rows;
+  auto& gathered = step.at.step.gathered_bytes;
+  for (auto* text : {&result.output, &result.sealed_output}) {
+    if (gathered > limits::body_bytes)
+      *text = rows.to_blobs(*text, least_blob_once_many);
+    gathered += text->row_size();
+  }
+  rows.put(step.key(run_part::item_result, index), result);
 }
 
 void gather_results(const active_step& step, std::uint32_t total) {
@@ -71,12 +84,14 @@ void gather_results(const active_step& step, std::uint32_t total) {
   for (std::uint32_t index = 0; index < total; ++index)
     result_keys.push_back(step.key(run_part::item_result, index));
   auto items = load_all_existing<item_result>(rows, result_keys);
-  auto sealed = seal_results(step.run, items);
-  std::vector<std::string> outputs;
+  auto sealed = seal_results(items);
+  std::vector<large_text> list{"["};
   std::vector<std::string> errors;
   for (std::uint32_t index = 0; index < total; ++index) {
     auto& item = items[index];
-    outputs.push_back(std::move(item.output));
+    if (index > 0)
+      list.emplace_back(",");
+    list.push_back(std::move(item.output));
     if (!item.failed_step.empty())
       errors.push_back(object_writer{}
                            .number("index", index)
@@ -85,7 +100,8 @@ void gather_results(const active_step& step, std::uint32_t total) {
                            .finish());
   }
   step.record().item_errors = json_list(errors);
-  finish_step_with_text(step, {json_list(outputs), std::move(sealed)});
+  list.emplace_back("]");
+  finish_step_with_text(step, {large_text::join(list), std::move(sealed)});
 }
 
 } // namespace reeve

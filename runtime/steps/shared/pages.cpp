@@ -30,7 +30,7 @@ result<json::array> join_pages(const active_step& step, page last) {
     std::move(more.begin(), more.end(), std::back_inserter(items));
   };
   for (auto& key : page_keys) {
-    auto earlier = step.run.secrets.open(load_existing<std::string>(rows, key));
+    auto earlier = step.run.secrets.open(load_existing<large_text>(rows, key));
     if (is_same_page(earlier.as_array(), last.whole))
       return fault{"the same page came twice, so items would be repeated; check paginate.next, or "
                    "say when to stop with paginate.while"};
@@ -81,7 +81,7 @@ void receive_page(const active_step& step, const reply_rules& rules, const http_
                     rule.max_pages));
   json::value items = std::move(page->items);
   remove_own_credentials(step, items);
-  const auto text = step.run.secrets.seal_if_hidden(std::move(items), is_sensitive(step));
+  const large_text text = step.run.secrets.seal_if_hidden(std::move(items), is_sensitive(step));
   progress.gathered_bytes += text.size();
   if (progress.gathered_bytes > limits::body_bytes)
     return step_failed(step, error_cause::step_error, output_too_large());

@@ -16,6 +16,7 @@ const CAUSES: Record<string, [meaning: string, remedy?: Remedy]> = {
   denied: ["Its autonomy forbids this action", "edit"],
   cost_cap: ["It reached a spending cap", "edit"],
   wall_clock_cap: ["It ran past its time limit", "edit"],
+  resource_limit: ["It needed more memory, work or disk than one run may use", "edit"],
   credits_exhausted: ["The workspace has no credit left"],
   no_prompt: ["It has no prompt and no steps", "edit"],
   not_configured: ["A model, connector or secret is missing", "settings"],

@@ -1,0 +1,73 @@
+// How a decider has a decision made on a heavy thread.
+
+#include "actors/decider.hpp"
+
+#include "actors/heavy_decision.hpp"
+
+#include <algorithm>
+
+namespace reeve {
+namespace {
+
+bool stops_the_run(const message& sent) {
+  return is_for_run<cancel_run, supersede_run>(sent);
+}
+
+} // namespace
+
+void decider::hand_off(work_tier tier) {
+  if (put_stop_first())
+    return;
+  auto& first = waiting_.front();
+  if (!first.shared)
+    first.shared = std::make_shared<message>(std::move(first.own));
+  // It may wait long for its thread, so it reads its rows and the clock anew. But a scan that it
+  // has asked for may depend on its time.
+  rows_.values.clear();
+  heavy_ = std::make_shared<heavy_decision>(*around_, first.shared, std::exchange(memo_, {}), rows_,
+                                            rows_.scans.empty() ? std::nullopt : began_);
+  around_->run_heavy(tier, owner_, [decision = heavy_, tier, post = post_] {
+    decision->run(tier);
+    post({[decision](decider& self) { self.take_back(decision); }});
+  });
+}
+
+void decider::take_back(const std::shared_ptr<heavy_decision>& ended) {
+  if (ended != heavy_)
+    return;
+  heavy_.reset();
+  memo_ = std::move(ended->memo);
+  began_ = ended->began;
+  std::visit(
+      overloaded{[&](heavy_decision::interrupted) { start_over(); },
+                 [&](heavy_decision::decided) { conclude_first(*ended->ctx); },
+                 [&](needs_tier need) { hand_off(need.tier); },
+                 [&](missing_rows& wanted) { read_for(waiting_.front(), std::move(wanted)); },
+                 [&](const heavy_decision::over_limit& limit) {
+                   give_up(limit.reason, error_cause::resource_limit);
+                 },
+                 [&](const heavy_decision::failed& failure) {
+                   give_up(failure.reason, error_cause::step_error);
+                 }},
+      ended->end);
+  // Its message may hold a large value, which takes long to free.
+  around_->run_heavy(work_tier::medium, owner_, [ended] {});
+  work();
+}
+
+bool decider::put_stop_first() {
+  if (!std::holds_alternative<run_message>(waiting_.front().sent()) ||
+      stops_the_run(waiting_.front().sent()))
+    return false;
+  const auto stop =
+      std::ranges::find_if(waiting_, [](auto& one) { return stops_the_run(one.sent()); });
+  if (stop == waiting_.end())
+    return false;
+  if (heavy_)
+    std::exchange(heavy_, nullptr)->abandon();
+  std::rotate(waiting_.begin(), stop, std::next(stop));
+  start_over();
+  return true;
+}
+
+} // namespace reeve
