@@ -10,6 +10,7 @@ pytest.register_assert_rewrite("support")
 from controls import save_shop  # noqa: E402
 from support import BINARY, LOCAL_FLAGS, Cluster, Model, Postgres, Receiver, Server  # noqa: E402
 from support.agents import open_shop  # noqa: E402
+from support.caps import CAPPED_FLAGS, capped  # noqa: E402
 from support.llama import Llama  # noqa: E402
 from support.waiting import keep_clear_of_midnight  # noqa: E402
 from watchers import finish  # noqa: E402
@@ -142,6 +143,13 @@ def cluster(make_cluster):
 def server(make_server):
     """A running server that may call loopback services and tick every second."""
     return make_server(*LOCAL_FLAGS)
+
+
+@pytest.fixture
+def capped_server(make_server):
+    """As `server`, with a memory limit of 1 GB. Passing it, or two minutes, fails the test."""
+    with capped(make_server(*CAPPED_FLAGS)) as server:
+        yield server
 
 
 @pytest.fixture

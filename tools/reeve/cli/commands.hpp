@@ -17,6 +17,7 @@ struct serve_flags {
   std::string tls_key;
   std::vector<std::string> allow_hosts;
   std::string min_interval;
+  std::string memory_limit;
   std::string store;
   std::string cluster_listen;
   std::string cluster_certs;

@@ -3,11 +3,13 @@
 #include "runtime/base/text.hpp"
 #include "runtime/definition/document.hpp"
 #include "tools/reeve/cli/sources.hpp"
+#include "tools/reeve/server/memory_limit.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
+#include <thread>
 
 namespace reeve::cli {
 namespace {
@@ -17,9 +19,21 @@ namespace fs = std::filesystem;
 /// Values by the name of their flag. Hosts are joined by commas.
 using settings = std::map<std::string, std::string, std::less<>>;
 
-constexpr std::array<std::string_view, 12> setting_names{
-    "data",         "listen", "public-url",     "tls-cert",      "tls-key", "allow-host",
-    "min-interval", "store",  "cluster-listen", "cluster-certs", "files",   "log-format"};
+constexpr auto setting_names = std::to_array<std::string_view>({
+    "allow-host",
+    "cluster-certs",
+    "cluster-listen",
+    "data",
+    "files",
+    "listen",
+    "log-format",
+    "memory-limit",
+    "min-interval",
+    "public-url",
+    "store",
+    "tls-cert",
+    "tls-key",
+});
 
 std::string respell(std::string text, char from, char to) {
   std::replace(text.begin(), text.end(), from, to);
@@ -131,6 +145,12 @@ attempt<serve_options> resolve_serve_options(const serve_flags& flags,
   for (const auto host : split(hosts, ','))
     if (!trim(host).empty())
       options.allow_hosts.emplace_back(trim(host));
+
+  const auto memory = choose(flags.memory_limit, "memory-limit");
+  const auto limit = memory.empty() ? default_memory_limit() : parse_memory_limit(memory);
+  if (!limit)
+    return failure{exit_code::usage, "memory-limit: " + limit.error().message};
+  options.memory = shares_of(*limit, std::max(std::thread::hardware_concurrency(), 1U));
 
   if (const auto text = choose(flags.min_interval, "min-interval"); !text.empty()) {
     const auto interval = parse_duration(text);

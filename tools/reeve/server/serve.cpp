@@ -141,7 +141,8 @@ int serve_until_signal(const serve_options& options,
 
   node_context node{need(find_or_make_vault(options)),
                     options.public_url.empty() ? url : need(checked_public_url(options.public_url)),
-                    step_kinds()};
+                    step_kinds(),
+                    {.memory = options.memory}};
   const auto rows = open_for_serving(options, node.sealer());
   const auto calls = make_outside_executor(*launches, sandbox);
   std::atomic<bool> broken{false};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/base/time.hpp"
+#include "runtime/policy/memory_shares.hpp"
 #include "tools/reeve/server/logging.hpp"
 
 #include <filesystem>
@@ -19,6 +20,7 @@ struct serve_options {
   std::string tls_key;
   std::vector<std::string> allow_hosts;
   duration min_interval = std::chrono::minutes{1};
+  memory_shares memory;
   std::string owner_key;  ///< If not empty, used in place of `DATA/owner.key`.
   std::string master_key; ///< If not empty, used in place of `DATA/master.key`.
   std::string store;      ///< A PostgreSQL URL, or empty for the embedded store.
