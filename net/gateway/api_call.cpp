@@ -85,6 +85,8 @@ void api_call::guarded(const handler& work) {
     work(*this);
   } catch (refusal& refused) {
     exchange->reply(std::move(refused.reply));
+  } catch (const resource_limit& limit) {
+    exchange->reply(problem(413, fmt::format("Reeve could not do that: {}", limit.what())));
   } catch (const std::exception& failure) {
     spdlog::error("a request failed: {}", failure.what());
     exchange->reply(problem(503, fmt::format("Reeve could not do that: {}", failure.what())));
@@ -93,6 +95,17 @@ void api_call::guarded(const handler& work) {
 
 void api_call::later(handler work, workers& pool) const {
   pool.post([call = *this, work = std::move(work)]() mutable { call.guarded(work); });
+}
+
+void api_call::later(handler work, work_tier tier) const {
+  later(std::move(work), tier, {caller ? workspace() : workspace_id{}});
+}
+
+void api_call::later(handler work, work_tier tier, const work_owner& owner) const {
+  if (tier == work_tier::light)
+    return later(std::move(work));
+  core().run_heavy(tier, owner,
+                   [call = *this, work = std::move(work)]() mutable { call.guarded(work); });
 }
 
 void api_call::reply(const list_page& page) const {

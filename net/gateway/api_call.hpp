@@ -46,6 +46,10 @@ struct api_call {
   /// The same on a worker.
   void later(handler work) const { later(std::move(work), api->quick); }
   void later(handler work, workers& pool) const;
+  /// The same in that tier, in the turn of the caller's workspace or of `owner`. Work that passes
+  /// the limit on memory gets 413.
+  void later(handler work, work_tier tier) const;
+  void later(handler work, work_tier tier, const work_owner& owner) const;
 
   void reply(int status, std::string body) const { exchange->reply({status, std::move(body)}); }
   void reply(const list_page& page) const;

@@ -84,7 +84,7 @@ void send_backup(api_call& call) {
 } // namespace
 
 void get_backup(api_call& call) {
-  call.later(send_backup, call.api->heavy);
+  call.later(send_backup, call.api->backups);
 }
 
 } // namespace reeve::api

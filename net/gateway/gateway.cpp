@@ -16,6 +16,8 @@ namespace {
 /// Decoding a body up to this size takes about as long as handing it to another thread.
 constexpr std::size_t small_body = std::size_t{16} * 1024;
 constexpr std::size_t large_body = std::size_t{256} * 1024;
+/// A list of one-digit numbers takes about this much memory for each byte, once it is parsed.
+constexpr std::size_t most_parsed_for_byte = 16;
 
 bool is_under_v1(const request& incoming) {
   return !incoming.segments.empty() && incoming.segments.front() == "v1";
@@ -43,12 +45,12 @@ void admit(api_call& call, const route& found) {
                 "replaying one run, can be a dry run. Nothing was done.");
   if (found.does == effort::starts_work && call.core().overloaded())
     refuse(429, "The server has more work than it can take. Try again shortly.");
-  auto& pool = call.api->pool_for(incoming.body.size(), incoming.header("content-encoding"));
-  if (found.runs == place::anywhere && &pool == &call.api->quick &&
+  const auto tier = call.api->tier_for(incoming);
+  if (found.runs == place::anywhere && tier == work_tier::light &&
       incoming.body.size() <= small_body)
     found.handler(call);
   else
-    call.later(found.handler, pool);
+    call.later(found.handler, tier);
 }
 
 void admit_or_refuse(api_call& call, const route* found) {
@@ -124,13 +126,21 @@ void gateway::relay(exchange_ptr exchange) {
       [](api_call& call) { dispatch(call, find_route(call.incoming(), call.names)); });
 }
 
-workers& gateway::pool_for(std::size_t body_bytes, std::string_view content_encoding) {
-  return !content_encoding.empty() || body_bytes > large_body ? heavy : quick;
+work_tier gateway::tier_for(std::size_t bytes) const {
+  if (bytes <= large_body)
+    return work_tier::light;
+  return bytes <= core.node().memory().medium_work / most_parsed_for_byte ? work_tier::medium
+                                                                          : work_tier::large;
+}
+
+work_tier gateway::tier_for(const request& incoming) const {
+  return incoming.header("content-encoding").empty() ? tier_for(incoming.body.size())
+                                                     : work_tier::large;
 }
 
 void gateway::stop() {
   quick.stop();
-  heavy.stop();
+  backups.stop();
 }
 
 } // namespace reeve::api

@@ -21,8 +21,10 @@ public:
   /// Drops the work that has not begun. Afterwards the engine may be destroyed, and then this.
   void stop();
 
-  /// The pool that should decode such a body.
-  workers& pool_for(std::size_t body_bytes, std::string_view content_encoding);
+  /// Where to decode or reshape that many bytes of JSON. The light tier is the `quick` workers.
+  [[nodiscard]] work_tier tier_for(std::size_t bytes) const;
+  /// The same for a request's body, whose size says nothing if it is compressed.
+  [[nodiscard]] work_tier tier_for(const request& incoming) const;
 
   engine& core;
   const duration min_interval; ///< Unless a workspace has its own.
@@ -30,8 +32,8 @@ public:
   /// One series for each route, in their order, and a last one for requests that have none.
   request_meter requests;
   workers quick{4, workers::priority::normal};
-  /// For large bodies, so that they hold up only each other.
-  workers heavy{2, workers::priority::low};
+  /// One sends a backup, which may take hours, and the other refuses a second.
+  workers backups{2, workers::priority::low};
 };
 
 } // namespace reeve::api

@@ -139,7 +139,8 @@ void go_on_after(const response& stored, const api_call& call,
   if (stored.refused() && stored.code != response_code::not_found)
     event->reply = refusal_of(stored);
   call.later([event](api_call& again) { tell_next_listener(again, event); },
-             call.api->pool_for(event->body.bytes.size(), event->body.content_encoding));
+             is_encoded(event->body) ? work_tier::large
+                                     : call.api->tier_for(event->body.bytes.size()));
 }
 
 void tell_next_listener(const api_call& call, const std::shared_ptr<fan_out>& event) {
