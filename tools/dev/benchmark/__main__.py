@@ -14,6 +14,8 @@ from .compared import idle, suspended, w1, w4
 from .deliveries import deliveries
 from .distant import distant
 from .growth import growth
+from .heavy_cases import CASES
+from .neighbours import neighbours
 from .overload import overload
 from .reeve import Reeve
 from .restate import Restate
@@ -23,7 +25,18 @@ from .triggers import large, schedules
 from .watchers import watchers
 
 COMPARED = (w1, w4, suspended, idle)
-ALONE = (deliveries, growth, overload, schedules, large, agents, watchers, cluster, distant)
+ALONE = (
+    deliveries,
+    growth,
+    overload,
+    schedules,
+    large,
+    agents,
+    watchers,
+    cluster,
+    distant,
+    neighbours,
+)
 WORKLOADS = {run.__name__: run for run in (*COMPARED, *ALONE)}
 
 
@@ -34,6 +47,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--seconds", type=int, default=10)
     parser.add_argument("--scale", type=float, default=1)
     parser.add_argument("--delay", type=float, default=5)
+    parser.add_argument("--case", action="append", choices=CASES, default=[])
     arguments = parser.parse_intermixed_args()
     if unknown := [name for name in arguments.workloads if name not in WORKLOADS]:
         parser.error(f"{unknown[0]} is not one of {', '.join(WORKLOADS)}")
@@ -60,7 +74,9 @@ def main() -> None:
     if installed := os.environ.get("BENCH_RESTATE"):
         peers += [Restate(Path(installed), one_partition) for one_partition in (False, True)]
     reeve = Reeve(Path(os.environ["REEVE_BINARY"]))
-    setting = Setting(reeve, peers, arguments.seconds, arguments.scale, arguments.delay)
+    setting = Setting(
+        reeve, peers, arguments.seconds, arguments.scale, arguments.delay, arguments.case
+    )
     print(describe_machine(), flush=True)
     for name in arguments.workloads or WORKLOADS:
         WORKLOADS[name](setting)

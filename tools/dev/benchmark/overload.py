@@ -7,7 +7,7 @@ from functools import partial
 from .client import Sample, eventually, expect, probing
 from .receiver import Receiver
 from .reeve import Reeve
-from .report import Column, latencies, print_table, progress
+from .report import Column, latencies, print_table, progress, transposed
 from .setting import Setting
 from .system import EVENT
 
@@ -76,8 +76,3 @@ def account_for(reeve: Reeve, receiver: Receiver, acknowledged: set[str]) -> Col
         "Calls beyond three a run": f"{receiver.requests - 3 * runs:,}",
         "RSS at its peak, MB": f"{peak:.0f}",
     }
-
-
-def transposed(columns: dict[str, Column]) -> dict[str, Column]:
-    labels = next(iter(columns.values()))
-    return {label: {name: one[label] for name, one in columns.items()} for label in labels}

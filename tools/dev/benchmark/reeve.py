@@ -1,6 +1,7 @@
 """Reeve, with its default settings."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -37,14 +38,15 @@ def relay_steps(url: str) -> list[object]:
 class Reeve(System):
     name = "Reeve"
 
-    def __init__(self, binary: Path) -> None:
+    def __init__(self, binary: Path, flags: Sequence[str] = ()) -> None:
         super().__init__()
         self.binary = binary
+        self.flags = flags
 
     def launch(self) -> None:
         data = self.folder / "data"
         (data / "url").unlink(missing_ok=True)
-        flags = ["--listen", "127.0.0.1:0", "--allow-host", "127.0.0.1"]
+        flags = ["--listen", "127.0.0.1:0", "--allow-host", "127.0.0.1", *self.flags]
         self.spawn([self.binary, "serve", "--data", data, *flags], {})
         port = self.announced_port(data)
         key = (data / "owner.key").read_text().strip()
@@ -96,6 +98,14 @@ class Reeve(System):
         while page["next_cursor"]:
             page = self.client.call("GET", f"{first_page}&cursor={page['next_cursor']}")
             yield from page["items"]
+
+    def data_bytes(self) -> int:
+        """The size of the whole data folder, with the blobs."""
+        total = 0
+        for file in (self.folder / "data").rglob("*"):
+            with suppress(FileNotFoundError):  # A compaction may remove it meanwhile.
+                total += file.stat().st_size
+        return total
 
     def store_bytes(self) -> int:
         files = (self.folder / "data" / "store").rglob("*")

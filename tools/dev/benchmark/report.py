@@ -14,11 +14,20 @@ def progress(message: str) -> None:
     print(f"... {message}", file=sys.stderr, flush=True)
 
 
+def percentile(samples: Sequence[Sample], share: float) -> float:
+    times = sorted(sample.milliseconds for sample in samples)
+    return times[math.ceil(share * len(times)) - 1]
+
+
 def latencies(samples: Sequence[Sample]) -> str:
     """The median, the 99th percentile and the worst, with the number of samples."""
-    times = sorted(sample.milliseconds for sample in samples)
-    ranks = (times[math.ceil(share * len(times)) - 1] for share in (0.5, 0.99, 1))
-    return f"{' / '.join(f'{rank:.1f}' for rank in ranks)} (n={len(times):,})"
+    ranks = (percentile(samples, share) for share in (0.5, 0.99, 1))
+    return f"{' / '.join(f'{rank:.1f}' for rank in ranks)} (n={len(samples):,})"
+
+
+def transposed(columns: dict[str, Column]) -> dict[str, Column]:
+    labels = max(columns.values(), key=len)
+    return {label: {name: one.get(label, "") for name, one in columns.items()} for label in labels}
 
 
 def print_table(title: str, columns: dict[str, Column]) -> None:

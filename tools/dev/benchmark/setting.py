@@ -13,6 +13,7 @@ class Setting:
     seconds: int
     scale: float
     delay_ms: float
+    cases: list[str]  # Of `neighbours`; all of them if it is empty.
     best_peer_w1: float = 0  # Once w1 has run.
 
     @property
