@@ -148,6 +148,9 @@ table connection::checked(pg_result* result) {
   auto failure = last_failure(line_.get());
   // After a failover the same name may lead to another server.
   line_.reset();
+  if (const char* state = PQresultErrorField(result, PG_DIAG_SQLSTATE);
+      state != nullptr && std::string_view{state} == "53100")
+    throw disk_full{failure.what()};
   throw std::move(failure);
 }
 
@@ -173,13 +176,22 @@ void connection::run_script(const std::string& sql) {
   checked(PQexec(line_.get(), sql.c_str()));
 }
 
-table pool::read(const char* sql, arguments given) {
-  std::unique_lock lock{mutex_};
+std::unique_ptr<connection> pool::borrow() {
+  const std::lock_guard lock{mutex_};
   if (free_.empty())
-    free_.push_back(std::make_unique<connection>(url_, patience_));
+    return std::make_unique<connection>(url_, patience_);
   auto line = std::move(free_.back());
   free_.pop_back();
-  lock.unlock();
+  return line;
+}
+
+void pool::give_back(std::unique_ptr<connection> line) {
+  const std::lock_guard lock{mutex_};
+  free_.push_back(std::move(line));
+}
+
+table pool::read(const char* sql, arguments given) {
+  auto line = borrow();
   const auto began = std::chrono::steady_clock::now();
   std::optional<table> found;
   try {
@@ -189,8 +201,7 @@ table pool::read(const char* sql, arguments given) {
       throw;
     found = line->run(sql, given);
   }
-  lock.lock();
-  free_.push_back(std::move(line));
+  give_back(std::move(line));
   return *std::move(found);
 }
 

@@ -11,6 +11,12 @@ struct pg_result;
 /// A thin wrapper around libpq, for statements with binary arguments and results.
 namespace reeve::postgres {
 
+/// The server had no room for what a statement wrote.
+class disk_full : public store_failure {
+public:
+  using store_failure::store_failure;
+};
+
 /// The arguments' bytes. The statement says their types.
 using arguments = std::initializer_list<std::string_view>;
 
@@ -79,6 +85,10 @@ public:
 
   /// Runs a statement, and retries it once after a failure, so it must be safe to repeat.
   table read(const char* sql, arguments given);
+
+  /// For a transaction. A connection that is not given back closes, which rolls that back.
+  std::unique_ptr<connection> borrow();
+  void give_back(std::unique_ptr<connection> line);
 
 private:
   std::string url_;

@@ -2,6 +2,7 @@
 
 #include "runtime/cache/workspace_cache.hpp"
 #include "storage/net_change.hpp"
+#include "storage/postgres_blobs.hpp"
 #include "storage/postgres_connection.hpp"
 #include "storage/postgres_format.hpp"
 #include "storage/postgres_reads.hpp"
@@ -23,6 +24,9 @@ using postgres::bigint;
 
 constexpr const char* schema =
 #include <postgres_schema.inc>
+    ;
+constexpr const char* blobs_schema =
+#include <postgres_blobs.inc>
     ;
 
 /// Shorter than a lease, because a node that has lost its lease has no use for the connection.
@@ -109,7 +113,8 @@ bool call_commit(postgres::connection& line, std::span<const fenced_batch> batch
 class postgres_store final : public store {
 public:
   explicit postgres_store(const std::string& url)
-      : url_(url), writer_(url, patience_for_restart), readers_(url, patience_for_restart) {}
+      : url_(url), writer_(url, patience_for_restart), readers_(url, patience_for_restart),
+        blobs_(url, patience_for_restart) {}
 
   std::optional<std::string> get(const std::string& key) override {
     if (auto kept = caches_.find(key); kept.known)
@@ -163,6 +168,8 @@ public:
   void set_sole_writer(shard_id shard, bool is_sole) override {
     caches_.of(shard).switch_to(is_sole);
   }
+
+  blob_store& blobs() override { return blobs_; }
 
   commit_status commit(std::span<const fenced_batch> batches) override {
     caches_.begin_write(batches);
@@ -223,18 +230,27 @@ private:
   std::string url_;
   postgres::connection writer_;
   postgres::pool readers_;
+  postgres_blobs blobs_;
   shard_caches caches_;
   std::jthread cleaner_{[this](const std::stop_token& stop) { drop_expired_until(stop); }};
 };
 
+bool has_table(postgres::connection& line, std::string_view name) {
+  return line.run("select from pg_tables where schemaname = 'reeve' and tablename = $1::text",
+                  {name})
+             .size() > 0;
+}
+
 /// Several nodes may start at once on an empty database.
 void ensure_schema(postgres::connection& line, const std::string& key_name) {
   line.run_script("begin; select pg_advisory_xact_lock(hashtext('reeve'))");
-  if (line.run("select from pg_tables where schemaname = 'reeve' and tablename = 'about'").size() ==
-      0) {
+  if (!has_table(line, "about")) {
     line.run_script(schema);
     line.run("insert into reeve.about values ($1, $2)", {bigint(store_version), key_name});
   }
+  // A node of an earlier release ignores these tables, so they need not wait for it to stop.
+  if (!has_table(line, "blobs"))
+    line.run_script(blobs_schema);
   line.run_script("commit");
 }
 

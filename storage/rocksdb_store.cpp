@@ -2,6 +2,7 @@
 
 #include "runtime/records/keys.hpp"
 #include "runtime/rows/codec.hpp"
+#include "storage/blob_folder.hpp"
 #include "storage/net_change.hpp"
 #include "storage/rocksdb_logs.hpp"
 #include "storage/rocksdb_options.hpp"
@@ -66,7 +67,8 @@ enum class purpose : std::uint8_t { reading, writing };
 
 class rocksdb_store final : public store {
 public:
-  rocksdb_store(const std::filesystem::path& folder, purpose use) : use_(use) {
+  rocksdb_store(const std::filesystem::path& folder, purpose use)
+      : use_(use), blobs_(folder / "blobs") {
     rocksdb::DB* opened = nullptr;
     const auto options = database_options();
     check(use == purpose::writing
@@ -74,6 +76,8 @@ public:
               : rocksdb::DB::OpenForReadOnly(options, folder, column_families(), &families_,
                                              &opened));
     db_.reset(opened);
+    if (use == purpose::writing)
+      blobs_.remove_drafts();
     cache_.switch_to(true);
     reclaimer_ = std::jthread{[this](const std::stop_token& stop) { reclaim_until(stop); }};
   }
@@ -194,6 +198,8 @@ public:
     }
   }
 
+  blob_store& blobs() override { return blobs_; }
+
   commit_status commit(std::span<const fenced_batch> batches) override {
     // RocksDB has no conditional write, but only this process has it open, and only one thread
     // writes.
@@ -311,6 +317,7 @@ private:
   }
 
   purpose use_;
+  blob_folder blobs_;
   std::unique_ptr<rocksdb::DB> db_;
   std::vector<rocksdb::ColumnFamilyHandle*> families_;
   about_store about_;

@@ -10,6 +10,8 @@
 
 namespace reeve {
 
+class blob_store;
+
 /// Returns the message with which a store of a newer format version is refused.
 std::string too_new(std::uint64_t version);
 
@@ -55,11 +57,13 @@ public:
   /// each `lifetime`. Safe on any thread.
   virtual void dump(const row_visitor& visit) = 0;
 
+  virtual blob_store& blobs() = 0;
   /// Stores and syncs those of the blobs that it lacks. Safe on any thread. Throws `resource_limit`
   /// if there is no room for them.
-  [[nodiscard]] virtual blob_pin write_blobs(const new_blobs& /*made*/) {
-    throw store_failure{"this store keeps no blobs"};
-  }
+  [[nodiscard]] blob_pin write_blobs(const new_blobs& made);
+  /// A read of a whole blob checks its hash.
+  void read_blob(const blob_id& blob, std::uint64_t offset, std::size_t length,
+                 std::string& into) final;
 
   /// Applies the batches in order, as one atomic and synced write.
   [[nodiscard]] virtual commit_status commit(std::span<const fenced_batch> batches) = 0;

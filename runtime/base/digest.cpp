@@ -60,6 +60,20 @@ std::string sha256(std::string_view bytes) {
   return digest;
 }
 
+sha256_stream::sha256_stream() : state_(EVP_MD_CTX_new(), EVP_MD_CTX_free) {
+  require(state_ ? EVP_DigestInit_ex(state_.get(), EVP_sha256(), nullptr) : 0);
+}
+
+void sha256_stream::add(std::string_view bytes) {
+  require(EVP_DigestUpdate(state_.get(), input(bytes), bytes.size()));
+}
+
+std::string sha256_stream::finish() {
+  std::string digest(SHA256_DIGEST_LENGTH, '\0');
+  require(EVP_DigestFinal_ex(state_.get(), output(digest), nullptr));
+  return digest;
+}
+
 std::string hmac_sha256(std::string_view key, std::string_view bytes) {
   thread_local const mac_context context = new_hmac_context();
   std::string digest(SHA256_DIGEST_LENGTH, '\0');

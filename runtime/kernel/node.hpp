@@ -8,7 +8,6 @@
 #include "runtime/policy/memory_shares.hpp"
 
 #include <atomic>
-#include <limits>
 #include <memory>
 #include <mutex>
 
@@ -16,7 +15,7 @@ namespace reeve {
 
 struct node_limits {
   memory_shares memory = shares_of(4096 * limits::megabyte, 2);
-  std::size_t least_blob_bytes = std::numeric_limits<std::size_t>::max();
+  std::size_t least_blob_bytes = limits::least_blob_bytes;
 };
 
 /// The settings and caches that all decisions on one node share. Safe on any thread.

@@ -81,9 +81,12 @@ void decoder::read(large_text& text) {
   }
   std::vector<text_piece> pieces;
   read(pieces);
-  for (const auto& [before, blob] : pieces)
+  for (const auto& [before, blob] : pieces) {
     if (blob.digest.size() != (blob.size > 0 ? digest_bytes : 0))
       throw unreadable_row{"a stored record names a blob wrongly"};
+    if (blob.size > 0)
+      named.push_back(blob);
+  }
   text = large_text{std::move(pieces)};
 }
 

@@ -88,6 +88,8 @@ class decoder {
 public:
   explicit decoder(std::string_view bytes);
 
+  std::vector<blob_id> named; ///< The blobs that what was read names.
+
   [[nodiscard]] bool at_end() const { return rest_.empty(); }
   std::uint64_t read_number();
   void read(std::string& text);

@@ -56,6 +56,7 @@ public:
   }
   void raise_epochs(std::uint64_t least) override { below_->raise_epochs(least); }
   void dump(const row_visitor& visit) override { below_->dump(visit); }
+  blob_store& blobs() override { return below_->blobs(); }
   commit_status commit(std::span<const fenced_batch> batches) override {
     return below_->commit(batches);
   }

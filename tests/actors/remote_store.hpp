@@ -60,6 +60,7 @@ public:
   }
   void raise_epochs(std::uint64_t least) override { below_->raise_epochs(least); }
   void dump(const row_visitor& visit) override { below_->dump(visit); }
+  blob_store& blobs() override { return below_->blobs(); }
 
 private:
   store* below_;

@@ -52,6 +52,7 @@ public:
   shard_epochs take_shards(std::span<const shard_id> shards) override;
   void raise_epochs(std::uint64_t least) override;
   void dump(const row_visitor& visit) override;
+  blob_store& blobs() override { return disk_->rows.blobs; }
   commit_status commit(std::span<const fenced_batch> batches) override;
 
 private:

@@ -1,12 +1,15 @@
 #pragma once
 
 #include "runtime/records/keys.hpp"
+#include "tests/support/memory_blobs.hpp"
 
 namespace reeve::test {
 
 /// Rows with no disk. Like a real store, it may keep an expired one.
 class memory_rows final : public row_source {
 public:
+  memory_blobs blobs;
+
   std::optional<std::string> get(const std::string& key) override {
     const auto found = rows_.find(key);
     return found == rows_.end() ? std::nullopt : found->second.value;
@@ -21,6 +24,11 @@ public:
       found.push_back({key, *change.value});
     }
     return found;
+  }
+
+  void read_blob(const blob_id& blob, std::uint64_t offset, std::size_t length,
+                 std::string& into) override {
+    blobs.read(blob, offset, length, into);
   }
 
   void apply(const write_batch& batch) {

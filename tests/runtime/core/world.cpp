@@ -68,12 +68,16 @@ response world::commit(const message& sent) {
   for (fetched_rows fetched;;) {
     context current{
         .rows = {peek, fetched}, .now = now, .lease = held, .node = node_, .memo = memo};
+    current.rows.keep_in_blobs_from(node_.least_blob_bytes());
+    current.rows.read_blobs_from(rows);
     try {
       reeve::decide(current, sent);
     } catch (const missing_rows& wanted) {
       fetched.add(rows.fetch(wanted));
       continue;
     }
+    for (const auto& [name, made] : current.rows.take_new_blobs())
+      rows.blobs.stored.emplace(name, made.bytes);
     const auto& batch = current.rows.batch();
     for (const auto& [key, change] : batch.rows)
       if (static_cast<shard_id>(key.front()) != held.shard)

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "storage/blob_store.hpp"
+
+#include <atomic>
+#include <filesystem>
+
+namespace reeve {
+
+/// Blobs as files, each named by its hash in hexadecimal, in a subfolder for its first byte. The
+/// folder is made when the first blob is written. A write that fails for another reason than room
+/// throws `std::system_error`.
+class blob_folder final : public blob_store {
+public:
+  explicit blob_folder(std::filesystem::path folder) : folder_(std::move(folder)) {}
+
+  /// Removes what a crash left half written. No other process may be writing.
+  void remove_drafts() const;
+
+  std::vector<blob_id> lacking(std::span<const blob_id> blobs) override;
+  std::unique_ptr<blob_draft> draft() override;
+  void read(const blob_id& blob, std::uint64_t offset, std::size_t length,
+            std::string& into) override;
+
+private:
+  std::filesystem::path folder_;
+  std::atomic<std::uint64_t> drafts_made_{0};
+};
+
+} // namespace reeve

@@ -1,0 +1,19 @@
+#include "storage/blob_store.hpp"
+
+#include "runtime/base/digest.hpp"
+#include "runtime/base/work.hpp"
+#include "runtime/rows/codec.hpp"
+
+#include <fmt/core.h>
+
+namespace reeve {
+
+void fail_to_read(const blob_id& blob, std::string_view problem) {
+  throw unreadable_row{fmt::format("the stored blob {} {}", to_hex(blob.digest), problem)};
+}
+
+void fail_for_lack_of_room() {
+  throw resource_limit{"the store's disk is full, so a large value cannot be kept"};
+}
+
+} // namespace reeve
