@@ -2,8 +2,7 @@
 
 #include "runtime/base/limits.hpp"
 #include "runtime/base/text.hpp"
-#include "runtime/formats/charset.hpp"
-#include "runtime/formats/json_stream.hpp"
+#include "runtime/calls/reply_checks.hpp"
 
 #include <fmt/core.h>
 #include <netdb.h>
@@ -40,21 +39,6 @@ std::string url_part(CURLU* url, CURLUPart part) {
 bool is_write(const http_request& request) {
   return (request.method != "GET" && request.method != "HEAD") ||
          find_header(request.headers, "idempotency-key");
-}
-
-/// Without a declared length, a body that was cut off looks complete, also through a proxy that
-/// ends its chunks properly. A JSON body reveals it by being incomplete.
-bool is_cut_short(const http_response& response) {
-  if (find_header(response.headers, "content-length") &&
-      !find_header(response.headers, "transfer-encoding"))
-    return false;
-  const auto type = media_type::parse(find_header(response.headers, "content-type").value_or(""));
-  if (response.status / 100 != 2 || response.status == 206 || !is_utf8_charset(type.charset()))
-    return false;
-  const auto body = trim(response.body);
-  if (type.is_json_lines())
-    return is_unfinished_json(body.substr(body.rfind('\n') + 1));
-  return type.is_json() && is_unfinished_json(body);
 }
 
 } // namespace

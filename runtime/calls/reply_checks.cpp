@@ -21,6 +21,19 @@ bool attempts_json(std::string_view text) {
 
 } // namespace
 
+bool is_cut_short(const http_response& response) {
+  if (find_header(response.headers, "content-length") &&
+      !find_header(response.headers, "transfer-encoding"))
+    return false;
+  const auto type = type_of(response);
+  if (response.status / 100 != 2 || response.status == 206 || !is_utf8_charset(type.charset()))
+    return false;
+  const auto body = trim(response.body);
+  if (type.is_json_lines())
+    return is_unfinished_json(body.substr(body.rfind('\n') + 1));
+  return type.is_json() && is_unfinished_json(body);
+}
+
 bool has_broken_json(const http_response& response) {
   const auto type = type_of(response);
   // 206 is the range of bytes that was asked for.

@@ -4,6 +4,10 @@
 
 namespace reeve {
 
+/// Without a declared length, a body that was cut off looks complete, also through a proxy that
+/// ends its chunks properly. A JSON body reveals it by being incomplete.
+bool is_cut_short(const http_response& response);
+
 /// Whether a successful response is labelled as JSON or JSON lines and looks like it, but does not
 /// parse. If it were read as text, every condition on its fields would be false.
 bool has_broken_json(const http_response& response);

@@ -3,6 +3,7 @@
 #include "runtime/base/headers.hpp"
 #include "runtime/base/json.hpp"
 #include "runtime/base/time.hpp"
+#include "runtime/model/spooled_bytes.hpp"
 
 #include <cstdint>
 #include <optional>
@@ -25,8 +26,9 @@ struct http_request {
 struct http_response {
   int status = 0;
   header_list headers;
-  std::string body; ///< Inflated, but otherwise as it came.
-  std::string url;  ///< Of the request.
+  std::string body;    ///< Inflated, but otherwise as it came.
+  std::string url;     ///< Of the request.
+  spooled_ptr spooled; ///< If set, it takes the place of `body`. See `unspooled`.
 };
 
 // Models.
@@ -133,6 +135,7 @@ struct mcp_reply {
   bool is_structured = false;
   bool is_error = false; ///< The tool, or the server, refused the call; `value` says why.
   std::string warning;   ///< Such as that a listing was cut short.
+  spooled_ptr spooled;   ///< If set, it takes the place of `value`, as JSON. See `unspooled`.
 };
 
 // The sandbox.
