@@ -3,6 +3,7 @@
 #include "actors/actor_engine.hpp"
 #include "runtime/backup/inspection.hpp"
 #include "runtime/base/digest.hpp"
+#include "runtime/base/work.hpp"
 #include "runtime/cache/definition_cache.hpp"
 #include "runtime/records/keys.hpp"
 #include "runtime/rows/codec.hpp"
@@ -12,6 +13,7 @@
 
 #include <catch2/catch.hpp>
 
+#include <atomic>
 #include <chrono>
 #include <future>
 #include <memory>
@@ -35,6 +37,7 @@ public:
     const std::lock_guard lock{mutex_};
     miss_at_ = std::move(key);
   }
+  std::atomic<bool> pauses_only_heavy_work{false};
   inbox<bool> paused;
   inbox<bool> resumed;
 
@@ -42,7 +45,9 @@ public:
     if (take_if_equal(miss_at_, key))
       return {};
     peeked_row found{true, below_->get(key)};
-    if (take_if_equal(pause_at_, key)) {
+    const auto* meter = work_meter::current();
+    const bool is_heavy = meter != nullptr && meter->tier() != work_tier::light;
+    if ((is_heavy || !pauses_only_heavy_work) && take_if_equal(pause_at_, key)) {
       paused.put(true);
       resumed.take();
     }
@@ -156,6 +161,27 @@ TEST_CASE_METHOD(deleting_node, "a run's decision that a deletion overtakes writ
   delete_and_sweep();
   rows.resumed.put(true);
   CHECK(cancelled->take().code == response_code::not_found);
+  REQUIRE(core->wait_until_idle(patience));
+  CHECK_FALSE(disk->get(keys::run(run)));
+  CHECK(problems() == std::vector<std::string>{});
+}
+
+TEST_CASE_METHOD(deleting_node, "a heavy decision that a deletion overtakes writes nothing",
+                 "[deletion]") {
+  tell(saving_automation("job", R"(
+steps:
+  - {id: hear, wait: {event: text}}
+  - {id: search, if: 'steps.hear.output matches "a+b"', set: found}
+)"));
+  run = tell(starting("job", "{}")).run.value();
+  rows.pauses_only_heavy_work = true;
+  rows.pause_after_reading(GENERATE(false, true) ? keys::run(run)
+                                                 : keys::part(run, keys::run_part::step, "hear"));
+  const auto fed = send(run_message{run, feed_event{"text", json::string(4'000'000, 'a')}});
+  rows.paused.take();
+  delete_and_sweep();
+  rows.resumed.put(true);
+  CHECK(fed->take().code == response_code::not_found);
   REQUIRE(core->wait_until_idle(patience));
   CHECK_FALSE(disk->get(keys::run(run)));
   CHECK(problems() == std::vector<std::string>{});

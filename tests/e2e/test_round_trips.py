@@ -1,27 +1,33 @@
 """How often a request goes to PostgreSQL, counted in the log of its statements."""
 
 import re
+import runpy
+from contextlib import closing
 
 import pytest
 
-from support import LOCAL_FLAGS, answer, at_once, expect
-from support.steps import gate
+from support import PATIENCE, answer, at_once, expect
+from support.caps import CAPPED_FLAGS, capped
+from support.server import ROOT
+from support.steps import gate, output_of
 from threads import say, start_thread
 
 STEPS = [{"id": "one", "set": 1}]
 SECRET = "whsec_" + "A" * 32
 ROW_TABLES = re.compile(r"from reeve\.(kept|churning|expiring)")
+DelayingProxy = runpy.run_path(ROOT / "tools/dev/benchmark/delay.py")["DelayingProxy"]
 
 
 @pytest.fixture
 def nodes(make_cluster):
     """Of these two nodes the second holds no shard, so it has no row in memory."""
-    cluster = make_cluster(*LOCAL_FLAGS, start=False, size=2)
+    cluster = make_cluster(*CAPPED_FLAGS, start=False, size=2)
     cluster.database.sql(f"alter database {cluster.database.name} set log_statement = 'all'")
     holder, idle = cluster.start().nodes
     expect(idle.drain(), 200)
     cluster.wait_until_spread([holder])
-    return holder, idle
+    with capped(cluster):
+        yield holder, idle
 
 
 def cookie_of(node):
@@ -31,14 +37,17 @@ def cookie_of(node):
     return {"key": None, "headers": {**app, "Cookie": reply.headers["Set-Cookie"].split(";")[0]}}
 
 
+def reads_in(log):
+    return sum(bool(ROW_TABLES.search(one)) for one in log.split("LOG:  execute"))
+
+
 def read_counting(idle, path, **options):
     """The list's items and its round trips. The least of three leaves out the nodes' own reads."""
     postgres, counts = idle.cluster.database.server, []
     for _ in range(3):
         before = len(postgres.log)
         items = expect(idle.get(path, **options), 200)["items"]
-        statements = postgres.log[before:].split("LOG:  execute")
-        counts.append(sum(bool(ROW_TABLES.search(one)) for one in statements))
+        counts.append(reads_in(postgres.log[before:]))
     return items, min(counts)
 
 
@@ -101,3 +110,40 @@ def test_a_full_page_takes_no_round_trip_for_each_row(nodes, model):
     }.items():
         items, round_trips = read_counting(idle, path)
         assert len(items) >= 12 and 0 < round_trips <= most, (path, len(items), round_trips)
+
+
+def test_32_clients_of_one_automation_share_their_round_trips(make_cluster, receiver):
+    server = make_cluster(*CAPPED_FLAGS, start=False, size=1)
+    database, postgres = server.database, server.database.server
+    database.sql(f"alter database {database.name} set log_statement = 'all'")
+    runs = f"runs?wait={PATIENCE}s"
+
+    def keyed(number):
+        key = {"Idempotency-Key": str(number)}
+        output_of(expect(server.post(f"/v1/automations/job/{runs}", headers=key), 200))
+
+    def delivered(number):
+        expect(server.deliver(token, {}, headers={"X-Event-Id": str(number)}), 202)
+
+    def paid(_):
+        output_of(server.run("paid"))
+
+    with closing(DelayingProxy(postgres.port, 0.005)) as proxy, capped(server):
+        server.nodes[0].settings["--store"] = database.url.replace(
+            f":{postgres.port}/", f":{proxy.port}/"
+        )
+        server.start()
+        server.save("job", stimulus={"type": "webhook"}, steps=STEPS)
+        server.save("paid", steps=[{"id": "pay", "http": {"url": receiver.url, "cost_usd": 0.01}}])
+        token = server.webhook("job")["token"]
+        paid(0)
+        # These clients are far slower than real load, so they need longer trips to meet in one.
+        proxy.seconds = 0.1
+        # Unshared, a key or an event's id takes one read, and a paid call three.
+        for send, most in ((keyed, 16), (delivered, 16), (paid, 48)):
+            before = len(postgres.log)
+            at_once(32, send)
+            assert 0 < reads_in(postgres.log[before:]) <= most, send
+        proxy.seconds = 0
+        assert len(server.runs("job")) == 64
+        assert server.stop() == 0

@@ -18,8 +18,8 @@ class DelayingProxy:
 
     def __init__(self, target_port: int, seconds: float) -> None:
         self.round_trips = 0
+        self.seconds = seconds
         self._target_port = target_port
-        self._seconds = seconds
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.port: int = self._listener.getsockname()[1]
         threading.Thread(target=self._accept, daemon=True).start()
@@ -54,7 +54,7 @@ class DelayingProxy:
                 if end is server:
                     client.sendall(chunk)
                 else:
-                    held.append((time.monotonic() + self._seconds, chunk))
+                    held.append((time.monotonic() + self.seconds, chunk))
                     self.round_trips += server_spoke_last
                 server_spoke_last = end is server
             while held and held[0][0] <= time.monotonic():
