@@ -186,6 +186,12 @@ public:
     ask(shard_of(actor), [=](shard_actor& self) { done(self.kids.order(actor, what)); });
   }
 
+  void run_later(duration pause, std::function<void()> work) override {
+    ask(0, [pause, work = std::move(work)](shard_actor& self) {
+      self.delayed_anon_send(shard_handle{&self}, pause, shard_task_of(work));
+    });
+  }
+
   void run_blocking(std::function<void()> work) override { readers_.post(std::move(work)); }
 
   void run_heavy(work_tier tier, const work_owner& owner, std::function<void()> work) override {

@@ -34,6 +34,8 @@ public:
   virtual void order_child(const actor_address& actor, actor_order what,
                            std::function<void(actor_inspection)> done) = 0;
 
+  /// Runs work that does not block after a pause, unless the tree stops first.
+  virtual void run_later(duration pause, std::function<void()> work) = 0;
   /// Runs work that blocks on the disk, on the first reader thread that is free.
   virtual void run_blocking(std::function<void()> work) = 0;
   /// As in `services`.

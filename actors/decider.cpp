@@ -104,7 +104,7 @@ void decider::give_up(const std::string& reason, error_cause cause) {
   memo_ = {};
   const bool is_durable = envelope_of(sent).is_durable();
   // Nobody will send these messages again, so the run would hang if they were dropped.
-  if (is_for_run<resume_run, call_finished>(sent) ||
+  if (is_for_run<resume_run, call_finished, begin_turn>(sent) ||
       (std::holds_alternative<run_message>(sent) && is_durable))
     around_->follow_up(run_message{std::get<run_message>(sent).to, abandon_run{reason, cause}});
   const auto body = "Reeve could not do that: " + reason;

@@ -60,6 +60,8 @@ node_status status_of(shard_host& host, node_report identity) {
   node.shards = status.shards.size();
   if (node.state == node_state::draining && node.shards == 0)
     node.state = node_state::drained;
+  if (node.state == node_state::ready && host.is_safe())
+    node.state = node_state::safe;
   node.memory_bytes = resident_bytes();
   host.add_counts(node);
   return status;

@@ -2,6 +2,8 @@
 
 #include "actors/shard_host.hpp"
 
+#include "runtime/base/backoff.hpp"
+
 namespace reeve {
 
 void shard_host::committed(conclusion decided, const write_batch* durable) {
@@ -50,6 +52,8 @@ void shard_host::carry_out(effect& next, const shard_lease& held) {
           [&](effects::resume& resume) {
             follow_up(run_message{resume.run, resume_run{}});
           },
+          [&](effects::want_turn& wanted) { turns_.ask(wanted); },
+          [&](effects::give_up_turn& spare) { turns_.give_up(spare.run); },
           [&](effects::run_changed& change) {
             followers_->tell(change.run, change.is_still_running);
           },
@@ -57,8 +61,11 @@ void shard_host::carry_out(effect& next, const shard_lease& held) {
       next);
 }
 
-/// If the decision fails, the row is still there, and the shard's backlog takes it up.
+/// If the decision fails, or the node is in safe mode, the row is still there, and the shard's
+/// backlog takes it up.
 void shard_host::deliver(timer_record due, shard_id shard) {
+  if (is_safe())
+    return;
   const auto time = due.due;
   auto sent = to_message(std::move(due));
   envelope_of(sent).reply = [this, shard, time](const response& given) {
@@ -68,16 +75,12 @@ void shard_host::deliver(timer_record due, shard_id shard) {
   follow_up(std::move(sent));
 }
 
-/// A message whose decision fails stays in the outbox until the shard is next taken.
-void shard_host::post(const outbox_record& sent, const shard_lease& from) {
+void shard_host::post(const outbox_record& sent, const shard_lease& from, std::uint32_t failures) {
   auto carrier = to_message(sent);
-  envelope_of(carrier).reply = [this, sent, from](const response& given) {
-    if (given.code == response_code::unavailable)
-      return others_->try_later([this, sent, from] {
-        if (holds(from.shard) && slot(from.shard).epoch == from.epoch)
-          post(sent, from);
-      });
-    if (is_server_error(given.code) || !begin_work_in(from))
+  envelope_of(carrier).reply = [this, sent, from, failures](const response& given) {
+    if (is_server_error(given.code))
+      return post_again(sent, from, failures, given.code);
+    if (!begin_work_in(from))
       return;
     write_batch erasure;
     erasure.rows[keys::outbox(sent)] = {};
@@ -87,11 +90,30 @@ void shard_host::post(const outbox_record& sent, const shard_lease& from) {
   send(std::move(carrier));
 }
 
+void shard_host::post_again(const outbox_record& sent, const shard_lease& from,
+                            std::uint32_t failures, response_code why) {
+  using namespace std::chrono_literals;
+  // A run sets no timer for a reply that usually takes a millisecond, so it has to be told.
+  const bool run_waits = sent.kind == outbox_kind::reserve || sent.kind == outbox_kind::enter;
+  if (failures == 0 && run_waits && begin_work_in(from))
+    tree_->route(run_message{sent.run, kept_waiting{}});
+  auto again = [this, sent, from, failures] {
+    if (holds(from.shard) && slot(from.shard).epoch == from.epoch)
+      post(sent, from, failures + 1);
+  };
+  if (why == response_code::unavailable)
+    others_->try_later(std::move(again));
+  else
+    tree_->run_later(doubled(500ms, failures, 1min), std::move(again));
+}
+
 void shard_host::start(effects::start_call& call, shard_id shard) {
   call_listener listener{[this, shard, run = call.run, token = call.token](call_outcome outcome) {
     follow_up(run_message{run, call_finished{token, std::move(outcome)}});
     end_work(shard);
   }};
+  if (call.turn_for_reply)
+    listener.done = turns_.in_turn(call.run, *call.turn_for_reply, std::move(listener.done));
   if (call.secrets)
     listener.text = [followers = followers_, run = call.run, step = std::move(call.step),
                      secrets = std::move(call.secrets),

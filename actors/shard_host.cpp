@@ -179,7 +179,7 @@ shard_lease shard_host::hold_on(shard_id shard) const {
   const auto& held = slot(shard);
   const auto phase = held.phase.load();
   return {shard, held.epoch, held.since,
-          phase != shard_phase::serving && phase != shard_phase::opening};
+          is_safe() || (phase != shard_phase::serving && phase != shard_phase::opening)};
 }
 
 void shard_host::conclude(const shard_lease& held, write_batch changes, std::vector<effect> effects,

@@ -4,6 +4,7 @@
 #include "actors/read_queue.hpp"
 #include "actors/run_followers.hpp"
 #include "actors/shard_slot.hpp"
+#include "actors/solo_turns.hpp"
 #include "actors/tracer.hpp"
 #include "runtime/api/outcomes.hpp"
 #include "storage/journal.hpp"
@@ -69,6 +70,7 @@ public:
 
   [[nodiscard]] instant now() const override { return clock_(); }
   [[nodiscard]] const shard_slot& slot(shard_id shard) const { return slots_.at(shard); }
+  [[nodiscard]] bool is_safe() const { return node_->is_safe; }
   [[nodiscard]] bool overloaded() const;
   /// No message or call is under way.
   [[nodiscard]] bool is_idle() const { return under_way_ == 0 && loose_calls_.open() == 0; }
@@ -123,7 +125,9 @@ private:
   void finish(conclusion& decided);
   void carry_out(effect& next, const shard_lease& held);
   void deliver(timer_record due, shard_id shard);
-  void post(const outbox_record& sent, const shard_lease& from);
+  void post(const outbox_record& sent, const shard_lease& from, std::uint32_t failures = 0);
+  void post_again(const outbox_record& sent, const shard_lease& from, std::uint32_t failures,
+                  response_code why);
   void start(effects::start_call& call, shard_id shard);
   void start(effects::start_dispatch& dispatch, const shard_lease& held);
 
@@ -144,6 +148,10 @@ private:
   std::shared_ptr<run_followers> followers_ = std::make_shared<run_followers>();
   transaction::peek_function peek_;
   read_queue reads_{actor_tree::reader_count};
+  solo_turns turns_{[this](message sent) { send_from_backlog(std::move(sent)); },
+                    [this](duration pause, std::function<void()> work) {
+                      tree_->run_later(pause, std::move(work));
+                    }};
   std::unique_ptr<actor_tree> tree_;
   journal journal_;
 };

@@ -43,6 +43,9 @@ void admit(api_call& call, const route& found) {
   if (call.caller && found.method != "GET" && !has_dry_run(found) && query_flag(call, "dry_run"))
     refuse(400, "`dry_run` in the query: only saving a definition, and starting, retrying or "
                 "replaying one run, can be a dry run. Nothing was done.");
+  if (found.does == effort::starts_work && call.core().node().is_safe)
+    refuse(503, "The server is in safe mode, so it starts no work. Its operator can restart it "
+                "without `--safe`.");
   if (found.does == effort::starts_work && call.core().overloaded())
     refuse(429, "The server has more work than it can take. Try again shortly.");
   const auto tier = call.api->tier_for(incoming);

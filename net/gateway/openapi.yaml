@@ -2890,7 +2890,7 @@ components:
         address: {$ref: "#/components/schemas/OptionalText", description: Where nodes reach it.}
         url: {$ref: "#/components/schemas/OptionalText"}
         version: {$ref: "#/components/schemas/OptionalText"}
-        state: {enum: [ready, draining, drained, unreachable]}
+        state: {enum: [ready, draining, drained, unreachable, safe]}
         self: {type: boolean, description: Whether it answered this request.}
         started_at: {$ref: "#/components/schemas/OptionalTime"}
         shards: {type: integer}

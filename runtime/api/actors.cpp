@@ -11,7 +11,7 @@
 namespace reeve {
 namespace {
 
-constexpr auto node_states = name_list("ready", "draining", "drained", "unreachable");
+constexpr auto node_states = name_list("ready", "draining", "drained", "unreachable", "safe");
 constexpr auto shard_states = name_list("serving", "draining", "unowned", "unreachable");
 constexpr auto actor_states = name_list("passive", "idle", "deciding", "reading", "calling");
 constexpr std::string_view home_prefix = "hom_";

@@ -9,10 +9,12 @@
 /// compile.
 namespace reeve::wire {
 
-/// Timers and the outcomes of calls are decided on the node where they arise.
+/// Timers, the outcomes of calls and what a host tells its own runs are decided on the node where
+/// they arise.
 template <class T>
 concept stays_on_node =
-    timer_message<T> || std::is_same_v<T, call_finished> || std::is_same_v<T, dispatch_finished>;
+    timer_message<T> || std::is_same_v<T, call_finished> || std::is_same_v<T, dispatch_finished> ||
+    std::is_same_v<T, begin_turn> || std::is_same_v<T, end_turn> || std::is_same_v<T, kept_waiting>;
 
 inline constexpr int no_tag = -1;
 

@@ -20,6 +20,8 @@ struct start_call {
   /// If set, the model's text goes to whoever follows the run, as that of `step`.
   std::shared_ptr<const masker> secrets;
   std::string step;
+  /// If set, the reply waits until the run has a turn, which lasts this long.
+  std::optional<duration> turn_for_reply;
 };
 /// Its outcome goes to the shard's event dispatcher.
 struct start_dispatch {
@@ -47,6 +49,15 @@ struct discard_directory {
 struct resume {
   run_id run;
 };
+/// The run is suspected of crashing nodes, and has a step to take.
+struct want_turn {
+  run_id run;
+  duration rest{}; ///< Until it joins the queue.
+  duration length{};
+};
+struct give_up_turn {
+  run_id run;
+};
 struct run_changed {
   run_id run;
   bool is_still_running = false;
@@ -60,14 +71,15 @@ struct workspace_changed {};
 using effect =
     std::variant<effects::start_call, effects::start_dispatch, effects::abort_calls,
                  effects::timer_set, effects::deliver, effects::mail, effects::discard_directory,
-                 effects::resume, effects::run_changed, effects::workspace_changed>;
+                 effects::resume, effects::want_turn, effects::give_up_turn, effects::run_changed,
+                 effects::workspace_changed>;
 
 /// This node's hold on a shard.
 struct shard_lease {
   shard_id shard = 0;
   std::uint64_t epoch = 0;
   instant since;
-  bool draining = false; ///< The node is about to stop, so runs start nothing new.
+  bool draining = false; ///< The node is about to stop or in safe mode, so runs start nothing new.
 };
 
 /// The messages of the conversation that a run last loaded, by number, as earlier decisions stored

@@ -191,11 +191,19 @@ struct abandon_run {
   std::string reason;
   error_cause cause = error_cause::step_error;
 };
+/// The run may work alone, after crashes. It refuses if it has no need to.
+struct begin_turn {
+  bool is_for_reply = false; ///< The reply to one of its calls follows.
+};
+struct end_turn {};
+/// Its request to a ledger or a thread has not been taken, so the reply may be long in coming.
+struct kept_waiting {};
 
 using run_command =
     std::variant<resume_run, cancel_run, decide_approval, feed_event, call_finished, abandon_run,
-                 wake_run, admit_run, supersede_run, budget_granted, budget_refused, budget_queued,
-                 reserve_again, thread_entered, thread_busy, thread_refused>;
+                 begin_turn, end_turn, kept_waiting, wake_run, admit_run, supersede_run,
+                 budget_granted, budget_refused, budget_queued, reserve_again, thread_entered,
+                 thread_busy, thread_refused>;
 
 // To workspaces.
 

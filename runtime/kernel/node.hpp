@@ -39,6 +39,8 @@ public:
   /// Takes in workspace rows once they are durable. One thread at a time may call this.
   void learn(const write_batch& committed);
 
+  /// Safe mode: runs take no step and no timer fires. Set it before any shard is taken.
+  bool is_safe = false;
   /// The sum of `run_memo::bytes` over all actors.
   std::atomic<std::size_t> memo_bytes{0};
 

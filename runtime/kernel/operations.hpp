@@ -47,7 +47,7 @@ struct shard_report {
   traffic load;
 };
 
-enum class node_state : std::uint8_t { ready, draining, drained, unreachable };
+enum class node_state : std::uint8_t { ready, draining, drained, unreachable, safe };
 
 struct node_report {
   std::string id;

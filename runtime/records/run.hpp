@@ -3,6 +3,7 @@
 #include "runtime/base/names.hpp"
 #include "runtime/formats/body.hpp"
 #include "runtime/model/ids.hpp"
+#include "runtime/records/crash_history.hpp"
 #include "runtime/records/cursor.hpp"
 #include "runtime/rows/large_text.hpp"
 
@@ -182,6 +183,7 @@ struct run_record {
   std::uint32_t hidden_rows = 0; ///< How many rows hold the values that it hides.
   /// What its idempotency keys derive from, such as its slot. If empty, they derive from its id.
   std::string key_seed;
+  crash_history crashes;
 
   [[nodiscard]] run_id directory() const {
     return sandbox_of.value_or(thread ? thread->id.as_run() : id);
@@ -193,7 +195,7 @@ struct run_record {
                     self.calls, self.last_approval_stamp, self.timer_due, self.output_address,
                     self.cursors, self.holds, self.wall_clock, self.execution, self.failing,
                     self.overbilled, self.dry_run, self.sandbox_of, self.thread, self.restored,
-                    self.warnings, self.hidden_rows, self.key_seed);
+                    self.warnings, self.hidden_rows, self.key_seed, self.crashes);
   }
 };
 

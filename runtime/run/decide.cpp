@@ -4,6 +4,7 @@
 #include "runtime/run/approvals.hpp"
 #include "runtime/run/call_results.hpp"
 #include "runtime/run/clock_changes.hpp"
+#include "runtime/run/crash_loops.hpp"
 #include "runtime/run/flow.hpp"
 #include "runtime/run/lifecycle.hpp"
 #include "runtime/run/run_thread.hpp"
@@ -37,6 +38,9 @@ void handle(run_state& run, const cancel_run& /*command*/) {
     return;
   run.ctx.audit(run.record.workspace, "run.cancelled", to_string(run.record.id));
   cancel(run, "cancelled by " + run.ctx.caller->email);
+  // Nothing else closes the calls that a crash cut off, since no run is resumed.
+  if (run.ctx.node.is_safe)
+    recover_calls(run);
 }
 
 void handle(run_state& run, const decide_approval& command) {
@@ -71,6 +75,10 @@ void handle(run_state& run, const abandon_run& command) {
   else
     end_run(run, run_status::failed,
             run_error{command.cause, "Reeve could not go on: " + command.reason});
+}
+
+void handle(run_state& run, const kept_waiting& /*command*/) {
+  run.may_wait_long = true;
 }
 
 void handle(run_state& run, const wake_run& timer) {
@@ -130,6 +138,9 @@ void decide(context& ctx, const run_id& id, const run_command& command) {
     return ctx.refuse(response_code::not_found, no_such("run", to_string(id)));
   run_state run{ctx, ctx.memo, *automation, *std::move(header), true};
   const bool was_over = has_ended(run.record.status);
+  const auto steps_begun = run.record.steps_begun;
+  if (!was_over)
+    notice_takeover(run);
   // Deadlines first: a decision that comes after the expiry is late, even if the timer is too.
   if (!std::holds_alternative<abandon_run>(command)) {
     follow_clock(run);
@@ -139,6 +150,8 @@ void decide(context& ctx, const run_id& id, const run_command& command) {
   if (was_over)
     return;
   advance(run);
+  if (std::holds_alternative<call_finished>(command) || run.record.steps_begun > steps_begun)
+    note_progress(run);
   save(run);
   if (std::holds_alternative<cancel_run>(command) && !ctx.reply.refused())
     ctx.reply = response_with_run(run.stopping() ? response_code::accepted : response_code::ok,

@@ -5,6 +5,7 @@
 #include "runtime/expression/filter_node.hpp"
 #include "runtime/records/stored_text.hpp"
 #include "runtime/run/approvals.hpp"
+#include "runtime/run/crash_loops.hpp"
 #include "runtime/run/lifecycle.hpp"
 #include "runtime/run/rendering.hpp"
 #include "runtime/run/run_thread.hpp"
@@ -180,10 +181,13 @@ void take_next(run_state& run, cursor& at) {
 
 cursor* next_ready(run_state& run) {
   release_unused_holds(run);
-  return run.ctx.lease.draining ? nullptr : run.first_in(step_phase::ready);
+  return run.ctx.lease.draining || awaits_turn(run.record) ? nullptr
+                                                           : run.first_in(step_phase::ready);
 }
 
 bool should_yield(const run_state& run, std::size_t moves) {
+  if (run.takes_no_step)
+    return true;
   // A decision can fail only one step for a limit, so it goes no further than that.
   if (const auto& limit = run.ctx.over_limit)
     return moves > 0 || limit->is_in_result;

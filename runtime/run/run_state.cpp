@@ -10,6 +10,7 @@
 #include "runtime/records/listing.hpp"
 #include "runtime/records/sealed_payload.hpp"
 #include "runtime/records/stored_text.hpp"
+#include "runtime/run/crash_loops.hpp"
 
 #include <fmt/core.h>
 
@@ -242,9 +243,14 @@ void run_state::update_timer() {
   if (!stopping())
     for (const auto& at : record.cursors)
       due = std::min(due, at.next_wake());
-  // Otherwise a call's own time-out brings the run back by then.
+  const auto waits_for_another_actor = [this](const cursor& at) {
+    const auto phase = at.step.phase;
+    return phase == step_phase::awaiting_budget ||
+           (may_wait_long && (phase == step_phase::reserving || phase == step_phase::entering));
+  };
+  // Otherwise a call's own time-out brings the run back by then, or `kept_waiting` does.
   if (due != never || is_suspended(record.status) ||
-      first_in(step_phase::awaiting_budget) != nullptr)
+      find_cursor(waits_for_another_actor) != nullptr)
     due = std::min(due, record.wall_clock.reaches(version().definition.budget.wall_clock));
   if (due == record.timer_due)
     return;
@@ -285,6 +291,7 @@ std::optional<run_report> run_state::save() {
   update_status();
   update_clocks();
   update_timer();
+  update_crash_history(*this);
   secrets.save();
   for (const auto& [address, step] : changed_steps_)
     ctx.rows.put(keys::part(record.id, run_part::step, address), step);

@@ -26,6 +26,10 @@ public:
   const workspace_view& workspace;
   const bool is_private; ///< Of a thread that one member keeps to themselves.
   run_secrets secrets{*this};
+  /// The decision must be stored before the next step, so it leaves that to the one after it.
+  bool takes_no_step = false;
+  /// A ledger or a thread may not respond soon. It stays set for as long as the run has a timer.
+  bool may_wait_long = record.timer_due != never;
 
   /// The version that the run began with.
   const automation_version& version();

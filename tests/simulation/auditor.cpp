@@ -113,6 +113,12 @@ void auditor::see_run(run_record run) {
   if (has_ended(run.status) && (is_new || !has_ended(before))) {
     require(run.status == run_status::succeeded || (run.error && !run.error->message.empty()),
             "no why: {} is {} without a reason", to_string(run.id), name_of(run.status));
+    // Commits that fail by chance can, however rarely, do so in each of an innocent run's turns.
+    require(!run.error || !says(run.error->message, "Reeve crashed") ||
+                run.automation == "poison" || disk_->odds_of_fault != 0,
+            "the innocent {} was blamed for crashes", to_string(run.id));
+    if (run.error && says(run.error->message, "Reeve crashed"))
+      play_->note("run blamed for crashes");
     play_->note(fmt::format("run ended: {}", run.error ? name_of(run.error->cause) : "succeeded"));
   }
   known->second = std::move(run);

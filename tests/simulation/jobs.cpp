@@ -69,6 +69,11 @@ run_title: "{{ stimulus.order }}"
 steps:
   - {id: all, each: {items: [0, 1, 2, 3, 4, 5], steps: [{id: rest, wait: {for: 2ms}}]}}
 )"},
+                                                          {"poison", R"(
+run_title: "{{ stimulus.order }}"
+steps:
+  - {id: look, http: {url: "http://127.0.0.1:9/look?deed-{{ stimulus.order }}-poison"}}
+)"},
                                                           {"shopper", R"(
 run_title: "{{ stimulus.order }}"
 prompt: Go shopping
@@ -119,6 +124,11 @@ bool is_repeatable(std::string_view path) {
 
 bool is_picked_by_model(std::string_view path) {
   return path == "/buy" || path == "/refund";
+}
+
+bool is_poison(const call_outcome& outcome) {
+  const auto* reply = std::get_if<http_response>(&outcome);
+  return reply != nullptr && reply->status == 200 && reply->url.ends_with("-poison");
 }
 
 std::vector<std::string> deeds_in(std::string_view text) {

@@ -24,6 +24,8 @@ bool is_forbidden(std::string_view path);
 bool is_repeatable(std::string_view path);
 /// Whether it is a write that a model picks, and may pick again.
 bool is_picked_by_model(std::string_view path);
+/// Whether it kills the node that takes it in.
+bool is_poison(const call_outcome& outcome);
 std::vector<std::string> deeds_in(std::string_view text);
 
 struct jobs {

@@ -47,13 +47,26 @@ public:
   }
 
   void check_coverage() {
-    for (const auto* expected :
-         {"crash before the sync", "crash after the sync", "unknown outcome, written late",
-          "fenced commit", "doubled message", "clock step", "handover", "approval: in_doubt",
-          "approval: tool_call", "approval: question", "run ended: succeeded",
-          "run ended: cost_cap", "run ended: credits_exhausted", "run ended: guardrail",
-          "run ended: approval_expired", "call made, and answered with an error",
-          "second retry refused", "retry in doubt", "model that insisted on a write"})
+    for (const auto* expected : {"crash before the sync",
+                                 "crash after the sync",
+                                 "unknown outcome, written late",
+                                 "fenced commit",
+                                 "doubled message",
+                                 "clock step",
+                                 "handover",
+                                 "approval: in_doubt",
+                                 "approval: tool_call",
+                                 "approval: question",
+                                 "run ended: succeeded",
+                                 "run ended: cost_cap",
+                                 "run ended: credits_exhausted",
+                                 "run ended: guardrail",
+                                 "run ended: approval_expired",
+                                 "call made, and answered with an error",
+                                 "second retry refused",
+                                 "retry in doubt",
+                                 "model that insisted on a write",
+                                 "run blamed for crashes"})
       count(seen_.contains(expected), fmt::format("no seed had a {}", expected));
   }
 

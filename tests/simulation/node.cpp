@@ -1,6 +1,7 @@
 #include "tests/simulation/node.hpp"
 
 #include "actors/workspace_cache_feed.hpp"
+#include "tests/simulation/jobs.hpp"
 #include "tests/simulation/stepped_tree.hpp"
 
 namespace reeve::simulation {
@@ -94,8 +95,12 @@ void node::spread(const write_batch& durable, std::function<void()> then) {
 }
 
 void node::see_routed(const message& sent) {
-  if (const auto* to_run = std::get_if<run_message>(&sent);
-      to_run != nullptr && std::holds_alternative<resume_run>(to_run->command)) {
+  const auto* to_run = std::get_if<run_message>(&sent);
+  if (const auto* call = to_run != nullptr ? std::get_if<call_finished>(&to_run->command) : nullptr;
+      call != nullptr && is_poison(call->outcome))
+    play_->after(
+        {}, [this] { site_->poison(*this); }, life);
+  if (to_run != nullptr && std::holds_alternative<resume_run>(to_run->command)) {
     const auto found = found_suspended_.find(to_run->to);
     require(found == found_suspended_.end() ||
                 found->second != site_->disk_->rows.get(keys::run(to_run->to)),

@@ -139,8 +139,10 @@ void people::cancel(const run_id& id) {
 
 void people::retry(const run_id& id) {
   const auto& run = audit_->runs.at(id);
-  // The deeds of the first two are not named after an order, and the third has none.
-  if (run.automation == "ticker" || run.automation == "watch" || run.automation == "fleeting")
+  // The deeds of the first two are not named after an order, and the third has none. A retry of
+  // the last would kill nodes anew.
+  if (run.automation == "ticker" || run.automation == "watch" || run.automation == "fleeting" ||
+      run.automation == "poison")
     return;
   const bool repeats_writes = play_->one_in(8);
   if (repeats_writes)

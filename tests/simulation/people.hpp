@@ -16,6 +16,7 @@ public:
   void set_up();
   /// Delivers, starts, cancels, retries, feeds an event or asks for a check.
   void do_something();
+  void start(const std::string& name);
   /// Takes up each approval that is new.
   void read_inbox();
   /// Retries some of the runs that have newly failed or been cancelled.
@@ -34,7 +35,6 @@ private:
   [[nodiscard]] message to_automation(const std::string& name, automation_command command,
                                       const std::string& key = {}) const;
   void deliver();
-  void start(const std::string& name);
   /// Starts a few runs of `fleeting`, and deletes it while they are busy.
   void delete_busy_automation();
   void meddle();

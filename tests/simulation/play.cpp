@@ -26,6 +26,10 @@ public:
     shared.is_remote = play.one_in(2);
     if (wanted.crash)
       return;
+    // Half of these come as the faults end, so that only the poison kills.
+    if (play.one_in(4))
+      play.after(play.one_in(2) ? time_of_faults - 1s : play.up_to(time_of_faults),
+                 [this] { users_.start("poison"); });
     shared.odds_of_fault = play.any_of(odds);
     for (auto left = play.below(12); left > 0; --left)
       play.after(play.up_to(play.one_in(2) ? 10s : time_of_faults),

@@ -9,6 +9,9 @@ constexpr duration lease = 6s;
 constexpr duration patience_with_peer = 12s;
 constexpr duration patience_with_handover = 2s;
 constexpr duration largest_clock_step = 10min;
+/// Three crashes make a suspect, two more may be forgotten for a slow reply, and three convict it.
+/// One outcome may still be under way when the faults stop, and start the count anew.
+constexpr std::size_t most_poisoned = 9;
 
 } // namespace
 
@@ -96,6 +99,13 @@ void site::kill(node& victim) {
   play_->after({}, [this, place] { nodes_.at(place).reset(); });
   play_->after(play_->up_to(play_->one_in(10) ? 3min : 3s), [this, place] { start(place); });
   tend_soon();
+}
+
+void site::poison(node& victim) {
+  play_->note("node poisoned");
+  require(play_->has_faults || ++poisoned_after_faults_ <= most_poisoned,
+          "past a limit: one run keeps killing nodes");
+  kill(victim);
 }
 
 void site::freeze(node& victim) {

@@ -39,6 +39,7 @@ private:
 
   void start(std::size_t place);
   void kill(node& victim);
+  void poison(node& victim);
   void freeze(node& victim);
   void hand_over(shard_id shard);
   void forward(node& from, message sent);
@@ -57,6 +58,7 @@ private:
   std::vector<std::unique_ptr<node>> nodes_;
   std::map<shard_id, std::size_t> leases_;
   bool is_tending_planned_ = false;
+  std::size_t poisoned_after_faults_ = 0;
 };
 
 } // namespace reeve::simulation

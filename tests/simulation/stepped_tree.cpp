@@ -67,6 +67,10 @@ void stepped_tree::dismiss_children(shard_id shard) {
   });
 }
 
+void stepped_tree::run_later(duration pause, std::function<void()> work) {
+  after(pause + play_->delay(1ms), std::move(work));
+}
+
 void stepped_tree::run_blocking(std::function<void()> work) {
   after(play_->delay(2ms), std::move(work));
 }

@@ -22,6 +22,7 @@ public:
   void expect_timer(shard_id shard, instant due) override;
   void read_backlog(shard_id shard) override;
   void dismiss_children(shard_id shard) override;
+  void run_later(duration pause, std::function<void()> work) override;
   void run_blocking(std::function<void()> work) override;
   void run_heavy(work_tier tier, const work_owner& owner, std::function<void()> work) override;
   [[nodiscard]] std::size_t children_of(shard_id shard) const override;

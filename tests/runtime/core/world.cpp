@@ -42,9 +42,10 @@ response world::send(const message& sent) {
   if (halted())
     throw std::logic_error{"the node is down"};
   auto reply = commit(sent);
-  while (!mailbox_.empty() && !halted()) {
-    const auto next = std::move(mailbox_.front());
-    mailbox_.pop_front();
+  while ((!mailbox_.empty() || !ends_of_turns_.empty()) && !halted()) {
+    auto& source = mailbox_.empty() ? ends_of_turns_ : mailbox_;
+    const auto next = std::move(source.front());
+    source.pop_front();
     commit(next);
   }
   return reply;
@@ -113,6 +114,11 @@ void world::carry_out(const effect& what, const write_batch& batch) {
     post(mailed->sent);
   } else if (const auto* resume = std::get_if<effects::resume>(&what)) {
     mailbox_.emplace_back(run_message{resume->run, resume_run{}});
+  } else if (const auto* wanted = std::get_if<effects::want_turn>(&what)) {
+    turns_wanted.push_back(*wanted);
+    mailbox_.emplace_back(run_message{wanted->run, begin_turn{}});
+    if (!keeps_turns)
+      ends_of_turns_.emplace_back(run_message{wanted->run, end_turn{}});
   } else if (std::holds_alternative<effects::workspace_changed>(what)) {
     node_.learn(batch);
   }
@@ -172,10 +178,11 @@ void world::resume_runs(run_status status) {
   }
 }
 
-void world::crash(duration downtime) {
-  decisions_left_.reset();
+void world::crash(duration downtime, std::optional<std::size_t> decisions) {
+  decisions_left_ = decisions;
   in_flight.clear();
   mailbox_.clear();
+  ends_of_turns_.clear();
   memos_.clear();
   ++epoch_;
   now += downtime;

@@ -39,6 +39,10 @@ public:
   bool holds_mail = false;
   std::deque<outbox_record> mail;
 
+  /// If set, a suspect's turn lasts until the test ends it. Otherwise it ends once the node rests.
+  bool keeps_turns = false;
+  std::vector<effects::want_turn> turns_wanted; ///< Each is given at once, without its rest.
+
   /// Decides the message and all that follows from it, and gives its reply.
   response send(const message& sent);
   void deliver_from_outbox(std::size_t index = 0);
@@ -49,8 +53,9 @@ public:
   /// Kills the node after that many more decisions: the last is durable, but has no effects.
   void halt_after(std::size_t decisions) { decisions_left_ = decisions; }
   [[nodiscard]] bool halted() const { return decisions_left_ == std::size_t{0}; }
-  /// Forgets all that is not stored, and starts again after `downtime`.
-  void crash(duration downtime = {});
+  /// Forgets all that is not stored, and starts again after `downtime`. `decisions` is as for
+  /// `halt_after`, from that start.
+  void crash(duration downtime = {}, std::optional<std::size_t> decisions = {});
 
   /// Replaces a row of the workspace without any check.
   void overwrite(const std::string& key, std::string value);
@@ -114,6 +119,7 @@ private:
   instant started_at_;
   std::optional<std::size_t> decisions_left_;
   std::deque<message> mailbox_;
+  std::deque<message> ends_of_turns_;
   std::map<run_id, run_memo> memos_;
 };
 

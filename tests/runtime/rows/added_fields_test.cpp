@@ -23,6 +23,13 @@ void check_added(const std::string& name, const Record& record) {
 TEST_CASE("what format 2 added to runs keeps its bytes") {
   check_added(
       "run", run_record{.trigger = {.depth = 1}, .warnings = 2, .hidden_rows = 3, .key_seed = "k"});
+  check_added("crashes", crash_history{.epoch = 2,
+                                       .is_at_work = true,
+                                       .in_a_row = 3,
+                                       .resumed_at = at(4),
+                                       .turn = solo_turn::for_reply,
+                                       .times_alone = 5,
+                                       .was_on_reply = true});
   check_added("call", call_progress{.items_paged = 1, .times_turned_away = 2});
   check_added("progress", step_progress{.wake_set_at = at(1)});
   const payload_record payload{.body = {.always_lists = true}, .query = "q", .sealed = "s"};

@@ -8,7 +8,8 @@
 #include <map>
 
 /// stored_format.txt freezes what is on users' disks. No line there ever changes. A record
-/// that gains fields gets a further line, whose name ends in the format's number.
+/// that gains fields gets a further line, whose name ends in the format's number. If it gains more
+/// before that format is released, a later line of the same name takes that one's place.
 namespace reeve::frozen {
 
 /// In hexadecimal, by name.

@@ -23,6 +23,7 @@ struct serve_flags {
   std::string cluster_certs;
   std::string files;
   std::string log_format;
+  bool safe = false;
 };
 
 exit_code start_server(invocation& cli, const serve_flags& flags);

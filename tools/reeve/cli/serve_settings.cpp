@@ -30,6 +30,7 @@ constexpr auto setting_names = std::to_array<std::string_view>({
     "memory-limit",
     "min-interval",
     "public-url",
+    "safe",
     "store",
     "tls-cert",
     "tls-key",
@@ -137,6 +138,11 @@ attempt<serve_options> resolve_serve_options(const serve_flags& flags,
   if (!logs.empty() && logs != "text" && logs != "json")
     return failure{exit_code::usage, fmt::format("--log-format is text or json, not \"{}\"", logs)};
   options.logs = logs == "json" ? log_format::json : log_format::text;
+
+  const auto safe = choose(flags.safe ? "true" : "", "safe");
+  options.is_safe = safe == "true" || safe == "1";
+  if (!options.is_safe && !safe.empty() && safe != "false" && safe != "0")
+    return failure{exit_code::usage, fmt::format("safe is true or false, not \"{}\"", safe)};
 
   std::string flagged_hosts;
   for (const auto& host : flags.allow_hosts)

@@ -37,6 +37,7 @@ void add_server_commands(command_line& line) {
              "The shortest period of a schedule (default 1m)");
   serve.text("--memory-limit", flags.memory_limit, "SIZE",
              "Such as 2GB (default: three quarters of what there is)");
+  serve.flag("--safe", flags.safe, "Resume no run, fire no timer, and take no new work");
   serve.text("--store", flags.store, "URL", "postgres://..., in place of the embedded store");
   serve.text("--files", flags.files, "DIR", "The Library and working directories; nodes share it");
   serve.text("--cluster-listen", flags.cluster_listen, "HOST:PORT",

@@ -143,6 +143,9 @@ int serve_until_signal(const serve_options& options,
                     options.public_url.empty() ? url : need(checked_public_url(options.public_url)),
                     step_kinds(),
                     {.memory = options.memory}};
+  node.is_safe = options.is_safe;
+  if (node.is_safe)
+    spdlog::warn("safe mode: no run is resumed, no timer fires, and new work is refused");
   const auto rows = open_for_serving(options, node.sealer());
   const auto calls = make_outside_executor(*launches, sandbox);
   std::atomic<bool> broken{false};

@@ -28,6 +28,7 @@ struct serve_options {
   std::filesystem::path cluster_certs;
   std::filesystem::path files;
   log_format logs = log_format::text;
+  bool is_safe = false; ///< As in `node_context`.
 };
 
 struct started_server {

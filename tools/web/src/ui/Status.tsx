@@ -30,7 +30,7 @@ const LOOKS: [Tone, LucideIcon, string][] = [
   ["busy", LoaderCircle, "running pending_cancel deciding reading calling"],
   ["muted", Ban, "cancelled expired"],
   ["muted", CircleMinus, "skipped filtered duplicate debounced"],
-  ["muted", CirclePause, "paused drained"],
+  ["muted", CirclePause, "paused drained safe"],
   ["muted", Moon, "quiet"],
 ];
 
