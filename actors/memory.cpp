@@ -35,6 +35,11 @@ std::size_t resident_memory() {
   return resident_pages * static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
 }
 
+bool is_near_limit(std::size_t limit) {
+  // Most of what a sanitizer's build holds is the sanitizer's own.
+  return mallctl != nullptr && resident_memory() > limit / 10 * 9;
+}
+
 void release_free_memory() {
   // That number stands for all arenas.
   if (mallctl != nullptr)

@@ -11,6 +11,8 @@ namespace reeve {
 std::int64_t memory_taken_by_thread();
 
 std::size_t resident_memory();
+/// Whether nine tenths of `limit` are resident.
+bool is_near_limit(std::size_t limit);
 
 /// Gives the pages that are free back to the system, which the allocator would do only slowly.
 void release_free_memory();

@@ -54,7 +54,12 @@ void shard_host::carry_out(effect& next, const shard_lease& held) {
           },
           [&](effects::want_turn& wanted) { turns_.ask(wanted); },
           [&](effects::give_up_turn& spare) { turns_.give_up(spare.run); },
+          [&](effects::wait_in_line& wait) {
+            node_->calls().wait_in_line(wait.run, wait.owner, std::move(wait.needs));
+          },
           [&](effects::run_changed& change) {
+            if (!change.is_still_running)
+              node_->calls().leave_line(change.run);
             followers_->tell(change.run, change.is_still_running);
           },
           [](effects::workspace_changed& /*already_spread*/) {}},
@@ -107,9 +112,17 @@ void shard_host::post_again(const outbox_record& sent, const shard_lease& from,
     tree_->run_later(doubled(500ms, failures, 1min), std::move(again));
 }
 
+/// If the shard has gone, its next owner resumes the run.
+void shard_host::give_room(const run_id& run, ticket_ptr ticket) {
+  message sent = run_message{run, resume_run{}, {.ticket = std::move(ticket)}};
+  take(sent);
+}
+
 void shard_host::start(effects::start_call& call, shard_id shard) {
-  call_listener listener{[this, shard, run = call.run, token = call.token](call_outcome outcome) {
-    follow_up(run_message{run, call_finished{token, std::move(outcome)}});
+  call_listener listener{[this, shard, run = call.run, token = call.token,
+                          ticket = std::move(call.ticket)](call_outcome outcome) mutable {
+    follow_up(
+        run_message{run, call_finished{token, std::move(outcome)}, {.ticket = std::move(ticket)}});
     end_work(shard);
   }};
   if (call.turn_for_reply)
@@ -129,9 +142,11 @@ void shard_host::start(effects::start_call& call, shard_id shard) {
 /// An outcome that comes after the shard lease has ended is dropped; the next owner sends the event
 /// again.
 void shard_host::start(effects::start_dispatch& dispatch, const shard_lease& held) {
-  call_listener listener{[this, held, key = std::move(dispatch.key)](call_outcome outcome) {
+  call_listener listener{[this, held, key = std::move(dispatch.key),
+                          ticket = std::move(dispatch.ticket)](call_outcome outcome) mutable {
     if (begin_work_in(held))
-      tree_->route(dispatcher_message{held.shard, dispatch_finished{key, std::move(outcome)}});
+      tree_->route(dispatcher_message{
+          held.shard, dispatch_finished{key, std::move(outcome)}, {.ticket = std::move(ticket)}});
   }};
   in_flight_.start(slots_.at(held.shard).dispatches, {}, std::move(dispatch.allowed),
                    std::move(listener));

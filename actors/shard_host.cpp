@@ -6,8 +6,11 @@
 namespace reeve {
 namespace {
 
-/// New work is refused once either of these limits is passed.
-constexpr std::size_t most_under_way = 20'000;
+/// Past this many messages, an automation that has more than a few of them gets no new work.
+constexpr std::size_t many_messages = 10'000;
+constexpr std::size_t few_messages = 100;
+/// All new work is refused once either of these limits is passed.
+constexpr std::size_t most_messages = 30'000;
 constexpr std::size_t most_pending_bytes = 256 * limits::megabyte;
 
 } // namespace
@@ -26,6 +29,7 @@ shard_host::shard_host(store& rows, node_context& node, executor& calls, neighbo
 void shard_host::stop() {
   for (auto& slot : slots_)
     slot.move(shard_phase::serving, shard_phase::draining);
+  room_handler_.reset();
   in_flight_.close();
   tree_->stop();
   journal_.close();
@@ -130,10 +134,18 @@ bool shard_host::take(message& sent) {
   const auto phase = slot(shard).phase.load();
   const bool is_open = phase == shard_phase::serving || phase == shard_phase::draining ||
                        (phase == shard_phase::opening && !envelope_of(sent).received_key.empty());
-  if (is_open)
-    tree_->route(std::move(sent));
-  else
+  if (!is_open) {
     end_work(shard);
+  } else if (starts_work(sent) && messages_.beside(sent) > few_messages &&
+             has_more_messages_than(many_messages)) {
+    end_work(shard);
+    if (const auto& reply = envelope_of(sent).reply)
+      reply({.code = response_code::too_many,
+             .body = "This automation has more work than the server can take. Try again shortly."});
+  } else {
+    messages_.add(sent);
+    tree_->route(std::move(sent));
+  }
   return is_open;
 }
 
@@ -149,6 +161,7 @@ void shard_host::send_from_backlog(message sent) {
 
 void shard_host::follow_up(message sent) {
   begin_work(shard_of(sent));
+  messages_.add(sent);
   tree_->route(std::move(sent));
 }
 
@@ -156,8 +169,17 @@ void shard_host::execute(permit allowed, std::function<void(call_outcome)> done)
   in_flight_.start(loose_calls_, {}, std::move(allowed), {std::move(done)});
 }
 
+bool shard_host::has_more_messages_than(std::size_t count) const {
+  if (under_way_ <= count)
+    return false;
+  for (const auto& one : slots_)
+    count += one.calls.open();
+  return under_way_ > count;
+}
+
 bool shard_host::overloaded() const {
-  return under_way_ > most_under_way || journal_.pending_bytes() > most_pending_bytes;
+  return has_more_messages_than(most_messages) || memory_.is_short() ||
+         journal_.pending_bytes() > most_pending_bytes;
 }
 
 bool shard_host::has_events_in_flight() const {

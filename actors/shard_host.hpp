@@ -1,6 +1,7 @@
 #pragma once
 
 #include "actors/actor_tree.hpp"
+#include "actors/overload.hpp"
 #include "actors/read_queue.hpp"
 #include "actors/run_followers.hpp"
 #include "actors/shard_slot.hpp"
@@ -114,6 +115,8 @@ private:
   /// Begins work, if the shard lease still lasts.
   bool begin_work_in(const shard_lease& held);
   void end_lease(shard_id shard);
+  /// Calls are left out, since `call_pools` bounds them.
+  [[nodiscard]] bool has_more_messages_than(std::size_t count) const;
 
   // In shard_reads.cpp.
   void read_ahead_for_receivers(const std::vector<effect>& effects);
@@ -128,6 +131,7 @@ private:
   void post(const outbox_record& sent, const shard_lease& from, std::uint32_t failures = 0);
   void post_again(const outbox_record& sent, const shard_lease& from, std::uint32_t failures,
                   response_code why);
+  void give_room(const run_id& run, ticket_ptr ticket);
   void start(effects::start_call& call, shard_id shard);
   void start(effects::start_dispatch& dispatch, const shard_lease& held);
 
@@ -140,6 +144,10 @@ private:
   std::array<shard_slot, shard_count> slots_;
   /// The sum over all slots. Adding them up one by one could miss work that moves between shards.
   std::atomic<std::size_t> under_way_{0};
+  message_counts messages_;
+  mutable memory_watch memory_{*node_, [this](std::function<void()> work) {
+                                 run_heavy(work_tier::medium, {}, std::move(work));
+                               }};
   in_flight_calls::call_set loose_calls_;
   std::atomic<std::uint64_t> failed_decisions_{0};
   std::atomic<std::uint64_t> shards_lost_{0};
@@ -154,6 +162,8 @@ private:
                     }};
   std::unique_ptr<actor_tree> tree_;
   journal journal_;
+  std::shared_ptr<void> room_handler_ =
+      node_->calls().on_turn(std::bind_front(&shard_host::give_room, this));
 };
 
 /// The response when a message may or may not have taken effect.

@@ -15,8 +15,9 @@ mcp::hidden_paths hidden_from_mcp(const sandbox_options& options) {
 
 class outside_executor final : public executor {
 public:
-  outside_executor(launcher& launches, sandbox_options options)
-      : client_(http_client::make(options.allowed)), web_(make_call_executor(*client_)),
+  outside_executor(launcher& launches, sandbox_options options, spool_options replies)
+      : client_(http_client::make(options.allowed, spool::make(std::move(replies)))),
+        web_(make_call_executor(*client_)),
         mcp_(make_mcp_executor(launches, *client_, hidden_from_mcp(options))),
         sandbox_(make_sandbox_executor(launches, std::move(options))) {}
 
@@ -44,8 +45,9 @@ private:
 
 } // namespace
 
-std::unique_ptr<executor> make_outside_executor(launcher& launches, sandbox_options options) {
-  return std::make_unique<outside_executor>(launches, std::move(options));
+std::unique_ptr<executor> make_outside_executor(launcher& launches, sandbox_options options,
+                                                spool_options replies) {
+  return std::make_unique<outside_executor>(launches, std::move(options), std::move(replies));
 }
 
 } // namespace reeve

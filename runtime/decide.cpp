@@ -82,6 +82,7 @@ void decide_once(context& ctx, const Message& sent) {
     return;
   ctx.caller = sent.envelope.caller;
   ctx.depth = sent.envelope.depth;
+  ctx.granted = sent.envelope.ticket;
   const auto& claim = sent.envelope.claim;
   if (!claim)
     return decide(ctx, sent.to, sent.command);

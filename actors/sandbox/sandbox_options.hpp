@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/base/limits.hpp"
+#include "runtime/calls/call_needs.hpp"
 #include "runtime/policy/address_guard.hpp"
 
 #include <filesystem>
@@ -27,7 +28,9 @@ struct sandbox_options {
   std::vector<std::filesystem::path> extra_system;
   std::vector<allowed_host> allowed; ///< The `--allow-host` values.
   sandbox_limits limits;
-  std::size_t at_once = 16; ///< Further commands are queued until their timeout.
+  /// Runs wait for their share of these in `call_pools`. Further commands are queued until their
+  /// timeout.
+  std::size_t at_once = sandboxes_at_once;
 };
 
 } // namespace reeve

@@ -59,8 +59,8 @@ call_failure interruption(const open_call& call, kind why, std::string_view phra
 /// The calls that have not ended. For the client's thread only.
 class call_table {
 public:
-  call_table(curl_loop& loop, std::vector<allowed_host> allowed)
-      : loop_(loop), allowed_(std::move(allowed)) {}
+  call_table(curl_loop& loop, std::vector<allowed_host> allowed, spool* replies)
+      : loop_(loop), allowed_(std::move(allowed)), replies_(replies) {}
 
   void add(std::unique_ptr<open_call> call) {
     if (const auto flaw = prepare(call->request))
@@ -123,7 +123,8 @@ private:
 
   void start(call_id id, origin_queue& queue) {
     auto& call = *calls_.at(id);
-    auto transfer = std::make_unique<http_transfer>(call.request, call.listener, allowed_);
+    auto transfer =
+        std::make_unique<http_transfer>(call.request, call.listener, allowed_, replies_);
     if (transfer->handle() == nullptr)
       return end(id, call_failure{kind::forbidden, call.origin + " is no usable host", false,
                                   std::nullopt});
@@ -157,6 +158,7 @@ private:
 
   curl_loop& loop_;
   const std::vector<allowed_host> allowed_;
+  spool* replies_;
   call_id last_id_ = 0;
   std::unordered_map<call_id, std::unique_ptr<open_call>> calls_;
   std::unordered_map<CURL*, call_id> transfers_;
@@ -168,8 +170,9 @@ private:
 
 class curl_client final : public http_client {
 public:
-  explicit curl_client(std::vector<allowed_host> allowed)
-      : calls_(loop_, std::move(allowed)), thread_([this] { run(); }) {}
+  curl_client(std::vector<allowed_host> allowed, std::shared_ptr<spool> replies)
+      : replies_(std::move(replies)), calls_(loop_, std::move(allowed), replies_.get()),
+        thread_([this] { run(); }) {}
 
   ~curl_client() override {
     post(stop{});
@@ -189,6 +192,7 @@ public:
   }
 
   void abort(std::string group) override { post(abort_group{std::move(group)}); }
+  [[nodiscard]] std::shared_ptr<spool> replies() const override { return replies_; }
 
 private:
   struct abort_group {
@@ -229,6 +233,7 @@ private:
     while (run_commands());
   }
 
+  std::shared_ptr<spool> replies_;
   curl_loop loop_{pooled_connections};
   call_table calls_;
   bool stopping_ = false;
@@ -239,8 +244,9 @@ private:
 
 } // namespace
 
-std::unique_ptr<http_client> http_client::make(std::vector<allowed_host> allowed) {
-  return std::make_unique<curl_client>(std::move(allowed));
+std::unique_ptr<http_client> http_client::make(std::vector<allowed_host> allowed,
+                                               std::shared_ptr<spool> replies) {
+  return std::make_unique<curl_client>(std::move(allowed), std::move(replies));
 }
 
 } // namespace reeve

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "net/clients/spool.hpp"
+#include "runtime/calls/call_needs.hpp"
 #include "runtime/model/call.hpp"
 #include "runtime/policy/address_guard.hpp"
 
@@ -7,9 +9,6 @@
 #include <memory>
 
 namespace reeve {
-
-/// Calls to one origin beyond this many are queued, first in first out, until their timeout.
-inline constexpr std::size_t connections_per_origin = 2048;
 
 /// Both run on the client's thread, and must not block.
 struct http_listener {
@@ -23,15 +22,20 @@ struct http_listener {
 
 /// Outgoing HTTP on one thread of its own, behind the address guard. It never sends a write twice
 /// and follows no redirect. Safe on any thread, its own too. Destroying it aborts what is left.
+/// Calls to one origin beyond `connections_per_origin` are queued until their timeout.
 class http_client {
 public:
-  /// `allowed` holds the `--allow-host` values.
-  static std::unique_ptr<http_client> make(std::vector<allowed_host> allowed);
+  /// `allowed` holds the `--allow-host` values. With `replies`, a body that is not small is
+  /// spooled.
+  static std::unique_ptr<http_client> make(std::vector<allowed_host> allowed,
+                                           std::shared_ptr<spool> replies = nullptr);
   virtual ~http_client() = default;
 
   virtual void send(std::string group, http_request request, duration timeout,
                     http_listener listener) = 0;
   virtual void abort(std::string group) = 0;
+  /// Null if it was given none.
+  [[nodiscard]] virtual std::shared_ptr<spool> replies() const = 0;
 };
 
 } // namespace reeve

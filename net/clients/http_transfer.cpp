@@ -8,6 +8,8 @@
 #include <netdb.h>
 #include <sys/socket.h>
 
+#include <utility>
+
 namespace reeve {
 namespace {
 
@@ -44,8 +46,8 @@ bool is_write(const http_request& request) {
 } // namespace
 
 http_transfer::http_transfer(const http_request& request, const http_listener& listener,
-                             std::span<const allowed_host> allowed)
-    : request_(request), listener_(listener), allowed_(allowed) {
+                             std::span<const allowed_host> allowed, spool* replies)
+    : request_(request), listener_(listener), allowed_(allowed), replies_(replies) {
   if (!handle_ || !read_target() || !set_headers()) {
     handle_.reset();
     return;
@@ -220,7 +222,7 @@ bool http_transfer::take_body(std::string_view bytes) {
     return take_plain(bytes);
   undecodable_ =
       inflater_->feed(bytes, [this](std::string_view piece) { return take_plain(piece); });
-  return !undecodable_ && !too_large_ && !closed_by_listener_;
+  return !undecodable_ && !too_large_ && !unkept_ && !closed_by_listener_;
 }
 
 bool http_transfer::take_plain(std::string_view bytes) {
@@ -228,10 +230,20 @@ bool http_transfer::take_plain(std::string_view bytes) {
     closed_by_listener_ = closed_by_listener_ || !listener_.streamed(response_, bytes);
     return !closed_by_listener_;
   }
-  too_large_ = too_large_ || response_.body.size() + bytes.size() > limits::body_bytes;
-  if (!too_large_)
-    response_.body.append(bytes);
-  return !too_large_;
+  const auto size = (spooled_ ? spooled_->size() : response_.body.size()) + bytes.size();
+  too_large_ = too_large_ || size > limits::body_bytes;
+  if (too_large_ || unkept_)
+    return false;
+  if (spooled_) {
+    unkept_ = spooled_->append(bytes);
+    return !unkept_;
+  }
+  response_.body.append(bytes);
+  if (replies_ != nullptr && size > small_call_bytes) {
+    spooled_ = replies_->open();
+    unkept_ = spooled_->append(std::exchange(response_.body, {}));
+  }
+  return !unkept_;
 }
 
 call_failure http_transfer::classify(CURLcode code) const {
@@ -256,6 +268,9 @@ call_failure http_transfer::classify(CURLcode code) const {
     return failure(kind::unusable, false,
                    "the reply from {}:{} is larger than {} MB; ask for less, or use paginate",
                    limits::body_bytes / limits::megabyte);
+  if (unkept_)
+    return failure(kind::unusable, true, "Reeve cannot keep the reply from {}:{}: {}",
+                   unkept_->message);
   if (undecodable_)
     return failure(kind::unusable, false, "the reply from {}:{} cannot be inflated: {}",
                    undecodable_->message);
@@ -276,6 +291,8 @@ result<http_response, call_failure> http_transfer::finish(CURLcode code) {
   if (!closed_by_listener_ &&
       ((inflater_ && inflater_->is_unfinished()) || is_cut_short(response_)))
     return classify(CURLE_OK);
+  // Scanning a spooled body would hold up this thread, so `unspooled` tests whether it is whole.
+  response_.spooled = std::move(spooled_);
   return std::move(response_);
 }
 

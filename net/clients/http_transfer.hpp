@@ -16,8 +16,9 @@ namespace reeve {
 class http_transfer {
 public:
   /// The arguments outlive the transfer. The request's URL is clean and its headers are checked.
+  /// `replies` may be null.
   http_transfer(const http_request& request, const http_listener& listener,
-                std::span<const allowed_host> allowed);
+                std::span<const allowed_host> allowed, spool* replies);
   http_transfer(const http_transfer&) = delete;
   http_transfer& operator=(const http_transfer&) = delete;
 
@@ -50,6 +51,7 @@ private:
   const http_request& request_;
   const http_listener& listener_;
   std::span<const allowed_host> allowed_;
+  spool* replies_;
   std::string host_;
   std::uint16_t port_ = 0;
 
@@ -64,6 +66,8 @@ private:
   std::optional<fault> undecodable_;
   std::size_t header_bytes_ = 0;
   http_response response_;
+  std::shared_ptr<growing_reply> spooled_;
+  std::optional<fault> unkept_;
 
   // The handle points into the other three, so it is destroyed first.
   std::array<char, CURL_ERROR_SIZE> error_{};

@@ -29,6 +29,8 @@ struct api_call {
   std::shared_ptr<const member_record> caller; ///< Null on a route that takes no key.
   std::vector<std::string> names;              ///< The values of the route's `{…}` parameters.
   std::shared_ptr<const pass> session;         ///< Null unless a cookie named the caller.
+  /// What the request holds of a `request_pool`. Null if it is not counted.
+  std::shared_ptr<std::shared_ptr<void>> share;
 
   [[nodiscard]] request& incoming() const { return exchange->incoming(); }
   [[nodiscard]] engine& core() const { return api->core; }

@@ -48,6 +48,9 @@ void admit(api_call& call, const route& found) {
                 "without `--safe`.");
   if (found.does == effort::starts_work && call.core().overloaded())
     refuse(429, "The server has more work than it can take. Try again shortly.");
+  // A cancel may be what ends the flood.
+  if ((call.caller || found.does == effort::starts_work) && found.handler != post_cancel)
+    claim_pending_share(call);
   const auto tier = call.api->tier_for(incoming);
   if (found.runs == place::anywhere && tier == work_tier::light &&
       incoming.body.size() <= small_body)

@@ -2,6 +2,7 @@
 
 #include "net/gateway/request_meter.hpp"
 #include "net/gateway/workers.hpp"
+#include "net/gateway/workspace_shares.hpp"
 #include "net/http/exchange.hpp"
 #include "runtime/kernel/engine.hpp"
 
@@ -31,6 +32,12 @@ public:
   const std::filesystem::path sandbox_folder;
   /// One series for each route, in their order, and a last one for requests that have none.
   request_meter requests;
+  /// The HTTP server takes 4,096, and has no means to tell whose they are.
+  request_pool pending_requests{4096};
+  /// Each holds a connection, and the HTTP server takes more than these and the pending together.
+  request_pool held_requests{core.node().memory().calls * 3 / 2};
+  /// Of the parsed events that runs have not taken yet.
+  request_pool event_bytes{core.node().memory().call_bodies / 2, limits::body_bytes};
   workers quick{4, workers::priority::normal};
   /// One sends a backup, which may take hours, and the other refuses a second.
   workers backups{2, workers::priority::low};

@@ -62,8 +62,14 @@ void post_retry(api_call& call) {
 void post_event(api_call& call) {
   const auto run = call.run_id_named(call.names.front());
   auto envelope = call.envelope();
-  call.core().send(run_message{run, feed_event{call.names.at(1), decode_or_refuse(take_body(call))},
-                               std::move(envelope)});
+  feed_event event{call.names.at(1), decode_or_refuse(take_body(call))};
+  envelope.reply =
+      [reply = std::move(envelope.reply),
+       share = claim_event_share(call, run, memory_of(event.data))](response given) mutable {
+        share.reset();
+        reply(std::move(given));
+      };
+  call.core().send(run_message{run, std::move(event), std::move(envelope)});
 }
 
 } // namespace reeve::api

@@ -131,6 +131,8 @@ void stream_transcript(api_call& call) {
   const auto last_sent = given.empty() ? 0 : whole_number(given);
   if (!last_sent)
     refuse(400, "Last-Event-ID must be the `seq` of an entry.");
+  if (!claim_held_share(call, run.id))
+    refuse_to_hold();
   std::make_shared<transcript_stream>(call, run.id, *last_sent)->begin();
 }
 

@@ -2,6 +2,7 @@
 #include "runtime/access/needs.hpp"
 #include "runtime/api/definitions.hpp"
 #include "runtime/base/object_writer.hpp"
+#include "runtime/calls/spooled_replies.hpp"
 #include "runtime/definition/salvage.hpp"
 #include "runtime/policy/gate.hpp"
 #include "runtime/run/echoed_credentials.hpp"
@@ -56,13 +57,17 @@ void get_tools(api_call& call) {
   auto endpoint = lacks.empty() ? endpoint_of(*workspace, *found) : fault{lacks.front().message};
   if (!endpoint)
     refuse(409, "The MCP server cannot be asked: " + endpoint.error().message);
-  call.core().execute(
-      gate::issue(gate::clear_question(), no_money(), mcp_request{*std::move(endpoint)}, patience),
-      [call, workspace, connector](call_outcome outcome) {
-        call.later([workspace, connector, outcome = std::move(outcome)](api_call& again) {
-          reply_with_listing(again, *workspace, *connector, outcome);
-        });
-      });
+  mcp_request request{*std::move(endpoint)};
+  const auto room = call.core().node().calls().claim({call.workspace()}, needs_of(request));
+  if (!room)
+    refuse(429, "This workspace has its share of the server's calls in use. Try again shortly.");
+  call.core().execute(gate::issue(gate::clear_question(), no_money(), std::move(request), patience),
+                      [call, workspace, connector, room](call_outcome outcome) {
+                        call.later(
+                            [workspace, connector, outcome = std::move(outcome)](api_call& again) {
+                              reply_with_listing(again, *workspace, *connector, unspooled(outcome));
+                            });
+                      });
 }
 
 } // namespace reeve::api

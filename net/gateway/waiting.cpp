@@ -24,6 +24,8 @@ public:
       : call_(std::move(call)), run_(run), look_(std::move(look)) {}
 
   void begin(duration patience) {
+    if (!claim_held_share(call_, run_))
+      return call_.later([self = shared_from_this()](api_call& /*call*/) { self->cut_short(); });
     const auto changed = [weak = weak_from_this()] {
       if (const auto self = weak.lock())
         self->look_soon();
@@ -36,6 +38,16 @@ public:
   }
 
 private:
+  /// A request that has started something must say so, and does it as if its time were up. A reader
+  /// would only ask again at once.
+  void cut_short() const {
+    const bool has_started_work = call_.incoming().method != "GET";
+    auto reply = look_(call_, has_started_work);
+    if (!reply)
+      refuse_to_hold();
+    call_.exchange->reply(*std::move(reply));
+  }
+
   void look_soon() {
     if (!look_planned_.exchange(true))
       call_.later([self = shared_from_this()](api_call& /*call*/) {

@@ -7,6 +7,8 @@
 #include <boost/asio/steady_timer.hpp>
 
 #include <csignal>
+#include <deque>
+#include <utility>
 
 namespace reeve::mcp {
 namespace {
@@ -34,6 +36,14 @@ public:
   }
 
   void post(task next) override { asio::post(context_, std::move(next)); }
+
+  void post_in_series(task next) override {
+    post([this, next = std::move(next)]() mutable {
+      series_.push_back(std::move(next));
+      if (series_.size() == 1)
+        run_first_in_series();
+    });
+  }
 
   subscription hold() override {
     using guard = asio::executor_work_guard<asio::io_context::executor_type>;
@@ -67,7 +77,17 @@ private:
     return watched;
   }
 
+  void run_first_in_series() {
+    std::exchange(series_.front(), nullptr)();
+    post([this] {
+      series_.pop_front();
+      if (!series_.empty())
+        run_first_in_series();
+    });
+  }
+
   asio::io_context context_{1};
+  std::deque<task> series_;
 };
 
 } // namespace

@@ -10,7 +10,7 @@ namespace reeve::mcp {
 /// Destroying a subscription cancels its wait.
 using subscription = std::shared_ptr<void>;
 
-/// Tasks, timers and pipes on one thread. Only `post` may be called from another.
+/// Tasks, timers and pipes on one thread. Only the two ways to post may be used from another.
 class event_loop {
 public:
   using task = std::function<void()>;
@@ -21,6 +21,9 @@ public:
   /// Returns when no task and no subscription is left.
   virtual void run() = 0;
   virtual void post(task next) = 0;
+  /// Such a task runs only after what the one before it has posted, so that a hundred large
+  /// messages are not all parsed before the first is passed on.
+  virtual void post_in_series(task next) = 0;
 
   /// Waits for nothing, but keeps `run` from returning.
   [[nodiscard]] virtual subscription hold() = 0;

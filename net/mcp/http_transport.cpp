@@ -1,5 +1,6 @@
 #include "net/clients/event_stream.hpp"
 #include "net/clients/http_client.hpp"
+#include "net/mcp/line_spooler.hpp"
 #include "net/mcp/messages.hpp"
 #include "net/mcp/transport.hpp"
 #include "runtime/base/text.hpp"
@@ -151,19 +152,31 @@ private:
   http_listener listener_for(request_id id) {
     auto done = [id, loop = loop_, take = while_alive(this, &http_transport::on_end)](
                     result<http_response, call_failure> outcome) {
-      loop->post([id, take, outcome = std::move(outcome)] { take(id, outcome); });
+      loop->post_in_series(
+          [id, take, outcome = std::move(outcome)] { take(id, with_body(outcome)); });
     };
-    auto streamed = [id, loop = loop_, take = while_alive(this, &http_transport::on_bytes),
-                     backlog = std::make_shared<std::atomic<std::size_t>>()](
-                        const http_response& head, std::string_view bytes) {
-      const bool keeping_up = (*backlog += bytes.size()) <= 2 * limits::body_bytes;
-      loop->post([id, take, backlog, head, bytes = std::string{bytes}] {
-        *backlog -= bytes.size();
-        take(id, head, bytes);
+    auto streamed = [id, loop = loop_, take = while_alive(this, &http_transport::on_piece),
+                     backlog = std::make_shared<std::atomic<std::size_t>>(),
+                     lines = line_spooler{client_.replies()}](const http_response& head,
+                                                              std::string_view bytes) mutable {
+      auto piece = lines.take(bytes);
+      if (!piece)
+        return true;
+      const bool keeping_up = (*backlog += piece->size()) <= 2 * limits::body_bytes;
+      loop->post_in_series([id, take, backlog, head, piece = *std::move(piece)] {
+        *backlog -= piece.size();
+        take(id, head, piece);
       });
       return keeping_up;
     };
     return {std::move(done), std::move(streamed)};
+  }
+
+  void on_piece(request_id id, const http_response& head, const line_spooler::piece& piece) {
+    if (const auto bytes = piece.read())
+      on_bytes(id, head, *bytes);
+    else
+      complete(id, call_failure{kind::unusable, bytes.error().message, true});
   }
 
   void on_bytes(request_id id, const http_response& head, std::string_view bytes) {

@@ -5,16 +5,30 @@
 
 #include <map>
 #include <thread>
+#include <utility>
 
 namespace reeve {
 namespace {
 
 using kind = call_failure::kind;
 
+/// A large result waits for its decision as text, which takes far less room.
+call_outcome spool_if_large(call_outcome outcome, spool* replies) {
+  auto* reply = std::get_if<mcp_reply>(&outcome);
+  if (replies == nullptr || reply == nullptr || memory_of(reply->value) <= small_call_bytes)
+    return outcome;
+  auto text = replies->open();
+  if (const auto unkept = text->append(to_json(std::exchange(reply->value, nullptr))))
+    return call_failure{kind::unusable,
+                        "Reeve cannot keep the MCP server's result: " + unkept->message, true};
+  reply->spooled = std::move(text);
+  return outcome;
+}
+
 class mcp_executor final : public executor {
 public:
   mcp_executor(launcher& starter, http_client& client, mcp::hidden_paths hidden, duration idle_time)
-      : sessions_(loop_, starter, client, std::move(hidden), idle_time),
+      : replies_(client.replies()), sessions_(loop_, starter, client, std::move(hidden), idle_time),
         thread_([this] { loop_->run(); }) {}
 
   ~mcp_executor() override {
@@ -50,7 +64,7 @@ private:
         [this](const mcp_endpoint& endpoint) { return sessions_.session_for(endpoint); },
         [this, key, done](call_outcome outcome) {
           attempts_.erase(key);
-          done(std::move(outcome));
+          done(spool_if_large(std::move(outcome), replies_.get()));
           release_loop_if_stopped();
         });
     attempts_.emplace(key, begun);
@@ -71,6 +85,7 @@ private:
       running_.reset();
   }
 
+  std::shared_ptr<spool> replies_;
   std::shared_ptr<mcp::event_loop> loop_ = mcp::event_loop::make();
   mcp::subscription running_ = loop_->hold();
   mcp::session_pool sessions_;

@@ -13,6 +13,7 @@
 #include "runtime/threads/store.hpp"
 #include "runtime/webhook/chains.hpp"
 
+#include "runtime/base/limits.hpp"
 #include "runtime/definition/automation.hpp"
 #include "runtime/records/sealed_payload.hpp"
 #include <fmt/core.h>
@@ -50,6 +51,9 @@ std::string seed_for(const automation_context& automation, std::string_view occa
 
 result<run_record, turned_away> make_run(automation_context& automation, run_request request) {
   auto& ctx = automation.ctx;
+  if (ctx.node.calls().runs_waiting(automation.id()) >= limits::queued_runs)
+    return turned_away{true, fmt::format("{} runs of this automation already wait to make a call",
+                                         limits::queued_runs)};
   const auto& definition = automation.definition();
   const auto sealed =
       request.is_guarded ? std::nullopt : automation.seal(request.stored, *request.value);

@@ -8,6 +8,7 @@
 #include "runtime/records/clock.hpp"
 
 #include "runtime/base/backoff.hpp"
+#include "runtime/calls/spooled_replies.hpp"
 #include <fmt/core.h>
 
 namespace reeve {
@@ -41,12 +42,24 @@ struct dispatch_context {
   const resource* receiver; ///< Null if it has been deleted.
   dispatch_record dispatch;
 
+  /// Each receiver has a share as if it were an automation.
+  [[nodiscard]] work_owner owner() const {
+    return {to.workspace, static_cast<automation_id>(std::hash<std::string_view>{}(to.name))};
+  }
+
   [[nodiscard]] instant deadline() const {
     const auto made_at = stamp_at(key, key.size() - keys::dispatch_id_bytes);
     // A stamp from a clock that was far ahead does not tell its age.
     const bool is_spent =
         is_far_ahead(made_at, ctx.now) && dispatch.attempts >= attempts_in_that_time;
     return is_spent ? ctx.now : made_at + tried_for;
+  }
+
+  /// Only Slack's replies have a body that matters. Reading others' large ones would hold up the
+  /// shard's events.
+  [[nodiscard]] bool reads_reply() const {
+    return receiver != nullptr &&
+           (!receiver->subscription || !receiver->subscription->connector.empty());
   }
 
   /// False, with nothing changed, if there would be too many.
@@ -99,10 +112,12 @@ void handle(context& ctx, const dispatch_due& timer) {
   if (one.receiver == nullptr)
     return one.fail(fmt::format("the {} was deleted", name_of(one.to.kind)), std::nullopt);
   auto request = dispatch_request(one.workspace, *one.receiver, one.key, dispatch, ctx.now);
-  if (request && !one.count_open(1)) {
+  auto room = request ? ctx.node.calls().claim(one.owner(), needs_of(*request)) : nullptr;
+  if (request && (!room || !one.count_open(1))) {
     // Dispatches that were postponed together must not all be retried at the same moment.
     const auto spread = static_cast<std::uint8_t>(one.key.back());
-    return one.fail("it waits for earlier events, which the receiver has not answered yet",
+    return one.fail(room ? "it waits for earlier events, which the receiver has not answered yet"
+                         : "it waits for room among its workspace's calls",
                     doubled(250ms, dispatch.times_put_off++, 5min) * (256 + spread) / 256);
   }
   ++dispatch.attempts;
@@ -113,16 +128,18 @@ void handle(context& ctx, const dispatch_due& timer) {
   dispatch.epoch = ctx.lease.epoch;
   ctx.rows.put(one.key, dispatch);
   ctx.effects.emplace_back(effects::start_dispatch{
-      one.key, gate::issue(gate::clear_notification(), no_money(), *std::move(request), timeout)});
+      one.key, gate::issue(gate::clear_notification(), no_money(), *std::move(request), timeout),
+      std::move(room)});
 }
 
 void handle(context& ctx, const dispatch_finished& finished) {
   dispatch_context one{ctx, finished.key};
   if (one.dispatch.epoch != ctx.lease.epoch || !one.count_open(-1))
     return;
-  const auto* response = std::get_if<http_response>(&finished.outcome);
+  const auto outcome = one.reads_reply() ? unspooled(finished.outcome) : finished.outcome;
+  const auto* response = std::get_if<http_response>(&outcome);
   if (response == nullptr)
-    return one.fail(std::get<call_failure>(finished.outcome).message, one.backoff());
+    return one.fail(std::get<call_failure>(outcome).message, one.backoff());
   one.dispatch.last_status = response->status;
   if (auto why = one.receiver != nullptr ? why_undelivered(*one.receiver, *response)
                                          : "it was deleted meanwhile") {

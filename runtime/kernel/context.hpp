@@ -17,6 +17,7 @@ struct start_call {
   run_id run;
   std::uint64_t token = 0;
   permit allowed;
+  ticket_ptr ticket;
   /// If set, the model's text goes to whoever follows the run, as that of `step`.
   std::shared_ptr<const masker> secrets;
   std::string step;
@@ -27,6 +28,13 @@ struct start_call {
 struct start_dispatch {
   std::string key;
   permit allowed;
+  ticket_ptr ticket;
+};
+/// The run is resumed once there is room for such a call.
+struct wait_in_line {
+  run_id run;
+  work_owner owner;
+  call_needs needs;
 };
 struct abort_calls {
   run_id run;
@@ -71,8 +79,8 @@ struct workspace_changed {};
 using effect =
     std::variant<effects::start_call, effects::start_dispatch, effects::abort_calls,
                  effects::timer_set, effects::deliver, effects::mail, effects::discard_directory,
-                 effects::resume, effects::want_turn, effects::give_up_turn, effects::run_changed,
-                 effects::workspace_changed>;
+                 effects::resume, effects::wait_in_line, effects::want_turn, effects::give_up_turn,
+                 effects::run_changed, effects::workspace_changed>;
 
 /// This node's hold on a shard.
 struct shard_lease {
@@ -144,6 +152,10 @@ struct context {
   /// Set if the decision is made again after that was thrown. The step then fails, and does no
   /// work.
   std::optional<step_over_limit> over_limit;
+
+  /// Room for one call, if the run has waited for it. The message holds it too, so it outlasts a
+  /// decision that is made again.
+  ticket_ptr granted;
 
   work_owner owner; ///< Set as soon as it is known, in case the decision proves heavy.
   std::vector<effect> effects;

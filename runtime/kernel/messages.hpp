@@ -4,6 +4,7 @@
 #include "runtime/kernel/timers.hpp"
 #include "runtime/model/automation.hpp"
 #include "runtime/model/call.hpp"
+#include "runtime/policy/call_pools.hpp"
 #include "runtime/records/watcher.hpp"
 #include "runtime/records/workspace.hpp"
 #include "runtime/webhook/inspect.hpp"
@@ -301,6 +302,9 @@ struct message_envelope {
   std::uint32_t depth = 0;  ///< As in `trigger_facts`, if a step of some run made the request.
   std::string timer_key;    ///< Of a timer's row, which its decision erases.
   std::string received_key; ///< Of the row by which a decision marks an outbox message as received.
+  /// The room of the call that has finished, or that which a resumed run has waited for.
+  ticket_ptr ticket;
+  std::shared_ptr<const void> counted; ///< Makes it a part of its node's load while it exists.
 
   [[nodiscard]] bool is_durable() const { return !timer_key.empty() || !received_key.empty(); }
 };

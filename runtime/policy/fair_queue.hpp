@@ -31,10 +31,16 @@ public:
   /// The next item whose owner passes the test. Owners that fail it keep their places.
   template <class Test>
   std::optional<std::pair<work_owner, Item>> pop(Test may_go) {
+    return pop_where([&](const work_owner& owner, const Item& /*first*/) { return may_go(owner); });
+  }
+
+  /// The same with a test that also sees the owner's first item.
+  template <class Test>
+  std::optional<std::pair<work_owner, Item>> pop_where(Test may_go) {
     for (auto workspace = workspaces_.begin(); workspace != workspaces_.end(); ++workspace) {
       auto& automations = workspace->second;
       const auto next = std::ranges::find_if(automations, [&](const auto& automation) {
-        return may_go(work_owner{workspace->first, automation.first});
+        return may_go(work_owner{workspace->first, automation.first}, automation.second.front());
       });
       if (next == automations.end())
         continue;

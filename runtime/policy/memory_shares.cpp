@@ -8,6 +8,8 @@ namespace reeve {
 
 memory_shares shares_of(std::size_t limit, std::size_t cores) {
   constexpr std::size_t gigabyte = 1024 * limits::megabyte;
+  // A call with small bodies takes about a quarter of this, with its connection and its run.
+  constexpr std::size_t bytes_for_call = limits::megabyte / 4;
   const auto percent = [limit](std::size_t share) { return limit / 100 * share; };
   // A run's budget must not fall as the limit rises, so each further thread waits for enough room.
   const auto large_threads = std::clamp<std::size_t>(percent(35) / gigabyte, 1, cores);
@@ -21,6 +23,7 @@ memory_shares shares_of(std::size_t limit, std::size_t cores) {
           .call_bodies = percent(8),
           .pending_writes = percent(5),
           .store_caches = percent(10),
+          .calls = std::clamp<std::size_t>(limit / bytes_for_call, 512, 16384),
           .large_threads = large_threads,
           .medium_threads = medium_threads};
 }

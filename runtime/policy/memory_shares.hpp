@@ -16,6 +16,8 @@ struct memory_shares {
   std::size_t pending_writes = 0; ///< Batches in the journal.
   std::size_t store_caches = 0;   ///< The store's caches and write buffers.
 
+  std::size_t calls = 0; ///< How many may be in flight.
+
   // These two count threads.
   std::size_t large_threads = 0;
   std::size_t medium_threads = 0;

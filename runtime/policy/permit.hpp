@@ -11,6 +11,8 @@ namespace reeve {
 class permit {
 public:
   [[nodiscard]] const call& request() const { return request_; }
+  /// Saves copying a large body.
+  [[nodiscard]] call take_request() { return std::move(request_); }
   [[nodiscard]] duration timeout() const { return timeout_; }
 
 private:

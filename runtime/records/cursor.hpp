@@ -129,7 +129,13 @@ enum class step_phase : std::uint8_t {
   entering,        ///< Waits for its thread's response.
   awaiting_thread, ///< Another run is at work there.
   awaiting_budget, ///< Its request is in one of the ledger's queues.
+  awaiting_room,   ///< Waits for room on its node for its call.
 };
+
+/// Whether it waits behind other runs, for as long as its run's and its loop's time lasts.
+constexpr bool is_queued(step_phase phase) {
+  return phase == step_phase::awaiting_budget || phase == step_phase::awaiting_room;
+}
 
 /// How far the step under a cursor has got.
 struct step_progress {
@@ -180,7 +186,7 @@ struct cursor {
 
   /// When time alone moves the cursor on.
   [[nodiscard]] instant next_wake() const {
-    if (step.phase == step_phase::awaiting_budget)
+    if (is_queued(step.phase))
       return deadline;
     const bool at_rest =
         step.phase == step_phase::awaiting_approval || step.phase == step_phase::backing_off ||

@@ -8,6 +8,7 @@
 #include "runtime/run/attempts.hpp"
 #include "runtime/run/batch_approvals.hpp"
 #include "runtime/run/call_digest.hpp"
+#include "runtime/run/call_room.hpp"
 #include "runtime/run/controls.hpp"
 #include "runtime/run/judge.hpp"
 #include "runtime/run/restored_runs.hpp"
@@ -183,7 +184,8 @@ void reserve_and_launch(const active_step& step, gate::clearance cleared, action
                                        cost_of_time(timeout, rate)}
                          : price_range{planned.cost, planned.cost};
   const auto paid = reserve(step, price);
-  if (!paid)
+  auto room = paid ? claim_room(step, needs_of_call(planned.request)) : nullptr;
+  if (!room)
     return;
   what.cut_down = paid->amount() < price.most;
   if (what.cut_down)
@@ -198,7 +200,8 @@ void reserve_and_launch(const active_step& step, gate::clearance cleared, action
     if (class_of_method(request->method) != action_class::read)
       add_depth_header(request->headers, run.record.trigger.depth);
   }
-  launch(step, gate::issue(cleared, *paid, std::move(planned.request), timeout), std::move(what));
+  launch(step, gate::issue(cleared, *paid, std::move(planned.request), timeout), std::move(room),
+         std::move(what));
   note_call(step, std::move(planned.shown));
 }
 

@@ -61,7 +61,7 @@ duration timeout_for(const active_step& step, duration usual) {
                    time_left(step.run, step.at)});
 }
 
-void launch(const active_step& step, permit allowed, call_record what) {
+void launch(const active_step& step, permit allowed, ticket_ptr room, call_record what) {
   auto& run = step.run;
   auto& progress = step.progress();
   if (!what.prepares() && !std::exchange(progress.in_attempt, false))
@@ -69,7 +69,7 @@ void launch(const active_step& step, permit allowed, call_record what) {
   what.token = ++run.record.calls;
   what.epoch = run.ctx.lease.epoch;
   what.since = step.time();
-  effects::start_call start{run.record.id, what.token, std::move(allowed)};
+  effects::start_call start{run.record.id, what.token, std::move(allowed), std::move(room)};
   if (what.purpose == call_purpose::model && !is_sensitive(step)) {
     start.secrets = run.secrets.snapshot();
     start.step = step.address();

@@ -11,7 +11,7 @@ namespace reeve {
 duration timeout_for(const active_step& step, duration usual);
 
 /// The call leaves once the decision is durable.
-void launch(const active_step& step, permit allowed, call_record what);
+void launch(const active_step& step, permit allowed, ticket_ptr room, call_record what);
 
 /// How often a call that is safe to repeat is tried, unless the step's `retry` says otherwise.
 inline constexpr std::uint32_t usual_attempts = 3;

@@ -2,6 +2,7 @@
 
 #include "runtime/api/entries.hpp"
 #include "runtime/calls/failures.hpp"
+#include "runtime/calls/spooled_replies.hpp"
 #include "runtime/run/echoed_credentials.hpp"
 #include "runtime/run/judge.hpp"
 #include "runtime/run/runnable_step.hpp"
@@ -37,6 +38,15 @@ void end_call(const active_step& step, const call_outcome& outcome) {
   hand_to_caller(step, std::move(masked));
 }
 
+void end_call_with_spooled(const active_step& step, const call_outcome& outcome) {
+  // Nothing would use the reply, and reading a hundred large ones would hold up a cancel.
+  if (step.run.stopping() && step.progress().last.is_read())
+    end_call(step, call_failure{call_failure::kind::aborted,
+                                "the run was stopped before the reply was read"});
+  else
+    end_call(step, unspooled(outcome));
+}
+
 /// The reply cannot be read, so it does not tell whether a write was made.
 void fail_over_limit(const active_step& step, const resource_limit& limit) {
   step.at.step.phase = step_phase::ready;
@@ -59,7 +69,10 @@ void receive_outcome(run_state& run, const call_finished& finished) {
     return fail_over_limit({run, *at}, *limit);
   auto address = at->step.address;
   try {
-    end_call({run, *at}, finished.outcome);
+    if (is_spooled(finished.outcome))
+      end_call_with_spooled({run, *at}, finished.outcome);
+    else
+      end_call({run, *at}, finished.outcome);
   } catch (const resource_limit& limit) {
     throw step_over_limit{limit, std::move(address), true};
   }

@@ -63,6 +63,9 @@ void handle(run_state& run, const feed_event& command) {
 }
 
 void handle(run_state& run, const call_finished& command) {
+  // The next call must not take over this one's room, or a long loop would never give others a
+  // turn.
+  run.ctx.granted.reset();
   receive_outcome(run, command);
 }
 

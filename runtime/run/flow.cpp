@@ -5,6 +5,7 @@
 #include "runtime/expression/filter_node.hpp"
 #include "runtime/records/stored_text.hpp"
 #include "runtime/run/approvals.hpp"
+#include "runtime/run/call_room.hpp"
 #include "runtime/run/crash_loops.hpp"
 #include "runtime/run/lifecycle.hpp"
 #include "runtime/run/rendering.hpp"
@@ -152,7 +153,8 @@ void take_step(const active_step& step, bool is_new) {
   // A step with open items times out only after they have ended.
   if (at.deadline <= step.time() && !at.step.loop)
     return time_out_within_loop(step);
-  runnable(step.spec).begin(step);
+  if (!waits_behind_earlier_item(step))
+    runnable(step.spec).begin(step);
 }
 
 void take_next(run_state& run, cursor& at) {
@@ -181,8 +183,12 @@ void take_next(run_state& run, cursor& at) {
 
 cursor* next_ready(run_state& run) {
   release_unused_holds(run);
-  return run.ctx.lease.draining || awaits_turn(run.record) ? nullptr
-                                                           : run.first_in(step_phase::ready);
+  if (run.ctx.lease.draining)
+    return nullptr;
+  auto* at = run.first_in(step_phase::ready);
+  if (at == nullptr)
+    at = wake_for_room(run);
+  return awaits_turn(run.record) ? nullptr : at;
 }
 
 bool should_yield(const run_state& run, std::size_t moves) {
@@ -219,7 +225,7 @@ void wake(run_state& run) {
   };
   while (auto* at = run.find_cursor(is_due)) {
     const active_step step{run, *at};
-    if (at->deadline < at->step.wake_at || at->step.phase == step_phase::awaiting_budget) {
+    if (at->deadline < at->step.wake_at || is_queued(at->step.phase)) {
       time_out_within_loop(step);
     } else if (at->step.phase == step_phase::awaiting_approval) {
       expire_approval(step);

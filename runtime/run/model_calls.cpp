@@ -4,6 +4,7 @@
 #include "runtime/agent/window.hpp"
 #include "runtime/calls/failures.hpp"
 #include "runtime/run/attempts.hpp"
+#include "runtime/run/call_room.hpp"
 #include "runtime/run/spending.hpp"
 
 namespace reeve {
@@ -46,6 +47,9 @@ void ask_model(const active_step& step, gate::clearance cleared, const resource&
     return;
   request.api = definition.api;
   request.base_url = definition.base_url;
+  auto room = claim_room(step, needs_of(request));
+  if (!room)
+    return;
   request.model = definition.model;
   request.api_key = step.run.workspace.resolve(definition.api_key).value();
   request.trusted_host = model.is_trusted();
@@ -54,7 +58,7 @@ void ask_model(const active_step& step, gate::clearance cleared, const resource&
                          .party = definition.name,
                          .cut_down = request.max_output_tokens < longest};
   launch(step, gate::issue(cleared, *paid, std::move(request), timeout_for(step, usual_timeout)),
-         what);
+         std::move(room), what);
 }
 
 void charge_model_call(const active_step& step, const call_outcome& outcome) {

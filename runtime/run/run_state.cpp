@@ -218,7 +218,7 @@ void run_state::update_status() {
                        [&](const cursor& at) { return ((at.step.phase == phases) || ...); });
   };
   if (any_in(step_phase::ready, step_phase::calling, step_phase::backing_off, step_phase::reserving,
-             step_phase::awaiting_budget, step_phase::entering))
+             step_phase::awaiting_budget, step_phase::awaiting_room, step_phase::entering))
     record.status = run_status::running;
   else if (any_in(step_phase::awaiting_approval))
     record.status = run_status::awaiting_approval;
@@ -245,7 +245,7 @@ void run_state::update_timer() {
       due = std::min(due, at.next_wake());
   const auto waits_for_another_actor = [this](const cursor& at) {
     const auto phase = at.step.phase;
-    return phase == step_phase::awaiting_budget ||
+    return is_queued(phase) ||
            (may_wait_long && (phase == step_phase::reserving || phase == step_phase::entering));
   };
   // Otherwise a call's own time-out brings the run back by then, or `kept_waiting` does.

@@ -31,6 +31,12 @@ public:
   /// A ledger or a thread may not respond soon. It stays set for as long as the run has a timer.
   bool may_wait_long = record.timer_due != never;
 
+  /// For call_room.cpp.
+  struct {
+    bool is_used_up = false;
+    const cursor* woken = nullptr;
+  } room;
+
   /// The version that the run began with.
   const automation_version& version();
   /// Today's version, whose guardrails, autonomy and daily cap bind the run as well.

@@ -191,7 +191,8 @@ void release_unused_holds(run_state& run) {
     const auto* user =
         run.find_cursor([number](const cursor& at) { return at.step.call.hold == number; });
     const auto phase = user != nullptr ? user->step.phase : step_phase::sleeping;
-    if (phase != step_phase::calling && !waits_for_ledger(phase) && phase != step_phase::ready)
+    if (phase != step_phase::calling && !waits_for_ledger(phase) && phase != step_phase::ready &&
+        phase != step_phase::awaiting_room)
       release(run, number);
   }
 }

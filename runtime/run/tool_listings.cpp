@@ -4,6 +4,7 @@
 #include "runtime/connectors/requests.hpp"
 #include "runtime/records/stored_text.hpp"
 #include "runtime/run/attempts.hpp"
+#include "runtime/run/call_room.hpp"
 #include "runtime/run/echoed_credentials.hpp"
 #include "runtime/run/step_endings.hpp"
 
@@ -22,13 +23,17 @@ void ask_for_listing(const active_step& step, const resource& connector) {
   auto endpoint = endpoint_of(step.run.workspace, connector);
   if (!succeeded(step, endpoint))
     return;
+  mcp_request request{*std::move(endpoint)};
+  auto room = claim_room(step, needs_of(request));
+  if (!room)
+    return;
   // The row notes the connector's version now, so that one saved during the call is asked again.
   step.run.ctx.rows.put(listing_key(step, connector.record.name),
                         listing_record{connector.record.current.saved_at});
   launch(step,
-         gate::issue(gate::clear_question(), no_money(), mcp_request{*std::move(endpoint)},
+         gate::issue(gate::clear_question(), no_money(), std::move(request),
                      timeout_for(step, usual_timeout)),
-         {.purpose = call_purpose::listing, .party = connector.record.name});
+         std::move(room), {.purpose = call_purpose::listing, .party = connector.record.name});
 }
 
 } // namespace

@@ -54,7 +54,8 @@ TEST_CASE("stored enums keep their order") {
   check_order({step_phase::ready, step_phase::awaiting_approval, step_phase::calling,
                step_phase::backing_off, step_phase::sleeping, step_phase::awaiting_event,
                step_phase::looping, step_phase::reserving, step_phase::in_line,
-               step_phase::entering, step_phase::awaiting_thread});
+               step_phase::entering, step_phase::awaiting_thread, step_phase::awaiting_budget,
+               step_phase::awaiting_room});
   check_order({action_class::read, action_class::sandbox, action_class::write,
                action_class::destructive, action_class::payment});
   check_order(

@@ -1,6 +1,7 @@
 #include "tools/reeve/server/serve.hpp"
 
 #include "actors/entropy.hpp"
+#include "actors/memory.hpp"
 #include "net/gateway/sessions.hpp"
 #include "net/outside.hpp"
 #include "runtime/backup/filling.hpp"
@@ -67,6 +68,18 @@ sandbox_options to_sandbox_options(const serve_options& options) {
   for (const auto& host : options.allow_hosts)
     sandbox.allowed.push_back(need(parse_allowed_host(host)));
   return sandbox;
+}
+
+spool_options to_spool_options(const serve_options& options) {
+  return {options.data, options.memory.call_bodies / 4,
+          [limit = options.memory.limit] { return is_near_limit(limit); }};
+}
+
+/// The HTTP server leaves a quarter of the descriptors, and each call needs one or two.
+memory_shares within_descriptors(memory_shares shares) {
+  if (rlimit descriptors{}; getrlimit(RLIMIT_NOFILE, &descriptors) == 0)
+    shares.calls = std::min<rlim_t>(shares.calls, descriptors.rlim_cur / 4);
+  return shares;
 }
 
 /// A new key in the file or the environment replaces the old one, which is how an operator recovers
@@ -142,12 +155,12 @@ int serve_until_signal(const serve_options& options,
   node_context node{need(find_or_make_vault(options)),
                     options.public_url.empty() ? url : need(checked_public_url(options.public_url)),
                     step_kinds(),
-                    {.memory = options.memory}};
+                    {.memory = within_descriptors(options.memory)}};
   node.is_safe = options.is_safe;
   if (node.is_safe)
     spdlog::warn("safe mode: no run is resumed, no timer fires, and new work is refused");
   const auto rows = open_for_serving(options, node.sealer());
-  const auto calls = make_outside_executor(*launches, sandbox);
+  const auto calls = make_outside_executor(*launches, sandbox, to_spool_options(options));
   std::atomic<bool> broken{false};
   const auto broke = [&broken](const std::string& why) {
     spdlog::critical("the store failed, so Reeve stops: {}", why);

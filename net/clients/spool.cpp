@@ -1,0 +1,228 @@
+#include "net/clients/spool.hpp"
+
+#include "actors/entropy.hpp"
+#include "runtime/base/limits.hpp"
+#include "runtime/base/work.hpp"
+#include "runtime/calls/spooled_replies.hpp"
+
+#include <fcntl.h>
+#include <openssl/evp.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <condition_variable>
+#include <cstdlib>
+#include <mutex>
+#include <system_error>
+#include <thread>
+#include <utility>
+#include <vector>
+
+namespace reeve {
+namespace {
+
+constexpr std::size_t largest_in_memory = limits::megabyte;
+constexpr std::size_t bytes_between_disk_checks = limits::megabyte;
+/// Replies leave this much of the disk to the store, or a tenth of a small disk.
+constexpr std::size_t disk_left_free = 256 * limits::megabyte;
+
+fault disk_fault() {
+  return {std::generic_category().message(errno)};
+}
+
+/// AES in counter mode, which is its own inverse. Each key is used for one stream only.
+class stream_cipher {
+public:
+  explicit stream_cipher(const std::string& key) {
+    const std::array<unsigned char, 16> counter{};
+    if (!context_ ||
+        EVP_EncryptInit_ex(context_.get(), EVP_aes_128_ctr(), nullptr,
+                           reinterpret_cast<const unsigned char*>(key.data()), counter.data()) != 1)
+      throw std::bad_alloc{};
+  }
+
+  void apply(std::string& bytes) {
+    auto* data = reinterpret_cast<unsigned char*>(bytes.data());
+    int length = 0;
+    EVP_EncryptUpdate(context_.get(), data, &length, data, static_cast<int>(bytes.size()));
+  }
+
+private:
+  std::unique_ptr<EVP_CIPHER_CTX, decltype(&EVP_CIPHER_CTX_free)> context_{EVP_CIPHER_CTX_new(),
+                                                                           &EVP_CIPHER_CTX_free};
+};
+
+class folder_spool final : public spool, public std::enable_shared_from_this<folder_spool> {
+public:
+  explicit folder_spool(spool_options options) : options_(std::move(options)) {}
+
+  ~folder_spool() override {
+    close_later(-1);
+    closer_.join();
+  }
+
+  std::shared_ptr<growing_reply> open() override;
+  [[nodiscard]] bool is_memory_short() const override { return options_.is_memory_short(); }
+
+  bool take_memory(std::size_t bytes) {
+    const bool fits = (in_memory_ += bytes) <= options_.memory_bytes;
+    if (!fits)
+      give_back_memory(bytes);
+    return fits;
+  }
+  void give_back_memory(std::size_t bytes) { in_memory_ -= bytes; }
+
+  /// Negative if it fails.
+  [[nodiscard]] int make_file() const {
+    auto name = (options_.folder / ".reply-XXXXXX").string();
+    const int file = mkostemp(name.data(), O_CLOEXEC);
+    if (file >= 0)
+      unlink(name.c_str());
+    return file;
+  }
+
+  /// Closing a large file frees its pages, which takes too long for an actor's or libcurl's thread.
+  /// A negative number ends the thread that does it.
+  void close_later(int file) {
+    const std::lock_guard lock{mutex_};
+    to_close_.push_back(file);
+    has_work_.notify_one();
+  }
+
+private:
+  void close_files() {
+    for (;;) {
+      std::unique_lock lock{mutex_};
+      has_work_.wait(lock, [this] { return !to_close_.empty(); });
+      const auto files = std::exchange(to_close_, {});
+      lock.unlock();
+      for (const int file : files) {
+        if (file < 0)
+          return;
+        close(file);
+      }
+    }
+  }
+
+  const spool_options options_;
+  std::atomic<std::size_t> in_memory_{0};
+  std::mutex mutex_;
+  std::condition_variable has_work_;
+  std::vector<int> to_close_;
+  std::thread closer_{[this] { close_files(); }};
+};
+
+class spooled_reply final : public growing_reply {
+public:
+  explicit spooled_reply(std::shared_ptr<folder_spool> home) : home_(std::move(home)) {}
+  spooled_reply(const spooled_reply&) = delete;
+  spooled_reply& operator=(const spooled_reply&) = delete;
+
+  ~spooled_reply() override {
+    home_->give_back_memory(counted_);
+    if (file_ >= 0)
+      home_->close_later(file_);
+  }
+
+  [[nodiscard]] std::size_t size() const override { return size_; }
+
+  std::optional<fault> append(std::string_view bytes) override {
+    size_ += bytes.size();
+    // A string that grows may have twice the room that it uses.
+    if (file_ < 0 && size_ <= largest_in_memory && home_->take_memory(2 * bytes.size())) {
+      counted_ += 2 * bytes.size();
+      kept_.append(bytes);
+      return std::nullopt;
+    }
+    if (file_ >= 0)
+      return write_out(std::string{bytes});
+    file_ = home_->make_file();
+    if (file_ < 0)
+      return disk_fault();
+    key_ = random_bytes(16);
+    cipher_.emplace(key_);
+    home_->give_back_memory(std::exchange(counted_, 0));
+    auto first = std::move(kept_.append(bytes));
+    kept_.clear();
+    return write_out(std::move(first));
+  }
+
+  [[nodiscard]] std::string read() const override {
+    if (file_ < 0)
+      return kept_;
+    leave_light_tier();
+    // Whoever reads it parses it next, so this saves reading it in a tier that is too small.
+    expect_memory(3 * size_);
+    std::string bytes(size_, '\0');
+    for (std::size_t done = 0; done < size_;) {
+      const auto count = pread(file_, &bytes[done], size_ - done, static_cast<off_t>(done));
+      if (count <= 0)
+        throw std::system_error{count < 0 ? errno : EIO, std::generic_category(),
+                                "a reply cannot be read back from the data folder"};
+      done += static_cast<std::size_t>(count);
+    }
+    stream_cipher{key_}.apply(bytes);
+    return bytes;
+  }
+
+private:
+  [[nodiscard]] bool is_disk_short() const {
+    struct statvfs disk {};
+    return fstatvfs(file_, &disk) == 0 &&
+           disk.f_bavail * disk.f_frsize <
+               std::min<std::uint64_t>(disk_left_free, disk.f_blocks * disk.f_frsize / 10);
+  }
+
+  std::optional<fault> write_out(std::string bytes) {
+    if (size_ >= next_disk_check_) {
+      next_disk_check_ = size_ + bytes_between_disk_checks;
+      if (is_disk_short())
+        return fault{"its disk is nearly full"};
+    }
+    cipher_->apply(bytes);
+    for (std::string_view rest = bytes; !rest.empty();) {
+      const auto count = write(file_, rest.data(), rest.size());
+      if (count < 0)
+        return disk_fault();
+      rest.remove_prefix(static_cast<std::size_t>(count));
+    }
+    return std::nullopt;
+  }
+
+  std::shared_ptr<folder_spool> home_;
+  std::size_t size_ = 0;
+  std::string kept_;
+  std::size_t counted_ = 0;
+  int file_ = -1;
+  std::string key_;
+  std::optional<stream_cipher> cipher_;
+  std::size_t next_disk_check_ = 0;
+};
+
+std::shared_ptr<growing_reply> folder_spool::open() {
+  return std::make_shared<spooled_reply>(shared_from_this());
+}
+
+} // namespace
+
+std::shared_ptr<spool> spool::make(spool_options options) {
+  return std::make_shared<folder_spool>(std::move(options));
+}
+
+result<http_response, call_failure> with_body(result<http_response, call_failure> outcome) {
+  if (!outcome || !outcome->spooled)
+    return outcome;
+  try {
+    auto whole = unspooled(*std::move(outcome));
+    if (auto* failure = std::get_if<call_failure>(&whole))
+      return std::move(*failure);
+    return std::get<http_response>(std::move(whole));
+  } catch (const std::system_error& failure) {
+    return call_failure{call_failure::kind::lost, failure.what(), true};
+  }
+}
+
+} // namespace reeve
