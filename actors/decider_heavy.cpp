@@ -18,6 +18,7 @@ bool stops_the_run(const message& sent) {
 void decider::hand_off(work_tier tier) {
   if (put_stop_first())
     return;
+  ++around_->node().heavy_decisions;
   auto& first = waiting_.front();
   if (!first.shared)
     first.shared = std::make_shared<message>(std::move(first.own));

@@ -16,6 +16,7 @@ public:
   [[nodiscard]] instant now() const override { return host_.now(); }
   row_source& rows() override { return parts_.rows; }
   void run_heavy(work_tier tier, const work_owner& owner, std::function<void()> work) override;
+  blob_pin write_blobs(const new_blobs& made) override { return parts_.rows.write_blobs(made); }
   node_context& node() override { return parts_.node; }
   operations& admin() override { return *this; }
   void execute(permit allowed, std::function<void(call_outcome)> done) override {

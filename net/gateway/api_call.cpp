@@ -94,18 +94,23 @@ void api_call::guarded(const handler& work) {
 }
 
 void api_call::later(handler work, workers& pool) const {
-  pool.post([call = *this, work = std::move(work)]() mutable { call.guarded(work); });
+  pool.post([call = *this, work = std::move(work)]() mutable {
+    call.tier = work_tier::light;
+    call.guarded(work);
+  });
 }
 
-void api_call::later(handler work, work_tier tier) const {
-  later(std::move(work), tier, {caller ? workspace() : workspace_id{}});
+void api_call::later(handler work, work_tier wanted) const {
+  later(std::move(work), wanted, {caller ? workspace() : workspace_id{}});
 }
 
-void api_call::later(handler work, work_tier tier, const work_owner& owner) const {
-  if (tier == work_tier::light)
+void api_call::later(handler work, work_tier wanted, const work_owner& owner) const {
+  if (wanted == work_tier::light)
     return later(std::move(work));
-  core().run_heavy(tier, owner,
-                   [call = *this, work = std::move(work)]() mutable { call.guarded(work); });
+  core().run_heavy(wanted, owner, [call = *this, work = std::move(work), wanted]() mutable {
+    call.tier = wanted;
+    call.guarded(work);
+  });
 }
 
 void api_call::reply(const list_page& page) const {
@@ -152,6 +157,14 @@ void require_current(const api_call& call) {
 void refuse_credential(const api_call& call, std::string_view reason) {
   require_current(call);
   refuse(401, reason);
+}
+
+blob_pin store_blobs(const api_call& call, const new_blobs& made) {
+  try {
+    return made.empty() ? nullptr : call.core().write_blobs(made);
+  } catch (const resource_limit& limit) {
+    refuse(503, fmt::format("Reeve could not do that: {}", limit.what()));
+  }
 }
 
 void tell_automation(const api_call& call, automation_command command, message_envelope envelope) {

@@ -31,6 +31,7 @@ struct api_call {
   std::shared_ptr<const pass> session;         ///< Null unless a cookie named the caller.
   /// What the request holds of a `request_pool`. Null if it is not counted.
   std::shared_ptr<std::shared_ptr<void>> share;
+  work_tier tier = work_tier::light; ///< That `later` has put this copy in.
 
   [[nodiscard]] request& incoming() const { return exchange->incoming(); }
   [[nodiscard]] engine& core() const { return api->core; }
@@ -50,8 +51,8 @@ struct api_call {
   void later(handler work, workers& pool) const;
   /// The same in that tier, in the turn of the caller's workspace or of `owner`. Work that passes
   /// the limit on memory gets 413.
-  void later(handler work, work_tier tier) const;
-  void later(handler work, work_tier tier, const work_owner& owner) const;
+  void later(handler work, work_tier wanted) const;
+  void later(handler work, work_tier wanted, const work_owner& owner) const;
 
   void reply(int status, std::string body) const { exchange->reply({status, std::move(body)}); }
   void reply(const list_page& page) const;
@@ -75,6 +76,9 @@ inline constexpr std::string_view unknown_key =
 void require_current(const api_call& call);
 /// Refuses with 401, or with 503 if this node's workspace cache may be out of date.
 [[noreturn]] void refuse_credential(const api_call& call, std::string_view reason);
+
+/// As `engine::write_blobs`. Refuses with 503 if there is no room for them.
+[[nodiscard]] blob_pin store_blobs(const api_call& call, const new_blobs& made);
 
 /// Sends a command to the automation whose name is the first in the path.
 void tell_automation(const api_call& call, automation_command command, message_envelope envelope);

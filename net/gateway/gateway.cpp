@@ -5,6 +5,8 @@
 #include "net/gateway/pages.hpp"
 #include "net/gateway/routes.hpp"
 #include "net/gateway/sessions.hpp"
+#include "runtime/base/text.hpp"
+#include "runtime/formats/inflater.hpp"
 
 #include <fmt/core.h>
 
@@ -26,6 +28,22 @@ bool is_under_v1(const request& incoming) {
 bool has_operator(const workspace_view& workspace) {
   return std::ranges::any_of(workspace.members,
                              [](const auto& entry) { return entry.second->is_operator; });
+}
+
+void handle_in_tier(api_call& call, const route& found) {
+  const auto tier =
+      found.runs == place::own_choice ? work_tier::light : call.api->tier_for(call.incoming());
+  if (tier == work_tier::light)
+    found.handler(call);
+  else
+    call.later(found.handler, tier);
+}
+
+bool inflates_past(std::string_view bytes, std::size_t limit) {
+  std::size_t inflated = 0;
+  inflater{}.feed(bytes,
+                  [&](std::string_view piece) { return (inflated += piece.size()) <= limit; });
+  return inflated > limit;
 }
 
 void admit(api_call& call, const route& found) {
@@ -51,12 +69,11 @@ void admit(api_call& call, const route& found) {
   // A cancel may be what ends the flood.
   if ((call.caller || found.does == effort::starts_work) && found.handler != post_cancel)
     claim_pending_share(call);
-  const auto tier = call.api->tier_for(incoming);
-  if (found.runs == place::anywhere && tier == work_tier::light &&
-      incoming.body.size() <= small_body)
+  if (found.runs == place::anywhere && incoming.body.size() <= small_body &&
+      incoming.header("content-encoding").empty())
     found.handler(call);
   else
-    call.later(found.handler, tier);
+    call.later([&found](api_call& again) { handle_in_tier(again, found); });
 }
 
 void admit_or_refuse(api_call& call, const route* found) {
@@ -114,6 +131,19 @@ void dispatch(api_call& call, const route* found) {
 
 } // namespace
 
+std::uint64_t sender_of(const request& incoming) {
+  const auto authorization = trim(incoming.header("authorization"));
+  const auto bearer = authorization.substr(authorization.rfind(' ') + 1);
+  const auto& path = incoming.segments;
+  const auto token =
+      path.size() == 2 && path.front() == "hooks" ? std::string_view{path.back()} : bearer;
+  using enum token_kind;
+  for (const auto kind : {api_key, hook_token, hook_url, events_url})
+    if (const auto owner = token_owner(kind, token))
+      return *owner;
+  return 0;
+}
+
 gateway::gateway(engine& behind, duration least_interval, std::filesystem::path files)
     : core(behind), min_interval(least_interval), sandbox_folder(std::move(files)),
       requests(all_routes().size() + 1) {}
@@ -140,8 +170,11 @@ work_tier gateway::tier_for(std::size_t bytes) const {
 }
 
 work_tier gateway::tier_for(const request& incoming) const {
-  return incoming.header("content-encoding").empty() ? tier_for(incoming.body.size())
-                                                     : work_tier::large;
+  const auto& body = incoming.body;
+  if (incoming.header("content-encoding").empty())
+    return tier_for(body.size());
+  return body.size() > large_body || inflates_past(body, large_body) ? work_tier::large
+                                                                     : work_tier::light;
 }
 
 void gateway::stop() {

@@ -10,6 +10,9 @@
 
 namespace reeve::api {
 
+/// The workspace or automation that a request's key or token names, or zero. Nothing is verified.
+std::uint64_t sender_of(const request& incoming);
+
 /// Turns HTTP requests into messages and reads, and their results into HTTP responses.
 class gateway {
 public:
@@ -24,7 +27,8 @@ public:
 
   /// Where to decode or reshape that many bytes of JSON. The light tier is the `quick` workers.
   [[nodiscard]] work_tier tier_for(std::size_t bytes) const;
-  /// The same for a request's body, whose size says nothing if it is compressed.
+  /// The same for a request's body. It inflates the start of a compressed one, so it is not for
+  /// the server's thread.
   [[nodiscard]] work_tier tier_for(const request& incoming) const;
 
   engine& core;

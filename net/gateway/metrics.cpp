@@ -108,6 +108,10 @@ void add_requests(exposition& out, const request_meter& meter) {
 void get_metrics(api_call& call) {
   exposition out;
   add_node(out, call.core().admin());
+  out.single("definitions_parsed_total", call.core().node().definitions().parsed(),
+             "Stored versions that were parsed, since they were not in memory.");
+  out.single("heavy_decisions_total", call.core().node().heavy_decisions.load(),
+             "Decisions that were handed to a thread of low priority.");
   add_outcomes(out, call.core().admin().outcomes());
   add_requests(out, call.api->requests);
   call.exchange->reply(

@@ -10,17 +10,20 @@
 namespace reeve::api {
 namespace {
 
-using enum member_role;
 using enum place;
 using enum effort;
+constexpr auto viewer = member_role::viewer;
+constexpr auto member = member_role::member;
+constexpr auto admin = member_role::admin;
+constexpr auto owner = member_role::owner;
 constexpr auto operator_only = audience::server_operator;
 constexpr std::optional<member_role> anyone;
 
 // The first route that matches is used.
 constexpr auto routes = std::to_array<route>({
     {"POST", "/v1/automations/{name}/runs", member, post_run, anywhere, starts_work},
-    {"POST", "/hooks", anyone, deliver_with_token, worker, starts_work},
-    {"POST", "/hooks/{secret}", anyone, deliver_to_url, worker, starts_work},
+    {"POST", "/hooks", anyone, deliver_with_token, own_choice, starts_work},
+    {"POST", "/hooks/{secret}", anyone, deliver_to_url, own_choice, starts_work},
 
     {"GET", "/", anyone, get_root, anywhere},
     {"GET", "/healthz", anyone, get_health, anywhere},

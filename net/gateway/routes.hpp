@@ -8,7 +8,8 @@ namespace reeve::api {
 
 enum class place {
   worker,
-  anywhere, ///< The handler reads no rows, so with a small body it runs on the server's thread.
+  anywhere,   ///< The handler reads no rows, so with a small body it runs on the server's thread.
+  own_choice, ///< The handler begins on a worker, and picks the tier for its body itself.
 };
 
 enum class effort {

@@ -1,11 +1,14 @@
 #include "runtime/api/runs.hpp"
 #include "net/gateway/arguments.hpp"
 #include "net/gateway/handlers.hpp"
+#include "net/gateway/large_runs.hpp"
 #include "net/gateway/waiting.hpp"
 
 namespace reeve::api {
 
 void post_run(api_call& call) {
+  if (call.tier != work_tier::light)
+    return start_large_run(call);
   auto envelope = envelope_for_new_run(call);
   auto body = take_body(call);
   auto value = std::make_shared<json::value>(decode_or_refuse(body));
@@ -62,13 +65,17 @@ void post_retry(api_call& call) {
 void post_event(api_call& call) {
   const auto run = call.run_id_named(call.names.front());
   auto envelope = call.envelope();
-  feed_event event{call.names.at(1), decode_or_refuse(take_body(call))};
-  envelope.reply =
-      [reply = std::move(envelope.reply),
-       share = claim_event_share(call, run, memory_of(event.data))](response given) mutable {
-        share.reset();
-        reply(std::move(given));
-      };
+  feed_event event{call.names.at(1)};
+  if (call.tier == work_tier::light)
+    event.data = decode_or_refuse(take_body(call));
+  else
+    event.unread = stored_body::of(take_body(call));
+  const auto bytes = event.unread ? event.unread->bytes.size() : memory_of(event.data);
+  envelope.reply = [reply = std::move(envelope.reply),
+                    share = claim_event_share(call, run, bytes)](response given) mutable {
+    share.reset();
+    reply(std::move(given));
+  };
   call.core().send(run_message{run, std::move(event), std::move(envelope)});
 }
 

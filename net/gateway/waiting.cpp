@@ -98,14 +98,17 @@ void reply_after_waiting(const api_call& call, const run_id& run, duration patie
 
 message_envelope envelope_for_new_run(const api_call& call) {
   const auto patience = query_wait(call);
-  if (!patience)
-    return call.envelope();
-  return call.envelope([call, patience = *patience](response given) {
-    if (given.run && !has_ended_or_suspended(given.run_state))
-      return reply_after_waiting(call, *given.run, patience);
-    if (given.run)
+  return call.envelope([call, patience](response given) {
+    if (patience && given.run && !has_ended_or_suspended(given.run_state))
+      return reply_after_waiting(call, *given.run, *patience);
+    if (patience && given.run)
       given.code = code_after_waiting(given.run_state);
-    call.exchange->reply(to_response(std::move(given)));
+    if (!given.run || !given.body.empty())
+      return call.exchange->reply(to_response(std::move(given)));
+    const auto show = [id = *given.run, code = given.code](api_call& again) {
+      again.exchange->reply(show_run(again, code, again.run_named(to_string(id))));
+    };
+    call.later(show, call.tier);
   });
 }
 

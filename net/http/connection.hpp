@@ -10,6 +10,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include <map>
 #include <utility>
 
 namespace reeve {
@@ -17,16 +18,19 @@ namespace reeve {
 /// What a connection needs from its server. Only for the server's thread.
 class connection_host {
 public:
-  explicit connection_host(const server_options& given) : options(given), connections(given) {}
+  explicit connection_host(const server_options& given)
+      : options(given), connections(given), room(given.max_body_bytes_in_flight) {}
   virtual ~connection_host() = default;
 
   /// Called when a connection has changed its phase or has closed.
   virtual void connections_changed() = 0;
-  /// Whether that many more bytes of large bodies may be taken in. May close other connections.
-  virtual bool has_room_for(const connection& asking, std::size_t body_bytes) = 0;
+  /// Has the bodies that wait for room looked at again, after the present piece of work.
+  virtual void room_changed() = 0;
 
   const server_options options;
   connection_table connections;
+  body_room room;
+  std::map<body_room::ticket, std::weak_ptr<connection>> waiting_for_room;
   std::shared_ptr<mailbox> commands;
   http_server::handler handle;
   bool stopping = false;
@@ -64,6 +68,24 @@ public:
       end_hold();
   }
 
+  /// Goes on reading a body that has got room.
+  void resume() {
+    enter(phase::body);
+    if (parser_.value().is_done())
+      dispatch();
+    else
+      parse();
+  }
+
+  [[nodiscard]] bool holds_room() const { return room_ != 0; }
+
+  void time_out() {
+    if (state() == phase::room)
+      refuse_for_room();
+    else
+      close();
+  }
+
   void close() {
     if (std::exchange(closed_, true))
       return;
@@ -77,9 +99,6 @@ public:
   }
 
 private:
-  /// A body up to this size is accepted however many others are in flight.
-  static constexpr std::size_t small_body_bytes = std::size_t{64} * 1024;
-
   /// The data for one socket write.
   struct output {
     std::string bytes;
@@ -128,6 +147,8 @@ private:
   }
 
   void parse() {
+    if (state() == phase::room)
+      return;
     // Some clients send an extra line break after a body.
     if (!parser_)
       input_.consume(std::min(input_.unread().find_first_not_of("\r\n"), input_.unread().size()));
@@ -138,9 +159,8 @@ private:
       input_.consume(used);
       if (parser_->refusal)
         return refuse(*std::move(parser_->refusal));
-      if (!count_body())
-        return refuse(
-            problem(429, "too many large bodies are in flight; send this one again soon"));
+      if (!has_room(*parser_))
+        return await_room();
       if (parser_->is_done())
         return dispatch();
       if (used == 0)
@@ -151,16 +171,27 @@ private:
     read();
   }
 
-  /// Adds the bytes received to the total in flight. False if the body exceeds what is allowed.
-  bool count_body() {
-    if (!parser_ || !parser_->is_header_done())
+  bool has_room(const request_parser& parser) {
+    const auto received = parser.message.body.size();
+    if (received <= body_room::free_bytes)
       return true;
-    const auto received = parser_->message.body.size();
-    host_.commands->body_bytes += received - std::exchange(counted_bytes_, received);
-    if (received != 0)
-      return received <= small_body_bytes || host_.has_room_for(*this, 0);
-    const auto claimed = parser_->content_length().value_or(0);
-    return claimed <= small_body_bytes || host_.has_room_for(*this, claimed);
+    if (room_ == 0)
+      room_ = host_.room.open(host_.options.sender_of(parser.message), parser.most_body_bytes());
+    return host_.room.admit(room_, received);
+  }
+
+  /// Nothing is read meanwhile, so the rest of the body stays with its sender.
+  void await_room() {
+    if (host_.room.is_crowded(room_))
+      return refuse_for_room();
+    host_.waiting_for_room[room_] = weak_from_this();
+    enter(phase::room);
+    host_.room_changed();
+  }
+
+  void refuse_for_room() {
+    refuse(problem(429, "large bodies have used up their share of `--memory-limit`; send this one "
+                        "again soon"));
   }
 
   void await_rest(const request_parser& parser) {
@@ -175,7 +206,11 @@ private:
   }
 
   void forget_request() {
-    host_.commands->body_bytes -= std::exchange(counted_bytes_, 0);
+    if (const auto ended = std::exchange(room_, 0)) {
+      host_.room.close(ended);
+      host_.waiting_for_room.erase(ended);
+      host_.room_changed();
+    }
     parser_.reset();
   }
 
@@ -192,9 +227,12 @@ private:
       forget_request();
       return apply(problem(429, "the server is overloaded; send the request again soon"));
     }
+    if (room_ != 0) {
+      host_.room.complete(room_, parser_->message.body.size());
+      host_.room_changed();
+    }
     const auto call = make_exchange(host_.commands, weak_from_this(), request_number_,
-                                    std::move(parser_->message));
-    counted_bytes_ = 0;
+                                    std::move(parser_->message), std::exchange(room_, 0));
     parser_.reset();
     response_open_ = true;
     enter(phase::handling);
@@ -382,7 +420,7 @@ private:
 
   input_buffer input_;
   std::optional<request_parser> parser_;
-  std::size_t counted_bytes_ = 0;
+  body_room::ticket room_ = 0;
   bool reading_ = false;
   bool client_finished_ = false;
 

@@ -16,6 +16,7 @@ bool waits_for_handler(phase state) {
 connection_table::connection_table(const server_options& options) {
   limits_[index(phase::idle)] = options.idle_timeout;
   limits_[index(phase::head)] = options.header_timeout;
+  limits_[index(phase::room)] = options.room_timeout;
   limits_[index(phase::body)] = options.body_timeout;
   limits_[index(phase::writing)] = options.write_timeout;
   limits_[index(phase::lingering)] = linger_time;

@@ -16,6 +16,7 @@ class connection;
 enum class phase {
   idle,      ///< The next request.
   head,      ///< The TLS handshake, or the rest of the headers.
+  room,      ///< Memory for the rest of the body.
   body,      ///< The rest of the body.
   handling,  ///< The handler.
   held,      ///< The handler, which has said that it may take long.
@@ -60,7 +61,7 @@ public:
   [[nodiscard]] std::vector<member> everyone() const;
 
 private:
-  static constexpr std::size_t phase_count = 7;
+  static constexpr std::size_t phase_count = 8;
   static std::size_t index(phase state) { return static_cast<std::size_t>(state); }
   std::list<entry*>& activity_of(phase state);
 

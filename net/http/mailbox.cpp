@@ -1,17 +1,19 @@
 #include "net/http/mailbox.hpp"
 
+#include <atomic>
+
 namespace reeve {
 namespace {
 
 class mailed_exchange final : public exchange {
 public:
   mailed_exchange(std::shared_ptr<mailbox> box, std::weak_ptr<connection> target,
-                  std::uint64_t request_number, request incoming)
+                  std::uint64_t request_number, request incoming, body_room::ticket room)
       : box_(std::move(box)), target_(std::move(target)), request_number_(request_number),
-        incoming_(std::move(incoming)), body_bytes_(incoming_.body.size()) {}
+        incoming_(std::move(incoming)), room_(room) {}
 
   ~mailed_exchange() override {
-    box_->body_bytes -= body_bytes_;
+    give_room_back();
     if (!responded_)
       send(problem(503, "the request was dropped before it was answered; send it again"));
   }
@@ -24,6 +26,7 @@ public:
   }
 
   void open_stream(std::string_view content_type) override {
+    give_room_back();
     send(connection_command::open_stream{std::string{content_type}});
   }
 
@@ -37,10 +40,17 @@ public:
   }
 
   void hold(duration span, std::function<void(bool)> expired) override {
+    if (incoming_.body.empty())
+      give_room_back();
     send(connection_command::hold{span, std::move(expired)});
   }
 
 private:
+  void give_room_back() {
+    if (const auto ended = room_.exchange(0))
+      box_->send({.ended_body = ended});
+  }
+
   void send(connection_command::action what) {
     box_->send({target_, request_number_, std::move(what)});
   }
@@ -49,7 +59,7 @@ private:
   std::weak_ptr<connection> target_;
   std::uint64_t request_number_;
   request incoming_;
-  std::size_t body_bytes_;
+  std::atomic<body_room::ticket> room_;
   std::atomic<bool> responded_{false};
 };
 
@@ -80,9 +90,9 @@ void mailbox::close() {
 }
 
 exchange_ptr make_exchange(std::shared_ptr<mailbox> box, std::weak_ptr<connection> target,
-                           std::uint64_t request_number, request incoming) {
+                           std::uint64_t request_number, request incoming, body_room::ticket room) {
   return std::make_shared<mailed_exchange>(std::move(box), std::move(target), request_number,
-                                           std::move(incoming));
+                                           std::move(incoming), room);
 }
 
 } // namespace reeve

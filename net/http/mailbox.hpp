@@ -1,8 +1,8 @@
 #pragma once
 
 #include "net/http/exchange.hpp"
+#include "runtime/policy/body_room.hpp"
 
-#include <atomic>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -33,6 +33,7 @@ struct connection_command {
   std::weak_ptr<connection> target;
   std::uint64_t request_number = 0; ///< Which request of the connection it is for.
   action what;
+  body_room::ticket ended_body = 0; ///< If set, the command only gives that body's room back.
 };
 
 /// All that exchanges share with the server, which they may outlive. Safe on any thread.
@@ -47,18 +48,14 @@ public:
   /// Drops waiting and later commands. `wake` never runs after this returns.
   void close();
 
-  /// Body bytes that connections are reading, or that came with an exchange that still exists.
-  std::atomic<std::size_t> body_bytes{0};
-
 private:
   std::mutex mutex_;
   std::function<void()> wake_;
   std::vector<connection_command> waiting_;
 };
 
-/// The caller has added the body's size to `body_bytes`, and the exchange's destructor subtracts
-/// it.
+/// The exchange gives the body's room back, once it ends, streams, or is held with its body taken.
 exchange_ptr make_exchange(std::shared_ptr<mailbox> box, std::weak_ptr<connection> target,
-                           std::uint64_t request_number, request incoming);
+                           std::uint64_t request_number, request incoming, body_room::ticket room);
 
 } // namespace reeve

@@ -43,6 +43,11 @@ public:
     return used;
   }
 
+  /// Only once the head has been read.
+  [[nodiscard]] std::size_t most_body_bytes() const {
+    return content_length().value_or(limits::body_bytes);
+  }
+
   request message;
   framing frame;
   bool expects_continue = false;
@@ -88,12 +93,14 @@ private:
   void on_header_impl(error_code& /*error*/) override { frame.keep_alive = keep_alive(); }
 
   std::size_t on_body_impl(text piece, error_code& /*error*/) override {
-    // The buffer grows with the bytes received, not the declared length, and fourfold to limit
-    // copying.
+    // The buffer grows with the bytes received, not the declared length. Copying a large one would
+    // hold up the server's thread, so that gets its full size at once; untouched pages cost
+    // nothing.
     const auto needed = message.body.size() + piece.size();
     if (needed > message.body.capacity())
-      message.body.reserve(
-          std::min<std::uint64_t>(needed * 4, content_length().value_or(limits::body_bytes)));
+      message.body.reserve(needed > limits::least_blob_bytes
+                               ? most_body_bytes()
+                               : std::min(needed * 4, most_body_bytes()));
     message.body.append(piece.data(), piece.size());
     return piece.size();
   }

@@ -157,25 +157,43 @@ private:
   void execute_commands() {
     auto batch = std::move(spare_commands_);
     commands->collect(batch);
-    for (auto& next : batch)
-      if (const auto client = next.target.lock())
+    for (auto& next : batch) {
+      if (next.ended_body != 0) {
+        room.close(next.ended_body);
+        room_changed();
+      } else if (const auto client = next.target.lock()) {
         client->execute(next);
+      }
+    }
     batch.clear();
     spare_commands_ = std::move(batch);
   }
 
-  bool has_room_for(const connection& asking, std::size_t body_bytes) override {
-    const auto fits = [&] {
-      return commands->body_bytes + body_bytes <= options.max_body_bytes_in_flight;
-    };
-    // Stalled uploads are closed to make room for one that is making progress.
+  void room_changed() override {
+    if (room.waiting() > 0 && !std::exchange(is_sharing_planned_, true))
+      asio::post(io_, [this] { share_room(); });
+  }
+
+  void share_room() {
+    is_sharing_planned_ = false;
+    while (const auto admitted = room.next_admitted())
+      if (const auto client = waiting_for_room.extract(*admitted).mapped().lock())
+        client->resume();
+    if (room.waiting() == 0 || std::exchange(is_stall_check_planned_, true))
+      return;
+    stall_timer_.expires_after(100ms);
+    stall_timer_.async_wait([this](io_error /*error*/) { close_stalled_uploads(); });
+  }
+
+  /// They give way to the bodies that wait for their room.
+  void close_stalled_uploads() {
     constexpr int stalls_per_timeout = 12;
-    if (!fits())
-      for (const auto& client :
-           connections.silent_in(phase::body, options.body_timeout / stalls_per_timeout))
-        if (!fits() && client.get() != &asking)
-          client->close();
-    return fits();
+    is_stall_check_planned_ = false;
+    for (const auto& client :
+         connections.silent_in(phase::body, options.body_timeout / stalls_per_timeout))
+      if (room.waiting() > 0 && client->holds_room())
+        client->close();
+    room_changed();
   }
 
   /// The timer is only ever brought forward, so steady traffic does not touch it.
@@ -195,7 +213,7 @@ private:
 
   void close_overdue() {
     while (const auto client = connections.overdue())
-      client->close();
+      client->time_out();
     timer_set_for_ = connection_table::clock::time_point::max();
     connections_changed();
   }
@@ -207,6 +225,9 @@ private:
   std::uint16_t port_ = 0;
   io_timer accept_timer_{io_};
   io_timer deadline_timer_{io_};
+  io_timer stall_timer_{io_};
+  bool is_sharing_planned_ = false;
+  bool is_stall_check_planned_ = false;
   connection_table::clock::time_point timer_set_for_ = connection_table::clock::time_point::max();
   std::vector<connection_command> spare_commands_;
   std::thread thread_;

@@ -24,8 +24,14 @@ struct server_options {
   std::size_t max_connections = 0;
   /// Limits the requests that are with a handler and not held. Further ones get 429.
   std::size_t max_pending_requests = 4096;
-  /// Body bytes received for exchanges that still exist. Past it a body over 64 KB gets 429.
+  /// For the bodies over 64 KB that are being read or handled. Further ones wait, unread, and get
+  /// 429 after `room_timeout`.
   std::size_t max_body_bytes_in_flight = 256 * limits::megabyte;
+  duration room_timeout = std::chrono::seconds{30};
+  /// Tells apart the senders that share that memory, by a request's head.
+  std::function<std::uint64_t(const request&)> sender_of = [](const request& /*head*/) {
+    return std::uint64_t{0};
+  };
 };
 
 /// HTTP/1.1 on one thread of its own. Bounds connections, bodies and the time to send them.

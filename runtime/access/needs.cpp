@@ -78,10 +78,7 @@ std::optional<std::string> doubt_about(const workspace_view& workspace,
   if (scope.connector == sandbox_name || scope.category == sandbox_name)
     return std::nullopt;
   if (!scope.category.empty()) {
-    const auto all = workspace.all(resource_kind::connector);
-    if (std::any_of(all.begin(), all.end(), [&](const resource* one) {
-          return one->connector->category == scope.category;
-        }))
+    if (!workspace.connectors().in_category(scope.category).empty())
       return std::nullopt;
     return fmt::format("this matches nothing: no connector has the category \"{}\"",
                        scope.category);

@@ -4,6 +4,7 @@
 #include "runtime/api/runs.hpp"
 #include "runtime/base/digest.hpp"
 #include "runtime/base/object_writer.hpp"
+#include "runtime/cache/stored_definitions.hpp"
 #include "runtime/model/step_kind.hpp"
 #include "runtime/policy/autonomy.hpp"
 #include "runtime/records/stored_text.hpp"
@@ -112,14 +113,6 @@ std::string view_webhook(const automation_record& automation, const node_context
       .text("url", endpoint + "/" + open_sealed(automation.sealed_url_secret, node.sealer()))
       .text("curl", curl)
       .finish();
-}
-
-std::string events_token(const resource_record& connector, const vault& sealer) {
-  const auto workspace = connector.current.saved_by.workspace;
-  auto identity = keys::resource(workspace, connector.kind, connector.name);
-  append_number(identity, connector.created_at.time_since_epoch().count());
-  return make_token(token_kind::events_url, static_cast<std::uint64_t>(workspace),
-                    sha256(sealer.seal(identity)));
 }
 
 std::string view_resource(const resource_record& resource, std::string_view fault,

@@ -18,9 +18,6 @@ std::string view_tool(const tool_facts& tool);
 std::string view_trust(const trust_record& trust, const automation_version& version,
                        const autonomy_rules& floor);
 
-/// The secret part of a connector's `events_url`. It follows from the master key, so is not stored.
-std::string events_token(const resource_record& connector, const vault& sealer);
-
 std::string view_diagnostics(const diagnostics& found);
 /// Adds `warnings` to a view, unless they are null.
 std::string with_warnings(std::string view, const diagnostics* warnings);

@@ -51,11 +51,24 @@ const automation_version& automation_context::version() {
   return *version_;
 }
 
-std::optional<payload_record> automation_context::seal(const payload_record& came,
+std::optional<masked_payload> automation_context::seal(const payload_record& came,
                                                        const json::value& value) {
   return seal_payload(ctx.rows, came, value, record.version,
                       masker_for(ctx.workspaces->at(record.workspace), version()),
                       ctx.node.sealer());
+}
+
+bool automation_context::can_use(const prepared_payload* prepared) const {
+  return prepared != nullptr && prepared->version == record.version &&
+         prepared->resources_tag == ctx.workspaces->at(record.workspace).resources_tag;
+}
+
+payload automation_context::reopen(const payload_record& stored) {
+  leave_light_tier();
+  auto came =
+      stored.sealed.empty() ? stored : open_payload(ctx.rows, stored, ctx.node.sealer()).record;
+  auto value = decode_stored(ctx.rows, came.body);
+  return {std::move(came), std::move(value)};
 }
 
 instant automation_context::next_stamp() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/kernel/context.hpp"
+#include "runtime/records/sealed_payload.hpp"
 
 namespace reeve {
 
@@ -16,8 +17,12 @@ public:
   [[nodiscard]] automation_id id() const { return record.id; }
   const automation_version& version();
   const automation_definition& definition() { return version().definition; }
-  /// Gives the record to store in place of a payload that holds a secret, or none if it holds none.
-  std::optional<payload_record> seal(const payload_record& came, const json::value& value);
+  /// Gives what to store in place of a payload that holds a secret, or none if it holds none.
+  std::optional<masked_payload> seal(const payload_record& came, const json::value& value);
+  /// Whether that is not null, and was prepared for the present version and secrets.
+  [[nodiscard]] bool can_use(const prepared_payload* prepared) const;
+  /// Reads a payload that was prepared in vain, and gives it as it came.
+  payload reopen(const payload_record& stored);
   /// Gives a unique timestamp. It is later than every earlier one, except those that were made
   /// while the clock was far ahead.
   instant next_stamp();

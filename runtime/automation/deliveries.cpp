@@ -5,11 +5,11 @@
 #include "runtime/automation/grouping.hpp"
 #include "runtime/automation/reads.hpp"
 #include "runtime/base/text.hpp"
-#include "runtime/policy/credential_fields.hpp"
 #include "runtime/records/clock.hpp"
 #include "runtime/run/run_state.hpp"
 #include "runtime/webhook/chains.hpp"
 
+#include "runtime/automation/delivery_texts.hpp"
 #include "runtime/records/sealed_payload.hpp"
 #include <fmt/core.h>
 
@@ -19,49 +19,10 @@ namespace {
 using outcome = delivery_outcome;
 
 constexpr std::uint32_t bodies_kept_per_second = 10;
-constexpr std::size_t longest_logged_name = 200;
 constexpr const char* paused_reason = "the automation is paused";
 
-trigger_type type_of(const webhook_stimulus& hook) {
-  return hook.connector.empty() ? trigger_type::webhook : trigger_type::event;
-}
-
-/// Masks text that the delivery log quotes from a delivery.
-std::string masked(automation_context& automation, std::string_view text) {
-  auto secrets =
-      masker_for(automation.ctx.workspaces->at(automation.record.workspace), automation.version());
-  std::vector<std::string> found;
-  json::value quoted(to_valid_utf8(text));
-  find_credentials(quoted, found);
-  for (const auto& credential : found)
-    secrets.add(credential);
-  hide_credentials(quoted, secrets);
-  return to_display(quoted);
-}
-
-/// Masks and shortens a field of the trigger. Steps read these fields too, so it hides only the
-/// workspace's long credentials, which cannot appear in them by chance.
-std::string for_trigger(const automation_context& automation, std::string text) {
-  automation.ctx.workspaces->at(automation.record.workspace).secrets()->hide(text);
-  return shorten(text, longest_logged_name);
-}
-
-/// Says why the filter rejected a delivery. The reason quotes a value, perhaps shortened, so it is
-/// left out if that value may be a hidden one.
-std::string why_filtered(automation_context& automation, const webhook_stimulus& hook,
-                         const accepted_delivery& accepted, const payload_record& stored) {
-  auto reason = masked(automation, accepted.filtered.value());
-  if (stored.sealed.empty() || !hook.payload_filter)
-    return reason;
-  const auto shown = decode_stored(automation.ctx.rows, stored.body);
-  for (const auto& tested : hook.payload_filter->paths()) {
-    const auto whole = look_up(tested, value_scope{accepted.payload});
-    const auto seen = look_up(tested, value_scope{*shown});
-    if (whole && (!seen || seen->get() != whole->get()))
-      return fmt::format("it was left out, and the `filter` tests the hidden value of `{}`",
-                         tested.to_string());
-  }
-  return reason;
+const workspace_view& workspace_of(const automation_context& automation) {
+  return automation.ctx.workspaces->at(automation.record.workspace);
 }
 
 /// Logs a delivery that started nothing, with its body if that is within the rate.
@@ -107,8 +68,9 @@ delivery_record debounce(automation_context& automation, const debounce_rule& ru
 
 std::string repeat_of(const accepted_delivery& accepted, const seen_record& first,
                       automation_context& automation) {
+  const auto id = masked_for_log(workspace_of(automation), automation.version(), accepted.id);
   return fmt::format("{} {} was first seen in {}{}{}", accepted.id_source,
-                     shorten(masked(automation, accepted.id), longest_logged_name),
+                     shorten(id, longest_logged_name),
                      to_string(delivery_id{first.delivery_stamp, automation.id()}),
                      first.run ? ", which started " : "", first.run ? to_string(*first.run) : "");
 }
@@ -133,9 +95,9 @@ std::string seed_of_event(const automation_context& automation, const webhook_st
 
 /// Skips a delivery to end a chain of runs that start each other. An event still counts as
 /// delivered, but a step's request is refused, so that the step learns that no run started.
-delivery_record end_chain(context& ctx, const accepted_delivery& accepted, trigger_facts trigger,
+delivery_record end_chain(context& ctx, std::uint32_t event_depth, trigger_facts trigger,
                           std::string reason) {
-  if (depth_of_event(accepted.payload) < accepted.depth)
+  if (event_depth < trigger.depth)
     ctx.refuse(response_code::conflict, "No run was started: " + reason);
   return {std::move(trigger), outcome::skipped, std::move(reason)};
 }
@@ -153,11 +115,13 @@ std::optional<delivery_record> admit(automation_context& automation, const webho
                            repeat_of(accepted, *first, automation), first->run};
   delivery_record record;
   const auto& rule = automation.definition().debounce;
-  const auto topic = rule ? group_of(automation, "debounce", rule->key, request) : std::string{};
-  if (!topic)
-    request.fails_with = topic.error().message;
-  if (rule && topic) {
-    record = debounce(automation, *rule, stamp, *topic, request);
+  group_key topic;
+  if (rule)
+    topic = request.prepared != nullptr ? request.prepared->debounce
+                                        : group_of(automation, "debounce", rule->key, request);
+  request.fails_with = topic.fault;
+  if (rule && topic.fault.empty()) {
+    record = debounce(automation, *rule, stamp, topic.name, request);
   } else if (const auto run = make_run(automation, request)) {
     record = started(request.trigger, *run);
   } else if (run.error().queue_is_full) {
@@ -171,34 +135,23 @@ std::optional<delivery_record> admit(automation_context& automation, const webho
   return record;
 }
 
-void receive_accepted(automation_context& automation, const webhook_stimulus& hook,
-                      const accepted_delivery& accepted, const raw_body& body) {
+/// `filtered` is fit for the log, and the request's payload is guarded.
+void take_in(automation_context& automation, const webhook_stimulus& hook,
+             const accepted_delivery& accepted, run_request request,
+             const std::optional<std::string>& filtered, std::uint32_t event_depth) {
   const auto stamp = automation.next_stamp();
-  const trigger_facts trigger{.type = type_of(hook),
-                              .time = automation.ctx.now,
-                              .event = for_trigger(automation, accepted.event),
-                              .sender_id = for_trigger(automation, accepted.id),
-                              .depth = accepted.depth};
-  payload_record stored{stored_body::of(body), to_json(accepted.headers), accepted.query};
-  if (auto sealed = automation.seal(stored, accepted.payload))
-    stored = *std::move(sealed);
-  // The message outlives this decision, so the pointer need not own the payload.
-  const auto value = stored.sealed.empty() ? payload_value{payload_value{}, &accepted.payload}
-                                           : decode_stored(automation.ctx.rows, stored.body);
+  const auto& stored = request.stored;
   std::optional<delivery_record> record;
-  if (automation.record.state != automation_state::active)
-    record = {trigger, outcome::paused, paused_reason};
-  else if (accepted.filtered)
-    record = {trigger, outcome::filtered, why_filtered(automation, hook, accepted, stored)};
-  else if (auto reason = why_too_deep(accepted.depth))
-    record = end_chain(automation.ctx, accepted, trigger, *std::move(reason));
-  else
-    record = admit(automation, hook, accepted, stamp,
-                   {.trigger = trigger,
-                    .stored = stored,
-                    .value = value,
-                    .is_guarded = true,
-                    .key_seed = seed_of_event(automation, hook, accepted)});
+  if (automation.record.state != automation_state::active) {
+    record = {request.trigger, outcome::paused, paused_reason};
+  } else if (filtered) {
+    record = {request.trigger, outcome::filtered, *filtered};
+  } else if (auto reason = why_too_deep(accepted.depth)) {
+    record = end_chain(automation.ctx, event_depth, request.trigger, *std::move(reason));
+  } else {
+    request.key_seed = seed_of_event(automation, hook, accepted);
+    record = admit(automation, hook, accepted, stamp, std::move(request));
+  }
   if (!record)
     return;
   // A duplicate names the first run, whose payload stands for its own.
@@ -206,6 +159,37 @@ void receive_accepted(automation_context& automation, const webhook_stimulus& ho
     log_delivery(automation, stamp, *record);
   else
     log_unstarted(automation, stamp, *std::move(record), stored);
+}
+
+void guard_and_take_in(automation_context& automation, const webhook_stimulus& hook,
+                       const accepted_delivery& accepted, const payload& came) {
+  const auto& workspace = workspace_of(automation);
+  const auto sealed = automation.seal(came.stored, *came.value);
+  std::optional<std::string> filtered;
+  if (accepted.filtered)
+    filtered = filter_reason_for_log(workspace, automation.version(), *accepted.filtered,
+                                     *came.value, sealed ? sealed->shown.get() : nullptr);
+  take_in(automation, hook, accepted,
+          {.trigger = trigger_of(workspace, hook, accepted, automation.ctx.now),
+           .stored = sealed ? sealed->stored : came.stored,
+           .value = sealed ? sealed->shown : came.value,
+           .is_guarded = true},
+          filtered, depth_of_event(*came.value));
+}
+
+void receive_accepted(automation_context& automation, const webhook_stimulus& hook,
+                      const accepted_delivery& accepted, const take_delivery& delivery) {
+  const auto* prepared = delivery.prepared.get();
+  if (automation.can_use(prepared))
+    return take_in(automation, hook, accepted,
+                   {.trigger = prepared->trigger, .stored = prepared->stored, .prepared = prepared},
+                   accepted.filtered, prepared->event_depth);
+  if (prepared != nullptr)
+    return guard_and_take_in(automation, hook, accepted, automation.reopen(prepared->stored));
+  // The message outlives this decision, so the pointer need not own the payload.
+  guard_and_take_in(automation, hook, accepted,
+                    {{stored_body::of(delivery.body), to_json(accepted.headers), accepted.query},
+                     payload_value{payload_value{}, &accepted.payload}});
 }
 
 } // namespace
@@ -230,7 +214,7 @@ void receive_delivery(automation_context& automation, const take_delivery& deliv
                                  "This automation no longer has a webhook.");
   const auto log_only = [&](outcome what, const std::string& reason) {
     log_delivery(automation, automation.next_stamp(),
-                 {{type_of(*hook), automation.ctx.now}, what, reason});
+                 {{trigger_type_of(*hook), automation.ctx.now}, what, reason});
   };
   std::visit(overloaded{[&](const refused_delivery& refused) {
                           log_only(refused.bad_signature ? outcome::bad_signature
@@ -239,7 +223,7 @@ void receive_delivery(automation_context& automation, const take_delivery& deliv
                         },
                         [&](const handshake& shake) { log_only(outcome::skipped, shake.reason); },
                         [&](const accepted_delivery& accepted) {
-                          receive_accepted(automation, *hook, accepted, delivery.body);
+                          receive_accepted(automation, *hook, accepted, delivery);
                         }},
              delivery.inspected);
 }

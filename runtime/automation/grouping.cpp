@@ -43,28 +43,38 @@ result<std::string> render_key(const text_template& key, const scope& data) {
 }
 
 /// A fault may quote a value, so any fault that this returns comes from the masked payload.
-result<std::string> render_key(const text_template& key, const run_request& request, context& ctx) {
-  auto shown = render_key(key, trigger_scope{request.trigger, request.stored, *request.value});
-  if (request.stored.sealed.empty())
-    return shown;
-  const auto whole = open_payload(ctx.rows, request.stored, ctx.node.sealer()).record;
-  const auto stimulus = decode_stored(ctx.rows, whole.body);
-  if (auto text = render_key(key, trigger_scope{request.trigger, whole, *stimulus}))
+result<std::string> render_key(const text_template& key, const scope& shown, const scope* whole) {
+  auto masked = render_key(key, shown);
+  if (whole == nullptr)
+    return masked;
+  if (auto text = render_key(key, *whole))
     return text;
-  return shown ? fault{"a hidden value in it is empty, or does not suit its filter"}
-               : shown.error();
+  return masked ? fault{"a hidden value in it is empty, or does not suit its filter"}
+                : masked.error();
 }
 
 } // namespace
 
-result<std::string> group_of(const automation_context& automation, std::string_view section,
-                             const std::optional<text_template>& key, const run_request& request) {
-  const auto text = key ? render_key(*key, request, automation.ctx) : std::string{};
+group_key group_of(std::string_view section, const std::optional<text_template>& key,
+                   const scope& shown, const scope* whole) {
+  const auto text = key ? render_key(*key, shown, whole) : std::string{};
   if (!text)
-    return fault{fmt::format("`{}.key` cannot tell this run from others: {}; if such runs belong "
-                             "together, give the path a `default`",
-                             section, text.error().message)};
-  return sha256(*text).substr(0, group_name_bytes);
+    return {.fault = fmt::format("`{}.key` cannot tell this run from others: {}; if such runs "
+                                 "belong together, give the path a `default`",
+                                 section, text.error().message)};
+  return {sha256(*text).substr(0, group_name_bytes)};
+}
+
+group_key group_of(const automation_context& automation, std::string_view section,
+                   const std::optional<text_template>& key, const run_request& request) {
+  const trigger_scope shown{request.trigger, request.stored, *request.value};
+  if (!key || request.stored.sealed.empty())
+    return group_of(section, key, shown, nullptr);
+  auto& ctx = automation.ctx;
+  const auto came = open_payload(ctx.rows, request.stored, ctx.node.sealer()).record;
+  const auto stimulus = decode_stored(ctx.rows, came.body);
+  const trigger_scope whole{request.trigger, came, *stimulus};
+  return group_of(section, key, shown, &whole);
 }
 
 } // namespace reeve

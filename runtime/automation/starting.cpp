@@ -55,9 +55,11 @@ result<run_record, turned_away> make_run(automation_context& automation, run_req
     return turned_away{true, fmt::format("{} runs of this automation already wait to make a call",
                                          limits::queued_runs)};
   const auto& definition = automation.definition();
-  const auto sealed =
-      request.is_guarded ? std::nullopt : automation.seal(request.stored, *request.value);
-  const auto& stored = sealed ? *sealed : request.stored;
+  const auto* prepared = request.prepared;
+  const auto sealed = request.is_guarded || prepared != nullptr
+                          ? std::nullopt
+                          : automation.seal(request.stored, *request.value);
+  const auto& stored = sealed ? sealed->stored : request.stored;
   run_record header{.id = {automation.next_stamp(), automation.id()},
                     .workspace = automation.record.workspace,
                     .automation = automation.record.name,
@@ -74,22 +76,24 @@ result<run_record, turned_away> make_run(automation_context& automation, run_req
       rule && !request.dry_run && !header.thread && !request.trigger.is_tainted())
     header.thread = {.id = rule->named.value_or(standing_thread(automation.record)),
                      .continues = true};
-  const run_request shown{request.trigger, stored,
-                          sealed ? decode_stored(ctx.rows, stored.body) : request.value};
+  const run_request shown{request.trigger, stored, sealed ? sealed->shown : request.value};
   if (const auto& rule = definition.concurrency; rule && request.fails_with.empty()) {
-    auto concurrency_group = group_of(automation, "concurrency", rule->key, shown);
-    if (!concurrency_group) {
-      request.fails_with = concurrency_group.error().message;
+    auto group = prepared != nullptr ? prepared->concurrency
+                                     : group_of(automation, "concurrency", rule->key, shown);
+    if (!group.fault.empty()) {
+      request.fails_with = std::move(group.fault);
     } else if (!request.dry_run) {
-      auto ticket = enter_group(automation, *rule, *std::move(concurrency_group), header.id,
-                                request.waits_alone);
+      auto ticket =
+          enter_group(automation, *rule, std::move(group.name), header.id, request.waits_alone);
       if (!ticket)
         return ticket.error();
       header.ticket = *std::move(ticket);
     }
   }
-  header.title = title_for(definition, request.trigger, *shown.value,
-                           trigger_scope{request.trigger, stored, *shown.value});
+  header.title = prepared != nullptr
+                     ? prepared->title
+                     : title_for(definition, request.trigger, *shown.value,
+                                 trigger_scope{request.trigger, stored, *shown.value});
   if (!request.dry_run)
     automation.count_run(header.id);
   plan_retention_sweep(automation, definition.retention);
@@ -97,7 +101,7 @@ result<run_record, turned_away> make_run(automation_context& automation, run_req
 
   run_memo memo{.stimulus = stored.sealed.empty() ? request.value : nullptr};
   run_state run{ctx, memo, automation.record, std::move(header), false};
-  run.secrets.learn_beginnings();
+  run.secrets.learn_beginnings(prepared != nullptr ? &prepared->credentials : nullptr);
   for (auto& carried : request.carried_steps)
     run.put_step(carried.first, std::move(carried.second));
   if (!request.fails_with.empty()) {
@@ -106,7 +110,7 @@ result<run_record, turned_away> make_run(automation_context& automation, run_req
     run.note({}, entries::run_queued{group_is_full(*definition.concurrency)});
   } else {
     begin_run(run);
-    if (request.stored.body.bytes.size() <= largest_folded_payload)
+    if (prepared == nullptr && request.stored.body.bytes.size() <= largest_folded_payload)
       advance(run);
     else
       ctx.effects.emplace_back(effects::resume{run.record.id});
@@ -119,6 +123,7 @@ result<run_record, turned_away> make_run(automation_context& automation, run_req
 std::optional<run_id> make_run_and_respond(automation_context& automation, run_request request) {
   auto& ctx = automation.ctx;
   const auto stimulus = request.value;
+  const bool is_large = request.prepared != nullptr;
   // A person's retry or replay begins a new chain, and one that a step asked for goes on with its
   // own.
   request.trigger.depth = ctx.depth;
@@ -130,7 +135,10 @@ std::optional<run_id> make_run_and_respond(automation_context& automation, run_r
                "No run was started: " + run.error().reason);
     return std::nullopt;
   }
-  ctx.reply = response_with_run(response_code::accepted, ctx.rows, ctx.node, *run, stimulus);
+  // The gateway reads a run with a large payload itself.
+  ctx.reply =
+      is_large ? response{.code = response_code::accepted, .run = run->id, .run_state = run->status}
+               : response_with_run(response_code::accepted, ctx.rows, ctx.node, *run, stimulus);
   return run->id;
 }
 
@@ -140,22 +148,38 @@ void take_report(automation_context& automation, const run_id& run, const run_re
     leave_group(automation, *report.ticket, run);
 }
 
+result<payload, diagnostics> with_inputs(const std::vector<input_rule>& inputs, json::value given,
+                                         std::string headers) {
+  auto filled = apply_inputs(inputs, std::move(given));
+  if (!filled)
+    return filled.error();
+  payload_record stored{{"application/json", {}, to_json(*filled)}, std::move(headers)};
+  return payload{std::move(stored), std::make_shared<json::value>(*std::move(filled))};
+}
+
 void start_on_demand(automation_context& automation, const start_run& command) {
-  const auto& data = command.data;
-  const trigger_facts trigger{trigger_type::on_demand, automation.ctx.now};
-  const auto& inputs = automation.definition().inputs;
-  if (inputs.empty()) {
-    make_run_and_respond(automation, {trigger, data.stored, data.value, command.dry_run});
+  const auto* prepared = command.prepared.get();
+  if (automation.can_use(prepared)) {
+    make_run_and_respond(automation, {.trigger = prepared->trigger,
+                                      .stored = prepared->stored,
+                                      .dry_run = command.dry_run,
+                                      .prepared = prepared});
     return;
   }
-  auto filled = apply_inputs(inputs, *data.value);
-  if (!filled)
-    return automation.ctx.refuse(
-        response_code::invalid, "The body does not fit the automation's `inputs`.", filled.error());
-  const payload_record stored{{"application/json", {}, to_json(*filled)}, data.stored.headers};
-  make_run_and_respond(
-      automation,
-      {trigger, stored, std::make_shared<json::value>(*std::move(filled)), command.dry_run});
+  const auto reopened = prepared != nullptr ? automation.reopen(command.data.stored) : payload{};
+  const auto& data = prepared != nullptr ? reopened : command.data;
+  const auto start = [&](const payload& with) {
+    make_run_and_respond(
+        automation,
+        {{trigger_type::on_demand, automation.ctx.now}, with.stored, with.value, command.dry_run});
+  };
+  const auto& inputs = automation.definition().inputs;
+  if (inputs.empty())
+    start(data);
+  else if (const auto filled = with_inputs(inputs, copy_of(*data.value), data.stored.headers))
+    start(*filled);
+  else
+    automation.ctx.refuse(response_code::invalid, unfit_for_inputs, filled.error());
 }
 
 } // namespace reeve

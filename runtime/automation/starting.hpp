@@ -21,6 +21,8 @@ struct run_request {
   bool restored = false;
   bool waits_alone = false; ///< It is a tick that does not queue behind another.
   std::string fails_with;   ///< If not empty, the run fails with this before its first step.
+  /// If set, `value` is null, and nothing reads the payload.
+  const prepared_payload* prepared = nullptr;
 };
 
 /// Why no run started.
@@ -39,6 +41,11 @@ std::optional<run_id> make_run_and_respond(automation_context& automation, run_r
 /// Adds a run's report to the automation's counts, and frees the run's place in its concurrency
 /// group if it has ended.
 void take_report(automation_context& automation, const run_id& run, const run_report& report);
+
+/// A payload with the defaults of an automation's `inputs`, if it fits them.
+result<payload, diagnostics> with_inputs(const std::vector<input_rule>& inputs, json::value given,
+                                         std::string headers);
+inline constexpr const char* unfit_for_inputs = "The body does not fit the automation's `inputs`.";
 
 void start_on_demand(automation_context& automation, const start_run& command);
 

@@ -10,6 +10,7 @@
 #include "runtime/records/automation.hpp"
 #include "runtime/records/dispatch.hpp"
 #include "runtime/records/sealed_output.hpp"
+#include "runtime/records/sealed_payload.hpp"
 #include "runtime/records/stored_text.hpp"
 #include "runtime/records/thread.hpp"
 #include "runtime/records/watcher.hpp"
@@ -168,7 +169,7 @@ struct row_reader {
            "its payload cannot be read");
     read_json(payload.headers);
     read_json(payload.query);
-    open(unless_in_blobs(payload.sealed));
+    open(without_version(unless_in_blobs(payload.sealed)));
   }
 
   /// Only the step's kind says whether it is a page or some items.
@@ -309,7 +310,7 @@ struct row_reader {
     case family::delivery:
       return expect_known(as<delivery_record>().outcome);
     case family::delivery_body:
-      return open(unless_in_blobs(as<payload_record>().sealed));
+      return open(without_version(unless_in_blobs(as<payload_record>().sealed)));
     case family::dispatch:
       return expect_known(as<dispatch_record>().status);
     }

@@ -1,6 +1,5 @@
 #include "runtime/cache/definition_cache.hpp"
 
-#include "runtime/base/limits.hpp"
 #include "runtime/cache/stored_definitions.hpp"
 #include "runtime/definition/automation.hpp"
 #include "runtime/definition/salvage.hpp"
@@ -9,8 +8,6 @@
 
 namespace reeve {
 namespace {
-
-constexpr std::size_t shelf_weight = 8 * limits::megabyte;
 
 version_ptr read_version(const saved_definition& saved, run_role role, const vault& sealer,
                          const step_table& kinds) {
@@ -47,32 +44,48 @@ saved_definition load_version(row_source& rows, automation_id automation, std::u
 version_ptr definition_cache::get(row_source& rows, automation_id automation,
                                   std::uint32_t version) {
   const std::pair key{automation, version};
+  // It is freed after the lock has been released.
+  shelf dropped;
   std::unique_lock lock{mutex_};
-  if (const auto found = recent_.find(key); found != recent_.end())
+  if (const auto found = kept_.find(key); found != kept_.end())
     return found->second;
-  version_ptr found;
-  if (const auto old = older_.extract(key)) {
-    found = old.mapped();
-  } else {
-    lock.unlock();
-    found = read_version(load_version(rows, automation, version), role_of(automation), *sealer_,
-                         *kinds_);
-    lock.lock();
+  lock.unlock();
+  auto read =
+      read_version(load_version(rows, automation, version), role_of(automation), *sealer_, *kinds_);
+  ++parsed_;
+  lock.lock();
+  if (!kept_.contains(key)) {
+    make_room(key, read->weight, dropped);
+    weight_ += read->weight;
+    kept_.emplace(key, read);
   }
-  if (recent_weight_ > shelf_weight) {
-    older_ = std::exchange(recent_, {});
-    recent_weight_ = 0;
+  return read;
+}
+
+void definition_cache::make_room(const shelf::key_type& added, std::size_t weight, shelf& dropped) {
+  const auto drop = [&](shelf::iterator entry) {
+    weight_ -= entry->second->weight;
+    dropped.insert(kept_.extract(entry));
+  };
+  // Only unfinished runs need earlier versions, and they bring back those that they do.
+  for (auto earlier = kept_.lower_bound({added.first, 0});
+       earlier != kept_.end() && earlier->first < added;)
+    drop(earlier++);
+  // If the least recently used went, automations that take turns and do not all fit would miss
+  // every time. Ids begin with a hash, so this picks one as if at random.
+  constexpr std::uint64_t golden_ratio = 0x9E3779B97F4A7C15;
+  while (!kept_.empty() && weight_ + weight > most_weight_) {
+    next_to_drop_ += golden_ratio;
+    const auto next = kept_.lower_bound({static_cast<automation_id>(next_to_drop_), 0});
+    drop(next == kept_.end() ? kept_.begin() : next);
   }
-  recent_weight_ += found->weight;
-  recent_.emplace(key, found);
-  return found;
 }
 
 void definition_cache::clear() {
+  shelf dropped;
   const std::lock_guard lock{mutex_};
-  recent_.clear();
-  older_.clear();
-  recent_weight_ = 0;
+  dropped.swap(kept_);
+  weight_ = 0;
 }
 
 std::optional<automation_record> find_automation(row_source& rows, automation_id id) {

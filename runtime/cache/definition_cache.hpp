@@ -7,6 +7,7 @@
 #include "runtime/records/workspace.hpp"
 
 #include "runtime/definition/document.hpp"
+#include <atomic>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -30,29 +31,35 @@ struct automation_version {
 
 using version_ptr = std::shared_ptr<const automation_version>;
 
-/// Keeps the versions in recent use, so that each is parsed once. A stored version never changes,
+/// Keeps the versions in use, so that each is parsed once. A stored version never changes,
 /// so this is never stale. Safe on any thread.
 class definition_cache {
 public:
-  /// Both must outlive the cache.
-  definition_cache(const vault& sealer, const step_table& kinds)
-      : sealer_(&sealer), kinds_(&kinds) {}
+  /// `sealer` and `kinds` must outlive the cache.
+  definition_cache(const vault& sealer, const step_table& kinds, std::size_t most_bytes)
+      : sealer_(&sealer), kinds_(&kinds), most_weight_(most_bytes) {}
 
   /// For a series of checks or replies, this gives the definition that those runs follow.
   version_ptr get(row_source& rows, automation_id automation, std::uint32_t version);
   /// Call this after writes were lost, since a version read from them may yet be saved differently.
   void clear();
+  /// How often `get` has had to parse a version.
+  [[nodiscard]] std::uint64_t parsed() const { return parsed_; }
 
 private:
   using shelf = std::map<std::pair<automation_id, std::uint32_t>, version_ptr>;
 
+  /// Moves what is likely to be of no more use to `dropped`, until `added` fits.
+  void make_room(const shelf::key_type& added, std::size_t weight, shelf& dropped);
+
   const vault* sealer_;
   const step_table* kinds_;
+  std::size_t most_weight_;
+  std::atomic<std::uint64_t> parsed_{0};
   std::mutex mutex_;
-  /// When `recent_` is full it replaces `older_`, which forgets what was not used meanwhile.
-  shelf recent_;
-  shelf older_;
-  std::size_t recent_weight_ = 0;
+  shelf kept_;
+  std::size_t weight_ = 0;
+  std::uint64_t next_to_drop_ = 0; ///< A place among the automations' ids.
 };
 
 inline bool is_visible(const automation_record& automation, const member_record& reader) {

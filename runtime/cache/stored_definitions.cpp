@@ -1,6 +1,7 @@
 #include "runtime/cache/stored_definitions.hpp"
 #include "runtime/base/digest.hpp"
 #include "runtime/definition/salvage.hpp"
+#include "runtime/records/keys.hpp"
 #include "runtime/records/stored_text.hpp"
 #include <fmt/core.h>
 
@@ -31,6 +32,14 @@ credential_texts open_credentials(const saved_definition& saved, const vault& se
   for (const auto& entry : stored.as_object())
     texts.emplace(entry.key(), to_display(entry.value()));
   return texts;
+}
+
+std::string events_token(const resource_record& connector, const vault& sealer) {
+  const auto workspace = connector.current.saved_by.workspace;
+  auto identity = keys::resource(workspace, connector.kind, connector.name);
+  append_number(identity, connector.created_at.time_since_epoch().count());
+  return make_token(token_kind::events_url, static_cast<std::uint64_t>(workspace),
+                    sha256(sealer.seal(identity)));
 }
 
 workspace_settings read_stored_settings(std::string_view stored) {

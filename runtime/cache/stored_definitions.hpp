@@ -17,6 +17,9 @@ std::uint64_t tag_of(const workspace_record& workspace);
 
 credential_texts open_credentials(const saved_definition& saved, const vault& sealer);
 
+/// The secret part of a connector's `events_url`. It follows from the master key, so is not stored.
+std::string events_token(const resource_record& connector, const vault& sealer);
+
 /// For `workspace_record::settings`.
 workspace_settings read_stored_settings(std::string_view stored);
 

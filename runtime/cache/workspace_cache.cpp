@@ -6,6 +6,7 @@
 #include "runtime/definition/secret.hpp"
 #include "runtime/records/stored_text.hpp"
 
+#include "runtime/connectors/requests.hpp"
 #include "runtime/definition/connector.hpp"
 #include "runtime/definition/model.hpp"
 #include "runtime/definition/subscription.hpp"
@@ -60,6 +61,9 @@ std::shared_ptr<const resource> read_resource(std::string_view bytes, const vaul
     entry->connector = read_into(*entry, source, read_connector);
     if (!entry->connector)
       entry->connector = outline_of_connector(source.value);
+    entry->service_names = service_names(entry->connector->base_url);
+    if (entry->connector->signing_secret.given())
+      entry->events_token_hash = sha256(events_token(entry->record, sealer));
     // A check for missing references then reports this fault.
     if (!entry->fault.empty())
       entry->references = {{reference::kind::connector, entry->record.name}};
@@ -83,14 +87,20 @@ void gather_secrets(workspace_view& workspace) {
 } // namespace
 
 const std::shared_ptr<const masker>& workspace_view::secrets() const {
-  std::call_once(long_credentials->once, [this] {
+  std::call_once(lazy->masker_once, [this] {
     auto made = std::make_shared<masker>();
     for (const auto& [key, entry] : resources)
       for (const auto& [name, text] : entry->credentials)
         made->add(text, long_secret_bytes);
-    long_credentials->made = std::move(made);
+    lazy->long_credentials = std::move(made);
   });
-  return long_credentials->made;
+  return lazy->long_credentials;
+}
+
+const connector_index& workspace_view::connectors() const {
+  std::call_once(lazy->index_once,
+                 [this] { lazy->connectors = connector_index{all(resource_kind::connector)}; });
+  return lazy->connectors;
 }
 
 const resource* workspace_view::find(resource_kind kind, std::string_view name) const {
@@ -166,10 +176,13 @@ void workspace_cache::learn(workspace_view& workspace, const std::string& key,
       holders_by_hash_[added.hash] = {workspace.id, added.member};
     }
   } else {
-    workspace.resources.erase(key);
-    workspace.long_credentials = std::make_shared<workspace_view::lazy_masker>();
-    if (value)
-      workspace.resources[key] = read_resource(*value, sealer);
+    if (const auto old = workspace.resources.extract(key))
+      workspace.resources_tag -= tag_of(old.mapped()->record.current);
+    workspace.lazy = std::make_shared<workspace_view::lazy_parts>();
+    if (value) {
+      const auto& added = workspace.resources[key] = read_resource(*value, sealer);
+      workspace.resources_tag += tag_of(added->record.current);
+    }
   }
 }
 

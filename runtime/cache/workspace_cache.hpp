@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/base/vault.hpp"
+#include "runtime/cache/connector_index.hpp"
 #include "runtime/definition/settings.hpp"
 #include "runtime/model/connector.hpp"
 #include "runtime/model/model.hpp"
@@ -27,6 +28,9 @@ struct resource {
   /// Why it no longer validates, or empty. Its definition then has only the parts that still do,
   /// and must not be used.
   std::string fault;
+  /// These two are a connector's keys in the `connector_index`.
+  std::vector<std::string> service_names;
+  std::string events_token_hash;
 
   /// A resource may reach a private address only if the operator saved it.
   [[nodiscard]] bool is_trusted() const { return record.current.saved_by.is_operator; }
@@ -45,15 +49,20 @@ struct workspace_view final : scope {
   /// Whether any connector sets `used_by`.
   bool has_used_by = false;
   json::value secret_values;
-  /// Made at its first use, so that saving many resources does not make it each time.
-  struct lazy_masker {
-    std::once_flag once;
-    std::shared_ptr<const masker> made;
+  /// Changes with any resource, and is the same on every node.
+  std::uint64_t resources_tag = 0;
+  /// Each is made at its first use, so that saving many resources does not make it each time.
+  struct lazy_parts {
+    std::once_flag masker_once;
+    std::shared_ptr<const masker> long_credentials;
+    std::once_flag index_once;
+    connector_index connectors;
   };
-  std::shared_ptr<lazy_masker> long_credentials = std::make_shared<lazy_masker>();
+  std::shared_ptr<lazy_parts> lazy = std::make_shared<lazy_parts>();
 
   /// Hides each credential that has `long_secret_bytes` or more.
   [[nodiscard]] const std::shared_ptr<const masker>& secrets() const;
+  [[nodiscard]] const connector_index& connectors() const;
 
   [[nodiscard]] const resource* find(resource_kind kind, std::string_view name) const;
   [[nodiscard]] std::vector<const resource*> all(resource_kind kind) const;

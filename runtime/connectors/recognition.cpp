@@ -6,6 +6,8 @@
 #include "runtime/formats/url.hpp"
 #include "runtime/model/connector.hpp"
 
+#include <fmt/core.h>
+
 namespace reeve {
 namespace {
 
@@ -228,11 +230,19 @@ void add_fitting(const connector_definition& connector, std::string_view method,
 
 } // namespace
 
+std::vector<std::string> service_names(std::string_view url) {
+  const auto server = server_of(url);
+  if (!server)
+    return {};
+  std::vector names{fmt::format("{} {}", server->host, server->port)};
+  if (server->is_default_port)
+    names.push_back(fmt::format("{} default", server->host));
+  return names;
+}
+
 bool same_service(std::string_view url, std::string_view other_url) {
-  const auto one = server_of(url);
-  const auto other = server_of(other_url);
-  return one && other && one->host == other->host &&
-         (one->port == other->port || (one->is_default_port && other->is_default_port));
+  const auto names = service_names(url);
+  return std::ranges::find_first_of(names, service_names(other_url)) != names.end();
 }
 
 std::vector<recognised_tool> recognise(const connector_definition& connector,

@@ -23,6 +23,8 @@ result<mcp_endpoint> render_endpoint(const connector_definition& connector, cons
 
 /// The same host, in any spelling of its name or address, and the same port or both default ones.
 bool same_service(std::string_view url, std::string_view other_url);
+/// Two URLs are the same service just if they have one of these in common.
+std::vector<std::string> service_names(std::string_view url);
 
 struct recognised_tool {
   const http_tool* tool = nullptr;

@@ -41,6 +41,9 @@ public:
   /// less, and is for work whose input shows that it stays within `memory_shares::medium_work`.
   virtual void run_heavy(work_tier tier, const work_owner& owner, std::function<void()> work) = 0;
 
+  /// Blocks. Keep the pin until the messages that name the blobs have their responses.
+  [[nodiscard]] virtual blob_pin write_blobs(const new_blobs& made) = 0;
+
   virtual node_context& node() = 0;
   virtual operations& admin() = 0;
 

@@ -39,6 +39,26 @@ struct payload {
   payload_value value;
 };
 
+/// What the `key` of `concurrency` or `debounce` gave: a name, or why there is none.
+struct group_key {
+  std::string name;
+  std::string fault;
+};
+
+/// A large payload whose blobs are stored, with all that a decision would have read from it.
+struct prepared_payload {
+  /// What it was prepared for. If either has changed, the decision reads the payload after all.
+  std::uint32_t version = 0;
+  std::uint64_t resources_tag = 0;
+  payload_record stored; ///< Sealed, if it holds a secret.
+  trigger_facts trigger;
+  std::string title;
+  group_key debounce;
+  group_key concurrency;
+  std::vector<std::string> credentials; ///< Those in it, which its run must go on hiding.
+  std::uint32_t event_depth = 0;        ///< As from `depth_of_event`.
+};
+
 /// What a PUT says beside the definition.
 struct save_request {
   std::string name;
@@ -86,8 +106,9 @@ struct show_webhook {
 };
 struct start_run {
   std::string name;
-  payload data;
+  payload data; ///< Beside `prepared` it has no value, and is stored as that is.
   bool dry_run = false;
+  std::shared_ptr<const prepared_payload> prepared; ///< With the defaults of `inputs` filled in.
 };
 struct retry_run {
   run_id run;
@@ -100,6 +121,8 @@ struct take_delivery {
   automation_id automation{};
   inspected_delivery inspected;
   raw_body body;
+  /// Takes the place of `body`, and of the payload in `inspected`.
+  std::shared_ptr<const prepared_payload> prepared;
 };
 struct replay_delivery {
   delivery_id delivery;
@@ -182,6 +205,8 @@ struct decide_approval {
 struct feed_event {
   std::string name;
   json::value data;
+  /// A large event comes as this in place of `data`, so that it waits as bytes.
+  std::optional<stored_body> unread;
 };
 struct call_finished {
   std::uint64_t token = 0;

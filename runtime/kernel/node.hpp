@@ -25,7 +25,8 @@ public:
   node_context(vault sealer, std::string public_url, const step_table& kinds,
                const node_limits& bounds = {})
       : sealer_(std::move(sealer)), public_url_(std::move(public_url)),
-        definitions_(sealer_, kinds), limits_(bounds), values_(bounds.memory.parsed_values) {}
+        definitions_(sealer_, kinds, bounds.memory.definitions), limits_(bounds),
+        values_(bounds.memory.parsed_values) {}
 
   [[nodiscard]] const vault& sealer() const { return sealer_; }
   /// Without a trailing slash.
@@ -45,6 +46,8 @@ public:
   bool is_safe = false;
   /// The sum of `run_memo::bytes` over all actors.
   std::atomic<std::size_t> memo_bytes{0};
+  /// How often a decision has been handed to a heavy thread.
+  std::atomic<std::uint64_t> heavy_decisions{0};
 
 private:
   vault sealer_;

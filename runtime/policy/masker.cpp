@@ -90,6 +90,14 @@ void masker::include(std::shared_ptr<const masker> other) {
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): as deep as maskers include each other.
+void masker::merge(const masker& other) {
+  for (const auto& [spelling, stands_alone] : other.spellings_)
+    add_spelling(spelling, stands_alone);
+  for (const auto& inner : other.included_)
+    merge(*inner);
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): as deep as maskers include each other.
 bool masker::empty() const {
   return spellings_.empty() &&
          std::ranges::all_of(included_, [](const auto& other) { return other->empty(); });

@@ -22,6 +22,12 @@ public:
   void add(std::string_view secret, std::size_t shortest = 1);
   /// Also hides what `other` does, now or later, without copying it.
   void include(std::shared_ptr<const masker> other);
+  /// Copies what `other` hides, so that one search covers both.
+  void merge(const masker& other);
+  /// For two that include no others.
+  [[nodiscard]] bool hides_the_same_as(const masker& other) const {
+    return spellings_ == other.spellings_;
+  }
 
   [[nodiscard]] bool empty() const;
   [[nodiscard]] bool has(std::string_view secret) const;

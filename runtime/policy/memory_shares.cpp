@@ -18,6 +18,7 @@ memory_shares shares_of(std::size_t limit, std::size_t cores) {
           .large_work = std::min(percent(35), gigabyte),
           .medium_work = std::min(percent(10) / medium_threads, 128 * limits::megabyte),
           .parsed_values = percent(12),
+          .definitions = percent(8),
           .run_memos = percent(5),
           .request_bodies = percent(10),
           .call_bodies = percent(8),

@@ -10,6 +10,7 @@ struct memory_shares {
   std::size_t large_work = 0;     ///< For each decision or request in the large tier.
   std::size_t medium_work = 0;    ///< For each in the medium tier.
   std::size_t parsed_values = 0;  ///< The `value_cache`.
+  std::size_t definitions = 0;    ///< The `definition_cache`.
   std::size_t run_memos = 0;      ///< What all runs' actors keep between decisions.
   std::size_t request_bodies = 0; ///< Of the requests that the gateway is reading or handling.
   std::size_t call_bodies = 0;    ///< The requests and replies of calls in flight.

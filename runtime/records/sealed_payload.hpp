@@ -19,10 +19,24 @@ struct true_payload {
   static auto fields(auto& self) { return std::tie(self.version, self.record); }
 };
 
-/// The record to store in place of `came`, whose body reads as `value`. None if it hides nothing.
-std::optional<payload_record> seal_payload(row_source& rows, const payload_record& came,
+struct masked_payload {
+  payload_record stored;
+  std::shared_ptr<const json::value> shown; ///< What the body of `stored` reads as.
+};
+
+/// What to store in place of `came`, whose body reads as `value`. None if it hides nothing.
+std::optional<masked_payload> seal_payload(row_source& rows, const payload_record& came,
                                            const json::value& value, std::uint32_t version,
                                            masker secrets, const vault& sealer);
+/// Whether any part of a payload holds one of the secrets.
+bool holds_any(row_source& rows, const payload_record& came, const json::value& value,
+               const masker& secrets);
+
+/// Puts a version before `payload_record::sealed`, which then counts in place of the one within.
+/// So automations of different versions can share one sealed blob.
+large_text with_version(const large_text& sealed, std::uint32_t version);
+std::string_view without_version(std::string_view sealed);
+
 /// `stored.sealed` must not be empty.
 true_payload open_payload(row_source& rows, const payload_record& stored, const vault& sealer);
 

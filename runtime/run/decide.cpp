@@ -55,10 +55,24 @@ void receive_event(run_state& run, const feed_event& event) {
                  {{"name", fmt::format("no `wait` has `event: {}`", event.name)}});
 }
 
+void read_and_receive(run_state& run, const std::string& name, const stored_body& body) {
+  leave_light_tier();
+  auto data = decode_body(
+      {body.content_type, body.content_encoding, body.bytes.read(run.ctx.rows), body.always_lists});
+  if (data)
+    receive_event(run, {name, *std::move(data)});
+  else
+    run.ctx.refuse(data.error().code, data.error().message);
+}
+
 void handle(run_state& run, const feed_event& command) {
   if (run.stopping())
-    run.ctx.refuse(response_code::conflict, "This run is being stopped.");
-  else if (!refuse_if_ended(run))
+    return run.ctx.refuse(response_code::conflict, "This run is being stopped.");
+  if (refuse_if_ended(run))
+    return;
+  if (command.unread)
+    read_and_receive(run, command.name, *command.unread);
+  else
     receive_event(run, command);
 }
 

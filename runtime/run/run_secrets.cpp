@@ -43,6 +43,8 @@ void load_hidden_values(run_state& run) {
   memo.hidden_rows = run.record.hidden_rows;
 }
 
+} // namespace
+
 masker given_secrets(const workspace_view& workspace, const automation_version& version) {
   masker secrets;
   secrets.include(version.credentials);
@@ -54,8 +56,6 @@ masker given_secrets(const workspace_view& workspace, const automation_version& 
   }
   return secrets;
 }
-
-} // namespace
 
 masker masker_for(const workspace_view& workspace, const automation_version& version) {
   auto secrets = given_secrets(workspace, version);
@@ -96,10 +96,12 @@ void run_secrets::learn(const std::string& value) {
   learnt_.push_back(value);
 }
 
-void run_secrets::learn_beginnings() {
+void run_secrets::learn_beginnings(const std::vector<std::string>* in_payload) {
   auto& run = *run_;
   std::vector<std::string> values;
-  if (!run.memo.stimulus)
+  if (in_payload != nullptr)
+    values = *in_payload;
+  else if (!run.memo.stimulus)
     find_credentials(run.stimulus(), values);
   const auto earlier = run.record.retry_of
                            ? reeve::load<run_record>(run.ctx.rows, keys::run(*run.record.retry_of))

@@ -8,7 +8,9 @@ namespace reeve {
 
 class run_state;
 
-/// Hides the secrets that a version's steps are given, and the workspace's long credentials.
+/// Hides the secrets that a version's steps are given.
+masker given_secrets(const workspace_view& workspace, const automation_version& version);
+/// Hides those, and the workspace's long credentials.
 masker masker_for(const workspace_view& workspace, const automation_version& version);
 
 /// A value as it is stored.
@@ -29,7 +31,8 @@ public:
   /// Hides the value wherever it shows from now on.
   void learn(const std::string& value);
   /// For a new run: learns the credentials in its payload, and what the run that it retries hid.
-  void learn_beginnings();
+  /// `in_payload` has the former, if they have been found already.
+  void learn_beginnings(const std::vector<std::string>* in_payload = nullptr);
   /// Hides these too, for the rest of this decision.
   void add(std::shared_ptr<const masker> more);
 

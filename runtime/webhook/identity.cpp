@@ -73,6 +73,8 @@ std::optional<found_id> id_at(const place& where, const header_list& headers,
                  where.header.empty() ? where.field : where.header);
 }
 
+} // namespace
+
 std::optional<found_id> chosen_id(const path& dedupe_by, const json::value& payload) {
   auto values = find_all(dedupe_by, value_scope{payload});
   std::erase_if(values, [](const json::value* value) { return value->is_null(); });
@@ -81,8 +83,6 @@ std::optional<found_id> chosen_id(const path& dedupe_by, const json::value& payl
     text += values.size() == 1 ? to_display(normalised(*value)) : to_json(normalised(*value)) + ",";
   return make_id(text, dedupe_by.to_string());
 }
-
-} // namespace
 
 const json::value* find_field(const json::value& payload, std::string_view dotted_path) {
   if (dotted_path.empty())

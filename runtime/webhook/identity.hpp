@@ -24,6 +24,9 @@ struct found_id {
   std::string source;
 };
 
+/// None if the payload has nothing at that path.
+std::optional<found_id> chosen_id(const path& dedupe_by, const json::value& payload);
+
 /// Looks at `dedupe_by`, the signed header, the sender's places and the common headers, in that
 /// order. `signed_header` may be empty, and `sender` null.
 std::optional<found_id> find_delivery_id(const webhook_stimulus& hook, const sender_profile* sender,

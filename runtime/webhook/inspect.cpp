@@ -265,4 +265,27 @@ inspected_delivery inspect_delivery(const webhook_stimulus& hook,
   return inspected;
 }
 
+accepted_delivery without_payload(const accepted_delivery& accepted) {
+  return {.event = accepted.event,
+          .headers = accepted.headers,
+          .id = accepted.id,
+          .id_source = accepted.id_source,
+          .id_is_body_hash = accepted.id_is_body_hash,
+          .filtered = accepted.filtered,
+          .query = accepted.query,
+          .depth = accepted.depth};
+}
+
+accepted_delivery for_listener(const accepted_delivery& event, std::string_view sender,
+                               const webhook_stimulus& listener) {
+  auto own = without_payload(event);
+  if (auto id = listener.dedupe_by ? chosen_id(*listener.dedupe_by, event.payload) : std::nullopt) {
+    own.id = std::move(id->value);
+    own.id_source = std::move(id->source);
+    own.id_is_body_hash = false;
+  }
+  own.filtered = why_filtered(listener, find_sender(sender), event);
+  return own;
+}
+
 } // namespace reeve

@@ -51,4 +51,12 @@ inspected_delivery inspect_delivery(const webhook_stimulus& hook,
                                     const header_list& headers, const raw_body& body, instant now,
                                     const header_list& query = {});
 
+/// All but the payload, which may be large.
+accepted_delivery without_payload(const accepted_delivery& accepted);
+
+/// Applies one listener's `dedupe_by`, `events` and `filter` to a connector's event, which was
+/// inspected with nothing but its `sender`. The result has no payload.
+accepted_delivery for_listener(const accepted_delivery& event, std::string_view sender,
+                               const webhook_stimulus& listener);
+
 } // namespace reeve

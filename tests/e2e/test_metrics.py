@@ -3,31 +3,13 @@
 import contextlib
 
 import requests
-from prometheus_client.parser import text_string_to_metric_families
 
 from people import add_member, add_workspace
 from support import Reply, eventually, expect, hold, problem
+from support.metrics import scrape, total
 from support.steps import gate, read_step
 
 RUNS = {"method": "POST", "route": "/v1/automations/{name}/runs"}
-
-
-def scrape(server):
-    """The samples of every node."""
-    samples = []
-    for node in getattr(server, "nodes", [server]):
-        reply = node.get("/metrics")
-        assert reply.headers["Content-Type"].startswith("text/plain; version=0.0.4")
-        for family in text_string_to_metric_families(reply.text):
-            assert family.documentation and family.type in ("counter", "gauge", "histogram")
-            samples += family.samples
-    return samples
-
-
-def total(samples, name, **labels):
-    named = [one for one in samples if one.name == f"reeve_{name}"]
-    assert named, name
-    return sum(one.value for one in named if labels.items() <= one.labels.items())
 
 
 def test_it_counts_deliveries_runs_and_the_nodes_work(server):

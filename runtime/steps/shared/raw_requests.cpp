@@ -119,8 +119,9 @@ recognition recognise_request(const workspace_view& workspace, const http_reques
   auto readings = readings_of(request, shown_url, std::move(body));
   const auto methods = methods_of(request, readings);
   recogniser search{readings.back().body};
-  for (const auto* entry : workspace.all(resource_kind::connector))
-    for (const auto& url : urls_of(request))
+  const auto urls = urls_of(request);
+  for (const auto* entry : workspace.connectors().serving(urls))
+    for (const auto& url : urls)
       if (same_service(url, entry->connector->base_url))
         for (const auto& method : methods)
           search.add(*entry->connector, method, url);

@@ -19,10 +19,30 @@ const sandbox_rule& rule_of(run_state& run) {
   return run.version().definition.sandbox;
 }
 
+/// The connectors that a rule could name, or that could be closed to commands without one.
+connector_index::list perhaps_closed(const workspace_view& workspace,
+                                     const std::vector<owned_rule>& rules) {
+  auto found = workspace.connectors().risky();
+  for (const auto& owned : rules) {
+    const auto& scope = owned.rule->scope;
+    if (!scope.connector.empty()) {
+      if (const auto* named = workspace.find(resource_kind::connector, scope.connector))
+        found.push_back(named);
+    } else if (!scope.category.empty()) {
+      const auto named = workspace.connectors().in_category(scope.category);
+      found.insert(found.end(), named.begin(), named.end());
+    } else if (names_connector(*owned.rule, {})) {
+      return workspace.all(resource_kind::connector);
+    }
+  }
+  connector_index::sort(found);
+  return found;
+}
+
 std::vector<std::string> closed_urls(run_state& run) {
   std::vector<std::string> urls;
   const auto rules = guardrails_of(run);
-  for (const auto* entry : run.workspace.all(resource_kind::connector)) {
+  for (const auto* entry : perhaps_closed(run.workspace, rules)) {
     const auto& connector = *entry->connector;
     const auto names_it = [&](const owned_rule& owned) {
       return names_connector(*owned.rule, {connector.name, connector.category});

@@ -315,6 +315,7 @@ TEST_CASE("each wait for a client has a total time limit", "[http]") {
 TEST_CASE("bodies in flight are bounded until their exchanges are released", "[http]") {
   server_options options;
   options.max_body_bytes_in_flight = 250'000;
+  options.room_timeout = 100ms;
   site web{options};
   const std::string large(200'000, 'x');
   auto first = web.connect();

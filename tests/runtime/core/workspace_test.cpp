@@ -132,6 +132,6 @@ TEST_CASE_METHOD(world, "pages of runs from many shards join up, without deleted
   } while (!page.next_cursor.empty());
   CHECK(listed == newest_first);
   const vault sealer{std::string(32, 'k')};
-  definition_cache definitions{sealer, step_kinds()};
+  definition_cache definitions{sealer, step_kinds(), limits::megabyte};
   CHECK(list_automations(rows, definitions, workspace, now, {}).items.size() == 7);
 }

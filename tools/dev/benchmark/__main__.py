@@ -15,6 +15,7 @@ from .deliveries import deliveries
 from .distant import distant
 from .growth import growth
 from .heavy_cases import CASES
+from .many import many
 from .neighbours import neighbours
 from .overload import overload
 from .reeve import Reeve
@@ -28,6 +29,7 @@ COMPARED = (w1, w4, suspended, idle)
 ALONE = (
     deliveries,
     growth,
+    many,
     overload,
     schedules,
     large,

@@ -107,10 +107,6 @@ class Reeve(System):
                 total += file.stat().st_size
         return total
 
-    def store_bytes(self) -> int:
-        files = (self.folder / "data" / "store").rglob("*")
-        return sum(file.stat().st_size for file in files if file.is_file())
-
 
 def output_of(run: Any) -> object:
     expect((run["status"], run["error"]), ("succeeded", None))

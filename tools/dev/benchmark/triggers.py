@@ -96,14 +96,19 @@ def large(setting: Setting) -> None:
         # The list is of the automation that gets the large runs, and is a full page throughout.
         in_bulk(lambda _: deliver_large(EVENT), 50)
 
+        small_runs = [50]
+
         def measure(meanwhile: Callable[[], object]) -> Column:
             with (
                 probing(lambda: deliver_small(EVENT)) as small,
+                probing(lambda: deliver_large(EVENT)) as same,
                 probing(lambda: reeve.client.call("GET", "/v1/runs?automation=large")) as lists,
             ):
                 meanwhile()
+            small_runs.append(len(same))
             return {
                 "Small delivery: p50 / p99 / max, ms": latencies(small),
+                "The same, to the large ones' automation": latencies(same),
                 "List of runs: p50 / p99 / max, ms": latencies(lists),
                 "RSS at the end, MB": f"{reeve.rss_megabytes():.0f}",
             }
@@ -120,14 +125,13 @@ def large(setting: Setting) -> None:
         without = measure(lambda: time.sleep(setting.seconds))
         # A restart empties the write-ahead log, which holds a passing copy of recent writes.
         reeve.restart()
-        before = reeve.store_bytes()
+        before = reeve.data_bytes()
         beside = measure(send_large)
         reeve.restart()
         beside["Large delivery: mean, ms"] = f"{sum(taken) / count * 1000:.0f}"
-        beside["Store's growth for each, MB"] = (
-            f"{(reeve.store_bytes() - before) / count / 1e6:.1f}"
-        )
-        expect(len(list(reeve.items("/v1/runs?automation=large&status=succeeded"))), 50 + count)
+        beside["Store's growth for each, MB"] = f"{(reeve.data_bytes() - before) / count / 1e6:.1f}"
+        succeeded = list(reeve.items("/v1/runs?automation=large&status=succeeded"))
+        expect(len(succeeded), sum(small_runs) + count)
     print_table("large", {"Alone": without, f"Beside {count} x 25 MB": beside})
 
 

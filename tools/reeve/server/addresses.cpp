@@ -1,6 +1,7 @@
 #include "tools/reeve/server/addresses.hpp"
 
 #include "actors/entropy.hpp"
+#include "net/gateway/gateway.hpp"
 #include "runtime/base/digest.hpp"
 #include "tools/reeve/server/certs.hpp"
 #include "tools/reeve/server/opening.hpp"
@@ -34,8 +35,12 @@ result<server_options> to_server_options(const serve_options& options) {
   const auto at = read_endpoint("--listen", options.listen, "127.0.0.1:7338");
   if (!at)
     return at.error();
-  return server_options{
-      .host = at->host, .port = at->port, .tls_cert = options.tls_cert, .tls_key = options.tls_key};
+  return server_options{.host = at->host,
+                        .port = at->port,
+                        .tls_cert = options.tls_cert,
+                        .tls_key = options.tls_key,
+                        .max_body_bytes_in_flight = options.memory.request_bodies,
+                        .sender_of = api::sender_of};
 }
 
 std::string local_url(const server_options& options, std::uint16_t port) {
