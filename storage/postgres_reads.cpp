@@ -1,5 +1,8 @@
 #include "storage/postgres_reads.hpp"
 
+#include "runtime/base/limits.hpp"
+#include "runtime/base/work.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -31,6 +34,8 @@ struct read_statements {
   std::string keys_and_scans;
   std::array<std::string, walk_count> one_scan;
   std::array<std::string, walk_count> merged;
+  std::array<std::string, walk_count> small_scan;
+  std::array<std::string, walk_count> small_merged;
 };
 
 /// Takes the keys for each table, and `enough_bytes`. A value that is left out is null.
@@ -61,6 +66,12 @@ constexpr const char* select_merged = R"(
                 order by key {1} limit $4) found
   order by rest {1} limit $4)";
 
+/// Gives a scan's keys alone if its values are too many bytes.
+constexpr const char* select_if_small = R"(
+  select key, case when sum(octet_length(value)) over () <= {2} then value end
+  from ({0}) scanned (key, value) order by key {1})";
+constexpr std::size_t most_in_small_scan = 4 * limits::megabyte;
+
 read_statements write_statements() {
   read_statements all{.keys = select_by_keys};
   std::string walks;
@@ -69,6 +80,10 @@ read_statements write_statements() {
     const auto* direction = direction_in(walk);
     all.one_scan.at(walk) = fmt::format(select_one_scan, table, direction);
     all.merged.at(walk) = fmt::format(select_merged, table, direction);
+    all.small_scan.at(walk) =
+        fmt::format(select_if_small, all.one_scan.at(walk), direction, most_in_small_scan);
+    all.small_merged.at(walk) =
+        fmt::format(select_if_small, all.merged.at(walk), direction, most_in_small_scan);
     walks += (walk == 0 ? "" : " union all") + fmt::format(select_one_walk, table, direction, walk);
   }
   all.keys_and_scans = all.keys + " union all" + fmt::format(select_by_scans, walks);
@@ -85,7 +100,15 @@ std::string size_argument(std::size_t size) {
       std::min<std::size_t>(size, std::numeric_limits<std::int64_t>::max())));
 }
 
+/// A result arrives all at once, so a meter could not stop it half way.
+bool must_be_small() {
+  const auto* meter = work_meter::current();
+  return meter != nullptr && meter->tier() != work_tier::large;
+}
+
 std::vector<row> rows_in(const table& found) {
+  if (found.size() > 0 && found.is_null(0, 1))
+    throw needs_tier{work_tier::large};
   std::vector<row> rows;
   rows.reserve(found.size());
   for (int index = 0; index < found.size(); ++index)
@@ -145,7 +168,8 @@ fetched_rows fetch(pool& readers, const wanted_rows& wanted) {
 
 std::vector<row> scan(pool& readers, const scan_request& wanted) {
   const auto& [first, end] = wanted.range;
-  const auto& statement = read_sql().one_scan.at(walk_of(first, wanted.backwards));
+  const auto& statements = must_be_small() ? read_sql().small_scan : read_sql().one_scan;
+  const auto& statement = statements.at(walk_of(first, wanted.backwards));
   return rows_in(readers.read(statement.c_str(), {first, end, size_argument(wanted.limit)}));
 }
 
@@ -161,7 +185,8 @@ std::vector<row> scan_merged(pool& readers, const merged_scan& wanted) {
     lows.add(first);
     highs.add(end);
   }
-  const auto& statement = read_sql().merged.at(walk_of(wanted.prefixes.front(), wanted.backwards));
+  const auto& statements = must_be_small() ? read_sql().small_merged : read_sql().merged;
+  const auto& statement = statements.at(walk_of(wanted.prefixes.front(), wanted.backwards));
   return rows_in(
       readers.read(statement.c_str(), {prefixes, lows, highs, size_argument(wanted.limit)}));
 }

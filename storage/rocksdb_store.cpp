@@ -1,5 +1,6 @@
 #include "storage/rocksdb_store.hpp"
 
+#include "runtime/base/work.hpp"
 #include "runtime/records/keys.hpp"
 #include "runtime/rows/codec.hpp"
 #include "storage/blob_folder.hpp"
@@ -154,6 +155,7 @@ public:
     wanted.backwards ? at->SeekToLast() : at->SeekToFirst();
     while (at->Valid() && rows.size() < wanted.limit) {
       rows.push_back({at->key().ToString(), value_of(wanted.range.first, at->value())});
+      spend_work(rows.back().value.size());
       // Stepping past the last wanted row could scan many tombstones for nothing.
       if (rows.size() < wanted.limit)
         wanted.backwards ? at->Prev() : at->Next();

@@ -1,6 +1,7 @@
 #include "runtime/api/approvals.hpp"
 #include "net/gateway/arguments.hpp"
 #include "net/gateway/handlers.hpp"
+#include "net/gateway/sending.hpp"
 #include "runtime/api/runs.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/rows/codec.hpp"
@@ -40,23 +41,27 @@ void get_approvals(api_call& call) {
   const auto within = query_scope(call);
   const auto run_name = query_text(call, "run");
   const auto workspace = call.home();
+  const auto wanted = query_page(call);
   if (!run_name)
-    return call.reply(
-        list_approvals(call.rows(), workspace->settings, within, status, query_page(call)));
+    return send_page(call, [=](row_source& rows) {
+      return list_approvals(rows, workspace->settings, within, status, wanted);
+    });
   const auto run = call.run_named(*run_name);
-  const bool is_within = within.automation.value_or(run.id.owner()) == run.id.owner();
-  call.reply(is_within
-                 ? list_approvals(call.rows(), workspace->settings, run, status, query_page(call))
-                 : list_page{});
+  if (within.automation.value_or(run.id.owner()) != run.id.owner())
+    return call.reply(list_page{});
+  send_page(call, [=](row_source& rows) {
+    return list_approvals(rows, workspace->settings, run, status, wanted);
+  });
 }
 
 void get_approval(api_call& call) {
   const auto id = approval_in_path(call);
-  const auto run = find_run(call.rows(), *call.caller, id.run);
-  const auto approval = run ? load<approval_record>(call.rows(), keys::approval(id)) : std::nullopt;
-  if (!approval)
-    refuse_unknown("approval", call.names.front());
-  call.reply(200, view_approval_under(call.home()->settings, id, *approval, *run));
+  send_made(call, [call, id, run = find_run(call.rows(), *call.caller, id.run)](row_source& rows) {
+    const auto approval = run ? load<approval_record>(rows, keys::approval(id)) : std::nullopt;
+    if (!approval)
+      refuse_unknown("approval", call.names.front());
+    return view_approval_under(call.home()->settings, id, *approval, *run);
+  });
 }
 
 void approve(api_call& call) {

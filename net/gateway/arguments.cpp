@@ -2,6 +2,7 @@
 
 #include "runtime/base/digest.hpp"
 #include "runtime/base/text.hpp"
+#include "runtime/base/work.hpp"
 
 #include <fmt/core.h>
 
@@ -102,6 +103,11 @@ raw_body take_body(const api_call& call) {
   return labelled(call.incoming(), std::move(call.incoming().body));
 }
 
+raw_body copy_body(const api_call& call) {
+  expect_memory(call.incoming().body.size());
+  return labelled(call.incoming(), call.incoming().body);
+}
+
 json::value decode_or_refuse(const raw_body& body) {
   auto value = decode_body(body);
   if (!value)
@@ -117,7 +123,7 @@ std::string read_message(const reading::field& source) {
 }
 
 void read_fields(const api_call& call, const std::function<void(reading::object_reader&)>& read) {
-  const document source{decode_or_refuse(labelled(call.incoming(), call.incoming().body)), {}};
+  const document source{decode_or_refuse(copy_body(call)), {}};
   reading::review found{source};
   reading::object_reader top{found.root()};
   read(top);

@@ -28,6 +28,7 @@ std::optional<std::uint64_t> whole_number(std::string_view text);
 
 /// Moves the body out of the request.
 raw_body take_body(const api_call& call);
+raw_body copy_body(const api_call& call);
 json::value decode_or_refuse(const raw_body& body);
 
 /// The text of a message to a thread or a watcher; empty if it is absent.

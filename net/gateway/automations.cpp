@@ -2,9 +2,12 @@
 #include "net/gateway/arguments.hpp"
 #include "net/gateway/handlers.hpp"
 #include "net/gateway/saving.hpp"
+#include "net/gateway/sending.hpp"
+#include "net/gateway/tiers.hpp"
 #include "runtime/access/admin_rights.hpp"
 #include "runtime/cache/stored_definitions.hpp"
 #include "runtime/definition/automation.hpp"
+#include "runtime/expression/patterns.hpp"
 #include "runtime/steps/table.hpp"
 
 namespace reeve::api {
@@ -43,6 +46,7 @@ void tell_with_seat(const api_call& call, Command command) {
 }
 
 checked_automation read_valid(const api_call& call, const document& source) {
+  const pattern_tally patterns{pattern_tally::source::being_saved};
   auto read = read_automation(
       source,
       {call.names.front(), call.home()->settings.min_interval.value_or(call.api->min_interval)});
@@ -74,11 +78,15 @@ void get_automations(api_call& call) {
 }
 
 void put_automation(api_call& call) {
-  auto command = command_to_save(call, read_valid(call, read_document(call)));
-  if (command.definition->enabled)
-    tell_with_seat(call, std::move(command));
-  else
-    tell(call, std::move(command));
+  run_metered(call, [](api_call& same, row_source& /*rows*/) {
+    return [command = command_to_save(same, read_valid(same, read_document(same)))](
+               api_call& again) mutable {
+      if (command.definition->enabled)
+        tell_with_seat(again, std::move(command));
+      else
+        tell(again, std::move(command));
+    };
+  });
 }
 
 void get_automation(api_call& call) {
@@ -99,8 +107,8 @@ void resume_automation(api_call& call) {
 }
 
 void get_versions(api_call& call) {
-  call.reply(
-      list_versions(call.rows(), call.automation_named(call.names.front()).id, query_page(call)));
+  send_page(call, [id = call.automation_named(call.names.front()).id, wanted = query_page(call)](
+                      row_source& rows) { return list_versions(rows, id, wanted); });
 }
 
 void restore_version(api_call& call) {
@@ -108,14 +116,18 @@ void restore_version(api_call& call) {
   const auto number = whole_number(call.names.at(1));
   if (!number || *number == 0 || *number > automation.version)
     refuse_unknown("version", call.names.at(1));
-  const auto version = static_cast<std::uint32_t>(*number);
-  const auto source = stored_document(
-      load_existing<saved_definition>(call.rows(), keys::version(automation.id, version)),
-      call.core().node().sealer());
-  auto command = command_to_save(call, read_valid(call, source));
-  command.save.credentials = source.kept;
-  command.save.restores = {automation.id, version};
-  tell(call, std::move(command));
+  run_metered(call, [id = automation.id, version = static_cast<std::uint32_t>(*number)](
+                        api_call& same, row_source& rows) {
+    const auto source =
+        stored_document(load_existing<saved_definition>(rows, keys::version(id, version)),
+                        same.core().node().sealer());
+    auto command = command_to_save(same, read_valid(same, source));
+    command.save.credentials = source.kept;
+    command.save.restores = {id, version};
+    return [command = std::move(command)](api_call& again) mutable {
+      tell(again, std::move(command));
+    };
+  });
 }
 
 void get_trust(api_call& call) {

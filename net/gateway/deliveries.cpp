@@ -1,7 +1,10 @@
 #include "runtime/api/deliveries.hpp"
 #include "net/gateway/arguments.hpp"
 #include "net/gateway/handlers.hpp"
+#include "net/gateway/run_replies.hpp"
+#include "net/gateway/sending.hpp"
 #include "net/gateway/waiting.hpp"
+#include "runtime/api/run_values.hpp"
 
 namespace reeve::api {
 namespace {
@@ -13,6 +16,23 @@ delivery_id delivery_in_path(const api_call& call) {
   return *id;
 }
 
+struct found_delivery {
+  delivery_id id;
+  delivery_record record;
+  std::string automation;
+};
+
+found_delivery delivery_named(const api_call& call) {
+  const auto id = delivery_in_path(call);
+  const auto automation = find_automation(call.rows(), id.automation);
+  const auto delivery = automation && automation->workspace == call.workspace()
+                            ? find_delivery(call.rows(), id, call.core().now())
+                            : std::nullopt;
+  if (!delivery)
+    refuse_unknown("delivery", call.names.front());
+  return {id, *delivery, automation->name};
+}
+
 } // namespace
 
 void get_deliveries(api_call& call) {
@@ -22,15 +42,18 @@ void get_deliveries(api_call& call) {
 }
 
 void get_delivery(api_call& call) {
-  const auto id = delivery_in_path(call);
-  const auto automation = find_automation(call.rows(), id.automation);
-  const auto delivery = automation && automation->workspace == call.workspace()
-                            ? find_delivery(call.rows(), id, call.core().now())
-                            : std::nullopt;
-  if (!delivery)
-    refuse_unknown("delivery", call.names.front());
-  call.reply(200, view_whole_delivery(call.rows(), id, *delivery, automation->name,
-                                      *call.home()->secrets()));
+  send_made(call, [found = delivery_named(call), secrets = call.home()->secrets(),
+                   most = query_preview(call)](row_source& rows) {
+    return view_whole_delivery(rows, found.id, found.record, found.automation, *secrets, most);
+  });
+}
+
+void get_delivery_payload(api_call& call) {
+  send_made(call,
+            [found = delivery_named(call), secrets = call.home()->secrets()](row_source& rows) {
+              const auto stored = payload_of(rows, found.id, found.record);
+              return stored ? show_payload(rows, stored->body, *secrets) : "null";
+            });
 }
 
 void post_replay(api_call& call) {

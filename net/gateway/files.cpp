@@ -1,6 +1,7 @@
 #include "actors/sandbox/library.hpp"
 #include "net/gateway/arguments.hpp"
 #include "net/gateway/handlers.hpp"
+#include "net/gateway/sending.hpp"
 #include "runtime/base/object_writer.hpp"
 
 /// The Library.
@@ -61,10 +62,15 @@ void put_file(api_call& call) {
 }
 
 void get_file(api_call& call) {
+  streamed_text bytes;
+  bytes.add_later([call](row_source& /*rows*/) {
+    return need(library_of(call).read(call.names.front(), limits::body_bytes));
+  });
   // The type is always octet-stream, so that a browser never runs what a sandbox wrote.
-  call.exchange->reply({.body = need(library_of(call).read(call.names.front(), limits::body_bytes)),
-                        .content_type = "application/octet-stream",
-                        .headers = {{"Content-Disposition", "attachment"}}});
+  send_reply(call,
+             {.content_type = "application/octet-stream",
+              .headers = {{"Content-Disposition", "attachment"}}},
+             std::move(bytes));
 }
 
 void erase_file(api_call& call) {

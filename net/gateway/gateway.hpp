@@ -1,5 +1,6 @@
 #pragma once
 
+#include "net/gateway/held_texts.hpp"
 #include "net/gateway/request_meter.hpp"
 #include "net/gateway/workers.hpp"
 #include "net/gateway/workspace_shares.hpp"
@@ -42,6 +43,7 @@ public:
   request_pool held_requests{core.node().memory().calls * 3 / 2};
   /// Of the parsed events that runs have not taken yet.
   request_pool event_bytes{core.node().memory().call_bodies / 2, limits::body_bytes};
+  held_texts held_replies;
   workers quick{4, workers::priority::normal};
   /// One sends a backup, which may take hours, and the other refuses a second.
   workers backups{2, workers::priority::low};

@@ -118,7 +118,13 @@ void get_audit(api_call& call);
 // deliveries.cpp
 void get_deliveries(api_call& call);
 void get_delivery(api_call& call);
+void get_delivery_payload(api_call& call);
 void post_replay(api_call& call);
+
+// run_values.cpp
+void get_run_output(api_call& call);
+void get_run_stimulus(api_call& call);
+void get_step_output(api_call& call);
 
 // runs.cpp
 void post_run(api_call& call);

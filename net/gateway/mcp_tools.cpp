@@ -2,6 +2,7 @@
 
 #include "net/gateway/embedded.hpp"
 #include "net/gateway/routes.hpp"
+#include "runtime/base/limits.hpp"
 #include "runtime/base/object_writer.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/formats/schema.hpp"
@@ -10,6 +11,8 @@
 
 namespace reeve::api {
 namespace {
+
+constexpr std::size_t largest_result = 4 * limits::megabyte;
 
 struct tool {
   const json::value* source = nullptr;
@@ -96,9 +99,15 @@ request request_for(const tool& one, json::object arguments) {
   return made;
 }
 
+std::string text_block(std::string_view text) {
+  return object_writer{}.text("type", "text").text("text", text).finish();
+}
+
 std::string tool_result(std::string_view text, bool is_error) {
-  const auto block = object_writer{}.text("type", "text").text("text", text).finish();
-  return object_writer{}.raw("content", json_list({block})).boolean("isError", is_error).finish();
+  std::vector blocks{text_block(text)};
+  if (text.find(R"(_cut":{"size":)") != std::string_view::npos)
+    blocks.push_back(text_block(text_member(tool_file(), "when_cut")));
+  return object_writer{}.raw("content", json_list(blocks)).boolean("isError", is_error).finish();
 }
 
 /// The API request that a tool makes. Its response becomes the tool's result, and holding it holds
@@ -120,16 +129,23 @@ public:
     client_->hold(span, std::move(expired));
   }
 
-  void open_stream(std::string_view /*content_type*/) override {
-    throw std::logic_error{"an MCP tool's route streams"};
+  void begin_stream(server_response head) override { streamed_ = std::move(head); }
+  void write(std::string piece, std::function<void()> written) override {
+    streamed_.body += piece;
+    if (written && streamed_.body.size() > largest_result)
+      reply(problem(413, fmt::format("A tool's result has at most {} MB. Give a lower `limit` or "
+                                     "`preview_bytes`, or use the HTTP API.",
+                                     largest_result / limits::megabyte)));
+    else if (written)
+      written();
   }
-  void write(std::string /*piece*/, std::function<void()> /*written*/) override {}
-  void close_stream() override {}
+  void close_stream() override { reply(std::move(streamed_)); }
 
 private:
   request made_;
   exchange_ptr client_;
   tool_reply done_;
+  server_response streamed_;
 };
 
 } // namespace

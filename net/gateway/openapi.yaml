@@ -401,6 +401,8 @@ paths:
         - $ref: "#/components/parameters/wait"
         - $ref: "#/components/parameters/asDryRun"
         - $ref: "#/components/parameters/idempotencyKey"
+        - $ref: "#/components/parameters/outputs"
+        - $ref: "#/components/parameters/previewBytes"
       requestBody: {$ref: "#/components/requestBodies/Payload"}
       responses:
         "200": {$ref: "#/components/responses/Run"}
@@ -637,6 +639,8 @@ paths:
       parameters:
         - $ref: "#/components/parameters/wait"
         - $ref: "#/components/parameters/idempotencyKey"
+        - $ref: "#/components/parameters/outputs"
+        - $ref: "#/components/parameters/previewBytes"
       requestBody: {$ref: "#/components/requestBodies/Message"}
       responses:
         "200": {$ref: "#/components/responses/Run"}
@@ -650,10 +654,24 @@ paths:
       tags: [deliveries]
       parameters:
         - $ref: "#/components/parameters/id"
+        - $ref: "#/components/parameters/outputs"
+        - $ref: "#/components/parameters/previewBytes"
       responses:
         "200":
           description: The delivery.
           content: {application/json: {schema: {$ref: "#/components/schemas/Delivery"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/deliveries/{id}/payload:
+    get:
+      operationId: getDeliveryPayload
+      summary: Get a delivery's whole payload
+      tags: [deliveries]
+      parameters:
+        - $ref: "#/components/parameters/id"
+      responses:
+        "200":
+          description: The payload, or null if it was not kept.
+          content: {application/json: {schema: {}}}
         default: {$ref: "#/components/responses/Problem"}
   /v1/deliveries/{id}/replay:
     post:
@@ -666,6 +684,8 @@ paths:
         - $ref: "#/components/parameters/wait"
         - $ref: "#/components/parameters/asDryRun"
         - $ref: "#/components/parameters/idempotencyKey"
+        - $ref: "#/components/parameters/outputs"
+        - $ref: "#/components/parameters/previewBytes"
       responses:
         "200": {$ref: "#/components/responses/Run"}
         "202": {$ref: "#/components/responses/UnfinishedRun"}
@@ -725,9 +745,52 @@ paths:
       parameters:
         - $ref: "#/components/parameters/id"
         - $ref: "#/components/parameters/wait"
+        - $ref: "#/components/parameters/outputs"
+        - $ref: "#/components/parameters/previewBytes"
       responses:
         "200": {$ref: "#/components/responses/Run"}
         "202": {$ref: "#/components/responses/UnfinishedRun"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/runs/{id}/output:
+    get:
+      operationId: getRunOutput
+      summary: Get a run's whole output
+      tags: [runs]
+      parameters:
+        - $ref: "#/components/parameters/id"
+      responses:
+        "200":
+          description: The `value` of the run's `output`, or null if it has none.
+          content: {application/json: {schema: {}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/runs/{id}/stimulus:
+    get:
+      operationId: getRunStimulus
+      summary: Get a run's whole stimulus
+      tags: [runs]
+      parameters:
+        - $ref: "#/components/parameters/id"
+      responses:
+        "200":
+          description: The stimulus.
+          content: {application/json: {schema: {}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/runs/{id}/steps/{address}/output:
+    get:
+      operationId: getStepOutput
+      summary: Get the whole output of a step or a tool call
+      tags: [runs]
+      parameters:
+        - $ref: "#/components/parameters/id"
+        - name: address
+          in: path
+          required: true
+          description: As in the transcript's `step`.
+          schema: {type: string, examples: [fetch, "loop[3].send", "review[0]"]}
+      responses:
+        "200":
+          description: The output, or null if it has none. A step that has not begun is 404.
+          content: {application/json: {schema: {}}}
         default: {$ref: "#/components/responses/Problem"}
   /v1/runs/{id}/transcript:
     get:
@@ -738,6 +801,8 @@ paths:
         - $ref: "#/components/parameters/id"
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/cursor"
+        - $ref: "#/components/parameters/outputs"
+        - $ref: "#/components/parameters/previewBytes"
       responses:
         "200":
           description: A page of entries.
@@ -759,6 +824,8 @@ paths:
           in: header
           description: Resume after this `seq`.
           schema: {type: integer}
+        - $ref: "#/components/parameters/outputs"
+        - $ref: "#/components/parameters/previewBytes"
       responses:
         "200":
           description: >-
@@ -777,6 +844,8 @@ paths:
       parameters:
         - $ref: "#/components/parameters/id"
         - $ref: "#/components/parameters/idempotencyKey"
+        - $ref: "#/components/parameters/outputs"
+        - $ref: "#/components/parameters/previewBytes"
       responses:
         "200": {$ref: "#/components/responses/Run"}
         "202": {$ref: "#/components/responses/UnfinishedRun"}
@@ -794,6 +863,8 @@ paths:
         - $ref: "#/components/parameters/wait"
         - $ref: "#/components/parameters/asDryRun"
         - $ref: "#/components/parameters/idempotencyKey"
+        - $ref: "#/components/parameters/outputs"
+        - $ref: "#/components/parameters/previewBytes"
       requestBody:
         content:
           application/json:
@@ -1800,6 +1871,18 @@ components:
       in: query
       description: Hold the reply until the run ends or suspends, for at most this long (up to 10m).
       schema: {$ref: "#/components/schemas/Duration"}
+    outputs:
+      name: outputs
+      in: query
+      description: With `preview`, a large output, stimulus or payload is cut, and has a `Cut` beside it.
+      schema: {enum: [whole, preview], default: whole}
+    previewBytes:
+      name: preview_bytes
+      in: query
+      description: >-
+        Where a step's output is cut; giving it asks for previews. A run's output, its stimulus and
+        a payload keep at least 64 KB.
+      schema: {type: integer, minimum: 1, maximum: 1048576, default: 8192}
     waitForReply:
       name: wait
       in: query
@@ -2319,6 +2402,7 @@ components:
       allOf: [{$ref: "#/components/schemas/DeliverySummary"}]
       properties:
         payload: {}
+        payload_cut: {$ref: "#/components/schemas/Cut"}
         headers: {anyOf: [{$ref: "#/components/schemas/Headers"}, {type: "null"}]}
         query: {anyOf: [{$ref: "#/components/schemas/Query"}, {type: "null"}]}
     Query:
@@ -2376,6 +2460,8 @@ components:
       properties:
         warnings: {$ref: "#/components/schemas/RunWarnings"}
         stimulus: {}
+        stimulus_cut: {$ref: "#/components/schemas/Cut"}
+        output_cut: {$ref: "#/components/schemas/Cut"}
         output:
           type: [object, "null"]
           required: [format, value]
@@ -2386,6 +2472,13 @@ components:
           type: array
           description: The top-level steps that have begun.
           items: {$ref: "#/components/schemas/StepState"}
+    Cut:
+      type: object
+      description: Only with `outputs=preview`. The value beside it is valid JSON, but only the start.
+      required: [size, url]
+      properties:
+        size: {type: integer, description: "Of the whole value as JSON, in bytes."}
+        url: {type: string, description: The path that gives the whole value.}
     RunWarnings:
       type: array
       description: What did not stop the run, but a person should know; the first 100.
@@ -2404,6 +2497,7 @@ components:
         status: {$ref: "#/components/schemas/StepStatus"}
         attempts: {type: integer}
         output: {}
+        output_cut: {$ref: "#/components/schemas/Cut"}
         error: {$ref: "#/components/schemas/OptionalText"}
         reason: {$ref: "#/components/schemas/OptionalText", description: Why it was skipped.}
         errors: {type: [array, "null"], description: The failed items of an `each`.}
@@ -2533,6 +2627,7 @@ components:
         reason: {type: string, description: Why it was skipped.}
         error: {type: string}
         output: {}
+        output_cut: {$ref: "#/components/schemas/Cut"}
         reused: {type: boolean, description: A retry took it from the earlier run.}
     WaitingEntry:
       allOf: [{$ref: "#/components/schemas/EntryBase"}]
@@ -2665,6 +2760,7 @@ components:
         reason: {type: string, description: Why it was skipped.}
         error: {type: string}
         output: {}
+        output_cut: {$ref: "#/components/schemas/Cut"}
     TrimmedEntry:
       allOf: [{$ref: "#/components/schemas/EntryBase"}]
       required: [messages]

@@ -17,9 +17,9 @@ public:
     count(response.status);
     inner_->reply(std::move(response));
   }
-  void open_stream(std::string_view content_type) override {
-    count(200);
-    inner_->open_stream(content_type);
+  void begin_stream(server_response head) override {
+    count(head.status);
+    inner_->begin_stream(std::move(head));
   }
   void write(std::string piece, std::function<void()> written) override {
     inner_->write(std::move(piece), std::move(written));

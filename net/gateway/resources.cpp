@@ -1,6 +1,8 @@
 #include "net/gateway/arguments.hpp"
 #include "net/gateway/handlers.hpp"
 #include "net/gateway/saving.hpp"
+#include "net/gateway/sending.hpp"
+#include "net/gateway/tiers.hpp"
 #include "runtime/api/definitions.hpp"
 #include "runtime/api/dispatches.hpp"
 #include "runtime/cache/stored_definitions.hpp"
@@ -8,6 +10,7 @@
 #include "runtime/definition/model.hpp"
 #include "runtime/definition/secret.hpp"
 #include "runtime/definition/subscription.hpp"
+#include "runtime/expression/patterns.hpp"
 
 namespace reeve::api {
 namespace {
@@ -42,6 +45,7 @@ save_request subscription_to_save(const api_call& call,
 }
 
 save_request resource_to_save(const api_call& call, resource_kind kind) {
+  const pattern_tally patterns{pattern_tally::source::being_saved};
   const auto source = read_document(call);
   const auto& name = call.names.front();
   if (kind == resource_kind::secret)
@@ -69,12 +73,15 @@ void get_resources(api_call& call) {
 }
 
 void put_resource(api_call& call) {
-  const auto kind = kind_of(call);
-  auto save = resource_to_save(call, kind);
-  // A definition that the operator saves may use a private address.
-  if (kind != resource_kind::secret)
-    save.rests_on = save_request::authority::server_operator;
-  tell_workspace(call, save_resource{kind, std::move(save)});
+  run_metered(call, [kind = kind_of(call)](api_call& same, row_source& /*rows*/) {
+    auto save = resource_to_save(same, kind);
+    // A definition that the operator saves may use a private address.
+    if (kind != resource_kind::secret)
+      save.rests_on = save_request::authority::server_operator;
+    return [kind, save = std::move(save)](api_call& again) mutable {
+      tell_workspace(again, save_resource{kind, std::move(save)});
+    };
+  });
 }
 
 void get_resource(api_call& call) {
@@ -90,8 +97,10 @@ void get_resource(api_call& call) {
 void get_dispatches(api_call& call) {
   if (call.home()->find(kind_of(call), call.names.front()) == nullptr)
     refuse_unknown(name_of(kind_of(call)), call.names.front());
-  call.reply(list_dispatches(call.rows(), {call.workspace(), kind_of(call), call.names.front()},
-                             call.core().now(), query_page(call)));
+  send_page(call, [call, now = call.core().now(), wanted = query_page(call)](row_source& rows) {
+    return list_dispatches(rows, {call.workspace(), kind_of(call), call.names.front()}, now,
+                           wanted);
+  });
 }
 
 void erase_resource(api_call& call) {

@@ -52,6 +52,7 @@ constexpr auto routes = std::to_array<route>({
     {"POST", "/v1/automations/{name}/webhook/rotate", member, rotate_webhook, anywhere},
     {"GET", "/v1/automations/{name}/deliveries", viewer, get_deliveries},
     {"GET", "/v1/deliveries/{id}", viewer, get_delivery},
+    {"GET", "/v1/deliveries/{id}/payload", viewer, get_delivery_payload},
     {"POST", "/v1/deliveries/{id}/replay", member, post_replay, anywhere, starts_work},
 
     {"GET", "/v1/automations/{name}/checks", viewer, get_checks},
@@ -74,6 +75,9 @@ constexpr auto routes = std::to_array<route>({
     {"POST", "/v1/runs/cancel", member, cancel_runs},
     {"POST", "/v1/runs/retry", member, retry_runs, worker, starts_work},
     {"GET", "/v1/runs/{id}", viewer, get_run},
+    {"GET", "/v1/runs/{id}/output", viewer, get_run_output},
+    {"GET", "/v1/runs/{id}/stimulus", viewer, get_run_stimulus},
+    {"GET", "/v1/runs/{id}/steps/{address}/output", viewer, get_step_output},
     {"GET", "/v1/runs/{id}/transcript", viewer, get_transcript},
     {"GET", "/v1/runs/{id}/stream", viewer, stream_transcript},
     {"POST", "/v1/runs/{id}/cancel", member, post_cancel, anywhere},

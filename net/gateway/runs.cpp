@@ -1,8 +1,11 @@
-#include "runtime/api/runs.hpp"
 #include "net/gateway/arguments.hpp"
 #include "net/gateway/handlers.hpp"
 #include "net/gateway/large_runs.hpp"
+#include "net/gateway/run_replies.hpp"
+#include "net/gateway/sending.hpp"
 #include "net/gateway/waiting.hpp"
+#include "runtime/api/transcripts.hpp"
+#include "runtime/base/digest.hpp"
 
 namespace reeve::api {
 
@@ -25,30 +28,43 @@ void get_runs(api_call& call) {
 
 void get_run(api_call& call) {
   const auto& id = call.names.front();
+  const auto most = query_preview(call);
   if (const auto patience = query_wait(call))
-    return reply_after_waiting(call, call.run_id_named(id), *patience);
-  call.exchange->reply(show_run(call, response_code::ok, call.run_named(id)));
+    return reply_after_waiting(call, call.run_id_named(id), *patience, most);
+  send_run(call, response_code::ok, call.run_named(id), most);
 }
 
 void get_transcript(api_call& call) {
   const auto wanted = query_page(call);
-  const auto run = call.run_named(call.names.front());
-  auto last = number_at(wanted.cursor, 0);
-  list_page page;
-  for (auto& entry : read_transcript(call.rows(), run, last, wanted.limit)) {
-    page.items.push_back(std::move(entry.view));
-    last = entry.number;
-  }
-  if (last < run.entries && !page.items.empty())
-    append_number(page.next_cursor, last);
-  if (page.items.empty() && last < run.entries)
-    refuse_if_erased(call, run);
-  call.reply(page);
+  const auto most = query_preview(call);
+  send_made(call, [call, wanted, most, run = call.run_named(call.names.front())](row_source& rows) {
+    const auto first = number_at(wanted.cursor, 0);
+    const auto entries = read_transcript(rows, run, first, wanted.limit, most);
+    if (entries.empty() && first < run.entries)
+      refuse_if_erased(call, run.id);
+    streamed_text page;
+    page.add(R"({"items":[)");
+    for (const auto& entry : entries) {
+      page.add(&entry == entries.data() ? "" : ",");
+      page.add_stored(entry.view);
+    }
+    std::string cursor;
+    if (!entries.empty() && entries.back().number < run.entries)
+      append_number(cursor, entries.back().number);
+    page.add(cursor.empty() ? R"(],"next_cursor":null})"
+                            : R"(],"next_cursor":")" + to_base32(cursor) + R"("})");
+    return std::move(page).join();
+  });
 }
 
 void post_cancel(api_call& call) {
-  call.core().send(
-      run_message{call.run_id_named(call.names.front()), cancel_run{}, call.envelope()});
+  const auto run = call.run_id_named(call.names.front());
+  auto envelope = call.envelope([call, most = query_preview(call)](response given) {
+    // A run that the gateway reads itself may have ended since.
+    const auto rule = given.body.empty() ? status_rule::by_run_status : status_rule::as_decided;
+    pass_on_run(call, std::move(given), most, rule);
+  });
+  call.core().send(run_message{run, cancel_run{}, std::move(envelope)});
 }
 
 void post_retry(api_call& call) {

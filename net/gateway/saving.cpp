@@ -1,6 +1,10 @@
 #include "net/gateway/saving.hpp"
 
 #include "runtime/api/definitions.hpp"
+#include "runtime/base/limits.hpp"
+#include "runtime/base/work.hpp"
+
+#include <algorithm>
 
 namespace reeve::api {
 
@@ -11,9 +15,14 @@ void refuse_definition(const api_call& call, const diagnostics& errors) {
 }
 
 document read_document(const api_call& call) {
-  const auto text = inflate_body(take_body(call));
+  const auto text = inflate_body(copy_body(call));
   if (!text)
     refuse(http_status(text.error().code), text.error().message);
+  // The YAML parser reports nothing itself, and refuses a document that is past the limit.
+  constexpr std::size_t work_for_byte = 100;
+  constexpr std::size_t memory_for_byte = 64;
+  spend_work(text->size() * work_for_byte);
+  expect_memory(std::min(text->size(), limits::definition_bytes) * memory_for_byte);
   auto documents = read_documents(*text);
   if (!documents)
     refuse_definition(call, documents.error());

@@ -6,7 +6,7 @@
 /// What a PUT has in common, whatever it saves.
 namespace reeve::api {
 
-/// The body, as one JSON or YAML document.
+/// The body, as one JSON or YAML document. It stays in the request.
 document read_document(const api_call& call);
 
 [[noreturn]] void refuse_definition(const api_call& call, const diagnostics& errors);

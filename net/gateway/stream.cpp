@@ -1,10 +1,17 @@
 #include "net/gateway/arguments.hpp"
 #include "net/gateway/handlers.hpp"
+#include "net/gateway/run_replies.hpp"
+#include "net/gateway/sending.hpp"
+#include "net/gateway/tiers.hpp"
 #include "runtime/api/entries.hpp"
 #include "runtime/api/runs.hpp"
+#include "runtime/api/transcripts.hpp"
 #include "runtime/base/object_writer.hpp"
 
-#include <spdlog/spdlog.h>
+#include <fmt/core.h>
+
+#include <map>
+#include <mutex>
 
 namespace reeve::api {
 namespace {
@@ -15,12 +22,22 @@ constexpr std::size_t entries_per_piece = 256;
 /// A reader that falls further behind a model than this gets the rest from the stored answer.
 constexpr std::size_t most_unsent_text = std::size_t{64} * 1024;
 
+large_text as_events(const std::vector<shown_entry>& entries) {
+  streamed_text events;
+  for (const auto& entry : entries) {
+    events.add(fmt::format("id: {}\nevent: {}\ndata: ", entry.number, entry.type));
+    events.add_stored(entry.view);
+    events.add("\n\n");
+  }
+  return std::move(events).join();
+}
+
 /// Sends a transcript as server-sent events. It reads the next piece from the store only when the
 /// previous one has been sent, so a slow reader costs no memory. The held exchange owns it.
 class transcript_stream : public std::enable_shared_from_this<transcript_stream> {
 public:
-  transcript_stream(api_call call, const run_id& run, std::uint64_t last_sent)
-      : call_(std::move(call)), run_(run), last_sent_(last_sent) {}
+  transcript_stream(api_call call, const run_id& run, std::uint64_t last_sent, preview_size most)
+      : call_(std::move(call)), run_(run), last_sent_(last_sent), most_(most) {}
 
   void begin() {
     call_.exchange->open_stream("text/event-stream");
@@ -40,9 +57,12 @@ public:
 private:
   void stay_open() {
     call_.exchange->hold(heartbeat, [self = shared_from_this()](bool stopping) {
+      const std::lock_guard lock{self->mutex_};
       if (stopping || self->call_.is_revoked())
         return self->call_.exchange->close_stream();
-      self->call_.exchange->write(":\n\n", [] {});
+      // A large entry takes several writes, and nothing may come between them.
+      if (!self->is_writing_)
+        self->call_.exchange->write(":\n\n", [] {});
       self->stay_open();
     });
   }
@@ -64,63 +84,80 @@ private:
   }
 
   void go_on() {
-    call_.api->quick.post([self = shared_from_this()] {
-      try {
-        self->send_piece();
-      } catch (const std::exception& failure) {
-        spdlog::error("a stream failed: {}", failure.what());
-        self->call_.exchange->close_stream();
-      }
+    call_.later([self = shared_from_this()](api_call& call) { self->read_piece(call); });
+  }
+
+  void read_piece(api_call& call) {
+    std::unique_lock lock{mutex_};
+    has_news_ = false;
+    is_writing_ = false;
+    lock.unlock();
+    const auto found = call.is_revoked() ? std::nullopt : find_run(call.rows(), *call.caller, run_);
+    if (!found)
+      return call.exchange->close_stream();
+    run_metered(call, [self = shared_from_this(), run = *found](api_call& /*call*/,
+                                                                row_source& rows) {
+      auto unsent = read_transcript(rows, run, self->last_sent_, entries_per_piece, self->most_);
+      auto events = as_events(unsent);
+      for (auto& entry : unsent)
+        entry.view = {};
+      return [self, run, unsent = std::move(unsent), events = std::move(events)](api_call& again) {
+        self->send_piece(again, run, unsent, events);
+      };
     });
   }
 
-  void send_piece() {
+  void send_piece(api_call& call, const run_record& run, const std::vector<shown_entry>& unsent,
+                  const large_text& events) {
+    streamed_text piece;
+    if (!unsent.empty()) {
+      const auto after = std::exchange(last_sent_, unsent.back().number);
+      piece.add_later(
+          [run, after, count = unsent.size(), most = most_](row_source& rows) {
+            return as_events(read_transcript(rows, run, after, count, most));
+          },
+          events);
+    }
     std::unique_lock lock{mutex_};
-    has_news_ = false;
-    lock.unlock();
-    const auto run =
-        call_.is_revoked() ? std::nullopt : find_run(call_.rows(), *call_.caller, run_);
-    auto piece = run ? next_piece(*run) : "";
-    if (!piece.empty())
-      return call_.exchange->write(std::move(piece),
-                                   [self = shared_from_this()] { self->go_on(); });
-    if (!run || has_ended(run->status))
-      return call_.exchange->close_stream();
-    lock.lock();
+    piece.add(take_texts(run, unsent));
+    if (!unsent.empty() || piece.kept_bytes() > 0) {
+      is_writing_ = true;
+      lock.unlock();
+      return send_in_stream(call, std::move(piece), [self = shared_from_this()] { self->go_on(); });
+    }
+    if (has_ended(run.status))
+      return call.exchange->close_stream();
     busy_ = has_news_;
     if (busy_)
       go_on();
   }
 
-  std::string next_piece(const run_record& run) {
-    const auto unsent = read_transcript(call_.rows(), run, last_sent_, entries_per_piece);
-    std::unique_lock lock{mutex_};
+  /// The events of what models have written since the last piece. The caller holds the lock.
+  std::string take_texts(const run_record& run, const std::vector<shown_entry>& before_them) {
     auto texts = std::exchange(texts_, {});
-    lock.unlock();
-    std::string piece;
-    for (const auto& entry : unsent) {
-      piece += fmt::format("id: {}\nevent: {}\ndata: {}\n\n", entry.number, entry.type, entry.view);
-      last_sent_ = entry.number;
-      // These end a model's turn, and its live text must not come after the stored one.
+    // These end a model's turn, and its live text must not come after the stored one.
+    for (const auto& entry : before_them)
       if (entry.type == entries::charge::type || entry.type == entries::result::type)
         texts.erase(entry.step);
-    }
+    std::string events;
     if (last_sent_ >= run.entries)
       for (const auto& [step, text] : texts)
-        piece += fmt::format(
+        events += fmt::format(
             "event: text\ndata: {}\n\n",
             object_writer{}.text("type", "text").text("step", step).text("text", text).finish());
-    return piece;
+    return events;
   }
 
   api_call call_;
   run_id run_;
   std::uint64_t last_sent_;
+  preview_size most_;
   std::shared_ptr<void> watch_;
   std::mutex mutex_;
   std::map<std::string, std::string> texts_; ///< By step.
   bool busy_ = false;
   bool has_news_ = false;
+  bool is_writing_ = false;
 };
 
 } // namespace
@@ -131,9 +168,10 @@ void stream_transcript(api_call& call) {
   const auto last_sent = given.empty() ? 0 : whole_number(given);
   if (!last_sent)
     refuse(400, "Last-Event-ID must be the `seq` of an entry.");
+  const auto most = query_preview(call);
   if (!claim_held_share(call, run.id))
     refuse_to_hold();
-  std::make_shared<transcript_stream>(call, run.id, *last_sent)->begin();
+  std::make_shared<transcript_stream>(call, run.id, *last_sent, most)->begin();
 }
 
 } // namespace reeve::api

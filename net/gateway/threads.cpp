@@ -6,6 +6,9 @@
 #include "net/gateway/waiting.hpp"
 #include "runtime/threads/store.hpp"
 
+#include "net/gateway/sending.hpp"
+#include "net/gateway/tiers.hpp"
+#include "runtime/expression/patterns.hpp"
 #include "runtime/steps/table.hpp"
 #include <algorithm>
 #include <iterator>
@@ -33,15 +36,8 @@ void tell_host(const api_call& call, const auto& command, message_envelope envel
       automation_message{home_of(command.thread.automation), command, std::move(envelope)});
 }
 
-} // namespace
-
-void get_threads(api_call& call) {
-  call.reply(list_threads(call.rows(), *call.caller,
-                          {query_flag(call, "automations"), query_flag(call, "archived")},
-                          query_page(call)));
-}
-
-void post_thread(api_call& call) {
+start_thread read_new_thread(const api_call& call) {
+  const pattern_tally patterns{pattern_tally::source::being_saved};
   start_thread command;
   json::object definition{{"name", "thread"}, {"prompt", "Reply to the message."}};
   read_fields(call, [&](reading::object_reader& body) {
@@ -69,11 +65,31 @@ void post_thread(api_call& call) {
   command.warnings = unmet(*call.home(), read->references, call.caller->is_admin());
   std::ranges::move(doubts_about(*call.home(), read->definition),
                     std::back_inserter(command.warnings));
+  return command;
+}
+
+void tell_new_host(const api_call& call, start_thread command) {
   auto envelope = call.envelope();
   // The home follows from the idempotency key, so that a repeated request reaches the same actor.
   const auto home = home_of(call.workspace(), envelope.claim ? envelope.claim->digest
                                                              : random_bytes(token_entropy_bytes));
   call.core().send(automation_message{home, std::move(command), std::move(envelope)});
+}
+
+} // namespace
+
+void get_threads(api_call& call) {
+  call.reply(list_threads(call.rows(), *call.caller,
+                          {query_flag(call, "automations"), query_flag(call, "archived")},
+                          query_page(call)));
+}
+
+void post_thread(api_call& call) {
+  run_metered(call, [](api_call& same, row_source& /*rows*/) {
+    return [command = read_new_thread(same)](api_call& again) mutable {
+      tell_new_host(again, std::move(command));
+    };
+  });
 }
 
 void get_thread(api_call& call) {
@@ -100,7 +116,8 @@ void erase_thread(api_call& call) {
 }
 
 void get_thread_messages(api_call& call) {
-  call.reply(list_thread_messages(call.rows(), thread_named(call).record, query_page(call)));
+  send_page(call, [thread = thread_named(call).record, wanted = query_page(call)](
+                      row_source& rows) { return list_thread_messages(rows, thread, wanted); });
 }
 
 void post_thread_message(api_call& call) {

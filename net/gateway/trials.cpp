@@ -1,7 +1,11 @@
 #include "net/gateway/arguments.hpp"
 #include "net/gateway/handlers.hpp"
+#include "net/gateway/tiers.hpp"
 #include "runtime/api/definitions.hpp"
 #include "runtime/base/object_writer.hpp"
+#include "runtime/base/work.hpp"
+
+#include <fmt/core.h>
 
 /// Trying a filter or a schedule out before it is saved.
 namespace reeve::api {
@@ -10,15 +14,26 @@ namespace {
 constexpr std::uint32_t usual_times = 5;
 constexpr std::uint32_t most_times = 100;
 
-void reply_once(const api_call& call, std::string body) {
-  respond_once(call, [body = std::move(body)](api_call& /*call*/, const auto& done) {
-    done({.body = body});
+/// The count of work is too low for a pattern whose states do not fit its cache.
+constexpr std::chrono::seconds longest_trial{5};
+
+/// `result_of` gives the reply's body.
+void run_trial(api_call& call, std::string (*result_of)(const api_call&)) {
+  run_metered(call, [result_of](api_call& same, row_source& /*rows*/) {
+    interrupt_work_after(longest_trial);
+    try {
+      return [body = result_of(same)](api_call& again) {
+        respond_once(again, [body](api_call& /*call*/, const auto& done) { done({.body = body}); });
+      };
+    } catch (const work_interrupted&) {
+      throw resource_limit{
+          fmt::format("a trial may take {} seconds; test fewer patterns, or a smaller payload",
+                      longest_trial.count())};
+    }
   });
 }
 
-} // namespace
-
-void test_filter(api_call& call) {
+std::string filter_result(const api_call& call) {
   std::optional<filter> tried;
   json::value payload = json::object{};
   read_fields(call, [&](reading::object_reader& body) {
@@ -26,22 +41,22 @@ void test_filter(api_call& call) {
     if (const auto text = source.text())
       tried = source.accept(filter::parse(*text));
     if (const auto given = body.get_even_null("payload"))
-      payload = given.value();
+      payload = copy_of(given.value());
   });
   diagnostics warnings;
   for (auto& warning : tried->payload_warnings())
     warnings.push_back({"filter", std::move(warning)});
   const value_scope data{payload};
   const auto outcome = tried->decide(data);
-  reply_once(call, object_writer{}
-                       .boolean("matches", outcome && *outcome)
-                       .boolean("decided", static_cast<bool>(outcome))
-                       .text("reason", tried->explain(data))
-                       .raw("warnings", view_diagnostics(warnings))
-                       .finish());
+  return object_writer{}
+      .boolean("matches", outcome && *outcome)
+      .boolean("decided", static_cast<bool>(outcome))
+      .text("reason", tried->explain(data))
+      .raw("warnings", view_diagnostics(warnings))
+      .finish();
 }
 
-void preview_schedule(api_call& call) {
+std::string schedule_result(const api_call& call) {
   std::optional<cron_schedule> schedule;
   auto slot = call.core().now();
   auto count = usual_times;
@@ -59,10 +74,20 @@ void preview_schedule(api_call& call) {
   json::array times;
   while (times.size() < count && (slot = schedule->next_after(slot)) != never)
     times.emplace_back(format_time(slot));
-  reply_once(call, object_writer{}
-                       .raw("times", to_json(times))
-                       .text("description", schedule->describe())
-                       .finish());
+  return object_writer{}
+      .raw("times", to_json(times))
+      .text("description", schedule->describe())
+      .finish();
+}
+
+} // namespace
+
+void test_filter(api_call& call) {
+  run_trial(call, filter_result);
+}
+
+void preview_schedule(api_call& call) {
+  run_trial(call, schedule_result);
 }
 
 void get_presets(api_call& call) {

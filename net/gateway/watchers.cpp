@@ -1,5 +1,6 @@
 #include "net/gateway/arguments.hpp"
 #include "net/gateway/handlers.hpp"
+#include "net/gateway/sending.hpp"
 #include "net/gateway/waiting.hpp"
 #include "runtime/api/checks.hpp"
 #include "runtime/rows/codec.hpp"
@@ -16,18 +17,19 @@ void ask_watcher(const api_call& call, automation_id automation, watcher_command
   auto envelope = call.envelope([call, patience](response given) {
     if (!given.run)
       return call.exchange->reply(to_response(std::move(given)));
-    reply_when(
-        call, *given.run, patience,
-        [id = *given.run](const api_call& again,
-                          bool time_is_up) -> std::optional<server_response> {
-          const auto owner = find_automation(again.rows(), id.automation);
-          const auto check = load<check_record>(again.rows(), keys::check(id));
-          if (!owner || !check)
-            refuse_unknown("check", to_string(id));
-          if (!check->ended_at && !time_is_up)
-            return std::nullopt;
-          return server_response{check->ended_at ? 200 : 202, view_check(id, *check, owner->name)};
-        });
+    reply_when(call, *given.run, patience,
+               [id = *given.run](const api_call& again, bool time_is_up) -> api_call::handler {
+                 const auto owner = find_automation(again.rows(), id.automation);
+                 const auto check = load<check_record>(again.rows(), keys::check(id));
+                 if (!owner || !check)
+                   refuse_unknown("check", to_string(id));
+                 if (!check->ended_at && !time_is_up)
+                   return {};
+                 return [status = check->ended_at ? 200 : 202,
+                         view = view_check(id, *check, owner->name)](api_call& same) {
+                   same.reply(status, view);
+                 };
+               });
   });
   call.core().send(watcher_message{automation, std::move(command), std::move(envelope)});
 }
@@ -44,12 +46,17 @@ void send_message(const api_call& call, automation_id automation, std::string te
               query_wait(call).value_or(usual_wait_for_reply));
 }
 
+void send_checks(api_call& call, check_choice shown) {
+  send_page(call, [automation = call.automation_named(call.names.front()), shown,
+                   wanted = query_page(call)](row_source& rows) {
+    return list_checks(rows, automation, shown, wanted);
+  });
+}
+
 } // namespace
 
 void get_checks(api_call& call) {
-  call.reply(list_checks(call.rows(), call.automation_named(call.names.front()),
-                         query_flag(call, "quiet") ? check_choice::all : check_choice::telling,
-                         query_page(call)));
+  send_checks(call, query_flag(call, "quiet") ? check_choice::all : check_choice::telling);
 }
 
 void post_check(api_call& call) {
@@ -72,8 +79,7 @@ void erase_note(api_call& call) {
 }
 
 void get_messages(api_call& call) {
-  call.reply(list_checks(call.rows(), call.automation_named(call.names.front()),
-                         check_choice::messages, query_page(call)));
+  send_checks(call, check_choice::messages);
 }
 
 void post_message(api_call& call) {

@@ -3,6 +3,7 @@
 #include "net/gateway/handlers.hpp"
 #include "net/gateway/people.hpp"
 #include "net/gateway/saving.hpp"
+#include "net/gateway/tiers.hpp"
 #include "runtime/definition/resource.hpp"
 #include "runtime/rows/read_together.hpp"
 
@@ -82,13 +83,16 @@ void get_workspace(api_call& call) {
 }
 
 void patch_workspace(api_call& call) {
-  const auto id = workspace_in_path(call);
-  auto changes = read_document(call).value;
-  if (!changes.is_object())
-    refuse(422, "The body is not valid.", {{"", "send an object with the settings to change"}});
-  change_settings command{std::move(changes.get_object()),
-                          std::string{call.incoming().header("if-match")}};
-  call.core().send(workspace_message{id, std::move(command), call.envelope()});
+  run_metered(call, [id = workspace_in_path(call)](api_call& same, row_source& /*rows*/) {
+    auto changes = read_document(same).value;
+    if (!changes.is_object())
+      refuse(422, "The body is not valid.", {{"", "send an object with the settings to change"}});
+    change_settings command{std::move(changes.get_object()),
+                            std::string{same.incoming().header("if-match")}};
+    return [id, command = std::move(command)](api_call& again) mutable {
+      again.core().send(workspace_message{id, std::move(command), again.envelope()});
+    };
+  });
 }
 
 void get_usage(api_call& call) {

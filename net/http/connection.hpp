@@ -279,7 +279,7 @@ private:
     if (std::exchange(streaming_, true))
       return;
     frame_.keep_alive &= !host_.stopping && !frame_.http_1_0;
-    append_stream_head(queued_.bytes, opening.content_type, frame_);
+    append_stream_head(queued_.bytes, opening.head, frame_);
     if (frame_.head_only)
       return end_response();
     flush();

@@ -48,8 +48,10 @@ public:
 
   virtual void reply(server_response response) = 0;
 
-  /// Instead of `reply`: begins a 200 whose body follows in pieces.
-  virtual void open_stream(std::string_view content_type) = 0;
+  /// Instead of `reply`: sends a status and headers, whose body follows in pieces. A `reply` after
+  /// this cuts the body short, in a way that the client can tell from its end.
+  virtual void begin_stream(server_response head) = 0;
+  void open_stream(std::string_view content_type) { begin_stream({.content_type = content_type}); }
   /// `written` runs once the piece has been sent, so a slow reader ties up only one piece.
   virtual void write(std::string piece, std::function<void()> written) = 0;
   virtual void close_stream() = 0;

@@ -25,9 +25,9 @@ public:
       send(std::move(response));
   }
 
-  void open_stream(std::string_view content_type) override {
+  void begin_stream(server_response head) override {
     give_room_back();
-    send(connection_command::open_stream{std::string{content_type}});
+    send(connection_command::open_stream{std::move(head)});
   }
 
   void write(std::string piece, std::function<void()> written) override {

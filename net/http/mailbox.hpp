@@ -17,7 +17,7 @@ class connection;
 /// One call of an `exchange` method, on its way to the server's thread.
 struct connection_command {
   struct open_stream {
-    std::string content_type;
+    server_response head;
   };
   struct write {
     std::string piece;

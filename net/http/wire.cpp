@@ -177,9 +177,11 @@ bool append_head(std::string& out, const server_response& response, framing fram
   return has_body && !frame.head_only;
 }
 
-void append_stream_head(std::string& out, std::string_view content_type, framing frame) {
-  auto head = common_head(200, frame);
-  head.insert(http::field::content_type, without_line_breaks(content_type));
+void append_stream_head(std::string& out, const server_response& response, framing frame) {
+  auto head = common_head(response.status, frame);
+  head.insert(http::field::content_type, without_line_breaks(response.content_type));
+  for (const auto& [name, value] : response.headers)
+    head.insert(without_line_breaks(name), without_line_breaks(value));
   // Caches and nginx would otherwise hold the pieces back.
   head.insert(http::field::cache_control, "no-store");
   head.insert("X-Accel-Buffering", "no");

@@ -27,7 +27,7 @@ bool has_oversized_header(const server_response& response);
 
 /// Appends the status line and headers, and says whether the body is to follow them.
 bool append_head(std::string& out, const server_response& response, framing frame);
-void append_stream_head(std::string& out, std::string_view content_type, framing frame);
+void append_stream_head(std::string& out, const server_response& response, framing frame);
 void append_stream_piece(std::string& out, std::string_view piece, framing frame);
 void append_stream_end(std::string& out, framing frame);
 

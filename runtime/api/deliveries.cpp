@@ -1,9 +1,8 @@
 #include "runtime/api/deliveries.hpp"
 
+#include "runtime/api/run_values.hpp"
 #include "runtime/base/object_writer.hpp"
 #include "runtime/records/keys.hpp"
-#include "runtime/records/sealed_payload.hpp"
-#include "runtime/records/stored_text.hpp"
 #include "runtime/rows/codec.hpp"
 
 namespace reeve {
@@ -49,24 +48,23 @@ std::string view_delivery(const delivery_id& id, const delivery_record& delivery
       .finish();
 }
 
-std::string view_whole_delivery(row_source& rows, const delivery_id& id,
-                                const delivery_record& delivery, std::string_view automation,
-                                const masker& secrets) {
-  object_writer view{view_delivery(id, delivery, automation)};
-  if (const auto stored = payload_of(rows, id, delivery))
-    view.raw("headers", masked_json(stored->headers, secrets))
-        .raw("query", stored->query.empty() ? "{}" : masked_json(stored->query, secrets))
-        .raw("payload", masked_json(to_json(*decode_stored(rows, stored->body)), secrets));
-  return view.finish();
-}
-
-std::string masked_json(std::string text, const masker& secrets) {
-  if (!secrets.finds(text))
-    return text;
-  // Masked as text, it may no longer be JSON.
-  auto value = stored_json(text);
-  secrets.hide(value);
-  return to_json(value);
+large_text view_whole_delivery(row_source& rows, const delivery_id& id,
+                               const delivery_record& delivery, std::string_view automation,
+                               const masker& secrets, preview_size most) {
+  object_writer fields{view_delivery(id, delivery, automation)};
+  const auto stored = payload_of(rows, id, delivery);
+  if (!stored)
+    return fields.finish();
+  fields.raw("headers", masked_json(stored->headers, secrets))
+      .raw("query", stored->query.empty() ? "{}" : masked_json(stored->query, secrets));
+  streamed_text view;
+  add_unclosed(view, fields.finish());
+  view.add(R"(,"payload":)");
+  const large_text payload = show_payload(rows, stored->body, secrets);
+  if (add_value(view, rows, payload, most.for_single_value()))
+    add_cut_mark(view, "payload", payload.size(), "/v1/deliveries/" + to_string(id) + "/payload");
+  view.add("}");
+  return std::move(view).join();
 }
 
 } // namespace reeve

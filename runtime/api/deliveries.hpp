@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/api/previews.hpp"
 #include "runtime/policy/masker.hpp"
 #include "runtime/records/automation.hpp"
 
@@ -16,11 +17,8 @@ std::optional<payload_record> payload_of(row_source& rows, const delivery_id& id
 std::string view_delivery(const delivery_id& id, const delivery_record& delivery,
                           std::string_view automation);
 /// With its payload, headers and query, if they were kept.
-std::string view_whole_delivery(row_source& rows, const delivery_id& id,
-                                const delivery_record& delivery, std::string_view automation,
-                                const masker& secrets);
-
-/// For a stored payload, which may be older than a credential that it quotes.
-std::string masked_json(std::string text, const masker& secrets);
+large_text view_whole_delivery(row_source& rows, const delivery_id& id,
+                               const delivery_record& delivery, std::string_view automation,
+                               const masker& secrets, preview_size most);
 
 } // namespace reeve

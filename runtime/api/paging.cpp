@@ -1,5 +1,6 @@
 #include "runtime/api/paging.hpp"
 
+#include "runtime/api/streamed_text.hpp"
 #include "runtime/rows/read_together.hpp"
 
 #include <algorithm>
@@ -23,8 +24,8 @@ list_page fill_with(const row_feed& feed, const page_request& wanted, const next
   list_page page{.next_cursor = wanted.cursor};
   std::size_t bytes = 0;
   std::size_t examined = 0;
-  for (auto count = wanted.limit + 1; examined < most_rows_examined;
-       count = std::min(4 * count, most_rows_per_scan)) {
+  for (auto count = rows_at_once(wanted.limit + 1); examined < most_rows_examined;
+       count = rows_at_once(std::min(4 * count, most_rows_per_scan))) {
     const auto rows = feed(page.next_cursor, count);
     for (std::span left{rows}; !left.empty();)
       for (auto& item : view(left)) {

@@ -1,34 +1,26 @@
 #include "runtime/api/runs.hpp"
 
-#include "runtime/agent/output_format.hpp"
-#include "runtime/api/deliveries.hpp"
-#include "runtime/api/entries.hpp"
-#include "runtime/api/lists.hpp"
+#include "runtime/api/run_values.hpp"
 #include "runtime/base/object_writer.hpp"
 #include "runtime/base/text.hpp"
-#include "runtime/records/sealed_payload.hpp"
-#include "runtime/records/stored_text.hpp"
+#include "runtime/records/keys.hpp"
 #include "runtime/rows/codec.hpp"
-#include "runtime/rows/prefetched_rows.hpp"
 
 #include <fmt/core.h>
+
+#include <utility>
 
 namespace reeve {
 namespace {
 
 using keys::run_part;
 
-std::optional<step_record> load_step(row_source& rows, const run_id& run,
-                                     std::string_view address) {
-  return load<step_record>(rows, keys::part(run, run_part::step, address));
-}
-
-std::string view_step(row_source& rows, std::string_view id, const step_record& step) {
+void add_step(streamed_text& out, row_source& rows, const run_id& run, std::string_view id,
+              const step_record& step, preview_size most) {
   object_writer view;
   view.text("id", id)
       .text("status", name_of(step.status))
       .number("attempts", step.attempts)
-      .raw("output", step.output.read(rows))
       .text_or_null("error", step.error)
       .text_or_null("reason", step.reason)
       .raw("approval", step.approval ? view_decision(*step.approval) : "")
@@ -38,37 +30,86 @@ std::string view_step(row_source& rows, std::string_view id, const step_record& 
       .time("ended_at", step.ended_at);
   if (!step.item_errors.empty())
     view.raw("errors", step.item_errors);
-  return view.finish();
+  add_unclosed(out, view.finish());
+  add_step_output(out, rows, run, id, step.output, most);
+  out.add("}");
 }
 
-std::string view_steps(row_source& rows, const run_record& run,
-                       const automation_definition& definition) {
-  std::vector<std::string> views;
+/// Each of these steps is read only when its turn comes. As in `add_steps`, the first that has not
+/// begun ends the list.
+void add_steps_later(streamed_text& out, const run_id& run, std::vector<std::string> ids,
+                     bool follows_others, preview_size most) {
+  const auto has_list_ended = std::make_shared<bool>(false);
+  for (auto& id : ids)
+    out.add_later([run, most, has_list_ended, id = std::move(id),
+                   needs_comma = std::exchange(follows_others, true)](row_source& rows) {
+      const auto step = *has_list_ended ? std::nullopt : find_step(rows, run, id);
+      *has_list_ended = !step;
+      streamed_text view;
+      if (step) {
+        view.add(needs_comma ? "," : "");
+        add_step(view, rows, run, id, *step, most);
+      }
+      return std::move(view).join();
+    });
+}
+
+void add_steps(streamed_text& out, row_source& rows, const run_record& run,
+               const automation_definition& definition, preview_size most) {
   auto steps = std::span{definition.steps};
   if (run.status == run_status::queued)
     steps = {};
   else if (!run.cursors.empty())
     steps = steps.first(std::min(steps.size(), std::size_t{run.cursors.front().position} + 1));
-  for (const auto& spec : steps) {
-    const auto step = load_step(rows, run.id, spec.id);
-    if (!step || step->status == step_status::carried_over)
+  std::size_t shown = 0;
+  for (std::size_t bytes = 0; shown < steps.size(); ++shown) {
+    const auto step = find_step(rows, run.id, steps[shown].id);
+    if (!step)
+      return;
+    bytes += step->output.row_size() + step->item_errors.size();
+    if (bytes > kept_view_bytes || out.kept_bytes() > 2 * kept_view_bytes)
       break;
-    views.push_back(view_step(rows, spec.id, *step));
+    out.add(shown > 0 ? "," : "");
+    add_step(out, rows, run.id, steps[shown].id, *step, most);
   }
-  return json_list(views);
+  if (shown == steps.size())
+    return;
+  std::vector<std::string> left;
+  for (const auto& spec : steps.subspan(shown))
+    left.push_back(spec.id);
+  add_steps_later(out, run.id, std::move(left), shown > 0, most);
 }
 
-std::string view_output(row_source& rows, const run_record& run) {
-  const auto step = run.status == run_status::succeeded && !run.output_address.empty()
-                        ? load_step(rows, run.id, run.output_address)
-                        : std::nullopt;
-  if (!step || step->output.empty())
-    return {};
-  const auto output = step->output.read(rows);
-  if (output.starts_with('{') || output.starts_with('['))
-    return object_writer{}.text("format", "json").raw("value", output).finish();
-  const auto [format, value] = format_output(stored_json(output));
-  return object_writer{}.text("format", format).raw("value", to_json(value)).finish();
+/// Adds `{format, value}` or null.
+void add_output(streamed_text& out, row_source& rows, const run_id& run, const large_text& stored,
+                preview_size most) {
+  if (stored.empty())
+    return out.add("null");
+  const auto [format, value] = show_output(rows, stored);
+  add_unclosed(out, object_writer{}.text("format", format).finish());
+  out.add(R"(,"value":)");
+  const bool is_cut = add_value(out, rows, value, most.for_single_value());
+  out.add("}");
+  if (is_cut)
+    add_cut_mark(out, "output", value.size(), "/v1/runs/" + to_string(run) + "/output");
+}
+
+void add_output_now_or_later(streamed_text& out, row_source& rows, const run_record& run,
+                             preview_size most) {
+  if (const auto stored = stored_output(rows, run);
+      !stored.has_blobs() && stored.size() <= kept_view_bytes)
+    return add_output(out, rows, run.id, stored, most);
+  out.add_later([run, most](row_source& later) {
+    streamed_text view;
+    add_output(view, later, run.id, stored_output(later, run), most);
+    return std::move(view).join();
+  });
+}
+
+void add_stimulus(streamed_text& out, row_source& rows, const run_id& run, const large_text& shown,
+                  preview_size most) {
+  if (add_value(out, rows, shown, most.for_single_value()))
+    add_cut_mark(out, "stimulus", shown.size(), "/v1/runs/" + to_string(run) + "/stimulus");
 }
 
 std::string view_warnings(row_source& rows, const run_record& run) {
@@ -101,47 +142,6 @@ object_writer run_fields(const run_record& run, const payload_record* payload = 
   return view;
 }
 
-/// An output is stored once, with its step, and not in the entry.
-bool shows_output(const transcript_entry& entry) {
-  return entry.type == entries::step_finished::type || entry.type == entries::tool_result::type;
-}
-
-struct numbered_entry {
-  std::uint64_t number = 0;
-  instant time;
-  transcript_entry entry;
-};
-
-/// Up to `limit` of the entries that follow `after`, as far as one scan finds them.
-std::vector<numbered_entry> next_entries(row_source& rows, const run_id& run, std::uint64_t after,
-                                         std::size_t limit) {
-  constexpr std::size_t chunks_per_scan = 16;
-  const key_range rest{keys::part(run, run_part::transcript, {}, after + 1),
-                       key_range::with_prefix(keys::part(run, run_part::transcript)).end};
-  std::vector<numbered_entry> found;
-  for (const auto& [key, value] : rows.scan({rest, chunks_per_scan})) {
-    auto chunk = decode<transcript_chunk>(value);
-    auto number = number_at(key, key.size() - 8) - chunk.entries.size();
-    for (auto& entry : chunk.entries)
-      if (++number > after && found.size() < limit)
-        found.push_back({number, chunk.time, std::move(entry)});
-  }
-  return found;
-}
-
-std::string view_entry(row_source& rows, const run_id& run, std::uint64_t number, instant time,
-                       const transcript_entry& entry) {
-  object_writer view;
-  view.number("seq", number)
-      .time("time", time)
-      .text("type", entry.type)
-      .text_or_null("step", entry.step)
-      .merge(entry.details);
-  if (shows_output(entry))
-    view.raw("output", load_step(rows, run, entry.step).value_or(step_record{}).output.read(rows));
-  return view.finish();
-}
-
 } // namespace
 
 std::string no_such(std::string_view kind, std::string_view name) {
@@ -168,8 +168,13 @@ std::string view_run_for_event(row_source& rows, const node_context& node, const
   auto view = run_fields(run);
   view.text("url", node.public_url() + "/v1/runs/" + to_string(run.id))
       .raw("warnings", view_warnings(rows, run));
-  if (const auto output = view_output(rows, run); output.size() <= largest_output)
-    view.raw("output", output);
+  // Text that holds JSON may shrink when it is shown, so the stored size alone does not decide.
+  if (const auto stored = stored_output(rows, run); stored.size() < kept_view_bytes) {
+    streamed_text output;
+    add_output(output, rows, run.id, stored, {});
+    if (const auto shown = std::move(output).join(); shown.size() <= largest_output)
+      view.raw("output", shown.read(rows));
+  }
   return view.finish();
 }
 
@@ -177,24 +182,53 @@ std::string view_run_summary(const run_record& run) {
   return run_fields(run).finish();
 }
 
-response response_with_run(response_code code, row_source& rows, node_context& node,
-                           const run_record& run, const payload_value& stimulus) {
+std::string show_stimulus(row_source& rows, const run_id& run, const masker& secrets) {
+  const auto stored = load<payload_record>(rows, keys::part(run, run_part::payload));
+  return stored ? show_payload(rows, stored->body, secrets) : "";
+}
+
+std::optional<streamed_text> view_whole_run(row_source& rows, node_context& node,
+                                            const run_record& run, preview_size most,
+                                            const payload_value& stimulus) {
   // A sweep may have erased the parts since the header was read.
   auto stored = load<payload_record>(rows, keys::part(run.id, run_part::payload));
   if (!stored)
-    return {.code = response_code::not_found, .body = no_such("run", to_string(run.id))};
+    return std::nullopt;
   const auto version = node.definitions().get(rows, run.id.automation, run.version);
   const auto secrets = node.workspaces()->at(run.workspace).secrets();
-  const auto shown =
-      stimulus && stored->sealed.empty() ? stimulus : decode_stored(rows, stored->body);
   for (auto* part : {&stored->headers, &stored->query})
     *part = masked_json(std::move(*part), *secrets);
-  auto view = run_fields(run, &*stored);
-  view.raw("warnings", view_warnings(rows, run))
-      .raw("output", view_output(rows, run))
-      .raw("steps", view_steps(rows, run, version->definition))
-      .raw("stimulus", masked_json(to_json(*shown), *secrets));
-  return {.code = code, .body = view.finish(), .run = run.id, .run_state = run.status};
+  streamed_text out;
+  add_unclosed(out, run_fields(run, &*stored).raw("warnings", view_warnings(rows, run)).finish());
+  out.add(R"(,"output":)");
+  add_output_now_or_later(out, rows, run, most);
+  out.add(R"(,"steps":[)");
+  add_steps(out, rows, run, version->definition, most);
+  out.add(R"(],"stimulus":)");
+  if (is_small(stored->body))
+    add_stimulus(out, rows, run.id,
+                 stimulus && stored->sealed.empty() ? masked_json(to_json(*stimulus), *secrets)
+                                                    : show_payload(rows, stored->body, *secrets),
+                 most);
+  else
+    out.add_later([id = run.id, secrets, most](row_source& later) {
+      streamed_text view;
+      add_stimulus(view, later, id, show_stimulus(later, id, *secrets), most);
+      return std::move(view).join();
+    });
+  out.add("}");
+  return out;
+}
+
+response response_with_run(response_code code, row_source& rows, node_context& node,
+                           const run_record& run, const payload_value& stimulus) {
+  auto view = view_whole_run(rows, node, run, {}, stimulus);
+  if (!view)
+    return {.code = response_code::not_found, .body = no_such("run", to_string(run.id))};
+  return {.code = code,
+          .body = view->is_plain() ? std::move(*view).take_plain() : "",
+          .run = run.id,
+          .run_state = run.status};
 }
 
 std::string view_trigger(const trigger_facts& trigger, const payload_record* payload) {
@@ -245,35 +279,6 @@ std::string view_approval(const approval_id& id, const approval_record& approval
       .boolean("skipped", approval.skipped)
       .merge(view_decision(approval.decision))
       .finish();
-}
-
-std::vector<shown_entry> read_transcript(row_source& rows, const run_record& run,
-                                         std::uint64_t after, std::size_t limit) {
-  std::vector<shown_entry> shown;
-  std::size_t bytes = 0;
-  while (after < run.entries && shown.size() < limit) {
-    const auto found = next_entries(rows, run.id, after, limit - shown.size());
-    // The header counts more entries, so a sweep has erased the run's parts meanwhile.
-    if (found.empty())
-      return {};
-    wanted_rows outputs{.enough_bytes = page_bytes};
-    for (const auto& one : found)
-      if (shows_output(one.entry))
-        outputs.keys.push_back(keys::part(run.id, run_part::step, one.entry.step));
-    prefetched_rows steps{rows, outputs};
-    for (const auto& [number, time, entry] : found) {
-      if (shows_output(entry) && !steps.get(keys::part(run.id, run_part::step, entry.step)) &&
-          !rows.get(keys::part(run.id, run_part::payload)))
-        return {};
-      shown.push_back(
-          {number, entry.type, view_entry(steps, run.id, number, time, entry), entry.step});
-      bytes += shown.back().view.size();
-      if (bytes > page_bytes)
-        return shown;
-    }
-    after = found.back().number;
-  }
-  return shown;
 }
 
 } // namespace reeve

@@ -1,10 +1,12 @@
 #pragma once
 
+#include "runtime/api/previews.hpp"
 #include "runtime/kernel/messages.hpp"
 #include "runtime/kernel/node.hpp"
+#include "runtime/policy/masker.hpp"
 #include "runtime/records/step.hpp"
 
-/// Runs, approvals and transcripts as the API shows them. Every view is JSON text.
+/// Runs and approvals as the API shows them. Every view is JSON text.
 namespace reeve {
 
 /// The reason of a 404.
@@ -20,7 +22,14 @@ std::optional<run_record> find_run(row_source& rows, const member_record& reader
 std::string view_run_for_event(row_source& rows, const node_context& node, const run_record& run);
 /// Without the large fields.
 std::string view_run_summary(const run_record& run);
-/// `stimulus` saves decoding the payload again, if the caller has it.
+/// Decodes and masks the run's payload. Empty if that has been erased.
+std::string show_stimulus(row_source& rows, const run_id& run, const masker& secrets);
+/// None if the run is being erased. What is large is left for later, and a blob is read only for a
+/// preview. `stimulus` saves decoding the payload again, if the caller has it.
+std::optional<streamed_text> view_whole_run(row_source& rows, node_context& node,
+                                            const run_record& run, preview_size most,
+                                            const payload_value& stimulus = {});
+/// For a decision. The body of a large run is empty, and the gateway reads that run itself.
 response response_with_run(response_code code, row_source& rows, node_context& node,
                            const run_record& run, const payload_value& stimulus = {});
 
@@ -32,16 +41,5 @@ std::string view_error(const std::optional<run_error>& error);
 std::string view_decision(const approval_decision& decision);
 std::string view_approval(const approval_id& id, const approval_record& approval,
                           const run_record& run);
-
-struct shown_entry {
-  std::uint64_t number = 0;
-  std::string type;
-  std::string view;
-  std::string step;
-};
-
-/// The entries after the one numbered `after`: at most `limit`, and fewer if they are large.
-std::vector<shown_entry> read_transcript(row_source& rows, const run_record& run,
-                                         std::uint64_t after, std::size_t limit);
 
 } // namespace reeve

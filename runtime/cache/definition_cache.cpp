@@ -3,6 +3,7 @@
 #include "runtime/cache/stored_definitions.hpp"
 #include "runtime/definition/automation.hpp"
 #include "runtime/definition/salvage.hpp"
+#include "runtime/expression/patterns.hpp"
 #include "runtime/records/keys.hpp"
 #include "runtime/rows/codec.hpp"
 
@@ -12,6 +13,7 @@ namespace {
 version_ptr read_version(const saved_definition& saved, run_role role, const vault& sealer,
                          const step_table& kinds) {
   const auto source = stored_document(saved, sealer);
+  const pattern_tally patterns{pattern_tally::source::stored};
   auto found = salvage<automation_definition>(
       source, [&kinds](const document& left) { return read_automation(left, {}, kinds); });
   auto read = std::move(found.read).value_or(checked_automation{});
@@ -25,8 +27,8 @@ version_ptr read_version(const saved_definition& saved, run_role role, const vau
     credentials->add(text, name == "signing_secret" ? long_secret_bytes : 1);
   return std::make_shared<automation_version>(automation_version{
       std::move(read.definition), std::move(read.references), saved.has_admin_rights(),
-      std::move(credentials), 2048 + 8 * saved.resolved.size(), std::move(read.admin_only),
-      std::move(found.fault)});
+      std::move(credentials), 2048 + 8 * saved.resolved.size() + patterns.bytes(),
+      std::move(read.admin_only), std::move(found.fault)});
 }
 
 saved_definition load_version(row_source& rows, automation_id automation, std::uint32_t version) {

@@ -1,6 +1,7 @@
 #include "runtime/base/text.hpp"
 #include "runtime/expression/filter_node.hpp"
 #include "runtime/expression/folding.hpp"
+#include "runtime/expression/patterns.hpp"
 #include "runtime/expression/reader.hpp"
 
 #include <fmt/core.h>
@@ -193,15 +194,17 @@ private:
       test.pattern = compile(to_display(test.literal));
   }
 
-  std::shared_ptr<const RE2> compile(const std::string& text) {
-    auto pattern = std::make_shared<const RE2>(text, RE2::Quiet);
-    pattern_size_ += pattern->ProgramSize();
-    if (!pattern->ok())
+  shared_pattern compile(const std::string& text) {
+    auto pattern = compile_pattern(text);
+    if (!pattern) {
       reader_.fail(fmt::format("`{}` is not a valid RE2 pattern: {}", shorten(text, 60),
-                               shorten(pattern->error(), 100)));
-    else if (pattern_size_ > max_pattern_size)
+                               shorten(pattern.error().message, 140)));
+      return nullptr;
+    }
+    pattern_size_ += (*pattern)->ProgramSize();
+    if (pattern_size_ > max_pattern_size)
       reader_.fail("the filter's patterns are too large; use fewer or smaller repeat counts");
-    return pattern;
+    return *std::move(pattern);
   }
 
   void refuse_foreign(std::span<const foreign_symbol> symbols) {

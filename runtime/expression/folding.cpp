@@ -1,9 +1,8 @@
 #include "runtime/expression/folding.hpp"
 
-#include "runtime/base/limits.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/base/work.hpp"
-#include "runtime/expression/verdict.hpp"
+#include "runtime/expression/patterns.hpp"
 
 #include <fmt/format.h>
 #include <re2/re2.h>
@@ -43,14 +42,6 @@ std::string_view first_character(std::string_view text) {
 
 std::string escaped(std::string_view text) {
   return RE2::QuoteMeta({text.data(), text.size()});
-}
-
-RE2::Options in_any_case() {
-  RE2::Options options{RE2::Quiet};
-  options.set_case_sensitive(false);
-  // Room for the longest literal that a definition can hold.
-  options.set_max_mem(256 * limits::megabyte);
-  return options;
 }
 
 /// Empty if the test has no text to compare with.
@@ -97,13 +88,13 @@ bool same_when_folded(std::string_view left, std::string_view right) {
   if (std::ranges::all_of(left, is_ascii) && std::ranges::all_of(right, is_ascii))
     return equals_ignoring_case(left, right);
   return count_characters(left) == count_characters(right) &&
-         RE2::FullMatch({left.data(), left.size()}, RE2{escaped(right), in_any_case()});
+         RE2::FullMatch({left.data(), left.size()}, *compile_in_any_case(escaped(right)));
 }
 
 bool folded_pattern::accepts(const filter::node& test, std::string_view text) const {
   std::call_once(compiled_, [&] {
     if (const auto pattern = pattern_of(test); !pattern.empty())
-      pattern_ = std::make_shared<const RE2>(pattern, in_any_case());
+      pattern_ = compile_in_any_case(pattern);
   });
   const auto found_in = [this](std::string_view part) { return finds_pattern(*pattern_, part); };
   // The literal of `contains` and its like may itself begin or end with a blank.

@@ -4,6 +4,7 @@
 #include "runtime/base/text.hpp"
 #include "runtime/base/time.hpp"
 #include "runtime/base/work.hpp"
+#include "runtime/expression/patterns.hpp"
 
 #include <fmt/core.h>
 #include <re2/re2.h>
@@ -163,15 +164,6 @@ truth passes_order(const node& test, std::partial_ordering order) {
     return truth_of(test.kind == operation::at_most || test.kind == operation::at_least);
   return truth_of(std::is_lt(order) ==
                   (test.kind == operation::less || test.kind == operation::at_most));
-}
-
-bool finds_pattern(const RE2& pattern, std::string_view text) {
-  // A match cannot be interrupted, and at its worst it tries every instruction at every byte.
-  constexpr int instructions_for_unit = 8;
-  const auto for_byte =
-      static_cast<std::uint64_t>(2 + pattern.ProgramSize() / instructions_for_unit);
-  spend_work(work_for_test + text.size() * for_byte);
-  return RE2::PartialMatch({text.data(), text.size()}, pattern);
 }
 
 truth passes(const node& test, const json::value& value) {

@@ -78,9 +78,6 @@ truth passes(const filter::node& test, const json::value& value);
 /// What an ordering test says of a value that stands in this order to its literal.
 truth passes_order(const filter::node& test, std::partial_ordering order);
 
-/// Whether the pattern is found in the text. It reports its work first.
-bool finds_pattern(const re2::RE2& pattern, std::string_view text);
-
 /// The value, shortened, for a message.
 std::string preview(const json::value& value);
 std::string preview_all(std::span<const json::value* const> values);

@@ -1,6 +1,8 @@
 #include "runtime/formats/schema.hpp"
 
 #include "runtime/base/text.hpp"
+#include "runtime/base/work.hpp"
+#include "runtime/expression/patterns.hpp"
 #include "runtime/formats/schema_rewrite.hpp"
 
 // Without this, valijson aborts on a schema that it cannot read.
@@ -17,6 +19,7 @@
 #include <cmath>
 #include <functional>
 #include <set>
+#include <stdexcept>
 
 namespace reeve {
 
@@ -32,6 +35,7 @@ using adapter = valijson::adapters::Adapter;
 /// Gives what is wrong with a value, or an empty text.
 using keyword_check = std::function<std::string(const adapter&)>;
 
+constexpr std::uint64_t work_for_check = 200;
 constexpr std::size_t max_reported = 5;
 /// valijson keeps every error, of which there may be one for each value and subschema.
 constexpr std::size_t max_possible_errors = 1'000'000;
@@ -67,9 +71,11 @@ keyword_check check_type(const adapter& setting) {
 }
 
 keyword_check check_pattern(const adapter& setting) {
-  return [pattern =
-              std::make_shared<const RE2>(setting.asString(), RE2::Quiet)](const adapter& value) {
-    const bool fits = !value.isString() || RE2::PartialMatch(value.asString(), *pattern);
+  auto compiled = compile_pattern(setting.asString());
+  if (!compiled)
+    throw std::runtime_error{compiled.error().message};
+  return [pattern = *std::move(compiled)](const adapter& value) {
+    const bool fits = !value.isString() || finds_pattern(*pattern, value.asString());
     return fits ? "" : fmt::format("The text must match the pattern {}.", pattern->pattern());
   };
 }
@@ -86,6 +92,7 @@ keyword_check check_multiple(const adapter& setting) {
 
 /// Equal for equal values, whatever the order of their keys.
 std::string fingerprint(const adapter& value) {
+  spend_work(work_for_check);
   std::string text{type_of(value)};
   if (value.isArray()) {
     value.applyToArray([&text](const adapter& element) {
@@ -149,6 +156,7 @@ public:
 
   bool validate(const adapter& target, const std::vector<std::string>& context,
                 valijson::ValidationResults* results) const override {
+    spend_work(work_for_check);
     const auto message = check_(target);
     if (!message.empty() && results != nullptr)
       results->pushError(context, message);
@@ -214,6 +222,8 @@ result<json_schema> json_schema::parse(const json::value& source) {
           fmt::format("{}{}", reading::own_prefix, reading::own_keywords.at(at)),
           new own_builder{own_checks.at(at)}); // The parser owns it.
     parser.populateSchema(valijson::adapters::BoostJsonAdapter{safe->schema}, made->schema);
+  } catch (const resource_limit&) {
+    throw;
   } catch (const std::exception& error) {
     return fault{fmt::format("this is no valid JSON Schema: {}", error.what())};
   }
@@ -223,7 +233,7 @@ result<json_schema> json_schema::parse(const json::value& source) {
 }
 
 std::optional<std::string> json_schema::mismatch(const json::value& value) const {
-  auto narrowed = value;
+  auto narrowed = copy_of(value);
   const auto values = reading::narrow_numbers(narrowed);
   const valijson::adapters::BoostJsonAdapter target{narrowed};
   valijson::ValidationResults results;

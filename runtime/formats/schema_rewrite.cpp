@@ -3,10 +3,10 @@
 #include "runtime/base/limits.hpp"
 #include "runtime/base/number.hpp"
 #include "runtime/base/text.hpp"
+#include "runtime/expression/patterns.hpp"
 #include "runtime/formats/wording.hpp"
 
 #include <fmt/core.h>
-#include <re2/re2.h>
 
 #include <algorithm>
 #include <cmath>
@@ -58,9 +58,10 @@ std::string type_fault(const json::value& value) {
 std::string pattern_fault(const json::value& value) {
   if (!is_text(value))
     return "expected text";
-  const RE2 pattern{std::string_view{value.get_string()}, RE2::Quiet};
-  return pattern.ok() ? ""
-                      : "this is no RE2 pattern: " + to_valid_utf8(shorten(pattern.error(), 120));
+  const auto pattern = compile_pattern(value.get_string());
+  return pattern
+             ? ""
+             : "this is no RE2 pattern: " + to_valid_utf8(shorten(pattern.error().message, 140));
 }
 
 /// For a keyword that holds no schema: nothing if it is unknown, else its fault or an empty text.

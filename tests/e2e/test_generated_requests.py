@@ -95,6 +95,12 @@ def make_plan(server, manifest, spares):
         ".* /v1/workspaces/": {"name": ["second"]},
         # The stream of an unfinished run has no end.
         ".* /v1/runs/{id}/stream": {"id": all_of("/v1/runs", status="succeeded")},
+        ".* /v1/runs/{id}/steps/": {
+            "id": all_of("/v1/runs"),
+            "address": sorted(
+                {step["id"] for run in all_of("/v1/runs") for step in server.get_run(run)["steps"]}
+            ),
+        },
         ".* /v1/runs/{id}": {"id": all_of("/v1/runs")},
         ".* /v1/approvals/": {"id": all_of("/v1/approvals")},
         ".* /v1/deliveries/": {"id": all_of("/v1/automations/hook/deliveries")},

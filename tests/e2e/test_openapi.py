@@ -17,6 +17,7 @@ from support.steps import gate, read_step, write_step
 from watchers import ECHO, Slack, asleep, ended_check, finish
 
 WAIT = {"wait": f"{PATIENCE}s"}
+TINY_PREVIEWS = {"outputs": "preview", "preview_bytes": 1}
 
 
 class Tour:
@@ -126,6 +127,7 @@ def visit_webhooks(tour):
     assert len(log) == 3
     for entry in log:
         tour(200, "get", "/v1/deliveries/{id}", entry["id"])
+        tour(200, "get", "/v1/deliveries/{id}/payload", entry["id"])
     tour(200, "post", "/v1/deliveries/{id}/replay", log[1]["id"], query=WAIT)
 
 
@@ -162,6 +164,11 @@ def visit_runs(tour, receiver):
         tour.server.finished(run)
         for route in ("", "/transcript", "/stream"):
             tour(200, "get", "/v1/runs/{id}" + route, run)
+            tour(200, "get", "/v1/runs/{id}" + route, run, query=TINY_PREVIEWS)
+        for route in ("/output", "/stimulus"):
+            tour(200, "get", "/v1/runs/{id}" + route, run)
+    first_step = tour.server.get_run(approved)["steps"][0]["id"]
+    tour(200, "get", "/v1/runs/{id}/steps/{address}/output", approved, first_step)
 
     tour(202, "post", "/v1/runs/{id}/retry", rejected, body={}, query=WAIT)
     tour(200, "post", "/v1/runs/cancel", body={"automation": "job"})

@@ -22,6 +22,11 @@ def peak_memory(process):
     return int(found[1]) * 1024 if found else 0
 
 
+def highest_peak(server):
+    """The highest `peak_memory` of its nodes."""
+    return max(peak_memory(node) for node in getattr(server, "nodes", [server]))
+
+
 @contextlib.contextmanager
 def capped(server, memory=MEMORY_CAP, seconds=120):
     """Fails the test if a node passes `memory` or the block takes over `seconds`.

@@ -2,6 +2,7 @@
 
 #include "runtime/api/lists.hpp"
 #include "runtime/api/runs.hpp"
+#include "runtime/api/transcripts.hpp"
 #include "runtime/base/digest.hpp"
 #include "runtime/decide.hpp"
 #include "runtime/definition/secret.hpp"
@@ -291,9 +292,11 @@ void world::respond(int status, std::string body, header_list headers) {
 }
 
 json::value world::view(const run_id& run) {
-  return stored_json(
-      response_with_run(response_code::ok, rows, node_, find_run(rows, workspace, run).value())
-          .body);
+  auto shown = view_whole_run(rows, node_, find_run(rows, workspace, run).value(), {}).value();
+  std::string text;
+  for (const auto& part : std::move(shown).take_parts())
+    text += (part.make ? part.make(rows) : part.text).read(rows);
+  return stored_json(text);
 }
 
 json::array world::runs(const std::string& automation) {
@@ -316,7 +319,7 @@ json::array world::transcript(const run_id& run) {
   json::array entries;
   for (const auto& entry :
        read_transcript(rows, find_run(rows, workspace, run).value(), 0, everything))
-    entries.push_back(stored_json(entry.view));
+    entries.push_back(stored_json(rows, entry.view));
   return entries;
 }
 

@@ -27,7 +27,12 @@ RUNTIME_ORDER = (
 )
 
 # What net/ may take from actors/: the processes that Reeve supervises, and no actor.
-SHARED_WITH_NET = ("actors/processes/", "actors/sandbox/", "actors/entropy.hpp")
+SHARED_WITH_NET = (
+    "actors/processes/",
+    "actors/sandbox/",
+    "actors/entropy.hpp",
+    "actors/thread_observer.hpp",
+)
 
 # Libraries that stay behind one folder's interfaces. Tests may include any of them.
 CONFINED = {

@@ -83,6 +83,12 @@ struct replay_options {
   launch_options launch;
 };
 
+struct output_options {
+  std::string run;
+  std::string step; ///< An address, or empty for the run's own output.
+  bool stimulus = false;
+};
+
 struct logs_options {
   std::string run;
   bool follow = false;
@@ -97,6 +103,7 @@ struct event_options {
 exit_code start_run(invocation& cli, const run_options& options);
 exit_code list_runs(invocation& cli, const list_options& options);
 exit_code show_run(invocation& cli, const std::string& run);
+exit_code show_output(invocation& cli, const output_options& options);
 exit_code show_logs(invocation& cli, const logs_options& options);
 exit_code cancel_runs(invocation& cli, const run_selection& runs);
 exit_code retry_runs(invocation& cli, const retry_options& options);

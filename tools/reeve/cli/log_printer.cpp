@@ -4,6 +4,7 @@
 #include "runtime/base/text.hpp"
 #include "runtime/base/time.hpp"
 #include "tools/reeve/cli/entries.hpp"
+#include "tools/reeve/cli/whole_values.hpp"
 
 #include <fmt/core.h>
 
@@ -29,9 +30,9 @@ std::string time_now() {
 void log_printer::take(const json::value& event) {
   const auto type = text_member(event, "type");
   const auto step = shown(event, "step");
-  if (as_json_) {
-    if (type != "text")
-      print(to_json(event));
+  if (cli_->options.json) {
+    if (type != "text" && !problem_)
+      problem_ = print_whole_entry(*cli_, event);
     return;
   }
   if (type == "text")

@@ -5,6 +5,7 @@
 #include "runtime/base/time.hpp"
 #include "tools/reeve/cli/entries.hpp"
 #include "tools/reeve/cli/transcript.hpp"
+#include "tools/reeve/cli/whole_values.hpp"
 
 #include <fmt/core.h>
 
@@ -49,7 +50,8 @@ std::string way_to_rule(const invocation& cli, const json::value& run) {
 }
 
 void print_dry_run(invocation& cli, const std::string& run) {
-  const auto transcript = cli.api.list(resource_path("runs", run) + "/transcript");
+  const auto transcript =
+      cli.api.list(resource_path("runs", run) + "/transcript?outputs=preview&preview_bytes=1");
   if (!transcript) {
     note("reeve: " + transcript.error().message);
     return;
@@ -92,13 +94,14 @@ void print_error(const invocation& cli, const json::value& run) {
                       cli.command(way_to_try_again(run))));
 }
 
-void print_success(const json::value& run) {
+void print_success(const invocation& cli, const json::value& run) {
   const auto taken = time_taken(run);
   const auto cost = dollars(run, "cost_usd");
   print(fmt::format("{} succeeded{}{}", shown(run, "id"), taken.empty() ? "" : " in " + taken,
                     cost == "$0" ? "" : " and cost " + cost));
   if (const auto& output = field(field(run, "output"), "value"); !output.is_null())
     print(trim(readable(output)));
+  note_if_output_is_cut(cli, run);
 }
 
 void print_steps(const json::array& steps) {
@@ -185,7 +188,7 @@ void print_outcome(invocation& cli, const json::value& run) {
   if (field(run, "dry_run") == true && !is_under_way(run))
     print_dry_run(cli, id);
   if (status == "succeeded") {
-    print_success(run);
+    print_success(cli, run);
   } else if (status == "failed" || status == "cancelled") {
     print_error(cli, run);
   } else if (status == "awaiting_approval") {
@@ -225,12 +228,12 @@ void print_run(invocation& cli, const json::value& run) {
 
 attempt<json::value> wait_for_run(invocation& cli, const std::string& id) {
   const auto path = resource_path("runs", id);
-  auto run = cli.api.get(path + "?wait=2s");
+  auto run = cli.api.get(with_previews(path + "?wait=2s"));
   if (run && is_under_way(*run))
     note(
         fmt::format("{} is {}. Ctrl-C stops the waiting, not the run.", id, shown(*run, "status")));
   while (run && is_under_way(*run))
-    run = cli.api.get(path + "?wait=30s");
+    run = cli.api.get(with_previews(path + "?wait=30s"));
   return run;
 }
 
@@ -248,13 +251,13 @@ exit_code see_through(invocation& cli, const std::string& id, bool follow,
     return lose_sight(run.error());
   if (!cli.options.json)
     report(cli, *run);
-  else if (!follow)
-    print_json(*run);
+  else if (auto problem = follow ? std::nullopt : print_whole_run(cli, *run))
+    return lose_sight(std::move(*problem));
   return exit_code_of(*run);
 }
 
 exit_code print_sequel(invocation& cli, const std::string& run) {
-  const auto latest = cli.api.get(resource_path("runs", run) + "?wait=5s");
+  const auto latest = cli.api.get(with_previews(resource_path("runs", run) + "?wait=5s"));
   if (!latest) {
     // The request itself succeeded. Exiting with an error would invite the user to repeat it.
     note("Could not see how the run went on: " + latest.error().message);

@@ -2,6 +2,7 @@
 #include "runtime/definition/yaml_scalar.hpp"
 #include "tools/reeve/cli/commands.hpp"
 #include "tools/reeve/cli/run_report.hpp"
+#include "tools/reeve/cli/whole_values.hpp"
 
 #include <fmt/core.h>
 
@@ -43,12 +44,13 @@ attempt<json::value> build_stimulus(invocation& cli, const run_options& options)
 /// Starts a run by posting to `path`, and waits for it or follows it as `how` says.
 exit_code launch(invocation& cli, const std::string& path, const json::value& body,
                  const launch_options& how) {
-  const auto started = cli.api.post(with_query(path, "dry_run", how.dry_run ? "true" : ""), body);
+  const auto started =
+      cli.api.post(with_previews(with_query(path, "dry_run", how.dry_run ? "true" : "")), body);
   if (!started)
     return cli.fail(started.error());
   const auto id = shown(*started, "id");
   if (how.no_wait)
-    return cli.finish(*started, id);
+    return finish_with_run(cli, *started, id);
   return see_through(cli, id, how.follow, print_outcome);
 }
 
@@ -99,13 +101,12 @@ exit_code list_runs(invocation& cli, const list_options& options) {
 }
 
 exit_code show_run(invocation& cli, const std::string& run) {
-  const auto found = cli.api.get(resource_path("runs", run));
+  const auto found = cli.api.get(with_previews(resource_path("runs", run)));
   if (!found)
     return cli.fail(found.error());
   if (cli.options.json)
-    print_json(*found);
-  else
-    print_run(cli, *found);
+    return finish_with_run(cli, *found, {});
+  print_run(cli, *found);
   return exit_code::ok;
 }
 
@@ -113,13 +114,13 @@ exit_code cancel_runs(invocation& cli, const run_selection& runs) {
   if (runs.run.empty())
     return act_in_bulk(cli, runs, "cancel", "Cancelled");
   const auto path = resource_path("runs", runs.run);
-  auto run = cli.api.post(path + "/cancel");
+  auto run = cli.api.post(with_previews(path + "/cancel"));
   if (!run)
     return cli.fail(run.error());
   if (is_under_way(*run))
-    if (auto later = cli.api.get(path + "?wait=5s"))
+    if (auto later = cli.api.get(with_previews(path + "?wait=5s")))
       run = std::move(later);
-  return cli.finish(*run, fmt::format("{} is {}", runs.run, shown(*run, "status")));
+  return finish_with_run(cli, *run, fmt::format("{} is {}", runs.run, shown(*run, "status")));
 }
 
 exit_code retry_runs(invocation& cli, const retry_options& options) {

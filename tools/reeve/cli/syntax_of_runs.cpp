@@ -68,6 +68,11 @@ void add_run_commands(command_line& line) {
   add_limit(runs, listed.limit);
 
   add_command_on(line, "show", "Show a run and its steps", show_run, "RUN", "A run's id");
+  const auto [output, wanted] =
+      add_command(line, "output", "Print a run's or a step's whole output, as JSON", show_output);
+  output.required("RUN", wanted.run, "A run's id");
+  const auto step = output.text("STEP", wanted.step, "", "A step's id, or an address in its logs");
+  output.flag("--stimulus", wanted.stimulus, "Print the run's stimulus instead").excludes(step);
   const auto [logs, logged] =
       add_command(line, "logs", "Print a run's or a check's transcript", show_logs);
   logs.required("RUN", logged.run, "A run's or a check's id");

@@ -2,6 +2,7 @@
 #include "tools/reeve/cli/commands.hpp"
 #include "tools/reeve/cli/run_report.hpp"
 #include "tools/reeve/cli/sources.hpp"
+#include "tools/reeve/cli/whole_values.hpp"
 
 #include <fmt/core.h>
 
@@ -43,6 +44,7 @@ void print_reply(invocation& cli, const json::value& run) {
   if (text_member(run, "status") != "succeeded")
     return print_outcome(cli, run);
   print(trim(readable(field(field(run, "output"), "value"))));
+  note_if_output_is_cut(cli, run);
   for (const auto& line : warnings_of(run))
     note(line);
 }

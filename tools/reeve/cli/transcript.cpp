@@ -4,6 +4,7 @@
 #include "runtime/base/text.hpp"
 #include "tools/reeve/cli/commands.hpp"
 #include "tools/reeve/cli/log_printer.hpp"
+#include "tools/reeve/cli/whole_values.hpp"
 
 #include <fmt/core.h>
 
@@ -79,8 +80,8 @@ bool may_pass(const failure& problem) {
 } // namespace
 
 std::optional<failure> follow_transcript(invocation& cli, const std::string& run) {
-  const auto path = resource_path("runs", run) + "/stream";
-  log_printer log{cli.options.json};
+  const auto path = with_previews(resource_path("runs", run) + "/stream");
+  log_printer log{cli};
   event_printer events{log};
   std::optional<clock::time_point> last_contact;
   while (true) {
@@ -91,8 +92,8 @@ std::optional<failure> follow_transcript(invocation& cli, const std::string& run
       events.take(bytes);
     });
     log.end_line();
-    if (events.run_finished())
-      return std::nullopt;
+    if (events.run_finished() || log.problem())
+      return log.problem();
     if (has_responded || !problem)
       last_contact = clock::now();
     if (problem &&
@@ -110,8 +111,8 @@ exit_code show_logs(invocation& cli, const logs_options& options) {
     const auto problem = follow_transcript(cli, run);
     return problem ? cli.fail(*problem) : exit_code::ok;
   }
-  const auto path = resource_path("runs", run) + "/transcript?limit=200";
-  log_printer log{cli.options.json};
+  const auto path = with_previews(resource_path("runs", run) + "/transcript?limit=200");
+  log_printer log{cli};
   std::string cursor;
   do {
     const auto page = cli.api.get(with_query(path, "cursor", cursor));
@@ -119,6 +120,8 @@ exit_code show_logs(invocation& cli, const logs_options& options) {
       return cli.fail(page.error());
     for (const auto& entry : elements(*page, "items"))
       log.take(entry);
+    if (log.problem())
+      return cli.fail(*log.problem());
     cursor = shown(*page, "next_cursor");
   } while (!cursor.empty());
   return exit_code::ok;

@@ -29,6 +29,11 @@ export function withQuery(path: string, query: Query): string {
   return text ? `${path}${path.includes("?") ? "&" : "?"}${text}` : path;
 }
 
+/** Asks for a run, its transcript or a delivery with the large values cut. */
+export function previewed(path: string): string {
+  return withQuery(path, { outputs: "preview", preview_bytes: 32_768 });
+}
+
 async function refusal(response: Response): Promise<ApiError> {
   const problem = (await response.json().catch(() => ({}))) as Partial<Problem>;
   const message = problem.detail ?? `The server answered with status ${response.status}.`;

@@ -1,6 +1,6 @@
 import { createParser } from "eventsource-parser";
 import { useEffect, useState } from "preact/hooks";
-import { request, v1 } from "./client";
+import { previewed, request, v1 } from "./client";
 import { parseJson } from "./json";
 import { isPassing } from "./resource";
 import type { Entry, LiveText } from "./types";
@@ -55,7 +55,8 @@ class Follower {
 
   private async read(after: number, signal: AbortSignal) {
     const headers = { Accept: "text/event-stream", "Last-Event-ID": String(after) };
-    const response = await request("GET", v1`/runs/${this.runId}/stream`, { headers, signal });
+    const path = previewed(v1`/runs/${this.runId}/stream`);
+    const response = await request("GET", path, { headers, signal });
     const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
     const parser = createParser({
       onEvent: ({ data }) => this.take(parseJson(data) as Entry | LiveText),

@@ -16,6 +16,7 @@ export type Autopilot = Schemas["Autopilot"];
 export type Check = Schemas["Check"];
 export type ClusterNode = Schemas["Node"];
 export type Connector = Schemas["Connector"];
+export type Cut = Schemas["Cut"];
 export type Definition = Schemas["AutomationDefinition"];
 export type Delivery = Schemas["Delivery"];
 export type Dispatch = Schemas["Dispatch"];

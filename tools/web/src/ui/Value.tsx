@@ -21,17 +21,25 @@ function coloured(json: string): ComponentChildren {
   });
 }
 
+interface Shown {
+  of: unknown;
+  /** It shows in full from the first. */
+  isOpen?: boolean;
+  /** It is only the start of a value, so it is neither opened nor copied. */
+  isStart?: boolean;
+}
+
 /** Any value from outside: text as it is, the rest as JSON. A long one opens on request. */
-export function Value({ of }: { of: unknown }) {
-  const [isWhole, setWhole] = useState(false);
+export function Value({ of, isOpen = false, isStart = false }: Shown) {
+  const [isWhole, setWhole] = useState(isOpen);
   const isText = typeof of === "string";
   const text = useMemo(() => (isText ? of : writeJson(of, 2)), [of, isText]);
   const shown = revealHidden(isWhole ? text : text.slice(0, FIRST_SHOWN));
   return (
     <div class="value">
       <pre>{isText || shown.length > MOST_COLOURED ? shown : coloured(shown)}</pre>
-      <CopyButton text={text} label="Copy" />
-      {!isWhole && text.length > FIRST_SHOWN && (
+      {!isStart && <CopyButton text={text} label="Copy" />}
+      {!isWhole && !isStart && text.length > FIRST_SHOWN && (
         <button type="button" class="value-more" onClick={() => setWhole(true)}>
           Show all {count(text.length)} characters
         </button>

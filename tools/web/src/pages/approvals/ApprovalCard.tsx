@@ -1,14 +1,15 @@
 import { useRef, useState } from "preact/hooks";
-import { v1 } from "../../api/client";
+import { previewed, v1 } from "../../api/client";
 import { writeJson } from "../../api/json";
 import { useResource } from "../../api/resource";
 import type { Approval, Run, StepState } from "../../api/types";
 import { count, revealHidden, words } from "../../lib/format";
 import { Button } from "../../ui/Button";
+import { CutValue } from "../../ui/CutValue";
 import { Loaded, Notice } from "../../ui/Notice";
 import { Tag } from "../../ui/Status";
 import { Time } from "../../ui/Time";
-import { Fold, Value } from "../../ui/Value";
+import { Fold } from "../../ui/Value";
 import { Findings } from "../autopilot/Findings";
 import { Action } from "./Action";
 import { Decision } from "./Decision";
@@ -34,19 +35,19 @@ function earlierSteps(steps: StepState[], address: string): StepState[] {
 }
 
 function Context({ approval: { run_id, step } }: { approval: Approval }) {
-  const run = useResource<Run>(v1`/runs/${run_id}`);
+  const run = useResource<Run>(previewed(v1`/runs/${run_id}`));
   return (
     <Loaded of={run}>
-      {({ stimulus, steps }) =>
+      {({ stimulus, stimulus_cut, steps }) =>
         [
-          ["The run's input", stimulus] as const,
+          ["The run's input", stimulus, stimulus_cut] as const,
           ...earlierSteps(steps, step).map(
-            ({ id, output }) => [`Output of ${id}`, output] as const,
+            ({ id, output, output_cut }) => [`Output of ${id}`, output, output_cut] as const,
           ),
-        ].map(([label, value]) => (
+        ].map(([label, value, cut]) => (
           <div key={label} class="field">
             <span class="muted small">{label}</span>
-            <Value of={value} />
+            <CutValue of={value} cut={cut} />
           </div>
         ))
       }

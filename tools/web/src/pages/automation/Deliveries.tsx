@@ -1,12 +1,13 @@
 import { FlaskConical, MailOpen, RotateCcw } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { api, v1, withQuery } from "../../api/client";
+import { api, previewed, v1, withQuery } from "../../api/client";
 import { LIVE, useResource } from "../../api/resource";
 import type { Automation, Delivery, Run } from "../../api/types";
 import { moment, words } from "../../lib/format";
 import { useNavigate, useQueryValue } from "../../lib/hooks";
 import { useCan } from "../../lib/session";
 import { Button } from "../../ui/Button";
+import { CutValue } from "../../ui/CutValue";
 import { Dialog } from "../../ui/Dialog";
 import { Select } from "../../ui/fields";
 import { Empty, Loaded } from "../../ui/Notice";
@@ -16,7 +17,6 @@ import { Reason } from "../../ui/Reason";
 import { Status } from "../../ui/Status";
 import { RowTitle, Table } from "../../ui/Table";
 import { Time } from "../../ui/Time";
-import { Value } from "../../ui/Value";
 import { RequestParts } from "./RequestParts";
 
 const OUTCOMES = [
@@ -33,7 +33,8 @@ const OUTCOMES = [
 function ReplayButtons({ id }: { id: string }) {
   const navigate = useNavigate();
   const replay = (dry_run: boolean) => async () => {
-    const run = await api.post<Run>(withQuery(v1`/deliveries/${id}/replay`, { dry_run }));
+    const path = withQuery(v1`/deliveries/${id}/replay`, { dry_run });
+    const run = await api.post<Run>(previewed(path));
     navigate(`/runs/${run.id}`);
   };
   return (
@@ -53,7 +54,7 @@ function ReplayButtons({ id }: { id: string }) {
 
 function DeliveryDialog({ id, onClose }: { id: string; onClose: () => void }) {
   const isMember = useCan("member");
-  const resource = useResource<Delivery>(v1`/deliveries/${id}`);
+  const resource = useResource<Delivery>(previewed(v1`/deliveries/${id}`));
   return (
     <Dialog title="Delivery" kind="wide" onClose={onClose}>
       <Loaded of={resource}>
@@ -78,7 +79,7 @@ function DeliveryDialog({ id, onClose }: { id: string; onClose: () => void }) {
             {payload === undefined || payload === null ? (
               <p class="muted">No payload was kept.</p>
             ) : (
-              <Value of={payload} />
+              <CutValue of={payload} cut={resource.data?.payload_cut} />
             )}
             <RequestParts headers={headers} query={query} />
             {isMember && replayable && <ReplayButtons id={id} />}

@@ -1,4 +1,4 @@
-import { api, v1, withQuery } from "../../api/client";
+import { api, previewed, v1, withQuery } from "../../api/client";
 import { asText, parseTypedJson } from "../../api/json";
 import type { Automation, InputSpec, Run } from "../../api/types";
 import { useNavigate } from "../../lib/hooks";
@@ -79,7 +79,7 @@ export function RunDialog({
   };
   const start = async () => {
     const path = withQuery(v1`/automations/${automation.name}/runs`, { dry_run: isDryRun });
-    navigate(`/runs/${(await api.post<Run>(path, stimulus())).id}`);
+    navigate(`/runs/${(await api.post<Run>(previewed(path), stimulus())).id}`);
     setTyped(undefined);
     setPayload("");
   };

@@ -12,6 +12,8 @@ import { Reason } from "../../ui/Reason";
 import { Time } from "../../ui/Time";
 import { DraftText, useDraft } from "./draft";
 
+/** Each sample is sent back at every change of the filter, so a larger one is left out. */
+const LARGEST_TRIED = 1_000_000;
 const MOST_TRIED = 5;
 
 type Sample = Partial<Pick<Delivery, "payload" | "time">>;
@@ -29,13 +31,10 @@ function useRecentSamples(name?: string): Sample[] {
     .filter((one) => one.replayable && one.type !== "replay")
     .slice(0, MOST_TRIED)
     .map(({ id }) => id);
-  return (
-    useDebouncedRequest(
-      ids.join(),
-      () => Promise.all(ids.map((id) => api.get<Delivery>(v1`/deliveries/${id}`))),
-      0,
-    ).data ?? []
-  );
+  const read = (id: string) =>
+    api.get<Delivery>(v1`/deliveries/${id}?outputs=preview&preview_bytes=${LARGEST_TRIED}`);
+  const found = useDebouncedRequest(ids.join(), () => Promise.all(ids.map(read)), 0).data ?? [];
+  return found.filter((one) => !one.payload_cut);
 }
 
 function TrialRow({ trial: { matches, reason, payload, time } }: { trial: Trial }) {

@@ -1,6 +1,6 @@
 import { Ban, RotateCcw } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { api, hasStatus, v1 } from "../../api/client";
+import { api, hasStatus, previewed, v1 } from "../../api/client";
 import type { Run } from "../../api/types";
 import { useNavigate } from "../../lib/hooks";
 import { Button } from "../../ui/Button";
@@ -26,7 +26,8 @@ function RetryDialog({ run, onClose }: { run: Run; onClose: () => void }) {
   const retry = async () => {
     const body = { from_step: from || undefined, repeat_writes: repeatsWrites };
     try {
-      navigate(`/runs/${(await api.post<Run>(v1`/runs/${run.id}/retry`, body)).id}`);
+      const made = await api.post<Run>(previewed(v1`/runs/${run.id}/retry`), body);
+      navigate(`/runs/${made.id}`);
     } catch (error) {
       if (!hasStatus(error, 409) || !error.message.includes("repeat_writes")) throw error;
       setFirstRetry(error.message.match(/run_\w{20,}/g)?.find((id) => id !== run.id));
@@ -55,7 +56,7 @@ export function RunActions({ run }: { run: Run }) {
       title: "Cancel this run?",
       text: "It stops where it is. What it has already done is not undone.",
       verb: "Yes, cancel it",
-      action: () => api.post(v1`/runs/${run.id}/cancel`),
+      action: () => api.post(previewed(v1`/runs/${run.id}/cancel`)),
     });
   if (!run.ended_at)
     return (

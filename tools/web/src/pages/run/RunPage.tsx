@@ -1,11 +1,12 @@
 import { useEffect } from "preact/hooks";
-import { v1 } from "../../api/client";
+import { previewed, v1 } from "../../api/client";
 import { refresh, useResource } from "../../api/resource";
 import { useTranscript } from "../../api/transcript";
-import type { Automation, Definition, PageOf, Run, Version } from "../../api/types";
+import type { Automation, Cut, Definition, PageOf, Run, Version } from "../../api/types";
 import { count, plural } from "../../lib/format";
 import { useCan } from "../../lib/session";
 import { outlineSteps } from "../../lib/steps";
+import { CutValue } from "../../ui/CutValue";
 import { Markdown } from "../../ui/Markdown";
 import { DiagnosticList, Notice } from "../../ui/Notice";
 import { type Link, Page, PendingPage, Section } from "../../ui/Page";
@@ -34,8 +35,8 @@ function useDefinition(run?: Run): Definition | undefined {
     : current;
 }
 
-function Output({ of: { format, value } }: { of: NonNullable<Run["output"]> }) {
-  if (typeof value !== "string") return <Value of={value} />;
+function Output({ of: { format, value }, cut }: { of: NonNullable<Run["output"]>; cut?: Cut }) {
+  if (cut || typeof value !== "string") return <CutValue of={value} cut={cut} />;
   return format === "markdown" ? (
     <div class="card padded">
       <Markdown text={value} />
@@ -65,7 +66,7 @@ function parentsOf(run: Run, definition?: Definition): Link[] {
 export function RunPage({ id }: { id: string }) {
   const isMember = useCan("member");
   const path = v1`/runs/${id}`;
-  const resource = useResource<Run>(path);
+  const resource = useResource<Run>(previewed(path));
   const run = resource.data;
   const definition = useDefinition(run);
   const transcript = useTranscript(id);
@@ -110,12 +111,12 @@ export function RunPage({ id }: { id: string }) {
           )}
           {run.output && (
             <Section title="Output">
-              <Output of={run.output} />
+              <Output of={run.output} cut={run.output_cut} />
             </Section>
           )}
           <TranscriptView transcript={transcript} run={run} />
           <Section title="Input">
-            <Value of={run.stimulus} />
+            <CutValue of={run.stimulus} cut={run.stimulus_cut} />
             <RequestParts {...run.trigger} />
           </Section>
         </div>

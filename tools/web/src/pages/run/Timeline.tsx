@@ -3,6 +3,7 @@ import type { Run, StepState } from "../../api/types";
 import { dollars, plural, shorten } from "../../lib/format";
 import { useNow } from "../../lib/hooks";
 import type { StepOutline } from "../../lib/steps";
+import { CutValue } from "../../ui/CutValue";
 import { Notice } from "../../ui/Notice";
 import { Facts } from "../../ui/Page";
 import { lookOf, Status } from "../../ui/Status";
@@ -38,7 +39,7 @@ function StepDetails({ step, outline }: { step: StepState; outline?: StepOutline
       {errors?.length ? (
         <Fold summary={plural(errors.length, "failed item")}>{() => <Value of={errors} />}</Fold>
       ) : null}
-      {step.output !== null && <Value of={step.output} />}
+      {step.output !== null && <CutValue of={step.output} cut={step.output_cut} />}
     </>
   );
 }

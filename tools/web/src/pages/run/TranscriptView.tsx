@@ -2,9 +2,10 @@ import { Bot, ChevronLeft, ChevronRight, ChevronsLeft, ChevronsRight } from "luc
 import { useMemo, useState } from "preact/hooks";
 import { parseJson, writeJson } from "../../api/json";
 import type { Transcript } from "../../api/transcript";
-import type { Entry, Run } from "../../api/types";
+import type { Cut, Entry, Run } from "../../api/types";
 import { count, duration, moment } from "../../lib/format";
 import { Button } from "../../ui/Button";
+import { CutValue } from "../../ui/CutValue";
 import { SearchBox } from "../../ui/fields";
 import { Markdown } from "../../ui/Markdown";
 import { Section } from "../../ui/Page";
@@ -37,14 +38,18 @@ function EntryRow({ entry, start }: { entry: Entry; start: number }) {
     </>
   );
   const details = () => {
-    const { text, ...fields } = fieldsOf(entry);
+    const { text, output_cut, ...fields } = fieldsOf(entry);
+    const cut = output_cut as Cut | undefined;
+    const { output, ...besideOutput } = fields;
+    const rest = cut ? besideOutput : fields;
     return (
       <>
         <p class="muted small">
           Entry {count(entry.seq)}, {moment(entry.time)}
         </p>
         {text !== undefined && <Value of={text} />}
-        {Object.keys(fields).length > 0 && <Value of={fields} />}
+        {Object.keys(rest).length > 0 && <Value of={rest} />}
+        {cut && <CutValue of={output} cut={cut} />}
       </>
     );
   };

@@ -1,5 +1,5 @@
 import { useEffect, useLayoutEffect } from "preact/hooks";
-import { api, v1 } from "../../api/client";
+import { api, previewed, v1 } from "../../api/client";
 import { LIVE, refresh, useResource } from "../../api/resource";
 import { useTranscript } from "../../api/transcript";
 import type { Run, Thread, ThreadMessage } from "../../api/types";
@@ -33,7 +33,7 @@ function Reply({ runId }: { runId: string }) {
 
 /** The reply under way, or why the last one never came. */
 function LastRun({ id }: { id: string }) {
-  const run = useResource<Run>(v1`/runs/${id}`).data;
+  const run = useResource<Run>(previewed(v1`/runs/${id}`)).data;
   if (!run) return null;
   return (
     <>
