@@ -22,7 +22,7 @@ tool_offer verdict_tool() {
           R"("allow":{"type":"boolean"},"reason":{"type":"string"}}})"};
 }
 
-verdict read_verdict(const model_reply& reply) {
+judgement read_verdict(const model_reply& reply) {
   constexpr std::size_t longest_reason = 1000;
   if (reply.calls.size() == 1 && reply.calls.front().name == verdict_tool().name) {
     const auto given = parse_json(reply.calls.front().arguments);

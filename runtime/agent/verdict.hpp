@@ -9,12 +9,12 @@ namespace reeve {
 std::vector<chat_message> question_for_judge(std::string_view rule, std::string_view action);
 tool_offer verdict_tool();
 
-struct verdict {
+struct judgement {
   bool allow = false;
   std::string reason;
 };
 
 /// The action is allowed only if the reply is one clear call of the tool that allows it.
-verdict read_verdict(const model_reply& reply);
+judgement read_verdict(const model_reply& reply);
 
 } // namespace reeve

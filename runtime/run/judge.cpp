@@ -39,7 +39,7 @@ std::optional<std::string> consult_judge(const active_step& step, const gate::co
 void receive_verdict(const active_step& step, const call_outcome& outcome) {
   charge_model_call(step, outcome);
   auto& progress = step.progress();
-  verdict given;
+  judgement given;
   if (const auto* failure = std::get_if<call_failure>(&outcome)) {
     if (plan_retry(step, retryable_error_of(step, *failure)))
       return;
