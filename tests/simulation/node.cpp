@@ -36,6 +36,15 @@ node::node(site& around, std::size_t its_place)
       std::vector(site_->shards_.begin(), site_->shards_.end()));
 }
 
+node_limits node::pick_limits() {
+  node_limits picked;
+  if (play_->one_in(3)) {
+    play_->note("node with room for few calls");
+    picked.memory.calls = 4;
+  }
+  return picked;
+}
+
 host_machinery node::machinery() {
   return {.clock = [this] { return site_->now() + clock_offset; },
           .make_tree =

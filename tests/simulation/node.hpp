@@ -36,13 +36,14 @@ private:
   void spread(const write_batch& durable, std::function<void()> then) override;
   void lost(shard_id /*shard*/, const std::string& /*why*/) override { site_->tend_soon(); }
 
+  node_limits pick_limits();
   host_machinery machinery();
   void see_routed(const message& sent);
 
   site* site_;
   stage* play_;
   faulty_store store_;
-  node_context context_{master_key(), "http://127.0.0.1:7338", step_kinds()};
+  node_context context_{master_key(), "http://127.0.0.1:7338", step_kinds(), pick_limits()};
   std::unique_ptr<executor> calls_;
   bool is_step_planned_ = false;
   node_report report_;
