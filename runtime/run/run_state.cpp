@@ -144,7 +144,8 @@ void run_state::load_payload() {
   }
   if (!memo.stimulus)
     memo.stimulus = value_of(is_true ? stored.sealed : stored.body.bytes, payload.body);
-  memo.trigger = trigger_of(payload);
+  if (!memo.trigger)
+    memo.trigger = trigger_of(payload);
 }
 
 const json::value& run_state::stimulus() {
@@ -154,8 +155,17 @@ const json::value& run_state::stimulus() {
 }
 
 const json::value& run_state::trigger() {
-  if (!memo.trigger)
+  if (memo.trigger)
+    return *memo.trigger;
+  // The body may be large, and is needed only if the true headers are sealed with it.
+  const auto stored =
+      load_existing<payload_record>(ctx.rows, keys::part(record.id, run_part::payload));
+  if (stored.sealed.empty()) {
+    memo.trigger = std::make_shared<json::value>(trigger_to_json(record.trigger, stored));
+    memo.bytes += parsed_bytes_for_byte * (stored.headers.size() + stored.query.size());
+  } else {
     load_payload();
+  }
   return *memo.trigger;
 }
 

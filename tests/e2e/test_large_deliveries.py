@@ -56,7 +56,8 @@ def test_no_decision_of_the_automation_works_on_a_large_body(server, hidden):
     beside = {
         "run_title": "Order {{ stimulus.order }}",
         "concurrency": {"limit": 1, "key": "{{ stimulus.order }}"},
-        "steps": WAIT_FOR_GO,
+        # A step that reads only the trigger needs no body, unless that is sealed with it.
+        "steps": [{"id": "when", "set": "now" if hidden else "{{ trigger.time }}"}, *WAIT_FOR_GO],
     }
     hook = Hook(server, beside=beside, filter="order > 0")
     body = {"order": 1, "data": noise(3 * MEGABYTE), **hidden}

@@ -31,7 +31,7 @@ class Client:
         sent = {"Accept": "application/json", **self.headers, **(headers or {})}
         content = None
         if body is not None:
-            content = body if isinstance(body, bytes) else json.dumps(body).encode()
+            content = body if isinstance(body, bytes | bytearray) else json.dumps(body).encode()
             sent["Content-Type"] = "application/json"
         connection = self._connection()
         try:

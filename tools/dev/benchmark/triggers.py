@@ -89,7 +89,8 @@ def large(setting: Setting) -> None:
     """Small deliveries and lists of runs, with and without 25 MB deliveries arriving."""
     reeve, count = setting.reeve, setting.scaled(40)
     progress(f"large, with {count} deliveries of 25 MB")
-    records = random_records(LARGE_BYTES)
+    body = bytearray(b'{"records": %b}' % random_records(LARGE_BYTES))
+    first_id = body.index(b"1000000")
 
     with reeve.started():
         deliver_small, deliver_large = webhook(reeve, "small"), webhook(reeve, "large")
@@ -117,10 +118,15 @@ def large(setting: Setting) -> None:
 
         def send_large() -> None:
             for number in range(count):
-                body = b'{"batch": %d, "records": %b}' % (number, records)
+                # Equal records would be stored only once, and a copy would stall the probes.
+                body[first_id : first_id + 7] = b"%d" % (2_000_000 + number)
                 began = time.monotonic()
                 deliver_large(body)
                 taken.append(time.monotonic() - began)
+
+        def all_have_ended() -> None:
+            if reeve.client.call("GET", "/v1/runs?status=running")["items"]:
+                raise OSError("some runs have not ended")
 
         without = measure(lambda: time.sleep(setting.seconds))
         # A restart empties the write-ahead log, which holds a passing copy of recent writes.
@@ -130,12 +136,13 @@ def large(setting: Setting) -> None:
         reeve.restart()
         beside["Large delivery: mean, ms"] = f"{sum(taken) / count * 1000:.0f}"
         beside["Store's growth for each, MB"] = f"{(reeve.data_bytes() - before) / count / 1e6:.1f}"
+        eventually(all_have_ended, pause=0.1)
         succeeded = list(reeve.items("/v1/runs?automation=large&status=succeeded"))
         expect(len(succeeded), sum(small_runs) + count)
     print_table("large", {"Alone": without, f"Beside {count} x 25 MB": beside})
 
 
-def webhook(reeve: Reeve, name: str) -> Callable[[bytes], object]:
+def webhook(reeve: Reeve, name: str) -> Callable[[bytes | bytearray], object]:
     """Saves an automation, and returns the function that delivers a new event to it."""
     reeve.save(name, stimulus={"type": "webhook"}, steps=ONE_STEP)
     token = reeve.client.call("GET", f"/v1/automations/{name}/webhook")["token"]
