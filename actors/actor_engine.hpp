@@ -30,6 +30,9 @@ public:
   virtual void begin_draining() = 0;
   /// Blocks while other nodes take its shards, for at most `patience`. Requests are still served.
   virtual void hand_over(duration /*patience*/) {}
+  /// Blocks until the calls of all runs have ended, and their outcomes are with the runs. After
+  /// `patience` it cuts them, and waits a few seconds more.
+  virtual void finish_calls(duration patience) = 0;
   /// Blocks until no message or call is under way, or `patience` has passed. Returns true if the
   /// node became idle.
   virtual bool wait_until_idle(duration patience) = 0;

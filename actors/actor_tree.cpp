@@ -168,6 +168,10 @@ public:
     ask(shard, [](shard_actor& self) { self.pump.restart(); });
   }
 
+  void pass_on_heavy_decisions(shard_id shard) override {
+    ask(shard, [](shard_actor& self) { self.kids.pass_on_heavy_decisions(); });
+  }
+
   void dismiss_children(shard_id shard) override {
     ask(shard, [](shard_actor& self) { self.kids.clear(); });
   }

@@ -25,6 +25,8 @@ public:
   virtual void expect_timer(shard_id shard, instant due) = 0;
   /// Makes the shard process its backlog from the beginning.
   virtual void read_backlog(shard_id shard) = 0;
+  /// Has each of the shard's actors do `decider::pass_on_heavy`.
+  virtual void pass_on_heavy_decisions(shard_id shard) = 0;
   /// Releases the shard's child actors. No message may be under way in the shard.
   virtual void dismiss_children(shard_id shard) = 0;
 

@@ -106,6 +106,12 @@ public:
                                                                               : std::next(at);
   }
 
+  void pass_on_heavy_decisions() {
+    for (const auto& [address, one] : live_)
+      if (one.gauges->state == actor_state::deciding)
+        caf::anon_send(one.actor, decider_task{&decider::pass_on_heavy});
+  }
+
   void clear() { live_.clear(); }
   [[nodiscard]] std::size_t size() const { return live_.size(); }
 

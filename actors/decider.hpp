@@ -33,12 +33,15 @@ public:
 
   void take(message sent);
   void forget();
+  /// Abandons the decision that is with a heavy thread, if any. Its shard must be closing.
+  void pass_on_heavy();
 
 private:
   struct waiting_message {
     message own;
     std::uint64_t number = 0;
     bool is_reading = false;         ///< It is not decided until its one read has finished.
+    bool was_hurried = false;        ///< By `pass_on_heavy`.
     std::shared_ptr<message> shared; ///< Takes the place of `own` once a heavy thread needs it.
 
     message& sent() { return shared ? *shared : own; }

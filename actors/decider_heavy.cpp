@@ -56,6 +56,24 @@ void decider::take_back(const std::shared_ptr<heavy_decision>& ended) {
   work();
 }
 
+void decider::pass_on_heavy() {
+  if (!heavy_)
+    return;
+  std::exchange(heavy_, nullptr)->abandon();
+  auto& first = waiting_.front();
+  // In a closing shard a run takes no step, so its decision may well be light. It then stores that
+  // the run is at rest, and the handover does not count as a crash.
+  if (std::holds_alternative<run_message>(first.sent()) &&
+      !std::exchange(first.was_hurried, true)) {
+    start_over();
+  } else {
+    // The message is copied, since the heavy thread may still be reading it.
+    around_->pass_on(first.sent());
+    finish_first(around_->now());
+  }
+  work();
+}
+
 bool decider::put_stop_first() {
   if (!std::holds_alternative<run_message>(waiting_.front().sent()) ||
       stops_the_run(waiting_.front().sent()))

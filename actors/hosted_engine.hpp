@@ -24,6 +24,7 @@ public:
   }
   [[nodiscard]] const outcome_counts& outcomes() const override { return host_.outcomes(); }
   void dump(const row_visitor& visit) override { parts_.rows.dump(visit); }
+  void finish_calls(duration patience) override;
   bool wait_until_idle(duration patience) override;
 
 protected:

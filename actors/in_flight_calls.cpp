@@ -26,6 +26,12 @@ void in_flight_calls::start(call_set& kept, std::string group, permit allowed,
     kept.groups_.erase(entry);
     --kept.count_;
   };
+  if (listener.text)
+    listener.text = [results = results_, text = std::move(listener.text)](std::string_view piece) {
+      const std::shared_lock still_open{results->mutex};
+      if (results->open)
+        text(piece);
+    };
   calls_->execute(std::move(group), std::move(allowed), std::move(listener));
 }
 

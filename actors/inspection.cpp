@@ -16,17 +16,14 @@ std::uint64_t resident_bytes() {
 
 shard_report report_on(shard_host& host, shard_id shard, const std::string& node) {
   const auto& slot = host.slot(shard);
-  const std::size_t under_way = slot.under_way;
-  const auto calls = slot.calls.open();
   return {.shard = shard,
           .node = node,
           .epoch = slot.epoch,
           .state =
               slot.phase == shard_phase::serving ? shard_state::serving : shard_state::draining,
           .actors = host.tree().children_of(shard),
-          .calls = calls,
-          .load = {under_way - std::min(under_way, calls), slot.decided.total(),
-                   slot.decided.per_second(host.now())}};
+          .calls = slot.calls.open(),
+          .load = {slot.under_way, slot.decided.total(), slot.decided.per_second(host.now())}};
 }
 
 /// A run can wait for a call without having an actor, as when its automation made that call. Such a
@@ -58,7 +55,7 @@ node_status status_of(shard_host& host, node_report identity) {
       status.shards.push_back(std::move(one));
   }
   node.shards = status.shards.size();
-  if (node.state == node_state::draining && node.shards == 0)
+  if (node.state == node_state::draining && node.shards == 0 && !host.has_calls())
     node.state = node_state::drained;
   if (node.state == node_state::ready && host.is_safe())
     node.state = node_state::safe;

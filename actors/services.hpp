@@ -28,6 +28,8 @@ public:
   virtual void send_from_backlog(message sent) = 0;
   /// Sends a message that follows from one which is still under way in the same shard.
   virtual void follow_up(message sent) = 0;
+  /// Leaves a message that has had no effect to the shard's next owner.
+  virtual void pass_on(message sent) = 0;
 
   /// Sees writes that are not yet durable.
   [[nodiscard]] virtual const transaction::peek_function& peek() const = 0;
@@ -44,7 +46,7 @@ public:
   virtual void lose(shard_id shard, std::uint64_t epoch, const std::string& why) = 0;
 
   /// Commits a decision's batch, then carries out its effects, then replies. Every message that
-  /// was sent ends in exactly one call of this.
+  /// was sent ends in exactly one call of this, or of `pass_on`.
   virtual void conclude(const shard_lease& held, write_batch changes, std::vector<effect> effects,
                         response given, std::function<void(response)> reply) = 0;
 };

@@ -44,7 +44,7 @@ void shard_host::carry_out(effect& next, const shard_lease& held) {
       reeve::overloaded{
           [&](effects::start_call& call) { start(call, held.shard); },
           [&](effects::start_dispatch& dispatch) { start(dispatch, held); },
-          [&](effects::abort_calls& abort) { calls_->abort(to_bytes(abort.run)); },
+          [&](effects::abort_calls& abort) { abort_calls(abort.run, held.shard); },
           [&](effects::timer_set& timer) { tree_->expect_timer(held.shard, timer.due); },
           [&](effects::deliver& due) { deliver(std::move(due.due), held.shard); },
           [&](effects::mail& mail) { post(mail.sent, held); },
@@ -69,7 +69,8 @@ void shard_host::carry_out(effect& next, const shard_lease& held) {
 /// If the decision fails, or the node is in safe mode, the row is still there, and the shard's
 /// backlog takes it up.
 void shard_host::deliver(timer_record due, shard_id shard) {
-  if (is_safe())
+  // One timer may set the next for a long time, so a handover leaves them to the next owner.
+  if (is_safe() || !slot(shard).is_open())
     return;
   const auto time = due.due;
   auto sent = to_message(std::move(due));
@@ -119,22 +120,22 @@ void shard_host::give_room(const run_id& run, ticket_ptr ticket) {
 }
 
 void shard_host::start(effects::start_call& call, shard_id shard) {
-  call_listener listener{[this, shard, run = call.run, token = call.token,
+  const shard_epoch began_in{shard, slot(shard).epoch};
+  if (!begin_call(began_in, call))
+    return;
+  call_listener listener{[this, began_in, run = call.run, token = call.token,
                           ticket = std::move(call.ticket)](call_outcome outcome) mutable {
-    follow_up(
-        run_message{run, call_finished{token, std::move(outcome)}, {.ticket = std::move(ticket)}});
-    end_work(shard);
+    end_call(began_in, run, {token, std::move(outcome)}, std::move(ticket));
   }};
   if (call.turn_for_reply)
     listener.done = turns_.in_turn(call.run, *call.turn_for_reply, std::move(listener.done));
   if (call.secrets)
-    listener.text = [followers = followers_, run = call.run, step = std::move(call.step),
+    listener.text = [this, began_in, run = call.run, step = std::move(call.step),
                      secrets = std::move(call.secrets),
                      pending = std::string{}](std::string_view piece) mutable {
       if (const auto safe = secrets->take_safe(pending.append(piece)); !safe.empty())
-        followers->tell_text(run, step, safe);
+        show_text(began_in, run, step, safe);
     };
-  begin_work(shard);
   in_flight_.start(slots_.at(shard).calls, to_bytes(call.run), std::move(call.allowed),
                    std::move(listener));
 }

@@ -61,27 +61,24 @@ void shard_host::drain(shard_id shard) {
   slots_.at(shard).move(shard_phase::serving, shard_phase::draining);
 }
 
-void shard_host::resume(shard_id shard) {
+void shard_host::wind_down(shard_id shard, bool is_patient) {
   auto& slot = slots_.at(shard);
-  if (slot.move(shard_phase::draining, shard_phase::serving) ||
-      slot.move(shard_phase::closing, shard_phase::serving))
-    tree_->read_backlog(shard);
-}
-
-void shard_host::wind_down(shard_id shard, bool wait_for_events) {
-  auto& slot = slots_.at(shard);
-  if (slot.calls.open() > 0 || (wait_for_events && slot.dispatches.open() > 0))
-    slot.move(shard_phase::closing, shard_phase::draining);
-  else
+  const bool waits_for_events = is_patient && slot.dispatches.open() > 0;
+  if (!waits_for_events)
     slot.move(shard_phase::draining, shard_phase::closing);
-  if (slot.phase == shard_phase::closing && slot.under_way == 0 &&
-      slot.move(shard_phase::closing, shard_phase::ending))
-    end_lease(shard);
+  if (slot.phase == shard_phase::closing && !waits_for_events) {
+    if (slot.under_way == 0 && slot.move(shard_phase::closing, shard_phase::ending))
+      end_lease(shard);
+    else if (!is_patient)
+      tree_->pass_on_heavy_decisions(shard);
+  }
   if (slot.phase != shard_phase::ending)
     return;
-  // Abort on every pass, since a call may have been just starting when the shard lease ended.
-  in_flight_.abort_all(slot.calls);
-  if (slot.under_way > 0)
+  // A call may be just starting for as long as anything is under way.
+  const bool is_quiet = slot.under_way == 0;
+  if (slot.was_lost)
+    cut_calls(shard);
+  if (!is_quiet)
     return;
   tree_->dismiss_children(shard);
   if (slot.was_lost.exchange(false))
@@ -201,7 +198,8 @@ shard_lease shard_host::hold_on(shard_id shard) const {
   const auto& held = slot(shard);
   const auto phase = held.phase.load();
   return {shard, held.epoch, held.since,
-          is_safe() || (phase != shard_phase::serving && phase != shard_phase::opening)};
+          is_safe() || is_stopping_ ||
+              (phase != shard_phase::serving && phase != shard_phase::opening)};
 }
 
 void shard_host::conclude(const shard_lease& held, write_batch changes, std::vector<effect> effects,

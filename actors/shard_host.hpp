@@ -1,6 +1,7 @@
 #pragma once
 
 #include "actors/actor_tree.hpp"
+#include "actors/outcome_courier.hpp"
 #include "actors/overload.hpp"
 #include "actors/read_queue.hpp"
 #include "actors/run_followers.hpp"
@@ -27,6 +28,9 @@ public:
   /// Runs `then` once no node can still act on the workspaces as they were before the batch.
   virtual void spread(const write_batch& durable, std::function<void()> then) = 0;
   virtual void lost(shard_id shard, const std::string& why) = 0;
+  /// These two are for calls that go on after their shard has moved.
+  virtual void abort_elsewhere(const run_id& run) = 0;
+  virtual void show_text_everywhere(const run_id& run, std::string step, std::string text) = 0;
 };
 
 /// The clock and the threads that a host runs on. A simulation brings its own.
@@ -53,11 +57,22 @@ public:
   /// slots before `since` as missed. Blocks, and throws `store_failure`.
   void open(const std::map<shard_id, std::uint64_t>& epochs, instant since);
   void drain(shard_id shard);
-  /// Undoes `drain`.
-  void resume(shard_id shard);
-  /// Moves a shard that is draining or ending toward `away`, as far as it can go just now.
-  void wind_down(shard_id shard, bool wait_for_events);
+  /// Moves a shard that is draining or ending toward `away`, as far as it can go just now. If it
+  /// `is_patient` it waits for outgoing events and heavy decisions. It never waits for a call.
+  void wind_down(shard_id shard, bool is_patient);
   void lose(shard_id shard, std::uint64_t epoch, const std::string& why) override;
+
+  /// After this no run begins a step on this node, no timer fires, and no call of a run leaves.
+  void begin_stopping() { is_stopping_ = true; }
+  /// Aborts the calls of all runs, which then make them again wherever that is safe.
+  void cut_calls();
+  /// Whether a call is in flight, or its outcome has yet to reach its run.
+  [[nodiscard]] bool has_calls() const { return courier_.owes_any(); }
+  /// The epochs, in order, that have ended while this node has calls of theirs. A shard's next
+  /// owner must learn of them before it opens the shard.
+  [[nodiscard]] std::vector<shard_epoch> carried() const;
+  /// Takes in what all live nodes carry.
+  void learn_carried(std::set<shard_epoch> epochs);
 
   /// Sends a message to its shard, on whichever node that is.
   void send(message sent);
@@ -74,7 +89,9 @@ public:
   [[nodiscard]] bool is_safe() const { return node_->is_safe; }
   [[nodiscard]] bool overloaded() const;
   /// No message or call is under way.
-  [[nodiscard]] bool is_idle() const { return under_way_ == 0 && loose_calls_.open() == 0; }
+  [[nodiscard]] bool is_idle() const {
+    return !has_calls() && under_way_ == 0 && loose_calls_.open() == 0;
+  }
   [[nodiscard]] bool has_events_in_flight() const;
 
   /// The followers that are notified of the runs that are decided on this node.
@@ -100,6 +117,7 @@ private:
   deletion_fence& fence_of(shard_id shard) override { return slots_.at(shard).fence; }
   void send_from_backlog(message sent) override;
   void follow_up(message sent) override;
+  void pass_on(message sent) override;
   [[nodiscard]] const transaction::peek_function& peek() const override { return peek_; }
   void read(shard_id shard, wanted_rows wanted, std::function<void(fetched_rows)> done) override;
   void run_heavy(work_tier tier, const work_owner& owner, std::function<void()> work) override {
@@ -123,6 +141,16 @@ private:
   void read_shared(std::vector<slow_read> reads);
   void finish_read(const slow_read& read, fetched_rows fetched);
 
+  // In shard_calls.cpp.
+  outcome_courier::routes courier_routes();
+  /// False if the call may not leave, and has therefore ended.
+  bool begin_call(shard_epoch began_in, const effects::start_call& call);
+  void end_call(shard_epoch began_in, const run_id& run, call_finished finished, ticket_ptr ticket);
+  void show_text(shard_epoch began_in, const run_id& run, std::string_view step,
+                 std::string_view text);
+  void abort_calls(const run_id& run, shard_id shard);
+  void cut_calls(shard_id shard);
+
   // In shard_effects.cpp.
   void committed(conclusion decided, const write_batch* durable);
   void finish(conclusion& decided);
@@ -142,13 +170,16 @@ private:
   std::function<instant()> clock_;
   in_flight_calls in_flight_;
   std::array<shard_slot, shard_count> slots_;
-  /// The sum over all slots. Adding them up one by one could miss work that moves between shards.
+  /// The sum over all slots, and their calls. Adding them up one by one could miss work that moves
+  /// between shards.
   std::atomic<std::size_t> under_way_{0};
   message_counts messages_;
   mutable memory_watch memory_{*node_, [this](std::function<void()> work) {
                                  run_heavy(work_tier::medium, {}, std::move(work));
                                }};
   in_flight_calls::call_set loose_calls_;
+  outcome_courier courier_{courier_routes()};
+  std::atomic<bool> is_stopping_{false};
   std::atomic<std::uint64_t> failed_decisions_{0};
   std::atomic<std::uint64_t> shards_lost_{0};
   outcome_counts outcomes_;

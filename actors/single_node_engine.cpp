@@ -31,6 +31,7 @@ public:
 
   void begin_draining() override {
     draining_ = true;
+    host_.begin_stopping();
     for (shard_id shard = 0; shard < shard_count; ++shard)
       host_.drain(shard);
   }
@@ -84,6 +85,11 @@ private:
   /// On a single node only a broken store refuses work, and it stays broken, so retrying is
   /// useless.
   void try_later(std::function<void()> /*work*/) override {}
+
+  /// Its shards never move.
+  void abort_elsewhere(const run_id& /*run*/) override {}
+  void show_text_everywhere(const run_id& /*run*/, std::string /*step*/,
+                            std::string /*text*/) override {}
 
   void spread(const write_batch& durable, std::function<void()> then) override {
     parts_.node.learn(durable);

@@ -14,6 +14,7 @@ static_assert(store_version == 2, "change the check on reeve.nodes, here and in 
 constexpr const char* to_format_2 = R"(
   delete from reeve.nodes;
   alter table reeve.nodes add column if not exists format bigint not null check (format = 2);
+  alter table reeve.nodes add column if not exists carried bytea;
   update reeve.about set version = 2)";
 
 bool is_earlier(postgres::connection& line) {

@@ -1,5 +1,6 @@
 #include "storage/postgres_leases.hpp"
 
+#include "runtime/rows/codec.hpp"
 #include "storage/postgres_format.hpp"
 #include "storage/store.hpp"
 
@@ -16,6 +17,10 @@ std::string lease_microseconds() {
 
 std::string_view boolean(bool value) {
   return {value ? "\1" : "\0", 1};
+}
+
+std::vector<shard_epoch> epochs_in(std::string_view bytes) {
+  return bytes.empty() ? std::vector<shard_epoch>{} : decode<std::vector<shard_epoch>>(bytes);
 }
 
 std::optional<fault> misfit(const cluster_member& self, const cluster_member& other) {
@@ -62,7 +67,8 @@ std::optional<fault> postgres_leases::join(const cluster_member& self) {
 
 void postgres_leases::rejoin(const cluster_member& self) {
   line_.run(
-      "insert into reeve.nodes values ($1, $2, $3, $4, $5, $6, $7, $8, "
+      "insert into reeve.nodes (id, process, address, url, version, authority, started_at, "
+      "draining, expires_at, format) values ($1, $2, $3, $4, $5, $6, $7, $8, "
       "clock_timestamp() + $9::bigint * interval '1 microsecond', $10) on conflict do nothing",
       {self.id, self.process, self.address, self.url, self.version, self.authority,
        bigint(self.started_at), boolean(self.draining), lease_microseconds(),
@@ -93,11 +99,12 @@ void postgres_leases::put_out_expired() {
 membership postgres_leases::look() {
   membership seen;
   const auto nodes = line_.run("select id, process, address, url, version, authority, started_at, "
-                               "draining from reeve.nodes order by id collate \"C\"");
+                               "draining, carried from reeve.nodes order by id collate \"C\"");
   for (int at = 0; at < nodes.size(); ++at)
     seen.members.push_back({nodes.text(at, 0), nodes.text(at, 1), nodes.text(at, 2),
                             nodes.text(at, 3), nodes.text(at, 4), nodes.text(at, 5),
-                            nodes.time(at, 6), nodes.number(at, 7) != 0});
+                            nodes.time(at, 6), nodes.number(at, 7) != 0,
+                            epochs_in(nodes.bytes(at, 8))});
   const auto shards = line_.run("select shard, owner, epoch, directory_version from reeve.shards");
   for (int at = 0; at < shards.size(); ++at)
     seen.shards.at(shards.number(at, 0)) = {shards.text(at, 1), shards.number(at, 2),
@@ -126,6 +133,12 @@ void postgres_leases::release(const cluster_member& self, std::span<const shard_
 
 void postgres_leases::set_draining(const std::string& id, bool draining) {
   line_.run("update reeve.nodes set draining = $2 where id = $1", {id, boolean(draining)});
+}
+
+void postgres_leases::set_carried(const cluster_member& self,
+                                  const std::vector<shard_epoch>& epochs) {
+  line_.run("update reeve.nodes set carried = $3 where id = $1 and process = $2",
+            {self.id, self.process, encode(epochs)});
 }
 
 } // namespace reeve

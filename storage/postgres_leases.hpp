@@ -38,6 +38,7 @@ public:
   bool take(const cluster_member& self, std::size_t count);
   void release(const cluster_member& self, std::span<const shard_id> shards);
   void set_draining(const std::string& id, bool draining);
+  void set_carried(const cluster_member& self, const std::vector<shard_epoch>& epochs);
 
 private:
   void put_out_expired();

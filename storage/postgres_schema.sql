@@ -18,7 +18,9 @@ create table reeve.nodes (
   draining boolean not null,
   expires_at timestamptz not null,
   -- So that a node of a release with another format gets no lease.
-  format bigint not null check (format = 2)
+  format bigint not null check (format = 2),
+  -- The past epochs of shards whose calls the node still has in flight.
+  carried bytea
 ) with (fillfactor = 20);
 
 -- The epoch is part of a key, so raising it waits for a commit that checked it, while the other

@@ -16,6 +16,8 @@ using clock = std::chrono::steady_clock;
 
 constexpr std::size_t most_forwarded_at_once = 10'000;
 constexpr duration pause_before_resending = 250ms;
+/// As long as a node tries to bring an outcome to its run.
+constexpr duration patience_to_abort = 2min;
 /// Leaves time for requests that were sent here because an earlier `/readyz` reported ready.
 constexpr duration least_time_to_leave = 1s;
 
@@ -53,7 +55,10 @@ public:
     return watches_.add(run, watcher);
   }
 
-  void begin_draining() override { lease_manager_.begin_leaving(); }
+  void begin_draining() override {
+    host_.begin_stopping();
+    lease_manager_.begin_leaving();
+  }
 
   void hand_over(duration patience) override {
     const auto began = clock::now();
@@ -113,6 +118,20 @@ private:
     lease_manager_.refresh();
   }
 
+  void abort_elsewhere(const run_id& run) override {
+    link_->post([this, run] {
+      ask_others(others_, wire::abort_calls{run}, clock::now() + patience_to_abort, [] {});
+    });
+  }
+
+  void show_text_everywhere(const run_id& run, std::string step, std::string text) override {
+    link_->post([this, told = wire::run_text{run, std::move(step), std::move(text)}] {
+      watches_.serve(self_.process, told);
+      for (const auto& other : others_.others())
+        others_.board.tell(other.process, told);
+    });
+  }
+
   /// A node that has not read the store by the end of `trust_time` responds to nothing until it
   /// has. This node reads first, to learn of any node that has just joined.
   void refresh_all(std::function<void()> then) {
@@ -122,7 +141,7 @@ private:
     };
     link_->post_after(trust_time, once);
     lease_manager_.refresh([this, once, deadline = clock::now() + trust_time] {
-      link_->post([this, once, deadline] { refresh_others(others_, deadline, once); });
+      link_->post([this, once, deadline] { ask_others(others_, wire::refresh{}, deadline, once); });
     });
   }
 
@@ -187,6 +206,10 @@ private:
                           },
                           [&](wire::order_actor& wanted) {
                             order_own_actor(host_, self_.id, wanted.actor, wanted.what, respond);
+                          },
+                          [&](wire::abort_calls& wanted) {
+                            parts_.calls.abort(to_bytes(wanted.run));
+                            respond(wire::done{});
                           },
                           [&](auto& about_a_watch) {
                             watches_.serve(peer, about_a_watch);

@@ -35,16 +35,17 @@ survey joined(const membership& cluster, std::vector<node_status> statuses) {
   return all;
 }
 
-void refresh_one(peers& others, const std::string& process, clock::time_point deadline,
-                 const std::function<void()>& done) {
+void ask_until_done(peers& others, const std::string& process, const wire::request& asked,
+                    clock::time_point deadline, const std::function<void()>& done) {
   if (std::ranges::count(others.cluster.members, process, &cluster_member::process) == 0)
     return done();
   if (clock::now() >= deadline)
     return;
-  others.board.ask(process, wire::refresh{}, patience, [=, &others](const wire::reply& given) {
+  others.board.ask(process, asked, patience, [=, &others](const wire::reply& given) {
     if (std::holds_alternative<wire::done>(given))
       return done();
-    others.link.post_after(20ms, [=, &others] { refresh_one(others, process, deadline, done); });
+    others.link.post_after(
+        20ms, [=, &others] { ask_until_done(others, process, asked, deadline, done); });
   });
 }
 
@@ -92,7 +93,8 @@ void order_cluster_actor(peers& others, shard_host& host, const wire::order_acto
                    });
 }
 
-void refresh_others(peers& others, clock::time_point deadline, std::function<void()> done) {
+void ask_others(peers& others, const wire::request& asked, clock::time_point deadline,
+                std::function<void()> done) {
   const auto members = others.others();
   const auto count_one = [missing = std::make_shared<std::size_t>(members.size() + 1),
                           done = std::move(done)] {
@@ -100,7 +102,7 @@ void refresh_others(peers& others, clock::time_point deadline, std::function<voi
       done();
   };
   for (const auto& member : members)
-    refresh_one(others, member.process, deadline, count_one);
+    ask_until_done(others, member.process, asked, deadline, count_one);
   count_one();
 }
 

@@ -14,9 +14,9 @@ void list_cluster_actors(peers& others, shard_host& host, const wire::list_actor
 void order_cluster_actor(peers& others, shard_host& host, const wire::order_actor& wanted,
                          std::function<void(actor_inspection)> done);
 
-/// Has every other member look at the store. `done` runs, in the link's actor, once each has done
-/// so or has left, unless `deadline` passes first.
-void refresh_others(peers& others, std::chrono::steady_clock::time_point deadline,
-                    std::function<void()> done);
+/// Sends a request that may be repeated to every other member. `done` runs, in the link's actor,
+/// once each has replied `done` or has left, unless `deadline` passes first.
+void ask_others(peers& others, const wire::request& asked,
+                std::chrono::steady_clock::time_point deadline, std::function<void()> done);
 
 } // namespace reeve

@@ -45,8 +45,7 @@ void forwarder::hear_back(const parcel& one, wire::reply given) {
   // A message that may have taken effect is sent again only if it has an idempotency key.
   if (std::holds_alternative<wire::not_here>(given) || envelope_of(*one.sent).claim)
     return hold(one);
-  end(one, unavailable("The node that had this request went away, so it may or may not have taken "
-                       "effect. With an Idempotency-Key it is safe to send again."));
+  end(one, unavailable(node_went_away));
 }
 
 void forwarder::hold(const parcel& one) {

@@ -1,45 +1,31 @@
 #include "actors/cluster/handovers.hpp"
 
+#include <algorithm>
+#include <vector>
+
 namespace reeve {
 namespace {
 
-using namespace std::chrono_literals;
-
-/// Balancing shards is less urgent than emptying a node, so it may hold up runs for less time.
-constexpr duration patience_to_balance = 2s;
-constexpr duration patience_to_empty = 30s;
-constexpr duration pause_between_attempts = 5s;
-/// An event that is cut off is sent again.
-constexpr duration patience_for_events = 1s;
+/// How long outgoing events and heavy decisions may hold up a shard's other work. Then they are
+/// left to the next owner.
+constexpr duration patience_with_slow_work = std::chrono::milliseconds{500};
 
 } // namespace
 
-void handovers::aim_at(std::size_t share, bool leaving) {
-  const auto now = clock::now();
-  std::size_t kept = 0;
+void handovers::aim_at(std::size_t share) {
   std::vector<std::pair<std::size_t, shard_id>> by_calls;
-  for (shard_id shard = 0; shard < shard_count; ++shard) {
-    if (!host_->slot(shard).is_held() || under_way_.contains(shard))
-      continue;
-    ++kept;
-    if (leaving || not_before_.at(shard) <= now)
+  for (shard_id shard = 0; shard < shard_count; ++shard)
+    if (host_->slot(shard).is_held() && !began_.contains(shard))
       by_calls.emplace_back(host_->slot(shard).calls.open(), shard);
-  }
-  for (; kept < share && !under_way_.empty(); ++kept)
-    host_->resume(under_way_.extract(under_way_.begin()).key());
   std::ranges::sort(by_calls);
-  by_calls.resize(std::min(by_calls.size(), kept - std::min(kept, share)));
+  by_calls.resize(by_calls.size() - std::min(by_calls.size(), share));
   for (const auto& [calls, shard] : by_calls) {
     host_->drain(shard);
-    under_way_[shard] = {now, now + (share == 0 ? patience_to_empty : patience_to_balance)};
+    began_[shard] = clock::now();
   }
-  if (leaving)
-    for (auto& [shard, one] : under_way_)
-      one.deadline = clock::time_point::max();
 }
 
 void handovers::only_drain() {
-  under_way_.clear();
   for (shard_id shard = 0; shard < shard_count; ++shard)
     host_->drain(shard);
 }
@@ -49,19 +35,14 @@ bool handovers::advance() {
   bool any_went = false;
   for (shard_id shard = 0; shard < shard_count; ++shard) {
     const auto& slot = host_->slot(shard);
-    const auto found = under_way_.find(shard);
-    const bool is_wanted = found != under_way_.end();
+    const auto found = began_.find(shard);
+    const bool is_wanted = found != began_.end();
     if (!is_wanted && slot.phase != shard_phase::ending)
       continue;
-    host_->wind_down(shard, is_wanted && now < found->second.began + patience_for_events);
+    host_->wind_down(shard, is_wanted && now < found->second + patience_with_slow_work);
     any_went = any_went || slot.phase == shard_phase::away;
-    if (!slot.is_held()) {
-      under_way_.erase(shard);
-    } else if (now >= found->second.deadline) {
-      host_->resume(shard);
-      not_before_.at(shard) = now + pause_between_attempts;
-      under_way_.erase(found);
-    }
+    if (!slot.is_held())
+      began_.erase(shard);
   }
   return any_went;
 }
@@ -70,7 +51,7 @@ bool handovers::is_busy() const {
   for (shard_id shard = 0; shard < shard_count; ++shard)
     if (host_->slot(shard).phase == shard_phase::ending)
       return true;
-  return !under_way_.empty();
+  return !began_.empty();
 }
 
 } // namespace reeve

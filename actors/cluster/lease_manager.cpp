@@ -129,6 +129,7 @@ bool lease_manager::round() {
     current_until_ = clock::time_point{};
     renewed_at_ = {};
     lose_shards({});
+    host_->cut_calls();
     throw store_failure{"another process has this node's place; do two use copies of one data "
                         "folder?"};
   }
@@ -138,7 +139,12 @@ bool lease_manager::round() {
   std::unique_lock lock{mutex_};
   const auto reachable = reachable_;
   lock.unlock();
-  const auto share = leaving ? 0 : fair_share(cluster, self_.id, reachable);
+  // When all nodes stop at once, one that still has calls needs a shard to store their outcomes.
+  const bool takes_none = leaving && (cluster.has_other_ready(self_.id) || !host_->has_calls());
+  const auto share = takes_none ? 0 : fair_share(cluster, self_.id, reachable);
+  // This comes before the release, so that no shard's next owner can miss it.
+  if (const auto carried = host_->carried(); carried != listed->carried)
+    leases_->set_carried(self_, carried);
   const bool released = release_idle_leases(cluster);
   if (take_share(cluster, share, released) || released) {
     has_news_ = true;
@@ -146,13 +152,14 @@ bool lease_manager::round() {
   }
   learn_workspaces(cluster);
   current_until_ = renewed_at_ + trust_time;
+  host_->learn_carried(cluster.carried());
   open_taken(cluster, reachable);
 
   has_successors_ = cluster.has_other_ready(self_.id);
   if (leaving && !has_successors_)
     handovers_.only_drain();
   else
-    handovers_.aim_at(share, leaving);
+    handovers_.aim_at(share);
   handed_over_ = leaving && (!has_successors_ || cluster.shards_of(self_.id) == 0);
   told_(cluster, std::exchange(has_news_, false));
   return cluster.shards_of({}) == 0;
@@ -166,6 +173,7 @@ void lease_manager::keep_lease() {
     current_until_ = clock::time_point{};
     spdlog::warn("this node's lease ran out, so it joins the cluster anew");
     lose_shards({});
+    host_->cut_calls();
     leases_->rejoin(self_);
     has_news_ = true;
   }

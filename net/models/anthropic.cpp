@@ -200,6 +200,12 @@ public:
     return bytes;
   }
 
+  [[nodiscard]] std::optional<token_usage> usage_so_far() const override {
+    auto usage = usage_;
+    usage.emplace("output_tokens", 0);
+    return read_usage(usage);
+  }
+
   model_reply finish(call_ids& ids) override {
     json::array content;
     for (auto& [index, block] : blocks_) {

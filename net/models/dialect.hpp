@@ -26,6 +26,8 @@ public:
   virtual void take_body(const json::value& body) = 0;
   /// The size of the turn so far, in bytes. It takes linear time.
   [[nodiscard]] virtual std::size_t size() const = 0;
+  /// What the provider has counted so far, if it has said.
+  [[nodiscard]] virtual std::optional<token_usage> usage_so_far() const = 0;
   /// To be called once, when the turn is complete.
   virtual model_reply finish(call_ids& ids) = 0;
 

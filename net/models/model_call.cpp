@@ -4,8 +4,10 @@
 #include "net/models/dialect.hpp"
 #include "net/models/refusal.hpp"
 #include "net/models/wire.hpp"
+#include "runtime/agent/cost.hpp"
 #include "runtime/base/limits.hpp"
 #include "runtime/base/text.hpp"
+#include "runtime/calls/failures.hpp"
 
 #include <fmt/core.h>
 
@@ -50,11 +52,16 @@ bool looks_like_events(std::string_view body) {
   return body.starts_with("data:") || body.starts_with("event:") || body.starts_with(':');
 }
 
+std::int64_t most_input_tokens(const model_request& request) {
+  const auto schema_bytes = request.output_schema ? to_json(*request.output_schema).size() : 0;
+  return most_tokens_in(request.messages, request.tools) + static_cast<std::int64_t>(schema_bytes);
+}
+
 class reply_reader {
 public:
   reply_reader(const model_request& request, call_listener listener)
       : listener_(std::move(listener)), turn_(dialect_of(request.api).make_builder()),
-        ids_(request.messages) {}
+        ids_(request.messages), seen_{most_input_tokens(request), request.max_output_tokens} {}
 
   /// Returns true for the last bytes of the reply too, so that the connection can be reused.
   bool feed(const http_response& head, std::string_view bytes) {
@@ -71,7 +78,7 @@ public:
 
   void finish(const result<http_response, call_failure>& response) {
     if (!response)
-      return end(response.error());
+      return break_off(response.error());
     if (response->status < 300 && looks_like_events(response->body))
       feed(*response, response->body);
     if (!streamed_)
@@ -100,7 +107,9 @@ private:
       return fail_midway(error != nullptr ? *error : body,
                          {head.status, head.headers, event.data, {}});
     if (parsed.is_null() && data.starts_with('{'))
-      return end(lost("sent an event that is not JSON: " + quote(data)));
+      return break_off(lost("sent an event that is not JSON: " + quote(data)));
+    // The Responses API streams pieces that its turn holds only once their item is done.
+    seen_.streamed_bytes += text_member(body, "delta").size();
     turn_->take_event(body);
     show(turn_->take_text());
     if (turn_->reached() == stage::closed)
@@ -125,12 +134,27 @@ private:
     // A refusal is free, but what the model had produced by then may be billed.
     if (failure.what == kind::provider_error && turn_->reached() != stage::waiting)
       failure.what = kind::lost;
+    break_off(std::move(failure));
+  }
+
+  void break_off(call_failure failure) {
+    if (!ended() && outcome_is_unknown(failure)) {
+      if (shown_ == 0)
+        note_time_before_answer();
+      seen_.reported = turn_->usage_so_far();
+      seen_.streamed_bytes = std::max(seen_.streamed_bytes, turn_->size());
+      failure.used = estimate_usage(seen_);
+    }
     end(std::move(failure));
+  }
+
+  void note_time_before_answer() {
+    seen_.before_answer = std::chrono::ceil<duration>(std::chrono::steady_clock::now() - began_);
   }
 
   void end_turn() {
     if (turn_->reached() < stage::whole)
-      return end(lost("ended its stream before the reply was whole"));
+      return break_off(lost("ended its stream before the reply was whole"));
     if (is_too_large())
       return end(too_large());
     auto reply = turn_->finish(ids_);
@@ -141,6 +165,8 @@ private:
   }
 
   void show(std::string_view text) {
+    if (shown_ == 0 && !text.empty())
+      note_time_before_answer();
     shown_ += text.size();
     if (!text.empty() && listener_.text)
       listener_.text(text);
@@ -157,6 +183,8 @@ private:
   call_listener listener_;
   std::unique_ptr<turn_builder> turn_;
   call_ids ids_;
+  broken_call seen_;
+  std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
   event_stream events_;
   std::size_t unmeasured_ = 0;
   std::size_t shown_ = 0;

@@ -171,6 +171,8 @@ public:
     return to_json(message_).size() + to_json(calls_).size() + reply_.reasoning.size();
   }
 
+  [[nodiscard]] std::optional<token_usage> usage_so_far() const override { return reply_.usage; }
+
   model_reply finish(call_ids& ids) override {
     add_answer(filter_.flush());
     const json::value message = message_;

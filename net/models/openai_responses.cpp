@@ -146,6 +146,8 @@ public:
 
   [[nodiscard]] std::size_t size() const override { return to_json(output_).size(); }
 
+  [[nodiscard]] std::optional<token_usage> usage_so_far() const override { return reply_.usage; }
+
   model_reply finish(call_ids& ids) override {
     read_text(output_, reply_);
     if (reply_.end != ending::complete)

@@ -19,6 +19,9 @@ constexpr std::int64_t tokens_around_conversation = 128;
 constexpr std::int64_t tokens_around_tools = 600;
 /// The Responses API takes no lower limit.
 constexpr std::uint32_t least_output_tokens = 16;
+/// Prose has about four bytes to a token, and few models write as fast as this.
+constexpr std::int64_t few_bytes_per_token = 2;
+constexpr duration short_time_per_token = std::chrono::milliseconds{5};
 constexpr wide one_hour = duration{std::chrono::hours{1}}.count();
 
 wide millionths(std::int64_t tokens, money price) {
@@ -62,6 +65,14 @@ std::int64_t most_tokens_in(std::span<const chat_message> messages,
   return static_cast<std::int64_t>(size_of(messages) + size_of(tools) +
                                    pieces * tokens_around_piece) +
          tokens_around_conversation + (tools.empty() ? 0 : tokens_around_tools);
+}
+
+token_usage estimate_usage(const broken_call& seen) {
+  auto usage = seen.reported.value_or(token_usage{seen.most_input_tokens / few_bytes_per_token});
+  const auto written = (static_cast<std::int64_t>(seen.streamed_bytes) + 1) / few_bytes_per_token +
+                       seen.before_answer / short_time_per_token;
+  usage.output = std::max(usage.output, std::min<std::int64_t>(written, seen.max_output_tokens));
+  return usage;
 }
 
 price_range price_of_question(std::int64_t input_tokens, std::uint32_t max_output_tokens,

@@ -18,6 +18,18 @@ token_prices highest_prices(std::int64_t input_tokens, const model_definition& m
 std::int64_t most_tokens_in(std::span<const chat_message> messages,
                             std::span<const tool_offer> tools = {});
 
+/// What was seen of a model's call that broke off.
+struct broken_call {
+  std::int64_t most_input_tokens = 0; ///< From `most_tokens_in`.
+  std::uint32_t max_output_tokens = 0;
+  std::optional<token_usage> reported; ///< By the provider, so far.
+  std::size_t streamed_bytes = 0;
+  duration before_answer{}; ///< In this time the model may have thought without showing it.
+};
+
+/// Takes the provider's counts as far as they go, and errs upward in the rest.
+token_usage estimate_usage(const broken_call& seen);
+
 /// From the shortest useful answer to the longest allowed one, with the input at its highest price.
 price_range price_of_question(std::int64_t input_tokens, std::uint32_t max_output_tokens,
                               const token_prices& price);

@@ -17,6 +17,13 @@ std::size_t membership::shards_of(std::string_view id) const {
   return std::ranges::count(shards, id, &shard_owner::owner);
 }
 
+std::set<shard_epoch> membership::carried() const {
+  std::set<shard_epoch> all;
+  for (const auto& member : members)
+    all.insert(member.carried.begin(), member.carried.end());
+  return all;
+}
+
 bool membership::has_other_ready(std::string_view id) const {
   return std::ranges::any_of(
       members, [id](const cluster_member& other) { return other.id != id && !other.draining; });

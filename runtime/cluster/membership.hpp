@@ -1,9 +1,11 @@
 #pragma once
 
+#include "runtime/kernel/carried_epochs.hpp"
 #include "runtime/rows/row.hpp"
 
 #include <array>
 #include <set>
+#include <vector>
 
 /// The cluster's members, the owner of each shard, and each node's fair share of the shards.
 namespace reeve {
@@ -17,6 +19,7 @@ struct cluster_member {
   std::string authority; ///< The fingerprint of the certificate authority that it trusts.
   instant started_at;
   bool draining = false;
+  std::vector<shard_epoch> carried; ///< As in `carried_epochs`, in order.
 };
 
 struct shard_owner {
@@ -33,6 +36,7 @@ struct membership {
   [[nodiscard]] const cluster_member* find(std::string_view id) const;
   [[nodiscard]] const cluster_member* owner_of(shard_id shard) const;
   [[nodiscard]] std::size_t shards_of(std::string_view id) const;
+  [[nodiscard]] std::set<shard_epoch> carried() const;
   /// Whether a member other than this one would take shards.
   [[nodiscard]] bool has_other_ready(std::string_view id) const;
 };

@@ -9,12 +9,12 @@
 /// compile.
 namespace reeve::wire {
 
-/// Timers, the outcomes of calls and what a host tells its own runs are decided on the node where
+/// Timers, the outcomes of events and what a host tells its own runs are decided on the node where
 /// they arise.
 template <class T>
 concept stays_on_node =
-    timer_message<T> || std::is_same_v<T, call_finished> || std::is_same_v<T, dispatch_finished> ||
-    std::is_same_v<T, begin_turn> || std::is_same_v<T, end_turn> || std::is_same_v<T, kept_waiting>;
+    timer_message<T> || std::is_same_v<T, dispatch_finished> || std::is_same_v<T, begin_turn> ||
+    std::is_same_v<T, end_turn> || std::is_same_v<T, kept_waiting>;
 
 inline constexpr int no_tag = -1;
 
@@ -64,6 +64,7 @@ template <> inline constexpr int tag_of<reserve_again> = 8;
 template <> inline constexpr int tag_of<thread_entered> = 9;
 template <> inline constexpr int tag_of<thread_busy> = 10;
 template <> inline constexpr int tag_of<thread_refused> = 11;
+template <> inline constexpr int tag_of<call_finished> = 12;
 
 // To workspaces.
 template <> inline constexpr int tag_of<ensure_owner> = 0;
@@ -104,6 +105,7 @@ template <> inline constexpr int tag_of<run_text> = 5;
 template <> inline constexpr int tag_of<give_status> = 6;
 template <> inline constexpr int tag_of<list_actors> = 7;
 template <> inline constexpr int tag_of<order_actor> = 8;
+template <> inline constexpr int tag_of<abort_calls> = 9;
 
 // Replies.
 template <> inline constexpr int tag_of<no_reply> = 0;
@@ -127,6 +129,13 @@ template <> inline constexpr int tag_of<ledger_id> = 5;
 template <> inline constexpr int tag_of<refused_delivery> = 0;
 template <> inline constexpr int tag_of<handshake> = 1;
 template <> inline constexpr int tag_of<accepted_delivery> = 2;
+
+// The outcomes of calls.
+template <> inline constexpr int tag_of<http_response> = 0;
+template <> inline constexpr int tag_of<model_reply> = 1;
+template <> inline constexpr int tag_of<mcp_reply> = 2;
+template <> inline constexpr int tag_of<command_result> = 3;
+template <> inline constexpr int tag_of<call_failure> = 4;
 // clang-format on
 
 /// Whether each alternative that can leave its node has a tag, and no two have the same.

@@ -37,6 +37,10 @@ auto fields_of(T& record) {
     return std::tie(record.caller, record.claim, record.depth, record.received_key);
   else if constexpr (std::is_same_v<plain, save_automation>)
     return std::tie(record.save, record.entropy, record.has_seat);
+  else if constexpr (std::is_same_v<plain, http_response>) // Only an unspooled one is sent.
+    return std::tie(record.status, record.headers, record.body, record.url);
+  else if constexpr (std::is_same_v<plain, mcp_reply>)
+    return std::tie(record.value, record.is_structured, record.is_error, record.warning);
   else if constexpr (mp_similar<plain, std::pair<int, int>>::value)
     return std::tie(record.first, record.second);
   else
@@ -66,7 +70,7 @@ void put(encoder& out, const T& value) {
     for (const auto& item : value)
       put(out, item);
   } else if constexpr (stays_on_node<T>) {
-    throw std::logic_error{"a timer or a call's outcome cannot be forwarded"};
+    throw std::logic_error{"a timer or an event's outcome cannot be forwarded"};
   } else {
     std::apply(
         [&](const auto&... field) {

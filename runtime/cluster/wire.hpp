@@ -46,9 +46,13 @@ struct order_actor {
   actor_address actor;
   actor_order what = actor_order::inspect;
 };
+/// Asks a node to close the calls that it carries for a run. The reply is `done`.
+struct abort_calls {
+  run_id run;
+};
 
 using request = std::variant<decide, refresh, watch, unwatch, run_changed, run_text, give_status,
-                             list_actors, order_actor>;
+                             list_actors, order_actor, abort_calls>;
 
 /// Nobody knows whether the request arrived.
 struct no_reply {};

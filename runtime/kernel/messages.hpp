@@ -211,6 +211,7 @@ struct feed_event {
 struct call_finished {
   std::uint64_t token = 0;
   call_outcome outcome;
+  bool was_cut = false; ///< It failed only because its node was stopping, or had lost the shard.
 };
 /// Fails a run whose decisions keep throwing.
 struct abandon_run {

@@ -5,6 +5,7 @@
 #include "runtime/cache/definition_cache.hpp"
 #include "runtime/cache/value_cache.hpp"
 #include "runtime/cache/workspace_cache.hpp"
+#include "runtime/kernel/carried_epochs.hpp"
 #include "runtime/policy/call_pools.hpp"
 #include "runtime/policy/memory_shares.hpp"
 
@@ -34,6 +35,7 @@ public:
   definition_cache& definitions() { return definitions_; }
   call_pools& calls() { return *calls_; }
   value_cache& values() { return values_; }
+  carried_epochs& carried() { return carried_; }
   [[nodiscard]] const memory_shares& memory() const { return limits_.memory; }
   [[nodiscard]] std::size_t least_blob_bytes() const { return limits_.least_blob_bytes; }
 
@@ -58,6 +60,7 @@ private:
   /// The other quarter is for replies.
   std::shared_ptr<call_pools> calls_ =
       std::make_shared<call_pools>(limits_.memory.calls, limits_.memory.call_bodies / 4 * 3);
+  carried_epochs carried_;
   mutable std::mutex mutex_;
   std::shared_ptr<const workspace_cache> workspaces_ = std::make_shared<workspace_cache>();
 };

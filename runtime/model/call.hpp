@@ -195,6 +195,8 @@ struct call_failure {
   std::string message;
   bool passing = false; ///< Another attempt may work.
   std::optional<duration> retry_after;
+  /// Of a model's call that broke off: what it has used, erring upward.
+  std::optional<token_usage> used;
 };
 
 using call = std::variant<http_request, model_request, mcp_request, sandbox_request>;

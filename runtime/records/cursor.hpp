@@ -29,7 +29,7 @@ enum class call_purpose : std::uint8_t {
 /// The call in flight, or the last one.
 struct call_record {
   std::uint64_t token = 0; ///< A result that carries another token is late.
-  std::uint64_t epoch = 0; ///< A call from an earlier epoch was cut off by a crash.
+  std::uint64_t epoch = 0; ///< One from an earlier epoch is carried, or was cut off by a crash.
   call_purpose purpose = call_purpose::action;
   /// The model that is asked, the connector that is listed, or the method of a request.
   std::string party;
@@ -38,6 +38,7 @@ struct call_record {
   bool in_sandbox = false;
   bool cut_down = false; ///< Its tokens or its time were lowered to fit the money left.
   instant since;
+  bool was_cut = false; ///< As in `call_finished`. Not stored.
 
   [[nodiscard]] bool is_read() const { return classed_as == action_class::read; }
   [[nodiscard]] bool is_write() const { return classed_as >= action_class::write; }

@@ -171,9 +171,24 @@ void note_call(const active_step& step, json::object shown) {
   step.note(entries::call{.attempt = step.record().attempts, .request = to_json(shown)});
 }
 
+/// A node lets one command at a time make a directory's clone, but knows nothing of another's.
+bool may_clash_with_other_node(const active_step& step, const action& planned) {
+  const auto* request = std::get_if<sandbox_request>(&planned.request);
+  const auto is_elsewhere = [&](const cursor& at) {
+    const auto& call = at.step.call.last;
+    return at.step.phase == step_phase::calling && call.in_sandbox &&
+           call.epoch != step.run.ctx.lease.epoch;
+  };
+  return request != nullptr && request->repo && step.run.find_cursor(is_elsewhere) != nullptr;
+}
+
 void reserve_and_launch(const active_step& step, gate::clearance cleared, action planned,
                         std::string_view shown) {
   auto& run = step.run;
+  if (may_clash_with_other_node(step, planned)) {
+    step.at.step.phase = step_phase::in_line;
+    return;
+  }
   call_record what{.classed_as = planned.facts.classed_as,
                    .idempotent = planned.idempotent,
                    .in_sandbox = std::holds_alternative<sandbox_request>(planned.request)};

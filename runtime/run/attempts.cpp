@@ -35,6 +35,8 @@ bool outlasts_the_run(const active_step& step, const retryable_error& what) {
 /// Counts the failure, and gives the pause before the next try. None if there is to be none.
 std::optional<duration> pause_after(const active_step& step, const retryable_error& what) {
   auto& progress = step.progress();
+  if (progress.last.was_cut)
+    return duration{};
   if (was_cut_off_by_crash(step))
     return ++progress.crashes > most_crashes ? std::nullopt : std::optional{duration{}};
   const auto asked = what.retry_after.value_or(duration{});
@@ -84,7 +86,7 @@ bool plan_retry(const active_step& step, const retryable_error& what) {
   if (!pause || step.run.stopping())
     return false;
   const auto again_at = step.time() + *pause;
-  if (!was_cut_off_by_crash(step)) {
+  if (!was_interrupted(step)) {
     step.at.step.phase = step_phase::backing_off;
     step.at.step.plan_wake(again_at, step.time());
   }
@@ -116,6 +118,17 @@ void carry_on(const active_step& step) {
   progress.failures = 0;
   progress.crashes = 0;
   progress.times_turned_away = 0;
+}
+
+bool awaits_lost_call(const run_state& run, const cursor& at) {
+  const auto& lease = run.ctx.lease;
+  const auto epoch = at.step.call.last.epoch;
+  return at.step.phase == step_phase::calling && epoch != lease.epoch &&
+         !run.ctx.node.carried().includes({lease.shard, epoch});
+}
+
+bool was_interrupted(const active_step& step) {
+  return step.progress().last.was_cut || was_cut_off_by_crash(step);
 }
 
 bool was_cut_off_by_crash(const active_step& step) {

@@ -29,14 +29,18 @@ struct retryable_error {
   bool is_rate_limit = false;
 };
 
-/// Plans another try, if one is allowed. One that a crash cut off is repeated at once, and uses up
-/// no attempt.
+/// Plans another try, if one is allowed. One that a crash or a stop cut off is repeated at once,
+/// and uses up no attempt.
 [[nodiscard]] bool plan_retry(const active_step& step, const retryable_error& what);
 /// False if the step has failed.
 bool retry_or_fail(const active_step& step, retryable_error what);
 /// The step goes on with another call, which is no further attempt.
 void carry_on(const active_step& step);
 
+/// Whether the cursor waits for a call whose outcome no node is going to bring.
+bool awaits_lost_call(const run_state& run, const cursor& at);
+/// These two are of the call that has just ended. The second counts a stop as well as a crash.
 bool was_cut_off_by_crash(const active_step& step);
+bool was_interrupted(const active_step& step);
 
 } // namespace reeve

@@ -3,6 +3,7 @@
 #include "runtime/api/entries.hpp"
 #include "runtime/calls/failures.hpp"
 #include "runtime/calls/spooled_replies.hpp"
+#include "runtime/run/attempts.hpp"
 #include "runtime/run/echoed_credentials.hpp"
 #include "runtime/run/judge.hpp"
 #include "runtime/run/runnable_step.hpp"
@@ -11,8 +12,12 @@
 #include "runtime/run/tool_listings.hpp"
 #include "runtime/run/writes_in_doubt.hpp"
 
+#include <utility>
+
 namespace reeve {
 namespace {
+
+constexpr const char* stopped_in_flight = "Reeve stopped while the call was in flight";
 
 void hand_to_caller(const active_step& step, const call_outcome& outcome) {
   switch (step.progress().last.purpose) {
@@ -47,6 +52,17 @@ void end_call_with_spooled(const active_step& step, const call_outcome& outcome)
     end_call(step, unspooled(outcome));
 }
 
+/// For a call that its node has cut short. One that never left is no attempt.
+call_failure note_cut(const active_step& step, call_failure failure) {
+  auto& progress = step.progress();
+  progress.last.was_cut = true;
+  const bool has_left = failure.what != call_failure::kind::not_sent;
+  if (!has_left && !progress.last.prepares())
+    progress.in_attempt = true;
+  failure.message = has_left ? stopped_in_flight : "Reeve stopped before the call had left";
+  return failure;
+}
+
 /// The reply cannot be read, so it does not tell whether a write was made.
 void fail_over_limit(const active_step& step, const resource_limit& limit) {
   step.at.step.phase = step_phase::ready;
@@ -65,6 +81,12 @@ void receive_outcome(run_state& run, const call_finished& finished) {
   auto* at = run.find_cursor(awaits_it);
   if (at == nullptr)
     return;
+  // An outcome that another node has brought counts as any other.
+  if (std::exchange(at->step.call.last.epoch, run.ctx.lease.epoch) != run.ctx.lease.epoch)
+    run.wake_calls_in_line();
+  if (const auto* failure = std::get_if<call_failure>(&finished.outcome);
+      failure != nullptr && finished.was_cut)
+    return end_call({run, *at}, note_cut({run, *at}, *failure));
   if (const auto& limit = run.ctx.over_limit; limit && limit->is_in_result)
     return fail_over_limit({run, *at}, *limit);
   auto address = at->step.address;
@@ -79,12 +101,14 @@ void receive_outcome(run_state& run, const call_finished& finished) {
 }
 
 void recover_calls(run_state& run) {
-  const auto is_orphan = [&](const cursor& at) {
-    return at.step.phase == step_phase::calling && at.step.call.last.epoch != run.ctx.lease.epoch;
-  };
-  while (auto* at = run.find_cursor(is_orphan))
-    end_call({run, *at}, call_failure{call_failure::kind::lost,
-                                      "Reeve stopped while the call was in flight", true});
+  while (auto* at =
+             run.find_cursor([&](const cursor& one) { return awaits_lost_call(run, one); })) {
+    run.wake_calls_in_line();
+    end_call({run, *at}, call_failure{call_failure::kind::lost, stopped_in_flight, true});
+  }
+  // The shard's last owner may have ended before it told the node that carries the calls.
+  if (run.stopping() && run.first_in(step_phase::calling) != nullptr)
+    run.ctx.effects.emplace_back(effects::abort_calls{run.record.id});
 }
 
 } // namespace reeve

@@ -52,6 +52,12 @@ void forget_crashes_alone(crash_history& crashes) {
   crashes.was_on_reply = false;
 }
 
+bool has_call_from(run_state& run, std::uint64_t epoch) {
+  return run.find_cursor([epoch](const cursor& at) {
+    return at.step.phase == step_phase::calling && at.step.call.last.epoch == epoch;
+  }) != nullptr;
+}
+
 void fail_for_crashes(run_state& run) {
   const auto* at = run.find_cursor([](const cursor& one) {
     return one.step.phase == step_phase::calling || one.step.phase == step_phase::ready;
@@ -92,6 +98,12 @@ void notice_takeover(run_state& run) {
   auto& crashes = run.record.crashes;
   if (crashes.epoch == run.ctx.lease.epoch)
     return;
+  // The last owner still has the run's calls, so it has not crashed.
+  if (has_call_from(run, crashes.epoch) &&
+      run.ctx.node.carried().includes({run.ctx.lease.shard, crashes.epoch})) {
+    crashes.turn = solo_turn::none;
+    return;
+  }
   // A step that crashes the node would take this decision with it, and so never be counted.
   run.takes_no_step = true;
   const auto turn = std::exchange(crashes.turn, solo_turn::none);
@@ -147,7 +159,7 @@ void update_crash_history(run_state& run) {
     plan_turns(run);
   crashes.epoch = lease.epoch;
   crashes.is_at_work =
-      !lease.draining && (has_cursor_in(run, step_phase::calling) ||
+      !lease.draining && (has_call_from(run, lease.epoch) ||
                           (has_cursor_in(run, step_phase::ready) && !awaits_turn(run.record)));
 }
 

@@ -5,6 +5,7 @@
 #include "runtime/api/entries.hpp"
 #include "runtime/definition/salvage.hpp"
 #include "runtime/run/approvals.hpp"
+#include "runtime/run/attempts.hpp"
 #include "runtime/run/run_thread.hpp"
 #include "runtime/run/spending.hpp"
 #include "runtime/run/step_endings.hpp"
@@ -151,8 +152,7 @@ void check_clocks(run_state& run) {
   if (run.stopping())
     return;
   // Time during which Reeve was down is not execution time, and nobody knows when that began.
-  if (const auto* at = run.first_in(step_phase::calling);
-      at != nullptr && at->step.call.last.epoch != run.ctx.lease.epoch)
+  if (run.find_cursor([&](const cursor& at) { return awaits_lost_call(run, at); }) != nullptr)
     record.execution.since.reset();
   const auto& budget = run.version().definition.budget;
   const auto out_of = [&](error_cause cause, std::string_view key, duration limit) {

@@ -20,7 +20,7 @@ std::uint32_t longest_answer(const model_definition& model, const model_request&
   return std::min(model.max_output_tokens, model.context_tokens - taken);
 }
 
-error_cause cause_of(const call_failure& failure, bool by_crash) {
+error_cause cause_of(const call_failure& failure, bool is_interrupted) {
   switch (failure.what) {
   case call_failure::kind::provider_auth:
     return error_cause::provider_auth;
@@ -31,7 +31,7 @@ error_cause cause_of(const call_failure& failure, bool by_crash) {
   case call_failure::kind::forbidden:
     return error_cause::step_error;
   default:
-    return by_crash ? error_cause::interrupted : error_cause::provider_error;
+    return is_interrupted ? error_cause::interrupted : error_cause::provider_error;
   }
 }
 
@@ -62,13 +62,15 @@ void ask_model(const active_step& step, gate::clearance cleared, const resource&
 }
 
 void charge_model_call(const active_step& step, const call_outcome& outcome) {
+  const auto* entry = step.run.workspace.find(resource_kind::model, step.progress().last.party);
   if (const auto* failure = std::get_if<call_failure>(&outcome)) {
+    if (const auto& used = failure->used; used && entry != nullptr)
+      return charge_estimate(step, cost_of(*used, prices_for(*used, *entry->model)), *used);
     const bool may_be_billed =
         outcome_is_unknown(*failure) || failure->what == call_failure::kind::unusable;
     return may_be_billed ? charge_estimate(step) : release(step);
   }
   const auto& usage = std::get<model_reply>(outcome).usage;
-  const auto* entry = step.run.workspace.find(resource_kind::model, step.progress().last.party);
   if (usage && entry != nullptr)
     charge(step, cost_of(*usage, prices_for(*usage, *entry->model)), usage);
   else
@@ -76,7 +78,7 @@ void charge_model_call(const active_step& step, const call_outcome& outcome) {
 }
 
 retryable_error retryable_error_of(const active_step& step, const call_failure& failure) {
-  return {cause_of(failure, was_cut_off_by_crash(step)), failure.message,
+  return {cause_of(failure, was_interrupted(step)), failure.message,
           failure.passing ? attempts_of(step) : 1, failure.retry_after};
 }
 

@@ -185,6 +185,10 @@ void charge_estimate(const active_step& step) {
   settle(step, most, true, std::nullopt);
 }
 
+void charge_estimate(const active_step& step, money cost, const token_usage& tokens) {
+  settle(step, std::min(cost, reserved_for(step)), true, tokens);
+}
+
 void release_unused_holds(run_state& run) {
   for (auto index = run.record.holds.size(); index-- > 0;) {
     const auto number = run.record.holds[index].number;

@@ -25,6 +25,9 @@ void charge(const active_step& step, money cost, const std::optional<token_usage
 /// The same, at the most that the call can have cost.
 void charge_estimate(const active_step& step);
 
+/// The same, at an estimate from what was seen of the call, and at most at the reservation.
+void charge_estimate(const active_step& step, money cost, const token_usage& tokens);
+
 /// Releases what no call will use any more.
 void release_unused_holds(run_state& run);
 

@@ -37,7 +37,7 @@ def test_a_wait_outlasts_a_handover(cluster, receiver, leaving):
     ]
     cluster.save("job", steps=[*steps, *DONE])
     owner = cluster.owner_of("automation:job")
-    owner_id, others = owner.view()["id"], cluster.others(owner)
+    others = cluster.others(owner)
 
     with ThreadPoolExecutor() as pool:
         starter = pool.submit(others[0].run, "job")
@@ -45,11 +45,11 @@ def test_a_wait_outlasts_a_handover(cluster, receiver, leaving):
         (run,) = others[1].runs("job")
         reader = pool.submit(others[1].read, f"/v1/runs/{run['id']}", wait=f"{PATIENCE}s")
         getattr(owner, leaving)()
-        eventually(lambda: [one["node"] for one in others[0].admin("shards")].count(owner_id) == 1)
+        cluster.wait_until_spread(others)
         first.release()
         receiver.wait_for(2)
-        # A node that is leaving begins no call, so the second is made by the next owner.
-        cluster.wait_until_spread(others)
+        # The second call is made by the next owner.
+        assert sum(node.view()["calls"] for node in others) == 1
         second.release()
         assert output_of(starter.result()) == output_of(reader.result()) == "done"
     if leaving == "terminate":

@@ -69,8 +69,9 @@ def test_a_handover_lets_a_write_in_flight_finish(cluster, receiver, leaving):
 
     getattr(owner, leaving)()
     eventually(lambda: states(other)[owner_id] == "draining")
-    # Its idle shards go at once, and the one with the call stays.
-    eventually(lambda: [shard["node"] for shard in other.admin("shards")].count(owner_id) == 1)
+    # Its shards go at once, and the call stays.
+    cluster.wait_until_spread([other, third])
+    assert (owner.view()["state"], owner.view()["calls"]) == ("draining", 1)
     slow.release()
 
     assert step_of(other.wait_for(run, "succeeded"), "pay")["output"]["body"] == {"paid": True}

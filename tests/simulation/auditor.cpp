@@ -66,6 +66,7 @@ void auditor::see(const std::string& key, const row_change& change) {
   if (!change.value)
     return;
   const auto& value = *change.value;
+  require(!expects_no_crash || !says(value, "Reeve stopped"), "lost: a handover cut off a call");
   const auto kind = keys::family_of(key);
   if (kind == family::automation) {
     if (const auto record = decode<automation_record>(value);

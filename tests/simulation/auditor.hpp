@@ -16,6 +16,8 @@ public:
   /// As they are on the disk.
   std::map<run_id, run_record> runs;
   std::map<std::string, std::pair<approval_id, approval_record>> pending_approvals;
+  /// Set if handovers are the only fault of a node, so that every call must be seen to its end.
+  bool expects_no_crash = false;
 
   // From people. A yes counts from when it is sent, since its reply may be lost.
 

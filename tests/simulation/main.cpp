@@ -66,7 +66,9 @@ public:
                                  "second retry refused",
                                  "retry in doubt",
                                  "model that insisted on a write",
-                                 "run blamed for crashes"})
+                                 "run blamed for crashes",
+                                 "call that outlasts its shard's handover",
+                                 "stop that cuts a call"})
       count(seen_.contains(expected), fmt::format("no seed had a {}", expected));
   }
 

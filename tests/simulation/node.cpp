@@ -103,6 +103,12 @@ void node::spread(const write_batch& durable, std::function<void()> then) {
   after(play_->delay(5ms), std::move(then));
 }
 
+void node::abort_elsewhere(const run_id& run) {
+  for (const auto& one : site_->nodes_)
+    if (one && one.get() != this)
+      one->after(play_->delay(2ms), [&calls = *one->calls_, run] { calls.abort(to_bytes(run)); });
+}
+
 void node::see_routed(const message& sent) {
   const auto* to_run = std::get_if<run_message>(&sent);
   if (const auto* call = to_run != nullptr ? std::get_if<call_finished>(&to_run->command) : nullptr;

@@ -23,6 +23,7 @@ public:
     return life->is_alive && life->frozen_until <= play_->elapsed();
   }
   shard_host& host() { return host_; }
+  node_context& context() { return context_; }
   void after(duration pause, std::function<void()> work);
   /// Takes the shard under a new epoch. False if the store fails.
   bool open(shard_id shard);
@@ -35,6 +36,10 @@ private:
   void try_later(std::function<void()> work) override { after(250ms, std::move(work)); }
   void spread(const write_batch& durable, std::function<void()> then) override;
   void lost(shard_id /*shard*/, const std::string& /*why*/) override { site_->tend_soon(); }
+  void abort_elsewhere(const run_id& run) override;
+  /// The played model streams nothing.
+  void show_text_everywhere(const run_id& /*run*/, std::string /*step*/,
+                            std::string /*text*/) override {}
 
   node_limits pick_limits();
   host_machinery machinery();

@@ -26,6 +26,13 @@ public:
     shared.is_remote = play.one_in(2);
     if (wanted.crash)
       return;
+    if (play.one_in(5)) {
+      audit_.expects_no_crash = true;
+      for (auto left = 40; left > 0; --left)
+        play.after(play.up_to(play.one_in(2) ? 20s : time_of_faults),
+                   [this] { nodes_.hand_over(); });
+      return;
+    }
     // Half of these come as the faults end, so that only the poison kills.
     if (play.one_in(4))
       play.after(play.one_in(2) ? time_of_faults - 1s : play.up_to(time_of_faults),

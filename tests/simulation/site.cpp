@@ -7,7 +7,6 @@ namespace {
 
 constexpr duration lease = 6s;
 constexpr duration patience_with_peer = 12s;
-constexpr duration patience_with_handover = 2s;
 constexpr duration largest_clock_step = 10min;
 /// Three crashes make a suspect, two more may be forgotten for a slow reply, and three convict it.
 /// One outcome may still be under way when the faults stop, and start the count anew.
@@ -58,7 +57,7 @@ void site::forward(node& from, message sent) {
   auto* owner = owner_of(shard_of(sent));
   if (owner == nullptr)
     return hear(500ms, unavailable());
-  hear(patience_with_peer, unavailable());
+  hear(patience_with_peer, unavailable(node_went_away));
   if (play_->strikes("message lost between nodes", 50))
     return;
   envelope_of(sent).reply = [this, hear](response given) {
@@ -75,14 +74,16 @@ void site::cause_fault() {
   const auto& victim = play_->any_of(nodes_);
   if (!victim || !victim->is_awake())
     return;
-  switch (play_->below(4)) {
+  switch (play_->below(5)) {
   case 0:
     play_->note("kill");
     return kill(*victim);
   case 1:
     return freeze(*victim);
   case 2:
-    return hand_over(play_->any_of(shards_));
+    return hand_over();
+  case 3:
+    return stop(*victim);
   default:
     play_->note("clock step");
     victim->clock_offset = play_->up_to(2 * largest_clock_step) - largest_clock_step;
@@ -108,6 +109,14 @@ void site::poison(node& victim) {
   kill(victim);
 }
 
+/// As at the end of a drain. It may be killed before every outcome is stored.
+void site::stop(node& victim) {
+  play_->note(victim.host().has_calls() ? "stop that cuts a call" : "stop");
+  victim.host().begin_stopping();
+  victim.host().cut_calls();
+  victim.after(play_->up_to(1s), [this, &victim] { kill(victim); });
+}
+
 void site::freeze(node& victim) {
   const auto span = play_->up_to(4 * lease);
   victim.life->frozen_until = play_->elapsed() + span;
@@ -123,18 +132,24 @@ void site::freeze(node& victim) {
   victim.after(span + play_->up_to(1s), [this, &victim] {
     for (const auto shard : shards_)
       victim.host().lose(shard, victim.host().slot(shard).epoch, "its lease has gone");
+    victim.host().cut_calls();
     victim.has_lease = true;
     tend_soon();
   });
 }
 
-void site::hand_over(shard_id shard) {
+void site::hand_over() {
+  auto shard = play_->any_of(shards_);
+  for (const auto other : shards_)
+    if (auto* owner = owner_of(other);
+        owner != nullptr && owner->host().slot(other).calls.open() > 0 && play_->one_in(2))
+      shard = other;
   auto* owner = owner_of(shard);
-  if (owner == nullptr)
+  if (owner == nullptr || !owner->is_awake())
     return;
   play_->note("handover");
   owner->host().drain(shard);
-  owner->after(patience_with_handover, [owner, shard] { owner->host().resume(shard); });
+  owner->host().wind_down(shard, play_->one_in(2));
   tend_soon();
 }
 
@@ -146,7 +161,21 @@ void site::tend_soon() {
     for (const auto shard : shards_)
       if (!tend(shard))
         tend_soon();
+    if (!tell_of_carried_calls())
+      tend_soon();
   });
+}
+
+bool site::tell_of_carried_calls() {
+  std::set<shard_epoch> all;
+  for (const auto& one : nodes_)
+    if (one && one->life->is_alive && one->has_lease)
+      for (const auto epoch : one->host().carried())
+        all.insert(epoch);
+  for (const auto& one : nodes_)
+    if (one && one->life->is_alive)
+      one->host().learn_carried(all);
+  return all.empty();
 }
 
 bool site::tend(shard_id shard) {
@@ -157,17 +186,20 @@ bool site::tend(shard_id shard) {
       continue;
     is_stable = false;
     if (one->is_awake())
-      one->host().wind_down(shard, true);
+      one->host().wind_down(shard, play_->one_in(2));
   }
   if (auto* owner = owner_of(shard);
       owner != nullptr && owner->host().slot(shard).phase != shard_phase::away)
     return is_stable;
   leases_.erase(shard);
+  tell_of_carried_calls();
   const auto& heir = play_->any_of(nodes_);
   if (!heir || !heir->is_awake() || !heir->has_lease ||
       heir->host().slot(shard).phase != shard_phase::away || !heir->open(shard))
     return false;
   play_->trace("node {} takes shard {}", heir->place, shard);
+  if (heir->context().carried().includes_any_of(shard))
+    play_->note("call that outlasts its shard's handover");
   leases_[shard] = heir->place;
   return is_stable;
 }

@@ -23,8 +23,10 @@ public:
 
   /// To any node, as a client would. The reply may never come.
   void send(message sent);
-  /// Kills, freezes, hands a shard over or steps a clock.
+  /// Kills, stops, freezes, hands a shard over or steps a clock.
   void cause_fault();
+  /// Prefers a shard that has a call in flight.
+  void hand_over();
 
   /// True time.
   [[nodiscard]] instant now() const { return began_at_ + play_->elapsed(); }
@@ -41,10 +43,11 @@ private:
   void kill(node& victim);
   void poison(node& victim);
   void freeze(node& victim);
-  void hand_over(shard_id shard);
+  void stop(node& victim);
   void forward(node& from, message sent);
   void tend_soon();
-  /// False while there is more to do.
+  /// Both are false while there is more to do.
+  bool tell_of_carried_calls();
   bool tend(shard_id shard);
   [[nodiscard]] node* owner_of(shard_id shard) const;
 

@@ -59,6 +59,19 @@ void stepped_tree::read_backlog(shard_id shard) {
   after(play_->delay(1ms), [this, shard] { pump_of(shard).restart(); });
 }
 
+void stepped_tree::pass_on_heavy_decisions(shard_id shard) {
+  std::vector<actor_address> busy;
+  for (const auto& [address, one] : children_)
+    if (shard_of(address) == shard && one.gauges.state == actor_state::deciding)
+      busy.push_back(address);
+  for (const auto& address : busy) {
+    play_->note("heavy decision passed on");
+    children_.at(address).inside->pass_on_heavy();
+    release_if_idle(address);
+  }
+  worked_();
+}
+
 void stepped_tree::dismiss_children(shard_id shard) {
   std::erase_if(children_, [shard](const auto& one) {
     const bool goes = shard_of(one.first) == shard;

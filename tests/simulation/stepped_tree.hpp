@@ -21,6 +21,7 @@ public:
   void route(message sent) override;
   void expect_timer(shard_id shard, instant due) override;
   void read_backlog(shard_id shard) override;
+  void pass_on_heavy_decisions(shard_id shard) override;
   void dismiss_children(shard_id shard) override;
   void run_later(duration pause, std::function<void()> work) override;
   void run_blocking(std::function<void()> work) override;

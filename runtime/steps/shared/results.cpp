@@ -131,7 +131,7 @@ void receive(const active_step& step, const call_failure& failure) {
                        failure.retry_after, is_rate_limit(failure)};
   if (timed_out)
     what.cause = error_cause::timeout;
-  else if (was_cut_off_by_crash(step) || (unknown && !call.is_read()))
+  else if (was_interrupted(step) || (unknown && !call.is_read()))
     what.cause = error_cause::interrupted;
   if (unknown && !call.is_read()) {
     put_in_doubt(step, std::move(what));

@@ -18,6 +18,7 @@ struct serve_flags {
   std::vector<std::string> allow_hosts;
   std::string min_interval;
   std::string memory_limit;
+  std::string drain_timeout;
   std::string store;
   std::string cluster_listen;
   std::string cluster_certs;

@@ -24,6 +24,7 @@ constexpr auto setting_names = std::to_array<std::string_view>({
     "cluster-certs",
     "cluster-listen",
     "data",
+    "drain-timeout",
     "files",
     "listen",
     "log-format",
@@ -158,6 +159,12 @@ attempt<serve_options> resolve_serve_options(const serve_flags& flags,
     return failure{exit_code::usage, "memory-limit: " + limit.error().message};
   options.memory = shares_of(*limit, std::max(std::thread::hardware_concurrency(), 1U));
 
+  if (const auto text = choose(flags.drain_timeout, "drain-timeout"); !text.empty()) {
+    const auto timeout = parse_duration(text);
+    if (!timeout)
+      return failure{exit_code::usage, "drain-timeout: " + timeout.error().message};
+    options.drain_timeout = *timeout;
+  }
   if (const auto text = choose(flags.min_interval, "min-interval"); !text.empty()) {
     const auto interval = parse_duration(text);
     if (!interval)

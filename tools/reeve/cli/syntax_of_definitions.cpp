@@ -37,6 +37,8 @@ void add_server_commands(command_line& line) {
              "The shortest period of a schedule (default 1m)");
   serve.text("--memory-limit", flags.memory_limit, "SIZE",
              "Such as 2GB (default: three quarters of what there is)");
+  serve.text("--drain-timeout", flags.drain_timeout, "DURATION",
+             "How long calls may go on after SIGTERM (default 30s)");
   serve.flag("--safe", flags.safe, "Resume no run, fire no timer, and take no new work");
   serve.text("--store", flags.store, "URL", "postgres://..., in place of the embedded store");
   serve.text("--files", flags.files, "DIR", "The Library and working directories; nodes share it");

@@ -63,7 +63,7 @@ void add_node_commands(command_line& line, command parent) {
   const auto [drain, drained] =
       add_command(line, "drain", "Move a node's shards to the others", drain_node, parent);
   drain.required("NODE", drained.node, a_node);
-  const auto wait = drain.flag("--wait", drained.wait, "Return once it has none");
+  const auto wait = drain.flag("--wait", drained.wait, "Return once it has no shard or call");
   drain.text("--timeout", drained.timeout, "DURATION", "How long to wait (default 2m)").needs(wait);
   add_command_on(line, "resume", "Let a drained node take its share again", resume_node, "NODE",
                  a_node, parent);

@@ -21,11 +21,12 @@ attempt<json::value> wait_until_drained(invocation& cli, json::value node, durat
   const auto id = shown(node, "id");
   const auto deadline = std::chrono::steady_clock::now() + timeout;
   const auto unfinished = [&](std::string_view why) {
-    return failure{exit_code::failed, fmt::format("{}; node {} still had {}", why, id,
-                                                  count_of(number_in(node, "shards"), "shard"))};
+    return failure{exit_code::failed, fmt::format("{}; node {} still had {} and {}", why, id,
+                                                  count_of(number_in(node, "shards"), "shard"),
+                                                  count_of(number_in(node, "calls"), "call"))};
   };
   if (!cli.options.json && shown(node, "state") != "drained")
-    note("Its shards move as their calls end. Ctrl-C stops the waiting.");
+    note("Its shards move at once, and its calls end where they are. Ctrl-C stops the waiting.");
   while (shown(node, "state") != "drained") {
     if (shown(node, "state") == "ready")
       return unfinished("it was resumed meanwhile");
@@ -115,10 +116,11 @@ exit_code drain_node(invocation& cli, const drain_options& options) {
     node = wait_until_drained(cli, *node, *timeout);
   if (!node)
     return cli.fail(node.error());
-  return cli.finish(*node, fmt::format("node {} is {}", shown(*node, "id"),
-                                       shown(*node, "state") == "drained"
-                                           ? "drained, and can be stopped"
-                                           : "draining; --wait waits until it has no shard"));
+  return cli.finish(*node,
+                    fmt::format("node {} is {}", shown(*node, "id"),
+                                shown(*node, "state") == "drained"
+                                    ? "drained, and can be stopped"
+                                    : "draining; --wait waits until it has no shard or call"));
 }
 
 exit_code resume_node(invocation& cli, const std::string& name) {

@@ -16,6 +16,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <future>
 
@@ -24,7 +25,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr duration drain_time = 30s;
+/// Requests and commits that are under way get this long, even past the drain's deadline.
+constexpr duration least_time_to_finish = 3s;
 constexpr std::string_view first_workspace = "default";
 /// Where the packaged service gets its environment from.
 constexpr std::string_view service_settings = "/etc/reeve/reeve.env";
@@ -138,6 +140,21 @@ std::unique_ptr<store> open_for_serving(const serve_options& options, const vaul
   return rows;
 }
 
+/// Requests are taken for as long as the node waits for its calls.
+void drain(actor_engine& core, http_server& server, duration timeout) {
+  const auto deadline = std::chrono::steady_clock::now() + timeout;
+  const auto left = [deadline](duration least) {
+    return std::max(std::chrono::ceil<duration>(deadline - std::chrono::steady_clock::now()),
+                    least);
+  };
+  core.begin_draining();
+  core.hand_over(left(least_time_to_finish));
+  core.finish_calls(left({}));
+  server.stop(left(least_time_to_finish));
+  if (!core.wait_until_idle(left(least_time_to_finish)))
+    spdlog::warn("some work did not finish in time; it is taken up as after a crash");
+}
+
 int serve_until_signal(const serve_options& options,
                        const std::function<void(const started_server&)>& ready) {
   start_logging(options.logs, {});
@@ -183,12 +200,12 @@ int serve_until_signal(const serve_options& options,
   sigaddset(&interrupt, SIGINT);
   pthread_sigmask(SIG_UNBLOCK, &interrupt, nullptr);
 
-  const auto deadline = core->now() + (broken ? 1s : drain_time);
-  core->begin_draining();
-  core->hand_over(deadline - core->now());
-  server->stop(deadline - core->now());
-  if (!core->wait_until_idle(deadline - core->now()) && !broken)
-    spdlog::warn("some calls did not finish in time; the next start deals with them");
+  if (broken) {
+    core->begin_draining();
+    server->stop(1s);
+  } else {
+    drain(*core, *server, options.drain_timeout);
+  }
   gateway.stop();
   core.reset();
   return broken ? 1 : 0;

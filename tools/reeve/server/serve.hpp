@@ -20,6 +20,7 @@ struct serve_options {
   std::string tls_key;
   std::vector<std::string> allow_hosts;
   duration min_interval = std::chrono::minutes{1};
+  duration drain_timeout = std::chrono::seconds{30};
   memory_shares memory;
   std::string owner_key;  ///< If not empty, used in place of `DATA/owner.key`.
   std::string master_key; ///< If not empty, used in place of `DATA/master.key`.
