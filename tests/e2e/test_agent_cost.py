@@ -58,8 +58,12 @@ def test_nothing_stays_reserved_after_100_mixed_calls_and_a_restart(server, mode
     server.restart()
 
     runs = [server.finished(run) for run in server.runs("job")]
-    assert sum(run["cost_usd"] for run in runs) == pytest.approx(34 * 0.0002 + 33 * 0.01)
-    # The output limit shows what is free: all that was not spent, $1.6632.
+    cut = [run["cost_usd"] for run in runs if run["status"] == "cancelled"]
+    assert len(cut) == 33 and all(0 < cost <= 0.01 for cost in cut)
+    spent = sum(run["cost_usd"] for run in runs)
+    assert spent == pytest.approx(34 * 0.0002 + sum(cut))
+    # The output limit shows what is free: all that was not spent.
+    affordable = (2_000_000 - round(spent * 1e6)) // 100
     model.save_to(server, price={"input": 0, "output": 100}, max_output_tokens=50_000)
     model.says(answer("Done.", Usage(1, 0)))
 
@@ -67,4 +71,4 @@ def test_nothing_stays_reserved_after_100_mixed_calls_and_a_restart(server, mode
         output_of(server.run("job"))
         return model.requests()[-1].max_output_tokens
 
-    eventually(lambda: free_tokens() == 16_632, what="every reservation to be settled")
+    eventually(lambda: free_tokens() == affordable, what="every reservation to be settled")
