@@ -4,6 +4,7 @@
 #include "actors/children.hpp"
 #include "actors/heavy_threads.hpp"
 #include "actors/reader_threads.hpp"
+#include "storage/progress_watch.hpp"
 
 #include <caf/actor_system.hpp>
 #include <caf/actor_system_config.hpp>
@@ -141,7 +142,8 @@ struct scheduler_config : caf::actor_system_config {
 
 class caf_tree final : public actor_tree {
 public:
-  explicit caf_tree(services& around) : heavy_(around.node()) {
+  explicit caf_tree(services& around)
+      : progress_(&around.actors_progress()), heavy_(around.node()) {
     for (std::size_t shard = 0; shard < shard_count; ++shard)
       shards_.push_back(system_.spawn<shard_actor>(&around, static_cast<shard_id>(shard),
                                                    &child_counts_.at(shard)));
@@ -157,6 +159,7 @@ public:
 
   void route(message sent) override {
     const auto& shard = shards_.at(shard_of(sent));
+    progress_->begin_work();
     std::visit([&](auto& inner) { caf::anon_send(shard, std::move(inner)); }, sent);
   }
 
@@ -207,6 +210,7 @@ private:
     caf::anon_send(shards_.at(shard), mail::shard_task{std::move(task)});
   }
 
+  progress_watch* progress_;
   std::array<std::atomic<std::size_t>, shard_count> child_counts_{};
   scheduler_config config_;
   caf::actor_system system_{config_};

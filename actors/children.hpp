@@ -1,6 +1,7 @@
 #pragma once
 
 #include "actors/decider.hpp"
+#include "storage/progress_watch.hpp"
 
 #include <caf/allowed_unsafe_message_type.hpp>
 #include <caf/send.hpp>
@@ -40,7 +41,8 @@ public:
   /// `went_idle` may be empty.
   child_actor(caf::actor_config& config, services* around, std::shared_ptr<actor_gauges> gauges,
               std::function<void()> went_idle)
-      : handle::base(config), gauges_(std::move(gauges)), went_idle_(std::move(went_idle)),
+      : handle::base(config), progress_(&around->actors_progress()), gauges_(std::move(gauges)),
+        went_idle_(std::move(went_idle)),
         // The callback holds a weak reference, or the actor would keep itself alive.
         decider_(*around, *gauges_, [self = this->address()](decider_task task) {
           caf::anon_send(caf::actor_cast<handle>(self), std::move(task));
@@ -49,6 +51,7 @@ public:
   typename handle::behavior_type make_behavior() override {
     return {[this](Message& sent) {
               decider_.take(std::move(sent));
+              progress_->end_work();
               offer_to_quit();
             },
             [this](decider_task& task) {
@@ -64,6 +67,7 @@ private:
       went_idle_();
   }
 
+  progress_watch* progress_;
   std::shared_ptr<actor_gauges> gauges_;
   std::function<void()> went_idle_;
   decider decider_;

@@ -13,8 +13,10 @@ namespace {
 
 std::ptrdiff_t follow_ups(const std::vector<effect>& effects) {
   return std::count_if(effects.begin(), effects.end(), [](const effect& one) {
+    // A run that waits for room may wait long, so its actor does not stay for that.
+    const auto* resume = std::get_if<effects::resume>(&one);
     return std::holds_alternative<effects::start_call>(one) ||
-           std::holds_alternative<effects::resume>(one);
+           (resume != nullptr && !resume->room_wanted);
   });
 }
 
@@ -60,6 +62,7 @@ void decider::try_first() {
     deletions_noted_ = around_->fence_of(held.shard).deletions();
   }
   context ctx{transaction{around_->peek(), rows_}, *began_, held, around_->node(), memo_};
+  ctx.shortage = waiting_.front().shortage;
   try {
     const work_meter light;
     decide_and_check(ctx, sent, around_->longest_key());
@@ -69,6 +72,8 @@ void decider::try_first() {
   } catch (const needs_tier& need) {
     owner_ = ctx.owner;
     return hand_off(need.tier);
+  } catch (const no_room& lack) {
+    return lack_room(lack);
   } catch (const std::exception& failure) {
     return give_up(failure.what(), error_cause::step_error);
   }

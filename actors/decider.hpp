@@ -4,6 +4,7 @@
 #include "actors/services.hpp"
 
 #include <deque>
+#include <vector>
 
 namespace reeve {
 
@@ -43,6 +44,7 @@ private:
     bool is_reading = false;         ///< It is not decided until its one read has finished.
     bool was_hurried = false;        ///< By `pass_on_heavy`.
     std::shared_ptr<message> shared; ///< Takes the place of `own` once a heavy thread needs it.
+    std::optional<disk_shortage> shortage;
 
     message& sent() { return shared ? *shared : own; }
   };
@@ -72,10 +74,18 @@ private:
   /// Lets a request to stop the run pass the heavy work before it. False if none is waiting.
   bool put_stop_first();
 
+  // In decider_room.cpp.
+  /// Has the first message decided again without its steps, or refuses it, or sets it aside.
+  void lack_room(const no_room& lack);
+  void set_first_aside();
+  void take_up_again();
+
   services* around_;
   actor_gauges* gauges_;
   std::function<void(decider_task)> post_;
   std::deque<waiting_message> waiting_;
+  /// Results of calls that wait for room on the disk.
+  std::vector<waiting_message> set_aside_;
   std::uint64_t taken_ = 0;
   /// The number of the first message whose miss leads to `read_ahead_again`.
   std::uint64_t next_look_ahead_ = 0;

@@ -27,6 +27,7 @@ void decider::hand_off(work_tier tier) {
   rows_.values.clear();
   heavy_ = std::make_shared<heavy_decision>(*around_, first.shared, std::exchange(memo_, {}), rows_,
                                             rows_.scans.empty() ? std::nullopt : began_);
+  heavy_->shortage = first.shortage;
   around_->run_heavy(tier, owner_, [decision = heavy_, tier, post = post_] {
     decision->run(tier);
     post({[decision](decider& self) { self.take_back(decision); }});
@@ -44,6 +45,7 @@ void decider::take_back(const std::shared_ptr<heavy_decision>& ended) {
                  [&](heavy_decision::decided) { conclude_first(*ended->ctx); },
                  [&](needs_tier need) { hand_off(need.tier); },
                  [&](missing_rows& wanted) { read_for(waiting_.front(), std::move(wanted)); },
+                 [&](const no_room& lack) { lack_room(lack); },
                  [&](const heavy_decision::over_limit& limit) {
                    give_up(limit.reason, error_cause::resource_limit);
                  },

@@ -2,6 +2,7 @@
 
 #include "actors/thread_observer.hpp"
 #include "runtime/decide.hpp"
+#include "runtime/kernel/disk_needs.hpp"
 #include "storage/store.hpp"
 
 #include <fmt/core.h>
@@ -44,6 +45,7 @@ void decide_and_check(context& ctx, const message& sent, std::size_t longest_key
       throw std::length_error{fmt::format("its names and nested steps make a key of {} bytes, and "
                                           "this store takes {}",
                                           key.size(), longest_key)};
+  require_room_for_rows(ctx, sent);
 }
 
 void heavy_decision::run(work_tier tier) {
@@ -62,6 +64,8 @@ void heavy_decision::run(work_tier tier) {
     end = wanted;
   } catch (const store_failure& failure) {
     around_->lose(held.shard, held.epoch, failure.what());
+  } catch (const no_room& lack) {
+    end = lack;
   } catch (const resource_limit& limit) {
     end = over_limit{limit.what()};
   } catch (const std::exception& failure) {
@@ -81,6 +85,7 @@ heavy_decision::ending heavy_decision::decide_and_store(work_tier tier, const sh
         context{transaction{around_->peek(), scanned_}, *began, held, around_->node(), memo});
     ctx->rows.wait_for(&rows);
     ctx->over_limit = std::move(failing);
+    ctx->shortage = shortage;
     thread_observer observer{[this] { return around_->now(); }, &abandoned_};
     const work_meter meter{tier, tier == work_tier::large ? shares.large_work : shares.medium_work,
                            observer};
@@ -93,9 +98,24 @@ heavy_decision::ending heavy_decision::decide_and_store(work_tier tier, const sh
     // The step was cut off anywhere, so the decision starts afresh and fails it on arrival.
     attempt(limit);
   }
-  if (const auto made = ctx->rows.take_new_blobs(); !made.empty())
-    ctx->rows.batch().pin = around_->blobs().write_blobs(made);
+  store_new_blobs(*ctx);
   return decided{};
+}
+
+void heavy_decision::store_new_blobs(context& decision) {
+  const auto made = decision.rows.take_new_blobs();
+  if (made.empty())
+    return;
+  auto bytes = decision.rows.bytes_written();
+  for (const auto& [blob, content] : made)
+    bytes += blob.size;
+  auto& disk = around_->node().store_disk();
+  const auto claimed = disk.claim(disk_use_of(decision, *sent_, bytes), bytes);
+  try {
+    decision.rows.batch().pin = around_->blobs().write_blobs(made);
+  } catch (const no_room&) {
+    disk.fail_write_of(bytes);
+  }
 }
 
 } // namespace reeve

@@ -23,7 +23,8 @@ public:
     std::string reason;
   };
   struct decided {};
-  using ending = std::variant<interrupted, decided, needs_tier, missing_rows, over_limit, failed>;
+  using ending =
+      std::variant<interrupted, decided, needs_tier, missing_rows, no_room, over_limit, failed>;
 
   /// Without a time, the decision takes the one at which it gets its thread.
   heavy_decision(services& around, std::shared_ptr<const message> sent, run_memo kept,
@@ -37,11 +38,14 @@ public:
 
   run_memo memo;
   std::optional<instant> began;
+  std::optional<disk_shortage> shortage;
   ending end;
   std::optional<context> ctx; ///< Set if it was decided.
 
 private:
   ending decide_and_store(work_tier tier, const shard_lease& held);
+  /// Throws `no_room`.
+  void store_new_blobs(context& decision);
 
   services* around_;
   std::shared_ptr<const message> sent_;

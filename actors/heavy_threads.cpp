@@ -17,6 +17,8 @@ constexpr std::chrono::seconds between_tidyings{3};
 
 heavy_threads::heavy_threads(node_context& node) : node_(&node) {
   const auto& shares = node.memory();
+  medium_.load = &node.medium_load;
+  large_.load = &node.large_load;
   medium_.most_threads = shares.medium_threads;
   large_.most_threads = shares.large_threads;
   // One workspace leaves a thread to the others, unless there is only one.
@@ -30,7 +32,8 @@ void heavy_threads::post(work_tier tier, const work_owner& owner, std::function<
   if (is_stopped_)
     return;
   own.queue.push(owner, std::move(work));
-  if (auto& started = started_[&own]; ++own.waiting > own.idle && started < own.most_threads) {
+  if (auto& started = started_[&own];
+      ++own.load->waiting > own.idle && started < own.most_threads) {
     ++started;
     threads_.emplace_back([this, &own] { work_until_stopped(own); });
   }
@@ -66,7 +69,8 @@ bool heavy_threads::run_next(pool& own, std::unique_lock<std::mutex>& lock) {
   if (!next)
     return false;
   const auto workspace = next->first.workspace;
-  --own.waiting;
+  --own.load->waiting;
+  ++own.load->at_work;
   ++own.at_work[workspace];
   lock.unlock();
   if (&own == &large_)
@@ -74,6 +78,7 @@ bool heavy_threads::run_next(pool& own, std::unique_lock<std::mutex>& lock) {
   next->second();
   next.reset();
   lock.lock();
+  --own.load->at_work;
   if (--own.at_work[workspace] == 0)
     own.at_work.erase(workspace);
   needs_tidying_ = true;
@@ -88,7 +93,8 @@ void heavy_threads::wait_and_tidy(pool& own, std::unique_lock<std::mutex>& lock)
     own.has_work.wait(lock);
   --own.idle;
   const auto now = std::chrono::steady_clock::now();
-  if (is_stopped_ || own.waiting > 0 || !needs_tidying_ || now < last_tidied_ + between_tidyings)
+  if (is_stopped_ || own.load->waiting > 0 || !needs_tidying_ ||
+      now < last_tidied_ + between_tidyings)
     return;
   last_tidied_ = now;
   needs_tidying_ = false;

@@ -28,10 +28,10 @@ public:
 
 private:
   struct pool {
+    heavy_load* load = nullptr; ///< The node's figures for this tier.
     std::size_t most_threads = 0;
     std::size_t most_for_workspace = 0;
     std::size_t idle = 0;
-    std::size_t waiting = 0;
     fair_queue<std::function<void()>> queue;
     std::map<workspace_id, std::size_t> at_work;
     std::condition_variable has_work;

@@ -23,6 +23,7 @@ public:
     host_.execute(std::move(allowed), std::move(done));
   }
   [[nodiscard]] const outcome_counts& outcomes() const override { return host_.outcomes(); }
+  [[nodiscard]] std::optional<stall> find_stall() const override { return host_.find_stall(true); }
   void dump(const row_visitor& visit) override { parts_.rows.dump(visit); }
   void finish_calls(duration patience) override;
   bool wait_until_idle(duration patience) override;

@@ -5,6 +5,7 @@
 namespace reeve {
 
 class deletion_fence;
+class progress_watch;
 class store;
 class tracer;
 
@@ -22,6 +23,10 @@ public:
   virtual node_context& node() = 0;
   virtual tracer& traces() = 0;
   virtual deletion_fence& fence_of(shard_id shard) = 0;
+  /// Counts the messages that have been routed, until their actors have taken them.
+  virtual progress_watch& actors_progress() = 0;
+  /// Runs `then` once the disk has been measured again, within a second.
+  virtual void after_next_look_at_disk(std::function<void()> then) = 0;
 
   /// Sends a message that comes from the shard's own rows. It gets 503 unless the shard is being
   /// served.

@@ -4,11 +4,14 @@
 
 #include "runtime/base/backoff.hpp"
 
+#include <utility>
+
 namespace reeve {
 
 void shard_host::committed(conclusion decided, const write_batch* durable) {
   const auto held = decided.held;
   slots_.at(held.shard).decided.add(now());
+  account_for_disk(decided);
   if (durable != nullptr)
     outcomes_.count(*durable);
   if (durable != nullptr && !others_->is_current()) {
@@ -17,7 +20,9 @@ void shard_host::committed(conclusion decided, const write_batch* durable) {
   }
   if (durable == nullptr) {
     decided.effects.clear();
-    decided.given = unavailable();
+    decided.given = node_->store_disk().has_failed_write()
+                        ? unavailable("The store's disk is full. Try again once it has room.")
+                        : unavailable();
   }
   // The failure is reported only after the commit, since a decision may well throw on rows that a
   // newer owner of the shard has changed.
@@ -28,6 +33,18 @@ void shard_host::committed(conclusion decided, const write_batch* durable) {
       }))
     return finish(decided);
   others_->spread(*durable, [this, decided = std::move(decided)]() mutable { finish(decided); });
+}
+
+void shard_host::account_for_disk(const conclusion& decided) {
+  auto& gauge = node_->store_disk();
+  const std::uint64_t commits = journal_.totals().commits;
+  const std::uint64_t failures = journal_.totals().failures_for_room;
+  if (std::exchange(failures_for_room_noted_, failures) != failures)
+    gauge.note_failed_write();
+  // One measurement serves all the batches of a commit.
+  if (std::exchange(commits_measured_, commits) != commits || gauge.has_failed_write())
+    disk_.measure();
+  gauge.end_write(decided.bytes);
 }
 
 void shard_host::finish(conclusion& decided) {
@@ -49,9 +66,7 @@ void shard_host::carry_out(effect& next, const shard_lease& held) {
           [&](effects::deliver& due) { deliver(std::move(due.due), held.shard); },
           [&](effects::mail& mail) { post(mail.sent, held); },
           [&](effects::discard_directory& spent) { calls_->discard(to_string(spent.owner)); },
-          [&](effects::resume& resume) {
-            follow_up(run_message{resume.run, resume_run{}});
-          },
+          [&](effects::resume& resume) { go_on(resume, held); },
           [&](effects::want_turn& wanted) { turns_.ask(wanted); },
           [&](effects::give_up_turn& spare) { turns_.give_up(spare.run); },
           [&](effects::wait_in_line& wait) {
@@ -64,6 +79,16 @@ void shard_host::carry_out(effect& next, const shard_lease& held) {
           },
           [](effects::workspace_changed& /*already_spread*/) {}},
       next);
+}
+
+/// If the shard lease ends while the run waits for room, the next owner resumes the run.
+void shard_host::go_on(const effects::resume& wanted, const shard_lease& held) {
+  if (!wanted.room_wanted)
+    return follow_up(run_message{wanted.run, resume_run{}});
+  disk_.when_there_is_room(wanted.run, *wanted.room_wanted, [this, held, run = wanted.run] {
+    if (begin_work_in(held))
+      tree_->route(run_message{run, resume_run{}});
+  });
 }
 
 /// If the decision fails, or the node is in safe mode, the row is still there, and the shard's

@@ -3,6 +3,10 @@
 #include "actors/backlog.hpp"
 #include "runtime/base/limits.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+
 namespace reeve {
 namespace {
 
@@ -12,6 +16,8 @@ constexpr std::size_t few_messages = 100;
 /// All new work is refused once either of these limits is passed.
 constexpr std::size_t most_messages = 30'000;
 constexpr std::size_t most_pending_bytes = 256 * limits::megabyte;
+
+constexpr std::chrono::seconds longest_stall{10};
 
 } // namespace
 
@@ -176,7 +182,19 @@ bool shard_host::has_more_messages_than(std::size_t count) const {
 
 bool shard_host::overloaded() const {
   return has_more_messages_than(most_messages) || memory_.is_short() ||
-         journal_.pending_bytes() > most_pending_bytes;
+         journal_.pending_bytes() > std::min(most_pending_bytes, node_->memory().pending_writes);
+}
+
+std::optional<stall> shard_host::find_stall(bool has_own_store) const {
+  const auto reason = [](std::string_view what) {
+    return fmt::format("This node has {} for {} s, though work is waiting.", what,
+                       longest_stall.count());
+  };
+  if (actors_progress_.stalled_for() > longest_stall)
+    return stall{reason("made no decision")};
+  if (journal_.progress().stalled_for() > longest_stall)
+    return stall{reason("finished no write to its store"), has_own_store};
+  return std::nullopt;
 }
 
 bool shard_host::has_events_in_flight() const {
@@ -205,9 +223,14 @@ shard_lease shard_host::hold_on(shard_id shard) const {
 void shard_host::conclude(const shard_lease& held, write_batch changes, std::vector<effect> effects,
                           response given, std::function<void(response)> reply) {
   read_ahead_for_receivers(effects);
+  std::size_t bytes = 0;
+  for (const auto& [key, change] : changes.rows)
+    bytes += key.size() + (change.value ? change.value->size() : 0);
+  node_->store_disk().begin_write(bytes);
   journal_.submit(
       held.shard, held.epoch, std::move(changes),
-      [this, decided = conclusion{held, std::move(effects), std::move(given), std::move(reply)}](
+      [this,
+       decided = conclusion{held, std::move(effects), std::move(given), std::move(reply), bytes}](
           const write_batch* durable) mutable { committed(std::move(decided), durable); });
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "actors/actor_tree.hpp"
+#include "actors/disk_watch.hpp"
 #include "actors/outcome_courier.hpp"
 #include "actors/overload.hpp"
 #include "actors/read_queue.hpp"
@@ -10,6 +11,7 @@
 #include "actors/tracer.hpp"
 #include "runtime/api/outcomes.hpp"
 #include "storage/journal.hpp"
+#include "storage/progress_watch.hpp"
 
 namespace reeve {
 
@@ -88,6 +90,8 @@ public:
   [[nodiscard]] const shard_slot& slot(shard_id shard) const { return slots_.at(shard); }
   [[nodiscard]] bool is_safe() const { return node_->is_safe; }
   [[nodiscard]] bool overloaded() const;
+  /// A restart cannot help a journal that waits for a store on another machine.
+  [[nodiscard]] std::optional<stall> find_stall(bool has_own_store) const;
   /// No message or call is under way.
   [[nodiscard]] bool is_idle() const {
     return !has_calls() && under_way_ == 0 && loose_calls_.open() == 0;
@@ -108,6 +112,7 @@ private:
     std::vector<effect> effects;
     response given;
     std::function<void(response)> reply;
+    std::size_t bytes = 0; ///< Of its rows.
   };
 
   [[nodiscard]] shard_lease hold_on(shard_id shard) const override;
@@ -115,6 +120,10 @@ private:
   [[nodiscard]] std::size_t longest_key() const override { return rows_->longest_key(); }
   node_context& node() override { return *node_; }
   deletion_fence& fence_of(shard_id shard) override { return slots_.at(shard).fence; }
+  progress_watch& actors_progress() override { return actors_progress_; }
+  void after_next_look_at_disk(std::function<void()> then) override {
+    disk_.after_next_look(std::move(then));
+  }
   void send_from_backlog(message sent) override;
   void follow_up(message sent) override;
   void pass_on(message sent) override;
@@ -153,7 +162,9 @@ private:
 
   // In shard_effects.cpp.
   void committed(conclusion decided, const write_batch* durable);
+  void account_for_disk(const conclusion& decided);
   void finish(conclusion& decided);
+  void go_on(const effects::resume& wanted, const shard_lease& held);
   void carry_out(effect& next, const shard_lease& held);
   void deliver(timer_record due, shard_id shard);
   void post(const outbox_record& sent, const shard_lease& from, std::uint32_t failures = 0);
@@ -191,6 +202,14 @@ private:
                     [this](duration pause, std::function<void()> work) {
                       tree_->run_later(pause, std::move(work));
                     }};
+  progress_watch actors_progress_;
+  disk_watch disk_{node_->store_disk(), [this](disk_watch::task look) {
+                     others_->try_later(
+                         [this, look = std::move(look)] { tree_->run_blocking(look); });
+                   }};
+  /// The journal's counts when the disk was last measured. Only the journal's thread uses them.
+  std::uint64_t commits_measured_ = 0;
+  std::uint64_t failures_for_room_noted_ = 0;
   std::unique_ptr<actor_tree> tree_;
   journal journal_;
   std::shared_ptr<void> room_handler_ =

@@ -82,9 +82,9 @@ private:
       reply(unavailable());
   }
 
-  /// On a single node only a broken store refuses work, and it stays broken, so retrying is
-  /// useless.
-  void try_later(std::function<void()> /*work*/) override {}
+  void try_later(std::function<void()> work) override {
+    host_.tree().run_later(std::chrono::milliseconds{250}, std::move(work));
+  }
 
   /// Its shards never move.
   void abort_elsewhere(const run_id& /*run*/) override {}

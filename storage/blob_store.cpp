@@ -1,7 +1,7 @@
 #include "storage/blob_store.hpp"
 
 #include "runtime/base/digest.hpp"
-#include "runtime/base/work.hpp"
+#include "runtime/policy/disk_marks.hpp"
 #include "runtime/rows/codec.hpp"
 
 #include <fmt/core.h>
@@ -13,7 +13,7 @@ void fail_to_read(const blob_id& blob, std::string_view problem) {
 }
 
 void fail_for_lack_of_room() {
-  throw resource_limit{"the store's disk is full, so a large value cannot be kept"};
+  throw no_room{"The store's disk is full, so a large value cannot be kept.", 0};
 }
 
 } // namespace reeve

@@ -22,7 +22,7 @@ public:
 };
 
 /// The blobs of all shards. Safe on any thread, and every method may block. A write throws
-/// `resource_limit` if there is no room.
+/// `no_room` if the disk is full.
 class blob_store {
 public:
   virtual ~blob_store() = default;
@@ -37,7 +37,7 @@ public:
 
 /// Throws `unreadable_row`. `problem` ends the sentence, as "is missing" does.
 [[noreturn]] void fail_to_read(const blob_id& blob, std::string_view problem);
-/// Throws `resource_limit`.
+/// Throws `no_room`.
 [[noreturn]] void fail_for_lack_of_room();
 
 } // namespace reeve

@@ -119,6 +119,8 @@ bool journal::step() {
     const std::lock_guard lock{mutex_};
     group_.swap(queue_);
     is_group_written_ = false;
+    if (!group_.empty())
+      progress_.begin_work();
     return !group_.empty();
   }
   if (!std::exchange(is_group_written_, true)) {
@@ -129,6 +131,8 @@ bool journal::step() {
   forget(done);
   done.then(is_abandoned(done.shard, done.epoch) ? nullptr : &done.changes);
   group_.pop_front();
+  if (group_.empty())
+    progress_.end_work();
   return true;
 }
 
@@ -154,6 +158,8 @@ void journal::commit(const std::list<entry>& group) {
     totals_.batches += batches.size();
     ++totals_.commits;
   } catch (const store_failure& failure) {
+    if (dynamic_cast<const disk_full*>(&failure) != nullptr)
+      ++totals_.failures_for_room;
     // Later batches of these shards were decided on top of the failed ones.
     for (const auto& [shard, epoch, changes] : batches)
       if (!is_abandoned(shard, epoch)) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "storage/progress_watch.hpp"
 #include "storage/store.hpp"
 
 #include <atomic>
@@ -27,6 +28,7 @@ public:
     std::atomic<std::uint64_t> batches{0};
     std::atomic<std::uint64_t> bytes{0};
     std::atomic<std::int64_t> microseconds{0};
+    std::atomic<std::uint64_t> failures_for_room{0};
   };
 
   enum class stepped_by : std::uint8_t { own_thread, caller };
@@ -53,6 +55,7 @@ public:
   fetched_rows fetch(wanted_rows wanted);
 
   [[nodiscard]] std::size_t pending_bytes() const { return pending_bytes_; }
+  [[nodiscard]] const progress_watch& progress() const { return progress_; }
   [[nodiscard]] const counts& totals() const { return totals_; }
 
 private:
@@ -81,6 +84,7 @@ private:
   /// For each shard, the first epoch that may still write.
   std::array<std::atomic<std::uint64_t>, shard_count> first_live_epochs_{};
   counts totals_;
+  progress_watch progress_; ///< Of the groups.
   std::array<overlay, shard_count> overlays_;
   std::atomic<std::size_t> pending_bytes_{0};
 

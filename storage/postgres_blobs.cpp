@@ -48,7 +48,7 @@ private:
   postgres::table write(const char* sql, postgres::arguments given) {
     try {
       return line_->run(sql, given);
-    } catch (const postgres::disk_full&) {
+    } catch (const disk_full&) {
       fail_for_lack_of_room();
     }
   }

@@ -4,10 +4,13 @@
 #include "runtime/model/ids.hpp"
 
 #include <boost/endian/conversion.hpp>
+#include <fmt/core.h>
 #include <libpq-fe.h>
 #include <poll.h>
 
 #include <thread>
+#include <utility>
+#include <vector>
 
 namespace reeve::postgres {
 namespace {
@@ -17,21 +20,60 @@ using namespace std::chrono_literals;
 constexpr std::size_t count_offset = 12;
 constexpr int binary = 1;
 
+/// A pooler answers for the server with a process id of its own making.
+constexpr const char* describe_server = R"(
+  select pg_backend_pid(), current_setting('synchronous_commit') = 'off',
+    exists (select from pg_settings
+            where name = 'default_toast_compression' and 'lz4' = any(enumvals)))";
+
+/// They let the server notice that a node's machine has gone.
+constexpr const char* settings_of_own_session = R"(
+  set default_transaction_isolation = 'read committed';
+  set tcp_keepalives_idle = 10;
+  set tcp_keepalives_interval = 5;)";
+
+/// Gives a statement that makes Reeve's settings, for the session or only for its transaction.
+///
 /// Every statement is a walk along a primary key, whatever the statistics say. Commits are
 /// synced whatever the server's default is, or a crash could lose acknowledged work.
-constexpr const char* session_settings = R"(
-  set client_min_messages = error;
-  set default_transaction_isolation = 'read committed';
-  set enable_seqscan = off;
-  set enable_bitmapscan = off;
-  set jit = off;
-  set plan_cache_mode = force_generic_plan;
-  set tcp_keepalives_idle = 10;
-  set tcp_keepalives_interval = 5;
-  select set_config('synchronous_commit', 'on', false)
-    where current_setting('synchronous_commit') = 'off';
-  select set_config(name, 'lz4', false) from pg_settings
-    where name = 'default_toast_compression' and 'lz4' = any(enumvals))";
+std::string settings_for(const table& server, bool is_local) {
+  std::vector<std::pair<std::string_view, std::string_view>> settings{
+      {"client_min_messages", "error"},
+      {"enable_seqscan", "off"},
+      {"enable_bitmapscan", "off"},
+      {"jit", "off"},
+      {"plan_cache_mode", "force_generic_plan"}};
+  if (server.bytes(0, 1) == "t")
+    settings.emplace_back("synchronous_commit", "on");
+  if (server.bytes(0, 2) == "t")
+    settings.emplace_back("default_toast_compression", "lz4");
+  std::string sql;
+  for (const auto& [name, value] : settings)
+    sql += fmt::format("{} set_config('{}', '{}', {})", sql.empty() ? "select" : ",", name, value,
+                       is_local);
+  return sql;
+}
+
+/// Arguments as libpq takes them.
+struct parameters {
+  explicit parameters(arguments given)
+      : count(static_cast<int>(given.size())), formats(given.size(), binary) {
+    for (const auto bytes : given) {
+      values.push_back(bytes.empty() ? "" : bytes.data());
+      lengths.push_back(static_cast<int>(bytes.size()));
+    }
+  }
+
+  int count;
+  std::vector<const char*> values;
+  std::vector<int> lengths;
+  std::vector<int> formats;
+};
+
+bool send(pg_conn* line, const char* sql, const parameters& given) {
+  return PQsendQueryParams(line, sql, given.count, nullptr, given.values.data(),
+                           given.lengths.data(), given.formats.data(), binary) != 0;
+}
 
 void append_word(std::string& bytes, std::uint32_t word) {
   const auto big = boost::endian::native_to_big(word);
@@ -41,6 +83,15 @@ void append_word(std::string& bytes, std::uint32_t word) {
 store_failure last_failure(const pg_conn* line) {
   const std::string_view message = PQerrorMessage(line);
   return store_failure{std::string{trim(message.substr(0, message.find('\n')))}};
+}
+
+/// libpq gives a line for each host that it has tried, and indents its hints.
+store_failure failure_to_connect(const pg_conn* line) {
+  std::string reasons;
+  for (const auto reason : split(PQerrorMessage(line), '\n'))
+    if (!reason.empty() && !reason.starts_with('\t'))
+      reasons.append(reasons.empty() ? "" : "; ").append(reason);
+  return store_failure{reasons};
 }
 
 /// The server sends data on an idle connection only when it is closing it.
@@ -110,9 +161,11 @@ void connection::open() {
                             "keepalives_idle",
                             "keepalives_interval",
                             "tcp_user_timeout",
+                            "target_session_attrs",
                             "dbname",
                             static_cast<const char*>(nullptr)};
-  const std::array<const char*, keys.size()> values{"reeve", "3", "2", "1", "5000", url_.c_str()};
+  const std::array<const char*, keys.size()> values{"reeve", "3",          "2",         "1",
+                                                    "5000",  "read-write", url_.c_str()};
   // The error message of libpq is not used, because it could quote the password.
   if (!std::unique_ptr<PQconninfoOption, void (*)(PQconninfoOption*)>{
           PQconninfoParse(url_.c_str(), nullptr), PQconninfoFree})
@@ -122,8 +175,12 @@ void connection::open() {
   prepared_.clear();
   line_ = {PQconnectdbParams(keys.data(), values.data(), 1), PQfinish};
   if (PQstatus(line_.get()) != CONNECTION_OK)
-    throw last_failure(line_.get());
-  checked(PQexec(line_.get(), session_settings));
+    throw failure_to_connect(line_.get());
+  const auto server = checked(PQexec(line_.get(), describe_server));
+  const bool is_pooled = server.bytes(0, 0) != std::to_string(PQbackendPID(line_.get()));
+  local_settings_ = is_pooled ? settings_for(server, true) : "";
+  if (!is_pooled)
+    checked(PQexec(line_.get(), (settings_of_own_session + settings_for(server, false)).c_str()));
 }
 
 void connection::ensure_open() {
@@ -143,7 +200,7 @@ void connection::ensure_open() {
 table connection::checked(pg_result* result) {
   table owned{result};
   const auto status = PQresultStatus(result);
-  if (status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK)
+  if (status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK || status == PGRES_PIPELINE_SYNC)
     return owned;
   auto failure = last_failure(line_.get());
   // After a failover the same name may lead to another server.
@@ -156,24 +213,52 @@ table connection::checked(pg_result* result) {
 
 table connection::run(const char* sql, arguments given) {
   ensure_open();
+  if (!local_settings_.empty())
+    return run_through_pooler(sql, given);
   const auto [statement, is_new] = prepared_.try_emplace(sql, std::to_string(prepared_.size()));
   if (is_new)
     checked(PQprepare(line_.get(), statement->second.c_str(), sql, 0, nullptr));
-  std::vector<const char*> values;
-  std::vector<int> lengths;
-  for (const auto bytes : given) {
-    values.push_back(bytes.empty() ? "" : bytes.data());
-    lengths.push_back(static_cast<int>(bytes.size()));
-  }
-  const std::vector formats(given.size(), binary);
-  return checked(PQexecPrepared(line_.get(), statement->second.c_str(),
-                                static_cast<int>(given.size()), values.data(), lengths.data(),
-                                formats.data(), binary));
+  const parameters passed{given};
+  return checked(PQexecPrepared(line_.get(), statement->second.c_str(), passed.count,
+                                passed.values.data(), passed.lengths.data(), passed.formats.data(),
+                                binary));
+}
+
+/// The settings and the statement go out together, so they take one round trip.
+table connection::run_through_pooler(const char* sql, arguments given) {
+  auto* line = line_.get();
+  const bool is_alone = PQtransactionStatus(line) == PQTRANS_IDLE;
+  const parameters none{arguments{}};
+  if (PQenterPipelineMode(line) == 0 ||
+      (is_alone && !send(line, "begin isolation level read committed", none)) ||
+      !send(line, local_settings_.c_str(), none) || !send(line, sql, parameters{given}) ||
+      (is_alone && !send(line, "commit", none)) || PQpipelineSync(line) == 0)
+    checked(nullptr);
+  const auto next_result = [&] {
+    auto found = checked(PQgetResult(line));
+    PQclear(PQgetResult(line)); // A null ends each statement's results.
+    return found;
+  };
+  if (is_alone)
+    next_result();
+  next_result();
+  auto found = next_result();
+  if (is_alone)
+    next_result();
+  checked(PQgetResult(line));
+  PQexitPipelineMode(line);
+  return found;
 }
 
 void connection::run_script(const std::string& sql) {
   ensure_open();
-  checked(PQexec(line_.get(), sql.c_str()));
+  // The script's transaction, if it begins one, takes these over.
+  const bool needs_settings =
+      !local_settings_.empty() && PQtransactionStatus(line_.get()) == PQTRANS_IDLE;
+  const std::string settings = needs_settings ? "set transaction isolation level read committed; "
+                                                "set local client_min_messages = error; "
+                                              : "";
+  checked(PQexec(line_.get(), (settings + sql).c_str()));
 }
 
 std::unique_ptr<connection> pool::borrow() {

@@ -11,12 +11,6 @@ struct pg_result;
 /// A thin wrapper around libpq, for statements with binary arguments and results.
 namespace reeve::postgres {
 
-/// The server had no room for what a statement wrote.
-class disk_full : public store_failure {
-public:
-  using store_failure::store_failure;
-};
-
 /// The arguments' bytes. The statement says their types.
 using arguments = std::initializer_list<std::string_view>;
 
@@ -56,6 +50,9 @@ private:
 
 /// Connects when it is first used, and again after a loss. For one thread at a time. Every method
 /// blocks, and throws `store_failure`, at the latest some seconds after the server fell silent.
+///
+/// A pooler may lend the same session to other clients between two transactions. Behind one,
+/// nothing is therefore set or prepared for longer than a transaction.
 class connection {
 public:
   /// It keeps trying to connect for `patience`, so that a restart of the server fails little.
@@ -70,12 +67,14 @@ public:
 private:
   void ensure_open();
   void open();
+  table run_through_pooler(const char* sql, arguments given);
   table checked(pg_result* result);
 
   std::string url_;
   duration patience_;
   std::unique_ptr<pg_conn, void (*)(pg_conn*)> line_{nullptr, nullptr};
   std::map<const char*, std::string> prepared_;
+  std::string local_settings_; ///< Empty unless the connection leads to a pooler.
 };
 
 /// A connection for each thread that reads at the same time. Safe on any thread.

@@ -47,7 +47,7 @@ std::string postgres_leases::files_mark(const std::string& proposed) {
 
 std::optional<fault> postgres_leases::join(const cluster_member& self) {
   // The lock makes two nodes that start at once see each other.
-  line_.run_script("set idle_in_transaction_session_timeout = '5s'; begin; "
+  line_.run_script("begin; set local idle_in_transaction_session_timeout = '5s'; "
                    "select pg_advisory_xact_lock(hashtext('reeve'))");
   if (auto wrong = raise_format(line_, self.id)) {
     line_.run_script("rollback");

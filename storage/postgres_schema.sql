@@ -3,7 +3,7 @@ create schema if not exists reeve;
 
 create table reeve.about (
   version bigint not null,
-  key_name bytea not null,
+  key_name bytea primary key,
   files_mark text
 );
 

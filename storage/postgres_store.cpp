@@ -112,9 +112,9 @@ bool call_commit(postgres::connection& line, std::span<const fenced_batch> batch
 
 class postgres_store final : public store {
 public:
-  explicit postgres_store(const std::string& url)
+  postgres_store(const std::string& url, std::size_t memory)
       : url_(url), writer_(url, patience_for_restart), readers_(url, patience_for_restart),
-        blobs_(url, patience_for_restart) {}
+        blobs_(url, patience_for_restart), caches_(memory) {}
 
   std::optional<std::string> get(const std::string& key) override {
     if (auto kept = caches_.find(key); kept.known)
@@ -251,13 +251,18 @@ void ensure_schema(postgres::connection& line, const std::string& key_name) {
   // A node of an earlier release ignores these tables, so they need not wait for it to stop.
   if (!has_table(line, "blobs"))
     line.run_script(blobs_schema);
+  // Without a key, the row cannot be changed in a database that is replicated logically.
+  if (line.run("select from pg_constraint where conrelid = 'reeve.about'::regclass and contype = "
+               "'p'")
+          .size() == 0)
+    line.run_script("alter table reeve.about add primary key (key_name)");
   line.run_script("commit");
 }
 
 } // namespace
 
-result<std::unique_ptr<store>> open_postgres_store(const std::string& url,
-                                                   const std::string& key_name) {
+result<std::unique_ptr<store>>
+open_postgres_store(const std::string& url, const std::string& key_name, std::size_t memory) {
   const auto refusal = [](std::string_view why) {
     return fault{fmt::format("cannot open the store in PostgreSQL: {}", why)};
   };
@@ -273,7 +278,7 @@ result<std::unique_ptr<store>> open_postgres_store(const std::string& url,
                      "REEVE_MASTER_KEY");
     if (about.number(0, 2) == 0)
       spdlog::warn("PostgreSQL runs with fsync off, so a power cut can lose acknowledged work");
-    return std::unique_ptr<store>{std::make_unique<postgres_store>(url)};
+    return std::unique_ptr<store>{std::make_unique<postgres_store>(url, memory)};
   } catch (const store_failure& failure) {
     return refusal(failure.what());
   }

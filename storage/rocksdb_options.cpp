@@ -2,16 +2,44 @@
 
 #include "runtime/base/limits.hpp"
 #include "runtime/model/ids.hpp"
+#include "runtime/policy/disk_marks.hpp"
 
 #include <rocksdb/cache.h>
 #include <rocksdb/compaction_filter.h>
 #include <rocksdb/filter_policy.h>
 #include <rocksdb/table.h>
 
+#include <algorithm>
+#include <limits>
+
 namespace reeve {
 namespace {
 
 using limits::megabyte;
+
+/// The block cache, and four memtables for each family.
+constexpr std::size_t usual_cache = 24 * megabyte;
+constexpr std::size_t usual_memtable = 16 * megabyte;
+constexpr std::size_t usual_memory = usual_cache + 4 * (usual_memtable + 2 * (usual_memtable / 4));
+
+std::size_t within_memory(std::size_t usual, const rocksdb_room& room) {
+  return usual * std::min(room.memory, usual_memory) / usual_memory;
+}
+
+/// What stays free when new work stops. Flushes and compactions have to fit in that.
+std::uint64_t floor_of(const rocksdb_room& room) {
+  return free_space_kept(room.disk == 0 ? std::numeric_limits<std::uint64_t>::max() : room.disk,
+                         disk_use::new_work);
+}
+
+/// The size from which those of logs, memtables and files derive.
+std::size_t file_unit(const rocksdb_room& room) {
+  return std::clamp<std::uint64_t>(floor_of(room) / 16, megabyte, usual_memtable);
+}
+
+bool is_small(const rocksdb_room& room) {
+  return file_unit(room) < usual_memtable;
+}
 
 class drop_expired final : public rocksdb::CompactionFilter {
 public:
@@ -24,9 +52,9 @@ public:
 };
 
 /// Indexes and filters live in the cache, in pieces, so memory does not grow with the store.
-std::shared_ptr<rocksdb::TableFactory> tables() {
+std::shared_ptr<rocksdb::TableFactory> tables(const rocksdb_room& room) {
   rocksdb::BlockBasedTableOptions table;
-  table.block_cache = rocksdb::NewLRUCache(24 * megabyte, 3);
+  table.block_cache = rocksdb::NewLRUCache(within_memory(usual_cache, room), 3);
   table.filter_policy.reset(rocksdb::NewBloomFilterPolicy(10));
   table.index_type = rocksdb::BlockBasedTableOptions::kTwoLevelIndexSearch;
   table.partition_filters = true;
@@ -37,7 +65,7 @@ std::shared_ptr<rocksdb::TableFactory> tables() {
 }
 
 rocksdb::ColumnFamilyOptions family_options(std::shared_ptr<rocksdb::TableFactory> tables,
-                                            std::size_t memtable_bytes) {
+                                            const rocksdb_room& room, std::size_t memtable_bytes) {
   rocksdb::ColumnFamilyOptions options;
   options.table_factory = std::move(tables);
   options.write_buffer_size = memtable_bytes;
@@ -46,13 +74,18 @@ rocksdb::ColumnFamilyOptions family_options(std::shared_ptr<rocksdb::TableFactor
   options.memtable_prefix_bloom_size_ratio = 0.02;
   options.compression = rocksdb::kLZ4Compression;
   options.level_compaction_dynamic_level_bytes = true;
-  options.target_file_size_base = 32 * megabyte;
+  options.target_file_size_base = 2 * file_unit(room);
+  options.max_compaction_bytes = floor_of(room) / (is_small(room) ? 4 : 2);
+  // Writes slow down when compactions lag. They must not stop, since deletions are among them, and
+  // compactions may be waiting for room.
+  options.level0_stop_writes_trigger = std::numeric_limits<int>::max() / 2;
   // Each flush spans all families, so compacting level 0 rewrites the whole level below it. Hence
   // that is done seldom, and that level is small.
   options.level0_file_num_compaction_trigger = 6;
   options.max_bytes_for_level_base = 2 * memtable_bytes;
-  // Compactions then move a reference to a large payload, and not the payload.
-  options.enable_blob_files = true;
+  // Compactions then move a reference to a large payload, and not the payload. But the room that
+  // they need is then hard to bound, which a small disk cannot afford.
+  options.enable_blob_files = !is_small(room);
   options.min_blob_size = std::size_t{32} * 1024;
   options.blob_compression_type = rocksdb::kLZ4Compression;
   options.enable_blob_garbage_collection = true;
@@ -61,16 +94,17 @@ rocksdb::ColumnFamilyOptions family_options(std::shared_ptr<rocksdb::TableFactor
 
 } // namespace
 
-rocksdb::DBOptions database_options() {
+rocksdb::DBOptions database_options(const rocksdb_room& room) {
   rocksdb::DBOptions options;
   options.create_if_missing = true;
   options.create_missing_column_families = true;
-  options.max_total_wal_size = 48 * megabyte;
+  options.max_total_wal_size = 3 * file_unit(room);
   options.max_open_files = 200;
-  options.max_background_jobs = 3;
-  options.max_manifest_file_size = 16 * megabyte;
+  // One job is for flushes. A small disk has room for one compaction at a time.
+  options.max_background_jobs = is_small(room) ? 2 : 3;
+  options.max_manifest_file_size = file_unit(room);
   options.info_log_level = rocksdb::WARN_LEVEL;
-  options.max_log_file_size = megabyte;
+  options.max_log_file_size = file_unit(room) / 16;
   options.keep_log_file_num = 3;
   options.stats_dump_period_sec = 0;
   options.stats_persist_period_sec = 0;
@@ -83,15 +117,16 @@ rocksdb::DBOptions database_options() {
   return options;
 }
 
-std::vector<rocksdb::ColumnFamilyDescriptor> column_families() {
+std::vector<rocksdb::ColumnFamilyDescriptor> column_families(const rocksdb_room& room) {
   static const drop_expired filter;
-  const auto shared = tables();
-  auto expiring = family_options(shared, 4 * megabyte);
+  const auto shared = tables(room);
+  const auto memtable = std::min(file_unit(room), within_memory(usual_memtable, room));
+  auto expiring = family_options(shared, room, memtable / 4);
   expiring.compaction_filter = &filter;
   expiring.periodic_compaction_seconds = std::chrono::seconds{std::chrono::days{2}}.count();
-  auto churning = family_options(shared, 4 * megabyte);
+  auto churning = family_options(shared, room, memtable / 4);
   churning.level0_file_num_compaction_trigger = 2;
-  return {{rocksdb::kDefaultColumnFamilyName, family_options(shared, 16 * megabyte)},
+  return {{rocksdb::kDefaultColumnFamilyName, family_options(shared, room, memtable)},
           {"churning", churning},
           {"expiring", expiring}};
 }

@@ -4,17 +4,21 @@
 #include "runtime/records/keys.hpp"
 #include "runtime/rows/codec.hpp"
 #include "storage/blob_folder.hpp"
+#include "storage/file_system.hpp"
 #include "storage/net_change.hpp"
 #include "storage/rocksdb_logs.hpp"
 #include "storage/rocksdb_options.hpp"
+#include "storage/rocksdb_reclaimer.hpp"
+#include "storage/rocksdb_space.hpp"
 #include "storage/row_cache.hpp"
 
 #include <fmt/core.h>
 #include <rocksdb/snapshot.h>
 #include <rocksdb/write_batch.h>
 
-#include <condition_variable>
-#include <thread>
+#include <limits>
+#include <mutex>
+#include <optional>
 
 namespace reeve {
 namespace {
@@ -68,24 +72,28 @@ enum class purpose : std::uint8_t { reading, writing };
 
 class rocksdb_store final : public store {
 public:
-  rocksdb_store(const std::filesystem::path& folder, purpose use)
+  rocksdb_store(const std::filesystem::path& folder, purpose use, std::size_t memory)
       : use_(use), blobs_(folder / "blobs") {
     rocksdb::DB* opened = nullptr;
-    const auto options = database_options();
+    const rocksdb_room room{memory, space_at(folder).total};
+    auto options = database_options(room);
+    if (use == purpose::writing) {
+      check(options.env->CreateDirIfMissing(folder));
+      blobs_.remove_drafts();
+      space_.emplace(folder).apply_to(options);
+    }
     check(use == purpose::writing
-              ? rocksdb::DB::Open(options, folder, column_families(), &families_, &opened)
-              : rocksdb::DB::OpenForReadOnly(options, folder, column_families(), &families_,
+              ? rocksdb::DB::Open(options, folder, column_families(room), &families_, &opened)
+              : rocksdb::DB::OpenForReadOnly(options, folder, column_families(room), &families_,
                                              &opened));
     db_.reset(opened);
-    if (use == purpose::writing)
-      blobs_.remove_drafts();
     cache_.switch_to(true);
-    reclaimer_ = std::jthread{[this](const std::stop_token& stop) { reclaim_until(stop); }};
+    if (space_)
+      reclaimer_.emplace(*db_, families_, *space_);
   }
 
   ~rocksdb_store() override {
-    db_->DisableManualCompaction();
-    reclaimer_ = {};
+    reclaimer_.reset();
     for (auto* family : families_)
       db_->DestroyColumnFamilyHandle(family).PermitUncheckedError();
   }
@@ -208,14 +216,15 @@ public:
     for (const auto& batch : batches)
       if (batch.epoch != about_.epochs.at(batch.shard))
         return commit_status::fenced;
+    const auto only_writer =
+        reclaimer_ ? reclaimer_->begin_commit() : std::unique_lock<std::timed_mutex>{};
     const net_change net{batches};
     const auto cached = cached_part(net);
     cache_.begin_write(cached);
     write(net);
     cache_.end_write(cached);
-    for (const auto& batch : batches)
-      if (batch.changes->reclaim_space)
-        plan_reclaiming(batch.changes->erased_ranges);
+    if (reclaimer_)
+      reclaimer_->note(batches);
     return commit_status::durable;
   }
 
@@ -290,56 +299,25 @@ private:
     write(one);
   }
 
-  void plan_reclaiming(const std::vector<key_range>& ranges) {
-    const std::lock_guard lock{mutex_};
-    to_reclaim_.insert(to_reclaim_.end(), ranges.begin(), ranges.end());
-    has_work_.notify_one();
-  }
-
-  /// Best effort: what this does not get to, ordinary compactions reclaim in time.
-  void reclaim_until(const std::stop_token& stop) {
-    std::unique_lock lock{mutex_};
-    while (has_work_.wait(lock, stop, [this] { return !to_reclaim_.empty(); })) {
-      const auto ranges = std::exchange(to_reclaim_, {});
-      lock.unlock();
-      // A log file goes only once every family in it is flushed.
-      db_->Flush({}, families_).PermitUncheckedError();
-      rocksdb::CompactRangeOptions thorough;
-      thorough.exclusive_manual_compaction = false;
-      thorough.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForceOptimized;
-      thorough.blob_garbage_collection_policy = rocksdb::BlobGarbageCollectionPolicy::kForce;
-      thorough.blob_garbage_collection_age_cutoff = 1;
-      for (const auto& range : ranges) {
-        const rocksdb::Slice first = range.first;
-        const rocksdb::Slice end = range.end;
-        db_->CompactRange(thorough, family_of(range.first), &first, &end).PermitUncheckedError();
-      }
-      lock.lock();
-    }
-  }
-
   purpose use_;
   blob_folder blobs_;
+  std::optional<rocksdb_space> space_;
   std::unique_ptr<rocksdb::DB> db_;
   std::vector<rocksdb::ColumnFamilyHandle*> families_;
   about_store about_;
   row_cache cache_;
-
-  std::mutex mutex_;
-  std::condition_variable_any has_work_;
-  std::vector<key_range> to_reclaim_;
-  std::jthread reclaimer_;
+  std::optional<rocksdb_reclaimer> reclaimer_;
 };
 
 result<std::unique_ptr<store>> open_for(purpose use, const std::filesystem::path& folder,
-                                        const std::string& key_name) {
+                                        const std::string& key_name, std::size_t memory) {
   const auto refusal = [&](std::string_view why) {
     return fault{fmt::format("cannot open the store in {}: {}", folder.string(), why)};
   };
   try {
     if (const auto damage = find_log_damage(folder))
       return refusal(damage->message);
-    auto opened = std::make_unique<rocksdb_store>(folder, use);
+    auto opened = std::make_unique<rocksdb_store>(folder, use, memory);
     if (const auto wrong = opened->identify(key_name))
       return refusal(wrong->message);
     return std::unique_ptr<store>{std::move(opened)};
@@ -351,13 +329,13 @@ result<std::unique_ptr<store>> open_for(purpose use, const std::filesystem::path
 } // namespace
 
 result<std::unique_ptr<store>> open_rocksdb_store(const std::filesystem::path& folder,
-                                                  const std::string& key_name) {
-  return open_for(purpose::writing, folder, key_name);
+                                                  const std::string& key_name, std::size_t memory) {
+  return open_for(purpose::writing, folder, key_name, memory);
 }
 
 result<std::unique_ptr<store>> read_rocksdb_store(const std::filesystem::path& folder,
                                                   const std::string& key_name) {
-  return open_for(purpose::reading, folder, key_name);
+  return open_for(purpose::reading, folder, key_name, std::numeric_limits<std::size_t>::max());
 }
 
 } // namespace reeve

@@ -2,6 +2,7 @@
 
 #include "runtime/base/limits.hpp"
 
+#include <algorithm>
 #include <set>
 
 namespace reeve {
@@ -17,7 +18,8 @@ shard_id shard_in(std::string_view key) {
 
 } // namespace
 
-shard_caches::shard_caches() {
+shard_caches::shard_caches(std::size_t memory)
+    : allowance_(std::min(shelves_of_all_shards, memory / 4)) {
   for (std::size_t shard = 0; shard < shard_count; ++shard)
     caches_.emplace_back(shelf_of_one_shard);
 }
@@ -61,7 +63,7 @@ void shard_caches::stay_within_allowance() {
   std::size_t bytes = 0;
   for (const auto& cache : caches_)
     bytes += cache.recent_bytes();
-  if (bytes > shelves_of_all_shards)
+  if (bytes > allowance_)
     for (auto& cache : caches_)
       cache.age();
 }

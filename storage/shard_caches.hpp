@@ -4,6 +4,7 @@
 #include "storage/store.hpp"
 
 #include <deque>
+#include <limits>
 
 namespace reeve {
 
@@ -18,7 +19,8 @@ public:
     std::map<shard_id, std::uint64_t> tickets;
   };
 
-  shard_caches();
+  /// The rows take up to half of `memory`, since keeping small rows costs as much again.
+  explicit shard_caches(std::size_t memory = std::numeric_limits<std::size_t>::max());
 
   row_cache& of(shard_id shard) { return caches_.at(shard); }
   peeked_row find(const std::string& key);
@@ -35,6 +37,7 @@ public:
 private:
   void stay_within_allowance();
 
+  std::size_t allowance_; ///< For the newer shelves of all shards.
   std::deque<row_cache> caches_;
 };
 

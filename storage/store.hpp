@@ -21,6 +21,12 @@ public:
   using std::runtime_error::runtime_error;
 };
 
+/// The store had no room for a write.
+class disk_full : public store_failure {
+public:
+  using store_failure::store_failure;
+};
+
 /// A batch, and the epoch under which its shard was held when the batch was decided.
 struct fenced_batch {
   shard_id shard = 0;
@@ -58,8 +64,8 @@ public:
   virtual void dump(const row_visitor& visit) = 0;
 
   virtual blob_store& blobs() = 0;
-  /// Stores and syncs those of the blobs that it lacks. Safe on any thread. Throws `resource_limit`
-  /// if there is no room for them.
+  /// Stores and syncs those of the blobs that it lacks. Safe on any thread. Throws `no_room`
+  /// if the disk is full.
   [[nodiscard]] blob_pin write_blobs(const new_blobs& made);
   /// A read of a whole blob checks its hash.
   void read_blob(const blob_id& blob, std::uint64_t offset, std::size_t length,

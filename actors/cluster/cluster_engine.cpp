@@ -72,6 +72,7 @@ public:
     return is_current() && !lease_manager_.is_draining();
   }
   [[nodiscard]] bool is_current() const override { return lease_manager_.is_current(); }
+  [[nodiscard]] std::optional<stall> find_stall() const override { return host_.find_stall(false); }
   node_report own_report() override { return status().node; }
 
   void take_survey(std::function<void(survey)> done) override {

@@ -4,6 +4,7 @@
 #include "runtime/base/limits.hpp"
 #include "runtime/base/work.hpp"
 #include "runtime/calls/spooled_replies.hpp"
+#include "runtime/policy/disk_marks.hpp"
 
 #include <fcntl.h>
 #include <openssl/evp.h>
@@ -26,8 +27,8 @@ namespace {
 
 constexpr std::size_t largest_in_memory = limits::megabyte;
 constexpr std::size_t bytes_between_disk_checks = limits::megabyte;
-/// Replies leave this much of the disk to the store, or a tenth of a small disk.
-constexpr std::size_t disk_left_free = 256 * limits::megabyte;
+/// While the disk is short few calls begin, so replies may take the memory that requests would.
+constexpr std::size_t times_more_memory_without_disk = 4;
 
 fault disk_fault() {
   return {std::generic_category().message(errno)};
@@ -67,8 +68,8 @@ public:
   std::shared_ptr<growing_reply> open() override;
   [[nodiscard]] bool is_memory_short() const override { return options_.is_memory_short(); }
 
-  bool take_memory(std::size_t bytes) {
-    const bool fits = (in_memory_ += bytes) <= options_.memory_bytes;
+  bool take_memory(std::size_t bytes, std::size_t shares) {
+    const bool fits = (in_memory_ += bytes) <= shares * options_.memory_bytes;
     if (!fits)
       give_back_memory(bytes);
     return fits;
@@ -131,23 +132,13 @@ public:
 
   std::optional<fault> append(std::string_view bytes) override {
     size_ += bytes.size();
-    // A string that grows may have twice the room that it uses.
-    if (file_ < 0 && size_ <= largest_in_memory && home_->take_memory(2 * bytes.size())) {
-      counted_ += 2 * bytes.size();
-      kept_.append(bytes);
+    if (file_ < 0 && size_ <= largest_in_memory && keep(bytes, 1))
       return std::nullopt;
-    }
-    if (file_ >= 0)
-      return write_out(std::string{bytes});
-    file_ = home_->make_file();
-    if (file_ < 0)
-      return disk_fault();
-    key_ = random_bytes(16);
-    cipher_.emplace(key_);
-    home_->give_back_memory(std::exchange(counted_, 0));
-    auto first = std::move(kept_.append(bytes));
-    kept_.clear();
-    return write_out(std::move(first));
+    if (!unwritable_)
+      unwritable_ = write_out(bytes);
+    if (!unwritable_ || keep(bytes, times_more_memory_without_disk))
+      return std::nullopt;
+    return unwritable_;
   }
 
   [[nodiscard]] std::string read() const override {
@@ -156,32 +147,54 @@ public:
     leave_light_tier();
     // Whoever reads it parses it next, so this saves reading it in a tier that is too small.
     expect_memory(3 * size_);
-    std::string bytes(size_, '\0');
-    for (std::size_t done = 0; done < size_;) {
-      const auto count = pread(file_, &bytes[done], size_ - done, static_cast<off_t>(done));
+    std::string bytes;
+    bytes.reserve(size_);
+    bytes.resize(size_ - kept_.size());
+    for (std::size_t done = 0; done < bytes.size();) {
+      const auto count = pread(file_, &bytes[done], bytes.size() - done, static_cast<off_t>(done));
       if (count <= 0)
         throw std::system_error{count < 0 ? errno : EIO, std::generic_category(),
                                 "a reply cannot be read back from the data folder"};
       done += static_cast<std::size_t>(count);
     }
     stream_cipher{key_}.apply(bytes);
+    bytes += kept_;
     return bytes;
   }
 
 private:
+  bool keep(std::string_view bytes, std::size_t shares) {
+    // A string that grows may have twice the room that it uses.
+    if (!home_->take_memory(2 * bytes.size(), shares))
+      return false;
+    counted_ += 2 * bytes.size();
+    kept_.append(bytes);
+    return true;
+  }
+
+  /// Replies stop above the mark for large writes, or they would take the room for storing them.
   [[nodiscard]] bool is_disk_short() const {
     struct statvfs disk {};
     return fstatvfs(file_, &disk) == 0 &&
            disk.f_bavail * disk.f_frsize <
-               std::min<std::uint64_t>(disk_left_free, disk.f_blocks * disk.f_frsize / 10);
+               free_space_kept(disk.f_blocks * disk.f_frsize, disk_use::next_step);
   }
 
-  std::optional<fault> write_out(std::string bytes) {
+  /// Moves what is in memory to the file, and then these bytes. If it fails, neither has moved.
+  std::optional<fault> write_out(std::string_view more) {
+    if (file_ < 0) {
+      file_ = home_->make_file();
+      if (file_ < 0)
+        return disk_fault();
+      key_ = random_bytes(16);
+      cipher_.emplace(key_);
+    }
     if (size_ >= next_disk_check_) {
       next_disk_check_ = size_ + bytes_between_disk_checks;
       if (is_disk_short())
         return fault{"its disk is nearly full"};
     }
+    auto bytes = std::string{kept_}.append(more);
     cipher_->apply(bytes);
     for (std::string_view rest = bytes; !rest.empty();) {
       const auto count = write(file_, rest.data(), rest.size());
@@ -189,12 +202,15 @@ private:
         return disk_fault();
       rest.remove_prefix(static_cast<std::size_t>(count));
     }
+    std::string{}.swap(kept_);
+    home_->give_back_memory(std::exchange(counted_, 0));
     return std::nullopt;
   }
 
   std::shared_ptr<folder_spool> home_;
   std::size_t size_ = 0;
-  std::string kept_;
+  std::string kept_; ///< What follows the part that is in the file.
+  std::optional<fault> unwritable_;
   std::size_t counted_ = 0;
   int file_ = -1;
   std::string key_;

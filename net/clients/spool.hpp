@@ -21,7 +21,7 @@ struct spool_options {
 /// A reply that is still arriving. Once it is shared, nothing more may be appended.
 class growing_reply : public spooled_bytes {
 public:
-  /// A fault says why the disk does not take it.
+  /// A fault says why the disk does not take it, when memory does not either.
   [[nodiscard]] virtual std::optional<fault> append(std::string_view bytes) = 0;
 };
 

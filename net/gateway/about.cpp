@@ -29,11 +29,15 @@ void get_root(api_call& call) {
 }
 
 void get_health(api_call& call) {
+  if (const auto found = call.core().admin().find_stall(); found && found->needs_restart)
+    refuse(503, found->reason);
   call.reply(200, R"({"status":"ok"})");
 }
 
 void get_readiness(api_call& call) {
   require_current(call);
+  if (const auto found = call.core().admin().find_stall())
+    refuse(503, found->reason);
   if (!call.core().admin().is_ready())
     refuse(503, "This node is draining, or has stopped taking work. Send requests to another.");
   get_health(call);

@@ -8,6 +8,7 @@
 #include "runtime/base/object_writer.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/kernel/operations.hpp"
+#include "runtime/policy/disk_marks.hpp"
 #include "runtime/webhook/chains.hpp"
 #include "runtime/workspace/passes.hpp"
 
@@ -85,6 +86,8 @@ void api_call::guarded(const handler& work) {
     work(*this);
   } catch (refusal& refused) {
     exchange->reply(std::move(refused.reply));
+  } catch (const no_room& lack) {
+    exchange->reply(problem(503, lack.what()));
   } catch (const resource_limit& limit) {
     exchange->reply(problem(413, fmt::format("Reeve could not do that: {}", limit.what())));
   } catch (const std::exception& failure) {
@@ -160,11 +163,13 @@ void refuse_credential(const api_call& call, std::string_view reason) {
 }
 
 blob_pin store_blobs(const api_call& call, const new_blobs& made) {
-  try {
-    return made.empty() ? nullptr : call.core().write_blobs(made);
-  } catch (const resource_limit& limit) {
-    refuse(503, fmt::format("Reeve could not do that: {}", limit.what()));
-  }
+  if (made.empty())
+    return nullptr;
+  std::uint64_t bytes = 0;
+  for (const auto& [blob, content] : made)
+    bytes += blob.size;
+  const auto claimed = call.core().node().store_disk().claim(disk_use::new_work, bytes);
+  return call.core().write_blobs(made);
 }
 
 void tell_automation(const api_call& call, automation_command command, message_envelope envelope) {

@@ -55,7 +55,9 @@ void put_file(api_call& call) {
   const auto content = inflate_body(take_body(call));
   if (!content)
     refuse(http_status(content.error().code), content.error().message);
+  auto claimed = call.core().node().files_disk().claim(disk_use::new_work, content->size());
   const bool is_new = need(library_of(call).write(path, *content));
+  claimed.reset();
   audit_and_reply(call, is_new ? "file.created" : "file.changed",
                   {is_new ? response_code::created : response_code::ok,
                    view_file({path, content->size(), call.core().now()})});

@@ -66,6 +66,8 @@ void admit(api_call& call, const route& found) {
   if (found.does == effort::starts_work && call.core().node().is_safe)
     refuse(503, "The server is in safe mode, so it starts no work. Its operator can restart it "
                 "without `--safe`.");
+  if (found.does == effort::starts_work)
+    call.core().node().store_disk().require_room_for(disk_use::new_work);
   if (found.does == effort::starts_work && call.core().overloaded())
     refuse(429, "The server has more work than it can take. Try again shortly.");
   // A cancel may be what ends the flood.

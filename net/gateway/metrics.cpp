@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include <array>
+
 /// This node's figures, in Prometheus's text format.
 namespace reeve::api {
 namespace {
@@ -41,9 +43,11 @@ double in_seconds(duration span) {
 
 void add_node(exposition& out, operations& admin) {
   const auto node = admin.own_report();
+  const bool is_stalled = admin.find_stall().has_value();
   out.begin("build_info", "gauge", "Names this node's version.");
   out.add(1, "version=\"" REEVE_VERSION "\"");
-  out.single("ready", admin.is_ready() ? 1 : 0, "Whether /readyz is 200.");
+  out.single("ready", admin.is_ready() && !is_stalled ? 1 : 0, "Whether /readyz is 200.");
+  out.single("stalled", is_stalled ? 1 : 0, "Whether the actors or the commits are stalled.");
   out.single("start_time_seconds", in_seconds(node.started_at.time_since_epoch()),
              "When the node started, in Unix time.");
   out.single("memory_bytes", node.memory_bytes, "Resident memory.");
@@ -60,6 +64,35 @@ void add_node(exposition& out, operations& admin) {
   out.single("committed_bytes_total", node.committed_bytes, "Bytes written in batches.");
   out.single("commit_seconds_total", in_seconds(node.commit_time), "Time spent in synced writes.");
   out.single("shards_lost_total", node.shards_lost, "Shards that were lost, not handed over.");
+}
+
+void add_heavy_work(exposition& out, const node_context& node) {
+  out.single("memory_limit_bytes", node.memory().limit, "What --memory-limit allows.");
+  out.begin("heavy_work_waiting", "gauge", "Decisions and requests that wait for a heavy thread.");
+  out.add(node.medium_load.waiting.load(), R"(tier="medium")");
+  out.add(node.large_load.waiting.load(), R"(tier="large")");
+  out.begin("heavy_work_running", "gauge", "Heavy threads that are at work.");
+  out.add(node.medium_load.at_work.load(), R"(tier="medium")");
+  out.add(node.large_load.at_work.load(), R"(tier="large")");
+}
+
+void add_disks(exposition& out, node_context& node) {
+  const std::array disks{std::pair{R"(folder="store")", node.store_disk().measure()},
+                         std::pair{R"(folder="files")", node.files_disk().measure()}};
+  const auto add = [&](std::string_view name, std::string_view help, auto figure_of) {
+    out.begin(name, "gauge", help);
+    for (const auto& [label, space] : disks)
+      if (space.total != 0)
+        out.add(figure_of(space), label);
+  };
+  add("disk_free_bytes", "Free space on the folder's file system.",
+      [](const disk_space& space) { return space.free; });
+  add("disk_size_bytes", "The size of that file system.",
+      [](const disk_space& space) { return space.total; });
+  add("disk_floor_bytes", "The free space below which new work or uploads are refused.",
+      [](const disk_space& space) { return free_space_kept(space.total, disk_use::new_work); });
+  out.single("disk_full", node.store_disk().has_room_for(disk_use::new_work) ? 0 : 1,
+             "Whether new work is refused for lack of space.");
 }
 
 void add_outcomes(exposition& out, const outcome_counts& counts) {
@@ -112,6 +145,8 @@ void get_metrics(api_call& call) {
              "Stored versions that were parsed, since they were not in memory.");
   out.single("heavy_decisions_total", call.core().node().heavy_decisions.load(),
              "Decisions that were handed to a thread of low priority.");
+  add_heavy_work(out, call.core().node());
+  add_disks(out, call.core().node());
   add_outcomes(out, call.core().admin().outcomes());
   add_requests(out, call.api->requests);
   call.exchange->reply(

@@ -31,11 +31,12 @@ paths:
   /healthz:
     get:
       operationId: getHealth
-      summary: Check that the process is alive
+      summary: Check that the process is alive and not stalled
       tags: [server]
       security: []
       responses:
         "200": {$ref: "#/components/responses/Health"}
+        default: {$ref: "#/components/responses/Problem"}
   /readyz:
     get:
       operationId: getReadiness

@@ -14,7 +14,7 @@ enum class place {
 
 enum class effort {
   light,
-  starts_work, ///< Refused while the engine is overloaded.
+  starts_work, ///< Refused while the engine is overloaded, or the disk nearly full.
 };
 
 enum class audience { workspace, operators_workspace, server_operator };

@@ -37,6 +37,7 @@ int http_status(response_code code) {
   case internal_error:
     return 500;
   case unavailable:
+  case disk_full:
     return 503;
   }
   return 500;

@@ -15,6 +15,7 @@
 #include "runtime/automation/trust.hpp"
 #include "runtime/automation/watching.hpp"
 #include "runtime/definition/salvage.hpp"
+#include "runtime/policy/disk_marks.hpp"
 #include "runtime/records/trust.hpp"
 
 namespace reeve {
@@ -115,6 +116,10 @@ void handle(automation_context& automation, const tick& timer) {
   // The automation was saved or paused after this tick was postponed, so the tick is stale.
   if (timer.postponed_slot && timer.postponed_slot != slot)
     return;
+  // A skipped slot would take room in the delivery log, so the tick waits as if the server were
+  // down.
+  if (auto& ctx = automation.ctx; !ctx.node.store_disk().has_room_for(disk_use::new_work))
+    return ctx.set_timer(tick{automation.id(), ctx.now + pause_for_room, slot});
   const auto& version = automation.version();
   if (version.fault.empty() || std::holds_alternative<timed_stimulus>(version.definition.stimulus))
     return fire_due_slots(automation);

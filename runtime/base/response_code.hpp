@@ -27,6 +27,7 @@ enum class response_code : std::uint8_t {
   // Reeve is at fault.
   internal_error, ///< The decision threw, and left no trace.
   unavailable,    ///< No node could decide it just now.
+  disk_full,      ///< There was no room to store it, so nothing was done.
 };
 
 constexpr bool is_error(response_code code) {

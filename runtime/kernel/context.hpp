@@ -56,6 +56,8 @@ struct discard_directory {
 /// The run has more to do than one decision should.
 struct resume {
   run_id run;
+  /// If set, the run goes on only once the disk has room for a step that stores this much.
+  std::optional<std::uint64_t> room_wanted;
 };
 /// The run is suspected of crashing nodes, and has a step to take.
 struct want_turn {
@@ -137,6 +139,12 @@ struct step_over_limit : resource_limit {
   bool is_in_result; ///< It was taking in the result of its call.
 };
 
+/// Says that an earlier attempt at a decision found no room on the disk.
+struct disk_shortage {
+  std::uint64_t bytes = 0;
+  bool is_of_result = false; ///< It began no step, so the result of a call is what did not fit.
+};
+
 /// Everything that goes into one decision, and everything that comes out of it. A decision touches
 /// nothing else, so it can be dropped half way and run again.
 struct context {
@@ -152,6 +160,8 @@ struct context {
   /// Set if the decision is made again after that was thrown. The step then fails, and does no
   /// work.
   std::optional<step_over_limit> over_limit;
+  /// If set, runs begin no step in this decision.
+  std::optional<disk_shortage> shortage;
 
   /// Room for one call, if the run has waited for it. The message holds it too, so it outlasts a
   /// decision that is made again.

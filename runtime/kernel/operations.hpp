@@ -6,6 +6,7 @@
 
 #include "runtime/base/response_code.hpp"
 #include <functional>
+#include <optional>
 #include <variant>
 
 /// What the operator can see of the nodes and their actors, and do to them.
@@ -74,6 +75,12 @@ struct node_report {
   std::uint64_t shards_lost = 0;
 };
 
+/// Work waits on this node, and none of it has finished for a long time.
+struct stall {
+  std::string reason;
+  bool needs_restart = true; ///< False if the node may only be waiting for PostgreSQL.
+};
+
 struct survey {
   std::vector<node_report> nodes;
   std::vector<shard_report> shards; ///< All of them, in order.
@@ -117,7 +124,8 @@ public:
   /// be served from memory.
   [[nodiscard]] virtual bool is_current() const = 0;
 
-  /// These two are of this node alone.
+  /// These three are of this node alone.
+  [[nodiscard]] virtual std::optional<stall> find_stall() const = 0;
   virtual node_report own_report() = 0;
   [[nodiscard]] virtual const outcome_counts& outcomes() const = 0;
 

@@ -184,6 +184,8 @@ struct run_record {
   /// What its idempotency keys derive from, such as its slot. If empty, they derive from its id.
   std::string key_seed;
   crash_history crashes;
+  std::uint64_t stored_bytes = 0;          ///< Of its parts and their blobs.
+  std::vector<std::uint32_t> recent_blobs; ///< The start of each digest that it has last counted.
 
   [[nodiscard]] run_id directory() const {
     return sandbox_of.value_or(thread ? thread->id.as_run() : id);
@@ -195,7 +197,8 @@ struct run_record {
                     self.calls, self.last_approval_stamp, self.timer_due, self.output_address,
                     self.cursors, self.holds, self.wall_clock, self.execution, self.failing,
                     self.overbilled, self.dry_run, self.sandbox_of, self.thread, self.restored,
-                    self.warnings, self.hidden_rows, self.key_seed, self.crashes);
+                    self.warnings, self.hidden_rows, self.key_seed, self.crashes, self.stored_bytes,
+                    self.recent_blobs);
   }
 };
 

@@ -39,6 +39,7 @@ public:
   large_text to_blobs(const large_text& text, std::size_t least);
   /// The blobs that it has made and that its batch names. They must be stored before the batch.
   new_blobs take_new_blobs();
+  [[nodiscard]] bool has_made(const blob_id& blob) const { return made_.contains(blob); }
 
   /// Asks for many rows at once, so that the decision starts over only once for all of them.
   std::vector<std::optional<std::string>> get_all(const std::vector<std::string>& keys);

@@ -4,6 +4,7 @@
 #include "runtime/calls/failures.hpp"
 #include "runtime/calls/spooled_replies.hpp"
 #include "runtime/run/attempts.hpp"
+#include "runtime/run/disk_room.hpp"
 #include "runtime/run/echoed_credentials.hpp"
 #include "runtime/run/judge.hpp"
 #include "runtime/run/runnable_step.hpp"
@@ -89,6 +90,8 @@ void receive_outcome(run_state& run, const call_finished& finished) {
     return end_call({run, *at}, note_cut({run, *at}, *failure));
   if (const auto& limit = run.ctx.over_limit; limit && limit->is_in_result)
     return fail_over_limit({run, *at}, *limit);
+  if (must_drop_result(run))
+    return fail_over_limit({run, *at}, resource_limit{"the disk had no room for its result"});
   auto address = at->step.address;
   try {
     if (is_spooled(finished.outcome))

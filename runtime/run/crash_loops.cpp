@@ -33,7 +33,8 @@ bool is_suspect(const crash_history& crashes) {
 }
 
 bool has_cursor_in(run_state& run, step_phase phase) {
-  return run.first_in(phase) != nullptr;
+  // A run that waits for room on the disk is ready for nothing.
+  return run.first_in(phase) != nullptr && !(phase == step_phase::ready && run.is_put_off);
 }
 
 duration turn_length(const crash_history& crashes) {

@@ -7,6 +7,7 @@
 #include "runtime/run/approvals.hpp"
 #include "runtime/run/call_room.hpp"
 #include "runtime/run/crash_loops.hpp"
+#include "runtime/run/disk_room.hpp"
 #include "runtime/run/lifecycle.hpp"
 #include "runtime/run/rendering.hpp"
 #include "runtime/run/run_thread.hpp"
@@ -206,16 +207,23 @@ bool should_yield(const run_state& run, std::size_t moves) {
 void advance(run_state& run) {
   if (run.stopping())
     return end_when_quiet(run);
+  if (fails_for_stored_bytes(run))
+    return;
   // An interrupted decision starts over at a later time, and then finds the clock run out.
   if (const auto& clock = run.record.wall_clock; clock.since)
     interrupt_work_after(clock.reaches(run.version().definition.budget.wall_clock) - run.ctx.now);
   for (std::size_t moves = 0; auto* at = next_ready(run); ++moves) {
+    if (puts_off_for_room(run, *at))
+      return;
     if (should_yield(run, moves)) {
       run.ctx.effects.emplace_back(effects::resume{run.record.id});
       return;
     }
     take_next(run, *at);
   }
+  // A run that is held back after a crash must not be blamed for the next one while it lacks room.
+  if (const auto* at = run.first_in(step_phase::ready); at != nullptr && !run.ctx.lease.draining)
+    puts_off_for_room(run, *at);
 }
 
 void wake(run_state& run) {

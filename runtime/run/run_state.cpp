@@ -11,6 +11,7 @@
 #include "runtime/records/sealed_payload.hpp"
 #include "runtime/records/stored_text.hpp"
 #include "runtime/run/crash_loops.hpp"
+#include "runtime/run/disk_room.hpp"
 
 #include <fmt/core.h>
 
@@ -237,7 +238,8 @@ void run_state::update_status() {
 }
 
 void run_state::update_clocks() {
-  const bool is_open = !record.cursors.empty();
+  // The time in which a run only waits for the disk is not its own.
+  const bool is_open = !record.cursors.empty() && !only_waits_for_room(*this);
   record.wall_clock.set_running(is_open && (record.status != run_status::awaiting_approval ||
                                             version().definition.budget.count_approval_time),
                                 ctx.now);
@@ -317,6 +319,7 @@ std::optional<run_report> run_state::save() {
     report = {record.status, record.cost - record.reported_cost, record.ticket, record.dry_run};
     record.reported_cost = record.cost;
   }
+  count_stored_bytes(*this);
   relist_run(ctx.rows, record, stored_status_, record.status);
   ctx.rows.put(keys::run(record.id), record);
   return report;

@@ -30,6 +30,7 @@ public:
   bool takes_no_step = false;
   /// A ledger or a thread may not respond soon. It stays set for as long as the run has a timer.
   bool may_wait_long = record.timer_due != never;
+  bool is_put_off = false; ///< This decision leaves its next step until the disk has room.
 
   /// For call_room.cpp.
   struct {

@@ -3,6 +3,7 @@
 #include "runtime/api/checks.hpp"
 #include "runtime/api/runs.hpp"
 #include "runtime/events/announcing.hpp"
+#include "runtime/policy/disk_marks.hpp"
 #include "runtime/records/clock.hpp"
 #include "runtime/watcher/checks.hpp"
 
@@ -56,7 +57,9 @@ instant when_due(watcher_context& watcher) {
 void plan(watcher_context& watcher) {
   auto& ctx = watcher.ctx;
   auto due = when_due(watcher);
-  if (due <= ctx.now) {
+  if (due <= ctx.now && !ctx.node.store_disk().has_room_for(disk_use::new_work)) {
+    due = ctx.now + pause_for_room;
+  } else if (due <= ctx.now) {
     begin_check(watcher, {});
     due = never;
   }

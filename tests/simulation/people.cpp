@@ -27,7 +27,7 @@ void people::keep_asking(const message& sent, const std::shared_ptr<listener>& h
   auto copy = sent;
   envelope_of(copy).reply = [heard](const response& given) {
     require(given.code != response_code::internal_error, "a decision failed: {}", given.body);
-    if (given.code != response_code::unavailable && *heard)
+    if (!is_server_error(given.code) && *heard)
       std::exchange(*heard, {})(given);
   };
   nodes_->send(std::move(copy));

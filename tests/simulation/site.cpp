@@ -74,7 +74,7 @@ void site::cause_fault() {
   const auto& victim = play_->any_of(nodes_);
   if (!victim || !victim->is_awake())
     return;
-  switch (play_->below(5)) {
+  switch (play_->below(6)) {
   case 0:
     play_->note("kill");
     return kill(*victim);
@@ -84,6 +84,8 @@ void site::cause_fault() {
     return hand_over();
   case 3:
     return stop(*victim);
+  case 4:
+    return fill_disk();
   default:
     play_->note("clock step");
     victim->clock_offset = play_->up_to(2 * largest_clock_step) - largest_clock_step;
@@ -136,6 +138,14 @@ void site::freeze(node& victim) {
     victim.has_lease = true;
     tend_soon();
   });
+}
+
+void site::fill_disk() {
+  play_->note("full disk");
+  // It ends up below one mark or another, or with no byte left.
+  const auto use = static_cast<disk_use>(play_->below(4));
+  space_.free = free_space_kept(space_.total, use) * 9 / 10;
+  play_->after(play_->up_to(20s), [this] { space_.free = space_.total; });
 }
 
 void site::hand_over() {

@@ -2,6 +2,7 @@
 
 #include "runtime/kernel/executor.hpp"
 #include "runtime/kernel/messages.hpp"
+#include "runtime/policy/disk_marks.hpp"
 #include "tests/simulation/disk.hpp"
 
 #include <set>
@@ -23,7 +24,7 @@ public:
 
   /// To any node, as a client would. The reply may never come.
   void send(message sent);
-  /// Kills, stops, freezes, hands a shard over or steps a clock.
+  /// Kills, stops, freezes, hands a shard over, fills the disk for a while, or steps a clock.
   void cause_fault();
   /// Prefers a shard that has a call in flight.
   void hand_over();
@@ -44,6 +45,7 @@ private:
   void poison(node& victim);
   void freeze(node& victim);
   void stop(node& victim);
+  void fill_disk();
   void forward(node& from, message sent);
   void tend_soon();
   /// Both are false while there is more to do.
@@ -57,6 +59,7 @@ private:
   executor_maker make_executor_;
   instant began_at_;
   duration furthest_clock_{};
+  disk_space space_{.free = 1U << 30U, .total = 1U << 30U};
   /// Null while that node is down.
   std::vector<std::unique_ptr<node>> nodes_;
   std::map<shard_id, std::size_t> leases_;

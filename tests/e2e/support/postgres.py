@@ -93,7 +93,15 @@ class Postgres:
         (self.folder / "password").chmod(0o644)
         flags = f"-D data -U {USER} -E UTF8 --auth=md5 --pwfile=password --no-sync"
         _run([*self._wrapper, program("initdb"), *flags.split()], cwd=self.folder)
-        (self.folder / "data" / "pg_hba.conf").write_text("host all all samenet md5\n")
+        (self.folder / "data" / "pg_hba.conf").write_text("host all,replication all samenet md5\n")
+
+    def follow(self, primary):
+        """Makes this a standby that streams from `primary`, and starts it."""
+        self.password = primary.password
+        source = Database(primary, "postgres").url
+        flags = ["-D", "data", "--write-recovery-conf", "--checkpoint=fast", "--no-sync"]
+        _run([*self._wrapper, program("pg_basebackup"), *flags, "-d", source], cwd=self.folder)
+        return self.start()
 
     def stop(self, crash=False):
         """Ends every session. With `crash` there is no checkpoint, so the next start recovers."""

@@ -216,7 +216,8 @@ class Server(Api):
         results = {}
         for path in (path for folder in self._folders() for path in folder.rglob("*")):
             try:
-                if path.is_file():
+                # The store's reserve holds space for it, and no data.
+                if path.is_file() and path != self.data / "store" / "reserve":
                     results[path] = measure(path)
             except FileNotFoundError:
                 continue  # The store removes files while it serves.

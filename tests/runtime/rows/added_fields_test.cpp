@@ -21,8 +21,12 @@ void check_added(const std::string& name, const Record& record) {
 } // namespace
 
 TEST_CASE("what format 2 added to runs keeps its bytes") {
-  check_added(
-      "run", run_record{.trigger = {.depth = 1}, .warnings = 2, .hidden_rows = 3, .key_seed = "k"});
+  check_added("run", run_record{.trigger = {.depth = 1},
+                                .warnings = 2,
+                                .hidden_rows = 3,
+                                .key_seed = "k",
+                                .stored_bytes = 4,
+                                .recent_blobs = {5}});
   check_added("crashes", crash_history{.epoch = 2,
                                        .is_at_work = true,
                                        .in_a_row = 3,

@@ -13,8 +13,8 @@ BUILD_PACKAGES+=("${SANDBOX_PACKAGES[@]}")
 UNIT_TEST_PACKAGES=(catch2 curl librapidcheck-dev postgresql python3)
 PACKAGE_PACKAGES=(binutils dpkg-dev file)
 E2E_TEST_PACKAGES=(
-  ca-certificates curl g++ hostname iproute2 man-db nftables openssl postgresql python3-venv socat
-  tmux util-linux "${SANDBOX_PACKAGES[@]}" "${PACKAGE_PACKAGES[@]}"
+  ca-certificates curl g++ hostname iproute2 man-db nftables openssl pgbouncer postgresql python3-venv
+  socat tmux util-linux "${SANDBOX_PACKAGES[@]}" "${PACKAGE_PACKAGES[@]}"
 )
 WEB_TEST_PACKAGES=(chromium fonts-dejavu-core)
 CPP_LINT_PACKAGES=(clang-format-16 clang-22 clang-tidy-22 python3)

@@ -3,6 +3,7 @@
 #include "actors/entropy.hpp"
 #include "runtime/base/digest.hpp"
 #include "runtime/base/text.hpp"
+#include "storage/file_system.hpp"
 #include "storage/postgres_leases.hpp"
 #include "storage/postgres_store.hpp"
 #include "storage/rocksdb_store.hpp"
@@ -10,6 +11,8 @@
 
 #include <fmt/core.h>
 #include <unistd.h>
+
+#include <limits>
 
 namespace reeve {
 namespace {
@@ -61,12 +64,25 @@ result<vault> find_or_make_vault(const serve_options& options) {
 }
 
 result<std::unique_ptr<store>> open_store(const serve_options& options, const vault& sealer) {
-  return options.store.empty() ? open_rocksdb_store(options.data / "store", sealer.key_name())
-                               : open_postgres_store(options.store, sealer.key_name());
+  // Only `reeve serve` has a memory limit.
+  const auto memory = options.memory.limit == 0 ? std::numeric_limits<std::size_t>::max()
+                                                : options.memory.store_caches;
+  return options.store.empty()
+             ? open_rocksdb_store(options.data / "store", sealer.key_name(), memory)
+             : open_postgres_store(options.store, sealer.key_name(), memory);
 }
 
 fs::path files_folder(const serve_options& options) {
   return options.files.empty() ? options.data / "sandbox" : options.files;
+}
+
+void gauge_disks(node_context& node, const serve_options& options) {
+  const auto files = files_folder(options);
+  const auto rows = options.data / "store";
+  if (options.store.empty())
+    node.store_disk().measure_with([rows] { return space_at(rows); });
+  if (!options.store.empty() || !on_same_file_system(rows, files))
+    node.set_files_disk_apart().measure_with([files] { return space_at(files); });
 }
 
 std::optional<fault> check_files_folder(const serve_options& options) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/base/vault.hpp"
+#include "runtime/kernel/node.hpp"
 #include "storage/store.hpp"
 #include "tools/reeve/server/serve.hpp"
 
@@ -17,6 +18,9 @@ result<std::unique_ptr<store>> open_store(const serve_options& options, const va
 
 /// The folder that holds the Library and the sandboxes' directories.
 std::filesystem::path files_folder(const serve_options& options);
+/// Has the node measure the disks of its store and its files. That of PostgreSQL cannot be
+/// measured.
+void gauge_disks(node_context& node, const serve_options& options);
 /// For a store in PostgreSQL: refuses a folder other than the one that its nodes share.
 /// Throws `store_failure`.
 std::optional<fault> check_files_folder(const serve_options& options);

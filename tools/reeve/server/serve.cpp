@@ -177,6 +177,7 @@ int serve_until_signal(const serve_options& options,
   if (node.is_safe)
     spdlog::warn("safe mode: no run is resumed, no timer fires, and new work is refused");
   const auto rows = open_for_serving(options, node.sealer());
+  gauge_disks(node, options);
   const auto calls = make_outside_executor(*launches, sandbox, to_spool_options(options));
   std::atomic<bool> broken{false};
   const auto broke = [&broken](const std::string& why) {
