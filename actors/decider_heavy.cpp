@@ -13,6 +13,13 @@ bool stops_the_run(const message& sent) {
   return is_for_run<cancel_run, supersede_run>(sent);
 }
 
+/// A run that cannot read its own data would otherwise refuse every request, a cancel too.
+void end_run_of(const message& sent, const std::string& reason, services& around) {
+  if (const auto* to_run = std::get_if<run_message>(&sent);
+      to_run != nullptr && !is_for_run<abandon_run>(sent))
+    around.follow_up(run_message{to_run->to, abandon_run{reason, error_cause::step_error}});
+}
+
 } // namespace
 
 void decider::hand_off(work_tier tier) {
@@ -50,6 +57,8 @@ void decider::take_back(const std::shared_ptr<heavy_decision>& ended) {
                    give_up(limit.reason, error_cause::resource_limit);
                  },
                  [&](const heavy_decision::failed& failure) {
+                   if (failure.lacks_blob)
+                     end_run_of(waiting_.front().sent(), failure.reason, *around_);
                    give_up(failure.reason, error_cause::step_error);
                  }},
       ended->end);

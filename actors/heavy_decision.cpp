@@ -3,6 +3,7 @@
 #include "actors/thread_observer.hpp"
 #include "runtime/decide.hpp"
 #include "runtime/kernel/disk_needs.hpp"
+#include "storage/blob_store.hpp"
 #include "storage/store.hpp"
 
 #include <fmt/core.h>
@@ -68,6 +69,8 @@ void heavy_decision::run(work_tier tier) {
     end = lack;
   } catch (const resource_limit& limit) {
     end = over_limit{limit.what()};
+  } catch (const unreadable_blob& damage) {
+    end = failed{damage.what(), true};
   } catch (const std::exception& failure) {
     end = failed{failure.what()};
   }
@@ -105,14 +108,14 @@ heavy_decision::ending heavy_decision::decide_and_store(work_tier tier, const sh
 void heavy_decision::store_new_blobs(context& decision) {
   const auto made = decision.rows.take_new_blobs();
   if (made.empty())
-    return;
+    return around_->blobs().write_blobs(made, decision.rows.batch());
   auto bytes = decision.rows.bytes_written();
   for (const auto& [blob, content] : made)
     bytes += blob.size;
   auto& disk = around_->node().store_disk();
   const auto claimed = disk.claim(disk_use_of(decision, *sent_, bytes), bytes);
   try {
-    decision.rows.batch().pin = around_->blobs().write_blobs(made);
+    around_->blobs().write_blobs(made, decision.rows.batch());
   } catch (const no_room&) {
     disk.fail_write_of(bytes);
   }

@@ -21,6 +21,7 @@ public:
   };
   struct failed {
     std::string reason;
+    bool lacks_blob = false;
   };
   struct decided {};
   using ending =

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "actors/actor_engine.hpp"
+#include "actors/blob_sweep_thread.hpp"
 #include "actors/inspection.hpp"
 
 namespace reeve {
@@ -24,13 +25,19 @@ public:
   }
   [[nodiscard]] const outcome_counts& outcomes() const override { return host_.outcomes(); }
   [[nodiscard]] std::optional<stall> find_stall() const override { return host_.find_stall(true); }
-  void dump(const row_visitor& visit) override { parts_.rows.dump(visit); }
+  void dump(const row_visitor& visit, const blob_visitor& visit_blob) override {
+    parts_.rows.dump(visit, visit_blob);
+  }
+  [[nodiscard]] blob_totals stored_blobs() const override { return sweep_.totals(); }
   void finish_calls(duration patience) override;
   bool wait_until_idle(duration patience) override;
 
 protected:
   parts parts_;
   shard_host host_;
+
+private:
+  blob_sweep_thread sweep_{parts_.rows};
 };
 
 } // namespace reeve

@@ -2,7 +2,9 @@
 
 #include "runtime/base/digest.hpp"
 #include "runtime/base/limits.hpp"
+#include "runtime/rows/named_blobs.hpp"
 
+#include <boost/algorithm/hex.hpp>
 #include <dirent.h>
 #include <fcntl.h>
 #include <unistd.h>
@@ -52,9 +54,20 @@ void sync_names(const fs::path& root, const std::set<fs::path>& subfolders) {
   sync_folder(root / "..");
 }
 
-fs::path place_in(const fs::path& root, const blob_id& blob) {
-  const auto name = to_hex(blob.digest);
+fs::path place_in(const fs::path& root, const std::string& digest) {
+  const auto name = to_hex(digest);
   return root / name.substr(0, 2) / name;
+}
+
+/// In order. What others have put there, such as `lost+found`, is passed over.
+std::set<std::string> hex_names_in(const fs::path& folder, std::size_t length) {
+  std::set<std::string> names;
+  std::error_code absent;
+  for (const auto& entry : fs::directory_iterator{folder, absent})
+    if (auto name = entry.path().filename().string();
+        name.size() == length && name.find_first_not_of("0123456789abcdef") == std::string::npos)
+      names.insert(std::move(name));
+  return names;
 }
 
 class file_draft final : public blob_draft {
@@ -83,7 +96,7 @@ public:
   }
 
   void keep(const blob_id& name) override {
-    const auto place = place_in(root_, name);
+    const auto place = place_in(root_, name.digest);
     check_write(::fdatasync(::fileno(file_.get())) == 0);
     make_folders(place.parent_path());
     check_write(std::rename(path_.c_str(), place.c_str()) == 0);
@@ -103,11 +116,11 @@ void blob_folder::remove_drafts() const {
   fs::remove_all(folder_ / drafts_name, ignored);
 }
 
-std::vector<blob_id> blob_folder::lacking(std::span<const blob_id> blobs) {
+std::vector<blob_id> blob_folder::lacking(std::span<const blob_id> blobs) const {
   std::vector<blob_id> absent;
   std::set<fs::path> subfolders;
   for (const auto& blob : blobs) {
-    const auto place = place_in(folder_, blob);
+    const auto place = place_in(folder_, blob.digest);
     if (std::error_code ignored; fs::file_size(place, ignored) == blob.size)
       subfolders.insert(place.parent_path());
     else
@@ -125,8 +138,8 @@ std::unique_ptr<blob_draft> blob_folder::draft() {
 }
 
 void blob_folder::read(const blob_id& blob, std::uint64_t offset, std::size_t length,
-                       std::string& into) {
-  const open_file file{std::fopen(place_in(folder_, blob).c_str(), "re"), std::fclose};
+                       std::string& into) const {
+  const open_file file{std::fopen(place_in(folder_, blob.digest).c_str(), "re"), std::fclose};
   if (!file)
     fail_to_read(blob, errno == ENOENT
                            ? "is missing"
@@ -136,6 +149,36 @@ void blob_folder::read(const blob_id& blob, std::uint64_t offset, std::size_t le
   if (::fseeko(file.get(), static_cast<off_t>(offset), SEEK_SET) != 0 ||
       std::fread(&into[start], 1, length, file.get()) != length)
     fail_to_read(blob, "is damaged");
+}
+
+std::vector<blob_id> blob_folder::list(const std::string& after, std::size_t most) const {
+  const auto last = to_hex(after);
+  std::vector<blob_id> blobs;
+  for (const auto& subfolder : hex_names_in(folder_, 2)) {
+    if (subfolder < last.substr(0, 2))
+      continue;
+    for (const auto& name : hex_names_in(folder_ / subfolder, 2 * blob_digest_bytes)) {
+      if (name <= last || !name.starts_with(subfolder))
+        continue;
+      std::error_code gone;
+      if (const auto size = fs::file_size(folder_ / subfolder / name, gone); !gone)
+        blobs.push_back({boost::algorithm::unhex(name), size});
+      if (blobs.size() == most)
+        return blobs;
+    }
+  }
+  return blobs;
+}
+
+bool blob_folder::has(const std::string& digest) const {
+  return ::access(place_in(folder_, digest).c_str(), F_OK) == 0 || errno != ENOENT;
+}
+
+std::shared_ptr<void> blob_folder::remove(const std::string& digest) const {
+  const auto place = place_in(folder_, digest);
+  open_file held{std::fopen(place.c_str(), "re"), std::fclose};
+  fs::remove(place);
+  return held;
 }
 
 } // namespace reeve

@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include "runtime/records/keys.hpp"
+#include "storage/blob_store.hpp"
 #include <algorithm>
 #include <utility>
 
@@ -152,6 +153,7 @@ void journal::commit(const std::list<entry>& group) {
       throw store_failure{"another server has taken over this one's shards"};
     const auto took =
         std::chrono::duration_cast<duration>(std::chrono::steady_clock::now() - began);
+    store_->blobs().news.note_commit(batches);
     pause_after_group_ = pause_for_replies(batches, took);
     totals_.microseconds += took.count();
     totals_.bytes += bytes;
@@ -161,7 +163,7 @@ void journal::commit(const std::list<entry>& group) {
     if (dynamic_cast<const disk_full*>(&failure) != nullptr)
       ++totals_.failures_for_room;
     // Later batches of these shards were decided on top of the failed ones.
-    for (const auto& [shard, epoch, changes] : batches)
+    for (const auto& [shard, epoch, changes, is_import] : batches)
       if (!is_abandoned(shard, epoch)) {
         abandon(shard, epoch);
         failed_(shard, epoch, failure.what());

@@ -11,6 +11,7 @@ struct net_change {
 
   std::vector<key_range> erased_ranges;
   std::map<std::string_view, const row_change*> rows;
+  bool is_import = false;
 };
 
 } // namespace reeve

@@ -68,11 +68,20 @@ struct columns {
   array erased{array::of_bytes};
 };
 
+/// Gives false if it is fenced, and null if it names a blob that was swept.
+constexpr const char* commit_statement = R"(
+  select case
+    when case when cardinality($16::bytea[]) > 0 then not reeve.holds($1, $2) end then false
+    when case when cardinality($16) > 0 then not reeve.use_blobs($16, $17, $18, $19::bigint = 1) end
+      then null
+    else reeve.commit($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)
+  end)";
+
 /// Returns false if the batches were refused because a shard has a newer owner.
 bool call_commit(postgres::connection& line, std::span<const fenced_batch> batches) {
   std::set<std::pair<shard_id, std::uint64_t>> claims;
   std::set<shard_id> changed_workspaces;
-  for (const auto& [shard, epoch, changes] : batches) {
+  for (const auto& [shard, epoch, changes, is_import] : batches) {
     claims.emplace(shard, epoch);
     for (const auto& [key, change] : changes->rows)
       if (workspace_cache::caches(key))
@@ -102,12 +111,15 @@ bool call_commit(postgres::connection& line, std::span<const fenced_batch> batch
       expiries.add(bigint(change->expires_at));
   }
   const auto& [kept, churning, expiring] = all;
-  return line.run("select reeve.commit($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, "
-                  "$14, $15)",
-                  {shards, epochs, numbers(changed_workspaces), firsts, ends, kept.keys,
-                   kept.values, kept.erased, churning.keys, churning.values, churning.erased,
-                   expiring.keys, expiring.values, expiring.erased, expiries})
-             .number(0, 0) != 0;
+  const use_columns uses{net};
+  const auto outcome = line.run(
+      commit_statement, {shards, epochs, numbers(changed_workspaces), firsts, ends, kept.keys,
+                         kept.values, kept.erased, churning.keys, churning.values, churning.erased,
+                         expiring.keys, expiring.values, expiring.erased, expiries, uses.keys,
+                         uses.digests, uses.expiries, bigint(net.is_import ? 1 : 0)});
+  if (outcome.is_null(0, 0))
+    fail_for_swept_blob();
+  return outcome.number(0, 0) != 0;
 }
 
 class postgres_store final : public store {
@@ -179,11 +191,13 @@ public:
     return commit_status::durable;
   }
 
-  void dump(const row_visitor& visit) override {
+  void dump(const row_visitor& visit, const blob_visitor& visit_blob) override {
     postgres::connection line{url_, {}};
     line.run_script("begin isolation level repeatable read read only");
     for (const auto& table : tables)
       dump(line, table, visit);
+    if (visit_blob)
+      dump_blobs(line, visit_blob);
     // This fails if the connection was reopened during the dump, which would then mix two
     // snapshots.
     line.run_script("savepoint same_moment");

@@ -6,6 +6,7 @@
 #include "storage/blob_folder.hpp"
 #include "storage/file_system.hpp"
 #include "storage/net_change.hpp"
+#include "storage/rocksdb_blobs.hpp"
 #include "storage/rocksdb_logs.hpp"
 #include "storage/rocksdb_options.hpp"
 #include "storage/rocksdb_reclaimer.hpp"
@@ -73,13 +74,13 @@ enum class purpose : std::uint8_t { reading, writing };
 class rocksdb_store final : public store {
 public:
   rocksdb_store(const std::filesystem::path& folder, purpose use, std::size_t memory)
-      : use_(use), blobs_(folder / "blobs") {
+      : use_(use) {
     rocksdb::DB* opened = nullptr;
     const rocksdb_room room{memory, space_at(folder).total};
     auto options = database_options(room);
     if (use == purpose::writing) {
       check(options.env->CreateDirIfMissing(folder));
-      blobs_.remove_drafts();
+      blob_folder{folder / "blobs"}.remove_drafts();
       space_.emplace(folder).apply_to(options);
     }
     check(use == purpose::writing
@@ -87,6 +88,7 @@ public:
               : rocksdb::DB::OpenForReadOnly(options, folder, column_families(room), &families_,
                                              &opened));
     db_.reset(opened);
+    blobs_ = std::make_unique<rocksdb_blobs>(*db_, folder / "blobs");
     cache_.switch_to(true);
     if (space_)
       reclaimer_.emplace(*db_, families_, *space_);
@@ -187,7 +189,8 @@ public:
     save_about();
   }
 
-  void dump(const row_visitor& visit) override {
+  void dump(const row_visitor& visit, const blob_visitor& visit_blob) override {
+    const auto pinned = blobs_->pin_all();
     rocksdb::ManagedSnapshot moment{db_.get()};
     rocksdb::ReadOptions once;
     once.snapshot = moment.snapshot();
@@ -197,8 +200,9 @@ public:
       for (at->SeekToFirst(); at->Valid(); at->Next()) {
         const auto key = at->key().ToStringView();
         const auto value = at->value().ToStringView();
-        if (key == about_key)
-          continue;
+        // The store's own rows come after those of all shards.
+        if (key.front() == about_key.front())
+          break;
         if (lifetime_of(key) == lifetime::expiring)
           visit(key, value.substr(expiry_bytes), stamp_at(value, 0));
         else
@@ -206,9 +210,11 @@ public:
       }
       check(at->status());
     }
+    if (visit_blob)
+      blobs_->dump(moment.snapshot(), visit_blob);
   }
 
-  blob_store& blobs() override { return blobs_; }
+  blob_store& blobs() override { return *blobs_; }
 
   commit_status commit(std::span<const fenced_batch> batches) override {
     // RocksDB has no conditional write, but only this process has it open, and only one thread
@@ -282,6 +288,7 @@ private:
       check(all.Put(family_of(key), rocksdb::SliceParts{&name, 1},
                     rocksdb::SliceParts{value.data(), 2}));
     }
+    const auto lock = blobs_->add_uses(net, all);
     write(all);
   }
 
@@ -300,10 +307,10 @@ private:
   }
 
   purpose use_;
-  blob_folder blobs_;
   std::optional<rocksdb_space> space_;
   std::unique_ptr<rocksdb::DB> db_;
   std::vector<rocksdb::ColumnFamilyHandle*> families_;
+  std::unique_ptr<rocksdb_blobs> blobs_;
   about_store about_;
   row_cache cache_;
   std::optional<rocksdb_reclaimer> reclaimer_;

@@ -32,6 +32,8 @@ struct fenced_batch {
   shard_id shard = 0;
   std::uint64_t epoch = 0;
   const write_batch* changes = nullptr;
+  /// Its rows come from another store, so they are taken even if a blob that they name is lost.
+  bool is_import = false;
 };
 
 enum class commit_status {
@@ -60,18 +62,23 @@ public:
   virtual void set_sole_writer(shard_id /*shard*/, bool /*is_sole*/) {}
 
   /// Visits the rows of all shards as they stood at one moment, in the order of their keys within
-  /// each `lifetime`. Safe on any thread.
-  virtual void dump(const row_visitor& visit) = 0;
+  /// each `lifetime`, and then the blobs that they use, unless `visit_blob` is empty. Safe on any
+  /// thread.
+  virtual void dump(const row_visitor& visit, const blob_visitor& visit_blob) = 0;
 
   virtual blob_store& blobs() = 0;
   /// Stores and syncs those of the blobs that it lacks. Safe on any thread. Throws `no_room`
   /// if the disk is full.
   [[nodiscard]] blob_pin write_blobs(const new_blobs& made);
+  /// The same for a batch. It also pins the blobs whose names the batch has copied from other rows,
+  /// and throws `unreadable_row` if one has been swept since.
+  void write_blobs(const new_blobs& made, write_batch& naming);
   /// A read of a whole blob checks its hash.
   void read_blob(const blob_id& blob, std::uint64_t offset, std::size_t length,
                  std::string& into) final;
 
-  /// Applies the batches in order, as one atomic and synced write.
+  /// Applies the batches in order, as one atomic and synced write. Throws `store_failure` if a
+  /// row names a blob that has been swept.
   [[nodiscard]] virtual commit_status commit(std::span<const fenced_batch> batches) = 0;
 };
 

@@ -1,5 +1,6 @@
 #include "actors/sandbox/packing.hpp"
 #include "net/gateway/handlers.hpp"
+#include "runtime/backup/blob_entries.hpp"
 #include "runtime/kernel/operations.hpp"
 #include "runtime/rows/store_version.hpp"
 
@@ -56,10 +57,13 @@ private:
 void write_archive(const api_call& call, archive::writer& out) {
   auto& core = call.core();
   out.add(archive::head{store_version, core.node().sealer().key_name(), core.now(), REEVE_VERSION});
-  core.admin().dump([&](std::string_view key, std::string_view value, instant expires_at) {
-    out.add(archive::stored_row{std::string{key}, std::string{value}, expires_at});
-  });
-  pack_files(call.api->sandbox_folder, [&](const archive::entry& next) { out.add(next); });
+  const auto add = [&](const archive::entry& next) { out.add(next); };
+  core.admin().dump(
+      [&](std::string_view key, std::string_view value, instant expires_at) {
+        out.add(archive::stored_row{std::string{key}, std::string{value}, expires_at});
+      },
+      archive::blob_packer(add));
+  pack_files(call.api->sandbox_folder, add);
   out.add(archive::end{});
 }
 

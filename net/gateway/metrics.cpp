@@ -51,6 +51,9 @@ void add_node(exposition& out, operations& admin) {
   out.single("start_time_seconds", in_seconds(node.started_at.time_since_epoch()),
              "When the node started, in Unix time.");
   out.single("memory_bytes", node.memory_bytes, "Resident memory.");
+  const auto blobs = admin.stored_blobs();
+  out.single("blobs", blobs.count, "Large values in the whole store, as last counted.");
+  out.single("blob_bytes", blobs.bytes, "The size of those values.");
   out.single("shards", node.shards, "Shards that this node owns, of 64.");
   out.single("actors", node.actors, "Actors in memory.");
   out.single("mailbox_messages", node.load.mailbox, "Messages that wait for their decision.");

@@ -161,6 +161,7 @@ void tally::count(const entry& next) {
   if (const auto* first = std::get_if<head>(&next))
     about = *first;
   rows += std::holds_alternative<stored_row>(next) ? 1 : 0;
+  blobs += std::holds_alternative<blob>(next) ? 1 : 0;
   files += std::holds_alternative<file>(next) ? 1 : 0;
   if (const auto* lacking = std::get_if<left_out>(&next);
       lacking != nullptr && ++left_out_count <= most_named)

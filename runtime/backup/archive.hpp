@@ -67,7 +67,7 @@ struct link {
   static auto fields(auto& self) { return std::tie(self.name, self.target); }
 };
 
-/// A file or folder that the server may not read.
+/// A file or folder that the server may not read, or a blob that is missing or damaged.
 struct left_out {
   std::string path;
   std::string why;
@@ -79,7 +79,22 @@ struct end {
   static auto fields(auto& /*self*/) { return std::tie(); }
 };
 
-using entry = std::variant<head, stored_row, folder, folder_end, file, piece, link, left_out, end>;
+/// Begins a blob, whose pieces follow in order. Blobs come after all rows.
+struct blob {
+  std::string digest;
+  std::uint64_t size = 0;
+
+  static auto fields(auto& self) { return std::tie(self.digest, self.size); }
+};
+
+struct blob_piece {
+  std::string bytes;
+
+  static auto fields(auto& self) { return std::tie(self.bytes); }
+};
+
+using entry = std::variant<head, stored_row, folder, folder_end, file, piece, link, left_out, end,
+                           blob, blob_piece>;
 using sink = std::function<void(entry&&)>;
 
 /// Says what is wrong with an archive. The message is written to follow the archive's name.
@@ -128,6 +143,7 @@ private:
 struct tally {
   head about;
   std::uint64_t rows = 0;
+  std::uint64_t blobs = 0;
   std::uint64_t files = 0;
   std::uint64_t left_out_count = 0;
   std::vector<left_out> first_left_out;

@@ -289,28 +289,47 @@ void inspection_report::add_problem(std::string problem) {
     first_problems.push_back(std::move(problem));
 }
 
-inspection::inspection(const vault* sealer)
-    : sealer_(sealer), links_(std::make_unique<cross_check>(report_)) {}
+inspection::inspection(const vault* sealer, instant taken_at)
+    : sealer_(sealer), taken_at_(taken_at), links_(std::make_unique<cross_check>(report_)),
+      blobs_(sealer, std::bind_front(&inspection::add_problem, this)) {}
 
 inspection::~inspection() = default;
 
-void inspection::take(std::string_view key, std::string_view value) {
+void inspection::take(std::string_view key, std::string_view value, instant expires_at) {
   ++report_.rows;
   links_->note_key(key);
   try {
-    report_.sealed_values += read_thoroughly(key, value, sealer_, &report_.faults);
+    const auto found = read_thoroughly(key, value, sealer_, &report_.faults);
+    report_.sealed_values += found.sealed_values;
+    if (expires_at > taken_at_)
+      blobs_.expect(key, found);
     links_->take(key, value);
   } catch (const std::bad_alloc&) {
     throw;
   } catch (const std::exception& damage) {
     links_->note_unreadable(key);
-    report_.add_problem(
-        fmt::format("row {}: {}", shorten(to_hex(key), longest_named_key), damage.what()));
+    add_problem(key, damage.what());
   }
+}
+
+void inspection::take(const archive::entry& next) {
+  if (const auto* row = std::get_if<archive::stored_row>(&next)) {
+    take(row->key, row->value, row->expires_at);
+  } else if (const auto* blob = std::get_if<archive::blob>(&next)) {
+    ++report_.blobs;
+    blobs_.begin({blob->digest, blob->size});
+  } else if (const auto* piece = std::get_if<archive::blob_piece>(&next)) {
+    blobs_.add(piece->bytes);
+  }
+}
+
+void inspection::add_problem(std::string_view key, const std::string& problem) {
+  report_.add_problem(fmt::format("row {}: {}", shorten(to_hex(key), longest_named_key), problem));
 }
 
 inspection_report inspection::finish() {
   links_->finish();
+  blobs_.finish();
   return report_;
 }
 

@@ -14,6 +14,7 @@
 #include "runtime/records/stored_text.hpp"
 #include "runtime/records/thread.hpp"
 #include "runtime/records/watcher.hpp"
+#include "runtime/rows/named_blobs.hpp"
 #include "runtime/run/withheld_values.hpp"
 #include "runtime/steps/table.hpp"
 
@@ -48,14 +49,15 @@ struct row_reader {
   std::string_view value;
   const vault* sealer = nullptr;
   std::vector<std::string>* faults = nullptr;
-  std::size_t sealed_values = 0;
+  row_findings found;
 
   template <class Record>
-  Record as() const {
+  Record as() {
     Record record{};
     decoder from{value};
     from.read(record);
     expect(from.at_end(), "it has bytes after its record");
+    found.blobs.insert(found.blobs.end(), from.named.begin(), from.named.end());
     return record;
   }
 
@@ -66,26 +68,36 @@ struct row_reader {
   }
 
   void open(std::string_view sealed) {
-    sealed_values += sealed.empty() ? 0 : 1;
+    found.sealed_values += sealed.empty() ? 0 : 1;
     if (!sealed.empty() && sealer != nullptr)
       open_output(sealed, *sealer);
   }
 
-  /// A blob's hash vouches for its bytes, so a text in blobs is not looked into.
-  static std::string_view unless_in_blobs(const large_text& text) {
-    return text.has_blobs() ? std::string_view{} : text.head();
+  /// A list in blobs may be gigabytes, and its elements are opened as their items' results.
+  void open_large(const large_text& sealed) {
+    if (!sealed.has_blobs())
+      return open(sealed.head());
+    ++found.sealed_values;
+    if (sealed.pieces().size() == 1 && is_sealed(sealed.head()))
+      found.sealed_in_blobs.push_back(sealed.pieces().front());
+  }
+
+  /// A blob's hash shows that it is still the JSON that was written.
+  static void read_large_json(const large_text& text) {
+    if (!text.has_blobs())
+      read_json(text.head());
   }
 
   void read_json_or_open(const large_text& stored) {
     if (is_sealed(stored.head()))
-      open(unless_in_blobs(stored));
+      open_large(stored);
     else
-      read_json(unless_in_blobs(stored));
+      read_large_json(stored);
   }
 
   void read_output(const auto& record) {
-    read_json(unless_in_blobs(record.output));
-    open(unless_in_blobs(without_mark(record.sealed_output)));
+    read_large_json(record.output);
+    open_large(without_mark(record.sealed_output));
   }
 
   /// Validation rules and time zones change, so an invalid definition counts as damage only if it
@@ -99,9 +111,9 @@ struct row_reader {
     expect(!name.empty(), "its definition cannot be read, for it has no name");
     if (sealer == nullptr && !saved.sealed_credentials.empty())
       return;
-    if (const auto found = read(source, {}); !found && faults != nullptr)
+    if (const auto valid = read(source, {}); !valid && faults != nullptr)
       faults->push_back(fmt::format("version {} of the {} \"{}\": {}", saved.version, kind, name,
-                                    describe_fault(found.error().front())));
+                                    describe_fault(valid.error().front())));
   }
 
   void read_resource() {
@@ -121,7 +133,7 @@ struct row_reader {
     }
   }
 
-  void read_member() const {
+  void read_member() {
     const auto member = as<member_record>();
     expect_at(keys::member(member.workspace, member.number));
     expect_known(member.role);
@@ -153,12 +165,17 @@ struct row_reader {
     read_json(step.item_errors);
   }
 
-  void read_approval() const {
+  void read_approval() {
     const auto approval = as<approval_record>();
     expect(key.size() == part_offset + 1 + 8, "its key is no approval's");
     expect_known(approval.kind);
     expect_known(approval.decision.status);
     read_json(approval.action);
+  }
+
+  void open_payload_of(const payload_record& payload) {
+    const auto head = payload.sealed.head();
+    open_large(payload.sealed.without_first(head.size() - without_version(head).size()));
   }
 
   void read_payload() {
@@ -169,7 +186,7 @@ struct row_reader {
            "its payload cannot be read");
     read_json(payload.headers);
     read_json(payload.query);
-    open(without_version(unless_in_blobs(payload.sealed)));
+    open_payload_of(payload);
   }
 
   /// Only the step's kind says whether it is a page or some items.
@@ -310,7 +327,7 @@ struct row_reader {
     case family::delivery:
       return expect_known(as<delivery_record>().outcome);
     case family::delivery_body:
-      return open(without_version(unless_in_blobs(as<payload_record>().sealed)));
+      return open_payload_of(as<payload_record>());
     case family::dispatch:
       return expect_known(as<dispatch_record>().status);
     }
@@ -320,13 +337,24 @@ struct row_reader {
 
 } // namespace
 
-std::size_t read_thoroughly(std::string_view key, std::string_view value, const vault* sealer,
-                            std::vector<std::string>* faults) {
+row_findings read_thoroughly(std::string_view key, std::string_view value, const vault* sealer,
+                             std::vector<std::string>* faults) {
   expect(is_storable(key) && (key.size() >= keys::rest_offset || key == keys::filling()),
          "its key is malformed");
   row_reader reader{key, value, sealer, faults};
   reader.read();
-  return reader.sealed_values;
+  return std::move(reader.found);
+}
+
+std::vector<blob_id> blobs_named_in(std::string_view key, std::string_view value) {
+  row_reader reader{key, value};
+  try {
+    if (may_name_blobs(value))
+      reader.read();
+  } catch (const unreadable_row&) { // NOLINT(bugprone-empty-catch)
+    // Its record is read before anything in it is checked.
+  }
+  return std::move(reader.found.blobs);
 }
 
 run_id run_in(std::string_view key) {

@@ -81,6 +81,11 @@ struct stall {
   bool needs_restart = true; ///< False if the node may only be waiting for PostgreSQL.
 };
 
+struct blob_totals {
+  std::uint64_t count = 0;
+  std::uint64_t bytes = 0;
+};
+
 struct survey {
   std::vector<node_report> nodes;
   std::vector<shard_report> shards; ///< All of them, in order.
@@ -141,9 +146,11 @@ public:
   virtual void set_draining(const std::string& node, bool draining,
                             std::function<void(response_code code)> done) = 0;
 
-  /// Visits every row of every shard as it stood at one moment. Blocks, and passes on what `visit`
-  /// or the store throws.
-  virtual void dump(const row_visitor& visit) = 0;
+  /// Visits every row of every shard as it stood at one moment, and then their blobs. Blocks, and
+  /// passes on what a visitor or the store throws.
+  virtual void dump(const row_visitor& visit, const blob_visitor& visit_blob) = 0;
+  /// Of the whole store, as this node last counted them.
+  [[nodiscard]] virtual blob_totals stored_blobs() const = 0;
 };
 
 } // namespace reeve

@@ -1,12 +1,11 @@
 #include "runtime/rows/codec.hpp"
 
+#include "runtime/rows/named_blobs.hpp"
+
 namespace reeve {
 namespace {
 
 constexpr unsigned more_follows = 0x80;
-/// No text is this long, so in a length's place it says that pieces follow.
-constexpr std::uint64_t pieces_follow = std::uint64_t{1} << 62U;
-constexpr std::size_t digest_bytes = 32;
 constexpr const char* cut_short = "a stored record is cut short";
 
 } // namespace
@@ -82,7 +81,7 @@ void decoder::read(large_text& text) {
   std::vector<text_piece> pieces;
   read(pieces);
   for (const auto& [before, blob] : pieces) {
-    if (blob.digest.size() != (blob.size > 0 ? digest_bytes : 0))
+    if (blob.digest.size() != (blob.size > 0 ? blob_digest_bytes : 0))
       throw unreadable_row{"a stored record names a blob wrongly"};
     if (blob.size > 0)
       named.push_back(blob);

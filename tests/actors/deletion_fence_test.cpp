@@ -60,7 +60,9 @@ public:
     return below_->take_shards(shards);
   }
   void raise_epochs(std::uint64_t least) override { below_->raise_epochs(least); }
-  void dump(const row_visitor& visit) override { below_->dump(visit); }
+  void dump(const row_visitor& visit, const blob_visitor& visit_blob) override {
+    below_->dump(visit, visit_blob);
+  }
   blob_store& blobs() override { return below_->blobs(); }
   commit_status commit(std::span<const fenced_batch> batches) override {
     return below_->commit(batches);
@@ -131,10 +133,10 @@ struct deleting_node {
 
   /// What `reeve verify` and the simulation's auditor would report.
   [[nodiscard]] std::vector<std::string> problems() const {
-    inspection whole{nullptr};
-    disk->dump([&](std::string_view key, std::string_view value, instant /*expires_at*/) {
-      whole.take(key, value);
-    });
+    inspection whole{nullptr, {}};
+    disk->dump([&](std::string_view key, std::string_view value,
+                   instant expires_at) { whole.take(key, value, expires_at); },
+               {});
     return whole.finish().first_problems;
   }
 };

@@ -59,7 +59,9 @@ public:
     return below_->take_shards(shards);
   }
   void raise_epochs(std::uint64_t least) override { below_->raise_epochs(least); }
-  void dump(const row_visitor& visit) override { below_->dump(visit); }
+  void dump(const row_visitor& visit, const blob_visitor& visit_blob) override {
+    below_->dump(visit, visit_blob);
+  }
   blob_store& blobs() override { return below_->blobs(); }
 
 private:

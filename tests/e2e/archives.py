@@ -7,9 +7,9 @@ import zlib
 from support import LOCAL_FLAGS
 
 OPENING = b"REEVEBAK\x01"
-HEAD, ROW, FOLDER, FOLDER_END, FILE, PIECE, LINK, LEFT_OUT, END = range(9)
+HEAD, ROW, FOLDER, FOLDER_END, FILE, PIECE, LINK, LEFT_OUT, END, BLOB, BLOB_PIECE = range(11)
 # For each kind, its fields: numbers and texts. Signed numbers stay in their zigzag form.
-SHAPES = ["ntnt", "ttn", "tn", "", "tnnn", "nt", "tt", "tt", ""]
+SHAPES = ["ntnt", "ttn", "tn", "", "tnnn", "nt", "tt", "tt", "", "tn", "t"]
 
 
 def _digest(*parts):

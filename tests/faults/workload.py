@@ -110,7 +110,9 @@ class Workload:
 
     def _deliver(self, token, cause):
         headers = {"X-Event-Id": cause}
-        status, _ = self._try("POST", "/hooks", json={"cause": cause}, key=token, headers=headers)
+        # One in ten goes to a blob, which its run has to read before its first call.
+        body = {"cause": cause, "filling": cause * 30_000 * cause.endswith("0")}
+        status, _ = self._try("POST", "/hooks", json=body, key=token, headers=headers)
         self._record("delivery", cause=cause, status=status)
         if status != 202:
             self._unacknowledged.append((token, cause))

@@ -90,7 +90,7 @@ void auditor::see(const std::string& key, const row_change& change) {
     return;
   // Services respond with the deed, so that is in a finished step's output.
   if (const auto step = decode<step_record>(value); step.status == step_status::succeeded)
-    for (const auto& name : deeds_in(step.output.head()))
+    for (const auto& name : deeds_in(step.output.read(disk_->rows)))
       deeds_[name].is_finished = true;
 }
 
@@ -279,9 +279,12 @@ void auditor::check_at_the_end() {
   check_books();
   check_slots();
   const auto key = master_key();
-  inspection whole{&key};
-  for (const auto& [name, change] : disk_->rows.all())
-    whole.take(name, *change.value);
+  inspection whole{&key, {}};
+  faulty_store{*play_, *disk_, {}}.dump(
+      [&](std::string_view name, std::string_view value, instant expires_at) {
+        whole.take(name, value, expires_at);
+      },
+      archive::blob_packer([&](const archive::entry& next) { whole.take(next); }));
   for (const auto& problem : whole.finish().first_problems)
     require(false, "the store does not verify: {}", problem);
 }

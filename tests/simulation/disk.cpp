@@ -4,16 +4,26 @@
 
 namespace reeve::simulation {
 
+bool disk::names_swept_blob(std::span<const fenced_batch> batches) const {
+  for (const auto& batch : batches)
+    for (const auto& [key, change] : batch.changes->rows)
+      for (const auto& blob : change.blobs)
+        if (!rows.blobs.contains(blob) && !uses.is_used(blob.digest))
+          return flaw != defect::no_check_of_blobs;
+  return false;
+}
+
 bool disk::write(std::span<const fenced_batch> batches) {
-  for (const auto& [shard, epoch, changes] : batches)
-    if (epoch != epochs.at(shard) && flaw != defect::no_fencing)
+  for (const auto& batch : batches)
+    if (batch.epoch != epochs.at(batch.shard) && flaw != defect::no_fencing)
       return false;
-  for (const auto& [shard, epoch, changes] : batches) {
-    for (const auto& [key, change] : changes->rows) {
-      require(static_cast<shard_id>(key.front()) == shard, "a batch wrote to another shard");
+  for (const auto& batch : batches) {
+    for (const auto& [key, change] : batch.changes->rows) {
+      require(static_cast<shard_id>(key.front()) == batch.shard, "a batch wrote to another shard");
+      uses.add(*this, key, change);
       observer(key, change);
     }
-    rows.apply(*changes);
+    rows.apply(*batch.changes);
   }
   return true;
 }
@@ -82,9 +92,12 @@ void faulty_store::raise_epochs(std::uint64_t least) {
     epoch = std::max(epoch, least);
 }
 
-void faulty_store::dump(const row_visitor& visit) {
+void faulty_store::dump(const row_visitor& visit, const blob_visitor& visit_blob) {
   for (const auto& [key, change] : disk_->rows.all())
     visit(key, *change.value, change.expires_at);
+  for (const auto& [blob, bytes] : disk_->rows.blobs)
+    if (visit_blob && disk_->uses.is_used(blob.digest))
+      visit_blob(blob, std::bind_front(&faulty_blobs::read, &blobs_, blob));
 }
 
 commit_status faulty_store::commit(std::span<const fenced_batch> batches) {
@@ -115,6 +128,10 @@ commit_status faulty_store::write(std::span<const fenced_batch> batches) {
     die_();
   if (disk_->flaw == defect::no_sync && play_->strikes("write that is not synced", odds))
     return commit_status::durable;
+  if (disk_->names_swept_blob(batches)) {
+    play_->note("commit that named a swept blob");
+    fail_for_swept_blob();
+  }
   if (!disk_->write(batches)) {
     play_->note("fenced commit");
     return commit_status::fenced;
@@ -127,9 +144,15 @@ commit_status faulty_store::write(std::span<const fenced_batch> batches) {
 void faulty_store::write_later(std::span<const fenced_batch> batches) {
   const auto kept = std::make_shared<std::list<write_batch>>();
   std::vector<fenced_batch> copies;
-  for (const auto& [shard, epoch, changes] : batches)
-    copies.push_back({shard, epoch, &kept->emplace_back(*changes)});
-  play_->after(play_->up_to(2s), [shared = disk_, kept, copies] { shared->write(copies); });
+  for (const auto& batch : batches) {
+    copies.push_back({batch.shard, batch.epoch, &kept->emplace_back(*batch.changes)});
+    // The node has given the batch up, and its pin with it.
+    kept->back().pin.reset();
+  }
+  play_->after(play_->up_to(2s), [shared = disk_, kept, copies] {
+    if (!shared->names_swept_blob(copies))
+      shared->write(copies);
+  });
 }
 
 } // namespace reeve::simulation

@@ -2,13 +2,14 @@
 
 #include "storage/shard_caches.hpp"
 #include "storage/store.hpp"
+#include "tests/simulation/blobs.hpp"
 #include "tests/simulation/stage.hpp"
 #include "tests/support/memory_rows.hpp"
 
 namespace reeve::simulation {
 
 /// A store that breaks its own contract, which the checks must detect.
-enum class defect : std::uint8_t { none, no_sync, no_fencing };
+enum class defect : std::uint8_t { none, no_sync, no_fencing, no_check_of_blobs };
 
 /// Kills whichever node makes that commit, counted from one, before or after it is synced.
 struct planned_crash {
@@ -19,6 +20,7 @@ struct planned_crash {
 /// What all nodes share and no crash touches. Only synced writes are in it.
 struct disk {
   test::memory_rows rows;
+  blob_uses uses;
   shard_epochs epochs{};
   std::uint64_t commits = 0;
   /// Told of each row before it is written.
@@ -32,7 +34,10 @@ struct disk {
   std::size_t odds_of_slow_read = 0;
   /// As on PostgreSQL, a process has in memory only what it has read or written in its own shards.
   bool is_remote = false;
+  /// If it is set, a value of that size goes to a blob, and the nodes sweep.
+  std::optional<std::size_t> least_blob_bytes;
 
+  [[nodiscard]] bool names_swept_blob(std::span<const fenced_batch> batches) const;
   /// False if one of the shards has a newer owner.
   bool write(std::span<const fenced_batch> batches);
 };
@@ -51,8 +56,8 @@ public:
   void set_sole_writer(shard_id shard, bool is_sole) override;
   shard_epochs take_shards(std::span<const shard_id> shards) override;
   void raise_epochs(std::uint64_t least) override;
-  void dump(const row_visitor& visit) override;
-  blob_store& blobs() override { return disk_->rows.blobs; }
+  void dump(const row_visitor& visit, const blob_visitor& visit_blob) override;
+  blob_store& blobs() override { return blobs_; }
   commit_status commit(std::span<const fenced_batch> batches) override;
 
 private:
@@ -64,6 +69,7 @@ private:
   disk* disk_;
   std::function<void()> die_;
   std::shared_ptr<shard_caches> caches_ = std::make_shared<shard_caches>();
+  faulty_blobs blobs_{*play_, *disk_};
   shard_epochs own_epochs_{};
 };
 

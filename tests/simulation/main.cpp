@@ -37,11 +37,11 @@ public:
   void check_itself() {
     count(play({1}, seen_).fingerprint == play({1}, seen_).fingerprint,
           "a seed played differently twice");
-    for (const auto flaw : {defect::no_sync, defect::no_fencing}) {
+    for (const auto flaw : {defect::no_sync, defect::no_fencing, defect::no_check_of_blobs}) {
       bool is_caught = false;
       for (std::uint64_t seed = 1; seed <= 500 && !is_caught; ++seed)
         is_caught = play({.seed = seed, .flaw = flaw}, seen_).broken.has_value();
-      count(is_caught, "a store that does not sync, or does not fence, went unnoticed");
+      count(is_caught, "a store that does not sync, fence or check for blobs went unnoticed");
     }
     seen_.clear();
   }
@@ -63,6 +63,8 @@ public:
                                  "run ended: guardrail",
                                  "run ended: approval_expired",
                                  "call made, and answered with an error",
+                                 "swept blob",
+                                 "blob that the sweep spared",
                                  "second retry refused",
                                  "retry in doubt",
                                  "model that insisted on a write",

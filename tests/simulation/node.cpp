@@ -35,10 +35,27 @@ node::node(site& around, std::size_t its_place)
   context_.store_disk().measure_with([this] { return site_->space_; });
   workspace_cache_feed{site_->disk_->rows, context_}.reload(
       std::vector(site_->shards_.begin(), site_->shards_.end()));
+  if (around.disk_->least_blob_bytes)
+    sweep_blobs();
+}
+
+void node::sweep_blobs() {
+  play_->after(
+      blob_sweep::between_steps,
+      [this] {
+        try {
+          sweep_.step(host_.now());
+        } catch (const store_failure&) {
+          play_->note("failed step of the sweep");
+        }
+        sweep_blobs();
+      },
+      life);
 }
 
 node_limits node::pick_limits() {
   node_limits picked;
+  picked.least_blob_bytes = site_->disk_->least_blob_bytes.value_or(picked.least_blob_bytes);
   if (play_->one_in(3)) {
     play_->note("node with room for few calls");
     picked.memory.calls = 4;

@@ -2,6 +2,7 @@
 
 #include "runtime/steps/table.hpp"
 
+#include "actors/blob_sweep.hpp"
 #include "actors/shard_host.hpp"
 #include "tests/simulation/site.hpp"
 
@@ -43,12 +44,14 @@ private:
 
   node_limits pick_limits();
   host_machinery machinery();
+  void sweep_blobs();
   void see_routed(const message& sent);
 
   site* site_;
   stage* play_;
   faulty_store store_;
   node_context context_{master_key(), "http://127.0.0.1:7338", step_kinds(), pick_limits()};
+  blob_sweep sweep_{store_};
   std::unique_ptr<executor> calls_;
   bool is_step_planned_ = false;
   node_report report_;

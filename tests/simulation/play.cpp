@@ -8,12 +8,13 @@ namespace {
 
 constexpr duration time_of_faults = 3min;
 constexpr duration time_to_finish = 2h;
+constexpr duration time_to_sweep = 3min;
 constexpr duration between_looks = 3s;
 
 class simulation_run {
 public:
   simulation_run(const script& wanted, stage& play, disk& shared)
-      : play_(&play), work_(&jobs::pick(play)), audit_(play, shared, *work_),
+      : play_(&play), disk_(&shared), work_(&jobs::pick(play)), audit_(play, shared, *work_),
         nodes_(play, shared, work_->shards(), std::bind_front(&simulation_run::make_outside, this)),
         users_(play, nodes_, shared, audit_, *work_) {
     users_.set_up();
@@ -56,6 +57,7 @@ public:
         throw broken_promise{"work is left long after the last fault: " + audit_.what_is_left()};
       play_->play_next();
     }
+    wait_for_sweep();
     audit_.check_at_the_end();
   }
 
@@ -63,6 +65,14 @@ private:
   std::unique_ptr<executor> make_outside(std::shared_ptr<process> within) {
     return std::make_unique<outside>(*play_, std::move(within), audit_,
                                      [this] { return nodes_.days_shown(); });
+  }
+
+  void wait_for_sweep() {
+    for (const auto deadline = play_->elapsed() + time_to_sweep; has_unnamed_blobs(*disk_);) {
+      require(play_->elapsed() < deadline, "a blob stays although no row names it");
+      for (const auto next = play_->elapsed() + between_looks; play_->elapsed() < next;)
+        play_->play_next();
+    }
   }
 
   void look() {
@@ -75,6 +85,7 @@ private:
   }
 
   stage* play_;
+  disk* disk_;
   const jobs* work_;
   auditor audit_;
   site nodes_;
@@ -86,6 +97,8 @@ private:
 outcome play(const script& wanted, tally& seen) {
   stage boards{wanted.seed, seen, wanted.is_traced};
   disk shared{.flaw = wanted.flaw, .crash = wanted.crash.value_or(planned_crash{})};
+  if (boards.one_in(3))
+    shared.least_blob_bytes = 8 + boards.below(24);
   outcome result;
   try {
     simulation_run{wanted, boards, shared}.run();

@@ -395,13 +395,15 @@ TEMPLATE_LIST_TEST_CASE("a dump has every row as of one moment", "[store]", site
                                                         kind == lifetime::expiring ? later : never};
   db.write(all);
   std::size_t seen = 0;
-  db.rows->dump([&](std::string_view key, std::string_view value, instant expires_at) {
-    if (seen++ == 0)
-      db.write({.erased_ranges = {key_range::with_prefix(key_in(lifetime::expiring, ""))},
-                .rows = {{key_in(lifetime::churning, "late"), {"1"}}}});
-    const auto& expected = all.rows.at(std::string{key});
-    REQUIRE((expected.value == value && expected.expires_at == expires_at));
-  });
+  db.rows->dump(
+      [&](std::string_view key, std::string_view value, instant expires_at) {
+        if (seen++ == 0)
+          db.write({.erased_ranges = {key_range::with_prefix(key_in(lifetime::expiring, ""))},
+                    .rows = {{key_in(lifetime::churning, "late"), {"1"}}}});
+        const auto& expected = all.rows.at(std::string{key});
+        REQUIRE((expected.value == value && expected.expires_at == expires_at));
+      },
+      {});
   CHECK(seen == all.rows.size());
 }
 

@@ -102,7 +102,9 @@ public:
   }
   [[nodiscard]] std::size_t longest_key() const override { return key_limit; }
   void raise_epochs(std::uint64_t least) override { below_->raise_epochs(least); }
-  void dump(const row_visitor& visit) override { below_->dump(visit); }
+  void dump(const row_visitor& visit, const blob_visitor& visit_blob) override {
+    below_->dump(visit, visit_blob);
+  }
   blob_store& blobs() override { return below_->blobs(); }
 
   commit_status commit(std::span<const fenced_batch> batches) override {

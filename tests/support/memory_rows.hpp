@@ -1,14 +1,14 @@
 #pragma once
 
 #include "runtime/records/keys.hpp"
-#include "tests/support/memory_blobs.hpp"
+#include "runtime/rows/codec.hpp"
 
 namespace reeve::test {
 
 /// Rows with no disk. Like a real store, it may keep an expired one.
 class memory_rows final : public row_source {
 public:
-  memory_blobs blobs;
+  std::map<blob_id, std::string> blobs;
 
   std::optional<std::string> get(const std::string& key) override {
     const auto found = rows_.find(key);
@@ -28,7 +28,10 @@ public:
 
   void read_blob(const blob_id& blob, std::uint64_t offset, std::size_t length,
                  std::string& into) override {
-    blobs.read(blob, offset, length, into);
+    const auto found = blobs.find(blob);
+    if (found == blobs.end())
+      throw unreadable_row{"a stored blob is missing"};
+    into.append(found->second, offset, length);
   }
 
   void apply(const write_batch& batch) {

@@ -134,6 +134,13 @@ class Contents:
             "hidden", "awaiting_approval", *steps, output="{{ steps.same.output }}", gives=1
         )
 
+    def add_blobs(self):
+        """Repeated words keep the archive small."""
+        self.receiver.on("/large", Reply(body={"text": "large " * 50_000}))
+        steps = [read_step("read", self.receiver.url + "/large"), gate()]
+        output = "{{ steps.read.output.body.text | length }}"
+        self.suspend("blob", "awaiting_approval", *steps, output=output, gives=300_000)
+
     def add_waits(self):
         self.suspend("sleep", "waiting", {"id": "nap", "wait": {"for": "1h"}}, self.post("/woke"))
         waits = [{"id": name, "wait": {"event": name}} for name in ("go", "early")]

@@ -80,6 +80,7 @@ def test_write_the_store_of_this_release(make_embedded_server):
         contents.add_triggers()
         contents.add_approvals()
         contents.add_hidden_values()
+        contents.add_blobs()
         contents.add_waits()
         contents.add_conversations()
         contents.add_watchers()

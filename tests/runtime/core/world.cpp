@@ -79,7 +79,7 @@ response world::commit(const message& sent) {
       continue;
     }
     for (const auto& [name, made] : current.rows.take_new_blobs())
-      rows.blobs.stored.emplace(name, made.bytes);
+      rows.blobs.emplace(name, made.bytes);
     const auto& batch = current.rows.batch();
     for (const auto& [key, change] : batch.rows)
       if (static_cast<shard_id>(key.front()) != held.shard)

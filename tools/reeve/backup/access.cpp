@@ -118,11 +118,15 @@ void expect_readable(const archive::head& about, const vault* sealer) {
 }
 
 std::string describe(const archive::tally& counted) {
-  return count_of(counted.rows, "row") + " and " + count_of(counted.files, "file");
+  const auto blobs = counted.blobs > 0 ? ", " + count_of(counted.blobs, "blob") : "";
+  return count_of(counted.rows, "row") + blobs + " and " + count_of(counted.files, "file");
 }
 
 json::object to_view(const archive::tally& counted) {
-  return {{"rows", counted.rows}, {"files", counted.files}, {"left_out", counted.left_out_count}};
+  return {{"rows", counted.rows},
+          {"blobs", counted.blobs},
+          {"files", counted.files},
+          {"left_out", counted.left_out_count}};
 }
 
 void warn_of_left_out(const archive::tally& counted) {

@@ -1,4 +1,5 @@
 #include "actors/sandbox/packing.hpp"
+#include "runtime/backup/blob_entries.hpp"
 #include "tools/reeve/backup/access.hpp"
 #include "tools/reeve/backup/retirement.hpp"
 #include "tools/reeve/backup/store_filler.hpp"
@@ -51,9 +52,11 @@ exit_code migrate(const invocation& cli, const serve_options& settings) {
     counted.count(next);
     filler.take(std::move(next));
   };
-  source->dump([&](std::string_view key, std::string_view value, instant expires_at) {
-    take(archive::stored_row{std::string{key}, std::string{value}, expires_at});
-  });
+  source->dump(
+      [&](std::string_view key, std::string_view value, instant expires_at) {
+        take(archive::stored_row{std::string{key}, std::string{value}, expires_at});
+      },
+      archive::blob_packer(take));
   if (moves_files)
     pack_files(old_files, take);
   // In this order, there is no moment at which both stores could be served.

@@ -1,6 +1,7 @@
 #include "tools/reeve/backup/store_filler.hpp"
 
 #include "runtime/backup/filling.hpp"
+#include "runtime/backup/row_reading.hpp"
 #include "runtime/base/limits.hpp"
 #include "runtime/records/keys.hpp"
 
@@ -15,10 +16,13 @@ namespace {
 constexpr std::size_t bytes_per_commit = 2 * limits::megabyte;
 
 void expect_empty(store& target) {
-  target.dump([](std::string_view /*key*/, std::string_view /*value*/, instant /*expires_at*/) {
-    throw std::runtime_error{"the store is not empty, and nothing is ever overwritten; name a new "
-                             "data folder or database"};
-  });
+  target.dump(
+      [](std::string_view /*key*/, std::string_view /*value*/, instant /*expires_at*/) {
+        throw std::runtime_error{
+            "the store is not empty, and nothing is ever overwritten; name a new "
+            "data folder or database"};
+      },
+      {});
 }
 
 } // namespace
@@ -46,9 +50,9 @@ store_filler::store_filler(store& target, const std::filesystem::path& files, so
 
 void store_filler::clear_earlier_try() {
   std::set<std::string> families;
-  target_.dump([&](std::string_view key, std::string_view /*value*/, instant /*expires_at*/) {
-    families.emplace(key.substr(0, 2));
-  });
+  target_.dump([&](std::string_view key, std::string_view /*value*/,
+                   instant /*expires_at*/) { families.emplace(key.substr(0, 2)); },
+               {});
   for (const auto& prefix : families)
     pending_[static_cast<shard_id>(prefix.front())].erased_ranges.push_back(
         key_range::with_prefix(prefix));
@@ -56,6 +60,11 @@ void store_filler::clear_earlier_try() {
 
 void store_filler::take(archive::entry&& next) {
   std::visit(overloaded{[this](archive::stored_row& row) { take_row(std::move(row)); },
+                        [this](archive::blob& first) {
+                          blob_.emplace(blob_id{std::move(first.digest), first.size});
+                          draft_ = target_.blobs().draft();
+                        },
+                        [this](archive::blob_piece& piece) { take_piece(piece); },
                         [this](auto& other) {
                           if constexpr (requires { files_->take(other); })
                             files_.value().take(other);
@@ -75,9 +84,21 @@ void store_filler::take_row(archive::stored_row row) {
   }
   pending_bytes_ += row.key.size() + row.value.size();
   auto& batch = pending_[static_cast<shard_id>(row.key.front())];
-  batch.rows[std::move(row.key)] = {std::move(row.value), row.expires_at};
+  auto blobs = blobs_named_in(row.key, row.value);
+  batch.rows[std::move(row.key)] = {std::move(row.value), row.expires_at, std::move(blobs)};
   if (pending_bytes_ >= bytes_per_commit)
     commit();
+}
+
+/// A blob that was damaged in the old store is not kept, and `verify` names it.
+void store_filler::take_piece(const archive::blob_piece& next) {
+  if (!blob_)
+    throw archive::unusable{"is damaged: it holds a piece of no blob"};
+  draft_->append(next.bytes);
+  if (!blob_->add(next.bytes))
+    return;
+  draft_->keep(blob_->name());
+  blob_.reset();
 }
 
 void store_filler::flush() {
@@ -108,7 +129,7 @@ void store_filler::commit() {
   std::vector<fenced_batch> batches;
   batches.reserve(pending_.size());
   for (const auto& [shard, changes] : pending_)
-    batches.push_back({shard, epochs_.at(shard), &changes});
+    batches.push_back({shard, epochs_.at(shard), &changes, true});
   if (!batches.empty() && target_.commit(batches) != commit_status::durable)
     throw std::runtime_error{"another process has taken the store over"};
   pending_.clear();

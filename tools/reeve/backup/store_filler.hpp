@@ -1,7 +1,9 @@
 #pragma once
 
 #include "actors/sandbox/unpacking.hpp"
+#include "runtime/backup/blob_entries.hpp"
 #include "runtime/backup/filling.hpp"
+#include "storage/blob_store.hpp"
 #include "storage/store.hpp"
 
 namespace reeve {
@@ -12,7 +14,7 @@ class store_filler {
 public:
   enum class source { backup, stopped_store };
 
-  /// If `files` is empty, the filler accepts only rows.
+  /// If `files` is empty, the filler accepts only rows and blobs.
   store_filler(store& target, const std::filesystem::path& files, source origin);
 
   void take(archive::entry&& next);
@@ -25,6 +27,7 @@ public:
 private:
   void clear_earlier_try();
   void take_row(archive::stored_row row);
+  void take_piece(const archive::blob_piece& next);
   void take_all_shards();
   void commit();
 
@@ -32,6 +35,8 @@ private:
   source origin_;
   filling_record mark_;
   std::optional<file_unpacker> files_;
+  std::optional<archive::arriving_blob> blob_;
+  std::unique_ptr<blob_draft> draft_; ///< Of `blob_`.
   shard_epochs epochs_{};
   std::map<shard_id, write_batch> pending_;
   std::size_t pending_bytes_ = 0;

@@ -1,3 +1,4 @@
+#include "runtime/backup/blob_entries.hpp"
 #include "runtime/backup/inspection.hpp"
 #include "runtime/base/digest.hpp"
 #include "runtime/base/text.hpp"
@@ -33,13 +34,12 @@ verdict verify_backup(const invocation& cli, const serve_options& settings,
   std::optional<inspection> rows;
   read_archive(file, [&](const archive::entry& next) {
     counted.count(next);
-    if (const auto* row = std::get_if<archive::stored_row>(&next)) {
-      rows->take(row->key, row->value);
-    } else if (const auto* about = std::get_if<archive::head>(&next)) {
+    if (const auto* about = std::get_if<archive::head>(&next)) {
       sealer = key_for(cli, settings, *about);
       expect_readable(*about, sealer ? &*sealer : nullptr);
-      rows.emplace(sealer ? &*sealer : nullptr);
+      rows.emplace(sealer ? &*sealer : nullptr, about->taken_at);
     }
+    rows->take(next);
   });
   warn_of_left_out(counted);
   const auto taken_at = format_time(counted.about.taken_at);
@@ -60,10 +60,11 @@ verdict verify_store(const serve_options& settings) {
   const auto sealer = is_embedded ? key_of_stopped_store(settings) : need(find_vault(settings));
   const auto source =
       is_embedded ? open_stopped_store(settings, sealer) : need(open_store(settings, sealer));
-  inspection rows{&sealer};
-  source->dump([&](std::string_view key, std::string_view value, instant /*expires_at*/) {
-    rows.take(key, value);
-  });
+  inspection rows{&sealer,
+                  std::chrono::time_point_cast<duration>(std::chrono::system_clock::now())};
+  source->dump([&](std::string_view key, std::string_view value,
+                   instant expires_at) { rows.take(key, value, expires_at); },
+               archive::blob_packer([&](const archive::entry& next) { rows.take(next); }));
   return {"The store in " + (is_embedded ? settings.data.string() : "PostgreSQL"), rows.finish()};
 }
 
@@ -72,6 +73,7 @@ json::object to_view(const verdict& given) {
   auto view = given.view;
   view.insert({{"sound", found.problem_count == 0},
                {"rows", found.rows},
+               {"blobs", found.blobs},
                {"workspaces", found.workspaces},
                {"automations", found.automations},
                {"runs", found.runs},
@@ -94,6 +96,7 @@ std::string describe(const verdict& given) {
   facts.insert(
       facts.end(),
       {{"Rows", with_commas(found.rows)},
+       {"Blobs", with_commas(found.blobs)},
        {"Workspaces", with_commas(found.workspaces)},
        {"Automations", with_commas(found.automations)},
        {"Runs",
