@@ -78,7 +78,7 @@ private:
   void take_from(const api_call& call, const large_text& text) {
     const auto size = text.size();
     const auto length = std::min(piece_bytes - piece_.size(), size - offset_);
-    read_part(call.rows(), text, offset_, length, piece_);
+    read_part(call.rows(), text, offset_, length, piece_, &hashes_);
     offset_ += length;
     if (offset_ < size)
       return;
@@ -114,6 +114,7 @@ private:
   std::vector<streamed_text::part> parts_;
   std::function<void()> written_;
   std::string piece_;
+  blob_hash_check hashes_;
   std::size_t next_ = 0;
   // These three are of the part `next_`.
   std::size_t offset_ = 0;

@@ -43,7 +43,7 @@ void streamed_text::end_tail() {
 }
 
 void read_part(row_source& rows, const large_text& text, std::size_t offset, std::size_t length,
-               std::string& into) {
+               std::string& into, blob_hash_check* check) {
   spend_work(length);
   const auto take = [&](std::size_t size, const auto& append) {
     const auto skipped = std::min(offset, size);
@@ -60,6 +60,8 @@ void read_part(row_source& rows, const large_text& text, std::size_t offset, std
          [&](std::size_t from, std::size_t count) { into.append(piece.text, from, count); });
     take(piece.blob.size, [&](std::size_t from, std::size_t count) {
       rows.read_blob(piece.blob, from, count, into);
+      if (check != nullptr)
+        check->add(piece.blob, from, std::string_view{into}.substr(into.size() - count));
     });
     if (length == 0)
       break;

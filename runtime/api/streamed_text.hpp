@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/base/limits.hpp"
+#include "runtime/rows/blob_hash_check.hpp"
 #include "runtime/rows/large_text.hpp"
 
 #include <functional>
@@ -50,7 +51,7 @@ private:
 
 /// Appends `length` bytes from `offset` on, which must lie within the text.
 void read_part(row_source& rows, const large_text& text, std::size_t offset, std::size_t length,
-               std::string& into);
+               std::string& into, blob_hash_check* check = nullptr);
 
 /// How many rows of unknown size to ask for together: `usual`, or one for work that has proved to
 /// need the large tier.

@@ -140,6 +140,8 @@ def test_a_spoiled_blob_fails_only_its_run(server, problem):
     server.approve(server.pending(spoiled))
     (failed,) = eventually(lambda: server.runs(status="failed"))
     assert f"{digest_of(large(1))} is {problem}" in failed["error"]["message"]
+    with pytest.raises(requests.RequestException):
+        server.get(f"/v1/runs/{spoiled}").raise_for_status()
     # The reply would show the run's payload, so it fails, but the run still ends.
     with contextlib.suppress(requests.RequestException):
         server.cancel(unwanted)
