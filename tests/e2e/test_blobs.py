@@ -26,7 +26,7 @@ from blobs import (
 )
 from commands import as_json
 from support import LOCAL_FLAGS, Reply, eventually, expect
-from support.steps import failure_of, gate, output_of, read_step, write_step
+from support.steps import gate, output_of, read_step, write_step
 
 
 def gauges(server):
@@ -121,13 +121,12 @@ def test_what_a_crash_left_half_written_or_unnamed_goes(make_embedded_server):
     wait_for_blobs(server.start(), named)
 
 
-def test_a_value_that_the_disk_cannot_take_fails_only_its_run(make_embedded_server, receiver):
+def test_a_value_that_the_disk_cannot_take_is_refused_and_leaves_nothing(make_embedded_server):
     server = make_embedded_server(*LOCAL_FLAGS, start=False).start_on_small_disk(1024 * KILOBYTE)
-    url = receiver.on("/", Reply(body={"text": large(1, 2048 * KILOBYTE)}))
-    run = server.run_steps([read_step("read", url)])
-    assert "disk is full" in failure_of(run, "resource_limit")
-    assert stored_blobs(server) == set()
     save_holder(server)
+    reply = server.post("/v1/automations/holder/runs", {"text": large(1, 2048 * KILOBYTE)})
+    assert "disk" in expect(reply, 503)["detail"]
+    assert stored_blobs(server) == set()
     check_finishes_with(server, start_holding(server, large(2)), large(2))
 
 
