@@ -73,8 +73,7 @@ enum class purpose : std::uint8_t { reading, writing };
 
 class rocksdb_store final : public store {
 public:
-  rocksdb_store(const std::filesystem::path& folder, purpose use, std::size_t memory)
-      : use_(use) {
+  rocksdb_store(const std::filesystem::path& folder, purpose use, std::size_t memory) : use_(use) {
     rocksdb::DB* opened = nullptr;
     const rocksdb_room room{memory, space_at(folder).total};
     auto options = database_options(room);
