@@ -19,11 +19,8 @@ public:
   std::optional<std::string> get(const std::string& key) override {
     return fetch({.keys = {key}}).values.at(key);
   }
-  /// A scan has to wait for the journal, which is the decider's business.
   std::vector<row> scan(const scan_request& wanted) override {
-    missing_rows missing;
-    missing.scans.push_back(wanted);
-    throw std::move(missing);
+    return std::move(fetch({.scans = {wanted}}).scans.at(wanted));
   }
   fetched_rows fetch(const wanted_rows& wanted) override { return around_->read_now(wanted); }
   void read_blob(const blob_id& blob, std::uint64_t offset, std::size_t length,

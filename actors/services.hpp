@@ -44,7 +44,7 @@ public:
 
   /// Runs work on a heavy thread, in its owner's turn.
   virtual void run_heavy(work_tier tier, const work_owner& owner, std::function<void()> work) = 0;
-  /// These two are for heavy threads, and throw `store_failure`. The first takes no scans.
+  /// These two are for heavy threads, and throw `store_failure`. Scans see only durable rows.
   virtual fetched_rows read_now(wanted_rows wanted) = 0;
   virtual store& blobs() = 0;
   /// Ends a shard lease at once, and with it its calls.

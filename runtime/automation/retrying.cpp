@@ -12,6 +12,7 @@
 #include <fmt/format.h>
 
 #include "runtime/records/sealed_payload.hpp"
+#include "runtime/rows/scanning.hpp"
 #include <algorithm>
 #include <map>
 #include <set>
@@ -98,13 +99,12 @@ std::string describe(const repeats& found, bool may_go_on) {
 steps_by_address load_steps(transaction& rows, const run_id& run) {
   const auto prefix = keys::part(run, run_part::step);
   steps_by_address steps;
-  for (const auto& [key, value] :
-       rows.scan({key_range::with_prefix(prefix), 2 * limits::steps_in_run})) {
-    auto address = key.substr(prefix.size());
+  for_each_row(rows, key_range::with_prefix(prefix), [&](const row& stored) {
+    auto address = stored.key.substr(prefix.size());
     // An agent's own row says whether any of its calls wrote.
     if (address != output_row_address && !is_tool_call(address))
-      steps.emplace(std::move(address), decode<step_record>(value));
-  }
+      steps.emplace(std::move(address), decode<step_record>(stored.value));
+  });
   return steps;
 }
 

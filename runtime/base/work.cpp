@@ -39,7 +39,7 @@ void work_meter::check(std::size_t more_memory) {
   next_check_ = spent_ + work_between_checks;
   if (observer_->is_abandoned() || observer_->elapsed() > time_limit_)
     throw work_interrupted{};
-  if (spent_ - spent_before_step_ > limits::work_in_step)
+  if (spent_in_step() > limits::work_in_step)
     throw resource_limit{"its conditions and templates take more work than the limit, which is "
                          "about five seconds; test fewer patterns, or less data at a time"};
   const auto needed =
@@ -67,6 +67,11 @@ void leave_light_tier() {
 void begin_step_work() {
   if (auto* meter = work_meter::current())
     meter->begin_step();
+}
+
+std::uint64_t work_spent_in_step() {
+  const auto* meter = work_meter::current();
+  return meter != nullptr ? meter->spent_in_step() : 0;
 }
 
 bool has_worked_enough() {

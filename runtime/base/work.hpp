@@ -73,6 +73,7 @@ public:
 
   [[nodiscard]] work_tier tier() const { return tier_; }
   [[nodiscard]] bool has_used_its_slice() const;
+  [[nodiscard]] std::uint64_t spent_in_step() const { return spent_ - spent_before_step_; }
 
 private:
   static constinit thread_local work_meter* current_;
@@ -106,6 +107,7 @@ void leave_light_tier();
 
 /// Each step has the cap on work to itself.
 void begin_step_work();
+std::uint64_t work_spent_in_step();
 /// Whether a decision that can stop here should, so that others get the thread.
 bool has_worked_enough();
 /// Counts from the start of the work.

@@ -2,6 +2,7 @@
 
 #include "runtime/base/limits.hpp"
 #include "runtime/base/text.hpp"
+#include "runtime/base/work.hpp"
 #include "runtime/formats/declared_charset.hpp"
 #include "runtime/formats/form.hpp"
 #include "runtime/formats/inflater.hpp"
@@ -198,6 +199,9 @@ result<std::string, body_fault> inflate_body(const raw_body& body) {
     return body_fault{response_code::unsupported_type,
                       fmt::format("the Content-Encoding \"{}\" is not supported; send gzip or none",
                                   shorten(to_valid_utf8(encoding), 40))};
+  // Deflate can make a thousand bytes of one.
+  constexpr std::size_t most_growth = 1000;
+  spend_work(std::min(body.bytes.size() * most_growth, limits::body_bytes) / 2);
   return inflate_members(body.bytes, encoding);
 }
 
@@ -205,6 +209,8 @@ result<json::value, body_fault> decode_inflated(std::string_view content_type,
                                                 std::string_view bytes, bool always_lists) {
   if (bytes.size() > limits::body_bytes)
     return too_large();
+  spend_work(2 * bytes.size());
+  expect_memory(2 * bytes.size());
   const auto type = media_type::parse(content_type);
   if (always_lists && type.is_json_lines())
     return decode_lines(bytes, type);

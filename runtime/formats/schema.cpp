@@ -114,6 +114,7 @@ std::string fingerprint(const adapter& value) {
   } else if (!value.isNull()) {
     text += value.asString();
   }
+  spend_work(work_for_check + text.size());
   return fmt::format("{}:{}", text.size(), text);
 }
 
@@ -235,6 +236,8 @@ result<json_schema> json_schema::parse(const json::value& source) {
 std::optional<std::string> json_schema::mismatch(const json::value& value) const {
   auto narrowed = copy_of(value);
   const auto values = reading::narrow_numbers(narrowed);
+  // Few subschemas apply to any one value, so each pair counts for little.
+  spend_work(values * (work_for_check + 2 * compiled_->subschemas));
   const valijson::adapters::BoostJsonAdapter target{narrowed};
   valijson::ValidationResults results;
   const bool explain = values * compiled_->subschemas <= max_possible_errors;

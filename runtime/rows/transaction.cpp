@@ -49,6 +49,9 @@ new_blobs transaction::take_new_blobs() {
 }
 
 std::vector<row> transaction::scan(const scan_request& wanted) {
+  // The first scan has waited for the batches before this decision, so a further one need not.
+  if (slow_rows_ != nullptr && !fetched_->scans.empty() && !fetched_->scans.contains(wanted))
+    return slow_rows_->scan(wanted);
   prefetch(std::vector{wanted});
   return fetched_->scans.at(wanted);
 }

@@ -27,8 +27,8 @@ public:
   void read_blob(const blob_id& blob, std::uint64_t offset, std::size_t length,
                  std::string& into) override;
 
-  /// From now on it waits for the keys that it lacks, and throws `missing_rows` only for scans.
-  /// Blobs come from there too. Null undoes this.
+  /// From now on it waits for the keys that it lacks, and throws `missing_rows` only for a first
+  /// scan. Blobs come from there too. Null undoes this.
   void wait_for(row_source* slow) { slow_rows_ = blobs_ = slow; }
   void read_blobs_from(row_source& source) { blobs_ = &source; }
 

@@ -13,6 +13,7 @@
 #include "runtime/events/announcing.hpp"
 #include "runtime/records/listing.hpp"
 #include "runtime/records/stored_text.hpp"
+#include "runtime/rows/scanning.hpp"
 #include "runtime/run/lifecycle.hpp"
 #include "runtime/run/rendering.hpp"
 #include "runtime/run/runnable_step.hpp"
@@ -47,13 +48,12 @@ std::vector<std::string> writes_to_come_again(const active_step& step, const run
   const auto item_end = address.rfind("].");
   const auto item = item_end == std::string::npos ? "" : address.substr(0, item_end + 2);
   std::vector<std::string> found;
-  for (const auto& [key, value] :
-       run.ctx.rows.scan({key_range::with_prefix(prefix + item), 2 * limits::steps_in_run})) {
-    auto other = key.substr(prefix.size());
-    if (!is_tool_call(other) && decode<step_record>(value).wrote &&
+  for_each_row(run.ctx.rows, key_range::with_prefix(prefix + item), [&](const row& stored) {
+    auto other = stored.key.substr(prefix.size());
+    if (!is_tool_call(other) && decode<step_record>(stored.value).wrote &&
         !run.find_step(other).value_or(step_record{}).passed)
       found.push_back(std::move(other));
-  }
+  });
   return found;
 }
 

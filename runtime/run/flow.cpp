@@ -90,7 +90,10 @@ bool passes_condition(const active_step& step, const filter& condition) {
   if (holds && *holds)
     return true;
   step.record().attempts = 0;
-  if (holds)
+  // Explaining a condition takes about twice the work of deciding it.
+  if (holds && work_spent_in_step() > limits::work_in_step / 5)
+    skip_step(step, "its `if` is false");
+  else if (holds)
     skip_step(step, unless_hidden(data, condition.explain(data), "its `if` is false for"));
   else
     step_failed(step, error_cause::step_error,

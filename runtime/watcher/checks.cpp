@@ -11,6 +11,7 @@
 #include "runtime/watcher/briefing.hpp"
 
 #include "runtime/base/backoff.hpp"
+#include "runtime/rows/scanning.hpp"
 #include <algorithm>
 
 namespace reeve {

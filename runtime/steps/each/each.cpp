@@ -3,6 +3,7 @@
 #include "runtime/base/digest.hpp"
 #include "runtime/base/limits.hpp"
 #include "runtime/base/text.hpp"
+#include "runtime/rows/scanning.hpp"
 #include "runtime/run/approvals.hpp"
 #include "runtime/run/batch_approvals.hpp"
 #include "runtime/run/rendering.hpp"
@@ -138,11 +139,12 @@ std::size_t count_finished_items(const active_step& step, const each_step& each,
   const auto prefix = keys::part(earlier, keys::run_part::step);
   const auto last_step = "]." + each.body.steps.back().id;
   std::size_t count = 0;
-  for (const auto& [key, value] : run.ctx.rows.scan(
-           {key_range::with_prefix(prefix + step.address() + '['), 2 * limits::steps_in_run}))
-    if (key.ends_with(last_step) &&
-        run.find_step(key.substr(prefix.size())).value_or(step_record{}).passed)
+  const auto items = key_range::with_prefix(prefix + step.address() + '[');
+  for_each_row(run.ctx.rows, items, [&](const row& stored) {
+    if (stored.key.ends_with(last_step) &&
+        run.find_step(stored.key.substr(prefix.size())).value_or(step_record{}).passed)
       ++count;
+  });
   return count;
 }
 
