@@ -60,7 +60,7 @@ void get_approval(api_call& call) {
     const auto approval = run ? load<approval_record>(rows, keys::approval(id)) : std::nullopt;
     if (!approval)
       refuse_unknown("approval", call.names.front());
-    return view_approval_under(call.home()->settings, id, *approval, *run);
+    return view_approval_under(rows, call.home()->settings, id, *approval, *run);
   });
 }
 

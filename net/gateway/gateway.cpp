@@ -20,8 +20,6 @@ constexpr std::size_t small_body = std::size_t{16} * 1024;
 constexpr std::size_t large_body = std::size_t{256} * 1024;
 /// A list of one-digit numbers takes about this much memory for each byte, once it is parsed.
 constexpr std::size_t most_parsed_for_byte = 16;
-/// Of the memory limit.
-constexpr std::size_t percent_for_replies = 5;
 
 bool is_under_v1(const request& incoming) {
   return !incoming.segments.empty() && incoming.segments.front() == "v1";
@@ -150,8 +148,7 @@ std::uint64_t sender_of(const request& incoming) {
 
 gateway::gateway(engine& behind, duration least_interval, std::filesystem::path files)
     : core(behind), min_interval(least_interval), sandbox_folder(std::move(files)),
-      requests(all_routes().size() + 1),
-      held_replies(behind.node().memory().limit / 100 * percent_for_replies) {}
+      requests(all_routes().size() + 1), held_replies(behind.node().memory().held_replies) {}
 
 void gateway::handle(exchange_ptr exchange) {
   api_call call{this};

@@ -42,7 +42,7 @@ public:
   /// Each holds a connection, and the HTTP server takes more than these and the pending together.
   request_pool held_requests{core.node().memory().calls * 3 / 2};
   /// Of the parsed events that runs have not taken yet.
-  request_pool event_bytes{core.node().memory().call_bodies / 2, limits::body_bytes};
+  request_pool event_bytes{core.node().memory().event_bodies, limits::body_bytes};
   held_texts held_replies;
   workers quick{4, workers::priority::normal};
   /// One sends a backup, which may take hours, and the other refuses a second.

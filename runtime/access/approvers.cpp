@@ -24,9 +24,9 @@ bool is_among(const member_record& member, const std::vector<std::string>& appro
 
 std::set<action_class> classes_of(const approval_record& approval) {
   std::set<action_class> classes{approval.classes.begin(), approval.classes.end()};
-  if (!classes.empty())
+  // Release 0.1.0 stored no classes, and no blobs.
+  if (!classes.empty() || approval.action.has_blobs())
     return classes;
-  // Release 0.1.0 stored no classes.
   if (approval.classed_as)
     classes.insert(*approval.classed_as);
   const auto add = [&](const json::value& action) {
@@ -34,7 +34,7 @@ std::set<action_class> classes_of(const approval_record& approval) {
         name != action_class_names.end())
       classes.insert(static_cast<action_class>(name - action_class_names.begin()));
   };
-  const auto action = approval.action.empty() ? json::value{} : stored_json(approval.action);
+  const auto action = approval.action.empty() ? json::value{} : stored_json(approval.action.head());
   add(action);
   if (const auto* covered = member(action, "covers"); covered != nullptr && covered->is_array())
     std::ranges::for_each(covered->get_array(), add);

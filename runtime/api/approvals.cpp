@@ -7,8 +7,9 @@
 
 namespace reeve {
 
-std::string view_approval_under(const workspace_settings& settings, const approval_id& id,
-                                const approval_record& approval, const run_record& run) {
+std::string view_approval_under(row_source& rows, const workspace_settings& settings,
+                                const approval_id& id, const approval_record& approval,
+                                const run_record& run) {
   json::array classes;
   json::object approvers;
   for (const auto classed_as : classes_of(approval)) {
@@ -17,7 +18,7 @@ std::string view_approval_under(const workspace_settings& settings, const approv
         !named.empty())
       approvers[name_of(classed_as)] = json::array(named.begin(), named.end());
   }
-  return object_writer{view_approval(id, approval, run)}
+  return object_writer{view_approval(rows, id, approval, run)}
       .raw("classes", to_json(classes))
       .raw("workspace_approvers", to_json(approvers))
       .finish();

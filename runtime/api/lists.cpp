@@ -45,12 +45,12 @@ private:
   std::map<automation_id, bool> live_;
 };
 
-std::optional<std::string> view_if(const workspace_settings& settings,
+std::optional<std::string> view_if(row_source& rows, const workspace_settings& settings,
                                    std::optional<approval_status> status, const approval_id& id,
                                    const approval_record& approval, const run_record& run) {
   if (status && approval.decision.status != status)
     return std::nullopt;
-  return view_approval_under(settings, id, approval, run);
+  return view_approval_under(rows, settings, id, approval, run);
 }
 
 } // namespace
@@ -84,7 +84,7 @@ list_page list_approvals(row_source& rows, const workspace_settings& settings,
                      const auto run = runs.find(batched, id.run);
                      const auto approval =
                          run ? load<approval_record>(batched, keys::approval(id)) : std::nullopt;
-                     return approval ? view_if(settings, status, id, *approval, *run)
+                     return approval ? view_if(batched, settings, status, id, *approval, *run)
                                      : std::nullopt;
                    });
 }
@@ -94,7 +94,7 @@ list_page list_approvals(row_source& rows, const workspace_settings& settings,
                          const page_request& wanted) {
   return fill_page(rows_under(rows, {keys::part(run.id, keys::run_part::approval)}), wanted,
                    [&](const row& listed) {
-                     return view_if(settings, status, {stamp_at(listed.key, 0), run.id},
+                     return view_if(rows, settings, status, {stamp_at(listed.key, 0), run.id},
                                     decode<approval_record>(listed.value), run);
                    });
 }

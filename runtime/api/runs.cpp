@@ -262,7 +262,7 @@ std::string view_decision(const approval_decision& decision) {
       .finish();
 }
 
-std::string view_approval(const approval_id& id, const approval_record& approval,
+std::string view_approval(row_source& rows, const approval_id& id, const approval_record& approval,
                           const run_record& run) {
   return object_writer{}
       .text("id", to_string(id))
@@ -272,7 +272,7 @@ std::string view_approval(const approval_id& id, const approval_record& approval
       .text("step", approval.step)
       .text("kind", name_of(approval.kind))
       .text("message", approval.message)
-      .raw("action", approval.action)
+      .raw("action", approval.action.read(rows))
       .raw("approvers", to_json(json::array(approval.approvers.begin(), approval.approvers.end())))
       .time("created_at", id.stamp)
       .time("expires_at", approval.expires_at)

@@ -39,7 +39,7 @@ std::string view_trigger(const trigger_facts& trigger, const payload_record* pay
 std::string view_error(const std::optional<run_error>& error);
 
 std::string view_decision(const approval_decision& decision);
-std::string view_approval(const approval_id& id, const approval_record& approval,
+std::string view_approval(row_source& rows, const approval_id& id, const approval_record& approval,
                           const run_record& run);
 
 } // namespace reeve

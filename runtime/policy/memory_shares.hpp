@@ -14,6 +14,8 @@ struct memory_shares {
   std::size_t run_memos = 0;      ///< What all runs' actors keep between decisions.
   std::size_t request_bodies = 0; ///< Of the requests that the gateway is reading or handling.
   std::size_t call_bodies = 0;    ///< The requests and replies of calls in flight.
+  std::size_t event_bodies = 0;   ///< Events on their way to runs.
+  std::size_t held_replies = 0;   ///< Values that were decoded for replies, while clients read.
   std::size_t pending_writes = 0; ///< Batches in the journal.
   std::size_t store_caches = 0;   ///< The store's caches and write buffers.
 

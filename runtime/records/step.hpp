@@ -33,7 +33,7 @@ struct approval_record {
   approval_kind kind = approval_kind::step;
   std::string step;
   std::string message;
-  std::string action; ///< JSON, exactly as shown.
+  large_text action; ///< JSON, exactly as shown.
   std::vector<std::string> approvers;
   instant expires_at = never;
   approval_decision decision;

@@ -106,7 +106,10 @@ void announce(run_state& run, event_type event, const approval_id& id,
   if (!run.is_private && !run.record.dry_run)
     announce(
         run.ctx, run.record.workspace, run.record.automation, event,
-        [&] { return view_approval_under(run.workspace.settings, id, approval, run.record); },
+        [&] {
+          return view_approval_under(run.ctx.rows, run.workspace.settings, id, approval,
+                                     run.record);
+        },
         run.record.trigger.depth);
 }
 
@@ -118,6 +121,9 @@ approval_record close_approval(run_state& run, cursor& at, approval_decision dec
   decision.decided_at = run.ctx.now;
   approval.decision = decision;
   approval.skipped = skipped;
+  // Storing the row may move its action to blobs, where `classes_of` does not look.
+  const auto classes = classes_of(approval);
+  approval.classes.assign(classes.begin(), classes.end());
   run.ctx.rows.put(keys::approval(id), approval);
   relist_approval(run.ctx.rows, run.record.workspace, id, approval_status::pending,
                   decision.status);
@@ -183,7 +189,7 @@ void end_restore_doubt(run_state& run, cursor& approved) {
 }
 
 void go_ahead(run_state& run, cursor& at, const approval_record& approval) {
-  at.step.approved_fingerprint = sha256(approval.action);
+  at.step.approved_fingerprint = approval.action.with_text(run.ctx.rows, sha256);
   if (approval.kind == approval_kind::in_doubt)
     end_restore_doubt(run, at);
 }
@@ -243,7 +249,7 @@ void ask_approval(const active_step& step, question asked) {
                            .action = std::move(asked.action),
                            .classed_as = asked.classed_as,
                            .classes = std::move(asked.classes)};
-  const auto shown = stored_json(approval.action);
+  const auto shown = stored_json(run.ctx.rows, approval.action);
   if (const auto* named = std::ranges::find(action_class_names, text_member(shown, "class"));
       named != action_class_names.end())
     approval.classes.push_back(static_cast<action_class>(named - action_class_names.begin()));
@@ -292,8 +298,8 @@ void decide_on(run_state& run, const decide_approval& command) {
             ? ""
             : run.ctx.node.sealer().seal(to_json(json::value(command.comment)));
   record_decision(run, id, approval);
-  run.ctx.respond(response_code::ok,
-                  view_approval_under(run.workspace.settings, id, approval, run.record));
+  run.ctx.respond(response_code::ok, view_approval_under(run.ctx.rows, run.workspace.settings, id,
+                                                         approval, run.record));
   auto rejection = fmt::format("rejected by {}{}{}", decider, comment.empty() ? "" : ": ", comment);
   if (command.approve && command.skip)
     run.warn(at->step.address,

@@ -161,7 +161,7 @@ void auditor::see_delivery(const delivery_record& logged) {
 void auditor::said_yes(const approval_id& id, const approval_record& asked) {
   if (asked.kind == approval_kind::question)
     return;
-  for (const auto& name : deeds_in(asked.action)) {
+  for (const auto& name : deeds_in(asked.action.head())) {
     if (asked.kind == approval_kind::in_doubt)
       deeds_[name].leave_to_repeat.insert(to_string(id));
     else

@@ -141,8 +141,8 @@ TEST_CASE("The shares fit the limit, and a run's never falls as the limit rises"
   for (auto limit = 256 * megabyte; limit < 500'000 * megabyte; limit += limit / 7) {
     const auto of = shares_of(limit, cores);
     CHECK(of.large_work * of.large_threads + of.medium_work * of.medium_threads + of.parsed_values +
-              of.run_memos + of.request_bodies + of.call_bodies + of.pending_writes +
-              of.store_caches <
+              of.run_memos + of.definitions + of.event_bodies + of.held_replies +
+              of.request_bodies + of.call_bodies + of.pending_writes + of.store_caches <
           limit);
     CHECK(of.large_work >= earlier);
     earlier = of.large_work;
