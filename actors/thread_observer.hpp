@@ -4,6 +4,7 @@
 #include "runtime/base/work.hpp"
 
 #include <atomic>
+#include <ctime>
 #include <functional>
 
 namespace reeve {
@@ -17,6 +18,12 @@ public:
 
   std::int64_t memory_in_use() override { return memory_taken_by_thread() - taken_before_; }
   duration elapsed() override { return clock_() - began_; }
+  duration processor_time() override {
+    timespec used{};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    return std::chrono::duration_cast<duration>(std::chrono::seconds{used.tv_sec} +
+                                                std::chrono::nanoseconds{used.tv_nsec});
+  }
   bool is_abandoned() override { return abandoned_ != nullptr && *abandoned_; }
 
 private:

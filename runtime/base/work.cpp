@@ -11,6 +11,7 @@ constexpr std::uint64_t light_slice = 1'000'000;
 constexpr std::uint64_t most_light_work = 3 * light_slice;
 constexpr std::size_t most_light_allocation = 2 * limits::megabyte;
 constexpr std::uint64_t heavy_slice = 50'000'000;
+constexpr duration most_processor_time_in_step = std::chrono::seconds{20};
 constexpr std::uint64_t work_between_checks = 200'000;
 
 } // namespace
@@ -24,10 +25,17 @@ work_meter::work_meter() : outer_(current_), next_check_(most_light_work) {
 work_meter::work_meter(work_tier tier, std::size_t memory, work_observer& observer)
     : outer_(current_), tier_(tier), memory_(memory), observer_(&observer) {
   current_ = this;
+  begin_step();
 }
 
 work_meter::~work_meter() {
   current_ = outer_;
+}
+
+void work_meter::begin_step() {
+  spent_before_step_ = spent_;
+  if (observer_ != nullptr)
+    step_began_ = observer_->processor_time();
 }
 
 void work_meter::check(std::size_t more_memory) {
@@ -39,7 +47,8 @@ void work_meter::check(std::size_t more_memory) {
   next_check_ = spent_ + work_between_checks;
   if (observer_->is_abandoned() || observer_->elapsed() > time_limit_)
     throw work_interrupted{};
-  if (spent_in_step() > limits::work_in_step)
+  if (spent_in_step() > limits::work_in_step ||
+      observer_->processor_time() - step_began_ > most_processor_time_in_step)
     throw resource_limit{"its conditions and templates take more work than the limit, which is "
                          "about five seconds; test fewer patterns, or less data at a time"};
   const auto needed =

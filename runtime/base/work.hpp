@@ -10,8 +10,9 @@
 /// data reports that cost here, and any report may throw. On a thread without a `work_meter` the
 /// reports do nothing.
 ///
-/// A unit of work is roughly a nanosecond. It is counted and never timed, so a step passes or fails
-/// its cap alike on every machine.
+/// A unit of work is roughly a nanosecond. It is counted, so that a step passes or fails its cap
+/// alike on every machine. A far higher cap on processor time catches what the count underrates,
+/// such as a pattern that defeats RE2's fast engine.
 namespace reeve {
 
 enum class work_tier : std::uint8_t {
@@ -42,6 +43,8 @@ public:
   /// Bytes that the work has allocated, less those that it has freed.
   virtual std::int64_t memory_in_use() = 0;
   virtual duration elapsed() = 0;
+  /// Of the thread, from any start.
+  virtual duration processor_time() = 0;
   virtual bool is_abandoned() = 0;
 };
 
@@ -66,7 +69,7 @@ public:
   }
   /// Throws if the work may not go on, or may not allocate that many more bytes.
   void check(std::size_t more_memory);
-  void begin_step() { spent_before_step_ = spent_; }
+  void begin_step();
   void interrupt_after(duration span) { time_limit_ = span; }
   /// The observer counts these bytes, but no page of them is ever touched.
   void discount(std::int64_t bytes) { untouched_ += bytes; }
@@ -84,6 +87,7 @@ private:
   work_observer* observer_ = nullptr;
   std::uint64_t spent_ = 0;
   std::uint64_t spent_before_step_ = 0;
+  duration step_began_{}; ///< In processor time.
   std::uint64_t next_check_ = 0;
   std::int64_t untouched_ = 0;
   duration time_limit_ = duration::max();

@@ -21,6 +21,7 @@ struct set_observer final : work_observer {
 
   std::int64_t memory_in_use() override { return memory; }
   duration elapsed() override { return time; }
+  duration processor_time() override { return time; }
   bool is_abandoned() override { return abandoned; }
 };
 
@@ -75,6 +76,17 @@ TEST_CASE("Each step has the cap on work to itself", "[work]") {
   }
   CHECK(has_worked_enough());
   CHECK_THROWS_AS(spend_work(limits::work_in_step / 100), resource_limit);
+}
+
+TEST_CASE("Processor time ends a step whose work was underrated", "[work]") {
+  set_observer seen;
+  const work_meter meter{work_tier::medium, megabyte, seen};
+  seen.time = 15s;
+  begin_step_work();
+  seen.time = 30s;
+  CHECK_NOTHROW(spend_work(megabyte));
+  seen.time = 36s;
+  CHECK_THROWS_AS(spend_work(megabyte), resource_limit);
 }
 
 TEST_CASE("A pattern that could take minutes is refused before it is tried", "[work]") {
