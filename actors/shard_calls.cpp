@@ -35,7 +35,7 @@ bool is_from_abort(const call_outcome& outcome) {
 
 } // namespace
 
-outcome_courier::routes shard_host::courier_routes() {
+outcome_relay::routes shard_host::relay_routes() {
   return {.now = [this] { return now(); },
           .send = [this](message sent) { send(std::move(sent)); },
           .try_later = [this](auto work) { others_->try_later(std::move(work)); },
@@ -46,7 +46,7 @@ bool shard_host::begin_call(shard_epoch began_in, const effects::start_call& cal
   ++under_way_;
   // The call is counted before the flag is read, so whoever sets the flag and then finds no call
   // knows that none will leave.
-  courier_.expect(began_in);
+  relay_.expect(began_in);
   if (!is_stopping_)
     return true;
   end_call(began_in, call.run,
@@ -62,9 +62,9 @@ void shard_host::end_call(shard_epoch began_in, const run_id& run, call_finished
   begin_work(began_in.shard);
   if (own.is_open() && own.epoch == began_in.epoch) {
     follow_up(run_message{run, std::move(finished), {.ticket = std::move(ticket)}});
-    courier_.settle(began_in);
+    relay_.settle(began_in);
   } else {
-    courier_.carry(began_in, run, std::move(finished), std::move(ticket));
+    relay_.carry(began_in, run, std::move(finished), std::move(ticket));
   }
   end_work(began_in.shard);
   --under_way_;
@@ -96,7 +96,7 @@ void shard_host::cut_calls() {
 }
 
 std::vector<shard_epoch> shard_host::carried() const {
-  auto epochs = courier_.owed();
+  auto epochs = relay_.owed();
   std::erase_if(epochs, [this](shard_epoch one) {
     return slot(one.shard).is_held() && slot(one.shard).epoch == one.epoch;
   });
@@ -113,13 +113,13 @@ void shard_host::learn_carried(std::set<shard_epoch> epochs) {
 void shard_host::pass_on(message sent) {
   const auto shard = shard_of(sent);
   const auto& reply = envelope_of(sent).reply;
-  // An outcome that somebody waits for comes from a courier, which sends it again.
+  // An outcome that somebody waits for comes from a relay, which sends it again.
   if (is_for_run<call_finished>(sent) && !reply) {
     auto& to_run = std::get<run_message>(sent);
     const shard_epoch began_in{shard, slot(shard).epoch};
-    courier_.expect(began_in);
-    courier_.carry(began_in, to_run.to, std::get<call_finished>(std::move(to_run.command)),
-                   std::move(to_run.envelope.ticket));
+    relay_.expect(began_in);
+    relay_.carry(began_in, to_run.to, std::get<call_finished>(std::move(to_run.command)),
+                 std::move(to_run.envelope.ticket));
   } else if (!is_for_run<call_finished>(sent) && !follows_from_rows(sent)) {
     others_->forward(std::move(sent));
   } else if (reply) {

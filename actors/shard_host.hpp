@@ -2,7 +2,7 @@
 
 #include "actors/actor_tree.hpp"
 #include "actors/disk_watch.hpp"
-#include "actors/outcome_courier.hpp"
+#include "actors/outcome_relay.hpp"
 #include "actors/overload.hpp"
 #include "actors/read_queue.hpp"
 #include "actors/run_followers.hpp"
@@ -69,7 +69,7 @@ public:
   /// Aborts the calls of all runs, which then make them again wherever that is safe.
   void cut_calls();
   /// Whether a call is in flight, or its outcome has yet to reach its run.
-  [[nodiscard]] bool has_calls() const { return courier_.owes_any(); }
+  [[nodiscard]] bool has_calls() const { return relay_.owes_any(); }
   /// The epochs, in order, that have ended while this node has calls of theirs. A shard's next
   /// owner must learn of them before it opens the shard.
   [[nodiscard]] std::vector<shard_epoch> carried() const;
@@ -151,7 +151,7 @@ private:
   void finish_read(const slow_read& read, fetched_rows fetched);
 
   // In shard_calls.cpp.
-  outcome_courier::routes courier_routes();
+  outcome_relay::routes relay_routes();
   /// False if the call may not leave, and has therefore ended.
   bool begin_call(shard_epoch began_in, const effects::start_call& call);
   void end_call(shard_epoch began_in, const run_id& run, call_finished finished, ticket_ptr ticket);
@@ -189,7 +189,7 @@ private:
                                  run_heavy(work_tier::medium, {}, std::move(work));
                                }};
   in_flight_calls::call_set loose_calls_;
-  outcome_courier courier_{courier_routes()};
+  outcome_relay relay_{relay_routes()};
   std::atomic<bool> is_stopping_{false};
   std::atomic<std::uint64_t> failed_decisions_{0};
   std::atomic<std::uint64_t> shards_lost_{0};

@@ -19,7 +19,7 @@ inline constexpr const char* node_went_away =
 
 /// Counts the outcomes that a node owes to runs, and takes an outcome to its run when the shard has
 /// moved on since the call began. Safe on any thread.
-class outcome_courier {
+class outcome_relay {
 public:
   using work = std::function<void()>;
 
@@ -30,7 +30,7 @@ public:
     std::function<void(work)> run_heavy;
   };
 
-  explicit outcome_courier(routes given) : routes_(std::move(given)) {}
+  explicit outcome_relay(routes given) : routes_(std::move(given)) {}
 
   /// Each `expect` is followed by one `settle` or one `carry`.
   void expect(shard_epoch began_in);

@@ -1,4 +1,4 @@
-#include "actors/outcome_courier.hpp"
+#include "actors/outcome_relay.hpp"
 
 #include "runtime/calls/spooled_replies.hpp"
 
@@ -27,18 +27,18 @@ call_outcome whole_or_lost(const call_outcome& outcome) {
 
 } // namespace
 
-void outcome_courier::expect(shard_epoch began_in) {
+void outcome_relay::expect(shard_epoch began_in) {
   const std::lock_guard lock{mutex_};
   ++owed_[began_in];
 }
 
-void outcome_courier::settle(shard_epoch began_in) {
+void outcome_relay::settle(shard_epoch began_in) {
   const std::lock_guard lock{mutex_};
   if (--owed_.at(began_in) == 0)
     owed_.erase(began_in);
 }
 
-std::vector<shard_epoch> outcome_courier::owed() const {
+std::vector<shard_epoch> outcome_relay::owed() const {
   const std::lock_guard lock{mutex_};
   std::vector<shard_epoch> epochs;
   epochs.reserve(owed_.size());
@@ -47,17 +47,17 @@ std::vector<shard_epoch> outcome_courier::owed() const {
   return epochs;
 }
 
-bool outcome_courier::owes_any() const {
+bool outcome_relay::owes_any() const {
   const std::lock_guard lock{mutex_};
   return !owed_.empty();
 }
 
-void outcome_courier::carry(shard_epoch began_in, const run_id& run, call_finished finished,
-                            ticket_ptr ticket) {
+void outcome_relay::carry(shard_epoch began_in, const run_id& run, call_finished finished,
+                          ticket_ptr ticket) {
   attempt(std::make_shared<parcel>(parcel{began_in, run, std::move(finished), std::move(ticket)}));
 }
 
-void outcome_courier::attempt(const parcel_ptr& one) {
+void outcome_relay::attempt(const parcel_ptr& one) {
   if (!is_spooled(one->finished.outcome))
     return send(one, one->finished.outcome);
   {
@@ -67,7 +67,7 @@ void outcome_courier::attempt(const parcel_ptr& one) {
   send_next_large();
 }
 
-void outcome_courier::send_next_large() {
+void outcome_relay::send_next_large() {
   std::unique_lock lock{mutex_};
   if (large_.empty() || large_under_way_ == most_large_at_once)
     return;
@@ -79,14 +79,14 @@ void outcome_courier::send_next_large() {
       [this, one = std::move(next)] { send(one, whole_or_lost(one->finished.outcome)); });
 }
 
-void outcome_courier::send(const parcel_ptr& one, call_outcome outcome) {
+void outcome_relay::send(const parcel_ptr& one, call_outcome outcome) {
   const auto& finished = one->finished;
   routes_.send(run_message{one->run,
                            call_finished{finished.token, std::move(outcome), finished.was_cut},
-                           {.reply = std::bind_front(&outcome_courier::hear_back, this, one)}});
+                           {.reply = std::bind_front(&outcome_relay::hear_back, this, one)}});
 }
 
-void outcome_courier::hear_back(const parcel_ptr& one, const response& given) {
+void outcome_relay::hear_back(const parcel_ptr& one, const response& given) {
   if (is_spooled(one->finished.outcome)) {
     {
       const std::lock_guard lock{mutex_};
