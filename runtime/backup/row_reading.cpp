@@ -170,7 +170,7 @@ struct row_reader {
     expect(key.size() == part_offset + 1 + 8, "its key is no approval's");
     expect_known(approval.kind);
     expect_known(approval.decision.status);
-    read_json(unless_in_blobs(approval.action));
+    read_large_json(approval.action);
   }
 
   void open_payload_of(const payload_record& payload) {
