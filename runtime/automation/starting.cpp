@@ -14,6 +14,7 @@
 #include "runtime/webhook/chains.hpp"
 
 #include "runtime/base/limits.hpp"
+#include "runtime/base/work.hpp"
 #include "runtime/definition/automation.hpp"
 #include "runtime/records/sealed_payload.hpp"
 #include <fmt/core.h>
@@ -21,8 +22,13 @@
 namespace reeve {
 namespace {
 
-/// Steps over a larger payload may be slow, so they are left to the run's own actor.
-constexpr std::size_t largest_folded_payload = std::size_t{256} * 1024;
+/// Steps that are slow, or may be, are left to the run's own actor. There they hold up no other
+/// delivery, and can be cancelled.
+bool takes_first_steps(const run_request& request) {
+  const auto* meter = work_meter::current();
+  return request.stored.body.bytes.size() <= limits::least_blob_bytes &&
+         (meter == nullptr || meter->tier() == work_tier::light);
+}
 
 void fail_at_once(run_state& run, std::string why) {
   run.record.started_at = std::max(run.ctx.now, run.record.id.stamp);
@@ -110,7 +116,7 @@ result<run_record, turned_away> make_run(automation_context& automation, run_req
     run.note({}, entries::run_queued{group_is_full(*definition.concurrency)});
   } else {
     begin_run(run);
-    if (prepared == nullptr && request.stored.body.bytes.size() <= largest_folded_payload)
+    if (prepared == nullptr && takes_first_steps(request))
       advance(run);
     else
       ctx.effects.emplace_back(effects::resume{run.record.id});
