@@ -35,7 +35,7 @@ rocksdb_reclaimer::~rocksdb_reclaimer() {
 void rocksdb_reclaimer::note(std::span<const fenced_batch> committed) {
   const std::lock_guard lock{mutex_};
   is_tight_ = space_->is_tight();
-  for (const auto& [shard, epoch, changes] : committed) {
+  for (const auto& [shard, epoch, changes, is_import] : committed) {
     if (changes->reclaim_space)
       deleted_.insert(deleted_.end(), changes->erased_ranges.begin(), changes->erased_ranges.end());
     if (!untidy_shards_.test(shard) && erases_kept_rows(*changes))
