@@ -8,6 +8,7 @@
 #include <rocksdb/compaction_filter.h>
 #include <rocksdb/filter_policy.h>
 #include <rocksdb/table.h>
+#include <rocksdb/version.h>
 
 #include <algorithm>
 #include <limits>
@@ -76,6 +77,9 @@ rocksdb::ColumnFamilyOptions family_options(std::shared_ptr<rocksdb::TableFactor
   options.level_compaction_dynamic_level_bytes = true;
   options.target_file_size_base = 2 * file_unit(room);
   options.max_compaction_bytes = floor_of(room) / (is_small(room) ? 4 : 2);
+#if ROCKSDB_MAJOR < 9
+  options.ignore_max_compaction_bytes_for_input = false;
+#endif
   // Writes slow down when compactions lag. They must not stop, since deletions are among them, and
   // compactions may be waiting for room.
   options.level0_stop_writes_trigger = std::numeric_limits<int>::max() / 2;
@@ -83,6 +87,12 @@ rocksdb::ColumnFamilyOptions family_options(std::shared_ptr<rocksdb::TableFactor
   // that is done seldom, and that level is small.
   options.level0_file_num_compaction_trigger = 6;
   options.max_bytes_for_level_base = 2 * memtable_bytes;
+  // The further compactions lag, the more room each needs.
+  if (is_small(room)) {
+    options.level0_file_num_compaction_trigger = 4;
+    options.level0_slowdown_writes_trigger = 8;
+    options.soft_pending_compaction_bytes_limit = 2 * floor_of(room);
+  }
   // Compactions then move a reference to a large payload, and not the payload. But the room that
   // they need is then hard to bound, which a small disk cannot afford.
   options.enable_blob_files = !is_small(room);

@@ -85,7 +85,9 @@ std::vector<key_range> rocksdb_reclaimer::take_untidy_shard() {
 std::vector<key_range> rocksdb_reclaimer::reclaim(std::vector<key_range> ranges) {
   space_->set_reclaiming(true);
   // A log file goes only once every family in it is flushed.
-  db_->Flush({}, families_).PermitUncheckedError();
+  rocksdb::FlushOptions at_once;
+  at_once.allow_write_stall = true; // Otherwise it waits for compactions, which may lack room.
+  db_->Flush(at_once, families_).PermitUncheckedError();
   std::erase_if(ranges, [this](const key_range& range) {
     return compact(range, true) || compact(range, false);
   });

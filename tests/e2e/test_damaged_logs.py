@@ -105,7 +105,7 @@ def test_an_older_log_must_be_whole(killed):
     # This fills the table in memory, so RocksDB begins a new log, and keeps the old for its timers.
     killed.save("wait", steps=[gate(expires_after="1h")])
     while len(logs := sorted((killed.data / "store").glob("*.log"))) < 2:
-        killed.run("wait", {"noise": os.urandom(1_000_000).hex()})
+        killed.run("wait", {"noise": os.urandom(100_000).hex()})
     killed.save_secret("NEWER", "in the newer log")
     killed.kill()
     older, newer = logs

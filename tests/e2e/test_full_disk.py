@@ -70,7 +70,7 @@ def goes_on(server, disk):
     assert output_of(server.run_steps(OK, name="afterwards")) is True
 
 
-@pytest.mark.parametrize("size", [100_000], ids=["rows"])
+@pytest.mark.parametrize("size", [100_000, 1_000_000], ids=["rows", "blobs"])
 def test_a_filled_disk_outlasts_five_restarts_and_an_admin_makes_room(server, disk, receiver, size):
     admin = add_member(server, "admin")
     steps = [gate(), write_step("send", receiver.on("/send", 200))]
