@@ -66,6 +66,8 @@ def serve(listener: socket.socket, folder: Path) -> None:
 
 
 async def respond(folder: Path, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    # The head and the body are sent apart, and the body must not wait for the head's ACK.
+    writer.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     try:
         while True:
             target = (await reader.readuntil(b"\r\n\r\n")).split()[1].decode()
