@@ -82,22 +82,18 @@ public:
   ~file_draft() override { ::unlink(path_.c_str()); }
 
   /// A sync of the log waits for whatever the disk has been given, so it is given little at a time.
+  /// Only a sync of each step bounds what the disk's own cache holds.
   void append(std::string_view bytes) override {
     constexpr std::size_t step = limits::megabyte / 4;
     for (std::size_t done = 0; done < bytes.size(); done += step) {
       const auto part = bytes.substr(done, step);
       check_write(std::fwrite(part.data(), part.size(), 1, file_.get()) == 1 &&
-                  std::fflush(file_.get()) == 0);
-      // This uses up the report of a failed write, so `keep` would not see it.
-      check_write(::sync_file_range(::fileno(file_.get()), 0, 0,
-                                    SYNC_FILE_RANGE_WRITE | SYNC_FILE_RANGE_WAIT_AFTER) == 0 ||
-                  errno == ENOSYS);
+                  std::fflush(file_.get()) == 0 && ::fdatasync(::fileno(file_.get())) == 0);
     }
   }
 
   void keep(const blob_id& name) override {
     const auto place = place_in(root_, name.digest);
-    check_write(::fdatasync(::fileno(file_.get())) == 0);
     make_folders(place.parent_path());
     check_write(std::rename(path_.c_str(), place.c_str()) == 0);
     sync_names(root_, {place.parent_path()});

@@ -27,6 +27,7 @@ namespace {
 
 constexpr std::size_t largest_in_memory = limits::megabyte;
 constexpr std::size_t bytes_between_disk_checks = limits::megabyte;
+constexpr std::size_t most_left_to_page_cache = 64 * limits::megabyte;
 /// While the disk is short few calls begin, so replies may take the memory that requests would.
 constexpr std::size_t times_more_memory_without_disk = 4;
 
@@ -76,6 +77,9 @@ public:
   }
   void give_back_memory(std::size_t bytes) { in_memory_ -= bytes; }
 
+  /// The bytes in all files.
+  std::atomic<std::size_t> in_files{0};
+
   /// Negative if it fails.
   [[nodiscard]] int make_file() const {
     auto name = (options_.folder / ".reply-XXXXXX").string();
@@ -124,6 +128,7 @@ public:
 
   ~spooled_reply() override {
     home_->give_back_memory(counted_);
+    home_->in_files -= in_file_;
     if (file_ >= 0)
       home_->close_later(file_);
   }
@@ -180,6 +185,15 @@ private:
                free_space_kept(disk.f_blocks * disk.f_frsize, disk_use::next_step);
   }
 
+  /// The kernel would write gigabytes out all at once, and the store's syncs would wait seconds for
+  /// that. So once the files are many, each is written out as it grows.
+  void count_written(std::size_t bytes) {
+    constexpr std::size_t step = limits::megabyte;
+    const auto before = std::exchange(in_file_, in_file_ + bytes);
+    if ((home_->in_files += bytes) > most_left_to_page_cache && before / step != in_file_ / step)
+      sync_file_range(file_, 0, 0, SYNC_FILE_RANGE_WRITE | SYNC_FILE_RANGE_WAIT_AFTER);
+  }
+
   /// Moves what is in memory to the file, and then these bytes. If it fails, neither has moved.
   std::optional<fault> write_out(std::string_view more) {
     if (file_ < 0) {
@@ -202,6 +216,7 @@ private:
         return disk_fault();
       rest.remove_prefix(static_cast<std::size_t>(count));
     }
+    count_written(bytes.size());
     std::string{}.swap(kept_);
     home_->give_back_memory(std::exchange(counted_, 0));
     return std::nullopt;
@@ -212,6 +227,7 @@ private:
   std::string kept_; ///< What follows the part that is in the file.
   std::optional<fault> unwritable_;
   std::size_t counted_ = 0;
+  std::size_t in_file_ = 0;
   int file_ = -1;
   std::string key_;
   std::optional<stream_cipher> cipher_;

@@ -52,7 +52,9 @@ void get_delivery_payload(api_call& call) {
   send_made(call,
             [found = delivery_named(call), secrets = call.home()->secrets()](row_source& rows) {
               const auto stored = payload_of(rows, found.id, found.record);
-              return stored ? show_payload(rows, stored->body, *secrets) : "null";
+              if (!stored)
+                refuse(409, "The body of this delivery was not kept.");
+              return show_payload(rows, stored->body, *secrets);
             });
 }
 

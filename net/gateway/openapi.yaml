@@ -761,7 +761,7 @@ paths:
         - $ref: "#/components/parameters/id"
       responses:
         "200":
-          description: The `value` of the run's `output`, or null if it has none.
+          description: The `value` of the run's `output`, or null if it has none. 409 unless the run has succeeded.
           content: {application/json: {schema: {}}}
         default: {$ref: "#/components/responses/Problem"}
   /v1/runs/{id}/stimulus:

@@ -4,6 +4,8 @@
 #include "net/gateway/sending.hpp"
 #include "runtime/api/runs.hpp"
 
+#include <fmt/core.h>
+
 /// The routes that give one value of a run, whole.
 namespace reeve::api {
 namespace {
@@ -22,6 +24,8 @@ void send_value(api_call& call, const run_id& run, streamed_text::maker find) {
 
 void get_run_output(api_call& call) {
   const auto run = call.run_named(call.names.front());
+  if (run.status != run_status::succeeded)
+    refuse(409, fmt::format("This run has no output: it is {}.", name_of(run.status)));
   send_value(call, run.id, [run](row_source& rows) {
     const auto stored = stored_output(rows, run);
     return stored.empty() ? stored : show_output(rows, stored).value;

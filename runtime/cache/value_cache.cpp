@@ -1,8 +1,20 @@
 #include "runtime/cache/value_cache.hpp"
 
+#include "runtime/base/work.hpp"
+
 #include <algorithm>
 
 namespace reeve {
+namespace {
+
+/// What the cache holds counts against its own share, and not against the work that parsed it. So a
+/// step has the same room whether or not its input was in the cache.
+void take_over_from_meter(std::int64_t bytes) {
+  if (auto* meter = work_meter::current())
+    meter->discount(bytes);
+}
+
+} // namespace
 
 shared_value value_cache::get(const std::string& name, const std::function<json::value()>& parse) {
   if (auto known = find(name))
@@ -14,6 +26,7 @@ shared_value value_cache::get(const std::string& name, const std::function<json:
     entries_.push_front({name, value, bytes});
     bytes_ += bytes;
   }
+  take_over_from_meter(static_cast<std::int64_t>(bytes));
   shrink_to(most_bytes_, 1);
   return value;
 }
@@ -35,6 +48,7 @@ void value_cache::shrink_to(std::size_t bytes, std::size_t least_kept) {
   const std::lock_guard lock{mutex_};
   while (bytes_ > bytes && entries_.size() > least_kept) {
     bytes_ -= entries_.back().bytes;
+    take_over_from_meter(-static_cast<std::int64_t>(entries_.back().bytes));
     dropped.splice(dropped.end(), entries_, std::prev(entries_.end()));
   }
 }

@@ -121,7 +121,7 @@ json::value describe_action(const action_name& name, action_class classed_as,
   return json::object{{"connector", text_or_null(name.connector)},
                       {"tool", text_or_null(name.tool)},
                       {"class", name_of(classed_as)},
-                      {"args", args}};
+                      {"args", copy_of(args)}};
 }
 
 std::optional<std::string> why_blocked(const guardrail& rule, const action_facts& action) {

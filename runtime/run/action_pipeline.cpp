@@ -132,7 +132,7 @@ void ask(const active_step& step, const action& planned, std::string shown, std:
                  std::move(shown),
                  std::move(why),
                  planned.facts.classed_as,
-                 {planned.facts.natural_class}};
+                 {planned.facts.natural_class, planned.facts.classed_as}};
   if (step.at.tool) {
     const auto picked = runnable(step.spec).called_tool(step);
     asked.kind = approval_kind::tool_call;

@@ -249,10 +249,6 @@ void ask_approval(const active_step& step, question asked) {
                            .action = std::move(asked.action),
                            .classed_as = asked.classed_as,
                            .classes = std::move(asked.classes)};
-  const auto shown = stored_json(run.ctx.rows, approval.action);
-  if (const auto* named = std::ranges::find(action_class_names, text_member(shown, "class"));
-      named != action_class_names.end())
-    approval.classes.push_back(static_cast<action_class>(named - action_class_names.begin()));
   approval.approvers = approvers_of(step);
   if (const auto& rule = step.spec.approval;
       rule && rule->expires_after && kind != approval_kind::in_doubt)

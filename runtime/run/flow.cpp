@@ -25,6 +25,8 @@ namespace {
 /// Bounds on one decision, so that a long run shares its thread and its commits.
 constexpr std::size_t moves_per_decision = 256;
 constexpr std::size_t bytes_per_decision = 4 * limits::megabyte;
+constexpr std::uint64_t most_work_before_steps = 30'000'000;
+constexpr std::size_t most_cursors_in_light_tier = 2 * limits::each_concurrency;
 
 /// A retry reuses the failures that the earlier run passed over, so it repeats their warnings.
 void warn_again(const active_step& step, const step_record& reused) {
@@ -162,6 +164,9 @@ void take_step(const active_step& step, bool is_new) {
 }
 
 void take_next(run_state& run, cursor& at) {
+  // Each move looks through all cursors, and each decision stores them all.
+  if (run.record.cursors.size() > most_cursors_in_light_tier)
+    leave_light_tier();
   begin_step_work();
   if (at.position == run.steps_within(at.nest, at.nest.size()).size())
     return finish_list(run, at, std::nullopt);
@@ -201,6 +206,9 @@ bool should_yield(const run_state& run, std::size_t moves) {
   // A decision can fail only one step for a limit, so it goes no further than that.
   if (const auto& limit = run.ctx.over_limit)
     return moves > 0 || limit->is_in_result;
+  // A step needs all its memory, so it shares no decision with a large result or approval.
+  if (moves == 0 && work_spent_in_step() > most_work_before_steps)
+    return true;
   return moves == moves_per_decision ||
          (moves > 0 && (has_worked_enough() || run.pending_bytes() > bytes_per_decision));
 }

@@ -238,6 +238,11 @@ std::optional<stored_value> run_scope::output_in_blobs(const path& wanted) const
   if (!step || step->withheld || is_withheld(step->sealed_output.head()) ||
       (!step->output.has_blobs() && !step->sealed_output.has_blobs()))
     return std::nullopt;
+  // The run may have learnt of a secret in it since it was stored.
+  const auto& secrets = run_->secrets.all();
+  const auto has_secret = [&secrets](std::string_view text) { return secrets.finds(text); };
+  if (!secrets.empty() && step->output.with_text(run_->ctx.rows, has_secret))
+    return std::nullopt;
   return stored_value{std::move(step->output), std::move(step->sealed_output)};
 }
 

@@ -28,7 +28,7 @@ void ask(const active_step& step, const action& planned, std::string shown, std:
   ask_approval(step, {.kind = approval_kind::in_doubt,
                       .action = std::move(shown),
                       .why = std::move(message),
-                      .classes = {planned.facts.natural_class}});
+                      .classes = {planned.facts.natural_class, planned.facts.classed_as}});
 }
 
 /// Covers hidden values and headers too, since either may hold the key by which a service knows the

@@ -15,7 +15,7 @@ struct set_step final : runnable_step {
 
   void begin(const active_step& step) const override {
     const auto* source = step.spec.approval ? nullptr : value.only_path();
-    // A large output is passed on by naming its blobs, which need not even be read.
+    // A large output is passed on by naming its blobs, with no need to parse them.
     if (auto same = source != nullptr ? step.data().output_in_blobs(*source) : std::nullopt)
       return finish_step_with_text(step, *std::move(same));
     const auto output = render_guarded(step.data(), value);

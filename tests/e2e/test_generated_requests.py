@@ -75,6 +75,7 @@ def make_plan(server, manifest, spares):
     owner = add_member(server, "owner")
     page = server.get("/", headers={"Accept": "text/html"}).text
     watcher, threads = ["asleep"], all_of("/v1/threads")
+    finished = all_of("/v1/runs", status="succeeded")[0]
     names = {
         ".* /v1/automations/{name}/notes/": {
             "name": watcher,
@@ -96,10 +97,8 @@ def make_plan(server, manifest, spares):
         # The stream of an unfinished run has no end.
         ".* /v1/runs/{id}/stream": {"id": all_of("/v1/runs", status="succeeded")},
         ".* /v1/runs/{id}/steps/": {
-            "id": all_of("/v1/runs"),
-            "address": sorted(
-                {step["id"] for run in all_of("/v1/runs") for step in server.get_run(run)["steps"]}
-            ),
+            "id": [finished],
+            "address": [step["id"] for step in server.get_run(finished)["steps"]],
         },
         ".* /v1/runs/{id}": {"id": all_of("/v1/runs")},
         ".* /v1/approvals/": {"id": all_of("/v1/approvals")},

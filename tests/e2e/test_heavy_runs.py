@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from support import Reply, expect, step_of
+from support import Reply, drop, expect, step_of
 from support.caps import MEGABYTE
 from support.steps import failure_of, output_of, read_step
 
@@ -110,8 +110,12 @@ def test_a_loop_may_give_more_than_one_output_holds(server, receiver):
     small = {"access_token": "tok-4f1c9a7e22d84b6f", "text": "s" * 100_000}
     large = {"text": "l" * 400_000}
     urls = [receiver.on(f"/{n}", Reply(body=body)) for n, body in enumerate((small, large))]
-    loop = {"items": urls * 150, "concurrency": 8, "steps": [read_step("get", "{{ item }}")]}
-    picked = ["{{ steps.loop.output[-2].body }}", "{{ steps.loop.output[1].body }}"]
+    loop = {
+        "items": urls * 25 + urls[:1] * 175,
+        "concurrency": 8,
+        "steps": [read_step("get", "{{ item }}")],
+    }
+    picked = ["{{ steps.loop.output[-1].body }}", "{{ steps.loop.output[1].body }}"]
     post = {"method": "POST", "url": receiver.on("/out"), "json": picked}
     server.save("many", steps=[{"id": "loop", "each": loop}, {"id": "send", "http": post}])
 
@@ -175,3 +179,42 @@ def test_a_retry_takes_over_a_large_output_without_fetching_it_again(server, rec
 
     assert [call.json for call in receiver.calls("/out")] == [rows, rows]
     assert len(receiver.calls("/rows")) == 1
+
+
+def test_a_person_can_be_asked_about_a_write_of_20_mb(server, receiver):
+    rows = rows_of(20)
+    fetch = read_step("get", receiver.on("/rows", Reply(body=compact(rows), headers=JSON)))
+    post = {"url": receiver.on("/out", drop(), Reply()), "json": "{{ steps.get.output.body }}"}
+    server.save("ask", steps=[fetch, {"id": "send", "approval": True, "http": post}])
+    run = start(server, "ask")
+
+    for kind in ("step", "in_doubt"):
+        approval = server.pending(run)
+        assert approval["kind"] == kind
+        server.approve(approval)
+
+    assert ended(server, run)["status"] == "succeeded"
+    assert [call.json for call in receiver.calls("/out")] == [rows, rows]
+
+
+@pytest.mark.parametrize("size", [10, 300_000])
+def test_a_value_that_is_passed_on_hides_what_the_run_has_learnt_since(server, receiver, size):
+    token = "tok-ABCDEFGH12345678"
+    steps = [
+        read_step("note", receiver.on("/note", Reply(body={"note": token, "rest": "x" * size}))),
+        read_step("login", receiver.on("/login", Reply(body={"access_token": token}))),
+        {"id": "again", "set": "{{ steps.note.output }}"},
+    ]
+
+    assert output_of(server.run_steps(steps))["body"]["note"] == "********"
+
+
+def test_the_cli_prints_the_start_of_a_long_approval_and_says_so(server):
+    server.save("ask", steps=[{"id": "keep", "approval": True, "set": "{{ stimulus }}"}])
+    run = start(server, "ask", rows_of(1))
+    server.pending(run)
+
+    printed = server.cli("show", run["id"]).stdout
+
+    assert "only the start" in printed
+    assert len(printed) < 300_000

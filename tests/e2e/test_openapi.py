@@ -165,8 +165,8 @@ def visit_runs(tour, receiver):
         for route in ("", "/transcript", "/stream"):
             tour(200, "get", "/v1/runs/{id}" + route, run)
             tour(200, "get", "/v1/runs/{id}" + route, run, query=TINY_PREVIEWS)
-        for route in ("/output", "/stimulus"):
-            tour(200, "get", "/v1/runs/{id}" + route, run)
+        tour(200, "get", "/v1/runs/{id}/stimulus", run)
+        tour(200 if run == approved else 409, "get", "/v1/runs/{id}/output", run)
     first_step = tour.server.get_run(approved)["steps"][0]["id"]
     tour(200, "get", "/v1/runs/{id}/steps/{address}/output", approved, first_step)
 

@@ -56,7 +56,7 @@ std::optional<action> plan_http(const active_step& step, const http_step& http) 
     return std::nullopt;
 
   auto known = recognise_request(step.run.workspace, *request, text_member(described->value, "url"),
-                                 described->value.at("body"),
+                                 copy_of(described->value.at("body")),
                                  masker_for(step.run.workspace, step.run.version()));
   known.facts.classed_as = declared_class(step.run, http, known.facts.classed_as);
   if (described->masked) {
@@ -64,11 +64,12 @@ std::optional<action> plan_http(const active_step& step, const http_step& http) 
     // This request has no body bytes, so its arguments come only from the masked parts.
     const http_request bare{request->method, std::string{text_member(*described->masked, "url")},
                             request->headers};
-    known.facts.masked_args =
-        recognise_request(step.run.workspace, bare, bare.url, described->masked->at("body"), {})
-            .facts.args;
+    known.facts.masked_args = recognise_request(step.run.workspace, bare, bare.url,
+                                                copy_of(described->masked->at("body")), {})
+                                  .facts.args;
   }
-  auto shown = show_request(known, described->shown().as_object());
+  auto& parts = described->masked ? *described->masked : described->value;
+  auto shown = show_request(known, std::move(parts.as_object()));
   return action{.request = *std::move(request),
                 .facts = std::move(known.facts),
                 .shown = std::move(shown),

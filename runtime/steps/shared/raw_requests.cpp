@@ -22,18 +22,22 @@ std::vector<std::string> urls_of(const http_request& request) {
   return urls;
 }
 
+void add_members(json::object& into, const json::object& more) {
+  for (const auto& [name, value] : more)
+    into[name] = copy_of(value);
+}
+
 void add_members(json::object& into, const json::value& more) {
   if (more.is_object())
-    for (const auto& [name, value] : more.get_object())
-      into[name] = value;
+    add_members(into, more.get_object());
 }
 
 /// A tool's rules name its arguments, which a service may take from the query or the body. Where
 /// one has the name of a part of the request, such as `body`, a rule could mean either.
-void add_readings(std::vector<json::value>& into, const json::object& parts,
+void add_readings(std::vector<json::value>& into, json::object parts,
                   const json::object* tool_arguments) {
   if (tool_arguments == nullptr) {
-    into.emplace_back(parts);
+    into.emplace_back(std::move(parts));
     return;
   }
   // A lenient service may find arguments in broken JSON, which those in the query must not hide.
@@ -44,11 +48,12 @@ void add_readings(std::vector<json::value>& into, const json::object& parts,
     into.emplace_back(std::move(arguments));
   }
   for (const auto& [first, second] : {std::pair{"body", "query"}, {"query", "body"}}) {
-    json::value arguments = parts;
+    json::value arguments = json::object{};
+    add_members(arguments.get_object(), parts);
     add_members(arguments.get_object(), parts.at(first));
     add_members(arguments.get_object(), parts.at(second));
     add_members(arguments.get_object(), *tool_arguments);
-    into.push_back(arguments);
+    into.push_back(copy_of(arguments));
     add_members(arguments.get_object(), parts);
     into.push_back(std::move(arguments));
   }
@@ -144,13 +149,18 @@ recognition recognise_request(const workspace_view& workspace, const http_reques
     json::object parts{{"method", request.method}, {"url", shown_url}};
     parts["query"] = std::move(query);
     parts["body"] = std::move(whole);
-    add_readings(facts.other_readings, parts, tool_arguments);
-    if (facts.args.is_null())
-      facts.args = facts.other_readings.back();
-    if (methods.size() > 1 || decoded_url != shown_url) {
-      parts["method"] = methods.back();
-      parts["url"] = decoded_url;
-      add_readings(facts.other_readings, parts, tool_arguments);
+    json::object decoded;
+    if (methods.size() > 1 || decoded_url != shown_url)
+      add_members(decoded, parts);
+    add_readings(facts.other_readings, std::move(parts), tool_arguments);
+    if (facts.args.is_null()) {
+      facts.args = std::move(facts.other_readings.back());
+      facts.other_readings.pop_back();
+    }
+    if (!decoded.empty()) {
+      decoded["method"] = methods.back();
+      decoded["url"] = decoded_url;
+      add_readings(facts.other_readings, std::move(decoded), tool_arguments);
     }
   }
   return std::move(search.found);

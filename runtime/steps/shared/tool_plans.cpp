@@ -60,7 +60,7 @@ std::optional<action> plan_tool(const active_step& step, const std::string& conn
                  .cost = tool->cost};
   if (!step.at.tool)
     planned.target = planned.shown;
-  planned.shown["args"] = planned.facts.args;
+  planned.shown["args"] = copy_of(planned.facts.args);
   if (std::holds_alternative<http_request>(planned.request))
     planned.facts.other_readings.push_back(with_names_nested(planned.facts.args.get_object()));
   if (pushes_commits(step.run, connector, name))

@@ -144,7 +144,12 @@ std::string question_of(const json::value& approval) {
 }
 
 std::string describe_approval(const json::value& approval) {
-  const auto action = describe_action(field(approval, "action"));
+  constexpr std::size_t longest_action = 64'000;
+  auto action = describe_action(field(approval, "action"));
+  if (const auto length = count_characters(action); length > longest_action)
+    action = fmt::format("{}\nThat is only the start of {} characters. Read them all with `{} "
+                         "approvals --json` before you decide.",
+                         shorten(action, longest_action), length, program_name());
   // It is indented deeper than the action, so that a message cannot pass itself off as one.
   return hang(question_of(approval), 4) + (action.empty() ? "" : "\nAction: " + hang(action, 8));
 }
