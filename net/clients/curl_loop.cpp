@@ -2,7 +2,6 @@
 
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -30,12 +29,6 @@ int readiness_of(std::uint32_t events) {
   return ((events & (EPOLLIN | EPOLLHUP)) != 0 ? CURL_CSELECT_IN : 0) |
          ((events & EPOLLOUT) != 0 ? CURL_CSELECT_OUT : 0) |
          ((events & EPOLLERR) != 0 ? CURL_CSELECT_IN | CURL_CSELECT_OUT : 0);
-}
-
-bool has_much_to_read(int descriptor) {
-  constexpr int much = 16 * 1024;
-  int waiting = 0;
-  return ioctl(descriptor, FIONREAD, &waiting) == 0 && waiting > much;
 }
 
 } // namespace
@@ -76,16 +69,11 @@ std::vector<std::pair<CURL*, CURLcode>> curl_loop::run_once(clock::time_point de
   std::array<epoll_event, 256> events;
   const int ready = epoll_wait(epoll_, events.data(), static_cast<int>(events.size()),
                                milliseconds_until(std::min(deadline, timer_)));
-  // libcurl reads megabytes from a socket at a time, so a small call would wait long for a round of
-  // many downloads. They get a short time in each round, and take turns at coming first.
-  const auto downloads_end = clock::now() + std::chrono::milliseconds{2};
-  const auto count = static_cast<std::size_t>(std::max(ready, 0));
-  ++rounds_;
-  for (std::size_t index = 0; index < count; ++index) {
-    const auto& event = events[(index + rounds_) % count];
+  for (int index = 0; index < ready; ++index) {
+    const auto& event = events[index];
     if (eventfd_t count = 0; event.data.fd == wakeup_)
       eventfd_read(wakeup_, &count);
-    else if (index == 0 || clock::now() < downloads_end || !has_much_to_read(event.data.fd))
+    else
       act(event.data.fd, readiness_of(event.events));
   }
   if (timer_ <= clock::now()) {

@@ -38,7 +38,6 @@ private:
   int epoll_;
   int wakeup_;
   CURLM* multi_ = nullptr;
-  std::size_t rounds_ = 0;
   clock::time_point timer_ = clock::time_point::max();
 };
 

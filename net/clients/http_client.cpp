@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <deque>
 #include <mutex>
 #include <set>
 #include <thread>
@@ -34,6 +35,7 @@ struct open_call {
   http_listener listener;
   std::string origin;
   std::unique_ptr<http_transfer> transfer; ///< Null while the call is queued.
+  bool is_further = false;                 ///< Its group had another call open when it came.
 };
 
 /// Cleans the request's URL, or says why the request can never be sent.
@@ -67,9 +69,11 @@ public:
       return call->listener.done(call_failure{kind::forbidden, flaw->message, false, std::nullopt});
     const auto id = ++last_id_;
     call->origin = origin_of(call->request.url);
+    const auto earlier = groups_.lower_bound({call->group, 0});
+    call->is_further = earlier != groups_.end() && earlier->first == call->group;
     groups_.emplace(call->group, id);
     deadlines_.emplace(call->deadline, id);
-    origins_[call->origin].waiting.insert(id);
+    origins_[call->origin].waiting.emplace(call->is_further, id);
     changed_origins_.insert(call->origin);
     calls_.emplace(id, std::move(call));
   }
@@ -88,7 +92,10 @@ public:
   void run_once() {
     end_overdue();
     start_waiting();
-    const auto deadline = deadlines_.empty() ? clock::time_point::max() : deadlines_.begin()->first;
+    resume_next();
+    auto deadline = deadlines_.empty() ? clock::time_point::max() : deadlines_.begin()->first;
+    if (!paused_.empty() || !changed_origins_.empty())
+      deadline = clock::now();
     for (const auto& [transfer, code] : loop_.run_once(deadline))
       finish(transfers_.at(transfer), code);
   }
@@ -96,15 +103,17 @@ public:
 private:
   struct origin_queue {
     std::size_t connections = 0;
-    std::set<call_id> waiting;
+    std::set<std::pair<bool, call_id>> waiting; ///< By `is_further`, and then by age.
   };
 
   /// Gives up the call's connection, or its place in the queue.
   void release(call_id id, const open_call& call) {
     auto& queue = origins_[call.origin];
     changed_origins_.insert(call.origin);
-    queue.waiting.erase(id);
+    queue.waiting.erase({call.is_further, id});
     if (call.transfer) {
+      if (call.transfer->is_paused())
+        std::erase(paused_, call.transfer->handle());
       loop_.remove(call.transfer->handle());
       transfers_.erase(call.transfer->handle());
       --queue.connections;
@@ -114,11 +123,34 @@ private:
   void start_waiting() {
     for (const auto& origin : std::exchange(changed_origins_, {})) {
       auto& queue = origins_[origin];
-      while (queue.connections < connections_per_origin && !queue.waiting.empty())
-        start(queue.waiting.extract(queue.waiting.begin()).value(), queue);
-      if (queue.connections == 0)
+      start_some(queue);
+      if (queue.connections < connections_per_origin && !queue.waiting.empty())
+        changed_origins_.insert(origin);
+      else if (queue.connections == 0)
         origins_.erase(origin);
     }
+  }
+
+  /// Opening a thousand connections takes long. So a group's first call starts at once, and only a
+  /// few further ones start in each round.
+  void start_some(origin_queue& queue) {
+    constexpr int most_further = 4;
+    for (int further = 0; queue.connections < connections_per_origin && !queue.waiting.empty();) {
+      const auto [is_further, id] = *queue.waiting.begin();
+      if (is_further && ++further > most_further)
+        return;
+      queue.waiting.erase(queue.waiting.begin());
+      start(id, queue);
+    }
+  }
+
+  void resume_next() {
+    if (paused_.empty())
+      return;
+    const auto id = transfers_.at(paused_.front());
+    paused_.pop_front();
+    if (const auto code = calls_.at(id)->transfer->resume(); code != CURLE_OK)
+      finish(id, code);
   }
 
   void start(call_id id, origin_queue& queue) {
@@ -128,6 +160,7 @@ private:
     if (transfer->handle() == nullptr)
       return end(id, call_failure{kind::forbidden, call.origin + " is no usable host", false,
                                   std::nullopt});
+    transfer->take_turns_in(paused_);
     call.transfer = std::move(transfer);
     transfers_.emplace(call.transfer->handle(), id);
     ++queue.connections;
@@ -166,6 +199,7 @@ private:
   std::set<std::pair<clock::time_point, call_id>> deadlines_;
   std::unordered_map<std::string, origin_queue> origins_;
   std::set<std::string> changed_origins_;
+  std::deque<CURL*> paused_;
 };
 
 class curl_client final : public http_client {

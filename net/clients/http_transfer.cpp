@@ -190,7 +190,21 @@ std::size_t http_transfer::on_header(char* bytes, std::size_t /*one*/, std::size
 }
 
 std::size_t http_transfer::on_body(char* bytes, std::size_t /*one*/, std::size_t size, void* self) {
-  return static_cast<http_transfer*>(self)->take_body({bytes, size}) ? size : 0;
+  constexpr std::size_t portion = std::size_t{128} * 1024;
+  auto& transfer = *static_cast<http_transfer*>(self);
+  if (transfer.line_ != nullptr && transfer.read_in_turn_ >= portion) {
+    if (!std::exchange(transfer.is_paused_, true))
+      transfer.line_->push_back(transfer.handle());
+    return CURL_WRITEFUNC_PAUSE;
+  }
+  transfer.read_in_turn_ += size;
+  return transfer.take_body({bytes, size}) ? size : 0;
+}
+
+CURLcode http_transfer::resume() {
+  read_in_turn_ = 0;
+  is_paused_ = false;
+  return curl_easy_pause(handle(), CURLPAUSE_CONT);
 }
 
 void http_transfer::read_head() {

@@ -6,6 +6,7 @@
 #include <curl/curl.h>
 
 #include <array>
+#include <deque>
 #include <memory>
 #include <span>
 
@@ -26,6 +27,13 @@ public:
   [[nodiscard]] CURL* handle() const { return handle_.get(); }
   /// Whether any byte of the request may have been sent.
   [[nodiscard]] bool may_have_sent() const { return may_have_sent_; }
+
+  /// libcurl would read one fast download for as long as it has data, while small calls wait. So
+  /// after each portion of its reply the transfer pauses, and joins the end of `line`.
+  void take_turns_in(std::deque<CURL*>& line) { line_ = &line; }
+  [[nodiscard]] bool is_paused() const { return is_paused_; }
+  /// Lets it read its next portion. Any code but `CURLE_OK` ends the transfer.
+  [[nodiscard]] CURLcode resume();
 
   /// The outcome of the finished transfer.
   [[nodiscard]] result<http_response, call_failure> finish(CURLcode code);
@@ -55,6 +63,9 @@ private:
   std::string host_;
   std::uint16_t port_ = 0;
 
+  std::deque<CURL*>* line_ = nullptr;
+  std::size_t read_in_turn_ = 0;
+  bool is_paused_ = false;
   bool may_have_sent_ = false;
   bool stopped_resend_ = false;
   bool streaming_ = false;

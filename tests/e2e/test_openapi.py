@@ -127,7 +127,7 @@ def visit_webhooks(tour):
     assert len(log) == 3
     for entry in log:
         tour(200, "get", "/v1/deliveries/{id}", entry["id"])
-        tour(200, "get", "/v1/deliveries/{id}/payload", entry["id"])
+        tour(200 if entry["replayable"] else 409, "get", "/v1/deliveries/{id}/payload", entry["id"])
     tour(200, "post", "/v1/deliveries/{id}/replay", log[1]["id"], query=WAIT)
 
 

@@ -2,17 +2,17 @@
 cannot delay its replies.
 """
 
-import asyncio
 import json
 import multiprocessing
 import random
 import resource
+import selectors
 import socket
-import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import partial
-from pathlib import Path
+from contextlib import contextmanager, suppress
+from typing import cast
+
+PORTION = 64 * 1024
 
 
 def rows_of(size: int) -> bytes:
@@ -40,14 +40,9 @@ def text_of(size: int) -> bytes:
 @contextmanager
 def serving(files: dict[str, bytes]) -> Iterator[str]:
     """Gives the URL under which a GET finds each file. It never responds for another name."""
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        socket.create_server(("127.0.0.1", 0), backlog=4096) as listener,
-    ):
-        for name, content in files.items():
-            (Path(folder) / name).write_bytes(content)
+    with socket.create_server(("127.0.0.1", 0), backlog=4096) as listener:
         process = multiprocessing.get_context("spawn").Process(
-            target=serve, args=(listener, Path(folder)), daemon=True
+            target=serve, args=(listener, files), daemon=True
         )
         process.start()
         try:
@@ -57,27 +52,53 @@ def serving(files: dict[str, bytes]) -> Iterator[str]:
             process.join()
 
 
-def serve(listener: socket.socket, folder: Path) -> None:
+def serve(listener: socket.socket, files: dict[str, bytes]) -> None:
+    """A plain loop, since asyncio's cost for each connection would show in the tiny runs' times."""
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
-    loop = asyncio.new_event_loop()
-    listen = asyncio.start_server(partial(respond, folder), sock=listener, backlog=4096)
-    loop.run_until_complete(loop.run_until_complete(listen).serve_forever())
-
-
-async def respond(folder: Path, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-    # The head and the body are sent apart, and the body must not wait for the head's ACK.
-    writer.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    try:
-        while True:
-            target = (await reader.readuntil(b"\r\n\r\n")).split()[1].decode()
-            file = folder / Path(target).name
-            if not file.is_file():
+    replies = {name.encode(): reply_with(name, content) for name, content in files.items()}
+    sockets = selectors.DefaultSelector()
+    sockets.register(listener, selectors.EVENT_READ)
+    while True:
+        for key, _ in sockets.select():
+            if key.fileobj is listener:
+                accept(listener, sockets)
                 continue
-            kind = "application/json" if file.suffix == ".json" else "text/plain"
-            head = f"Content-Type: {kind}\r\nContent-Length: {file.stat().st_size}"
-            writer.write(f"HTTP/1.1 200 OK\r\n{head}\r\n\r\n".encode())
-            with file.open("rb") as content:
-                await asyncio.get_running_loop().sendfile(writer.transport, content)
-    except (asyncio.IncompleteReadError, ConnectionError):
-        writer.close()
+            connection = cast(socket.socket, key.fileobj)
+            try:
+                unsent = take_turn(connection, key.data, replies)
+            except OSError:
+                sockets.unregister(connection)
+                connection.close()
+                continue
+            wanted = selectors.EVENT_WRITE if unsent else selectors.EVENT_READ
+            sockets.modify(connection, wanted, unsent)
+
+
+def reply_with(name: str, content: bytes) -> memoryview:
+    kind = "application/json" if name.endswith(".json") else "text/plain"
+    head = f"HTTP/1.1 200 OK\r\nContent-Type: {kind}\r\nContent-Length: {len(content)}\r\n\r\n"
+    return memoryview(head.encode() + content)
+
+
+def accept(listener: socket.socket, sockets: selectors.BaseSelector) -> None:
+    listener.setblocking(False)
+    with suppress(BlockingIOError):
+        while True:
+            connection, _ = listener.accept()
+            connection.setblocking(False)
+            connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            connection.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, PORTION)
+            sockets.register(connection, selectors.EVENT_READ)
+
+
+def take_turn(
+    connection: socket.socket, unsent: memoryview | None, replies: dict[bytes, memoryview]
+) -> memoryview | None:
+    """Sends a portion of a reply, after reading the request if none is under way."""
+    if not unsent:
+        request = connection.recv(PORTION).split()
+        if not request:
+            raise ConnectionError
+        unsent = replies.get(request[1].rpartition(b"/")[2])
+    return unsent[connection.send(unsent[:PORTION]) :] if unsent else None

@@ -3,10 +3,12 @@
 import base64
 import json
 import math
+import os
 import random
 import time
 import uuid
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 
 from .client import BenchError, eventually, expect, in_bulk, probing
@@ -117,6 +119,9 @@ def large(setting: Setting) -> None:
         taken = []
 
         def send_large() -> None:
+            # The sender stands for another machine, so it gives way to the server's threads. On
+            # Linux this sets the priority of one thread.
+            os.nice(19)
             for number in range(count):
                 # Equal records would be stored only once, and a copy would stall the probes.
                 body[first_id : first_id + 7] = b"%d" % (2_000_000 + number)
@@ -132,7 +137,8 @@ def large(setting: Setting) -> None:
         # A restart empties the write-ahead log, which holds a passing copy of recent writes.
         reeve.restart()
         before = reeve.data_bytes()
-        beside = measure(send_large)
+        with ThreadPoolExecutor(1) as sender:
+            beside = measure(lambda: sender.submit(send_large).result())
         reeve.restart()
         beside["Large delivery: mean, ms"] = f"{sum(taken) / count * 1000:.0f}"
         beside["Store's growth for each, MB"] = f"{(reeve.data_bytes() - before) / count / 1e6:.1f}"
