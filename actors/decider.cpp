@@ -142,7 +142,8 @@ void decider::account_for_memo() {
     return;
   auto& node = around_->node();
   // Unsigned numbers wrap, so this subtracts when the memo has shrunk.
-  if ((node.memo_bytes += memo_.bytes - memo_bytes_) > node.memory().run_memos) {
+  const std::size_t total = node.memo_bytes += memo_.bytes - memo_bytes_;
+  if (total > node.memory().run_memos) {
     node.memo_bytes -= memo_.bytes;
     memo_ = {};
   }

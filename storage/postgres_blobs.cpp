@@ -56,7 +56,7 @@ private:
   }
 
   postgres::pool* lines_;
-  std::unique_ptr<postgres::connection> line_;
+  postgres::pool::loan line_;
   std::string number_;
   std::uint64_t size_ = 0;
 };

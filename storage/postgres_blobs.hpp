@@ -23,7 +23,8 @@ void dump_blobs(postgres::connection& snapshot, const blob_visitor& visit);
 /// waits behind one. Throws `store_failure` if the database does not respond.
 class postgres_blobs final : public blob_store {
 public:
-  postgres_blobs(const std::string& url, duration patience) : lines_(url, patience) {}
+  postgres_blobs(const std::string& url, duration patience)
+      : lines_(url, patience, most_connections) {}
 
   blob_pin pin(std::span<const std::string> digests) override;
   std::vector<blob_id> lacking(std::span<const blob_id> blobs) override;
@@ -38,6 +39,8 @@ public:
   std::vector<std::string> remove(std::span<const std::string> digests) override;
 
 private:
+  static constexpr std::size_t most_connections = 3;
+
   postgres::pool lines_;
   postgres_pins pins_{lines_};
 };

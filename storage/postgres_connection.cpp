@@ -261,18 +261,34 @@ void connection::run_script(const std::string& sql) {
   checked(PQexec(line_.get(), (settings + sql).c_str()));
 }
 
-std::unique_ptr<connection> pool::borrow() {
+void pool::closer::operator()(connection* line) const {
+  delete line;
+  lender->free_place();
+}
+
+void pool::free_place() {
   const std::lock_guard lock{mutex_};
+  ++places_;
+  has_place_.notify_one();
+}
+
+pool::loan pool::borrow() {
+  std::unique_lock lock{mutex_};
+  has_place_.wait(lock, [this] { return places_ > 0; });
   if (free_.empty())
-    return std::make_unique<connection>(url_, patience_);
-  auto line = std::move(free_.back());
+    free_.push_back(std::make_unique<connection>(url_, patience_));
+  --places_;
+  loan line{free_.back().release(), closer{this}};
   free_.pop_back();
   return line;
 }
 
-void pool::give_back(std::unique_ptr<connection> line) {
-  const std::lock_guard lock{mutex_};
-  free_.push_back(std::move(line));
+void pool::give_back(loan line) {
+  {
+    const std::lock_guard lock{mutex_};
+    free_.emplace_back(line.release());
+  }
+  free_place();
 }
 
 table pool::read(const char* sql, arguments given) {

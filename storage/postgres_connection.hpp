@@ -2,6 +2,7 @@
 
 #include "storage/store.hpp"
 
+#include <condition_variable>
 #include <memory>
 #include <mutex>
 
@@ -77,21 +78,33 @@ private:
   std::string local_settings_; ///< Empty unless the connection leads to a pooler.
 };
 
-/// A connection for each thread that reads at the same time. Safe on any thread.
+/// A connection for each thread that reads at the same time, up to `most`. Further threads wait, so
+/// one that has borrowed a connection must not ask for another. Safe on any thread.
 class pool {
 public:
-  pool(std::string url, duration patience) : url_(std::move(url)), patience_(patience) {}
+  struct closer {
+    pool* lender = nullptr;
+    void operator()(connection* line) const;
+  };
+  using loan = std::unique_ptr<connection, closer>;
+
+  pool(std::string url, duration patience, std::size_t most)
+      : url_(std::move(url)), patience_(patience), places_(most) {}
 
   /// Runs a statement, and retries it once after a failure, so it must be safe to repeat.
   table read(const char* sql, arguments given);
 
   /// For a transaction. A connection that is not given back closes, which rolls that back.
-  std::unique_ptr<connection> borrow();
-  void give_back(std::unique_ptr<connection> line);
+  loan borrow();
+  void give_back(loan line);
 
 private:
+  void free_place();
+
   std::string url_;
   duration patience_;
+  std::size_t places_; ///< How many more may be lent.
+  std::condition_variable has_place_;
   std::mutex mutex_;
   std::vector<std::unique_ptr<connection>> free_;
 };

@@ -29,6 +29,7 @@ constexpr const char* blobs_schema =
 #include <postgres_blobs.inc>
     ;
 
+constexpr std::size_t most_reading_connections = 8;
 /// Shorter than a lease, because a node that has lost its lease has no use for the connection.
 constexpr duration patience_for_restart = 4s;
 
@@ -125,7 +126,8 @@ bool call_commit(postgres::connection& line, std::span<const fenced_batch> batch
 class postgres_store final : public store {
 public:
   postgres_store(const std::string& url, std::size_t memory)
-      : url_(url), writer_(url, patience_for_restart), readers_(url, patience_for_restart),
+      : url_(url), writer_(url, patience_for_restart),
+        readers_(url, patience_for_restart, most_reading_connections),
         blobs_(url, patience_for_restart), caches_(memory) {}
 
   std::optional<std::string> get(const std::string& key) override {

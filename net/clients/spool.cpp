@@ -190,7 +190,8 @@ private:
   void count_written(std::size_t bytes) {
     constexpr std::size_t step = limits::megabyte;
     const auto before = std::exchange(in_file_, in_file_ + bytes);
-    if ((home_->in_files += bytes) > most_left_to_page_cache && before / step != in_file_ / step)
+    const std::size_t in_all = home_->in_files += bytes;
+    if (in_all > most_left_to_page_cache && before / step != in_file_ / step)
       sync_file_range(file_, 0, 0, SYNC_FILE_RANGE_WRITE | SYNC_FILE_RANGE_WAIT_AFTER);
   }
 

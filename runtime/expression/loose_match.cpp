@@ -191,7 +191,8 @@ verdict match_loosely(const filter& tests, const scope& data, const path_demand&
     about.read(data);
   for (std::size_t tried = 0; tried < most_combinations; ++tried) {
     const auto found = evaluate(*root, [&places](const node& test) {
-      spend_work(sizeof test);
+      constexpr std::uint64_t work_for_test = 50;
+      spend_work(work_for_test);
       const auto [about, position] = places.at(&test);
       return about->says(position);
     });

@@ -31,7 +31,8 @@ bool walk(const json::value* value, segment_span ahead, const Visit& visit) {
       });
     value = child_of(*value, ahead.front());
   }
-  spend_work(sizeof value);
+  constexpr std::uint64_t work_for_value = 8;
+  spend_work(work_for_value);
   return value == nullptr || visit(value);
 }
 

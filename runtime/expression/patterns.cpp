@@ -129,7 +129,7 @@ bool finds_pattern(const RE2& pattern, std::string_view text) {
   constexpr int instructions_for_unit = 8;
   constexpr std::uint64_t work_for_match = 30;
   const auto for_byte =
-      static_cast<std::uint64_t>(2 + pattern.ProgramSize() / instructions_for_unit);
+      2 + static_cast<std::uint64_t>(pattern.ProgramSize()) / instructions_for_unit;
   spend_work(work_for_match + text.size() * for_byte);
   const re2::StringPiece searched{text.data(), text.size()};
   const auto room =

@@ -167,7 +167,7 @@ truth passes_order(const node& test, std::partial_ordering order) {
 }
 
 truth passes(const node& test, const json::value& value) {
-  spend_work(work_for_test + (value.is_string() ? value.get_string().size() / sizeof(void*) : 0));
+  spend_work(work_for_test + (value.is_string() ? value.get_string().size() / 8 : 0));
   if (test.is_ordering())
     return passes_order(test, order(value, test.literal));
   switch (test.kind) {

@@ -15,7 +15,9 @@ std::size_t amount_held(const auto& holders, const auto& holder) {
 }
 
 void lower_amount_held(auto& holders, const auto& holder, std::size_t amount) {
-  if (const auto found = holders.find(holder); (found->second -= amount) == 0)
+  const auto found = holders.find(holder);
+  found->second -= amount;
+  if (found->second == 0)
     holders.erase(found);
 }
 

@@ -134,6 +134,8 @@ void auditor::see_run(run_record run) {
 void auditor::see_approval(const approval_id& id, approval_record approval) {
   const auto name = to_string(id);
   const auto status = approval.decision.status;
+  // Its blobs may be swept while this copy is still in use.
+  approval.action = approval.action.read(disk_->rows);
   const auto [known, is_new] = decisions_.try_emplace(name, approval_status::pending);
   require(std::exchange(known->second, status) == approval_status::pending,
           "repeated: {} was decided twice", name);
