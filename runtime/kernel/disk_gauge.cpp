@@ -28,7 +28,11 @@ bool disk_gauge::has_room_for(disk_use use, std::uint64_t bytes) const {
   if (has_failed_)
     return false;
   const std::uint64_t total = total_;
-  return total == 0 || free_ >= free_space_kept(total, use) + promised_ + bytes;
+  if (total == 0)
+    return true;
+  const auto needed = free_space_kept(total, use) + promised_ + bytes;
+  // While all work is refused no commit measures the disk, so a refusal looks at it first.
+  return free_ >= needed || probe_().free >= needed;
 }
 
 void disk_gauge::require_room_for(disk_use use, std::uint64_t bytes) const {

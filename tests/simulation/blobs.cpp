@@ -83,7 +83,8 @@ void faulty_blobs::perhaps_delay(std::function<void()> write) {
 
 blob_pin faulty_blobs::pin(std::span<const std::string> digests) {
   perhaps_fail();
-  if (disk_->flaw == defect::no_check_of_blobs || play_->strikes("pin that lapsed", 4))
+  if (disk_->flaw == defect::no_check_of_blobs ||
+      (disk_->pins_may_lapse && play_->strikes("pin that lapsed", 4)))
     return {};
   const auto& pins = disk_->uses.pins;
   pins->insert(digests.begin(), digests.end());

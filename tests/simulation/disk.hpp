@@ -32,6 +32,7 @@ struct disk {
   std::size_t odds_of_fault = 0;
   /// For each row, that it is not in memory.
   std::size_t odds_of_slow_read = 0;
+  bool pins_may_lapse = true; ///< That can fail a commit, which cuts calls off as a crash does.
   /// As on PostgreSQL, a process has in memory only what it has read or written in its own shards.
   bool is_remote = false;
   /// If it is set, a value of that size goes to a blob, and the nodes sweep.

@@ -29,6 +29,7 @@ public:
       return;
     if (play.one_in(5)) {
       audit_.expects_no_crash = true;
+      shared.pins_may_lapse = false;
       for (auto left = 40; left > 0; --left)
         play.after(play.up_to(play.one_in(2) ? 20s : time_of_faults),
                    [this] { nodes_.hand_over(); });
