@@ -73,7 +73,7 @@ void backlog_pump::take(const fetched_rows& fetched) {
 void backlog_pump::done(const response& given) {
   backlog_.done();
   // The timer's row is still stored, but before the key at which the backlog's next scan starts.
-  if (given.code == response_code::internal_error)
+  if (given.code == response_code::internal_error || given.code == response_code::disk_full)
     post_after_(pause_after_failure, [this] { expect_timer(instant{}); });
   pull();
 }

@@ -18,9 +18,6 @@ void decider::lack_room(const no_room& lack) {
     return;
   if (std::holds_alternative<run_message>(first.sent()) && !envelope.caller)
     return set_first_aside();
-  // A timer is tried again only after an error.
-  if (!envelope.timer_key.empty())
-    return give_up(lack.what(), error_cause::step_error);
   refuse_first({.code = response_code::disk_full, .body = lack.what()});
 }
 

@@ -100,7 +100,7 @@ void shard_host::deliver(timer_record due, shard_id shard) {
   const auto time = due.due;
   auto sent = to_message(std::move(due));
   envelope_of(sent).reply = [this, shard, time](const response& given) {
-    if (given.code == response_code::internal_error)
+    if (given.code == response_code::internal_error || given.code == response_code::disk_full)
       tree_->expect_timer(shard, time);
   };
   follow_up(std::move(sent));

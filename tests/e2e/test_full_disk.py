@@ -258,3 +258,15 @@ def test_a_full_database_is_named_and_a_result_waits_for_room(tmp_path, receiver
             database.sql(f"copy (select where false) to program 'rm {space}/filler'")
             assert server.wait_for(run, "succeeded")["steps"][0]["output"]["body"] == text
             assert len(receiver.calls()) == 1
+
+
+def test_a_server_that_starts_on_a_full_disk_notices_new_room(server, disk):
+    server.save("job", steps=OK)
+    server.stop()
+    disk.fill(leaving=FLOOR * 3 // 4)
+    server.start()
+    assert_refused(server.post("/v1/automations/job/runs"))
+
+    disk.make_room()
+
+    assert output_of(server.run("job")) is True
