@@ -71,6 +71,7 @@ class Estate:
         (delivery,) = server.deliveries(MARK)
         self.ended = server.wait_for(delivery["run_id"], "awaiting_approval")["id"]
         expect(server.cancel(self.ended), 200)
+        self.succeeded = server.run_steps([{"id": "say", "set": MARK}], name="done")["id"]
         paid = {"id": "paid", "http": {"method": "GET", "url": url, "cost_usd": 0.5}}
         steps = [paid, gate(message=MARK), {"id": "hold", "wait": {"event": "go"}}]
         server.save(f"{MARK}-job", steps=steps)
@@ -95,6 +96,7 @@ class Estate:
         ids = {
             "/v1/runs/{id}/cancel": [self.runs[2]],
             "/v1/runs/{id}/events": [self.runs[0], "go"],
+            "/v1/runs/{id}/output": [self.succeeded],
             "/v1/runs/{id}/steps": [self.runs[0], "gate"],
             "/v1/runs/": [self.ended],
             "/v1/approvals/{id}/reject": [self.approvals[1]],
