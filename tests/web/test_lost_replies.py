@@ -14,7 +14,7 @@ def test_run_now_starts_one_run(phone, server, receiver, reloads):
     phone.open("/automations/job")
     phone.button("Run now").click()
     phone.field("amount").fill("40")
-    phone.lose_next_reply("**/job/runs")
+    phone.lose_next_reply("**/job/runs?*")
     phone.submit("Run")
     phone.page.get_by_role("alert").wait_for()
     if reloads:
@@ -41,7 +41,7 @@ def test_a_replay_is_made_once(visit, server, receiver):
     server.deliver(server.webhook("job")["token"], {"wanted": False})
     visit.open("/automations/job/deliveries")
     visit.page.get_by_role("button", name="wanted is false").click()
-    visit.lose_next_reply("**/replay")
+    visit.lose_next_reply("**/replay?*")
     visit.button("Replay").click()
     visit.page.locator(".toast").wait_for()
     visit.button("Replay").click()

@@ -66,9 +66,9 @@ std::optional<failure> print_json_at(client& api, const std::string& path, layou
     else
       unprinted += piece;
     // The last character may lack some of its bytes, so it waits for the next piece.
-    auto whole = unprinted.size();
-    while (whole > 0 && (static_cast<unsigned char>(unprinted[--whole]) & 0xC0U) == 0x80U) {
-    }
+    auto whole = unprinted.empty() ? 0 : unprinted.size() - 1;
+    while (whole > 0 && (static_cast<unsigned char>(unprinted[whole]) & 0xC0U) == 0x80U)
+      --whole;
     print_piece(std::string_view{unprinted}.substr(0, whole));
     unprinted.erase(0, whole);
   });
