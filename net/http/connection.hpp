@@ -34,6 +34,8 @@ public:
   std::shared_ptr<mailbox> commands;
   http_server::handler handle;
   bool stopping = false;
+  /// All large bodies together are read at a set rate. The next piece has its turn then.
+  io_timer::time_point next_large_read;
 };
 
 /// Serves one client's requests, one after the other. Only for the server's thread. Callers must
@@ -41,7 +43,7 @@ public:
 class connection : public std::enable_shared_from_this<connection> {
 public:
   connection(connection_host& host, tcp_socket socket, asio::ssl::context* tls)
-      : host_(host), hold_timer_(socket.get_executor()), transport_(std::move(socket), tls) {}
+      : host_(host), timer_(socket.get_executor()), transport_(std::move(socket), tls) {}
 
   void start() {
     position_ = host_.connections.add(shared_from_this());
@@ -136,6 +138,7 @@ private:
       return;
     client_finished_ = error.failed();
     input_.commit(count);
+    last_read_bytes_ = count;
     host_.connections.touch(position_);
     if (wants_request())
       return parse();
@@ -168,7 +171,23 @@ private:
     }
     if (parser_)
       await_rest(*parser_);
-    read();
+    if (parser_ && parser_->message.body.size() > limits::least_blob_bytes)
+      read_in_turn();
+    else
+      read();
+  }
+
+  /// A fast sender would otherwise keep this thread and its core busy, and small requests would
+  /// wait for both.
+  void read_in_turn() {
+    const auto now = io_timer::clock_type::now();
+    const auto turn = std::max(now, host_.next_large_read);
+    const io_timer::duration second = std::chrono::seconds{1};
+    host_.next_large_read = turn + second * last_read_bytes_ / host_.options.large_bytes_a_second;
+    if (turn == now)
+      return read();
+    timer_.expires_at(turn);
+    timer_.async_wait([self = shared_from_this()](io_error /*error*/) { self->read(); });
   }
 
   bool has_room(const request_parser& parser) {
@@ -307,9 +326,9 @@ private:
     expired_ = std::move(next.expired);
     if (state() == phase::handling)
       enter(phase::held);
-    hold_timer_.expires_after(host_.stopping ? duration{} : std::min(next.span, longest));
+    timer_.expires_after(host_.stopping ? duration{} : std::min(next.span, longest));
     // A wait that has fired cannot be cancelled, so each one checks that it is still the latest.
-    hold_timer_.async_wait([self = shared_from_this(), number = ++holds_](io_error /*error*/) {
+    timer_.async_wait([self = shared_from_this(), number = ++holds_](io_error /*error*/) {
       if (number == self->holds_)
         self->end_hold();
     });
@@ -326,7 +345,7 @@ private:
   void drop_hold() {
     expired_ = nullptr;
     ++holds_;
-    hold_timer_.cancel();
+    timer_.cancel();
   }
 
   void end_response() {
@@ -414,13 +433,14 @@ private:
 
   connection_host& host_;
   connection_table::position position_;
-  io_timer hold_timer_;
+  io_timer timer_; ///< For a large body's next turn, and later for a hold.
   transport transport_;
   bool closed_ = false;
 
   input_buffer input_;
   std::optional<request_parser> parser_;
   body_room::ticket room_ = 0;
+  std::size_t last_read_bytes_ = 0;
   bool reading_ = false;
   bool client_finished_ = false;
 

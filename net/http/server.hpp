@@ -28,6 +28,8 @@ struct server_options {
   /// 429 after `room_timeout`.
   std::size_t max_body_bytes_in_flight = 256 * limits::megabyte;
   duration room_timeout = std::chrono::seconds{30};
+  /// How fast all bodies together are read past their first 256 KB.
+  std::size_t large_bytes_a_second = 250 * limits::megabyte;
   /// Tells apart the senders that share that memory, by a request's head.
   std::function<std::uint64_t(const request&)> sender_of = [](const request& /*head*/) {
     return std::uint64_t{0};

@@ -7,11 +7,15 @@ import os
 import random
 import time
 import uuid
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
+from functools import cache
+from multiprocessing import get_context
 
-from .client import BenchError, eventually, expect, in_bulk, probing
+from .client import BenchError, Client, Sample, eventually, expect, in_bulk, probing
 from .compared import at_rest
 from .reeve import Reeve
 from .report import Column, latencies, print_table, progress
@@ -20,6 +24,11 @@ from .system import EVENT, RECEIPT
 
 ONE_STEP = [{"id": "note", "set": "{{ trigger.time }}"}]
 LARGE_BYTES = 25_000_000
+LARGE_ROUNDS = 4
+TO_THE_SAME = "The same, to the large ones' automation"
+
+# By the name of their probe.
+Samples = dict[str, list[Sample]]
 
 
 def schedules(setting: Setting) -> None:
@@ -89,72 +98,100 @@ def scheduled_starts(reeve: Reeve, count: int) -> list[float]:
 
 def large(setting: Setting) -> None:
     """Small deliveries and lists of runs, with and without 25 MB deliveries arriving."""
-    reeve, count = setting.reeve, setting.scaled(40)
+    reeve, in_round = setting.reeve, setting.scaled(10)
+    count = in_round * LARGE_ROUNDS
     progress(f"large, with {count} deliveries of 25 MB")
-    body = bytearray(b'{"records": %b}' % random_records(LARGE_BYTES))
-    first_id = body.index(b"1000000")
 
-    with reeve.started():
-        deliver_small, deliver_large = webhook(reeve, "small"), webhook(reeve, "large")
+    # The sender has a process of its own, or the probes would wait for its hold on the interpreter.
+    with ProcessPoolExecutor(1, get_context("fork")) as sender, reeve.started():
+        sender.submit(prepare_sender).result()
+        small_token, large_token = save_webhook(reeve, "small"), save_webhook(reeve, "large")
         # The list is of the automation that gets the large runs, and is a full page throughout.
-        in_bulk(lambda _: deliver_large(EVENT), 50)
-
-        small_runs = [50]
-
-        def measure(meanwhile: Callable[[], object]) -> Column:
-            with (
-                probing(lambda: deliver_small(EVENT)) as small,
-                probing(lambda: deliver_large(EVENT)) as same,
-                probing(lambda: reeve.client.call("GET", "/v1/runs?automation=large")) as lists,
-            ):
-                meanwhile()
-            small_runs.append(len(same))
-            return {
-                "Small delivery: p50 / p99 / max, ms": latencies(small),
-                "The same, to the large ones' automation": latencies(same),
-                "List of runs: p50 / p99 / max, ms": latencies(lists),
-                "RSS at the end, MB": f"{reeve.rss_megabytes():.0f}",
-            }
-
-        taken = []
-
-        def send_large() -> None:
-            # The sender stands for another machine, so it gives way to the server's threads. On
-            # Linux this sets the priority of one thread.
-            os.nice(19)
-            for number in range(count):
-                # Equal records would be stored only once, and a copy would stall the probes.
-                body[first_id : first_id + 7] = b"%d" % (2_000_000 + number)
-                began = time.monotonic()
-                deliver_large(body)
-                taken.append(time.monotonic() - began)
+        in_bulk(lambda _: deliver(reeve.client, large_token, EVENT), 50)
+        probes: dict[str, Callable[[], object]] = {
+            "Small delivery": lambda: deliver(reeve.client, small_token, EVENT),
+            TO_THE_SAME: lambda: deliver(reeve.client, large_token, EVENT),
+            "List of runs": lambda: reeve.client.call("GET", "/v1/runs?automation=large"),
+        }
+        alone: Samples = defaultdict(list)
+        beside: Samples = defaultdict(list)
 
         def all_have_ended() -> None:
             if reeve.client.call("GET", "/v1/runs?status=running")["items"]:
                 raise OSError("some runs have not ended")
 
-        without = measure(lambda: time.sleep(setting.seconds))
         # A restart empties the write-ahead log, which holds a passing copy of recent writes.
         reeve.restart()
-        before = reeve.data_bytes()
-        with ThreadPoolExecutor(1) as sender:
-            beside = measure(lambda: sender.submit(send_large).result())
+        stored, taken = reeve.data_bytes(), 0.0
+        # The two take turns, since the machine's speed drifts.
+        for first in range(0, count, in_round):
+            time.sleep(4)  # The server gives memory back meanwhile, which would slow `alone`.
+            with probing_all(probes, alone):
+                time.sleep(setting.seconds / LARGE_ROUNDS)
+            with probing_all(probes, beside):
+                numbers = range(first, first + in_round)
+                taken += sender.submit(send_large, reeve.client.port, large_token, numbers).result()
+        memory = reeve.rss_megabytes()
         reeve.restart()
-        beside["Large delivery: mean, ms"] = f"{sum(taken) / count * 1000:.0f}"
-        beside["Store's growth for each, MB"] = f"{(reeve.data_bytes() - before) / count / 1e6:.1f}"
+        stored = reeve.data_bytes() - stored
         eventually(all_have_ended, pause=0.1)
         succeeded = list(reeve.items("/v1/runs?automation=large&status=succeeded"))
-        expect(len(succeeded), sum(small_runs) + count)
-    print_table("large", {"Alone": without, f"Beside {count} x 25 MB": beside})
+        expect(len(succeeded), 50 + len(alone[TO_THE_SAME]) + len(beside[TO_THE_SAME]) + count)
 
+    def column(samples: Samples) -> Column:
+        return {f"{name}: p50 / p99 / max, ms": latencies(samples[name]) for name in probes}
 
-def webhook(reeve: Reeve, name: str) -> Callable[[bytes | bytearray], object]:
-    """Saves an automation, and returns the function that delivers a new event to it."""
-    reeve.save(name, stimulus={"type": "webhook"}, steps=ONE_STEP)
-    token = reeve.client.call("GET", f"/v1/automations/{name}/webhook")["token"]
-    return lambda body: reeve.client.call(
-        "POST", "/hooks", body, {"Authorization": f"Bearer {token}", "X-Event-Id": uuid.uuid4().hex}
+    totals = {
+        "Large delivery: mean, ms": f"{taken / count * 1000:.0f}",
+        "Store's growth for each, MB": f"{stored / count / 1e6:.1f}",
+        "RSS at the end, MB": f"{memory:.0f}",
+    }
+    print_table(
+        "large", {"Alone": column(alone), f"Beside {count} x 25 MB": column(beside) | totals}
     )
+
+
+@contextmanager
+def probing_all(probes: dict[str, Callable[[], object]], into: Samples) -> Iterator[None]:
+    with ExitStack() as stack:
+        found = {name: stack.enter_context(probing(probe)) for name, probe in probes.items()}
+        yield
+    for name, samples in found.items():
+        into[name] += samples
+
+
+def save_webhook(reeve: Reeve, name: str) -> str:
+    """Saves an automation, and returns its token."""
+    reeve.save(name, stimulus={"type": "webhook"}, steps=ONE_STEP)
+    return str(reeve.client.call("GET", f"/v1/automations/{name}/webhook")["token"])
+
+
+def deliver(client: Client, token: str, body: bytes | bytearray) -> object:
+    headers = {"Authorization": f"Bearer {token}", "X-Event-Id": uuid.uuid4().hex}
+    return client.call("POST", "/hooks", body, headers)
+
+
+def prepare_sender() -> None:
+    large_body()
+    # It stands for another machine, so it takes only the processor time that nobody else wants.
+    os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
+
+
+def send_large(port: int, token: str, numbers: range) -> float:
+    """Delivers numbered bodies one after another, and returns the seconds that took."""
+    client, body = Client(port), large_body()
+    began = time.monotonic()
+    for number in numbers:
+        # Equal records would be stored only once.
+        first_id = body.index(b'"id": ') + len(b'"id": ')
+        body[first_id : first_id + 7] = b"%d" % (2_000_000 + number)
+        deliver(client, token, body)
+    return time.monotonic() - began
+
+
+@cache
+def large_body() -> bytearray:
+    return bytearray(b'{"records": %b}' % random_records(LARGE_BYTES))
 
 
 def random_records(size: int) -> bytes:
