@@ -38,16 +38,21 @@ preview_size preview_size::for_single_value() const {
 
 std::string close_json(std::string_view start) {
   std::string closers;
-  std::size_t whole = 0; // Up to here, only the closers are missing.
+  std::size_t whole = 0; // Up to here, only the first `depth` closers are missing.
+  std::size_t depth = 0;
   bool is_at_key = false;
   std::string_view ending;
+  const auto keep_up_to = [&](std::size_t end) {
+    whole = end;
+    depth = closers.size();
+  };
   for (std::size_t at = 0; at < start.size(); ++at) {
     const char next = start[at];
     if (next == '"') {
       at = end_of_letters(start, at + 1);
       const bool is_closed = start.substr(at).starts_with('"');
       if (!is_at_key) {
-        whole = is_closed ? at + 1 : at;
+        keep_up_to(is_closed ? at + 1 : at);
         ending = is_closed ? "" : "…\"";
       }
       if (!is_closed)
@@ -55,19 +60,22 @@ std::string close_json(std::string_view start) {
     } else if (next == '{' || next == '[') {
       closers += next == '{' ? '}' : ']';
       is_at_key = next == '{';
-      whole = at + 1;
+      // An inner list or object that shows nothing of its members would look empty.
+      if (closers.size() == 1)
+        keep_up_to(at + 1);
     } else if ((next == '}' || next == ']') && !closers.empty()) {
       closers.pop_back();
-      whole = at + 1;
+      keep_up_to(at + 1);
     } else if (next == ',') {
       is_at_key = closers.ends_with('}');
-      whole = at;
+      keep_up_to(at);
     } else if (next == ':') {
       is_at_key = false;
     }
   }
   if (whole == 0)
     return "null";
+  closers.resize(depth);
   return std::string{start.substr(0, whole)}.append(ending).append(closers.rbegin(),
                                                                    closers.rend());
 }
