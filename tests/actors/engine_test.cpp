@@ -430,6 +430,23 @@ TEST_CASE_METHOD(remote_node, "a mailbox is read for while its first message wai
   CHECK(stored_runs("job") == 52);
 }
 
+TEST_CASE_METHOD(remote_node, "a flood of messages is refused only for its own automation",
+                 "[engine]") {
+  warm_up();
+  save("other", one_step);
+  remote.holds_reads = true;
+  const auto held = begin("job", "first");
+  auto first = remote.round_trips.take();
+  remote.holds_reads = false;
+  for (int number = 0; number < 10'000; ++number)
+    tell("job", show_automation{.name = "absent"});
+  CHECK(await(begin("job")).code == response_code::too_many);
+  CHECK(await(begin("other")).run_state == run_status::succeeded);
+  first.hold.reset();
+  REQUIRE(core->wait_until_idle(patience));
+  CHECK(await(begin("job")).run_state == run_status::succeeded);
+}
+
 TEST_CASE_METHOD(remote_node, "a row that was read ahead hides no write of an earlier message",
                  "[reads]") {
   warm_up();
