@@ -2,6 +2,10 @@ reeve_library(runtime)
 target_link_libraries(runtime PRIVATE
   OpenSSL::Crypto simdjson::simdjson yaml-cpp ZLIB::ZLIB ${CCTZ_LIBRARY} ${RE2_LIBRARY})
 
+# These set a macro for a library's headers.
+set_source_files_properties(formats/inflater.cpp formats/schema.cpp PROPERTIES
+  SKIP_UNITY_BUILD_INCLUSION ON)
+
 # Writes the YAML files of `folder` as the entries of a list in definition/data_files.cpp.
 function(embed_data_files folder)
   file(GLOB files CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" "${folder}/*.yaml")

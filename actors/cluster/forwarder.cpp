@@ -7,14 +7,14 @@ using namespace std::chrono_literals;
 using clock = std::chrono::steady_clock;
 
 /// Long enough for a dead node's shards to be served again.
-constexpr duration patience = 12s;
+constexpr duration owner_patience = 12s;
 
 } // namespace
 
 void forwarder::forward(message sent) {
   ++under_way_;
   others_->link.post([this, one = parcel{std::make_shared<message>(std::move(sent)),
-                                         clock::now() + patience}] { dispatch(one); });
+                                         clock::now() + owner_patience}] { dispatch(one); });
 }
 
 void forwarder::retry_held() {
@@ -31,7 +31,7 @@ void forwarder::dispatch(const parcel& one) {
   if (owner == nullptr)
     return hold(one);
   ++forwarded_;
-  others_->board.ask(*owner, wire::decide{one.sent}, patience,
+  others_->board.ask(*owner, wire::decide{one.sent}, owner_patience,
                      [this, one](wire::reply given) { hear_back(one, std::move(given)); });
 }
 

@@ -35,7 +35,7 @@ code=$?
 echo >&3 && read -r _ <&3
 exit $code)";
 
-void add(argument_list& to, const argument_list& more) {
+void add_arguments(argument_list& to, const argument_list& more) {
   to.insert(to.end(), more.begin(), more.end());
 }
 
@@ -59,9 +59,9 @@ argument_list hide_server_files(const sandbox_options& options,
       // For root, the outer bubblewrap hides them, and there they are still at their real paths.
       const auto place = is_root() ? path : system / path.lexically_relative(real_system);
       if (std::error_code error; fs::is_directory(path, error))
-        add(arguments, {"--tmpfs", place, "--remount-ro", place});
+        add_arguments(arguments, {"--tmpfs", place, "--remount-ro", place});
       else
-        add(arguments, {"--ro-bind", "/dev/null", place});
+        add_arguments(arguments, {"--ro-bind", "/dev/null", place});
     }
   }
   return arguments;
@@ -104,13 +104,14 @@ public:
     const auto filter = system_call_filter();
     if (!filter)
       return filter.error();
-    add(inner_, {"--unshare-all", "--unshare-user", "--disable-userns", "--die-with-parent",
-                 "--new-session", "--uid", "1000", "--gid", "1000", "--hostname", "sandbox"});
+    add_arguments(inner_,
+                  {"--unshare-all", "--unshare-user", "--disable-userns", "--die-with-parent",
+                   "--new-session", "--uid", "1000", "--gid", "1000", "--hostname", "sandbox"});
     mount_scratch();
     mount_system();
     mount_shared_paths();
-    add(inner_,
-        {"--remount-ro", "/", "--chdir", plan_.paths.at(0).inside, "--seccomp", give(*filter)});
+    add_arguments(inner_, {"--remount-ro", "/", "--chdir", plan_.paths.at(0).inside, "--seccomp",
+                           give(*filter)});
 
     std::string arguments;
     for (const auto& argument : inner_)
@@ -118,8 +119,8 @@ public:
     if (is_root())
       leave_root();
     const auto backstop = 2 * options_.limits.processes + sandbox_own_processes;
-    add(made_.spec.command, {"bwrap", "--args", give(arguments), "/bin/sh", "-c", supervisor, "sh",
-                             std::to_string(backstop)});
+    add_arguments(made_.spec.command, {"bwrap", "--args", give(arguments), "/bin/sh", "-c",
+                                       supervisor, "sh", std::to_string(backstop)});
     if (std::ranges::count(made_.spec.descriptors, -1) > 0)
       return fault{"cannot prepare a sandbox: " + last_error()};
     return std::move(made_);
@@ -134,16 +135,16 @@ private:
 
   void mount_scratch() {
     const auto size = std::to_string(options_.limits.memory_bytes * 2);
-    add(inner_, {"--proc", "/proc", "--dev", "/dev", "--size", size, "--tmpfs", "/dev/shm",
-                 "--remount-ro", "/dev", "--size", size, "--tmpfs", "/tmp"});
+    add_arguments(inner_, {"--proc", "/proc", "--dev", "/dev", "--size", size, "--tmpfs",
+                           "/dev/shm", "--remount-ro", "/dev", "--size", size, "--tmpfs", "/tmp"});
   }
 
   void mount_system() {
     std::vector<fs::path> shown{system_paths.begin(), system_paths.end()};
     shown.insert(shown.end(), options_.extra_system.begin(), options_.extra_system.end());
     for (const auto& path : shown)
-      add(inner_, {"--ro-bind-try", path, path});
-    add(is_root() ? outer_ : inner_, hide_server_files(options_, shown));
+      add_arguments(inner_, {"--ro-bind-try", path, path});
+    add_arguments(is_root() ? outer_ : inner_, hide_server_files(options_, shown));
     const header_list files{
         {"/etc/passwd", fmt::format("sandbox:x:1000:1000::{}:/bin/sh\n", sandbox_home)},
         {"/etc/group", "sandbox:x:1000:\n"},
@@ -151,7 +152,7 @@ private:
         {"/run/start", start_script(plan_)},
         {"/run/command", plan_.script}};
     for (const auto& [path, content] : files)
-      add(inner_, {"--file", give(content), path});
+      add_arguments(inner_, {"--file", give(content), path});
   }
 
   void mount_shared_paths() {
@@ -159,9 +160,9 @@ private:
       auto source = real_path(path.outside).string();
       if (is_root()) {
         const auto reachable = fmt::format("/run/{}", index++);
-        add(outer_, {"--bind", std::exchange(source, reachable), reachable});
+        add_arguments(outer_, {"--bind", std::exchange(source, reachable), reachable});
       }
-      add(inner_, {path.is_writable ? "--bind" : "--ro-bind", source, path.inside});
+      add_arguments(inner_, {path.is_writable ? "--bind" : "--ro-bind", source, path.inside});
     }
   }
 
@@ -171,9 +172,10 @@ private:
   void leave_root() {
     auto& command = made_.spec.command;
     const auto id = std::to_string(unprivileged_id);
-    add(command, {"bwrap", "--dev-bind", "/", "/", "--tmpfs", "/run"});
-    add(command, outer_);
-    add(command, {"setpriv", "--reuid", id, "--regid", id, "--clear-groups", "--inh-caps=-all"});
+    add_arguments(command, {"bwrap", "--dev-bind", "/", "/", "--tmpfs", "/run"});
+    add_arguments(command, outer_);
+    add_arguments(command,
+                  {"setpriv", "--reuid", id, "--regid", id, "--clear-groups", "--inh-caps=-all"});
   }
 
   const sandbox_plan& plan_;

@@ -151,7 +151,7 @@ json::object introduction(const rpc_request& asked) {
   return said;
 }
 
-json::object result_of(const api_call& call, const rpc_request& asked) {
+json::object rpc_result(const api_call& call, const rpc_request& asked) {
   if (asked.method == "tools/list")
     return {{"tools", list_mcp_tools(*call.caller)}};
   if (asked.method == (asked.is_stateless ? "server/discover" : "initialize"))
@@ -172,7 +172,7 @@ void post_mcp(api_call& call) {
   asked->is_stateless = check_revision(call, *asked);
   if (asked->method == "tools/call")
     return call_tool(call, *asked);
-  auto result = result_of(call, *asked);
+  auto result = rpc_result(call, *asked);
   if (asked->is_stateless) {
     // The list depends on the caller's role, so it must not be cached.
     result["ttlMs"] = 0;

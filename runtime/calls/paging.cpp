@@ -15,13 +15,11 @@
 namespace reeve {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-
 /// Takes the text up to the first of `stops` that is not in quotes, and leaves that stop in `rest`.
 std::string_view take_until(std::string_view& rest, std::string_view stops) {
   bool quoted = false;
   std::size_t end = 0;
-  for (; end < rest.size() && (quoted || stops.find(rest[end]) == npos); ++end) {
+  for (; end < rest.size() && (quoted || stops.find(rest[end]) == std::string_view::npos); ++end) {
     if (rest[end] == '"')
       quoted = !quoted;
     else if (quoted && rest[end] == '\\')
@@ -34,7 +32,8 @@ std::string_view take_until(std::string_view& rest, std::string_view stops) {
 
 bool says_rel_next(std::string_view parameter) {
   const auto equals = parameter.find('=');
-  if (equals == npos || !equals_ignoring_case(trim(parameter.substr(0, equals)), "rel"))
+  if (equals == std::string_view::npos ||
+      !equals_ignoring_case(trim(parameter.substr(0, equals)), "rel"))
     return false;
   auto value = to_lower(parameter.substr(equals + 1));
   std::replace(value.begin(), value.end(), '"', ' ');
@@ -47,7 +46,7 @@ std::string_view next_in_link(std::string_view rest) {
   while (true) {
     const auto open = rest.find('<');
     const auto close = rest.find('>', open);
-    if (close == npos)
+    if (close == std::string_view::npos)
       return {};
     const auto target = rest.substr(open + 1, close - open - 1);
     rest.remove_prefix(close + 1);
@@ -114,7 +113,7 @@ result<std::string> find_next_url(const pagination& rule, std::string_view url,
     return std::string{};
   if (is_cursor)
     return clean_url(with_parameter(url, rule.param, *target));
-  if (rule.next && target->find_first_of("/?") == npos)
+  if (rule.next && target->find_first_of("/?") == std::string_view::npos)
     return fault{fmt::format("paginate.next ({}) holds a cursor, not a URL; name the query "
                              "parameter that takes it in paginate.param",
                              rule.next->to_string())};

@@ -55,7 +55,7 @@ std::string read_service_url(const field& source) {
   return url;
 }
 
-std::string read_base_url(const field& source) {
+std::string read_connector_url(const field& source) {
   auto url = read_service_url(source);
   if (url.find_first_of("?#") != std::string::npos)
     source.refuse("paths are added to this URL, so it can have no `?` or `#`");
@@ -92,11 +92,11 @@ void read_http_service(object_reader& top, connector_definition& connector) {
                        ? top.require("base_url")
                        : top.get_or_fill("base_url", json::string_view{connector.base_url});
   if (url)
-    connector.base_url = read_base_url(url);
+    connector.base_url = read_connector_url(url);
   if (connector.capabilities.git_host) {
     // The default is not stored, because it would go stale when `base_url` is edited.
     const auto git = top.get("git_url");
-    connector.git_url = git ? read_base_url(git) : usual_git_url(connector.base_url);
+    connector.git_url = git ? read_connector_url(git) : usual_git_url(connector.base_url);
   }
   read_authentication(top, connector);
   read_http_tools(top, connector);
@@ -149,7 +149,7 @@ void read_mcp_server(object_reader& top, connector_definition& connector) {
   top.misplaced("tools", "come from the MCP server itself; `classes` says what they may do");
 }
 
-void read_signing(object_reader& top, connector_definition& connector) {
+void read_event_signing(object_reader& top, connector_definition& connector) {
   const auto secret = top.get("signing_secret");
   connector.signing_secret = read_credential(secret, "signing_secret");
   const bool listens = connector.signing_secret.given();
@@ -194,7 +194,7 @@ void read_connector_settings(object_reader& top, connector_definition& connector
     read_mcp_server(top, connector);
   else
     read_http_service(top, connector);
-  read_signing(top, connector);
+  read_event_signing(top, connector);
   read_used_by(top.get("used_by"), connector);
 }
 

@@ -14,11 +14,11 @@ namespace {
 constexpr std::size_t max_located_path = 400;
 constexpr std::size_t max_located_paths = 50'000;
 
-diagnostics refusal(std::string_view message, int line = 0) {
+diagnostics unreadable(std::string_view message, int line = 0) {
   return {{"", std::string{message}, line}};
 }
 
-int line_at(std::string_view text, const char* place) {
+int line_number_at(std::string_view text, const char* place) {
   return 1 + static_cast<int>(std::count(text.begin(), place, '\n'));
 }
 
@@ -48,16 +48,18 @@ result<std::string, diagnostics> decode(std::string_view bytes) {
   constexpr std::string_view not_utf8 = "the text is not UTF-8; save the file as UTF-8";
   const auto converted = from_saved_text(bytes);
   if (!converted)
-    return refusal(not_utf8);
+    return unreadable(not_utf8);
   auto plain = with_plain_lines(*converted);
   const std::string_view text = plain;
   if (!is_valid_utf8(text))
-    return refusal(not_utf8, line_at(text, std::ranges::mismatch(text, to_valid_utf8(text)).in1));
+    return unreadable(not_utf8,
+                      line_number_at(text, std::ranges::mismatch(text, to_valid_utf8(text)).in1));
   if (const auto* odd = std::ranges::find_if(text, is_control); odd != text.end())
-    return refusal(fmt::format(R"(this line holds a control character; remove it, or write it in )"
-                               R"(double quotes as \u{:04x})",
-                               int{*odd}),
-                   line_at(text, odd));
+    return unreadable(
+        fmt::format(R"(this line holds a control character; remove it, or write it in )"
+                    R"(double quotes as \u{:04x})",
+                    int{*odd}),
+        line_number_at(text, odd));
   return plain;
 }
 
@@ -95,9 +97,9 @@ result<std::vector<document>, diagnostics> read_documents(std::string_view text)
     return decoded.error();
   text = *decoded;
   if (has_oversized_document(text))
-    return refusal(reading::too_large_message);
+    return unreadable(reading::too_large_message);
   if (text.size() > reading::max_text_bytes)
-    return refusal(reading::too_much_text_message);
+    return unreadable(reading::too_much_text_message);
 
   // yaml-cpp misreads some JSON, such as surrogate pairs, so what is JSON is read as JSON.
   auto parsed = parse_json(text);

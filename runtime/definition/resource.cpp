@@ -18,7 +18,7 @@ constexpr std::size_t max_tool_name_length = 128;
 constexpr std::array<std::string_view, 7> added_by_get{
     "id", "version", "created_by", "created_at", "updated_at", "warnings", "fault"};
 
-void read_kind(object_reader& top, const resource_kind& kind) {
+void read_resource_kind(object_reader& top, const resource_kind& kind) {
   // `reeve apply` takes a document without `kind` for an automation, so only the others need it.
   const bool is_default = kind.name == automation_kind.name;
   const auto given = is_default ? top.get("kind") : top.get_or_fill("kind", json::value(kind.name));
@@ -59,7 +59,7 @@ bool check_name(const field& place, const resource_kind& kind, std::string_view 
 
 std::string read_identity(object_reader& top, const resource_kind& kind,
                           std::string_view expected_name) {
-  read_kind(top, kind);
+  read_resource_kind(top, kind);
   for (const auto key : added_by_get)
     top.drop(key);
   top.drop("$schema"); // For editors.

@@ -14,8 +14,7 @@
 namespace reeve {
 namespace {
 
-using node = filter::node;
-using operation = node::operation;
+using operation = filter::node::operation;
 
 constexpr std::size_t most_values_shown = 5;
 constexpr std::size_t longest_value_shown = 80;
@@ -114,7 +113,7 @@ bool has_element(const json::array& list, const json::value& wanted) {
   return std::ranges::any_of(list, [&](const auto& element) { return equals(element, wanted); });
 }
 
-bool passes_text_test(const node& test, std::string_view text, std::string_view literal) {
+bool passes_text_test(const filter::node& test, std::string_view text, std::string_view literal) {
   switch (test.kind) {
   case operation::starts_with:
     return text.starts_with(literal);
@@ -157,7 +156,7 @@ std::string preview_list(const List& list, Get get) {
 
 } // namespace
 
-truth passes_order(const node& test, std::partial_ordering order) {
+truth passes_order(const filter::node& test, std::partial_ordering order) {
   if (order == std::partial_ordering::unordered)
     return truth::unknown;
   if (std::is_eq(order))
@@ -166,7 +165,7 @@ truth passes_order(const node& test, std::partial_ordering order) {
                   (test.kind == operation::less || test.kind == operation::at_most));
 }
 
-truth passes(const node& test, const json::value& value) {
+truth passes(const filter::node& test, const json::value& value) {
   spend_work(work_for_test + (value.is_string() ? value.get_string().size() / 8 : 0));
   if (test.is_ordering())
     return passes_order(test, order(value, test.literal));
@@ -196,7 +195,7 @@ std::string preview_all(std::span<const json::value* const> values) {
   return preview_list(values, [](const auto* each) -> auto& { return *each; });
 }
 
-std::string describe_unordered(const node& test, std::string_view shown) {
+std::string describe_unordered(const filter::node& test, std::string_view shown) {
   return fmt::format("`{}` needs {}, but `{}` is {}", test.source, kind_needed(test.literal),
                      test.subject.to_string(), shown);
 }

@@ -17,7 +17,7 @@ using decoded = result<json::value, body_fault>;
 
 constexpr std::size_t max_fields = 10'000;
 
-body_fault too_large() {
+body_fault body_too_large() {
   return {response_code::too_large, fmt::format("the body is larger than {} MB once inflated",
                                                 limits::body_bytes / limits::megabyte)};
 }
@@ -43,7 +43,7 @@ result<std::string, body_fault> inflate_members(std::string_view bytes, std::str
     return !is_too_large;
   });
   if (is_too_large)
-    return too_large();
+    return body_too_large();
   if (wrong || stream.is_unfinished())
     return body_fault{response_code::malformed,
                       fmt::format("the body is not the {} data it is labelled as: {}", encoding,
@@ -191,7 +191,7 @@ bool is_encoded(const raw_body& body) {
 
 result<std::string, body_fault> inflate_body(const raw_body& body) {
   if (body.bytes.size() > limits::body_bytes)
-    return too_large();
+    return body_too_large();
   if (!is_encoded(body) || body.bytes.empty())
     return body.bytes;
   const auto encoding = to_lower(trim(body.content_encoding));
@@ -208,7 +208,7 @@ result<std::string, body_fault> inflate_body(const raw_body& body) {
 result<json::value, body_fault> decode_inflated(std::string_view content_type,
                                                 std::string_view bytes, bool always_lists) {
   if (bytes.size() > limits::body_bytes)
-    return too_large();
+    return body_too_large();
   spend_work(2 * bytes.size());
   expect_memory(2 * bytes.size());
   const auto type = media_type::parse(content_type);

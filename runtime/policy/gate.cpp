@@ -38,7 +38,7 @@ std::optional<gate::consult> open_question(std::string_view ask_me_before,
   return question;
 }
 
-std::optional<std::string> why_blocked(const owned_rule& owned, const action_facts& action) {
+std::optional<std::string> why_rule_blocks(const owned_rule& owned, const action_facts& action) {
   if (owned.rule->judged)
     return std::nullopt;
   if (tests_what_it_may_not(owned, action))
@@ -66,7 +66,7 @@ gate::ruling gate::judge(const controls& in_force, const action_facts& action,
     return deny{"a check only reads; to have something done, decide `act` or `ask`"};
   // The exact rules go first, since a judge costs money.
   for (const auto& owned : in_force.guardrails)
-    if (auto why = why_blocked(owned, action))
+    if (auto why = why_rule_blocks(owned, action))
       return block{owned.rule->rule, owned.owner, *std::move(why)};
   for (const auto& owned : in_force.guardrails)
     if (auto question = owned.rule->judged ? open_question(owned, action, given) : std::nullopt)

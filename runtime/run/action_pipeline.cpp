@@ -74,7 +74,7 @@ gate::ruling rule_on(const active_step& step, const action& planned, std::string
   return gate::judge(in_force, planned.facts, given);
 }
 
-std::string describe(const gate::block& blocked) {
+std::string describe_block(const gate::block& blocked) {
   return fmt::format("blocked by the guardrail \"{}\": {}; to allow this, change the {}'s "
                      "`guardrails`",
                      blocked.rule, blocked.why, blocked.owner);
@@ -98,7 +98,7 @@ void record_only(const active_step& step, const gate::ruling& ruling, std::strin
   const auto [would, reason] = std::visit(
       overloaded{
           [](const gate::block& blocked) {
-            return outcome{"block", describe(blocked)};
+            return outcome{"block", describe_block(blocked)};
           },
           [](const gate::deny& denied) {
             return outcome{"deny", denied.why};
@@ -247,7 +247,7 @@ void act(const active_step& step, action planned, repetition_test is_repetition)
   if (const auto* blocked = std::get_if<gate::block>(&ruling)) {
     step.run.report(trust_report::event::blocked, planned.facts.classed_as);
     refuse(step, error_cause::guardrail, blocked->rule,
-           fmt::format("{} was {}", label_of(planned), describe(*blocked)), shown);
+           fmt::format("{} was {}", label_of(planned), describe_block(*blocked)), shown);
   } else if (const auto* denied = std::get_if<gate::deny>(&ruling)) {
     refuse(step, error_cause::denied, {},
            fmt::format("{} was denied: {}", label_of(planned), denied->why), shown);

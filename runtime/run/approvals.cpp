@@ -101,8 +101,8 @@ std::vector<std::string> approvers_of(const active_step& step) {
   return {};
 }
 
-void announce(run_state& run, event_type event, const approval_id& id,
-              const approval_record& approval) {
+void announce_approval(run_state& run, event_type event, const approval_id& id,
+                       const approval_record& approval) {
   if (!run.is_private && !run.record.dry_run)
     announce(
         run.ctx, run.record.workspace, run.record.automation, event,
@@ -127,7 +127,7 @@ approval_record close_approval(run_state& run, cursor& at, approval_decision dec
   run.ctx.rows.put(keys::approval(id), approval);
   relist_approval(run.ctx.rows, run.record.workspace, id, approval_status::pending,
                   decision.status);
-  announce(run, event_type::approval_decided, id, approval);
+  announce_approval(run, event_type::approval_decided, id, approval);
   run.note(at.step.address, entries::decision{.decided = decision, .id = id, .skipped = skipped});
   auto& step = run.edit_step(at.step.address);
   step.status = step_status::running;
@@ -258,7 +258,7 @@ void ask_approval(const active_step& step, question asked) {
   const approval_id id{*last_stamp, run.record.id};
   run.ctx.rows.put(keys::approval(id), approval);
   relist_approval(run.ctx.rows, run.record.workspace, id, std::nullopt, approval_status::pending);
-  announce(run, event_type::approval_requested, id, approval);
+  announce_approval(run, event_type::approval_requested, id, approval);
   step.note(entries::approval_requested{.id = id, .kind = kind, .message = approval.message});
   step.record().status = step_status::awaiting_approval;
   step.at.step.phase = step_phase::awaiting_approval;

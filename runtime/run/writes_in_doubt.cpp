@@ -22,7 +22,8 @@ std::string question_about(const active_step& step, std::string_view why) {
                      step.address(), why);
 }
 
-void ask(const active_step& step, const action& planned, std::string shown, std::string message) {
+void ask_about_doubt(const active_step& step, const action& planned, std::string shown,
+                     std::string message) {
   // One decision ends both this run's doubt and an earlier run's.
   step.record().in_doubt = false;
   ask_approval(step, {.kind = approval_kind::in_doubt,
@@ -93,14 +94,14 @@ void ask_about_doubt(const active_step& step, const action& planned, std::string
   // It counts as a write, so that approving it also ends the doubt of a restored run.
   auto& classed_as = step.progress().last.classed_as;
   classed_as = std::max(classed_as, action_class::write);
-  ask(step, planned, std::move(shown), question_about(step, why));
+  ask_about_doubt(step, planned, std::move(shown), question_about(step, why));
 }
 
 bool ask_open_doubt(const active_step& step, const action& planned, const std::string& shown) {
   auto& message = step.progress().doubt;
   if (message.empty())
     return false;
-  ask(step, planned, shown, std::exchange(message, {}));
+  ask_about_doubt(step, planned, shown, std::exchange(message, {}));
   return true;
 }
 

@@ -1,5 +1,6 @@
 add_executable(reeve)
 reeve_folder_sources(reeve precompiled)
+reeve_compile_together(reeve)
 find_library(EDIT_LIBRARY edit REQUIRED)
 target_link_libraries(reeve PRIVATE actors net CURL::libcurl spdlog::spdlog yaml-cpp ${EDIT_LIBRARY})
 reeve_use_jemalloc(reeve)

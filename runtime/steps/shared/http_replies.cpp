@@ -135,7 +135,7 @@ void fail_at_redirect(const active_step& step, int status, std::string message) 
     static_cast<void>(fail_in_doubt(step, std::move(what)));
 }
 
-void redirected(const active_step& step, const http_response& response) {
+void on_redirect_reply(const active_step& step, const http_response& response) {
   auto& progress = step.progress();
   const auto& method = progress.last.party;
   auto next = follow_redirect(response, method, progress.next.value_or(redirect_state{}));
@@ -163,7 +163,7 @@ void receive_response(const active_step& step, const reply_rules& rules,
     return refused(step, rules, response, std::move(reply));
   charge(step, reserved_for(step));
   if (is_redirect(response))
-    return redirected(step, response);
+    return on_redirect_reply(step, response);
   if (const auto& method = step.progress().last.party;
       response.status / 100 == 3 && !is_accepted && class_of_method(method) != action_class::read)
     return fail_at_redirect(

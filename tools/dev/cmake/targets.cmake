@@ -1,5 +1,7 @@
 # The shapes that the folders' targets share.
 
+option(REEVE_UNITY "Compile the sources of each folder together" ON)
+
 # Precompiles the given headers once, for other targets to reuse.
 function(reeve_precompiled_header name)
   file(CONFIGURE OUTPUT ${name}.cpp CONTENT "")
@@ -23,10 +25,30 @@ function(reeve_folder_sources target header)
   target_precompile_headers(${target} REUSE_FROM ${header})
 endfunction()
 
+# Compiles the sources of each of the target's folders together, in even groups of up to 12. Most of
+# a file's time goes on templates that its neighbours use too, so this takes a third as long.
+# tools/dev/checks/local_names.py keeps their private names apart.
+function(reeve_compile_together target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP UNITY_BUILD ${REEVE_UNITY})
+  get_target_property(sources ${target} SOURCES)
+  list(TRANSFORM sources REPLACE "[^/]+$" "_" OUTPUT_VARIABLE folders)
+  foreach(source folder IN ZIP_LISTS sources folders)
+    set(neighbours ${folders})
+    list(FILTER neighbours INCLUDE REGEX "^${folder}$")
+    list(LENGTH neighbours count)
+    list(APPEND placed_in_${folder} ${source})
+    list(LENGTH placed_in_${folder} place)
+    math(EXPR group "(${place} - 1) * ((${count} + 11) / 12) / ${count}")
+    string(REGEX REPLACE "[/_]+" "_" name "${target}/${folder}/${group}")
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${name})
+  endforeach()
+endfunction()
+
 # Makes the current folder a static library.
 function(reeve_library name)
   add_library(${name} STATIC)
   reeve_folder_sources(${name} precompiled)
+  reeve_compile_together(${name})
 endfunction()
 
 # jemalloc replaces malloc without being called by name, so --as-needed could drop it.

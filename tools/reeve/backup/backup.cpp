@@ -70,8 +70,9 @@ private:
   descriptor out_;
 };
 
-exit_code report(const invocation& cli, const std::string& file, const archive::tally& counted,
-                 std::uint64_t bytes, bool on_standard_error) {
+exit_code report_archive(const invocation& cli, const std::string& file,
+                         const archive::tally& counted, std::uint64_t bytes,
+                         bool on_standard_error) {
   warn_of_left_out(counted);
   const auto key_name = to_hex(counted.about.key_name);
   auto view = to_view(counted);
@@ -110,7 +111,7 @@ exit_code take_backup(invocation& cli, const std::string& file) {
       return cli.fail(*problem);
     reader.finish();
     out.finish();
-    return report(cli, file, counted, size, out.is_standard_output());
+    return report_archive(cli, file, counted, size, out.is_standard_output());
   });
 }
 

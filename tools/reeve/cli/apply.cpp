@@ -73,7 +73,7 @@ json::object source_json(const source& item, const diagnostics& warnings) {
   return {{"kind", item.kind}, {"name", item.name}, {"file", item.file}, {"warnings", listed}};
 }
 
-void note_warnings(const source& item, const diagnostics& warnings) {
+void note_warnings_in(const source& item, const diagnostics& warnings) {
   for (const auto& warning : warnings)
     note("warning: " + describe_diagnostic(item.file, warning));
 }
@@ -210,7 +210,7 @@ exit_code validate_files(invocation& cli, const apply_options& options) {
     if (cli.options.json)
       continue;
     print(fmt::format("{} {} is valid", item.kind, item.name));
-    note_warnings(item, item.warnings);
+    note_warnings_in(item, item.warnings);
   }
   if (cli.options.json)
     print_json(json::object{{"items", items}});
@@ -252,7 +252,7 @@ exit_code apply_files(invocation& cli, const apply_options& options) {
     if (cli.options.json)
       continue;
     print_change(cli, next, options.dry_run);
-    note_warnings(item, warnings);
+    note_warnings_in(item, warnings);
   }
   if (cli.options.json)
     print_json(json::object{{"dry_run", options.dry_run}, {"items", items}});

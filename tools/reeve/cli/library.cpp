@@ -12,7 +12,7 @@
 namespace reeve::cli {
 namespace {
 
-std::string route_of(std::string_view path) {
+std::string library_route(std::string_view path) {
   std::string route = "/v1/library";
   for (const auto segment : split(path, '/'))
     route += '/' + percent_encode(segment);
@@ -32,7 +32,7 @@ exit_code list_files(invocation& cli, const std::string& prefix) {
 }
 
 exit_code get_file(invocation& cli, const std::string& path) {
-  const auto bytes = cli.api.download(route_of(path));
+  const auto bytes = cli.api.download(library_route(path));
   if (!bytes)
     return cli.fail(bytes.error());
   if (::isatty(STDOUT_FILENO) != 0)
@@ -54,7 +54,7 @@ exit_code put_file(invocation& cli, const upload_options& options) {
   auto bytes = read_input(options.file);
   if (!bytes)
     return cli.fail(bytes.error());
-  const auto saved = cli.api.upload(route_of(path), *std::move(bytes));
+  const auto saved = cli.api.upload(library_route(path), *std::move(bytes));
   if (!saved)
     return cli.fail(saved.error());
   return cli.finish(*saved, fmt::format("file {} saved ({} bytes)", shown(*saved, "path"),
@@ -62,7 +62,7 @@ exit_code put_file(invocation& cli, const upload_options& options) {
 }
 
 exit_code delete_file(invocation& cli, const std::string& path) {
-  const auto response = cli.api.send("DELETE", route_of(path), nullptr);
+  const auto response = cli.api.send("DELETE", library_route(path), nullptr);
   if (!response)
     return cli.fail(response.error());
   return cli.finish(json::object{{"path", to_valid_utf8(path)}, {"result", "deleted"}},

@@ -37,7 +37,7 @@ void print_help() {
 }
 
 /// Runs one line. Returns nothing if the line asks to leave the console.
-std::optional<exit_code> obey(const global_options& options, std::string_view line) {
+std::optional<exit_code> obey_line(const global_options& options, std::string_view line) {
   auto typed = words_in(line);
   typed.erase(std::ranges::find_if(typed, [](const auto& word) { return word.starts_with('#'); }),
               typed.end());
@@ -125,7 +125,7 @@ exit_code talk(invocation& cli) {
     if (!line->empty() && line->find("--key") == std::string::npos)
       editor.remember(*line);
     const interruption ctrl_c;
-    if (!obey(cli.options, *line))
+    if (!obey_line(cli.options, *line))
       break;
     if (interruption::came())
       print("");
@@ -136,7 +136,7 @@ exit_code talk(invocation& cli) {
 /// Stops at the first failure, since the next line may depend on it.
 exit_code follow_script(invocation& cli) {
   for (std::string line; std::getline(std::cin, line);) {
-    const auto code = obey(cli.options, without_byte_order_mark(line));
+    const auto code = obey_line(cli.options, without_byte_order_mark(line));
     if (code != exit_code::ok)
       return code.value_or(exit_code::ok);
   }
