@@ -152,6 +152,7 @@ private:
       proxy_ = *std::move(started);
     }
     meter_ = *std::move(attached);
+    context_.on_script_start();
     return std::nullopt;
   }
 

@@ -6,6 +6,8 @@
 #include "actors/sandbox/sandbox_plan.hpp"
 #include "runtime/model/call.hpp"
 
+#include <functional>
+
 namespace reeve {
 
 /// What all sandboxes of one request share.
@@ -14,6 +16,7 @@ struct sandbox_context {
   const sandbox_options& options;
   const latch& aborted;
   std::chrono::steady_clock::time_point deadline;
+  std::function<void()> on_script_start; ///< Called as each sandbox has been set up.
 };
 
 struct sandbox_result : command_result {

@@ -12,6 +12,7 @@
 #include <mutex>
 #include <set>
 #include <thread>
+#include <utility>
 
 namespace reeve {
 namespace {
@@ -38,6 +39,7 @@ struct running_job : job {
 
   latch aborted;
   bool is_using_git;
+  bool is_being_set_up = true;
   bool has_finished = false;
   std::thread thread;
 };
@@ -167,10 +169,18 @@ private:
            });
   }
 
+  /// Setting a sandbox up keeps a core busy, so one workspace's burst leaves a core to the others.
+  [[nodiscard]] bool may_set_up(const job& next) const {
+    const auto under_way = std::ranges::count_if(running_, [&](const running_job& each) {
+      return each.is_being_set_up && each.request().library == next.request().library;
+    });
+    return under_way == 0 || std::cmp_less(under_way + 1, cores_);
+  }
+
   void start_waiting() {
     for (auto next = waiting_.begin();
          next != waiting_.end() && running_.size() < options_.at_once;) {
-      if (is_held(next->request().directory)) {
+      if (is_held(next->request().directory) || !may_set_up(*next)) {
         ++next;
         continue;
       }
@@ -181,8 +191,9 @@ private:
   }
 
   void work(running_job& mine) {
-    mine.listener.done(run_sandbox_call({launches_, options_, mine.aborted, mine.deadline},
-                                        mine.request(),
+    const sandbox_context context{launches_, options_, mine.aborted, mine.deadline,
+                                  [&] { change([&] { mine.is_being_set_up = false; }); }};
+    mine.listener.done(run_sandbox_call(context, mine.request(),
                                         [&] { change([&] { mine.is_using_git = false; }); }));
     mine.listener = {};
     change([&] { mine.has_finished = true; });
@@ -191,6 +202,7 @@ private:
   launcher& launches_;
   const sandbox_options options_;
   const sandbox_folders folders_;
+  const unsigned cores_ = std::thread::hardware_concurrency();
   trash trash_; ///< Used only by the dispatcher thread.
 
   std::mutex mutex_;
