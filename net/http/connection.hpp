@@ -84,6 +84,8 @@ public:
   void time_out() {
     if (state() == phase::room)
       refuse_for_room();
+    else if (state() == phase::body)
+      refuse(problem(408, "the body came too slowly"));
     else
       close();
   }
@@ -216,12 +218,20 @@ private:
   void await_rest(const request_parser& parser) {
     const auto awaited = parser.is_header_done() ? phase::body : phase::head;
     if (state() == awaited)
-      return;
+      return renew_time_limit(parser.message.body.size());
     enter(awaited);
+    parts_read_ = 0;
     if (awaited == phase::body && parser.expects_continue) {
       queued_.bytes += "HTTP/1.1 100 Continue\r\n\r\n";
       flush();
     }
+  }
+
+  /// A large body on a slow line takes minutes, so each part of it has its own time limit.
+  void renew_time_limit(std::size_t received) {
+    constexpr std::size_t part_bytes = 4 * limits::megabyte;
+    if (const auto parts = received / part_bytes; std::exchange(parts_read_, parts) < parts)
+      enter(phase::body);
   }
 
   void forget_request() {
@@ -441,6 +451,7 @@ private:
   std::optional<request_parser> parser_;
   body_room::ticket room_ = 0;
   std::size_t last_read_bytes_ = 0;
+  std::size_t parts_read_ = 0;
   bool reading_ = false;
   bool client_finished_ = false;
 

@@ -17,7 +17,7 @@ struct server_options {
   std::string tls_cert;   ///< A PEM file; without it the server speaks plain HTTP.
   std::string tls_key;
   duration header_timeout = std::chrono::seconds{10};
-  duration body_timeout = std::chrono::seconds{60};
+  duration body_timeout = std::chrono::seconds{60};  ///< For each 4 MB.
   duration idle_timeout = std::chrono::seconds{75};  ///< Between requests.
   duration write_timeout = std::chrono::seconds{30}; ///< While the client reads nothing.
   /// Past it the quietest connection is dropped. Zero derives it from the descriptor limit.

@@ -231,7 +231,19 @@ TEST_CASE("each wait for a client has a total time limit", "[http]") {
     while (trickled < 300 && client.silent_for(10ms) && client.send("x"))
       ++trickled;
     CHECK(trickled < 300);
-    CHECK(client.read_to_end().empty());
+    CHECK(client.read_to_end().substr(0, 12) == (in_body ? "HTTP/1.1 408" : ""));
+  }
+  SECTION("a large body has that time for each part") {
+    options.body_timeout = 2s;
+    const site web{options};
+    auto client = web.connect();
+    const std::string part(4 * limits::megabyte + 1, 'x');
+    client.send(post_head("/", 3 * part.size()));
+    for (int sent = 0; sent < 3; ++sent) {
+      CHECK(client.silent_for(700ms));
+      client.send(part);
+    }
+    CHECK_THAT(client.ask(""), has_status(200));
   }
   SECTION("the next request") {
     options.idle_timeout = 50ms;
