@@ -120,7 +120,7 @@ struct idempotency_record {
   std::string request_hash;
   std::uint32_t status = 0; ///< Zero while the first request is still at work.
   std::optional<run_id> run;
-  std::string sealed_body; ///< Empty for a run, which is shown afresh.
+  std::string sealed_body; ///< Empty for a run or an approval, which is shown afresh.
 
   static auto fields(auto& self) {
     return std::tie(self.expires_at, self.request_hash, self.status, self.run, self.sealed_body);

@@ -175,3 +175,21 @@ def test_no_secret_reaches_a_blob_in_the_clear(server, receiver):
     assert large(1).encode() in blobs and server.files_holding(large(2)[:40])
     report = as_json(server, "verify", backup, env=key_of(server))
     assert report["sound"] and report["blobs"] == len(stored_blobs(server))
+
+
+def test_deciding_an_approval_under_a_key_keeps_no_copy_of_its_action(server, receiver):
+    send = {**write_step("send", receiver.url, "{{ stimulus }}"), "approval": True}
+    server.save("job", steps=[send])
+    run = server.start_run("job", {"text": large("a")})
+    path = f"/v1/approvals/{server.pending(run)['id']}/approve"
+
+    def approve():
+        return server.post(path, {}, headers={"Idempotency-Key": "once"})
+
+    first = expect(approve(), 200)
+    assert expect(approve(), 200) == first
+    expect(server.delete("/v1/automations/job"), 204)
+
+    wait_for_blobs(server)
+    expect(approve(), 404)
+    assert back_up(server).stat().st_size < 20 * KILOBYTE
