@@ -790,7 +790,7 @@ paths:
           schema: {type: string, examples: [fetch, "loop[3].send", "review[0]"]}
       responses:
         "200":
-          description: The output, or null if it has none. A step that has not begun is 404.
+          description: The output. A step that has not begun is 404, and one that has no output because it has not succeeded is 409.
           content: {application/json: {schema: {}}}
         default: {$ref: "#/components/responses/Problem"}
   /v1/runs/{id}/transcript:

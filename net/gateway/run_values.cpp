@@ -45,6 +45,8 @@ void get_step_output(api_call& call) {
     const auto step = find_step(rows, run, address);
     if (!step)
       refuse_unknown("step", address);
+    if (step->output.empty() && step->status != step_status::succeeded)
+      refuse(409, fmt::format("This step has no output: it is {}.", name_of(step->status)));
     return step->output;
   });
 }

@@ -61,7 +61,7 @@ std::string show_payload(row_source& rows, const stored_body& body, const masker
 }
 
 std::string masked_json(std::string text, const masker& secrets) {
-  if (!secrets.finds(text))
+  if (!secrets.may_find_in_json(text))
     return text;
   // Masked as text, it may no longer be JSON.
   auto value = stored_json(text);

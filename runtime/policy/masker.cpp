@@ -148,6 +148,8 @@ bool masker::is_at(std::string_view text, place where) const {
   if (where.end > text.size())
     return false;
   const auto part = text.substr(where.begin, where.end - where.begin);
+  // A long secret that repeats itself may begin at every byte of a text.
+  spend_work(part.size());
   const auto found = spellings_.find(part);
   return found != spellings_.end() &&
          (!found->second || (!run_together(text.substr(0, where.begin), part) &&
@@ -215,6 +217,11 @@ bool masker::finds_in(const json::value& value) const {
       return finds(entry.key()) || finds_in(entry.value());
     });
   return is_text(value) ? finds(value.get_string()) : is_number(value) && finds(to_json(value));
+}
+
+bool masker::may_find_in_json(std::string_view text) const {
+  // A string that itself holds JSON has its secrets escaped twice.
+  return !empty() && (text.find('\\') != std::string_view::npos || finds(text));
 }
 
 bool masker::hide(std::string& text) const {

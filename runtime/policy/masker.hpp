@@ -34,6 +34,8 @@ public:
 
   [[nodiscard]] bool finds(std::string_view text) const;
   [[nodiscard]] bool finds_in(const json::value& value) const;
+  /// False only if `finds_in` is false for the parsed text. It spares most texts the parsing.
+  [[nodiscard]] bool may_find_in_json(std::string_view text) const;
   /// Both say whether they hid anything.
   bool hide(std::string& text) const;
   bool hide(json::value& value) const;

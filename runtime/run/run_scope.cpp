@@ -34,14 +34,14 @@ step_values values_of(run_state& run, const step_record& step) {
   if (step.approval && is_sealed(step.sealed_comment))
     values.fields.value.at("approval").at("comment") = run.secrets.open(step.sealed_comment);
 
-  values.output = run.parsed(step.output, "json", [&] {
+  values.output = parsed_value(run.ctx, step.output, "json", [&] {
     return step.output.empty() ? json::value{} : stored_json(run.ctx.rows, step.output);
   });
   if (!step.sealed_output.empty())
     values.masked_output = values.output;
   if (!step.sealed_output.empty() && !values.is_withheld)
-    values.output = run.parsed(step.sealed_output, "sealed",
-                               [&] { return run.secrets.open_output(step.sealed_output); });
+    values.output = parsed_value(run.ctx, step.sealed_output, "sealed",
+                                 [&] { return run.secrets.open_output(step.sealed_output); });
   return values;
 }
 
@@ -240,7 +240,11 @@ std::optional<stored_value> run_scope::output_in_blobs(const path& wanted) const
     return std::nullopt;
   // The run may have learnt of a secret in it since it was stored.
   const auto& secrets = run_->secrets.all();
-  const auto has_secret = [&secrets](std::string_view text) { return secrets.finds(text); };
+  const auto has_secret = [&](std::string_view text) {
+    const auto parse = [text] { return stored_json(text); };
+    return secrets.may_find_in_json(text) &&
+           secrets.finds_in(*parsed_value(run_->ctx, step->output, "json", parse));
+  };
   if (!secrets.empty() && step->output.with_text(run_->ctx.rows, has_secret))
     return std::nullopt;
   return stored_value{std::move(step->output), std::move(step->sealed_output)};

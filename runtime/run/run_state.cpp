@@ -108,11 +108,17 @@ step_record& run_state::put_step(const std::string& address, step_record step) {
   return changed_steps_.insert_or_assign(address, std::move(step)).first->second;
 }
 
-shared_value run_state::parsed(const large_text& stored, std::string_view reading,
-                               const std::function<json::value()>& parse) {
+shared_value parsed_value(context& ctx, const large_text& stored, std::string_view reading,
+                          const std::function<json::value()>& parse) {
   if (!stored.has_blobs())
     return std::make_shared<json::value>(parse());
   return ctx.node.values().get(sha256(encode(stored).append(reading)), parse);
+}
+
+shared_value parsed_body(context& ctx, const large_text& origin, const stored_body& body) {
+  const auto reading =
+      fmt::format("body {} {} {}", body.always_lists, body.content_encoding, body.content_type);
+  return parsed_value(ctx, origin, reading, [&] { return parse_stored(ctx.rows, body); });
 }
 
 void run_state::load_payload() {
@@ -127,11 +133,6 @@ void run_state::load_payload() {
                           : std::optional{open_payload(ctx.rows, stored, ctx.node.sealer())};
   const bool is_true = opened && (opened->version == record.version || version().by_admin);
   const auto& payload = is_true ? opened->record : stored;
-  const auto value_of = [this](const large_text& origin, const stored_body& body) {
-    const auto reading =
-        fmt::format("body {} {} {}", body.always_lists, body.content_encoding, body.content_type);
-    return parsed(origin, reading, [&] { return parse_stored(ctx.rows, body); });
-  };
   // A compressed body may be far larger than its bytes.
   memo.has_large_payload = stored.body.bytes.has_blobs() || stored.sealed.has_blobs() ||
                            stored.body.bytes.size() > limits::least_blob_bytes ||
@@ -139,12 +140,12 @@ void run_state::load_payload() {
   if (!memo.has_large_payload)
     memo.bytes += parsed_bytes_for_byte * (stored.body.bytes.size() + stored.sealed.size());
   if (opened) {
-    memo.masked_stimulus = value_of(stored.body.bytes, stored.body);
+    memo.masked_stimulus = parsed_body(ctx, stored.body.bytes, stored.body);
     memo.masked_trigger = trigger_of(stored);
     memo.payload_is_withheld = !is_true;
   }
   if (!memo.stimulus)
-    memo.stimulus = value_of(is_true ? stored.sealed : stored.body.bytes, payload.body);
+    memo.stimulus = parsed_body(ctx, is_true ? stored.sealed : stored.body.bytes, payload.body);
   if (!memo.trigger)
     memo.trigger = trigger_of(payload);
 }

@@ -76,10 +76,6 @@ public:
   const json::value& shown_stimulus();
   const json::value& shown_trigger();
 
-  /// Parses `stored`, or takes the node's copy if it is in blobs. `reading` names how it is read.
-  shared_value parsed(const large_text& stored, std::string_view reading,
-                      const std::function<json::value()>& parse);
-
   /// Adds to the transcript. `step` is an address, or empty for the run as a whole.
   void note(std::string step, const entries::entry& entry);
   /// Tells people of something that did not stop the run. Masks `message`.
@@ -125,6 +121,12 @@ private:
   std::map<std::string, step_record> changed_steps_;
   transcript_chunk transcript_;
 };
+
+/// Parses `stored`, or takes the node's copy if it is in blobs. `reading` names how it is read.
+shared_value parsed_value(context& ctx, const large_text& stored, std::string_view reading,
+                          const std::function<json::value()>& parse);
+/// The same for a payload's body. `origin` is its bytes, or the sealed text that it came from.
+shared_value parsed_body(context& ctx, const large_text& origin, const stored_body& body);
 
 /// What templates see as `trigger`.
 json::value trigger_to_json(const trigger_facts& trigger, const payload_record& payload);

@@ -198,6 +198,39 @@ def test_a_person_can_be_asked_about_a_write_of_20_mb(server, receiver):
 
 
 @pytest.mark.parametrize("size", [10, 300_000])
+@pytest.mark.parametrize("secret", ["wJalr/K7MDENG/bPxRfi9", 'pa"ss-w0rd-9183'])
+def test_a_value_that_is_passed_on_hides_a_secret_in_json_text(server, receiver, size, secret):
+    note = json.dumps({"v": secret}).replace("/", "\\/")
+    steps = [
+        read_step("note", receiver.on("/note", Reply(body={"note": note, "rest": "x" * size}))),
+        read_step("login", receiver.on("/login", Reply(body={"password": secret}))),
+        {"id": "again", "set": "{{ steps.note.output }}"},
+    ]
+
+    assert output_of(server.run_steps(steps))["body"]["note"] == '{"v": "********"}'
+
+
+def test_hiding_a_long_secret_that_repeats_itself_counts_as_work(server, receiver):
+    steps = [
+        {"id": "key", "sensitive": True, "set": "{{ stimulus.key }}"},
+        {"id": "send", "http": {"url": receiver.url, "json": "{{ steps.key.output }}"}},
+        {"id": "again", "set": "{{ stimulus.key }} {{ stimulus.key }}"},
+    ]
+    server.save("echo", steps=steps)
+
+    run = ended(server, start(server, "echo", {"key": "A" * 1_500_000}))
+
+    assert "more work than the limit" in failure_of(run, cause="resource_limit")
+
+
+def test_a_step_that_failed_has_no_output_to_give(server):
+    run = server.run_steps([{"id": "nothing", "set": None}, {"id": "stop", "fail": "no"}])
+
+    assert server.get(f"/v1/runs/{run['id']}/steps/nothing/output").text == "null"
+    assert "failed" in expect(server.get(f"/v1/runs/{run['id']}/steps/stop/output"), 409)["detail"]
+
+
+@pytest.mark.parametrize("size", [10, 300_000])
 def test_a_value_that_is_passed_on_hides_what_the_run_has_learnt_since(server, receiver, size):
     token = "tok-ABCDEFGH12345678"
     steps = [

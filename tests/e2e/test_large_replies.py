@@ -222,3 +222,12 @@ def test_approvals_with_large_actions_come_a_few_to_a_page(capped_server, receiv
     assert [approval["run_id"] for approval in listed] == runs[::-1]
     assert all(approval["action"]["body"] == text for approval in listed)
     assert server.approvals(run=runs[0]) == [server.read(f"/v1/approvals/{listed[-1]['id']}")]
+
+
+def test_a_secret_that_is_saved_later_is_hidden_in_a_payloads_json_text(server):
+    secret = 'a "quoted" secret of the workspace'
+    run = server.run_steps([{"id": "ok", "set": 1}], {"note": json.dumps({"v": secret})})
+
+    server.save("LATE", "secrets", value=secret)
+
+    assert server.read(f"/v1/runs/{run['id']}/stimulus") == {"note": '{"v": "********"}'}
