@@ -5,6 +5,8 @@
 #include "runtime/automation/preparing.hpp"
 #include "runtime/rows/read_together.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <mutex>
 
@@ -172,7 +174,12 @@ void add_prepared(delivery_messages& read, const api_call& call, delivery& came,
       // One listener's costly filter must not keep the event from the others.
       if (!came.connector)
         throw;
-      read.messages.push_back({to.automation, too_much(limit)});
+      // The sender hears of success, so the body is kept for a replay.
+      begin_step_work();
+      auto own = without_payload(event);
+      own.filtered = fmt::format("it could not be tested: {}", limit.what());
+      auto prepared = preparer.prepare(to, own, call.core().now());
+      read.messages.push_back({to.automation, std::move(own), {}, std::move(prepared)});
     }
   }
   read.blobs = preparer.blobs();

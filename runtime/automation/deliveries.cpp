@@ -192,6 +192,24 @@ void receive_accepted(automation_context& automation, const webhook_stimulus& ho
                      payload_value{payload_value{}, &accepted.payload}});
 }
 
+/// Its sender has heard of success, so a payload that is past a limit gets a run that fails.
+delivery_record start_burst(automation_context& automation, run_request request) {
+  if (const auto& limit = automation.ctx.over_limit) {
+    const prepared_payload unread{.title = automation.definition().title};
+    request.prepared = &unread;
+    request.fails_with = fmt::format("its payload cannot be read: {}", limit->what());
+    request.fails_as = error_cause::resource_limit;
+    return start_for_log(automation, std::move(request));
+  }
+  try {
+    const auto& body = request.stored.body;
+    request.value = parsed_body(automation.ctx, body.bytes, body);
+    return start_for_log(automation, std::move(request));
+  } catch (const resource_limit& limit) {
+    throw step_over_limit{limit, {}, false};
+  }
+}
+
 } // namespace
 
 void log_delivery(automation_context& automation, instant stamp, const delivery_record& record) {
@@ -237,12 +255,11 @@ void end_burst(automation_context& automation, const std::string& topic) {
   rows.erase(keys::burst_payload(automation.id(), topic));
   run_request request{.trigger = burst.trigger,
                       .stored = stored,
-                      .value = decode_stored(rows, stored.body),
                       .key_seed = seed_for(automation, "burst", burst.delivery_stamp),
                       // The server that the backup came from may have run until this one began.
                       .restored = burst.restored && burst.ends_at < automation.ctx.lease.since};
   auto record = automation.record.state == automation_state::active
-                    ? start_for_log(automation, std::move(request))
+                    ? start_burst(automation, std::move(request))
                     : delivery_record{burst.trigger, outcome::paused, paused_reason};
   if (!record.run)
     return log_unstarted(automation, burst.delivery_stamp, std::move(record), stored);
@@ -263,9 +280,9 @@ void replay(automation_context& automation, const replay_delivery& command) {
                       fmt::format("The body of this {} delivery was not kept, so it cannot be "
                                   "replayed.",
                                   name_of(first->outcome)));
-  const auto run =
-      make_run_and_respond(automation, {first->trigger, *stored,
-                                        decode_stored(ctx.rows, stored->body), command.dry_run});
+  const auto run = make_run_and_respond(
+      automation, {first->trigger, *stored, parsed_body(ctx, stored->body.bytes, stored->body),
+                   command.dry_run});
   if (!run || command.dry_run)
     return;
   ctx.audit(automation.record.workspace, "delivery.replayed", to_string(id));

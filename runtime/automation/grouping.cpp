@@ -4,6 +4,7 @@
 #include "runtime/base/digest.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/records/sealed_payload.hpp"
+#include "runtime/run/run_state.hpp"
 
 #include <fmt/core.h>
 
@@ -72,7 +73,7 @@ group_key group_of(const automation_context& automation, std::string_view sectio
     return group_of(section, key, shown, nullptr);
   auto& ctx = automation.ctx;
   const auto came = open_payload(ctx.rows, request.stored, ctx.node.sealer()).record;
-  const auto stimulus = decode_stored(ctx.rows, came.body);
+  const auto stimulus = parsed_body(ctx, request.stored.sealed, came.body);
   const trigger_scope whole{request.trigger, came, *stimulus};
   return group_of(section, key, shown, &whole);
 }

@@ -228,7 +228,7 @@ void retry(automation_context& automation, const retry_run& command) {
 
   const auto stored =
       load_existing<payload_record>(ctx.rows, keys::part(run->id, run_part::payload));
-  run_request again{run->trigger, stored,  decode_stored(ctx.rows, stored.body),
+  run_request again{run->trigger, stored,  parsed_body(ctx, stored.body.bytes, stored.body),
                     dry_run,      run->id, *std::move(carried)};
   if (!command.repeat_writes) {
     // The run may have gone on, or been retried, since a backup. Then writes that it has no row for

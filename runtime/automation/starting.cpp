@@ -30,12 +30,12 @@ bool takes_first_steps(const run_request& request) {
          (meter == nullptr || meter->tier() == work_tier::light);
 }
 
-void fail_at_once(run_state& run, std::string why) {
+void fail_at_once(run_state& run, error_cause cause, std::string why) {
   run.record.started_at = std::max(run.ctx.now, run.record.id.stamp);
   run.record.thread.reset();
   run.mask(why);
   run.note({}, entries::run_started{});
-  end_run(run, run_status::failed, run_error{error_cause::step_error, std::move(why)});
+  end_run(run, run_status::failed, run_error{cause, std::move(why)});
 }
 
 } // namespace
@@ -82,7 +82,7 @@ result<run_record, turned_away> make_run(automation_context& automation, run_req
       rule && !request.dry_run && !header.thread && !request.trigger.is_tainted())
     header.thread = {.id = rule->named.value_or(standing_thread(automation.record)),
                      .continues = true};
-  const run_request shown{request.trigger, stored, sealed ? sealed->shown : request.value};
+  run_request shown{request.trigger, stored, sealed ? sealed->shown : request.value};
   if (const auto& rule = definition.concurrency; rule && request.fails_with.empty()) {
     auto group = prepared != nullptr ? prepared->concurrency
                                      : group_of(automation, "concurrency", rule->key, shown);
@@ -106,12 +106,14 @@ result<run_record, turned_away> make_run(automation_context& automation, run_req
   ctx.rows.put(keys::part(header.id, keys::run_part::payload), stored);
 
   run_memo memo{.stimulus = stored.sealed.empty() ? request.value : nullptr};
+  // The run parses a sealed payload itself, and a large one would not fit in memory beside this.
+  request.value = shown.value = nullptr;
   run_state run{ctx, memo, automation.record, std::move(header), false};
   run.secrets.learn_beginnings(prepared != nullptr ? &prepared->credentials : nullptr);
   for (auto& carried : request.carried_steps)
     run.put_step(carried.first, std::move(carried.second));
   if (!request.fails_with.empty()) {
-    fail_at_once(run, std::move(request.fails_with));
+    fail_at_once(run, request.fails_as, std::move(request.fails_with));
   } else if (run.record.ticket && run.record.ticket->number != 0) {
     run.note({}, entries::run_queued{group_is_full(*definition.concurrency)});
   } else {
@@ -128,8 +130,8 @@ result<run_record, turned_away> make_run(automation_context& automation, run_req
 
 std::optional<run_id> make_run_and_respond(automation_context& automation, run_request request) {
   auto& ctx = automation.ctx;
-  const auto stimulus = request.value;
-  const bool is_large = request.prepared != nullptr;
+  const bool is_large = request.prepared != nullptr || request.stored.body.bytes.has_blobs();
+  const auto stimulus = is_large ? nullptr : request.value;
   // A person's retry or replay begins a new chain, and one that a step asked for goes on with its
   // own.
   request.trigger.depth = ctx.depth;

@@ -21,6 +21,7 @@ struct run_request {
   bool restored = false;
   bool waits_alone = false; ///< It is a tick that does not queue behind another.
   std::string fails_with;   ///< If not empty, the run fails with this before its first step.
+  error_cause fails_as = error_cause::step_error;
   /// If set, `value` is null, and nothing reads the payload.
   const prepared_payload* prepared = nullptr;
 };

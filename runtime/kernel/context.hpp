@@ -135,8 +135,8 @@ struct step_over_limit : resource_limit {
   step_over_limit(const resource_limit& limit, std::string step, bool in_result)
       : resource_limit(limit), address(std::move(step)), is_in_result(in_result) {}
 
-  std::string address;
-  bool is_in_result; ///< It was taking in the result of its call.
+  std::string address; ///< Empty if no step had begun.
+  bool is_in_result;   ///< It was taking in the result of its call.
 };
 
 /// Says that an earlier attempt at a decision found no room on the disk.

@@ -223,3 +223,49 @@ def test_under_the_least_memory_limit_a_large_body_gets_a_result_or_a_refusal(ma
         assert "--memory-limit" in problem(refused, 413)["detail"]
         assert hook.outcome({"small": True}) == "started"
         assert hook.outcomes() == ["started", "bad_body", "started"]
+
+
+def test_a_large_body_that_would_start_a_run_does_so_after_a_burst(make_server, receiver):
+    """Its masked and its true value together nearly fill a run's share of the memory."""
+    server = make_server(*LOCAL_FLAGS, "--memory-limit", "256MB")
+    send = write_step("send", receiver.url, {"id": "{{ stimulus.id }}"})
+    rules = {"debounce": {"for": "2s"}, "concurrency": {"limit": 1, "key": "{{ stimulus.id }}"}}
+    hook = Hook(server, beside={"steps": [send], **rules})
+    body = {"id": 1, "password": PASSWORD, "rows": [{"a": 1, "b": "x"}] * 220_000}
+
+    assert hook.outcome(body) == "debounced"
+
+    eventually(lambda: [run["status"] for run in hook.runs()] == ["succeeded"])
+    expect(server.post(f"/v1/deliveries/{hook.newest()['id']}/replay?outputs=preview"), 200, 202)
+    eventually(lambda: [call.json for call in receiver.calls()] == [{"id": 1}] * 2)
+
+
+def test_a_burst_that_no_longer_fits_in_memory_gets_a_failed_run(make_embedded_server):
+    server = make_embedded_server(*LOCAL_FLAGS, "--memory-limit", "1GB")
+    hook = Hook(server, beside={"debounce": {"for": "5s"}})
+    assert hook.outcome({"rows": [[0]] * 2_000_000}) == "debounced"
+
+    server.kill()
+    server.flags = [*LOCAL_FLAGS, "--memory-limit", "256MB"]
+    server.start()
+
+    (run,) = eventually(hook.runs)
+    assert (run["status"], run["error"]["cause"]) == ("failed", "resource_limit")
+    assert hook.newest()["run_id"] == run["id"]
+
+
+def test_an_event_that_a_filter_cannot_test_is_kept_for_a_replay(server, receiver):
+    github = {"type": "github", "base_url": receiver.url, "token": "t", "signing_secret": SIGNING}
+    url = server.save("github", "connectors", **github)["events_url"]
+    costly = 'memo matches "(?i)(refund|wire)[a-z0-9 ]{0,900}urgent[a-z0-9 ]{0,900}now" or n == 1'
+    stimulus = {"type": "event", "connector": "github", "filter": costly}
+    server.save("listen", stimulus=stimulus, steps=[{"id": "n", "set": "{{ stimulus.n }}"}])
+    body = json.dumps({"memo": "x" * 20_000_000, "n": 1}).encode()
+
+    expect(server.post(url, key=None, data=body, headers=from_github(body)), 200)
+
+    (delivery,) = server.deliveries("listen")
+    assert delivery["outcome"] == "filtered"
+    assert "more work than the limit" in delivery["reason"]
+    replay = f"/v1/deliveries/{delivery['id']}/replay?outputs=preview&wait=30s"
+    assert output_of(expect(server.post(replay), 200)) == 1
