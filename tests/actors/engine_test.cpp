@@ -435,7 +435,7 @@ TEST_CASE_METHOD(remote_node, "a flood of messages is refused only for its own a
   warm_up();
   save("other", one_step);
   remote.holds_reads = true;
-  const auto held = begin("job", "first");
+  begin("job", "first");
   auto first = remote.round_trips.take();
   remote.holds_reads = false;
   for (int number = 0; number < 10'000; ++number)

@@ -36,7 +36,7 @@ def test_near_its_memory_limit_a_node_takes_no_new_run_but_finishes_others(
     waiting = server.run("ask")
 
     def start():
-        return server.post("/v1/automations/tiny/runs", json={})
+        return server.post("/v1/automations/tiny/runs", {})
 
     server.send_signal(signal.SIGUSR2)
     eventually(lambda: start().status_code == 429)
@@ -57,10 +57,10 @@ def test_large_events_do_not_pile_up_behind_a_busy_run(make_embedded_server):
     loop = {"id": "loop", "each": {"items": list(range(1000)), "steps": [look]}}
     server.save("busy", steps=[loop, {"id": "hear", "wait": {"event": "go"}}])
     stimulus = {"text": "the quick brown fox " * (5 * MEGABYTE // 20)}
-    run = expect(server.post("/v1/automations/busy/runs?outputs=preview", json=stimulus), 202)
+    run = expect(server.post("/v1/automations/busy/runs?outputs=preview", stimulus), 202)
 
     def send(_number):
-        return server.post(f"/v1/runs/{run['id']}/events/go", json={"text": "e" * 6 * MEGABYTE})
+        return server.post(f"/v1/runs/{run['id']}/events/go", {"text": "e" * 6 * MEGABYTE})
 
     with ThreadPoolExecutor(4) as senders:
         refused = [reply for reply in senders.map(send, range(4)) if reply.status_code == 429]

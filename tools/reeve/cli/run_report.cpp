@@ -146,10 +146,13 @@ std::string question_of(const json::value& approval) {
 std::string describe_approval(const json::value& approval) {
   constexpr std::size_t longest_action = 64'000;
   auto action = describe_action(field(approval, "action"));
-  if (const auto length = count_characters(action); length > longest_action)
-    action = fmt::format("{}\nThat is only the start of {} characters. Read them all with `{} "
-                         "approvals --json` before you decide.",
-                         shorten(action, longest_action), length, program_name());
+  if (const auto length = count_characters(action); length > longest_action) {
+    action = fmt::format("{}\nThat is only the start of {} characters.",
+                         shorten(action, longest_action), length);
+    if (text_member(approval, "status") == "pending")
+      action += fmt::format(" Read them all with `{} approvals --json` before you decide.",
+                            program_name());
+  }
   // It is indented deeper than the action, so that a message cannot pass itself off as one.
   return hang(question_of(approval), 4) + (action.empty() ? "" : "\nAction: " + hang(action, 8));
 }
