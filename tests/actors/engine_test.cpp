@@ -432,8 +432,8 @@ TEST_CASE_METHOD(remote_node, "a mailbox is read for while its first message wai
 
 TEST_CASE_METHOD(remote_node, "a flood of messages is refused only for its own automation",
                  "[engine]") {
-  warm_up();
   save("other", one_step);
+  warm_up();
   remote.holds_reads = true;
   begin("job", "first");
   auto first = remote.round_trips.take();

@@ -97,7 +97,7 @@ class Estate:
             "/v1/runs/{id}/cancel": [self.runs[2]],
             "/v1/runs/{id}/events": [self.runs[0], "go"],
             "/v1/runs/{id}/output": [self.succeeded],
-            "/v1/runs/{id}/steps": [self.runs[0], "gate"],
+            "/v1/runs/{id}/steps": [self.runs[0], "paid"],
             "/v1/runs/": [self.ended],
             "/v1/approvals/{id}/reject": [self.approvals[1]],
             "/v1/approvals/": [self.approvals[0]],
