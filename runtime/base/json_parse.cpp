@@ -261,6 +261,20 @@ private:
   std::size_t numbers_seen_ = 0;
 };
 
+/// About the number of values in the text. Each byte after the last whole block counts as one.
+std::size_t count_separators(std::string_view text) {
+  // The compiler vectorises a loop of a fixed length, which makes this ten times as fast.
+  constexpr std::size_t block = 128;
+  std::size_t count = 0;
+  for (; text.size() >= block; text.remove_prefix(block)) {
+    std::uint8_t in_block = 0;
+    for (std::size_t at = 0; at < block; ++at)
+      in_block += text[at] == ',' || text[at] == '[' ? 1 : 0;
+    count += in_block;
+  }
+  return count + text.size();
+}
+
 simdjson::error_code read_document(std::string_view text, tree_builder builder,
                                    std::size_t max_depth, json::value& into) {
   const auto read_with = [&](dom::parser& parser) {
@@ -269,20 +283,22 @@ simdjson::error_code read_document(std::string_view text, tree_builder builder,
       return error;
     return builder.build(top, into, max_depth) ? simdjson::SUCCESS : simdjson::DEPTH_ERROR;
   };
-  spend_work(2 * text.size());
+  constexpr std::uint64_t work_for_byte = 2;
   thread_local dom::parser shared_parser;
-  if (text.size() <= largest_shared_document)
+  if (text.size() <= largest_shared_document) {
+    spend_work(work_for_byte * text.size());
     return read_with(shared_parser);
+  }
 
   // A parser allocates for the densest document of that size, and touches only what this one needs:
   // a copy of the text and of its strings, and some words for each value.
   constexpr std::size_t allocated_for_byte = 14;
   constexpr std::size_t touched_for_value = 32;
-  const auto values =
-      std::ranges::count_if(text, [](char one) { return one == ',' || one == '['; });
+  std::size_t values = 0;
+  work_in_pieces(text, work_for_byte,
+                 [&values](std::string_view piece) { values += count_separators(piece); });
   const auto allocated = allocated_for_byte * text.size();
-  const auto touched =
-      std::min(allocated, 2 * text.size() + touched_for_value * static_cast<std::size_t>(values));
+  const auto touched = std::min(allocated, 2 * text.size() + touched_for_value * values);
   expect_memory(touched);
   const untouched_memory spare{allocated - touched};
   dom::parser own_parser;

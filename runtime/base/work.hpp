@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <stdexcept>
+#include <string_view>
 
 /// Bounds the work and the memory of one decision or request. Code whose cost depends on users'
 /// data reports that cost here, and any report may throw. On a thread without a `work_meter` the
@@ -97,6 +98,17 @@ private:
 inline void spend_work(std::uint64_t units) {
   if (auto* meter = work_meter::current())
     meter->spend(units);
+}
+
+/// Makes one pass over a long text, and reports its work as it goes. A check enters the kernel, and
+/// some kernels let a waiting thread have the core only then, or at their next tick.
+void work_in_pieces(std::string_view text, std::uint64_t units_for_byte, const auto& take) {
+  constexpr std::size_t piece_bytes = std::size_t{128} * 1024;
+  for (std::size_t done = 0; done < text.size(); done += piece_bytes) {
+    const auto piece = text.substr(done, piece_bytes);
+    spend_work(units_for_byte * piece.size());
+    take(piece);
+  }
 }
 
 /// Call it before allocating.

@@ -137,10 +137,12 @@ large_text large_text::cut_into_blobs(std::size_t least, new_blobs& made) const 
   std::vector<text_piece> cut;
   for (const auto& piece : *owner) {
     std::string_view rest = piece.text;
-    spend_work(3 * rest.size());
+    spend_work(rest.size());
     for (const auto member : large_members(piece.text, least)) {
       const auto before = static_cast<std::size_t>(member.data() - rest.data());
-      const blob_id blob{sha256(member), member.size()};
+      sha256_stream digest;
+      work_in_pieces(member, 2, [&digest](std::string_view part) { digest.add(part); });
+      const blob_id blob{digest.finish(), member.size()};
       add_text(cut, rest.substr(0, before));
       add_blob(cut, blob);
       made.try_emplace(blob, blob_bytes{member, owner});
