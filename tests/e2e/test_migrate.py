@@ -100,6 +100,7 @@ def test_a_migration_that_fails_leaves_only_the_old_store_to_serve(old, make_dat
     assert "full_disk" in refused(old, 1, "migrate", *store)
     assert "only partly filled" in refused(old, 1, *SERVE, *store)
     old.start().approve(old.pending(run))
+    old.wait_for(run, "succeeded")
     old.stop()
 
     database.sql("alter table reeve.churning drop constraint full_disk")
