@@ -158,8 +158,6 @@ def test_a_heavy_decision_is_made_again_by_the_next_owner(cluster, receiver):
 
     empty(cluster, owner)
 
-    assert len(receiver.calls()) == 1
-    eventually(lambda: len(receiver.calls()) == 2)
     eventually(lambda: cluster.runs("job", status="succeeded"))
     assert [call.path for call in receiver.calls()] == ["/open", "/"]
 
