@@ -1,5 +1,6 @@
 #include "actors/decider.hpp"
 
+#include "actors/conflict_fence.hpp"
 #include "actors/deletion_fence.hpp"
 #include "actors/heavy_decision.hpp"
 #include "actors/tracer.hpp"
@@ -16,6 +17,7 @@ std::ptrdiff_t follow_ups(const std::vector<effect>& effects) {
     // A run that waits for room may wait long, so its actor does not stay for that.
     const auto* resume = std::get_if<effects::resume>(&one);
     return std::holds_alternative<effects::start_call>(one) ||
+           std::holds_alternative<effects::evaluate>(one) ||
            (resume != nullptr && !resume->room_wanted);
   });
 }
@@ -31,7 +33,7 @@ decider::~decider() {
 void decider::take(message sent) {
   auto& added = waiting_.emplace_back(waiting_message{std::move(sent), ++taken_});
   if (waiting_.size() == 1 ||
-      (heavy_ && is_for_run<cancel_run, supersede_run>(added.sent()) && put_stop_first()))
+      (heavy_ && is_for_run<cancel_run, supersede_run, stop_child>(added.sent()) && put_stop_first()))
     work();
   else
     read_for(added);
@@ -60,6 +62,7 @@ void decider::try_first() {
   if (!began_) {
     began_ = around_->now();
     deletions_noted_ = around_->fence_of(held.shard).deletions();
+    changes_noted_ = around_->conflicts_of(held.shard).changes();
   }
   context ctx{transaction{around_->peek(), rows_}, *began_, held, around_->node(), memo_};
   ctx.shortage = waiting_.front().shortage;
@@ -89,7 +92,10 @@ void decider::conclude_first(context& ctx) {
     around_->conclude(ctx.lease, std::move(ctx.rows.batch()), std::move(ctx.effects),
                       std::move(ctx.reply), std::move(envelope_of(sent).reply));
   };
-  if (!around_->fence_of(ctx.lease.shard).pass(sent, ctx.rows.batch(), deletions_noted_, submit))
+  const auto submit_unless_deleted = [&] {
+    return around_->fence_of(ctx.lease.shard).pass(sent, ctx.rows.batch(), deletions_noted_, submit);
+  };
+  if (!around_->conflicts_of(ctx.lease.shard).pass(ctx.shared, changes_noted_, submit_unless_deleted))
     return start_over();
   finish_first(ctx.now);
   expected_ += coming;
@@ -109,7 +115,7 @@ void decider::give_up(const std::string& reason, error_cause cause) {
   memo_ = {};
   const bool is_durable = envelope_of(sent).is_durable();
   // Nobody will send these messages again, so the run would hang if they were dropped.
-  if (is_for_run<resume_run, call_finished, begin_turn>(sent) ||
+  if (is_for_run<resume_run, call_finished, scripts_finished, begin_turn>(sent) ||
       (std::holds_alternative<run_message>(sent) && is_durable))
     around_->follow_up(run_message{std::get<run_message>(sent).to, abandon_run{reason, cause}});
   const auto body = "Reeve could not do that: " + reason;
@@ -128,7 +134,7 @@ void decider::refuse_first(response given) {
 
 void decider::finish_first(instant now) {
   gauges_->decided.add(now);
-  if (expected_ > 0 && is_for_run<resume_run, call_finished>(waiting_.front().sent()))
+  if (expected_ > 0 && is_for_run<resume_run, call_finished, scripts_finished>(waiting_.front().sent()))
     --expected_;
   waiting_.pop_front();
   rows_ = {};

@@ -96,9 +96,10 @@ private:
   std::optional<instant> began_;
   /// The count of the shard's `deletion_fence` when the decision began.
   std::uint64_t deletions_noted_ = 0;
+  std::uint64_t changes_noted_ = 0; ///< The same for its `conflict_fence`.
   run_memo memo_;
   std::size_t memo_bytes_ = 0; ///< As the node has counted them.
-  /// Results of calls and requests to resume that are on their way here.
+  /// Results of calls and of scripts, and requests to resume, that are on their way here.
   std::ptrdiff_t expected_ = 0;
   /// The first message's decision, while it is with a heavy thread.
   std::shared_ptr<heavy_decision> heavy_;

@@ -10,7 +10,7 @@ namespace reeve {
 namespace {
 
 bool stops_the_run(const message& sent) {
-  return is_for_run<cancel_run, supersede_run>(sent);
+  return is_for_run<cancel_run, supersede_run, stop_child>(sent);
 }
 
 /// A run that cannot read its own data would otherwise refuse every request, a cancel too.

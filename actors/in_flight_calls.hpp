@@ -32,6 +32,14 @@ public:
   /// The call stays open in `kept` until its listener has had the outcome.
   void start(call_set& kept, std::string group, permit allowed, call_listener listener);
   void abort_all(call_set& kept);
+  /// Gives a function that calls `work`, unless this has been closed.
+  auto while_open(auto work) {
+    return [results = results_, work = std::move(work)](auto result) mutable {
+      const std::shared_lock still_open{results->mutex};
+      if (results->open)
+        work(std::move(result));
+    };
+  }
   /// After this, no call starts and no listener is called.
   void close();
 

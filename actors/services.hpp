@@ -4,6 +4,7 @@
 
 namespace reeve {
 
+class conflict_fence;
 class deletion_fence;
 class progress_watch;
 class store;
@@ -23,6 +24,7 @@ public:
   virtual node_context& node() = 0;
   virtual tracer& traces() = 0;
   virtual deletion_fence& fence_of(shard_id shard) = 0;
+  virtual conflict_fence& conflicts_of(shard_id shard) = 0;
   /// Counts the messages that have been routed, until their actors have taken them.
   virtual progress_watch& actors_progress() = 0;
   /// Runs `then` once the disk has been measured again, within a second.

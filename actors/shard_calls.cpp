@@ -4,6 +4,7 @@
 
 #include "actors/decider.hpp"
 #include "runtime/cluster/tags.hpp"
+#include "runtime/kernel/script_runner.hpp"
 
 #include <type_traits>
 #include <utility>
@@ -80,6 +81,8 @@ void shard_host::show_text(shard_epoch began_in, const run_id& run, std::string_
 
 void shard_host::abort_calls(const run_id& run, shard_id shard) {
   calls_->abort(to_bytes(run));
+  if (node_->can_run_scripts())
+    node_->scripts().abort(to_bytes(run));
   if (node_->carried().includes_any_of(shard))
     others_->abort_elsewhere(run);
 }

@@ -77,6 +77,7 @@ void shard_host::carry_out(effect& next, const shard_lease& held) {
               node_->calls().leave_line(change.run);
             followers_->tell(change.run, change.is_still_running);
           },
+          [](effects::evaluate& /*already_begun*/) {},
           [](effects::workspace_changed& /*already_spread*/) {}},
       next);
 }

@@ -223,6 +223,7 @@ shard_lease shard_host::hold_on(shard_id shard) const {
 void shard_host::conclude(const shard_lease& held, write_batch changes, std::vector<effect> effects,
                           response given, std::function<void(response)> reply) {
   read_ahead_for_receivers(effects);
+  auto evaluations = take_evaluations(effects);
   std::size_t bytes = 0;
   for (const auto& [key, change] : changes.rows)
     bytes += key.size() + (change.value ? change.value->size() : 0);
@@ -232,6 +233,9 @@ void shard_host::conclude(const shard_lease& held, write_batch changes, std::vec
       [this,
        decided = conclusion{held, std::move(effects), std::move(given), std::move(reply), bytes}](
           const write_batch* durable) mutable { committed(std::move(decided), durable); });
+  // The decision that takes their results sees this batch, durable or not.
+  for (auto& wanted : evaluations)
+    evaluate(wanted, held);
 }
 
 } // namespace reeve

@@ -120,6 +120,7 @@ private:
   [[nodiscard]] std::size_t longest_key() const override { return rows_->longest_key(); }
   node_context& node() override { return *node_; }
   deletion_fence& fence_of(shard_id shard) override { return slots_.at(shard).fence; }
+  conflict_fence& conflicts_of(shard_id shard) override { return slots_.at(shard).conflicts; }
   progress_watch& actors_progress() override { return actors_progress_; }
   void after_next_look_at_disk(std::function<void()> then) override {
     disk_.after_next_look(std::move(then));
@@ -170,6 +171,8 @@ private:
   void post(const outbox_record& sent, const shard_lease& from, std::uint32_t failures = 0);
   void post_again(const outbox_record& sent, const shard_lease& from, std::uint32_t failures,
                   response_code why);
+  static std::vector<effects::evaluate> take_evaluations(std::vector<effect>& effects);
+  void evaluate(effects::evaluate& wanted, const shard_lease& held);
   void give_room(const run_id& run, ticket_ptr ticket);
   void start(effects::start_call& call, shard_id shard);
   void start(effects::start_dispatch& dispatch, const shard_lease& held);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "actors/conflict_fence.hpp"
 #include "actors/deletion_fence.hpp"
 #include "actors/gauges.hpp"
 #include "actors/in_flight_calls.hpp"
@@ -36,6 +37,7 @@ struct shard_slot {
   in_flight_calls::call_set dispatches;
   rate_meter decided;
   deletion_fence fence;
+  conflict_fence conflicts;
 
   [[nodiscard]] bool is_held() const {
     const auto now = phase.load();

@@ -20,6 +20,24 @@ approval_id approval_in_path(const api_call& call) {
   return *id;
 }
 
+std::optional<json::object> read_object(const reading::field& source, std::string_view expected) {
+  if (source && source.value().is_object())
+    return source.value().get_object();
+  if (source)
+    source.refuse_type(expected);
+  return std::nullopt;
+}
+
+void read_changes(reading::object_reader& body, decide_approval& command) {
+  constexpr auto any_number = std::numeric_limits<std::int32_t>::max();
+  command.edits = read_object(body.get("edits"), R"(an object of paths and values, such as {"[3].cents": 1900})")
+                      .value_or(json::object{});
+  for (const auto& index : body.get("drop").elements())
+    command.drop.push_back(index.count(0, any_number).value_or(0));
+  command.inputs = read_object(body.get("inputs"), "an object of names and values");
+  command.revision = body.get("revision").count(0, any_number);
+}
+
 void decide(const api_call& call, bool approve) {
   const auto id = approval_in_path(call);
   decide_approval command{id.stamp, approve};
@@ -29,6 +47,8 @@ void decide(const api_call& call, bool approve) {
     if (count_characters(command.comment) > longest_comment)
       comment.refuse(fmt::format("a comment has at most {} characters", longest_comment));
     command.skip = approve && body.get("skip").flag().value_or(false);
+    if (approve)
+      read_changes(body, command);
     command.stop = !approve && body.get("stop").flag().value_or(false);
   });
   call.core().send(run_message{id.run, std::move(command), call.envelope()});

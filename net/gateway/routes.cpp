@@ -48,6 +48,12 @@ constexpr auto routes = std::to_array<route>({
     {"GET", "/v1/automations/{name}/versions", viewer, get_versions},
     {"POST", "/v1/automations/{name}/versions/{number}/restore", member, restore_version},
     {"GET", "/v1/automations/{name}/trust", viewer, get_trust, anywhere},
+    {"GET", "/v1/automations/{name}/state", viewer, get_state},
+    {"GET", "/v1/automations/{name}/state/{key}", viewer, get_state_key},
+    {"PUT", "/v1/automations/{name}/state/{key}", member, put_state_key},
+    {"DELETE", "/v1/automations/{name}/state/{key}", member, erase_state_key, anywhere},
+    {"GET", "/v1/automations/{name}/once-keys", admin, get_once_keys},
+    {"DELETE", "/v1/automations/{name}/once-keys/{step}/{key}", admin, erase_once_key, anywhere},
     {"GET", "/v1/automations/{name}/webhook", member, get_webhook, anywhere},
     {"POST", "/v1/automations/{name}/webhook/rotate", member, rotate_webhook, anywhere},
     {"GET", "/v1/automations/{name}/deliveries", viewer, get_deliveries},
@@ -104,6 +110,10 @@ constexpr auto routes = std::to_array<route>({
     {"GET", "/v1/subscriptions/{name}", member, get_resource},
     {"DELETE", "/v1/subscriptions/{name}", admin, erase_resource},
     {"GET", "/v1/subscriptions/{name}/deliveries", member, get_dispatches},
+    {"GET", "/v1/variables", viewer, get_resources},
+    {"PUT", "/v1/variables/{name}", admin, put_resource},
+    {"GET", "/v1/variables/{name}", viewer, get_resource},
+    {"DELETE", "/v1/variables/{name}", admin, erase_resource},
     {"GET", "/v1/secrets", member, get_resources},
     {"PUT", "/v1/secrets/{name}", admin, put_resource},
     {"GET", "/v1/secrets/{name}", member, get_resource},
@@ -157,7 +167,8 @@ bool fits(std::string_view pattern, const std::vector<std::string>& segments,
   names.clear();
   std::string_view wanted;
   for (const auto& segment : segments) {
-    if (wanted == "{path}") {
+    // These two may hold slashes.
+    if (wanted == "{path}" || wanted == "{key}") {
       names.back().append("/").append(segment);
       continue;
     }

@@ -24,6 +24,9 @@ save_request to_save_request(const api_call& call, const checked<Definition>& re
                     .if_match = std::string{call.incoming().header("if-match")},
                     .dry_run = query_flag(call, "dry_run"),
                     .only_creates = call.incoming().header("if-none-match") == "*"};
+  for (const auto& written : read.scripts)
+    if (written.first_line > 0)
+      save.code_lines.push_back({written.path, written.first_line});
   add_warnings(save, unmet(*call.home(), read.references, true));
   return save;
 }

@@ -60,7 +60,7 @@ void take_click(const api_call& call, const workspace_view& workspace, const std
   if (!decider)
     return tell_outcome({response_code::forbidden, decider.error().message});
   call.core().send(run_message{id->run,
-                               decide_approval{id->stamp, button == approve_button},
+                               decide_approval{.stamp = id->stamp, .approve = button == approve_button, .revision = 0},
                                {.caller = *decider, .reply = tell_outcome}});
 }
 

@@ -44,7 +44,8 @@ std::set<action_class> classes_of(const approval_record& approval) {
 std::optional<std::string> why_may_not_decide(const member_record& member,
                                               const approval_record& approval,
                                               const workspace_settings& settings) {
-  if (!is_among(member, approval.approvers))
+  if (!is_among(member, approval.approvers) &&
+      !(approval.is_escalated && is_among(member, approval.terms.escalate_to)))
     return fmt::format("{} is not among this step's `approvers`: {}.", member.email,
                        fmt::join(approval.approvers, ", "));
   for (const auto classed_as : classes_of(approval))

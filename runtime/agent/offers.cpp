@@ -15,7 +15,7 @@ constexpr std::size_t longest_name = 64;
 constexpr std::size_t suffix_length = 8;
 
 std::string full_name(const offered_tool& tool) {
-  return tool.connector + "__" + tool.tool;
+  return (tool.connector == automation_tools ? "automation" : tool.connector) + "__" + tool.tool;
 }
 
 std::string legal_spelling(std::string name) {

@@ -18,8 +18,12 @@ std::string view_approval_under(row_source& rows, const workspace_settings& sett
         !named.empty())
       approvers[name_of(classed_as)] = json::array(named.begin(), named.end());
   }
+  json::array excluded;
+  for (const auto number : approval.terms.excluded)
+    excluded.emplace_back(to_string(numbered::member, run.workspace, number));
   return object_writer{view_approval(rows, id, approval, run)}
       .raw("classes", to_json(classes))
+      .raw("excluded", to_json(excluded))
       .raw("workspace_approvers", to_json(approvers))
       .finish();
 }

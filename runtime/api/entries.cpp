@@ -70,6 +70,18 @@ std::string details_of(const waiting& given) {
   return out.finish();
 }
 
+std::string details_of(const log& given) {
+  return object_writer{}.text("text", given.text).finish();
+}
+
+std::string details_of(const branch_started& given) {
+  return object_writer{}.text("branch", given.branch).raw("steps", given.steps).finish();
+}
+
+std::string details_of(const child_started& given) {
+  return object_writer{}.text("run_id", to_string(given.child)).finish();
+}
+
 std::string details_of(const call& given) {
   return object_writer{}.number("attempt", given.attempt).raw("request", given.request).finish();
 }
@@ -117,6 +129,27 @@ std::string details_of(const approval_requested& given) {
       .text("kind", name_of(given.kind))
       .text("message", given.message)
       .finish();
+}
+
+std::string details_of(const approval_given& given) {
+  return object_writer{}
+      .text("approval_id", to_string(given.id))
+      .text("by", given.by)
+      .text_or_null("comment", given.comment)
+      .number("missing", given.missing)
+      .finish();
+}
+
+std::string details_of(const approval_changed& given) {
+  object_writer out;
+  out.text("approval_id", to_string(given.id));
+  if (!given.change.empty())
+    out.merge(given.change);
+  return out.finish();
+}
+
+std::string details_of(const approval_escalated& given) {
+  return object_writer{}.text("approval_id", to_string(given.id)).raw("to", given.to).finish();
 }
 
 std::string details_of(const decision& given) {

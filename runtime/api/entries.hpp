@@ -75,6 +75,23 @@ struct waiting {
   std::string_view reason;
 };
 
+struct log {
+  static constexpr std::string_view type = "log";
+  std::string_view text; ///< From `console.log`.
+};
+
+/// A `choose` has picked this branch, or a `parallel` has begun it.
+struct branch_started {
+  static constexpr std::string_view type = "branch_started";
+  std::string_view branch; ///< Its name in a `parallel`, or its number from 1 in a `choose`.
+  std::string_view steps;  ///< A JSON list of its steps' ids.
+};
+
+struct child_started {
+  static constexpr std::string_view type = "child_started";
+  run_id child; ///< Written as `run_id`.
+};
+
 struct call {
   static constexpr std::string_view type = "call";
   std::uint32_t attempt = 0;
@@ -120,6 +137,27 @@ struct approval_requested {
   approval_id id; ///< Written as `approval_id`.
   approval_kind kind = approval_kind::step;
   std::string_view message;
+};
+
+/// One person of a quorum has approved, and others must still.
+struct approval_given {
+  static constexpr std::string_view type = "approval_given";
+  approval_id id; ///< Written as `approval_id`.
+  std::string_view by;
+  std::string_view comment;
+  std::uint32_t missing = 0;
+};
+
+struct approval_changed {
+  static constexpr std::string_view type = "approval_changed";
+  approval_id id;          ///< Written as `approval_id`.
+  std::string_view change; ///< A JSON object, whose members are written beside the others.
+};
+
+struct approval_escalated {
+  static constexpr std::string_view type = "approval_escalated";
+  approval_id id;      ///< Written as `approval_id`.
+  std::string_view to; ///< A JSON list.
 };
 
 struct decision {
@@ -182,7 +220,7 @@ struct trimmed {
 using kinds = std::variant<run_queued, run_started, event, warning, cancel_requested, run_finished,
                            step_started, step_finished, waiting, call, result, retry, verdict,
                            rehearsed, approval_requested, decision, charge, prompt, reasoning,
-                           answer, tool_call, tool_result, trimmed>;
+                           answer, tool_call, tool_result, trimmed, log, branch_started, child_started, approval_given, approval_changed, approval_escalated>;
 
 /// An entry of any kind. It is a struct so that other headers can declare it without this one.
 struct entry : kinds {

@@ -3,6 +3,7 @@
 #include "runtime/api/run_values.hpp"
 #include "runtime/base/object_writer.hpp"
 #include "runtime/base/text.hpp"
+#include "runtime/model/step_kind.hpp"
 #include "runtime/records/keys.hpp"
 #include "runtime/rows/codec.hpp"
 
@@ -30,6 +31,12 @@ void add_step(streamed_text& out, row_source& rows, const run_id& run, std::stri
       .time("ended_at", step.ended_at);
   if (!step.item_errors.empty())
     view.raw("errors", step.item_errors);
+  if (step.left_out > 0)
+    view.number("left_out", step.left_out);
+  if (step.rounds > 0)
+    view.number("rounds", step.rounds);
+  if (step.child)
+    view.text("run_id", to_string(*step.child));
   add_unclosed(out, view.finish());
   add_step_output(out, rows, run, id, step.output, most);
   out.add("}");
@@ -56,7 +63,7 @@ void add_steps_later(streamed_text& out, const run_id& run, std::vector<std::str
 
 void add_steps(streamed_text& out, row_source& rows, const run_record& run,
                const automation_definition& definition, preview_size most) {
-  auto steps = std::span{definition.steps};
+  auto steps = std::span{definition.steps}.first(definition.own_steps());
   if (run.status == run_status::queued)
     steps = {};
   else if (!run.cursors.empty())
@@ -78,6 +85,17 @@ void add_steps(streamed_text& out, row_source& rows, const run_record& run,
   for (const auto& spec : steps.subspan(shown))
     left.push_back(spec.id);
   add_steps_later(out, run.id, std::move(left), shown > 0, most);
+}
+
+/// Ends the list `steps`, and begins that of `on_failure`.
+void add_failure_steps(streamed_text& out, const run_record& run, const automation_definition& definition,
+                       preview_size most) {
+  std::vector<std::string> addresses;
+  if (definition.has_on_failure)
+    for (const auto& spec : definition.steps.back().kind->list_for(0))
+      addresses.push_back(fmt::format("{}.{}", on_failure_id, spec.id));
+  out.add(R"(],"on_failure":[)");
+  add_steps_later(out, run.id, std::move(addresses), false, most);
 }
 
 /// Adds `{format, value}` or null.
@@ -122,6 +140,43 @@ std::string view_warnings(row_source& rows, const run_record& run) {
   return json_list(views);
 }
 
+std::string list_of_texts(const std::vector<std::string>& texts) {
+  return to_json(json::array(texts.begin(), texts.end()));
+}
+
+std::string view_escalation(const approval_record& approval) {
+  const auto& terms = approval.terms;
+  if (terms.escalate_to.empty())
+    return {};
+  return object_writer{}
+      .raw("to", list_of_texts(terms.escalate_to))
+      .time("at", terms.escalates_at)
+      .boolean("escalated", approval.is_escalated)
+      .finish();
+}
+
+std::string view_terms(row_source& rows, const approval_record& approval) {
+  const auto& terms = approval.terms;
+  std::vector<std::string> votes;
+  for (const auto& vote : approval.votes)
+    votes.push_back(
+        object_writer{}.text("by", vote.email).time("at", vote.time).text_or_null("comment", vote.comment).finish());
+  std::vector<std::string> changes;
+  for (const auto& change : approval.changes)
+    changes.push_back(change.read(rows));
+  return object_writer{}
+      .raw("edit", list_of_texts(terms.edit))
+      .boolean("drop", terms.may_drop)
+      .raw("asks_for", terms.inputs.empty() ? "{}" : terms.inputs)
+      .text("on_reject", terms.continues_on_reject ? "continue" : "cancel")
+      .number("quorum", terms.quorum)
+      .raw("approvals", json_list(votes))
+      .raw("escalate", view_escalation(approval))
+      .number("revision", approval.revision)
+      .raw("changes", json_list(changes))
+      .finish();
+}
+
 object_writer run_fields(const run_record& run, const payload_record* payload = nullptr) {
   object_writer view;
   view.text("id", to_string(run.id))
@@ -130,12 +185,13 @@ object_writer run_fields(const run_record& run, const payload_record* payload = 
       .text("title", run.title)
       .text("status", name_of(run.status))
       .raw("trigger", view_trigger(run.trigger, payload))
-      .raw("error", view_error(run.error))
+      .raw("error", view_error(run.failure ? run.failure : run.error))
       .number("warning_count", run.warnings)
       .dollars("cost_usd", run.cost)
       .boolean("dry_run", run.dry_run)
       .text_or_null("thread_id", run.thread ? to_string(run.thread->id) : "")
       .text_or_null("retry_of", run.retry_of ? to_string(*run.retry_of) : "")
+      .text_or_null("parent_run_id", run.parent ? to_string(*run.parent) : "")
       .time("created_at", run.id.stamp)
       .time("started_at", run.started_at)
       .time("ended_at", run.ended_at);
@@ -204,6 +260,8 @@ std::optional<streamed_text> view_whole_run(row_source& rows, node_context& node
   add_output_now_or_later(out, rows, run, most);
   out.add(R"(,"steps":[)");
   add_steps(out, rows, run, version->definition, most);
+  if (run.failure)
+    add_failure_steps(out, run, version->definition, most);
   out.add(R"(],"stimulus":)");
   if (is_small(stored->body))
     add_stimulus(out, rows, run.id,
@@ -254,12 +312,14 @@ std::string view_error(const std::optional<run_error>& error) {
 }
 
 std::string view_decision(const approval_decision& decision) {
-  return object_writer{}
-      .text("status", name_of(decision.status))
+  object_writer view;
+  view.text("status", name_of(decision.status))
       .text_or_null("decided_by", decision.decided_by)
       .time("decided_at", decision.decided_at)
-      .text_or_null("comment", decision.comment)
-      .finish();
+      .text_or_null("comment", decision.comment);
+  if (!decision.inputs.empty())
+    view.raw("inputs", decision.inputs);
+  return view.finish();
 }
 
 std::string view_approval(row_source& rows, const approval_id& id, const approval_record& approval,
@@ -277,6 +337,7 @@ std::string view_approval(row_source& rows, const approval_id& id, const approva
       .time("created_at", id.stamp)
       .time("expires_at", approval.expires_at)
       .boolean("skipped", approval.skipped)
+      .merge(view_terms(rows, approval))
       .merge(view_decision(approval.decision))
       .finish();
 }

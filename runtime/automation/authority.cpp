@@ -3,6 +3,7 @@
 #include "runtime/access/admin_rights.hpp"
 #include "runtime/access/approvers.hpp"
 #include "runtime/definition/salvage.hpp"
+#include "runtime/model/step_kind.hpp"
 #include "runtime/records/stored_text.hpp"
 
 #include "runtime/steps/table.hpp"
@@ -23,6 +24,8 @@ bool changes_only_labels(const saved_definition& before, const saved_definition&
   return as_saved_today && same_but_for_labels(as_saved_today->resolved, later);
 }
 
+} // namespace
+
 bool relies_on_admin_rights(automation_context& automation) {
   const auto& version = automation.version();
   const auto& workspace = automation.ctx.workspaces->at(automation.record.workspace);
@@ -30,8 +33,6 @@ bool relies_on_admin_rights(automation_context& automation) {
          (!version.admin_only.empty() || !loosened_autonomy(version.definition.autonomy).empty() ||
           !granted_by_admin(workspace, version.definition, version.references).empty());
 }
-
-} // namespace
 
 bool may_set_autonomy(context& ctx, const autonomy_rules& rules) {
   auto loosened = ctx.caller->is_admin() ? diagnostics{} : loosened_autonomy(rules);
@@ -88,15 +89,19 @@ bool may_retry(automation_context& automation, const retry_run& command) {
   }
   if (!command.repeat_writes)
     return true;
-  for (const auto& one : automation.definition().steps) {
+  const auto is_closed_to_caller = [&ctx](const step& one) {
+    return one.approval && !is_among(*ctx.caller, one.approval->approvers);
+  };
+  const auto& definition = automation.definition();
+  for (const auto& one : std::span{definition.steps}.first(definition.own_steps())) {
     // From here on each step asks again.
     if (one.id == command.from_step)
       break;
-    if (one.approval && !is_among(*ctx.caller, one.approval->approvers)) {
+    if (const auto* asker = first_step_where({&one, 1}, is_closed_to_caller)) {
       ctx.refuse(response_code::forbidden,
                  fmt::format("That could repeat what step {} approved once, so it takes an "
                              "admin or one of that step's `approvers`: {}.",
-                             one.id, fmt::join(one.approval->approvers, ", ")));
+                             asker->id, fmt::join(asker->approval->approvers, ", ")));
       return false;
     }
   }

@@ -6,6 +6,9 @@
 /// function here that returns false has already refused the request.
 namespace reeve {
 
+/// Whether today's version does anything that a member's could not. This one refuses nothing.
+bool relies_on_admin_rights(automation_context& automation);
+
 /// Lets `next` keep the admin rights of `before` if only labels changed. If `next` has no admin
 /// rights, this adds to the command's warnings what will not work without them.
 [[nodiscard]] bool resolve_admin_rights(context& ctx, save_automation& command,

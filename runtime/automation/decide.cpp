@@ -3,11 +3,13 @@
 #include "runtime/api/definitions.hpp"
 #include "runtime/api/runs.hpp"
 #include "runtime/automation/authority.hpp"
+#include "runtime/automation/children.hpp"
 #include "runtime/automation/concurrency_groups.hpp"
 #include "runtime/automation/deliveries.hpp"
 #include "runtime/automation/editing.hpp"
 #include "runtime/automation/replanning.hpp"
 #include "runtime/automation/retrying.hpp"
+#include "runtime/automation/state_requests.hpp"
 #include "runtime/automation/sweeping.hpp"
 #include "runtime/automation/thread_queue.hpp"
 #include "runtime/automation/thread_requests.hpp"
@@ -62,6 +64,16 @@ void handle(context& ctx, const show_trust& command) {
 void handle(context& ctx, const show_webhook& command) {
   if (auto automation = open(ctx, command.name))
     show(*automation, command);
+}
+
+void handle(context& ctx, const change_state& command) {
+  if (auto automation = open(ctx, command.name))
+    change(*automation, command);
+}
+
+void handle(context& ctx, const free_once_key& command) {
+  if (auto automation = open(ctx, command.name))
+    free_key(*automation, command);
 }
 
 void handle(context& ctx, const start_run& command) {

@@ -2,6 +2,7 @@
 
 #include "runtime/api/deliveries.hpp"
 #include "runtime/api/runs.hpp"
+#include "runtime/automation/collecting.hpp"
 #include "runtime/automation/grouping.hpp"
 #include "runtime/automation/reads.hpp"
 #include "runtime/base/text.hpp"
@@ -52,18 +53,24 @@ delivery_record debounce(automation_context& automation, const debounce_rule& ru
                          const std::string& topic, const run_request& request) {
   auto& ctx = automation.ctx;
   auto key = keys::burst(automation.id(), topic);
-  const auto earlier = load<burst_record>(ctx.rows, key);
+  auto earlier = load<burst_record>(ctx.rows, key);
   if (earlier)
     ctx.cancel_timer(burst_ended{automation.id(), earlier->ends_at, topic});
-  const burst_record burst{ctx.now + rule.quiet, stamp, earlier ? earlier->count + 1 : 1,
-                           request.trigger};
+  if (earlier && !has_room_in(*earlier, request.stored)) {
+    end_burst(automation, topic);
+    earlier.reset();
+  }
+  auto burst = earlier.value_or(burst_record{});
+  burst = {ctx.now + rule.quiet, stamp, burst.count + 1, request.trigger, false, burst.collected, burst.collected_bytes};
+  // What has been collected is not dropped because of an edit.
+  if (rule.collects || burst.collected > 0)
+    collect(automation, topic, burst, request.stored);
   ctx.rows.put(std::move(key), burst);
   ctx.rows.put(keys::burst_payload(automation.id(), topic), request.stored);
   ctx.set_timer(burst_ended{automation.id(), burst.ends_at, topic});
   return {request.trigger, outcome::debounced,
-          fmt::format("number {} of a burst; a run starts with the last one, once none has come "
-                      "for {}",
-                      burst.count, format_duration(rule.quiet))};
+          fmt::format("number {} of a burst; a run starts with {}, once none has come for {}",
+                      burst.count, burst.collected > 0 ? "them all" : "the last one", format_duration(rule.quiet))};
 }
 
 std::string repeat_of(const accepted_delivery& accepted, const seen_record& first,
@@ -249,8 +256,8 @@ void receive_delivery(automation_context& automation, const take_delivery& deliv
 void end_burst(automation_context& automation, const std::string& topic) {
   auto& rows = automation.ctx.rows;
   const auto burst = load_existing<burst_record>(rows, keys::burst(automation.id(), topic));
-  const auto stored =
-      load_existing<payload_record>(rows, keys::burst_payload(automation.id(), topic));
+  auto stored = load_existing<payload_record>(rows, keys::burst_payload(automation.id(), topic));
+  take_collected(automation, topic, burst, stored);
   rows.erase(keys::burst(automation.id(), topic));
   rows.erase(keys::burst_payload(automation.id(), topic));
   run_request request{.trigger = burst.trigger,

@@ -76,10 +76,15 @@ private:
     return found == steps_->end() ? none : found->second;
   }
 
-  [[nodiscard]] auto rows_within(const std::string& address) const {
-    constexpr char after_bracket = '[' + 1;
-    return std::ranges::subrange{steps_->lower_bound(address + '['),
-                                 steps_->lower_bound(address + after_bracket)};
+  using row_range = std::ranges::subrange<steps_by_address::const_iterator>;
+
+  /// Those of its items or rounds, or else those of its branches.
+  [[nodiscard]] row_range rows_within(const std::string& address) const {
+    const auto after = [&](char mark) {
+      return row_range{steps_->lower_bound(address + mark),
+                       steps_->lower_bound(address + static_cast<char>(mark + 1))};
+    };
+    return after('[').empty() ? after('.') : after('[');
   }
 
   [[nodiscard]] std::set<std::string> items_of(const std::string& address) const {
@@ -117,6 +122,13 @@ std::vector<std::string> ids_in(std::string_view address) {
   return ids;
 }
 
+std::vector<std::string> outer_addresses(std::string_view address) {
+  std::vector<std::string> outers;
+  for (auto dot = address.find('.'); dot != std::string_view::npos; dot = address.find('.', dot + 1))
+    outers.emplace_back(address.substr(0, address[dot - 1] == ']' ? address.rfind('[', dot) : dot));
+  return outers;
+}
+
 const step* step_at(const automation_definition& definition, std::string_view address) {
   const step* found = nullptr;
   for (const auto& id : ids_in(address)) {
@@ -133,6 +145,10 @@ bool has_moved(std::string_view address, const automation_definition& earlier,
   const auto* after = step_at(today, address);
   if (before == nullptr || after == nullptr)
     return after == nullptr;
+  // An `each` that has become a `choose`, say, gives its steps other addresses.
+  for (const auto& outer : outer_addresses(address))
+    if (step_at(earlier, outer)->kind_name != step_at(today, outer)->kind_name)
+      return true;
   const auto is_now_elsewhere = [&](std::string step::*trait) {
     const auto& value = before->*trait;
     if (value.empty() || value == after->*trait)

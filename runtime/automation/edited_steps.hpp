@@ -14,6 +14,8 @@ using steps_by_address = std::map<std::string, step_record>;
 
 /// The ids in an address, without the indexes of items: `loop` and `send` for `loop[2].send`.
 std::vector<std::string> ids_in(std::string_view address);
+/// The addresses of the steps around that one, outermost first.
+std::vector<std::string> outer_addresses(std::string_view address);
 /// Null if the definition has no step at that address.
 const step* step_at(const automation_definition& definition, std::string_view address);
 

@@ -48,7 +48,7 @@ bool same_timing(const json::value& before, const json::value& after) {
 }
 
 bool same_work(const json::value& before, const json::value& after) {
-  const std::array<std::string_view, 5> parts{"steps", "prompt", "model", "tools", "sandbox"};
+  const std::array<std::string_view, 6> parts{"steps", "on_failure", "prompt", "model", "tools", "sandbox"};
   return std::all_of(parts.begin(), parts.end(), [&](std::string_view key) {
     const auto *old_part = member(before, key), *new_part = member(after, key);
     return old_part != nullptr && new_part != nullptr ? same_json(*old_part, *new_part)

@@ -1,6 +1,7 @@
 #include "runtime/automation/retrying.hpp"
 
 #include "runtime/api/runs.hpp"
+#include "runtime/automation/carried_parts.hpp"
 #include "runtime/automation/edited_steps.hpp"
 #include "runtime/automation/starting.hpp"
 #include "runtime/base/limits.hpp"
@@ -21,25 +22,34 @@ namespace reeve {
 namespace {
 
 using keys::run_part;
-using step_rows = std::vector<std::pair<std::string, step_record>>;
 
 /// The ids of `from_step` and of the top-level steps after it. None if there is no such step.
 std::optional<std::set<std::string>> steps_to_redo(const automation_definition& definition,
                                                    const std::string& from_step) {
   std::set<std::string> ids;
-  for (const auto& one : definition.steps)
+  for (const auto& one : std::span{definition.steps}.first(definition.own_steps()))
     if (one.id == from_step || !ids.empty())
       ids.insert(one.id);
   return ids.empty() && !from_step.empty() ? std::nullopt : std::optional{ids};
 }
 
-/// Gives what a retry keeps of a step that it must run again: its idempotency key, the digest of
-/// its items, and whether its write may already have happened.
+/// Gives what a retry keeps of a step that it must run again: its idempotency key, how far it
+/// had come, what approvers had changed, and whether its write may already have happened.
 step_record unfinished(const step_record& step, const run_record& run, bool may_repeat) {
   step_record kept{.status = step_status::carried_over,
                    .key_run = step.key_run.value_or(run.id),
                    .items_digest = step.items_digest,
-                   .key_seed = step.key_run ? step.key_seed : run.key_seed};
+                   .key_seed = step.key_run ? step.key_seed : run.key_seed,
+                   .rounds = step.rounds,
+                   .sealed_edits = step.sealed_edits,
+                   .child = step.child,
+                   .input_digest = step.input_digest};
+  if (!step.items_digest.empty()) {
+    kept.item_count = step.item_count;
+    kept.batch = step.batch;
+    kept.left_out = step.left_out;
+    kept.has_item_notes = step.has_item_notes;
+  }
   if (!may_repeat && !step.is_agent) {
     kept.wrote = step.wrote;
     kept.outcome_unknown = step.outcome_unknown;
@@ -108,12 +118,18 @@ steps_by_address load_steps(transaction& rows, const run_id& run) {
   return steps;
 }
 
-/// Whether the step is inside an `each` that is redone.
-bool is_in_redone_loop(const std::set<std::string>& redo, const std::string& address) {
-  for (auto end = address.find('['); end != std::string::npos; end = address.find('[', end + 1))
-    if (redo.contains(address.substr(0, end)))
-      return true;
-  return false;
+/// Tells each unfinished step around a write where that was.
+void mark_ways_to_writes(step_rows& rows) {
+  for (const auto& [address, step] : rows) {
+    if (!step.may_have_written())
+      continue;
+    const auto ids = ids_in(address);
+    const auto outers = outer_addresses(address);
+    for (std::size_t depth = 0; depth < outers.size(); ++depth)
+      if (const auto outer = std::ranges::lower_bound(rows, outers[depth], {}, &step_rows::value_type::first);
+          outer != rows.end() && outer->first == outers[depth])
+        outer->second.goes_on_in = ids.at(depth + 1);
+  }
 }
 
 /// The rows that the new run starts with.
@@ -130,8 +146,12 @@ result<step_rows, repeats> carry_over(steps_by_address steps, const run_record& 
       found.misplaced.push_back(address);
       continue;
     }
-    const bool is_item = is_in_redone_loop(redo, address);
-    const bool is_redone = is_item || redo.contains(address);
+    const auto outers = outer_addresses(address);
+    const auto redone_outer =
+        std::ranges::find_if(outers, [&redo](const std::string& outer) { return redo.contains(outer); });
+    const bool is_item = redone_outer != outers.end() &&
+                         address.find('[', redone_outer->size()) != std::string::npos;
+    const bool is_redone = redone_outer != outers.end() || redo.contains(address);
     // A redone `each` may get other items, so neither an idempotency key nor a write in doubt can
     // be matched by index. A redone write may get another body, so it keeps its key only if it may
     // have been made.
@@ -143,8 +163,10 @@ result<step_rows, repeats> carry_over(steps_by_address steps, const run_record& 
     if (starts_afresh || (step.status == step_status::skipped && !may_have_written &&
                           is_changed_guard(step_at(earlier, address), today)))
       continue;
-    if (is_redone)
+    if (is_redone) {
       step.items_digest.clear();
+      step.rounds = 0;
+    }
     if (!step.passed)
       step = unfinished(step, run, may_repeat);
     step.cost = 0;
@@ -152,22 +174,12 @@ result<step_rows, repeats> carry_over(steps_by_address steps, const run_record& 
   }
   if (!may_repeat && !(found.redone.empty() && found.misplaced.empty()))
     return found;
+  mark_ways_to_writes(carried);
   return carried;
 }
 
 std::optional<run_id> retried_as(transaction& rows, const run_id& run) {
   return load<run_id>(rows, keys::part(run, run_part::retried_as));
-}
-
-/// A run and all its retries form one chain, also if one was retried twice. Only the last of them
-/// knows what has been done, so only that one can be retried freely.
-run_id last_in_chain(transaction& rows, run_id run) {
-  while (const auto next = retried_as(rows, run)) {
-    if (!rows.get(keys::run(*next)))
-      break;
-    run = *next;
-  }
-  return run;
 }
 
 std::optional<std::string> why_not(transaction& rows, const run_record& run,
@@ -192,9 +204,40 @@ std::optional<std::string> why_not(transaction& rows, const run_record& run,
   return std::nullopt;
 }
 
+/// Takes the steps of `on_failure` out, since each try that fails takes them anew. Gives those that
+/// may have written.
+std::vector<std::string> drop_failure_steps(steps_by_address& steps, const run_record& run) {
+  std::vector<std::string> writers;
+  std::erase_if(steps, [&](const auto& entry) {
+    const bool is_one = run.failure && ids_in(entry.first).front() == on_failure_id;
+    if (is_one && entry.second.may_have_written())
+      writers.push_back(entry.first);
+    return is_one;
+  });
+  return writers;
+}
+
+/// A child that a person retries stays bound by its callers' controls, but none waits for it.
+std::optional<call_origin> origin_without_caller(transaction& rows, const run_record& run) {
+  if (!run.parent)
+    return std::nullopt;
+  auto lineage = load_existing<lineage_record>(rows, keys::part(run.id, run_part::lineage));
+  lineage.waiting.clear();
+  return call_origin{*run.parent, std::move(lineage), std::nullopt, run.is_sensitive};
+}
+
 } // namespace
 
-void retry(automation_context& automation, const retry_run& command) {
+run_id last_in_chain(transaction& rows, run_id run) {
+  while (const auto next = retried_as(rows, run)) {
+    if (!rows.get(keys::run(*next)))
+      break;
+    run = *next;
+  }
+  return run;
+}
+
+void retry(automation_context& automation, const retry_run& command, const call_origin* origin) {
   auto& ctx = automation.ctx;
   const auto run = load<run_record>(ctx.rows, keys::run(command.run));
   if (!run)
@@ -212,6 +255,13 @@ void retry(automation_context& automation, const retry_run& command) {
   const bool dry_run = command.dry_run || run->dry_run;
   const auto earlier = ctx.node.definitions().get(ctx.rows, automation.id(), run->version);
   auto steps = load_steps(ctx.rows, run->id);
+  if (const auto writers = drop_failure_steps(steps, *run);
+      !writers.empty() && command.from_step.empty() && !dry_run)
+    return ctx.refuse(response_code::conflict,
+                      fmt::format("After this run failed, `on_failure` made {}, which may have undone "
+                                  "what the run had finished. Give `from_step` (`--from-step`) to say "
+                                  "where to begin again.",
+                                  list_writes(writers)));
   mark_edited(steps, earlier->definition, today);
   if (command.from_step.empty())
     redo = outdated_steps_to_redo(steps, earlier->definition, today);
@@ -228,8 +278,18 @@ void retry(automation_context& automation, const retry_run& command) {
 
   const auto stored =
       load_existing<payload_record>(ctx.rows, keys::part(run->id, run_part::payload));
+  const auto parts = parts_to_carry(ctx.rows, run->id, *carried);
+  const auto own_origin = origin_without_caller(ctx.rows, *run);
   run_request again{run->trigger, stored,  parsed_body(ctx, stored.body.bytes, stored.body),
                     dry_run,      run->id, *std::move(carried)};
+  again.origin = origin != nullptr || !own_origin ? origin : &*own_origin;
+  again.starters = run->starters;
+  if (origin != nullptr)
+    again.starters.insert(again.starters.end(), origin->starters.begin(), origin->starters.end());
+  again.first_try = run->first_try.value_or(run->id);
+  again.repeats_writes = command.repeat_writes;
+  again.may_have_written = run->may_have_written && !dry_run;
+  again.carry_parts = [&](const run_id& to) { carry_parts(ctx.rows, parts, to); };
   if (!command.repeat_writes) {
     // The run may have gone on, or been retried, since a backup. Then writes that it has no row for
     // may have been made too, and a service knows them by their keys.
@@ -247,7 +307,8 @@ void retry(automation_context& automation, const retry_run& command) {
   if (!made || dry_run != run->dry_run)
     return;
   ctx.rows.put(keys::part(last_in_chain(ctx.rows, run->id), run_part::retried_as), *made);
-  ctx.audit(run->workspace, "run.retried", to_string(run->id));
+  if (ctx.caller)
+    ctx.audit(run->workspace, "run.retried", to_string(run->id));
 }
 
 } // namespace reeve

@@ -38,6 +38,24 @@ void fail_at_once(run_state& run, error_cause cause, std::string why) {
   end_run(run, run_status::failed, run_error{cause, std::move(why)});
 }
 
+bool is_held_by_caller(const run_request& request, const std::function<bool(const caller_place&)>& holds) {
+  return request.origin != nullptr && std::ranges::any_of(request.origin->lineage.waiting, holds);
+}
+
+void add_origin(run_record& header, run_request& request, const context& ctx) {
+  header.starters = std::move(request.starters);
+  if (ctx.caller && std::ranges::count(header.starters, ctx.caller->number) == 0)
+    header.starters.push_back(ctx.caller->number);
+  header.first_try = request.first_try;
+  header.repeats_writes = request.repeats_writes;
+  header.may_have_written = request.may_have_written;
+  if (const auto* origin = request.origin) {
+    header.parent = origin->parent;
+    header.caller = origin->link;
+    header.is_sensitive = origin->is_sensitive;
+  }
+}
+
 } // namespace
 
 std::string seed_for(const automation_context& automation, std::string_view occasion,
@@ -82,6 +100,9 @@ result<run_record, turned_away> make_run(automation_context& automation, run_req
       rule && !request.dry_run && !header.thread && !request.trigger.is_tainted())
     header.thread = {.id = rule->named.value_or(standing_thread(automation.record)),
                      .continues = true};
+  if (header.thread && is_held_by_caller(request, [&](const auto& caller) { return caller.thread == header.thread->id; }))
+    return turned_away{false, "it needs the thread that one of its callers is in, so it would never start"};
+  add_origin(header, request, ctx);
   run_request shown{request.trigger, stored, sealed ? sealed->shown : request.value};
   if (const auto& rule = definition.concurrency; rule && request.fails_with.empty()) {
     auto group = prepared != nullptr ? prepared->concurrency
@@ -89,8 +110,11 @@ result<run_record, turned_away> make_run(automation_context& automation, run_req
     if (!group.fault.empty()) {
       request.fails_with = std::move(group.fault);
     } else if (!request.dry_run) {
+      const bool is_awaited = is_held_by_caller(request, [&](const caller_place& caller) {
+        return caller.run.owner() == automation.id() && caller.concurrency_group == group.name;
+      });
       auto ticket =
-          enter_group(automation, *rule, std::move(group.name), header.id, request.waits_alone);
+          enter_group(automation, *rule, std::move(group.name), header.id, request.waits_alone, is_awaited);
       if (!ticket)
         return ticket.error();
       header.ticket = *std::move(ticket);
@@ -104,6 +128,10 @@ result<run_record, turned_away> make_run(automation_context& automation, run_req
     automation.count_run(header.id);
   plan_retention_sweep(automation, definition.retention);
   ctx.rows.put(keys::part(header.id, keys::run_part::payload), stored);
+  if (request.origin != nullptr)
+    ctx.rows.put(keys::part(header.id, keys::run_part::lineage), request.origin->lineage);
+  if (request.carry_parts)
+    request.carry_parts(header.id);
 
   run_memo memo{.stimulus = stored.sealed.empty() ? request.value : nullptr};
   // The run parses a sealed payload itself, and a large one would not fit in memory beside this.

@@ -5,6 +5,15 @@
 /// Making runs: the one path that every trigger takes.
 namespace reeve {
 
+/// What a run that another has called takes from that.
+struct call_origin {
+  run_id parent;
+  lineage_record lineage;
+  std::optional<caller_link> link; ///< None if the parent does not wait.
+  bool is_sensitive = false;
+  std::vector<std::uint64_t> starters; ///< The parent's.
+};
+
 struct run_request {
   trigger_facts trigger;
   const payload_record& stored;
@@ -24,6 +33,14 @@ struct run_request {
   error_cause fails_as = error_cause::step_error;
   /// If set, `value` is null, and nothing reads the payload.
   const prepared_payload* prepared = nullptr;
+  const call_origin* origin = nullptr;
+  /// The next four mean the same as in `run_record`. Whoever asks for the run is added to the first.
+  std::vector<std::uint64_t> starters;
+  std::optional<run_id> first_try;
+  bool repeats_writes = false;
+  bool may_have_written = false;
+  /// For a retry: copies the other rows that its steps need, once the new run's id is known.
+  std::function<void(const run_id&)> carry_parts;
 };
 
 /// Why no run started.

@@ -2,6 +2,7 @@
 
 #include "runtime/automation/thread_queue.hpp"
 #include "runtime/records/listing.hpp"
+#include "runtime/run/child_runs.hpp"
 #include "runtime/run/run_thread.hpp"
 #include "runtime/run/spending.hpp"
 
@@ -70,6 +71,7 @@ void unlist_runs(context& ctx, const std::vector<run_record>& runs) {
     if (!has_ended(run.status)) {
       ctx.effects.emplace_back(effects::run_changed{run.id});
       release_thread(ctx, run);
+      tell_family_of_deletion(ctx, run);
     }
     settle_for_deleted(ctx, run);
     if (run.sandbox_of == run.id && !run.thread)
@@ -163,6 +165,8 @@ void handle(automation_context& automation, const sweep_deleted& timer) {
   // An automation that never ran or got a delivery has only its versions, so it is not worth a
   // compaction.
   ctx.rows.erase(keys::rows_of(id, family::version));
+  if (const auto state = keys::rows_of(id, family::state); !ctx.rows.scan({state, 1}).empty())
+    ctx.rows.erase(state);
   if (automation.activity.last_stamp == instant{})
     return;
   ctx.rows.erase(keys::rows_of(id, family::run));
@@ -170,7 +174,7 @@ void handle(automation_context& automation, const sweep_deleted& timer) {
     ctx.rows.erase(keys::rows_of(series_of(id, role), family::run_part));
   for (const auto owned :
        {family::concurrency_group, family::queue, family::burst, family::seen, family::delivery,
-        family::delivery_body, family::thread_entry, family::check})
+        family::delivery_body, family::thread_entry, family::check, family::once_key})
     ctx.rows.erase(keys::rows_of(id, owned));
   ctx.rows.batch().reclaim_space = true;
 }

@@ -42,7 +42,8 @@ std::uint64_t epoch_named_in(std::string_view key, std::string_view value) {
   std::uint64_t latest = 0;
   if (which == family::run)
     for (const auto& at : decode<run_record>(value).cursors)
-      latest = std::max(latest, at.step.call.last.epoch);
+      latest = std::max({latest, at.step.call.last.epoch,
+ at.step.script_job.value_or(evaluation{}).epoch});
   return latest;
 }
 
@@ -53,6 +54,12 @@ bool mark_as_restored(std::string_view key, std::string& value) {
     if (decode<run_record>(value).status == run_status::succeeded)
       return false;
     return !has_ended(mark<run_record>(value).status);
+  case family::automation: {
+    auto automation = decode<automation_record>(value);
+    ++automation.restores;
+    value = encode(automation);
+    return false;
+  }
   case family::activity:
     mark<activity_record>(value);
     return false;

@@ -11,6 +11,7 @@
 #include "runtime/records/dispatch.hpp"
 #include "runtime/records/sealed_output.hpp"
 #include "runtime/records/sealed_payload.hpp"
+#include "runtime/records/state.hpp"
 #include "runtime/records/stored_text.hpp"
 #include "runtime/records/thread.hpp"
 #include "runtime/records/watcher.hpp"
@@ -162,6 +163,8 @@ struct row_reader {
     expect_known(step.status);
     read_output(step);
     open(without_mark(step.sealed_comment).head());
+    open(without_mark(step.sealed_inputs).head());
+    open_large(step.sealed_edits);
     read_json(step.item_errors);
   }
 
@@ -171,6 +174,13 @@ struct row_reader {
     expect_known(approval.kind);
     expect_known(approval.decision.status);
     read_large_json(approval.action);
+    std::ranges::for_each(approval.changes, read_large_json);
+  }
+
+  void read_state() {
+    const auto state = as<state_record>();
+    read_large_json(state.value);
+    open_large(state.sealed_value);
   }
 
   void open_payload_of(const payload_record& payload) {
@@ -186,6 +196,7 @@ struct row_reader {
            "its payload cannot be read");
     read_json(payload.headers);
     read_json(payload.query);
+    read_large_json(payload.burst);
     open_payload_of(payload);
   }
 
@@ -241,6 +252,18 @@ struct row_reader {
       return;
     case run_part::exchange:
       return void(as<exchange_record>());
+    case run_part::dry_state:
+      return read_state();
+    case run_part::lineage:
+      return void(as<lineage_record>());
+    case run_part::item_notes:
+      return void(as<std::vector<item_note>>());
+    case run_part::left_out:
+      return read_output(as<item_result>());
+    case run_part::own_key:
+      return void(as<std::string>());
+    case run_part::script_results:
+      return open_large(as<large_text>());
     }
     throw unreadable_row{"it is an unknown part of a run"};
   }
@@ -330,6 +353,11 @@ struct row_reader {
       return open_payload_of(as<payload_record>());
     case family::dispatch:
       return expect_known(as<dispatch_record>().status);
+    case family::state:
+      return read_state();
+    case family::once_key:
+      return key.substr(keys::rest_offset).starts_with('k') ? expect_known(as<once_record>().status)
+                                                            : void(as<std::uint32_t>());
     }
     throw unreadable_row{"its family is unknown"};
   }

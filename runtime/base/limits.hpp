@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 
@@ -19,6 +20,18 @@ inline constexpr std::size_t steps_in_definition = 500;
 inline constexpr std::size_t items_in_each = 10'000;
 inline constexpr std::size_t each_concurrency = 100;
 inline constexpr std::size_t steps_in_run = 100'000;
+/// Of a script's processor time: without a `timeout`, and with any.
+inline constexpr std::chrono::seconds usual_script{1};
+inline constexpr std::chrono::seconds longest_script{60};
+inline constexpr std::size_t rounds_in_repeat = 10'000;
+/// How many callers a run may have above it.
+inline constexpr std::size_t call_depth = 8;
+/// Of a key of `state`, `once_by` or `idempotency_key`.
+inline constexpr std::size_t key_bytes = 1024;
+inline constexpr std::size_t state_value_bytes = megabyte;
+/// A burst that has collected this much starts its run at once.
+inline constexpr std::size_t burst_bytes = 8 * megabyte;
+inline constexpr std::size_t payloads_in_burst = items_in_each;
 inline constexpr std::size_t queued_runs = 100'000;
 /// Of a message to a thread or a watcher.
 inline constexpr std::size_t message_characters = 32'000;

@@ -51,7 +51,10 @@ workspace_settings read_stored_settings(std::string_view stored) {
 }
 
 document stored_document(const saved_definition& saved, const vault& sealer) {
-  return {stored_json(saved.resolved), {}, open_credentials(saved, sealer), true};
+  document stored{stored_json(saved.resolved), {}, open_credentials(saved, sealer), true};
+  for (const auto& [path, line] : saved.code_lines)
+    stored.code_lines.emplace(path, line);
+  return stored;
 }
 
 } // namespace reeve

@@ -20,6 +20,8 @@ public:
 
   /// `name` stands for the value's bytes, and for the way that they are read.
   shared_value get(const std::string& name, const std::function<json::value()>& parse);
+  /// Null if it is not kept.
+  shared_value find(const std::string& name);
   /// Drops the values that nobody has asked for since the last call. False once none is left.
   bool drop_unused();
   void clear() { shrink_to(0, 0); }
@@ -32,7 +34,6 @@ private:
     bool was_used = true;
   };
 
-  shared_value find(const std::string& name);
   void shrink_to(std::size_t bytes, std::size_t least_kept);
 
   std::size_t most_bytes_;

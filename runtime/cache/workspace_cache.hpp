@@ -49,6 +49,7 @@ struct workspace_view final : scope {
   /// Whether any connector sets `used_by`.
   bool has_used_by = false;
   json::value secret_values;
+  json::value variables = json::object{}; ///< What templates see as `vars`.
   /// Changes with any resource, and is the same on every node.
   std::uint64_t resources_tag = 0;
   /// Each is made at its first use, so that saving many resources does not make it each time.

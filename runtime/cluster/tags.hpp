@@ -14,7 +14,8 @@ namespace reeve::wire {
 template <class T>
 concept stays_on_node =
     timer_message<T> || std::is_same_v<T, dispatch_finished> || std::is_same_v<T, begin_turn> ||
-    std::is_same_v<T, end_turn> || std::is_same_v<T, kept_waiting>;
+    std::is_same_v<T, end_turn> || std::is_same_v<T, kept_waiting> ||
+ std::is_same_v<T, scripts_finished>;
 
 inline constexpr int no_tag = -1;
 
@@ -50,6 +51,9 @@ template <> inline constexpr int tag_of<leave_thread> = 15;
 template <> inline constexpr int tag_of<link_pull_request> = 16;
 template <> inline constexpr int tag_of<archive_thread> = 17;
 template <> inline constexpr int tag_of<post_to_thread> = 18;
+template <> inline constexpr int tag_of<start_child> = 19;
+template <> inline constexpr int tag_of<change_state> = 20;
+template <> inline constexpr int tag_of<free_once_key> = 21;
 
 // To runs.
 template <> inline constexpr int tag_of<resume_run> = 0;
@@ -65,6 +69,9 @@ template <> inline constexpr int tag_of<thread_entered> = 9;
 template <> inline constexpr int tag_of<thread_busy> = 10;
 template <> inline constexpr int tag_of<thread_refused> = 11;
 template <> inline constexpr int tag_of<call_finished> = 12;
+template <> inline constexpr int tag_of<child_reported> = 13;
+template <> inline constexpr int tag_of<money_lent> = 14;
+template <> inline constexpr int tag_of<stop_child> = 15;
 
 // To workspaces.
 template <> inline constexpr int tag_of<ensure_owner> = 0;

@@ -7,6 +7,12 @@ namespace reeve::reading {
 std::vector<tool_grant> read_tool_grants(const field& source) {
   std::vector<tool_grant> grants;
   for (const auto& entry : source.one_or_many()) {
+    if (is_text(entry.value()) && entry.value().get_string().starts_with(automation_tools)) {
+      auto name = to_display(entry.value()).substr(automation_tools.size());
+      if (check_name(entry, automation_kind, name))
+        grants.push_back({std::string{automation_tools}, std::move(name)});
+      continue;
+    }
     const auto names = read_tool_name(entry);
     if (!names)
       continue;

@@ -50,14 +50,28 @@ bool is_blank(const field& source) {
 
 step read_prompt(object_reader& top, const field& prompt, const step_table& kinds,
                  step_standings& standings) {
-  auto kind = kinds.read_prompt(top, prompt, {&standings});
-  standings.emplace(prompt_step_id, step_standing::finished);
-  return {.id = std::string{prompt_step_id}, .kind = std::move(kind)};
+  step made{.id = std::string{prompt_step_id}};
+  made.scripts.name = made.id;
+  made.kind = kinds.read_prompt(top, prompt, {.steps = &standings, .scripts = &made.scripts});
+  standings.insert_or_assign(made.id, step_standing::finished);
+  return made;
 }
 
-std::vector<step> read_work(object_reader& top, const step_table& kinds,
+void read_on_failure(const field& source, const step_table& kinds, step_standings& standings,
+                     automation_definition& automation) {
+  if (is_blank(source) || automation.steps.empty())
+    return;
+  if (standings.contains(on_failure_id))
+    source.refuse("a step has the id `on_failure` too; give that step another");
+  auto steps = read_step_list(source, {.kinds = &kinds, .standings = &standings, .after_failure = true});
+  automation.steps.push_back({.id = std::string{on_failure_id},
+                              .kind = kinds.make_on_failure(std::move(steps)),
+                              .kind_name = on_failure_id});
+  automation.has_on_failure = true;
+}
+
+std::vector<step> read_work(object_reader& top, const field& steps, const step_table& kinds,
                             step_standings& standings) {
-  const auto steps = top.get("steps");
   const auto prompt = top.get("prompt");
   if (!is_blank(steps)) {
     if (!is_blank(prompt))
@@ -65,7 +79,7 @@ std::vector<step> read_work(object_reader& top, const step_table& kinds,
     top.misplaced("model", "goes in the `agent` step that uses it");
     if (const auto tools = top.get_unlisted("tools"); !is_blank(tools))
       tools.refuse("`tools` goes in the `agent` step that uses them");
-    return read_steps(steps, kinds, standings);
+    return read_step_list(steps, {&kinds, &standings});
   }
   if (!is_blank(prompt))
     return {read_prompt(top, prompt, kinds, standings)};
@@ -96,6 +110,7 @@ std::optional<debounce_rule> read_debounce(const field& source) {
   object_reader keys{source};
   debounce_rule rule;
   rule.quiet = keys.require("for").positive_span().value_or(duration{});
+  rule.collects = keys.get("collect").flag().value_or(false);
   rule.key = read_text_template(keys.get("key"), {});
   keys.finish();
   return rule;
@@ -122,12 +137,21 @@ read_automation(const document& source, const automation_rules& rules, const ste
   read_stimulus(top, least_period(source, rules), automation);
 
   step_standings standings;
-  automation.steps = read_work(top, kinds, standings);
+  const auto steps = top.get("steps");
+  const auto on_failure = top.get("on_failure");
+  if (survey_steps(steps, on_failure, kinds, standings))
+    automation.steps = read_work(top, steps, kinds, standings);
+  automation.output_scripts.name = "$output";
   if (const auto output = top.get("output"))
-    automation.output = read_value_template(output, {&standings});
+    automation.output =
+        read_value_template(output, {.steps = &standings, .scripts = &automation.output_scripts});
+  read_on_failure(on_failure, kinds, standings, automation);
 
   automation.autonomy = read_autonomy(top);
-  automation.guardrails = read_guardrails(top.get("guardrails"));
+  const auto guardrails = top.get("guardrails");
+  automation.guardrails = read_guardrails(guardrails);
+  if (!automation.guardrails.empty())
+    automation.written_guardrails = to_json(guardrails.value());
   automation.budget = read_budget(top);
   if (is_being_saved(source) && !automation.steps.empty())
     check_fixed_waits(top.get_unlisted("steps"), automation.steps, automation.budget.wall_clock);

@@ -17,6 +17,9 @@ struct automation_rules {
 result<checked_automation, diagnostics>
 read_automation(const document& source, const automation_rules& rules, const step_table& kinds);
 
+/// As they are written in a definition.
+json::object describe_inputs(const std::vector<input_rule>& inputs);
+
 /// Checks the body of an on-demand run against `inputs`, and fills in their defaults.
 result<json::value, diagnostics> apply_inputs(const std::vector<input_rule>& inputs,
                                               json::value body);

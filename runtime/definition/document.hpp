@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/base/json.hpp"
+#include "runtime/expression/script.hpp"
 
 #include "runtime/model/credential.hpp"
 #include "runtime/model/diagnostic.hpp"
@@ -21,6 +22,8 @@ struct document {
   bool is_stored = false;
   /// By path, the numbers and flags that are written otherwise than `value` would print them.
   std::map<std::string, std::string, std::less<>> spellings;
+  /// By path, where the text of each `code` begins, if its lines are those of the document.
+  std::map<std::string, int, std::less<>> code_lines;
 
   /// The line of `path`, or of the nearest thing around it that has one.
   [[nodiscard]] int line_of(std::string_view path) const;
@@ -31,13 +34,21 @@ result<std::vector<document>, diagnostics> read_documents(std::string_view text)
 
 /// A name that a definition uses and the workspace must supply.
 struct reference {
-  enum class kind { model, secret, connector };
+  enum class kind { model, secret, connector, variable };
   kind what = kind::model;
   std::string name;
   std::string path;
   /// A step names this secret, which needs admin rights unless the secret is shared.
   bool by_step = false;
   std::string tool; ///< Of the connector, if one is named.
+};
+
+/// A script whose syntax has yet to be checked.
+struct written_script {
+  script_ptr code;
+  std::string path;
+  int line = 0;       ///< Of its key.
+  int first_line = 0; ///< As in `document::code_lines`, or zero.
 };
 
 /// A definition that passed every check.
@@ -53,6 +64,7 @@ struct checked {
   std::map<std::string, std::string> credential_paths; ///< By the same names.
   diagnostics admin_only; ///< What has no effect unless an admin saves it: a lowered `class`.
   std::set<std::string> read_as_text; ///< The paths of the `spellings` that were taken as written.
+  std::vector<written_script> scripts;
 };
 
 } // namespace reeve

@@ -1,24 +1,17 @@
 #include "runtime/definition/expressions.hpp"
 
 #include "runtime/base/text.hpp"
+#include "runtime/definition/paths.hpp"
 #include "runtime/definition/resource.hpp"
+#include "runtime/definition/scripts.hpp"
 #include "runtime/definition/source_text.hpp"
+#include "runtime/expression/script_scan.hpp"
 
 #include <fmt/core.h>
 #include <re2/re2.h>
 
-#include <array>
-
 namespace reeve::reading {
 namespace {
-
-constexpr std::array<std::string_view, 7> roots{"stimulus", "trigger", "run",    "steps",
-                                                "item",     "index",   "secrets"};
-constexpr std::array<std::string_view, 5> step_fields{"output", "status", "error", "approval",
-                                                      "errors"};
-constexpr std::array<std::string_view, 2> run_fields{"id", "url"};
-constexpr std::array<std::string_view, 5> trigger_fields{"type", "time", "event", "delivery_id",
-                                                         "headers"};
 
 bool has_hole(std::string_view text) {
   return text.find("{{") != std::string_view::npos;
@@ -37,84 +30,6 @@ void lower_matches(const field& source, const RE2& pattern) {
     if (!found.empty())
       std::ranges::copy(to_lower({found.data(), found.size()}),
                         text.begin() + (found.data() - text.data()));
-}
-
-/// Why the segment at `position` is none of `fields`; empty if it is one, or the path ends before.
-std::string field_fault(const path& wanted, std::size_t position, words fields) {
-  if (wanted.segments.size() <= position || contains(fields, wanted.name_at(position)))
-    return {};
-  return fmt::format("{} names no known field; {}", quote(wanted.to_string()),
-                     suggest(wanted.name_at(position), fields));
-}
-
-std::string unknown_step_fault(std::string_view id, const step_standings& steps) {
-  std::vector<std::string_view> visible;
-  for (const auto& [other, standing] : steps)
-    if (standing == step_standing::finished)
-      visible.emplace_back(other);
-  return fmt::format("there is no step {}; {}", quote(id),
-                     visible.empty() ? "no step comes before this one" : suggest(id, visible));
-}
-
-std::string step_fault(const path& wanted, const step_standings& steps) {
-  const auto id = wanted.name_at(1);
-  if (id.empty())
-    return "name one step, as in `steps.ID.output`";
-  const auto found = steps.find(id);
-  if (found == steps.end())
-    return unknown_step_fault(id, steps);
-  switch (found->second) {
-  case step_standing::later:
-    return fmt::format("the step {} comes later; only earlier steps can be used", quote(id));
-  case step_standing::open:
-    return fmt::format("the step {} has not finished here; only earlier steps can be used",
-                       quote(id));
-  case step_standing::inside_finished_each:
-    return fmt::format("the step {} is inside an `each`; use the output of that `each` instead",
-                       quote(id));
-  case step_standing::finished:
-    break;
-  }
-  return field_fault(wanted, 2, step_fields);
-}
-
-std::string root_fault(std::string_view root, const visibility& sees) {
-  if (sees.steps != nullptr && sees.steps->contains(root))
-    return fmt::format("unknown name {}; did you mean `steps.{}`?", quote(root), root);
-  if (closest_word(shorten(root, 80), roots))
-    return fmt::format("unknown name {}; {}", quote(root), suggest(root, roots));
-  return fmt::format("unknown name {}; a path starts with stimulus, trigger, run or steps, so for "
-                     "the trigger's data write {}",
-                     quote(root), quote(fmt::format("stimulus.{}", root)));
-}
-
-std::string path_fault(const path& wanted, const visibility& sees) {
-  const auto root = wanted.name_at(0);
-  if (sees.only_secrets)
-    return "a template in a connector can name only a secret, as in {{ secrets.NAME }}";
-  if (!contains(roots, root))
-    return root_fault(root, sees);
-  if (root == "stimulus" || root == "trigger")
-    return {};
-  if (root == "secrets")
-    return "a secret can be used only in a credential field, in `shell.env`, or in the url, "
-           "headers, query or body of an `http` step";
-  if (sees.steps == nullptr)
-    return fmt::format("`{}` does not exist yet here; use `stimulus` or `trigger`", root);
-  if (root == "run")
-    return field_fault(wanted, 1, run_fields);
-  if (root == "steps")
-    return step_fault(wanted, *sees.steps);
-  return sees.in_each ? "" : fmt::format("`{}` exists only in the steps of an `each`", root);
-}
-
-void check_path(const field& source, const path& wanted, const visibility& sees) {
-  if (auto message = path_fault(wanted, sees); !message.empty())
-    source.refuse(std::move(message));
-  if (wanted.name_at(0) != "trigger")
-    return;
-  if (auto message = field_fault(wanted, 1, trigger_fields); !message.empty())
-    source.warn(std::move(message));
 }
 
 void check_secret(const field& source, const text_template::hole& hole, const visibility& sees) {
@@ -168,10 +83,13 @@ void lower_header_names(const field& source) {
 
 void check_holes(const field& source, const text_template& parsed, const visibility& sees) {
   for (const auto& hole : parsed.holes()) {
-    if (hole.source.name_at(0) == "secrets" && sees.secrets != secret_use::refused)
+    const auto root = hole.source.name_at(0);
+    if (root == "secrets" && sees.secrets != secret_use::refused)
       check_secret(source, hole, sees);
-    else
+    else if (!hole.is_expression)
       check_path(source, hole.source, sees);
+    if (!hole.has_default)
+      refer_to_variable(source, hole.source);
   }
 }
 
@@ -188,9 +106,27 @@ std::optional<text_template> read_text_template(const field& source, const visib
 value_template read_value_template(const field& source, const visibility& sees) {
   source.refuse_codes();
   auto place = source.path();
+  const auto known = sees.scripts != nullptr ? sees.scripts->uses.size() : 0;
   if (!source || !check_nested(source, source.value(), place, sees))
     return {};
-  return source.accept(value_template::parse(source.value())).value_or(value_template{});
+  // That check has read the expressions, in the order in which they come again here.
+  const auto take_again = [&sees, next = known](std::string_view /*text*/) mutable {
+    return sees.scripts != nullptr ? sees.scripts->path_of(sees.scripts->uses.at(next++)) : path{};
+  };
+  return source.accept(value_template::parse(source.value(), take_again))
+      .value_or(value_template{});
+}
+
+value_template read_key_template(const field& source, const visibility& sees, key_use use) {
+  if (source && is_number(source.value()))
+    source.take_as_written();
+  const auto text = source && is_number(source.value()) ? to_display(source.value()) : source.filled_text();
+  if (!text)
+    return {};
+  if (use == key_use::must_vary && !has_hole(*text))
+    source.refuse("this would be the same every time; make it a template that tells one from "
+                  "another, such as \"{{ item.id }}:{{ stimulus.month }}\"");
+  return read_value_template(source, sees);
 }
 
 std::optional<std::string> read_scalar_text(const field& source) {
@@ -204,7 +140,7 @@ std::optional<std::string> read_scalar_text(const field& source) {
 
 std::optional<text_template> parse_template(const field& source, std::string_view text,
                                             const visibility& sees) {
-  auto parsed = source.accept(text_template::parse(text));
+  auto parsed = source.accept(text_template::parse(text, taker_of_expressions(source, sees)));
   if (parsed)
     check_holes(source, *parsed, sees);
   return parsed;
@@ -225,22 +161,34 @@ std::optional<filter> read_filter(const field& source) {
   if (!has_hole(*text))
     return source.accept(std::move(parsed));
   if (!parsed) {
-    source.refuse("a test is not a template; write it without {{ }}, as in `stimulus.total > 0`");
+    source.refuse(text->find("{{=") != std::string::npos
+                      ? "JavaScript can be the whole of a step's `if` or `until`, as in "
+                        "\"{{= stimulus.total > 0 }}\", but no part of any other test"
+                      : "a test is not a template; write it without {{ }}, as in `stimulus.total > 0`");
     return std::nullopt;
   }
   source.warn("{{ }} is not filled in inside a test; it is compared as it is written");
   return *std::move(parsed);
 }
 
-std::optional<filter> read_condition(const field& source, const visibility& sees) {
+std::optional<condition> read_condition(const field& source, visibility sees, std::string name) {
+  if (const auto text = source && is_text(source.value()) ? trim(source.value().get_string()) : "";
+      text.starts_with("{{=") && length_of_expression(text.substr(3)) == text.size() - 5) {
+    condition made{.expression = {std::move(name)}};
+    sees.scripts = &made.expression;
+    return parse_template(source, text, sees) ? std::optional{std::move(made)} : std::nullopt;
+  }
   static const RE2 outside_quotes{R"("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|(?:^|[\s(]))" +
                                   header_path};
   lower_matches(source, outside_quotes);
   auto parsed = read_filter(source);
-  if (parsed)
-    for (const auto& wanted : parsed->paths())
-      check_path(source, wanted, sees);
-  return parsed;
+  if (!parsed)
+    return std::nullopt;
+  for (const auto& wanted : parsed->paths()) {
+    check_path(source, wanted, sees);
+    refer_to_variable(source, wanted);
+  }
+  return condition{std::move(parsed)};
 }
 
 std::optional<filter> read_payload_filter(const field& source) {

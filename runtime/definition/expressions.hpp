@@ -6,6 +6,7 @@
 #include "runtime/definition/field.hpp"
 #include "runtime/expression/filter.hpp"
 #include "runtime/expression/template.hpp"
+#include "runtime/model/script_group.hpp"
 
 #include <map>
 #include <optional>
@@ -15,7 +16,14 @@
 namespace reeve::reading {
 
 /// The state that another step will be in when the run reaches the place that is being read.
-enum class step_standing { later, open, finished, inside_finished_each };
+enum class step_standing {
+  later,
+  open,
+  around, ///< The place is in one of its nested lists.
+  finished,
+  inside_finished_each,
+  in_other_branch,
+};
 
 using step_standings = std::map<std::string, step_standing, std::less<>>;
 
@@ -27,6 +35,10 @@ struct visibility {
   bool in_each = false;
   secret_use secrets = secret_use::refused;
   bool only_secrets = false; ///< In a connector, which belongs to no run.
+  /// Gets the expressions that are read. Null where there may be none.
+  script_group* scripts = nullptr;
+  bool after_failure = false;
+  std::string_view items_of; ///< An open step whose `items` are known, as in its own approval.
 };
 
 std::optional<text_template> read_text_template(const field& source, const visibility& sees);
@@ -37,6 +49,10 @@ void check_holes(const field& source, const text_template& parsed, const visibil
 /// Null if the field is absent or wrong.
 value_template read_value_template(const field& source, const visibility& sees);
 
+enum class key_use { may_be_fixed, must_vary };
+/// A template that gives a key, such as that of `once_by`.
+value_template read_key_template(const field& source, const visibility& sees, key_use use);
+
 /// Text that may be empty, a number or a flag, as the text of a template that is not yet parsed.
 std::optional<std::string> read_scalar_text(const field& source);
 std::optional<text_template> parse_template(const field& source, std::string_view text,
@@ -44,8 +60,8 @@ std::optional<text_template> parse_template(const field& source, std::string_vie
 
 /// Leaves its paths unchecked.
 std::optional<filter> read_filter(const field& source);
-/// A step's `if`.
-std::optional<filter> read_condition(const field& source, const visibility& sees);
+/// An `if` or an `until`. `name` is for its `script_group`.
+std::optional<condition> read_condition(const field& source, visibility sees, std::string name);
 /// A filter whose paths start at the top of a payload.
 std::optional<filter> read_payload_filter(const field& source);
 std::optional<path> read_path(const field& source);

@@ -54,6 +54,15 @@ void review::add_reference(reference used) {
     first = std::move(used);
 }
 
+void review::add_script(const std::string& path, script_ptr code) {
+  scripts_.push_back({std::move(code), path, source_->line_of(path), first_line_of_code(path)});
+}
+
+int review::first_line_of_code(std::string_view path) const {
+  const auto found = source_->code_lines.find(path);
+  return found == source_->code_lines.end() ? 0 : found->second;
+}
+
 std::string review::add_credential(const std::string& name, std::string_view path,
                                    std::string text) {
   credentials_[name] = text;

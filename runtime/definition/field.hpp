@@ -35,6 +35,8 @@ public:
   void add_admin_only(std::string_view path, std::string message);
   /// Keeps one use of each name and tool: the first by a step, or else the first.
   void add_reference(reference used);
+  void add_script(const std::string& path, script_ptr code);
+  [[nodiscard]] int first_line_of_code(std::string_view path) const;
   /// Gives `text`, or what was kept under `name` if `text` is `hidden_credential`.
   std::string add_credential(const std::string& name, std::string_view path, std::string text);
   /// See `field`, whose `value` stands at `path`.
@@ -49,7 +51,7 @@ public:
     return checked<Definition>{std::move(definition),   std::move(resolved_),
                                std::move(warnings_),    std::move(references_),
                                std::move(credentials_), std::move(credential_paths_),
-                               std::move(admin_only_),  std::move(read_as_text_)};
+                               std::move(admin_only_),  std::move(read_as_text_), std::move(scripts_)};
   }
 
 private:
@@ -66,6 +68,7 @@ private:
   std::map<std::string, std::string> credential_paths_;
   diagnostics admin_only_;
   std::set<std::string> read_as_text_;
+  std::vector<written_script> scripts_;
 };
 
 /// One place in the document, which may be absent. A typed reader gives nothing if it is absent,
@@ -88,6 +91,9 @@ public:
   void note_admin_only(std::string message) const;
   void refer_to(reference::kind what, std::string_view name, std::string_view tool = {}) const;
   void refer_to_secret_by_step(std::string_view name) const;
+  void note_script(script_ptr code) const { review_->add_script(path_, std::move(code)); }
+  /// As in `document::code_lines`, or zero.
+  [[nodiscard]] int first_line_of_code() const { return review_->first_line_of_code(path_); }
   /// Takes this field's `text` out of the resolved form, as the inline credential `name`.
   /// Gives the text to use, which for `hidden_credential` is the kept one if there is one.
   std::string hide(const std::string& name, std::string_view text) const;

@@ -38,7 +38,7 @@ input_rule read_input(std::string_view name, const field& source) {
   if (const auto type = keys.get("type").choice(type_names))
     rule.type = type_names.at(*type);
   rule.required = keys.get("required").flag().value_or(false);
-  keys.get("description").text();
+  rule.description = keys.get("description").text().value_or("");
   if (const auto fallback = keys.get_even_null("default")) {
     if (rule.type == "string")
       fallback.take_as_written();
@@ -70,6 +70,21 @@ std::vector<input_rule> reading::read_inputs(const field& source) {
   for (const auto& [name, input] : source.members())
     rules.push_back(read_input(name, input));
   return rules;
+}
+
+json::object describe_inputs(const std::vector<input_rule>& inputs) {
+  json::object described;
+  for (const auto& rule : inputs) {
+    auto& own = described[rule.name].emplace_object();
+    if (!rule.type.empty())
+      own["type"] = rule.type;
+    own["required"] = rule.required && !rule.fallback;
+    if (rule.fallback)
+      own["default"] = *rule.fallback;
+    if (!rule.description.empty())
+      own["description"] = rule.description;
+  }
+  return described;
 }
 
 result<json::value, diagnostics> apply_inputs(const std::vector<input_rule>& inputs,

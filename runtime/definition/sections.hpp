@@ -13,13 +13,18 @@ void read_stimulus(object_reader& top, duration min_interval, automation_definit
 autopilot_stimulus read_autopilot(const field& source);
 std::vector<input_rule> read_inputs(const field& source);
 
-/// Reads the top-level list, and leaves in `standings` what `output` can see.
-std::vector<step> read_steps(const field& source, const step_table& kinds,
-                             step_standings& standings);
+/// Notes the ids in the top-level lists, and refuses them if they have too many steps. Gives
+/// whether they may be read.
+bool survey_steps(const field& steps, const field& on_failure, const step_table& kinds,
+                  step_standings& standings);
 /// Refuses the steps that were read from `source` if their fixed waits could never end within the
 /// wall clock.
 void check_fixed_waits(const field& source, std::span<const step> steps, duration wall_clock);
 
+std::optional<approval_rule> read_approval(const field& source, visibility sees,
+                                           std::string_view step_id);
+/// Refuses what the approval allows, but the step's kind does not.
+void check_approval_fits(const field& source, const step& made);
 /// Emails and `role:NAME`, in lower case.
 std::vector<std::string> read_approvers(const field& source);
 

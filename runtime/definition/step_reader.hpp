@@ -20,12 +20,21 @@ struct step_position {
   std::string_view id;  ///< Of the step, once that is read.
   /// The kind of the nearest step around it whose lists can run side by side. Empty if none can.
   std::string_view concurrent_in;
+  script_group* scripts = nullptr; ///< The step's own.
+  bool after_failure = false;      ///< It is one of the steps of `on_failure`.
 
-  [[nodiscard]] visibility sees() const { return {standings, in_each}; }
+  [[nodiscard]] visibility sees() const {
+    return {.steps = standings, .in_each = in_each, .scripts = scripts, .after_failure = after_failure};
+  }
 };
 
 /// Reads a list of steps. `at` is the position that they all share.
 std::vector<step> read_step_list(const field& source, const step_position& at);
+
+/// The same for a list that is nested in the step at `at`, and must not be empty.
+std::vector<step> read_nested_steps(const field& source, const step_position& at);
+/// Gives the steps, and those nested in them that can be named, that standing.
+void set_standing(std::span<const step> steps, const step_position& at, step_standing standing);
 
 /// Finishes the object that holds a kind's own keys, and refuses any key that all steps share.
 void finish_kind(object_reader& keys);
@@ -52,6 +61,8 @@ struct step_table {
   std::span<const step_reader* const> readers;
   /// Makes the kind of a step that has only an `approval`.
   step_kind_ptr (*make_gate)() = nullptr;
+  /// Makes the kind of the step that holds the steps of `on_failure`.
+  step_kind_ptr (*make_on_failure)(std::vector<step> steps) = nullptr;
   /// Reads the step that a top-level `prompt` stands for.
   step_kind_ptr (*read_prompt)(reading::object_reader& top, const reading::field& prompt,
                                const reading::visibility& sees) = nullptr;

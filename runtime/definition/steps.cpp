@@ -20,9 +20,8 @@ constexpr std::uint32_t max_attempts = 1000;
 
 constexpr std::array<std::string_view, 3> interrupt_names{"retry", "fail", "ask"};
 constexpr std::array<std::string_view, 2> error_names{"fail", "continue"};
-constexpr std::array<std::string_view, 4> roles{"viewer", "member", "admin", "owner"};
-constexpr std::array<std::string_view, 8> common_keys{
-    "id", "if", "approval", "timeout", "retry", "idempotent", "on_interrupt", "on_error"};
+constexpr std::array<std::string_view, 9> common_keys{
+    "id", "if", "approval", "timeout", "retry", "idempotent", "idempotency_key", "on_interrupt", "on_error"};
 
 /// Gives the reader of the step's kind, or null if the step names none.
 const step_reader* read_kind(object_reader& keys, const step_position& at, step& made) {
@@ -50,40 +49,6 @@ void refuse_missing_kind(const field& source, const step_table& kinds) {
   source.refuse(fmt::format("a step needs one of {}or an `approval`", listed));
 }
 
-std::string read_approver(const field& source) {
-  const auto given = source.text();
-  auto approver = to_lower(trim(given.value_or("")));
-  constexpr std::string_view role_prefix = "role:";
-  if (approver.starts_with(role_prefix)) {
-    const auto role = std::string_view{approver}.substr(role_prefix.size());
-    if (!contains(roles, role))
-      source.refuse(fmt::format("unknown role {}; {}", quote(role), suggest(role, roles)));
-  } else if (given &&
-             (split(approver, '@').size() != 2 || approver.starts_with('@') ||
-              approver.ends_with('@') || approver.find_first_of(" ,{") != std::string::npos)) {
-    source.refuse("an approver is one email address, or a role such as `role:admin`");
-  }
-  return approver;
-}
-
-std::optional<approval_rule> read_approval(const field& source, const step_position& at) {
-  if (!source || source.value() == json::value(false))
-    return std::nullopt;
-  approval_rule rule;
-  if (source.value().is_bool())
-    return rule;
-  if (!source.value().is_object()) {
-    source.refuse_type("true, false, or an object with `message`, `approvers` or `expires_after`");
-    return rule;
-  }
-  object_reader keys{source};
-  rule.message = read_text_template(keys.get("message"), at.sees());
-  rule.approvers = read_approvers(keys.get("approvers"));
-  rule.expires_after = keys.get("expires_after").positive_span();
-  keys.finish();
-  return rule;
-}
-
 retry_rule read_retry(const field& source) {
   object_reader keys{source};
   retry_rule rule;
@@ -107,6 +72,16 @@ void read_repetition(object_reader& keys, step& made) {
     for (const auto* setting : {&retry, &idempotent, &on_interrupt})
       if (*setting)
         setting->warn("this has no effect on a step that makes no call of its own");
+}
+
+std::optional<value_template> read_idempotency_key(const field& source, const step_position& at,
+                                                   const step& made) {
+  if (!source)
+    return std::nullopt;
+  if (!made.kind->traits().takes_idempotency_key)
+    source.refuse("only an `action`, or an `http` step that writes and has no `Idempotency-Key` "
+                  "header, can have this");
+  return read_key_template(source, at.sees(), key_use::must_vary);
 }
 
 std::string read_id(const field& source, step_standings& standings) {
@@ -140,26 +115,39 @@ step read_step(const field& source, const step_position& at) {
   object_reader keys{source};
   step made;
   made.id = read_id(keys.require("id"), *at.standings);
-  made.condition = read_condition(keys.get("if"), at.sees());
+  made.scripts.name = made.id;
+  made.condition = read_condition(keys.get("if"), at.sees(), made.id + ".if");
+  auto approver_sees = at.sees();
+  if (member(source.value(), "each") != nullptr)
+    approver_sees.items_of = made.id;
   // Before the kind, so that the steps nested in this one still count as later ones.
-  made.approval = read_approval(keys.get("approval"), at);
+  const auto approval = keys.get("approval");
+  made.approval = read_approval(approval, approver_sees, made.id);
   if (const auto* given = keys.is_object() ? member(source.value(), "approval") : nullptr;
       given != nullptr && given->is_null())
     source.warn("an empty `approval` asks nobody; write `approval: true`, or leave it out");
   auto here = at;
   here.id = made.id;
+  here.scripts = &made.scripts;
   const auto* reader = read_kind(keys, here, made);
   if (reader == nullptr && !made.approval && keys.is_object())
     refuse_missing_kind(source, *at.kinds);
-  made.timeout = keys.get("timeout").positive_span();
+  check_approval_fits(approval, made);
+  const auto timeout = keys.get("timeout");
+  made.timeout = timeout.positive_span();
+  if (made.kind->traits().is_script && made.timeout > limits::longest_script)
+    timeout.refuse("code may take a minute at most; split the work, or use a `shell` step");
+  made.idempotency_key = read_idempotency_key(keys.get("idempotency_key"), here, made);
   read_repetition(keys, made);
   made.continue_on_error = keys.get_or_fill("on_error", "fail").choice(error_names) == 1U;
   made.sensitive = keys.get("sensitive").flag().value_or(false);
   keys.finish();
   if (keys.is_object())
     made.digest = digest_of(source.value().as_object());
-  if (reader != nullptr)
+  if (reader != nullptr) {
     made.target = target_of(source.value(), *reader);
+    made.kind_name = reader->key;
+  }
   if (!made.id.empty())
     (*at.standings)[made.id] = step_standing::finished;
   return made;
@@ -185,13 +173,6 @@ std::size_t survey(const json::value* list, const step_table& kinds, step_standi
 
 } // namespace
 
-std::vector<std::string> read_approvers(const field& source) {
-  std::vector<std::string> approvers;
-  for (const auto& approver : source.one_or_many())
-    approvers.push_back(read_approver(approver));
-  return approvers;
-}
-
 void finish_kind(object_reader& keys) {
   for (const auto key : common_keys)
     keys.misplaced(key, "goes one level up, beside the step's kind");
@@ -205,16 +186,35 @@ std::vector<step> read_step_list(const field& source, const step_position& at) {
   return steps;
 }
 
-std::vector<step> read_steps(const field& source, const step_table& kinds,
-                             step_standings& standings) {
-  const auto count = source ? survey(&source.value(), kinds, standings) : 0;
+std::vector<step> read_nested_steps(const field& source, const step_position& at) {
+  if (source && source.value().is_array() && source.value().get_array().empty())
+    source.refuse("this needs at least one step");
+  auto& own = (*at.standings)[std::string{at.id}];
+  const auto before = std::exchange(own, step_standing::around);
+  auto steps = read_step_list(source, at);
+  own = before;
+  return steps;
+}
+
+void set_standing(std::span<const step> steps, const step_position& at, step_standing standing) {
+  for_each_step(steps, [&](const step& one, const std::string& /*path*/) {
+    if (auto& own = (*at.standings)[one.id]; own != step_standing::inside_finished_each)
+      own = standing;
+  });
+}
+
+bool survey_steps(const field& steps, const field& on_failure, const step_table& kinds,
+                  step_standings& standings) {
+  std::size_t count = 0;
+  for (const auto* list : {&steps, &on_failure})
+    count += *list ? survey(&list->value(), kinds, standings) : 0;
   if (count <= limits::steps_in_definition)
-    return read_step_list(source, {&kinds, &standings});
-  source.refuse(fmt::format("an automation may have at most {} steps, and this one has {}",
-                            limits::steps_in_definition, count));
+    return true;
+  steps.refuse(fmt::format("an automation may have at most {} steps, and this one has {}",
+                           limits::steps_in_definition, count));
   for (auto& [id, standing] : standings)
     standing = step_standing::finished;
-  return {};
+  return false;
 }
 
 void check_fixed_waits(const field& source, std::span<const step> steps, duration wall_clock) {

@@ -30,6 +30,7 @@ struct node {
   std::size_t bytes = 1;             ///< When expanded.
   std::size_t height = 0;
   bool complete = true;
+  int first_line = 0; ///< Of a scalar's text, if its lines are the document's.
 };
 
 /// Stops yaml-cpp's parser, which has no other way out.
@@ -60,7 +61,8 @@ public:
     add({.line = mark.line + 1,
          .tag = tag == "!" && starts_with_tag(mark) ? std::string{lone_tag} : tag,
          .text = text,
-         .bytes = text.size() + 1},
+         .bytes = text.size() + 1,
+         .first_line = first_line_of(mark, text)},
         anchor);
   }
 
@@ -88,6 +90,14 @@ private:
   /// yaml-cpp reports `! (a > 1)` just as it does `"(a > 1)"`, which would silently drop the
   /// negation.
   static constexpr std::string_view lone_tag = "! ";
+
+  [[nodiscard]] int first_line_of(const YAML::Mark& mark, std::string_view text) const {
+    static const RE2 literal_block{R"(^(&\S+\s+)?\|)"};
+    if (text.find('\n') == std::string_view::npos)
+      return mark.line + 1;
+    const auto start = std::min(static_cast<std::size_t>(mark.pos), source_.size());
+    return RE2::PartialMatch(source_.substr(start), literal_block) ? mark.line + 2 : 0;
+  }
 
   [[nodiscard]] bool starts_with_tag(const YAML::Mark& mark) const {
     static const RE2 tag{R"(^(&\S+\s+)?!)"};
@@ -173,6 +183,9 @@ private:
   }
 
   json::value scalar_of(const node& source) {
+    if (source.first_line > 0 && path_.ends_with("].code") &&
+        made_.code_lines.size() < max_diagnostics)
+      made_.code_lines.emplace(path_, source.first_line);
     auto typed = type_scalar(source.tag, source.text);
     if (!typed) {
       refuse(typed.error().message, source.line);

@@ -86,6 +86,9 @@ std::string describe(std::string_view type, const json::value& data) {
   const auto automation = source_of(data);
   if (type == "approval.requested")
     return fmt::format("{} asks: {}", automation, text_member(data, "message"));
+  if (type == "approval.escalated")
+    return fmt::format("{} still waits, so more people may now decide: {}", automation,
+                       text_member(data, "message"));
   if (type == "approval.decided")
     return describe_decision(data);
   if (type == "automation.goal_met")
@@ -114,12 +117,23 @@ std::string describe_action(const json::value& action, bool is_question) {
   return text;
 }
 
+/// A button can give no inputs, and stands for the action as it was first asked.
+bool needs_web_app(const json::value& approval) {
+  const auto* inputs = member(approval, "asks_for");
+  return integer_member(approval, "revision").value_or(0) > 0 ||
+         (inputs != nullptr && !inputs->as_object().empty());
+}
+
 json::array approval_blocks(const json::value& approval, std::string_view headline) {
   const auto id = text_member(approval, "id");
   const bool is_question = text_member(approval, "kind") == "question";
   auto details = describe_action(approval.at("action"), is_question);
   json::array buttons;
-  if (std::max(count_characters(headline), count_characters(details)) <= longest_block)
+  if (needs_web_app(approval))
+    details = fmt::format("It asks for values, or has been changed, so it cannot be approved here. Use "
+                          "the web app, or `reeve approve {}`.\n{}",
+                          id, details);
+  else if (std::max(count_characters(headline), count_characters(details)) <= longest_block)
     buttons.emplace_back(button(approve_button, is_question ? "Yes" : "Approve", "primary", id));
   else
     details = fmt::format("Shortened, so it cannot be approved here. The web app and `reeve get "
@@ -140,7 +154,7 @@ json::object slack_notification(const json::value& event, std::string_view chann
   const auto type = text_member(event, "type");
   const auto text = describe(type, event.at("data"));
   auto arguments = post(channel, text);
-  if (type == "approval.requested")
+  if (type == "approval.requested" || type == "approval.escalated")
     arguments["blocks"] = approval_blocks(event.at("data"), text);
   return arguments;
 }
@@ -154,14 +168,16 @@ say_in_slack slack_reply(workspace_id workspace, const chat_origin& origin, std:
 say_in_slack slack_feedback(workspace_id workspace, std::string connector, const json::value& click,
                             const response& given) {
   const auto channel = text_within(click, "channel", "id");
-  if (given.refused())
+  const auto approval = given.refused() ? json::value{} : stored_json(given.body);
+  // The buttons stay for the rest of a quorum.
+  if (given.refused() || text_member(approval, "status") == "pending")
     return {workspace,
             std::move(connector),
             "chat.postEphemeral",
             {{"channel", channel},
              {"user", text_within(click, "user", "id")},
-             {"text", escaped(given.body)}}};
-  const auto text = describe_decision(stored_json(given.body));
+             {"text", given.refused() ? escaped(given.body) : "Your approval is counted; others must approve too."}}};
+  const auto text = describe_decision(approval);
   json::array blocks;
   blocks.emplace_back(section(text));
   return {workspace,

@@ -166,6 +166,8 @@ std::string_view path::name_at(std::size_t position) const {
 }
 
 std::string path::to_string() const {
+  if (name_at(0) == script_root && segments.size() == 3)
+    return "{{= … }}";
   return spell(segments);
 }
 

@@ -16,6 +16,9 @@ struct every_element {
   bool operator==(const every_element&) const = default;
 };
 
+/// Begins the path at which a template finds the result of a script. No user can write it.
+inline constexpr std::string_view script_root = "=";
+
 /// A path into a JSON value, such as `commits[-1].id`, `labels[*].name` or `["odd key"]`.
 struct path {
   using segment = std::variant<std::string, std::int64_t, every_element>;

@@ -189,11 +189,11 @@ std::optional<fault> find_blank(std::string_view url, const std::vector<url_span
   return std::nullopt;
 }
 
-result<node> parse_node(const json::value& source, std::size_t depth);
+result<node> parse_node(const json::value& source, std::size_t depth, const expression_taker& take);
 
 std::optional<fault> add_child(node& parent, std::string_view key, const json::value& source,
-                               std::size_t depth) {
-  auto child = parse_node(source, depth + 1);
+                               std::size_t depth, const expression_taker& take) {
+  auto child = parse_node(source, depth + 1, take);
   if (!child)
     return child.error();
   child->key = key;
@@ -201,13 +201,13 @@ std::optional<fault> add_child(node& parent, std::string_view key, const json::v
   return std::nullopt;
 }
 
-result<node> parse_node(const json::value& source, std::size_t depth) {
+result<node> parse_node(const json::value& source, std::size_t depth, const expression_taker& take) {
   node parsed;
   parsed.shape = source.kind();
   if (source.is_structured() && depth >= max_json_depth)
     return fault{fmt::format("nesting is deeper than the limit of {} levels", max_json_depth)};
   if (is_text(source) && source.get_string().find("{{") != json::string::npos) {
-    auto text = parts::parse(source.get_string());
+    auto text = parts::parse(source.get_string(), take);
     if (!text)
       return text.error();
     parsed.text = std::move(*text);
@@ -215,11 +215,11 @@ result<node> parse_node(const json::value& source, std::size_t depth) {
   }
   if (const auto* list = source.if_array())
     for (const auto& element : *list)
-      if (auto failure = add_child(parsed, "", element, depth))
+      if (auto failure = add_child(parsed, "", element, depth, take))
         return std::move(*failure);
   if (const auto* object = source.if_object())
     for (const auto& field : *object)
-      if (auto failure = add_child(parsed, field.key(), field.value(), depth))
+      if (auto failure = add_child(parsed, field.key(), field.value(), depth, take))
         return std::move(*failure);
   if (std::ranges::all_of(parsed.children,
                           [](auto& child) { return child.constant.has_value(); })) {
@@ -374,7 +374,8 @@ std::vector<text_template::hole> text_template::holes() const {
   std::vector<hole> found;
   if (parts_)
     for (const auto& each : parts_->slots)
-      found.push_back({each.source, !each.transforms.empty()});
+      found.push_back({each.source, !each.transforms.empty(),
+                       std::ranges::count(each.transforms, "default", &transform::name) > 0, each.is_expression});
   return found;
 }
 
@@ -382,13 +383,28 @@ std::string_view text_template::literal_prefix() const {
   return parts_ ? std::string_view{parts_->prefix} : std::string_view{};
 }
 
-result<value_template> value_template::parse(const json::value& source) {
-  auto root = parse_node(source, 0);
+result<value_template> value_template::parse(const json::value& source, const expression_taker& take) {
+  auto root = parse_node(source, 0, take);
   if (!root)
     return root.error();
   value_template parsed;
   parsed.root_ = std::make_shared<const node>(std::move(*root));
   return parsed;
+}
+
+value_template value_template::of(path source) {
+  node root{.shape = json::kind::string};
+  root.text.slots.push_back({.source = std::move(source)});
+  value_template made;
+  made.root_ = std::make_shared<const node>(std::move(root));
+  return made;
+}
+
+value_template value_template::with(std::vector<replacement> changes) const {
+  auto changed = *this;
+  if (!changes.empty())
+    changed.changes_ = std::make_shared<const std::vector<replacement>>(std::move(changes));
+  return changed;
 }
 
 value_template value_template::with_known_holes(const scope& data,
@@ -399,7 +415,7 @@ value_template value_template::with_known_holes(const scope& data,
 }
 
 const path* value_template::only_path() const {
-  if (!root_ || !is_one_hole(root_->text) || !root_->text.slots.front().transforms.empty())
+  if (!root_ || changes_ || !is_one_hole(root_->text) || !root_->text.slots.front().transforms.empty())
     return nullptr;
   return &root_->text.slots.front().source;
 }
@@ -412,7 +428,11 @@ result<json::value> value_template::render(const scope& data, const hole_rewrite
   if (!root_)
     return nullptr;
   allowance left;
-  return render_node(*root_, data, left, 0, rewrite);
+  auto value = render_node(*root_, data, left, 0, rewrite);
+  if (value && changes_)
+    for (const auto& change : *changes_)
+      replace_in(*value, change);
+  return value;
 }
 
 } // namespace reeve

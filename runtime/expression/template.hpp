@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/expression/path.hpp"
+#include "runtime/expression/replacement.hpp"
 
 #include <functional>
 #include <memory>
@@ -13,6 +13,9 @@ namespace reeve {
 /// Says whether a path already has the value that it will have when the template is rendered.
 using path_test = std::function<bool(const path&)>;
 
+/// Is given the JavaScript of each `{{= }}`, in order, and says at which path its result will be.
+using expression_taker = std::function<path(std::string_view)>;
+
 /// Text with `{{ PATH | filter }}` holes. What fills a hole is never expanded again, and a missing
 /// path is a fault that names it. Rendering past `limits::body_bytes` is a fault too.
 /// Immutable, cheap to copy and safe on any thread. The default is the empty text.
@@ -22,9 +25,12 @@ public:
   struct hole {
     path source;
     bool has_filters = false;
+    bool has_default = false;
+    bool is_expression = false;
   };
 
-  static result<text_template> parse(std::string_view source);
+  /// Without `take`, an expression is a fault.
+  static result<text_template> parse(std::string_view source, const expression_taker& take = {});
 
   /// A template that is one hole keeps that value's type; any other gives text.
   [[nodiscard]] result<json::value> render_value(const scope& data) const;
@@ -66,7 +72,11 @@ using hole_rewriter = std::function<result<json::value>(const filled_hole&)>;
 /// Any JSON in which each string value is a `text_template`. The default is null.
 class value_template {
 public:
-  static result<value_template> parse(const json::value& source);
+  static result<value_template> parse(const json::value& source, const expression_taker& take = {});
+  /// Gives the value at that path.
+  static value_template of(path source);
+  /// Makes these changes to each value that it renders.
+  [[nodiscard]] value_template with(std::vector<replacement> changes) const;
   [[nodiscard]] result<json::value> render(const scope& data) const;
   [[nodiscard]] result<json::value> render(const scope& data, const hole_rewriter& rewrite) const;
   /// As in `text_template`.
@@ -78,6 +88,7 @@ public:
 
 private:
   std::shared_ptr<const node> root_;
+  std::shared_ptr<const std::vector<replacement>> changes_; ///< Null if there are none.
 };
 
 } // namespace reeve

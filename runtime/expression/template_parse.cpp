@@ -1,4 +1,5 @@
 #include "runtime/base/text.hpp"
+#include "runtime/expression/script_scan.hpp"
 #include "runtime/expression/template_parts.hpp"
 
 #include <fmt/core.h>
@@ -25,12 +26,31 @@ void refuse_ending(expression_reader& reader) {
     reader.fail("the closing `}}` is missing");
   else
     reader.fail(fmt::format("expected `|` or `}}}}`, but found {}; a template holds one path and "
-                            "its filters, and an odd key is written as [\"odd key\"]",
+                            "its filters, an odd key is written as [\"odd key\"], and JavaScript "
+                            "goes in {{{{= }}}}",
                             reader.describe_next()));
 }
 
+result<parsed_hole> read_expression(std::string_view source, const expression_taker& take) {
+  const auto inside = source.substr(3);
+  const auto length = length_of_expression(inside);
+  const auto whole = source.substr(0, length ? *length + 5 : source.size());
+  auto spelling = shorten(to_valid_utf8(whole), longest_spelling);
+  if (!length)
+    return fault{fmt::format("in `{}`: the closing `}}}}` is missing", spelling)};
+  if (trim(inside.substr(0, *length)).empty() || !take)
+    return fault{fmt::format("in `{}`: {}", spelling,
+                             take ? "the expression is missing" : "JavaScript cannot be used here")};
+  return parsed_hole{.slot = {.source = take(inside.substr(0, *length)),
+                              .spelling = std::move(spelling),
+                              .is_expression = true},
+                     .length = whole.size()};
+}
+
 /// Reads the hole that opens `source`.
-result<parsed_hole> read_hole(std::string_view source) {
+result<parsed_hole> read_hole(std::string_view source, const expression_taker& take) {
+  if (source.starts_with("{{="))
+    return read_expression(source, take);
   expression_reader reader{source.substr(2)};
   parsed_hole hole;
   if (reader.at_string())
@@ -70,7 +90,11 @@ std::size_t find_hole(std::string_view source) {
 
 } // namespace
 
-result<parts> parts::parse(std::string_view source) {
+result<parts> parts::parse(std::string_view source, const expression_taker& take) {
+  // A long expression is written in a YAML block, whose last line break would make its value text.
+  if (const auto bare = trim(source); source.ends_with("}}\n") && source.starts_with("{{=") &&
+                                      length_of_expression(bare.substr(3)) == bare.size() - 5)
+    source = bare;
   parts parsed;
   const auto append_text = [&parsed](std::string_view text) {
     (parsed.slots.empty() ? parsed.prefix : parsed.slots.back().text_after) += to_valid_utf8(text);
@@ -80,7 +104,7 @@ result<parts> parts::parse(std::string_view source) {
     append_text(rest.substr(0, start));
     if (start == rest.size())
       break;
-    auto read = read_hole(rest.substr(start));
+    auto read = read_hole(rest.substr(start), take);
     if (!read)
       return read.error();
     auto& [slot, literal, length] = *read;
@@ -99,8 +123,8 @@ result<parts> parts::parse(std::string_view source) {
   return parsed;
 }
 
-result<text_template> text_template::parse(std::string_view source) {
-  auto read = parts::parse(source);
+result<text_template> text_template::parse(std::string_view source, const expression_taker& take) {
+  auto read = parts::parse(source, take);
   if (!read)
     return read.error();
   text_template parsed;

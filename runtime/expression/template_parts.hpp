@@ -17,6 +17,7 @@ struct text_template::parts {
     /// As the user wrote it, shortened.
     std::string spelling;
     std::string text_after;
+    bool is_expression = false;
 
     [[nodiscard]] result<found_value> evaluate(const scope& data, std::size_t max_bytes) const;
   };
@@ -26,7 +27,7 @@ struct text_template::parts {
   /// Set if the whole template is a quoted literal with filters, whose type `prefix` has lost.
   std::optional<json::value> constant;
 
-  static result<parts> parse(std::string_view source);
+  static result<parts> parse(std::string_view source, const expression_taker& take);
 };
 
 } // namespace reeve

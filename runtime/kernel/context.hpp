@@ -3,6 +3,7 @@
 #include "runtime/base/work.hpp"
 #include "runtime/kernel/messages.hpp"
 #include "runtime/kernel/node.hpp"
+#include "runtime/kernel/shared_rows.hpp"
 #include "runtime/policy/fair_queue.hpp"
 #include "runtime/policy/guarded_value.hpp"
 #include "runtime/policy/permit.hpp"
@@ -36,6 +37,15 @@ struct wait_in_line {
   work_owner owner;
   call_needs needs;
 };
+/// It changes nothing, so unlike the others it does not wait until the batch is durable.
+struct evaluate {
+  run_id run;
+  work_owner owner;
+  std::shared_ptr<script_job> job;
+  std::shared_ptr<const evaluation_plan> plan;
+  ticket_ptr ticket; ///< Only a large job has one.
+};
+/// Also ends the run's evaluations.
 struct abort_calls {
   run_id run;
 };
@@ -82,7 +92,7 @@ using effect =
     std::variant<effects::start_call, effects::start_dispatch, effects::abort_calls,
                  effects::timer_set, effects::deliver, effects::mail, effects::discard_directory,
                  effects::resume, effects::wait_in_line, effects::want_turn, effects::give_up_turn,
-                 effects::run_changed, effects::workspace_changed>;
+                 effects::run_changed, effects::workspace_changed, effects::evaluate>;
 
 /// This node's hold on a shard.
 struct shard_lease {
@@ -119,6 +129,9 @@ struct run_memo {
   bool payload_is_withheld = false; ///< As in `guarded_value`.
   std::map<std::string, step_values, std::less<>> finished_steps;
   kept_messages conversation;
+  /// By `planned_group::key`. If they are lost, the scripts are evaluated again.
+  std::map<std::string, evaluated_group, std::less<>> evaluated;
+  std::shared_ptr<const std::vector<guardrail>> callers_guardrails;
   std::shared_ptr<masker> hidden; ///< The values in the run's first `hidden_rows` such rows.
   std::uint32_t hidden_rows = 0;
   /// About how much memory all this has taken, without the large values.
@@ -168,6 +181,7 @@ struct context {
   ticket_ptr granted;
 
   work_owner owner; ///< Set as soon as it is known, in case the decision proves heavy.
+  shared_rows shared;
   std::vector<effect> effects;
   response reply;
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/kernel/evaluations.hpp"
 #include "runtime/kernel/outbox.hpp"
 #include "runtime/kernel/timers.hpp"
 #include "runtime/model/automation.hpp"
@@ -75,6 +76,7 @@ struct save_request {
   diagnostics needs_admin;   ///< What fails, or has no effect, on a version that is no admin's.
   /// If it brings back an earlier version of an automation: whose, and which.
   std::optional<std::pair<automation_id, std::uint32_t>> restores;
+  std::vector<code_line> code_lines;
 };
 
 // To automations.
@@ -129,6 +131,19 @@ struct replay_delivery {
   bool dry_run = false;
 };
 
+/// Sets a key of the automation's state, or without a value deletes it.
+struct change_state {
+  std::string name;
+  std::string key;
+  std::optional<json::value> value;
+  std::optional<duration> ttl;
+};
+struct free_once_key {
+  std::string name;
+  std::string step;
+  std::string key; ///< Or the `id` that the list shows for it.
+};
+
 /// Makes a person's thread, with a nameless automation that owns it.
 struct start_thread {
   std::string title;
@@ -158,7 +173,7 @@ using automation_command =
                  message_thread, change_thread, delete_thread, tick, burst_ended, run_reported,
                  trust_reported, drain_group, sweep_expired_runs, sweep_deleted, check_decided,
                  clock_set_back, clock_read, enter_thread, leave_thread, link_pull_request,
-                 archive_thread, post_to_thread>;
+                 archive_thread, post_to_thread, start_child, change_state, free_once_key>;
 
 // To watchers. Unless it is busy, the response to the first two names the check as its `run`.
 
@@ -201,6 +216,10 @@ struct decide_approval {
   bool skip = false;
   std::string comment;
   bool stop = false; ///< A rejected tool call ends the run, and does not go back to the agent.
+  json::object edits; ///< Values by their paths.
+  std::vector<std::uint32_t> drop;
+  std::optional<json::object> inputs;
+  std::optional<std::uint32_t> revision; ///< That the person was shown.
 };
 struct feed_event {
   std::string name;
@@ -212,6 +231,10 @@ struct call_finished {
   std::uint64_t token = 0;
   call_outcome outcome;
   bool was_cut = false; ///< It failed only because its node was stopping, or had lost the shard.
+};
+struct scripts_finished {
+  std::shared_ptr<const evaluation_plan> plan;
+  script_results results; ///< Null if the job was aborted.
 };
 /// Fails a run whose decisions keep throwing.
 struct abandon_run {
@@ -230,7 +253,7 @@ using run_command =
     std::variant<resume_run, cancel_run, decide_approval, feed_event, call_finished, abandon_run,
                  begin_turn, end_turn, kept_waiting, wake_run, admit_run, supersede_run,
                  budget_granted, budget_refused, budget_queued, reserve_again, thread_entered,
-                 thread_busy, thread_refused>;
+                 thread_busy, thread_refused, scripts_finished, child_reported, money_lent, stop_child>;
 
 // To workspaces.
 

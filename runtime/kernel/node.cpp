@@ -2,6 +2,12 @@
 
 namespace reeve {
 
+script_runner& node_context::scripts() {
+  if (scripts_ == nullptr)
+    throw std::logic_error{"this node cannot run JavaScript"};
+  return *scripts_;
+}
+
 std::shared_ptr<const workspace_cache> node_context::workspaces() const {
   const std::lock_guard lock{mutex_};
   return workspaces_;

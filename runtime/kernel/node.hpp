@@ -17,6 +17,8 @@
 
 namespace reeve {
 
+class script_runner;
+
 struct node_limits {
   memory_shares memory = shares_of(4096 * limits::megabyte, 2);
   std::size_t least_blob_bytes = limits::least_blob_bytes;
@@ -43,6 +45,10 @@ public:
   definition_cache& definitions() { return definitions_; }
   call_pools& calls() { return *calls_; }
   value_cache& values() { return values_; }
+  /// Call it before any other thread has this. The runner must outlive the node's work.
+  void run_scripts_on(script_runner& runner) { scripts_ = &runner; }
+  [[nodiscard]] bool can_run_scripts() const { return scripts_ != nullptr; }
+  script_runner& scripts();
   carried_epochs& carried() { return carried_; }
   [[nodiscard]] const memory_shares& memory() const { return limits_.memory; }
   [[nodiscard]] std::size_t least_blob_bytes() const { return limits_.least_blob_bytes; }
@@ -76,6 +82,7 @@ private:
   /// The other quarter is for replies.
   std::shared_ptr<call_pools> calls_ =
       std::make_shared<call_pools>(limits_.memory.calls, limits_.memory.call_bodies / 4 * 3);
+  script_runner* scripts_ = nullptr;
   carried_epochs carried_;
   disk_gauge store_disk_;
   std::optional<disk_gauge> files_disk_;

@@ -70,6 +70,20 @@ message outbox_message_in(const outbox_record& row) {
     return to_thread(archive_thread{about, required_field(row.thread)});
   case outbox_kind::message:
     return to_thread(post_to_thread{about, required_field(row.thread), row.text});
+  case outbox_kind::start_child:
+    return automation_message{
+        row.far_end(), start_child{about, std::make_shared<child_request>(required_field(row.request))}};
+  case outbox_kind::child_answered:
+  case outbox_kind::child_reported: {
+    auto report = std::make_shared<child_report>(required_field(row.report));
+    return run_message{report->caller, child_reported{about, row.far_end(), report}};
+  }
+  case outbox_kind::lend:
+    return run_message{required_field(row.child),
+                       money_lent{about, required_field(row.child), required_field(row.lent)}};
+  case outbox_kind::stop_child:
+    return run_message{required_field(row.child),
+                       stop_child{about, required_field(row.child), row.text}};
   }
   throw unreadable_row{"a stored outbox message is of an unknown kind"};
 }
@@ -129,6 +143,37 @@ outbox_record budget_queued::to_record() const {
 
 outbox_record reserve_again::to_record() const {
   return row_of(outbox_kind::held_back, about);
+}
+
+outbox_record start_child::to_record() const {
+  auto row = row_of(outbox_kind::start_child, about);
+  row.other_home = home_of(about.workspace, request->automation);
+  row.request = *request;
+  return row;
+}
+
+outbox_record child_reported::to_record() const {
+  const bool is_from_child = about.run != report->caller;
+  auto row = row_of(is_from_child ? outbox_kind::child_reported : outbox_kind::child_answered, about);
+  row.other_home = is_from_child ? home_of(report->caller.automation) : from;
+  row.report = *report;
+  return row;
+}
+
+outbox_record money_lent::to_record() const {
+  auto row = row_of(outbox_kind::lend, about);
+  row.other_home = home_of(child.automation);
+  row.child = child;
+  row.lent = lent;
+  return row;
+}
+
+outbox_record stop_child::to_record() const {
+  auto row = row_of(outbox_kind::stop_child, about);
+  row.other_home = home_of(child.automation);
+  row.child = child;
+  row.text = reason;
+  return row;
 }
 
 outbox_record enter_thread::to_record() const {

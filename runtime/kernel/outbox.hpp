@@ -19,11 +19,11 @@ struct correlation {
   workspace_id workspace{};
   run_id run;
   std::uint64_t number = 0;
-  std::string automation;
+  std::string automation; ///< That pays for the run.
 };
 
 inline correlation correlation_of(const run_record& run, std::uint64_t number) {
-  return {run.workspace, run.id, number, run.automation};
+  return {run.workspace, run.id, number, run.caller ? run.caller->payer : run.automation};
 }
 
 // To a ledger.
@@ -78,6 +78,34 @@ struct budget_queued {
 /// The ledger has dropped the request, and the run is to make it anew under the present caps.
 struct reserve_again {
   correlation about;
+  [[nodiscard]] outbox_record to_record() const;
+};
+
+// Between a run and its children.
+
+/// To the child's automation. `child_reported` follows, from that or from the child.
+struct start_child {
+  correlation about;
+  std::shared_ptr<const child_request> request;
+  [[nodiscard]] outbox_record to_record() const;
+};
+struct child_reported {
+  /// The child's own, whose number orders its reports; or that of `start_child`, from the automation.
+  correlation about;
+  home_id from{};
+  std::shared_ptr<const child_report> report;
+  [[nodiscard]] outbox_record to_record() const;
+};
+struct money_lent {
+  correlation about;
+  run_id child;
+  loan lent;
+  [[nodiscard]] outbox_record to_record() const;
+};
+struct stop_child {
+  correlation about;
+  run_id child;
+  std::string reason;
   [[nodiscard]] outbox_record to_record() const;
 };
 

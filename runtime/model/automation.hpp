@@ -15,6 +15,8 @@
 
 namespace reeve {
 
+inline constexpr std::string_view on_failure_id = "on_failure";
+
 struct on_demand_stimulus {};
 
 enum class missed_rule { latest, skip, all };
@@ -61,13 +63,6 @@ struct thread_rule {
   std::optional<thread_id> named; ///< None for `continue`.
 };
 
-struct input_rule {
-  std::string name;
-  std::string type; ///< `string`, `number`, `integer`, `boolean`, `object`, `array`; empty for any.
-  bool required = false;
-  std::optional<json::value> fallback; ///< `default`
-};
-
 struct concurrency_rule {
   enum class overflow { queue, skip, cancel_previous };
 
@@ -79,6 +74,7 @@ struct concurrency_rule {
 struct debounce_rule {
   duration quiet{};                 ///< `for`
   std::optional<text_template> key; ///< Sees `stimulus` and `trigger`.
+  bool collects = false;
 };
 
 struct budget_rule {
@@ -112,16 +108,23 @@ struct automation_definition {
   std::variant<on_demand_stimulus, timed_stimulus, webhook_stimulus, autopilot_stimulus> stimulus;
   std::optional<thread_rule> thread;
   std::vector<input_rule> inputs; ///< `stimulus.inputs`
-  std::vector<step> steps;        ///< A top-level `prompt` is one agent step with the id `agent`.
+  /// A top-level `prompt` is one agent step with the id `agent`. The steps of `on_failure` are
+  /// nested in one more step at the end, which a run takes only once it has failed.
+  std::vector<step> steps;
+  bool has_on_failure = false;
   std::optional<value_template> output;
+  script_group output_scripts;
   autonomy_rules autonomy;
   std::vector<guardrail> guardrails;
+  std::string written_guardrails; ///< As JSON, to bind the automations that it calls.
   budget_rule budget;
   sandbox_rule sandbox;
   std::optional<concurrency_rule> concurrency;
   std::optional<debounce_rule> debounce;
   std::optional<duration> retention;
 
+  /// Without that of `on_failure`.
+  [[nodiscard]] std::size_t own_steps() const { return steps.size() - (has_on_failure ? 1 : 0); }
   [[nodiscard]] const autopilot_stimulus* autopilot() const {
     return std::get_if<autopilot_stimulus>(&stimulus);
   }

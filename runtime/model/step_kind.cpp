@@ -15,7 +15,8 @@ void visit_list(std::span<const step> steps, const std::string& list_path,
     const auto path = fmt::format("{}[{}]", list_path, index);
     visit(steps[index], path);
     for (const auto& list : steps[index].kind->lists())
-      visit_list(list.steps, fmt::format("{}.{}", path, list.path), visit);
+      visit_list(list.steps,
+                 list.path.empty() ? steps[index].id : fmt::format("{}.{}", path, list.path), visit);
   }
 }
 

@@ -7,6 +7,13 @@
 
 namespace reeve {
 
+/// How often a step's nested lists run.
+enum class nesting : std::uint8_t {
+  branches, ///< Each at most once. A nested step's address is such as `route.reply`.
+  rounds,   ///< One list, again and again: `poll[3].check`.
+  items,    ///< One list, once for each `item`: `loop[3].send`.
+};
+
 /// What the rest of Reeve must know about a step, without knowing its kind.
 struct step_traits {
   /// It makes calls of its own, so `retry`, `idempotent` and `on_interrupt` apply to it.
@@ -25,6 +32,12 @@ struct step_traits {
   bool waits_for_date = false;
   /// Its wait does not depend on earlier steps' output, so a retry need not wait again.
   bool is_fixed_wait = false;
+  /// Its output is the result of its one script, and it does nothing else.
+  bool is_script = false;
+  /// An approver can change what it sends or gives.
+  bool takes_edits = false;
+  bool takes_idempotency_key = false;
+  nesting nests = nesting::branches;
 
   /// Such a step gives its run a thread, and its calls count toward `budget.execution`.
   [[nodiscard]] bool is_execution() const { return is_agent || uses_sandbox; }
@@ -32,7 +45,7 @@ struct step_traits {
 
 /// Steps that are nested in another step.
 struct step_list {
-  std::string path; ///< Within the outer step, such as `each.steps`.
+  std::string path; ///< Within the outer step, such as `each.steps`. Empty for `on_failure`.
   std::vector<step> steps;
 };
 

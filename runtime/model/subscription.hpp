@@ -15,12 +15,13 @@ enum class event_type : std::uint8_t {
   goal_met,
   budget_exhausted,
   run_warned,
+  approval_escalated,
 };
 template <>
 inline constexpr auto names<event_type> =
     name_list("run.succeeded", "run.failed", "run.cancelled", "approval.requested",
               "approval.decided", "check.failed", "automation.goal_met", "budget.exhausted",
-              "run.warned");
+              "run.warned", "approval.escalated");
 
 /// It has either `url` and `signing_secret`, or `connector` and `channel`.
 struct subscription_definition {
@@ -34,7 +35,8 @@ struct subscription_definition {
 
   [[nodiscard]] bool wants(event_type event, std::string_view automation) const;
   [[nodiscard]] bool asks_people() const {
-    return wants(event_type::approval_requested, automations.empty() ? "" : automations.front());
+    const auto automation = automations.empty() ? "" : automations.front();
+    return wants(event_type::approval_requested, automation) || wants(event_type::approval_escalated, automation);
   }
 };
 

@@ -79,10 +79,11 @@ gate::ruling gate::judge(const controls& in_force, const action_facts& action,
   for (const auto& owned : in_force.guardrails)
     if (tests_what_it_may_not(owned, action) && !is_approved(given))
       return ask{fmt::format(
-          "The guardrail \"{}\" is newer than this run, and since a member saved "
-          "today's version it may not test this action's hidden values. Approve only if the action "
+          "The guardrail \"{}\" is {}, and since a member saved "
+          "{} version it may not test this action's hidden values. Approve only if the action "
           "keeps to it.",
-          owned.rule->rule)};
+          owned.rule->rule, owned.owner == "automation" ? "newer than this run" : "a caller's",
+ owned.owner == "automation" ? "today's" : "that")};
   if (auto verdict = judge(given); std::holds_alternative<ask>(verdict))
     return std::get<ask>(std::move(verdict));
   if (in_force.level != autonomy_level::automatic && !given.covered && !is_approved(given))

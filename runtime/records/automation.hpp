@@ -22,6 +22,7 @@ struct automation_record {
   std::string sealed_url_secret;
   /// If set, only its creator sees it, its thread, its runs and its approvals.
   bool is_private = false;
+  std::uint32_t restores = 0; ///< How often it has come back from a backup.
 
   [[nodiscard]] bool is_open_to(std::uint64_t member) const {
     return !is_private || member == creator;
@@ -29,7 +30,7 @@ struct automation_record {
   static auto fields(auto& self) {
     return std::tie(self.id, self.workspace, self.name, self.version, self.state, self.created_at,
                     self.creator, self.creator_email, self.sealed_token, self.sealed_url_secret,
-                    self.is_private);
+                    self.is_private, self.restores);
   }
 };
 
@@ -162,9 +163,13 @@ struct burst_record {
   std::uint64_t count = 0;
   trigger_facts trigger;
   bool restored = false; ///< From a backup, so it may have ended since.
+  /// How many payloads `collect` has kept in further rows, and about how large they are.
+  std::uint64_t collected = 0;
+  std::uint64_t collected_bytes = 0;
 
   static auto fields(auto& self) {
-    return std::tie(self.ends_at, self.delivery_stamp, self.count, self.trigger, self.restored);
+    return std::tie(self.ends_at, self.delivery_stamp, self.count, self.trigger, self.restored,
+                    self.collected, self.collected_bytes);
   }
 };
 

@@ -4,13 +4,15 @@
 #include "runtime/model/action_class.hpp"
 #include "runtime/records/error.hpp"
 
+#include "runtime/model/ids.hpp"
 #include "runtime/model/redirect_state.hpp"
 #include <vector>
 
-/// Where a run stands: a cursor for its own list of steps, each open item, and each open tool call.
+/// Where a run stands: a cursor for its own list of steps, for each open item, round or branch,
+/// and for each open tool call.
 namespace reeve {
 
-/// One item of the `each` at `position` in its list.
+/// One item, round or branch of the step at `position` in its list.
 struct item_place {
   std::uint32_t position = 0;
   std::uint32_t index = 0;
@@ -77,6 +79,7 @@ struct call_progress {
   }
 };
 
+/// Of a step with nested lists. It counts items, rounds or branches.
 struct loop_progress {
   std::uint32_t total = 0;
   std::uint32_t started = 0;
@@ -84,9 +87,13 @@ struct loop_progress {
   instant deadline = never;
   std::optional<run_error> failure; ///< Stops new items.
   std::vector<std::string> covered; ///< Digests of the targets that its approver was shown.
+  /// Keys of its `once_by` may have been lost in a restore, so each write in it is in doubt.
+  bool doubts_writes = false;
+  std::string last_output; ///< As in `cursor`, of the last round.
 
   static auto fields(auto& self) {
-    return std::tie(self.total, self.started, self.open, self.deadline, self.failure, self.covered);
+    return std::tie(self.total, self.started, self.open, self.deadline, self.failure, self.covered,
+                    self.doubts_writes, self.last_output);
   }
 };
 
@@ -117,6 +124,33 @@ struct agent_progress {
   }
 };
 
+/// What a step knows of the run that it has called.
+struct child_progress {
+  std::uint64_t call = 0; ///< Its number among the run's calls.
+  std::optional<run_id> run;
+  std::uint64_t last_report = 0;
+  money cost = 0; ///< As far as it has been added to the caller's.
+  bool is_at_work = true;
+  bool is_clock_running = true;
+  bool is_told_to_stop = false;
+  bool waits = true;
+  std::string described; ///< If not empty, it only asks what this automation takes.
+
+  static auto fields(auto& self) {
+    return std::tie(self.call, self.run, self.last_report, self.cost, self.is_at_work,
+                    self.is_clock_running, self.is_told_to_stop, self.waits, self.described);
+  }
+};
+
+/// A job that is with a script worker.
+struct evaluation {
+  std::uint64_t token = 0;
+  std::uint64_t epoch = 0; ///< One from an earlier epoch is lost.
+  bool works_ahead = false; ///< It also evaluates for items that have not begun.
+
+  static auto fields(auto& self) { return std::tie(self.token, self.epoch, self.works_ahead); }
+};
+
 enum class step_phase : std::uint8_t {
   ready,
   awaiting_approval,
@@ -131,6 +165,8 @@ enum class step_phase : std::uint8_t {
   awaiting_thread, ///< Another run is at work there.
   awaiting_budget, ///< Its request is in one of the ledger's queues.
   awaiting_room,   ///< Waits for room on its node for its call.
+  evaluating,
+  awaiting_child,
 };
 
 /// Whether it waits behind other runs, for as long as its run's and its loop's time lasts.
@@ -152,6 +188,12 @@ struct step_progress {
   std::optional<loop_progress> loop;
   std::optional<agent_progress> agent;
   instant wake_set_at; ///< What the clock showed when `wake_at` was chosen.
+  std::optional<evaluation> script_job;
+  bool awaits_condition = false;         ///< Its `if` has not been decided.
+  std::vector<std::string> kept_scripts; ///< The groups whose results are in rows.
+  std::optional<child_progress> child;
+  bool has_items = false;   ///< Those of an `each` are chosen and stored, and their keys are held.
+  bool was_doubted = false; ///< A person has been asked because of `doubts_writes`.
 
   void plan_wake(instant due, instant now) {
     wake_at = due;
@@ -160,7 +202,8 @@ struct step_progress {
   static auto fields(auto& self) {
     return std::tie(self.address, self.phase, self.wake_at, self.wake_is_timeout,
                     self.approval_stamp, self.approved_fingerprint, self.gathered_bytes, self.call,
-                    self.loop, self.agent, self.wake_set_at);
+                    self.loop, self.agent, self.wake_set_at, self.script_job, self.awaits_condition,
+ self.kept_scripts, self.child, self.has_items, self.was_doubted);
   }
 };
 
@@ -179,16 +222,32 @@ struct cursor {
   std::vector<item_place> nest; ///< The items around it, outermost first.
   std::uint32_t position = 0;
   std::string last_output;  ///< The address of the last step that gave one.
-  instant deadline = never; ///< From the `timeout` of an `each` around it.
+  instant deadline = never; ///< From the `timeout` of a step around it.
   step_progress step;
   std::optional<tool_place> tool; ///< If set, it stands beside its agent's cursor.
   /// As in `run_record`. It stays set here after the run's own flag was cleared for another cursor.
   bool restored = false;
+  /// These two say what has happened in its list so far, nested lists included.
+  bool may_have_written = false;
+  bool has_passed_failure = false; ///< By `on_error: continue`.
+  bool is_halted = false;          ///< A branch beside it has failed, so it begins no step.
 
+  /// Whether something outside the run is at work for it, so that the run cannot end yet.
+  [[nodiscard]] bool has_open_call() const {
+    return step.phase == step_phase::calling || step.phase == step_phase::awaiting_child;
+  }
+  /// Whether it is in a nested list of the step under `outer`.
+  [[nodiscard]] bool is_inside(const cursor& outer) const {
+    const auto depth = outer.nest.size();
+    return nest.size() > depth && nest[depth].position == outer.position &&
+           std::equal(outer.nest.begin(), outer.nest.end(), nest.begin());
+  }
   /// When time alone moves the cursor on.
   [[nodiscard]] instant next_wake() const {
     if (is_queued(step.phase))
       return deadline;
+    if (step.phase == step_phase::awaiting_child)
+      return step.child && step.child->is_told_to_stop ? never : std::min(step.wake_at, deadline);
     const bool at_rest =
         step.phase == step_phase::awaiting_approval || step.phase == step_phase::backing_off ||
         step.phase == step_phase::sleeping || step.phase == step_phase::awaiting_event;
@@ -196,7 +255,7 @@ struct cursor {
   }
   static auto fields(auto& self) {
     return std::tie(self.nest, self.position, self.last_output, self.deadline, self.step, self.tool,
-                    self.restored);
+                    self.restored, self.may_have_written, self.has_passed_failure, self.is_halted);
   }
 };
 

@@ -1,5 +1,7 @@
 #include "runtime/records/keys.hpp"
 
+#include "runtime/base/digest.hpp"
+
 namespace reeve::keys {
 namespace {
 
@@ -186,6 +188,31 @@ std::string burst(automation_id id, std::string_view topic) {
 
 std::string burst_payload(automation_id id, std::string_view topic) {
   return burst(id, topic) + 'p';
+}
+
+std::string burst_payload(automation_id id, std::string_view topic, std::uint64_t number) {
+  return with(burst_payload(id, topic), number);
+}
+
+std::string digest_of_key(std::string_view key) {
+  constexpr std::size_t digest_bytes = 16;
+  return sha256(key).substr(0, digest_bytes);
+}
+
+std::string state(automation_id id, std::string_view digest) {
+  return with(owned(id, family::state), digest);
+}
+
+std::string once_keys(automation_id id) {
+  return owned(id, family::once_key) + 'k';
+}
+
+std::string once_key(automation_id id, std::string_view step, std::string_view digest) {
+  return with(with(once_keys(id), step) + '\0', digest);
+}
+
+std::string once_restores(automation_id id, std::string_view step) {
+  return with(owned(id, family::once_key) + 'r', step);
 }
 
 std::string seen(automation_id id, std::string_view digest) {

@@ -51,6 +51,8 @@ enum class family : std::uint8_t {
   delivery_body = 0x84,
   received = 0x85,
   dispatch = 0x86,
+  state = 0x87,
+  once_key = 0x88,
 };
 
 /// Where the rest begins, after shard, family and an 8-byte owner.
@@ -102,6 +104,15 @@ std::string concurrency_group(automation_id id, std::string_view name);
 std::string queue_place(automation_id id, std::string_view name, std::uint64_t number);
 std::string burst(automation_id id, std::string_view topic);
 std::string burst_payload(automation_id id, std::string_view topic);
+std::string burst_payload(automation_id id, std::string_view topic, std::uint64_t number);
+/// What stands in a row's key for a user's key of `state` or `once_by`.
+std::string digest_of_key(std::string_view key);
+std::string state(automation_id id, std::string_view digest);
+/// Begins the keys of all the automation's steps.
+std::string once_keys(automation_id id);
+std::string once_key(automation_id id, std::string_view step, std::string_view digest);
+/// Holds how many restores the automation had had when the step last did all its items.
+std::string once_restores(automation_id id, std::string_view step);
 std::string seen(automation_id id, std::string_view digest);
 std::string delivery(const delivery_id& id);
 std::string delivery_body(const delivery_id& id);
@@ -135,12 +146,15 @@ std::string timers_from(shard_id shard, instant time);
 enum class run_part : char {
   approval = 'a',
   conversation = 'c',
+  dry_state = 'd', ///< What a dry run would have made of its automation's state.
   event = 'e',
   event_inbox = 'f',
+  lineage = 'g',
   hidden = 'h', ///< Values that the run hides from people and models, sealed.
   piece = 'i',  ///< A page of an `http` step, some items of an `each`, or an agent's write.
   item_result = 'j',
-  listing = 'l', ///< The tools of an MCP server, as this run found them.
+  item_notes = 'k',
+  listing = 'l', ///< The tools of an MCP server, or an automation as a tool, as this run found them.
   offers = 'o',  ///< The tools of one conversation.
   message = 'm', ///< The message that a reply run answers.
   payload = 'p',
@@ -148,8 +162,11 @@ enum class run_part : char {
   retried_as = 'r',
   step = 's',
   transcript = 't',
+  left_out = 'u', ///< The items that an `each` left out.
   warnings = 'w',
   exchange = 'x',
+  own_key = 'y', ///< The address of the write that used an `idempotency_key`.
+  script_results = 'z',
 };
 
 std::string run(const run_id& id);

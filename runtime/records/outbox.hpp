@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/records/child_runs.hpp"
 #include "runtime/records/ledger.hpp"
 
 namespace reeve {
@@ -19,6 +20,11 @@ enum class outbox_kind : std::uint8_t {
   queued = 10,
   withdraw = 11,
   daily_cap_changed = 12,
+  start_child = 13,
+  child_answered = 14, ///< By its automation, in place of a run.
+  child_reported = 15,
+  lend = 16,
+  stop_child = 17,
 };
 
 /// How every outbox message is stored. The rules use the types in kernel/outbox.hpp instead.
@@ -38,19 +44,25 @@ struct outbox_record {
   std::string text;        ///< A message, a URL, or the title of a thread that is to be made.
   std::uint64_t entry = 0; ///< As in `thread_seat`.
   bool has_directory = false;
+  std::optional<home_id> other_home; ///< Of a child, or of its caller.
+  std::optional<run_id> child;
+  std::optional<child_request> request;
+  std::optional<child_report> report;
+  std::optional<loan> lent;
 
   [[nodiscard]] bool is_for_run() const {
     using enum outbox_kind;
-    return kind == granted || kind == held_back || kind == refused || kind == queued;
+    return kind == granted || kind == held_back || kind == refused || kind == queued ||
+ kind == child_answered;
   }
-  /// Where the ledger or the thread lives.
+  /// Where the ledger, the thread or the other run lives.
   [[nodiscard]] home_id far_end() const {
-    return thread ? home_of(thread->automation) : home_of(workspace);
+    return other_home.value_or(thread ? home_of(thread->automation) : home_of(workspace));
   }
   static auto fields(auto& self) {
     return std::tie(self.kind, self.workspace, self.run, self.number, self.automation, self.least,
                     self.amount, self.daily_cap, self.model, self.used, self.refusal, self.thread,
-                    self.text, self.entry, self.has_directory);
+                    self.text, self.entry, self.has_directory, self.other_home, self.child, self.request, self.report, self.lent);
   }
 };
 

@@ -35,10 +35,10 @@ constexpr bool is_suspended(run_status status) {
   return status == run_status::awaiting_approval || status == run_status::waiting;
 }
 
-enum class trigger_type : std::uint8_t { on_demand, webhook, schedule, continuous, event };
+enum class trigger_type : std::uint8_t { on_demand, webhook, schedule, continuous, event, call };
 template <>
 inline constexpr auto names<trigger_type> =
-    name_list("on_demand", "webhook", "schedule", "continuous", "event");
+    name_list("on_demand", "webhook", "schedule", "continuous", "event", "call");
 
 struct trigger_facts {
   trigger_type type = trigger_type::on_demand;
@@ -82,9 +82,10 @@ struct payload_record {
   std::string query;          ///< A JSON object; empty if the URL had none.
   /// If any of the above is masked: this record with its true values, sealed.
   large_text sealed;
+  large_text burst; ///< A JSON list of the payloads that `debounce.collect` gathered, or empty.
 
   static auto fields(auto& self) {
-    return std::tie(self.body, self.headers, self.query, self.sealed);
+    return std::tie(self.body, self.headers, self.query, self.sealed, self.burst);
   }
 };
 
@@ -115,15 +116,42 @@ struct stopwatch {
   static auto fields(auto& self) { return std::tie(self.used, self.since); }
 };
 
-/// Money that is set aside for one call.
+/// Money that is set aside for one call, which may be a child's.
 struct money_hold {
-  enum class ledger_state : std::uint8_t { not_involved, asked, granted };
+  enum class ledger_state : std::uint8_t {
+    not_involved,
+    asked,
+    granted,
+    borrowing, ///< It waits for the run's caller, and the ledger comes after that.
+    wanted,    ///< By a child. It does not count until there is room for it.
+  };
 
   std::uint64_t number = 0;
   money amount = 0;
   ledger_state ledger = ledger_state::not_involved;
+  money least = 0;
+  /// For a child's call: the number of the `child_progress`, and that of the child's own hold.
+  std::uint64_t call = 0;
+  std::uint64_t number_in_child = 0;
 
-  static auto fields(auto& self) { return std::tie(self.number, self.amount, self.ledger); }
+  static auto fields(auto& self) {
+    return std::tie(self.number, self.amount, self.ledger, self.least, self.call,
+                    self.number_in_child);
+  }
+};
+
+/// A child's tie to the run that waits for it.
+struct caller_link {
+  std::uint64_t call = 0; ///< As in the caller's `child_progress`.
+  std::string payer;      ///< The automation at the top, whose daily cap counts.
+  std::optional<money> daily_cap;
+  bool may_have_hidden_output = false;
+  std::string last_told; ///< A digest of its last report.
+
+  static auto fields(auto& self) {
+    return std::tie(self.call, self.payer, self.daily_cap, self.may_have_hidden_output,
+                    self.last_told);
+  }
 };
 
 /// A run's part in a thread.
@@ -186,6 +214,15 @@ struct run_record {
   crash_history crashes;
   std::uint64_t stored_bytes = 0;          ///< Of its parts and their blobs.
   std::vector<std::uint32_t> recent_blobs; ///< The start of each digest that it has last counted.
+  std::optional<run_id> parent;
+  std::optional<caller_link> caller; ///< Set if the parent waits for it.
+  /// The members who started, retried or replayed it or its callers.
+  std::vector<std::uint64_t> starters;
+  std::optional<run_id> first_try;   ///< Where its chain of retries began.
+  bool repeats_writes = false;       ///< It is a retry that was told so.
+  bool may_have_written = false;     ///< Also in the runs that it retries, or in its children.
+  std::optional<run_error> failure;  ///< Set once the steps of `on_failure` have begun.
+  bool is_sensitive = false;         ///< A `sensitive` step called it, so all its steps are.
 
   [[nodiscard]] run_id directory() const {
     return sandbox_of.value_or(thread ? thread->id.as_run() : id);
@@ -198,7 +235,8 @@ struct run_record {
                     self.cursors, self.holds, self.wall_clock, self.execution, self.failing,
                     self.overbilled, self.dry_run, self.sandbox_of, self.thread, self.restored,
                     self.warnings, self.hidden_rows, self.key_seed, self.crashes, self.stored_bytes,
-                    self.recent_blobs);
+                    self.recent_blobs, self.parent, self.caller, self.starters, self.first_try,
+ self.repeats_writes, self.may_have_written, self.failure, self.is_sensitive);
   }
 };
 

@@ -23,9 +23,37 @@ struct approval_decision {
   std::string decided_by;
   std::optional<instant> decided_at;
   std::string comment;
+  std::string inputs; ///< A JSON object, masked; empty unless the approval asked for any.
 
   static auto fields(auto& self) {
-    return std::tie(self.status, self.decided_by, self.decided_at, self.comment);
+    return std::tie(self.status, self.decided_by, self.decided_at, self.comment, self.inputs);
+  }
+};
+
+/// One person's yes to the action as it now is.
+struct approval_vote {
+  std::uint64_t member = 0;
+  std::string email;
+  instant time;
+  std::string comment;
+
+  static auto fields(auto& self) { return std::tie(self.member, self.email, self.time, self.comment); }
+};
+
+/// What a step's `approval` allows and demands, beyond one person's yes or no.
+struct approval_terms {
+  std::vector<std::string> edit; ///< Paths.
+  bool may_drop = false;
+  std::string inputs; ///< A JSON object, as in the definition; or empty.
+  bool continues_on_reject = false;
+  std::uint32_t quorum = 1;
+  std::vector<std::uint64_t> excluded; ///< The members who may not approve.
+  std::vector<std::string> escalate_to;
+  instant escalates_at = never;
+
+  static auto fields(auto& self) {
+    return std::tie(self.edit, self.may_drop, self.inputs, self.continues_on_reject, self.quorum,
+                    self.excluded, self.escalate_to, self.escalates_at);
   }
 };
 
@@ -40,10 +68,16 @@ struct approval_record {
   std::optional<action_class> classed_as; ///< Whose trust record the decision goes to.
   std::vector<action_class> classes;      ///< Of all the actions that it lets through.
   bool skipped = false; ///< It was approved with `skip`, so the write was not repeated.
+  approval_terms terms;
+  bool is_escalated = false;
+  std::vector<approval_vote> votes;
+  std::uint32_t revision = 0;      ///< How often approvers have changed it.
+  std::vector<large_text> changes; ///< Each is JSON, with both versions of what it changed.
 
   static auto fields(auto& self) {
     return std::tie(self.kind, self.step, self.message, self.action, self.approvers,
-                    self.expires_at, self.decision, self.classed_as, self.classes, self.skipped);
+                    self.expires_at, self.decision, self.classed_as, self.classes, self.skipped, self.terms,
+ self.is_escalated, self.votes, self.revision, self.changes);
   }
 };
 
@@ -96,6 +130,18 @@ struct step_record {
   std::string sealed_comment; ///< The true comment of `approval`, if that hides any of it.
   std::string request_digest; ///< Of the write that it last sent.
   bool is_outdated = false;   ///< A retry reuses it, though its definition has changed since.
+  std::uint32_t rounds = 0;   ///< How many a `repeat` has begun.
+  /// In a retry: the id of a nested step that may have written, so that its branch goes on.
+  std::string goes_on_in;
+  std::uint32_t item_count = 0;    ///< Of the items that an `each` has stored.
+  std::uint32_t batch = 0;         ///< How many of them make one `item`; zero if it is no list.
+  std::uint32_t left_out = 0;      ///< How many others it has left out.
+  bool has_item_notes = false;     ///< See `item_note`.
+  bool items_are_withheld = false; ///< As in `guarded_value`.
+  large_text sealed_edits;         ///< An approver's changes, as a JSON list of paths and values.
+  std::string sealed_inputs;       ///< The true inputs of `approval`, if that hides any.
+  std::optional<run_id> child;
+  std::string input_digest; ///< Of what that child was given.
 
   [[nodiscard]] bool may_have_written() const { return wrote || outcome_unknown || in_doubt; }
 
@@ -104,7 +150,21 @@ struct step_record {
                     self.approval, self.cost, self.started_at, self.ended_at, self.passed,
                     self.wrote, self.outcome_unknown, self.key_run, self.items_digest, self.reason,
                     self.withheld, self.is_agent, self.sealed_output, self.sensitive, self.key_seed,
-                    self.in_doubt, self.sealed_comment, self.request_digest, self.is_outdated);
+                    self.in_doubt, self.sealed_comment, self.request_digest, self.is_outdated,
+ self.rounds, self.goes_on_in, self.item_count, self.batch, self.left_out, self.has_item_notes, self.items_are_withheld, self.sealed_edits, self.sealed_inputs, self.child, self.input_digest);
+  }
+};
+
+/// What an `each` keeps beside an item, if it has `once_by` or an approver may change its items.
+struct item_note {
+  std::string key_digest; ///< Empty unless the run is to take, finish or free a key for it.
+  std::string key;        ///< Masked.
+  /// A retry leaves items out in their places, so that the others keep their addresses.
+  bool is_left_out = false;
+  bool has_written = false; ///< It may have, in an earlier try.
+
+  static auto fields(auto& self) {
+    return std::tie(self.key_digest, self.key, self.is_left_out, self.has_written);
   }
 };
 

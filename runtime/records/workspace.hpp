@@ -80,10 +80,19 @@ struct seat_claim {
   static auto fields(auto& self) { return std::tie(self.home, self.until); }
 };
 
-enum class resource_kind : std::uint8_t { model, secret, connector, subscription };
+enum class resource_kind : std::uint8_t { model, secret, connector, subscription, variable };
 template <>
 inline constexpr auto names<resource_kind> =
-    name_list("model", "secret", "connector", "subscription");
+    name_list("model", "secret", "connector", "subscription", "variable");
+
+/// Where a `code` began in the text that was saved.
+struct code_line {
+  std::string path;
+  int line = 0;
+
+  bool operator==(const code_line&) const = default;
+  static auto fields(auto& self) { return std::tie(self.path, self.line); }
+};
 
 /// One version of something a member saved: an automation or a resource.
 struct saved_definition {
@@ -95,11 +104,12 @@ struct saved_definition {
   std::string sealed_credentials; ///< A JSON object, sealed; empty if there are none.
   /// If not zero: the version, saved by an admin, from which this differs only in its labels.
   std::uint32_t relabels = 0;
+  std::vector<code_line> code_lines;
 
   [[nodiscard]] bool has_admin_rights() const { return saved_by.is_admin() || relabels != 0; }
   static auto fields(auto& self) {
     return std::tie(self.version, self.saved_at, self.saved_by, self.resolved,
-                    self.sealed_credentials, self.relabels);
+                    self.sealed_credentials, self.relabels, self.code_lines);
   }
 };
 

@@ -2,7 +2,6 @@
 
 #include "runtime/agent/cost.hpp"
 #include "runtime/api/entries.hpp"
-#include "runtime/base/digest.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/run/approvals.hpp"
 #include "runtime/run/attempts.hpp"
@@ -10,6 +9,7 @@
 #include "runtime/run/call_digest.hpp"
 #include "runtime/run/call_room.hpp"
 #include "runtime/run/controls.hpp"
+#include "runtime/run/idempotency_keys.hpp"
 #include "runtime/run/judge.hpp"
 #include "runtime/run/restored_runs.hpp"
 #include "runtime/run/runnable_step.hpp"
@@ -54,6 +54,12 @@ void name_untested_guardrails(const active_step& step, action& planned) {
       rules.emplace_back(owned.rule->rule);
   if (!rules.empty())
     planned.shown["untested_guardrails"] = std::move(rules);
+}
+
+std::string show(const active_step& step, action& planned) {
+  hide_secrets(step.run.secrets, planned);
+  name_untested_guardrails(step, planned);
+  return to_json(planned.shown);
 }
 
 gate::ruling rule_on(const active_step& step, const action& planned, std::string_view shown,
@@ -136,28 +142,13 @@ void ask(const active_step& step, const action& planned, std::string shown, std:
   if (step.at.tool) {
     const auto picked = runnable(step.spec).called_tool(step);
     asked.kind = approval_kind::tool_call;
-    asked.why = fmt::format("The agent of step {} wants to call {}.{}. {}", step.spec.id,
-                            picked.connector, picked.tool, asked.why);
+    asked.why = fmt::format("The agent of step {} wants to call {}{}{}. {}", step.spec.id, picked.connector,
+ picked.connector == automation_tools ? "" : ".", picked.tool, asked.why);
   }
   if (step.run.record.dry_run)
     pass_approval(step, asked);
   else
     ask_approval(step, std::move(asked));
-}
-
-/// Gives a key that is unique to the step, item, tool call and page, and that is the same on every
-/// attempt and in a retried run.
-std::string idempotency_key(const active_step& step, const action& planned) {
-  const auto& record = step.record();
-  auto source = record.key_run ? record.key_seed : step.run.record.key_seed;
-  if (source.empty())
-    source = to_bytes(record.key_run.value_or(step.run.record.id));
-  else if (step.at.tool) // Runs share a seed, and their models may pick other calls at one address.
-    source += digest_of_call(planned);
-  source += step.address();
-  if (const auto page = step.progress().pages; page > 0)
-    source += fmt::format("#{}", page);
-  return to_hex(sha256(source).substr(0, 16));
 }
 
 void note_call(const active_step& step, json::object shown) {
@@ -211,7 +202,7 @@ void reserve_and_launch(const active_step& step, gate::clearance cleared, action
   if (auto* request = std::get_if<http_request>(&planned.request)) {
     what.party = request->method;
     if (!what.is_read() && !find_header(request->headers, "idempotency-key"))
-      request->headers.emplace_back("Idempotency-Key", idempotency_key(step, planned));
+      request->headers.emplace_back("Idempotency-Key", idempotency_key(step, [&] { return digest_of_call(planned); }));
     if (class_of_method(request->method) != action_class::read)
       add_depth_header(request->headers, run.record.trigger.depth);
   }
@@ -222,11 +213,25 @@ void reserve_and_launch(const active_step& step, gate::clearance cleared, action
 
 } // namespace
 
+std::string check_revised(const active_step& step, action planned, bool is_own) {
+  if (is_own)
+    std::ignore = apply_own_key(step, planned);
+  auto shown = show(step, planned);
+  // A judge is asked once the step goes on.
+  auto rules = guardrails_of(step.run);
+  std::erase_if(rules, [](const owned_rule& owned) { return owned.rule->judged; });
+  const auto ruling = gate::judge({std::move(rules)}, planned.facts, {});
+  if (const auto* blocked = std::get_if<gate::block>(&ruling))
+    step_failed(step, error_cause::guardrail,
+                fmt::format("{} would be {}", label_of(planned), describe_block(*blocked)));
+  return shown;
+}
+
 void act(const active_step& step, action planned, repetition_test is_repetition) {
   planned.idempotent = step.spec.idempotent.value_or(planned.idempotent);
-  hide_secrets(step.run.secrets, planned);
-  name_untested_guardrails(step, planned);
-  auto shown = to_json(planned.shown);
+  if (!apply_own_key(step, planned))
+    return;
+  auto shown = show(step, planned);
   if (ask_open_doubt(step, planned, shown))
     return;
   const auto repeated = is_repetition != nullptr ? is_repetition(step, planned) : repetition::none;

@@ -19,4 +19,8 @@ using repetition_test = repetition (*)(const active_step& step, const action& pl
 /// The step may also fail, or come to wait, in which case it plans the action again afterwards.
 void act(const active_step& step, action planned, repetition_test is_repetition = nullptr);
 
+/// While an approver's changes are tried: fails the step if a guardrail would block the action, and
+/// gives that as they will see it. `is_own` is false for the action of an item that has not begun.
+std::string check_revised(const active_step& step, action planned, bool is_own);
+
 } // namespace reeve

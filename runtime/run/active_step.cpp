@@ -9,7 +9,7 @@ bool is_sensitive(const active_step& step) {
   for (std::size_t depth = 0; depth < nest.size(); ++depth)
     if (step.run.outer_step(nest, depth).sensitive)
       return true;
-  return step.spec.sensitive || step.record().sensitive;
+  return step.run.record.is_sensitive || step.spec.sensitive || step.record().sensitive;
 }
 
 active_step caller_of(const active_step& call) {
@@ -29,11 +29,23 @@ active_step parent_of(run_state& run, const cursor& inner) {
 
 void mark_as_made(const active_step& step) {
   step.record().outcome_unknown = false;
-  if (!step.progress().last.is_write())
-    return;
+  if (step.progress().last.is_write())
+    mark_as_written(step);
+}
+
+void mark_as_written(const active_step& step) {
   step.record().wrote = true;
   if (step.at.tool)
     caller_of(step).record().wrote = true;
+  note_write(step.run.record, step.at);
+}
+
+void note_write(run_record& run, const cursor& writer) {
+  run.may_have_written = true;
+  if (writer.nest.empty())
+    return;
+  for (auto& at : run.cursors)
+    at.may_have_written |= at.nest == writer.nest || writer.is_inside(at);
 }
 
 } // namespace reeve

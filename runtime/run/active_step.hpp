@@ -36,5 +36,9 @@ active_step parent_of(run_state& run, const cursor& inner);
 
 /// Notes that the step's call has done its work, so that a retried run does not repeat a write.
 void mark_as_made(const active_step& step);
+/// Notes that the step may have changed something beyond its run.
+void mark_as_written(const active_step& step);
+/// The part of that which is not in the step's own row.
+void note_write(run_record& run, const cursor& writer);
 
 } // namespace reeve

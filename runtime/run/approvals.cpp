@@ -9,14 +9,17 @@
 #include "runtime/base/number.hpp"
 #include "runtime/base/object_writer.hpp"
 #include "runtime/base/text.hpp"
-#include "runtime/definition/salvage.hpp"
+#include "runtime/definition/automation.hpp"
 #include "runtime/events/announcing.hpp"
 #include "runtime/records/listing.hpp"
 #include "runtime/records/stored_text.hpp"
 #include "runtime/rows/scanning.hpp"
+#include "runtime/run/approval_terms.hpp"
 #include "runtime/run/lifecycle.hpp"
+#include "runtime/run/nested_lists.hpp"
 #include "runtime/run/rendering.hpp"
 #include "runtime/run/runnable_step.hpp"
+#include "runtime/run/scripts.hpp"
 #include "runtime/run/step_endings.hpp"
 
 #include <fmt/format.h>
@@ -89,17 +92,25 @@ std::string fingerprint_of(std::string_view action, const std::string& approved)
   return sha256(to_json(shortened));
 }
 
-/// A nested step without an `approval` of its own asks the approvers of the nearest step around it
-/// that has one, since their approval was meant to cover it.
-std::vector<std::string> approvers_of(const active_step& step) {
-  if (step.spec.approval)
-    return step.spec.approval->approvers;
-  const auto& nest = step.at.nest;
-  for (auto depth = step.at.tool ? 0 : nest.size(); depth-- > 0;)
-    if (const auto& rule = step.run.outer_step(nest, depth).approval)
-      return rule->approvers;
-  return {};
+/// A dry run goes on with the defaults. If an input has none, it lacks what the step would give.
+void assume_inputs(const active_step& step, approval_decision& decision) {
+  const auto& rules = step.spec.approval.value().inputs;
+  if (std::ranges::all_of(rules, [](const input_rule& rule) { return rule.fallback || !rule.required; }))
+    decision.inputs = to_json(*complete_inputs(rules, {}));
+  else
+    step.record().withheld = true;
 }
+
+void escalate(const active_step& step, const approval_id& id, approval_record approval) {
+  approval.is_escalated = true;
+  store_approval(step.run, id, approval);
+  announce_approval(step.run, event_type::approval_escalated, id, approval);
+  const auto& to = approval.terms.escalate_to;
+  step.note(entries::approval_escalated{id, to_json(json::array(to.begin(), to.end()))});
+  step.at.step.plan_wake(next_change_of(approval), step.time());
+}
+
+} // namespace
 
 void announce_approval(run_state& run, event_type event, const approval_id& id,
                        const approval_record& approval) {
@@ -113,18 +124,21 @@ void announce_approval(run_state& run, event_type event, const approval_id& id,
         run.record.trigger.depth);
 }
 
-/// Records how the cursor's approval ended, and makes the cursor ready.
+void store_approval(run_state& run, const approval_id& id, approval_record& approval) {
+  // Storing the row may move its action to blobs, where `classes_of` does not look.
+  const auto classes = classes_of(approval);
+  approval.classes.assign(classes.begin(), classes.end());
+  run.ctx.rows.put(keys::approval(id), approval);
+}
+
 approval_record close_approval(run_state& run, cursor& at, approval_decision decision,
-                               bool skipped = false) {
+                               bool skipped) {
   const approval_id id{at.step.approval_stamp, run.record.id};
   auto approval = load_existing<approval_record>(run.ctx.rows, keys::approval(id));
   decision.decided_at = run.ctx.now;
   approval.decision = decision;
   approval.skipped = skipped;
-  // Storing the row may move its action to blobs, where `classes_of` does not look.
-  const auto classes = classes_of(approval);
-  approval.classes.assign(classes.begin(), classes.end());
-  run.ctx.rows.put(keys::approval(id), approval);
+  store_approval(run, id, approval);
   relist_approval(run.ctx.rows, run.record.workspace, id, approval_status::pending,
                   decision.status);
   announce_approval(run, event_type::approval_decided, id, approval);
@@ -138,63 +152,24 @@ approval_record close_approval(run_state& run, cursor& at, approval_decision dec
   return approval;
 }
 
-/// Refuses the request if the caller cannot make this decision, and gives whether it did.
-bool refuse_decision(run_state& run, const approval_record& approval,
-                     const decide_approval& command) {
-  const auto& earlier = approval.decision;
-  const auto& settings = run.workspace.settings;
-  if (earlier.status != approval_status::pending)
-    run.ctx.refuse(response_code::conflict,
-                   fmt::format("This approval is already {}{}{}.", name_of(earlier.status),
-                               earlier.decided_by.empty() ? "" : " by ", earlier.decided_by));
-  else if (!settings.fault.empty())
-    run.ctx.refuse(response_code::conflict,
-                   no_longer_valid("A setting of the workspace", settings.fault));
-  else if (auto reason = why_may_not_decide(*run.ctx.caller, approval, settings))
-    run.ctx.refuse(response_code::forbidden, *std::move(reason));
-  else if (command.skip && approval.kind != approval_kind::in_doubt)
-    run.ctx.refuse(response_code::invalid, "Only an approval of kind in_doubt can be skipped.",
-                   {{"skip", "leave it out, or reject the step"}});
-  return run.ctx.reply.refused();
+result<json::value, diagnostics> complete_inputs(const std::vector<input_rule>& rules,
+                                                 json::object given) {
+  // Later steps can then name every input.
+  for (const auto& rule : rules)
+    given.emplace(rule.name, nullptr);
+  return apply_inputs(rules, std::move(given));
 }
 
-void record_decision(run_state& run, const approval_id& id, const approval_record& approval) {
-  const auto& decision = approval.decision;
-  object_writer details;
-  details.text("automation", run.record.automation)
-      .text("run_id", to_string(id.run))
-      .text("step", approval.step)
-      .text_or_null("comment", run.is_private ? "" : decision.comment);
-  if (approval.skipped)
-    details.boolean("skipped", true);
-  run.ctx.audit(run.record.workspace, fmt::format("approval.{}", name_of(decision.status)),
-                to_string(id), details.finish());
-  if (approval.kind == approval_kind::in_doubt)
-    return;
-  if (decision.status == approval_status::rejected)
-    run.report(trust_report::event::rejected, approval.classed_as);
-  else if (approval.classed_as)
-    run.report(trust_report::event::approved, approval.classed_as);
+std::string describe_question(const active_step& step, std::string_view type, json::object details) {
+  return object_writer{}
+      .text("type", type)
+      .merge(to_json(step.run.secrets.shown(std::move(details))))
+      .finish();
 }
 
-/// Once a person has let one write of a restored run go, its later writes are not in doubt. Calls
-/// that are open beside that one still are.
-void end_restore_doubt(run_state& run, cursor& approved) {
-  if (!approved.step.call.last.is_write())
-    return;
-  if (std::exchange(run.record.restored, false))
-    for (auto& at : run.record.cursors)
-      at.restored = !at.step.loop && !at.step.agent;
-  approved.restored = false;
+bool evaluate_message(const active_step& step) {
+  return !step.spec.approval || evaluate_once(step, step.spec.approval->scripts);
 }
-
-void go_ahead(run_state& run, cursor& at, const approval_record& approval) {
-  at.step.approved_fingerprint = approval.action.with_text(run.ctx.rows, sha256);
-  if (approval.kind == approval_kind::in_doubt)
-    end_restore_doubt(run, at);
-}
-
-} // namespace
 
 consent consent_for(const active_step& step, std::string_view action) {
   // A step's approval never covers an agent's own calls.
@@ -209,8 +184,7 @@ std::optional<gate::clearance> is_cleared(const active_step& step, std::string_v
   // Describing the step can be costly, and without an approval no rule looks at it.
   if (!step.spec.approval)
     return gate::clear_question();
-  const auto details = step.run.secrets.shown(describe ? describe() : json::object{});
-  auto action = object_writer{}.text("type", type).merge(to_json(details)).finish();
+  auto action = describe_question(step, type, describe ? describe() : json::object{});
   const auto ruling = gate::judge(consent_for(step, action));
   if (const auto* cleared = std::get_if<gate::clearance>(&ruling))
     return *cleared;
@@ -225,17 +199,26 @@ std::optional<gate::clearance> is_cleared(const active_step& step, std::string_v
 }
 
 void pass_approval(const active_step& step, const question& asked) {
+  if (asked.kind == approval_kind::step && !evaluate_message(step))
+    return;
   auto message = message_for(step, asked);
   if (!succeeded(step, message))
     return;
   step.run.mask(*message);
   step.note(entries::rehearsed{
       .would = "ask", .reason = shorten(*message, longest_message), .action = asked.action});
-  step.record().approval = {approval_status::approved, {}, step.time(), "rehearsal"};
+  auto& decision = step.record().approval.emplace(
+      approval_decision{approval_status::approved, {}, step.time(), "rehearsal"});
+  if (asked.kind == approval_kind::step && step.spec.approval && !step.spec.approval->inputs.empty())
+    assume_inputs(step, decision);
   step.at.step.approved_fingerprint = sha256(asked.action);
 }
 
 void ask_approval(const active_step& step, question asked) {
+  if (asked.kind == approval_kind::step && step.at.is_halted)
+    return step_failed(step, halted_error());
+  if (asked.kind == approval_kind::step && !evaluate_message(step))
+    return;
   auto message = message_for(step, asked);
   if (!succeeded(step, message))
     return;
@@ -249,10 +232,7 @@ void ask_approval(const active_step& step, question asked) {
                            .action = std::move(asked.action),
                            .classed_as = asked.classed_as,
                            .classes = std::move(asked.classes)};
-  approval.approvers = approvers_of(step);
-  if (const auto& rule = step.spec.approval;
-      rule && rule->expires_after && kind != approval_kind::in_doubt)
-    approval.expires_at = step.time() + *rule->expires_after;
+  set_terms(step, approval);
   auto& last_stamp = run.record.last_approval_stamp;
   last_stamp = std::max(step.time(), last_stamp.value_or(instant{}) + duration{1});
   const approval_id id{*last_stamp, run.record.id};
@@ -263,59 +243,20 @@ void ask_approval(const active_step& step, question asked) {
   step.record().status = step_status::awaiting_approval;
   step.at.step.phase = step_phase::awaiting_approval;
   step.at.step.approval_stamp = id.stamp;
-  step.at.step.plan_wake(approval.expires_at, step.time());
+  step.at.step.plan_wake(next_change_of(approval), step.time());
 }
 
-void decide_on(run_state& run, const decide_approval& command) {
-  const approval_id id{command.stamp, run.record.id};
-  const auto asked = load<approval_record>(run.ctx.rows, keys::approval(id));
-  if (!asked)
-    return run.ctx.refuse(response_code::not_found, no_such("approval", to_string(id)));
-  if (refuse_decision(run, *asked, command))
-    return;
-  auto* at = run.find_cursor([&](const cursor& one) {
-    return one.step.phase == step_phase::awaiting_approval && one.step.approval_stamp == id.stamp;
-  });
-  if (at == nullptr)
-    throw unreadable_row{"no step waits for a pending approval"};
-  const auto& decider = run.ctx.caller->email;
-  auto comment = command.comment;
-  run.mask(comment);
-  const auto approval =
-      close_approval(run, *at,
-                     {command.approve ? approval_status::approved : approval_status::rejected,
-                      decider,
-                      {},
-                      comment},
-                     command.skip);
-  if (approval.kind != approval_kind::in_doubt)
-    run.edit_step(at->step.address).sealed_comment =
-        comment == command.comment
-            ? ""
-            : run.ctx.node.sealer().seal(to_json(json::value(command.comment)));
-  record_decision(run, id, approval);
-  run.ctx.respond(response_code::ok, view_approval_under(run.ctx.rows, run.workspace.settings, id,
-                                                         approval, run.record));
-  auto rejection = fmt::format("rejected by {}{}{}", decider, comment.empty() ? "" : ": ", comment);
-  if (command.approve && command.skip)
-    run.warn(at->step.address,
-             fmt::format("it is not known whether its write happened; {} chose to go on without "
-                         "repeating it",
-                         decider));
-  if (!command.approve && approval.kind == approval_kind::tool_call && !command.stop)
-    step_failed({run, *at}, error_cause::rejected, "this call was " + rejection);
-  else if (!command.approve)
-    stop_run(run, {error_cause::rejected, std::move(rejection), at->step.address});
-  else if (command.skip)
-    skip_step({run, *at}, fmt::format("{} chose to go on without repeating the call", decider));
-  else
-    go_ahead(run, *at, approval);
-}
-
-void expire_approval(const active_step& step) {
+void escalate_or_expire(const active_step& step) {
+  const approval_id id{step.at.step.approval_stamp, step.run.record.id};
+  auto approval = load_existing<approval_record>(step.run.ctx.rows, keys::approval(id));
+  if (approval.expires_at > step.time() && !approval.is_escalated && approval.terms.escalates_at != never)
+    return escalate(step, id, std::move(approval));
   close_approval(step.run, step.at, {approval_status::expired});
-  stop_run(step.run, {error_cause::approval_expired, "nobody decided before the approval expired",
-                      step.address()});
+  constexpr const char* reason = "nobody decided before the approval expired";
+  if (approval.kind == approval_kind::step && step.spec.approval && step.spec.approval->continues_on_expiry)
+    skip_step(step, reason);
+  else
+    stop_run(step.run, {error_cause::approval_expired, reason, step.address()});
 }
 
 void withdraw_approval(run_state& run, cursor& at) {

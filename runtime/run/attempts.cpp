@@ -103,7 +103,7 @@ bool retry_or_fail(const active_step& step, retryable_error what) {
     what.message += fmt::format(
         "; its rate limit asks for a wait of {}, which is more than {} leaves",
         format_duration(std::chrono::ceil<std::chrono::seconds>(*what.retry_after)),
-        step.time() + *what.retry_after >= step.at.deadline ? "the `timeout` of the `each`"
+        step.time() + *what.retry_after >= step.at.deadline ? "the `timeout` of the step around it"
                                                             : "`budget.wall_clock`");
   const auto attempts = step.record().attempts;
   step_failed(step, what.cause,

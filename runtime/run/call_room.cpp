@@ -9,29 +9,27 @@
 namespace reeve {
 namespace {
 
-void wait_for_room(const active_step& step) {
-  step.at.step.phase = step_phase::awaiting_room;
-  if (&step.at != step.run.room.woken)
-    step.note(entries::waiting{
+void wait_for_room(run_state& run, cursor& at) {
+  at.step.phase = step_phase::awaiting_room;
+  if (&at != run.room.woken)
+    run.note(at.step.address, entries::waiting{
         .reason = "this automation, or its workspace, has its share of the server's calls in use"});
 }
 
-bool are_at_one_step(const cursor& left, const cursor& right) {
+bool are_at_one_step(run_state& run, const cursor& left, const cursor& right) {
   return !left.tool && !right.tool && left.position == right.position &&
-         std::ranges::equal(left.nest, right.nest, {}, &item_place::position,
-                            &item_place::position);
+         &run.step_at(left) == &run.step_at(right);
 }
 
 } // namespace
 
-ticket_ptr claim_room(const active_step& step, call_needs needs) {
-  auto& run = step.run;
+ticket_ptr claim_room(run_state& run, cursor& at, call_needs needs) {
   if (auto& granted = run.ctx.granted; granted && granted->covers(needs))
     return std::exchange(granted, nullptr);
   const work_owner owner{run.record.workspace, run.record.id.owner()};
   if (auto ticket = run.ctx.node.calls().claim(owner, needs))
     return ticket;
-  wait_for_room(step);
+  wait_for_room(run, at);
   if (!std::exchange(run.room.is_used_up, true))
     run.ctx.effects.emplace_back(effects::wait_in_line{run.record.id, owner, std::move(needs)});
   return nullptr;
@@ -42,10 +40,10 @@ bool waits_behind_earlier_item(const active_step& step) {
     return false;
   const auto* first = step.run.find_cursor([&](const cursor& at) {
     return &at == &step.at ||
-           (at.step.phase == step_phase::awaiting_room && are_at_one_step(at, step.at));
+           (at.step.phase == step_phase::awaiting_room && are_at_one_step(step.run, at, step.at));
   });
   if (first != &step.at)
-    wait_for_room(step);
+    wait_for_room(step.run, step.at);
   return first != &step.at;
 }
 

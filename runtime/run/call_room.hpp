@@ -8,7 +8,10 @@ namespace reeve {
 
 /// Null if the step has to wait. It then begins again in its turn, and keeps the money that it has
 /// reserved.
-ticket_ptr claim_room(const active_step& step, call_needs needs);
+ticket_ptr claim_room(run_state& run, cursor& at, call_needs needs);
+inline ticket_ptr claim_room(const active_step& step, call_needs needs) {
+  return claim_room(step.run, step.at, std::move(needs));
+}
 
 /// Makes the step wait if an earlier item waits at the same step, which saves rendering a request
 /// only to drop it.

@@ -11,18 +11,12 @@
 namespace reeve {
 namespace {
 
-bool is_within_loop(const cursor& at, const cursor& loop) {
-  const auto depth = loop.nest.size();
-  return at.nest.size() > depth && at.nest[depth].position == loop.position &&
-         std::equal(loop.nest.begin(), loop.nest.end(), at.nest.begin());
-}
-
 void restart_loop_timeout(const active_step& step, loop_progress& loop) {
   if (!step.spec.timeout || !is_far_ahead(loop.deadline - *step.spec.timeout, step.time()))
     return;
   loop.deadline = step.time() + *step.spec.timeout;
   for (auto& at : step.run.record.cursors) {
-    if (!is_within_loop(at, step.at))
+    if (!at.is_inside(step.at))
       continue;
     at.deadline = std::min(at.deadline, loop.deadline);
     if (at.step.loop)
@@ -44,11 +38,14 @@ void restart_pause(const active_step& step) {
     progress.wake_is_timeout = limit < progress.wake_at;
     return progress.plan_wake(std::min(progress.wake_at, limit), now);
   }
-  progress.plan_wake(now + (progress.wake_at - progress.wake_set_at), now);
+  const auto jump = now - progress.wake_set_at;
+  progress.plan_wake(progress.wake_at + jump, now);
   if (progress.phase == step_phase::awaiting_approval) {
     auto key = keys::approval({progress.approval_stamp, step.run.record.id});
     auto approval = load_existing<approval_record>(step.run.ctx.rows, key);
-    approval.expires_at = progress.wake_at;
+    for (auto* time : {&approval.expires_at, &approval.terms.escalates_at})
+      if (*time != never)
+        *time += jump;
     step.run.ctx.rows.put(std::move(key), approval);
   } else if (progress.phase == step_phase::sleeping && !progress.wake_is_timeout) {
     step.note(entries::waiting{.until = progress.wake_at, .reason = "the clock was set back"});

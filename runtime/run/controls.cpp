@@ -1,26 +1,19 @@
 #include "runtime/run/controls.hpp"
 
 #include "runtime/access/admin_rights.hpp"
+#include "runtime/cache/stored_definitions.hpp"
+#include "runtime/definition/guardrail.hpp"
 #include "runtime/definition/salvage.hpp"
 #include "runtime/policy/autonomy.hpp"
+#include "runtime/records/stored_text.hpp"
 #include "runtime/records/trust.hpp"
 #include "runtime/records/watcher.hpp"
+#include "runtime/run/callers.hpp"
 
 #include <fmt/core.h>
 
 namespace reeve {
 namespace {
-
-/// A reply does what its message says, so an admin must have written the message too.
-bool has_admin_rights(run_state& run, const automation_version& version) {
-  if (!version.by_admin || run.record.id.role() != run_role::reply)
-    return version.by_admin;
-  const auto said =
-      load_existing<chat_line>(run.ctx.rows, keys::part(run.record.id, keys::run_part::message));
-  return std::ranges::any_of(run.workspace.members, [&](const auto& entry) {
-    return entry.second->is_admin() && entry.second->email == said.author;
-  });
-}
 
 bool has_approvers(const workspace_settings& settings, action_class classed_as) {
   return !settings.approvers.at(static_cast<std::size_t>(classed_as)).empty();
@@ -47,20 +40,20 @@ void deny(controls& in_force, std::string why) {
   in_force.why_ask = std::move(why);
 }
 
-controls autonomy_under(const active_step& step, const automation_version& version,
-                        action_class classed_as) {
-  const auto& run = step.run.record;
+controls autonomy_under(run_state& state, const automation_version& version, action_class classed_as,
+                        bool is_picked_by_agent) {
+  const auto& run = state.record;
   const auto& rules = version.definition.autonomy;
-  if (needs_admin_rights(rules, classed_as) && !has_admin_rights(step.run, version))
+  if (needs_admin_rights(rules, classed_as) && !has_admin_rights(state, version))
     return {{},
             autonomy_level::ask,
             fmt::format("autonomy.{} is auto only on a version that an admin saved, and in a "
                         "thread only for an admin's message.",
                         name_of(classed_as))};
-  const bool tainted = step.at.tool && run.trigger.is_tainted();
+  const bool tainted = is_picked_by_agent && run.trigger.is_tainted();
   const auto level = level_for(rules, classed_as, tainted);
   if (level == autonomy_level::earn) {
-    const auto trust = load_trust(step.run.ctx.rows, run.id.automation);
+    const auto trust = load_trust(state.ctx.rows, run.id.automation);
     const auto streak = run.version >= trust.since_version ? trust.streak : 0;
     if (streak >= rules.earn_after)
       return {};
@@ -79,7 +72,83 @@ controls autonomy_under(const active_step& step, const automation_version& versi
   return {{}, level, fmt::format("autonomy.{} is ask.", name_of(classed_as))};
 }
 
+/// The stricter of the run's own version and today's.
+controls own_autonomy(run_state& run, action_class classed_as, bool is_picked_by_agent) {
+  auto own = autonomy_under(run, run.version(), classed_as, is_picked_by_agent);
+  auto today = autonomy_under(run, run.current_version(), classed_as, is_picked_by_agent);
+  return today.level > own.level ? std::move(today) : std::move(own);
+}
+
+/// Today's replaces that of the run's own version, unless it is empty.
+std::string own_ask_me_before(run_state& run) {
+  for (const auto* version : {&run.current_version(), &run.version()})
+    if (const auto* watch = version->definition.autopilot();
+        run.record.trigger.must_ask_first && watch != nullptr && !watch->ask_me_before.empty())
+      return watch->ask_me_before;
+  return {};
+}
+
+const std::vector<guardrail>& guardrails_of_callers(run_state& run, const lineage_record& lineage) {
+  auto& kept = run.memo.callers_guardrails;
+  if (kept)
+    return *kept;
+  std::vector<guardrail> rules;
+  for (const auto& written : lineage.guardrails) {
+    const document source{.value = stored_json(written), .is_stored = true};
+    reading::review found{source};
+    auto read = reading::read_guardrails(found.root());
+    std::ranges::move(stored_definition(std::move(found).conclude(std::move(read))).definition,
+                      std::back_inserter(rules));
+  }
+  kept = std::make_shared<std::vector<guardrail>>(std::move(rules));
+  return *kept;
+}
+
+void hold_to_callers(controls& in_force, const active_step& step, action_class classed_as) {
+  const auto lineage = lineage_of(step.run);
+  const auto& levels = step.at.tool ? lineage.agent_levels : lineage.levels;
+  if (in_force.ask_me_before.empty())
+    in_force.ask_me_before = lineage.ask_me_before;
+  const auto least = levels.at(static_cast<std::size_t>(classed_as));
+  if (least <= in_force.level)
+    return;
+  in_force.level = least;
+  in_force.why_ask =
+      least == autonomy_level::deny
+          ? fmt::format("autonomy.{} is deny in an automation that called this one", name_of(classed_as))
+          : fmt::format("autonomy.{} asks in an automation that called this one.", name_of(classed_as));
+}
+
 } // namespace
+
+bool has_admin_rights(run_state& run, const automation_version& version) {
+  if (!version.by_admin || run.record.id.role() != run_role::reply)
+    return version.by_admin;
+  const auto said =
+      load_existing<chat_line>(run.ctx.rows, keys::part(run.record.id, keys::run_part::message));
+  return std::ranges::any_of(run.workspace.members, [&](const auto& entry) {
+    return entry.second->is_admin() && entry.second->email == said.author;
+  });
+}
+
+void add_own_controls(run_state& run, lineage_record& lineage) {
+  for (const auto* version : {&run.version(), &run.current_version()}) {
+    const auto& written = version->definition.written_guardrails;
+    if (written.empty() || std::ranges::count(lineage.guardrails, written) > 0)
+      continue;
+    lineage.guardrails.push_back(written);
+    lineage.by_admins &= version->by_admin;
+  }
+  for (auto* levels : {&lineage.levels, &lineage.agent_levels}) {
+    levels->resize(action_class_names.size());
+    for (std::size_t index = 0; index < levels->size(); ++index)
+      (*levels)[index] = std::max(
+          (*levels)[index],
+          own_autonomy(run, static_cast<action_class>(index), levels == &lineage.agent_levels).level);
+  }
+  if (auto own = own_ask_me_before(run); !own.empty())
+    lineage.ask_me_before = std::move(own);
+}
 
 std::vector<owned_rule> guardrails_of(run_state& run) {
   std::vector<owned_rule> rules;
@@ -95,26 +164,26 @@ std::vector<owned_rule> guardrails_of(run_state& run) {
       if (std::ranges::find(own, rule) == own.end())
         rules.push_back({&rule, "automation", today.by_admin});
   add(own, "automation");
+  if (!run.record.parent)
+    return rules;
+  const auto lineage = lineage_of(run);
+  for (const auto& rule : guardrails_of_callers(run, lineage))
+    rules.push_back({&rule, "calling automation", lineage.by_admins || !run.version().by_admin});
   return rules;
 }
 
 controls controls_for(const active_step& step, action_class classed_as) {
   auto& run = step.run;
-  auto strictest = autonomy_under(step, run.version(), classed_as);
-  if (auto today = autonomy_under(step, run.current_version(), classed_as);
-      today.level > strictest.level)
-    strictest = std::move(today);
+  auto strictest = own_autonomy(run, classed_as, step.at.tool.has_value());
+  strictest.ask_me_before = own_ask_me_before(run);
+  if (run.record.parent)
+    hold_to_callers(strictest, step, classed_as);
   const auto& settings = run.workspace.settings;
   hold_to_floor(strictest, settings, classed_as);
   if (!settings.fault.empty())
     deny(strictest, no_longer_valid("a setting of the workspace", settings.fault));
   strictest.guardrails = guardrails_of(run);
   strictest.only_reads = run.record.id.role() == run_role::check;
-  // Today's `ask_me_before` replaces that of the run's own version, unless it is empty.
-  for (const auto* version : {&run.version(), &run.current_version()})
-    if (const auto* watch = version->definition.autopilot();
-        run.record.trigger.must_ask_first && watch != nullptr && !watch->ask_me_before.empty())
-      strictest.ask_me_before = watch->ask_me_before;
   return strictest;
 }
 

@@ -22,4 +22,10 @@ std::optional<std::string> why_may_not_call(run_state& run, const connector_defi
 /// Whether a command could get round the workspace's controls by reaching the connector's host.
 bool is_closed_to_commands(const workspace_view& workspace, const resource& connector);
 
+/// A reply does what its message says, so an admin must have written the message too.
+bool has_admin_rights(run_state& run, const automation_version& version);
+
+/// Adds what binds the run to what will bind its child.
+void add_own_controls(run_state& run, lineage_record& lineage);
+
 } // namespace reeve

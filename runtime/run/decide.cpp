@@ -1,14 +1,17 @@
 #include "runtime/run/decide.hpp"
 
 #include "runtime/api/runs.hpp"
-#include "runtime/run/approvals.hpp"
+#include "runtime/run/approval_decisions.hpp"
 #include "runtime/run/call_results.hpp"
+#include "runtime/run/child_runs.hpp"
 #include "runtime/run/clock_changes.hpp"
 #include "runtime/run/crash_loops.hpp"
+#include "runtime/run/edits.hpp"
 #include "runtime/run/flow.hpp"
 #include "runtime/run/lifecycle.hpp"
 #include "runtime/run/run_thread.hpp"
 #include "runtime/run/runnable_step.hpp"
+#include "runtime/run/scripts.hpp"
 #include "runtime/run/spending.hpp"
 
 #include <fmt/core.h>
@@ -31,6 +34,7 @@ void cancel(run_state& run, std::string reason) {
 
 void handle(run_state& run, const resume_run& /*command*/) {
   recover_calls(run);
+  recover_evaluations(run);
 }
 
 void handle(run_state& run, const cancel_run& /*command*/) {
@@ -112,12 +116,18 @@ void handle(run_state& run, const supersede_run& /*timer*/) {
   cancel(run, "a newer run took its place (concurrency.on_limit is cancel_previous)");
 }
 
+void handle(run_state& run, const stop_child& command) {
+  cancel(run, command.reason);
+}
+
 /// What a ledger or a thread has given to a run that was deleted meanwhile.
 void hand_back_for_deleted(context& ctx, const run_command& command) {
   if (const auto* grant = std::get_if<budget_granted>(&command))
     hand_back(ctx, *grant);
   else if (const auto* entry = std::get_if<thread_entered>(&command))
     hand_back(ctx, *entry);
+  else if (const auto* told = std::get_if<child_reported>(&command))
+    stop_orphan(ctx, *told);
 }
 
 void save(run_state& run) {
@@ -163,7 +173,14 @@ void decide(context& ctx, const run_id& id, const run_command& command) {
     follow_clock(run);
     wake(run);
   }
-  std::visit([&](const auto& inner) { handle(run, inner); }, command);
+  try {
+    std::visit([&](const auto& inner) { handle(run, inner); }, command);
+  } catch (const unfit_change& unfit) {
+    ctx.rows.batch() = {};
+    ctx.effects.clear();
+    return ctx.refuse(response_code::invalid,
+                      "That does not fit this approval, which is still pending.", unfit.faults);
+  }
   if (was_over)
     return;
   advance(run);

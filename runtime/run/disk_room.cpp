@@ -38,22 +38,23 @@ void count_stored_bytes(run_state& run) {
   }
 }
 
-bool fails_for_stored_bytes(run_state& run) {
+void check_stored_bytes(run_state& run) {
   const auto most = most_stored_by_run(run.ctx.node.store_disk().last_measured().total);
-  if (run.record.stored_bytes <= most || run.record.cursors.empty())
-    return false;
+  // The steps of `on_failure` can still tell somebody.
+  const auto spare = run.record.failure ? most / 2 : 0;
+  if (run.record.stored_bytes <= most + spare || run.record.cursors.empty())
+    return;
   fail_run(run, {error_cause::resource_limit,
                  fmt::format("it has stored more than the {} MB that one run may; keep less of "
                              "each reply, or split the work over several runs",
                              most / limits::megabyte),
                  run.record.cursors.back().step.address});
-  return true;
 }
 
 bool puts_off_for_room(run_state& run, const cursor& at) {
   const auto& shortage = run.ctx.shortage;
   if (!shortage && (run.ctx.node.store_disk().has_room_for(disk_use::next_step) ||
-                    at.position == run.steps_within(at.nest, at.nest.size()).size()))
+                    run.is_at_end(at)))
     return false;
   const auto wanted = shortage && !shortage->is_of_result ? shortage->bytes : 0;
   run.ctx.effects.emplace_back(effects::resume{run.record.id, wanted});

@@ -8,8 +8,8 @@ namespace reeve {
 /// Adds what this decision stores for the run to its count. Call it after the run's parts are put.
 void count_stored_bytes(run_state& run);
 
-/// Fails the run, and returns true, if it has stored more than one run may.
-bool fails_for_stored_bytes(run_state& run);
+/// Fails the run if it has stored more than one run may.
+void check_stored_bytes(run_state& run);
 
 /// Returns true if the cursor must not move now. The run is then resumed once there is room.
 bool puts_off_for_room(run_state& run, const cursor& at);

@@ -2,16 +2,18 @@
 
 #include "runtime/api/entries.hpp"
 #include "runtime/base/limits.hpp"
-#include "runtime/expression/filter_node.hpp"
 #include "runtime/records/stored_text.hpp"
 #include "runtime/run/approvals.hpp"
 #include "runtime/run/call_room.hpp"
+#include "runtime/run/child_runs.hpp"
+#include "runtime/run/conditions.hpp"
 #include "runtime/run/crash_loops.hpp"
 #include "runtime/run/disk_room.hpp"
 #include "runtime/run/lifecycle.hpp"
-#include "runtime/run/rendering.hpp"
+#include "runtime/run/nested_lists.hpp"
 #include "runtime/run/run_thread.hpp"
 #include "runtime/run/runnable_step.hpp"
+#include "runtime/run/scripts.hpp"
 #include "runtime/run/spending.hpp"
 #include "runtime/run/step_endings.hpp"
 
@@ -30,6 +32,7 @@ constexpr std::size_t most_cursors_in_light_tier = 2 * limits::each_concurrency;
 
 /// A retry reuses the failures that the earlier run passed over, so it repeats their warnings.
 void warn_again(const active_step& step, const step_record& reused) {
+  step.at.has_passed_failure |= reused.status == step_status::failed;
   if (reused.status == step_status::failed)
     warn_of_passing(step.run, {.message = reused.error, .step = step.address()});
   if (reused.status == step_status::skipped && reused.wrote)
@@ -65,45 +68,6 @@ void hide_if_now_sensitive(const active_step& step, const step_record& reused) {
     hide_output(step);
 }
 
-/// An `error` is a message for people, so only its masked form is kept, and its words cannot be
-/// tested if any are hidden.
-// NOLINTNEXTLINE(misc-no-recursion): as deep as the filter nests.
-void refuse_test_of_masked_error(const filter::node& part, const scope& data) {
-  for (const auto& child : part.children)
-    refuse_test_of_masked_error(child, data);
-  const auto& tested = part.subject;
-  if (!part.is_test() || part.literal.is_null() || tested.name_at(0) != "steps" ||
-      tested.name_at(2) != "error")
-    return;
-  if (const auto* error = find_first(tested, data);
-      error != nullptr && to_display(*error).find(hidden_credential) != std::string::npos)
-    throw unusable_value{fmt::format("a part of `{}` is hidden; test the step's `output` instead",
-                                     tested.to_string())};
-}
-
-/// False if the step is skipped, or has failed since its `if` cannot be decided.
-bool passes_condition(const active_step& step, const filter& condition) {
-  const bool only_asks = step.spec.kind->traits().only_asks;
-  const auto data = step.data();
-  const auto holds =
-      condition.decide(data, only_asks ? filter::purpose::approval : filter::purpose::condition);
-  if (const auto* root = filter::node::root_of(condition))
-    refuse_test_of_masked_error(*root, data.as(run_scope::view::masked));
-  if (holds && *holds)
-    return true;
-  step.record().attempts = 0;
-  // Explaining a condition takes about twice the work of deciding it.
-  if (holds && work_spent_in_step() > limits::work_in_step / 5)
-    skip_step(step, "its `if` is false");
-  else if (holds)
-    skip_step(step, unless_hidden(data, condition.explain(data), "its `if` is false for"));
-  else
-    step_failed(step, error_cause::step_error,
-                unless_hidden(data, "its `if` cannot be decided: " + holds.error().message,
-                              "its `if` cannot be decided for"));
-  return false;
-}
-
 /// Fails the step if an earlier attempt at this decision met a limit in it.
 bool fails_over_limit(const active_step& step) {
   const auto& limit = step.run.ctx.over_limit;
@@ -113,7 +77,7 @@ bool fails_over_limit(const active_step& step) {
   return true;
 }
 
-/// False if the step has already ended: an earlier run finished it, it is skipped, or it failed.
+/// False if the step has already ended: an earlier run finished it, or it failed.
 bool begin_step(const active_step& step) {
   auto& [run, at, spec] = step;
   auto record =
@@ -121,6 +85,8 @@ bool begin_step(const active_step& step) {
   if (record.passed) {
     step.note(entries::step_finished{.status = record.status, .reused = true});
     warn_again(step, record);
+    if (record.may_have_written())
+      note_write(run.record, at);
     hide_if_now_sensitive(step, record);
     if (record.is_outdated)
       warn_of_edit(step);
@@ -131,35 +97,56 @@ bool begin_step(const active_step& step) {
   record.status = step_status::running;
   record.started_at = step.time();
   record.is_agent = traits.is_agent;
-  record.attempts = traits.makes_calls ? 0 : 1;
   run.put_step(step.address(), std::move(record));
   if (++run.record.steps_begun > limits::steps_in_run) {
     step_failed(step, error_cause::step_error,
                 fmt::format("a run may take at most {} steps", limits::steps_in_run));
     return false;
   }
-  if (fails_over_limit(step) || (spec.condition && !passes_condition(step, *spec.condition)))
-    return false;
+  at.step.awaits_condition = true;
+  return true;
+}
+
+/// False if the step is skipped, has failed, or waits for the result of its `if`.
+bool passes_condition(const active_step& step) {
+  if (const auto& tested = step.spec.condition) {
+    constexpr std::string_view label = "its `if`";
+    const auto data = step.data();
+    const auto holds = test_condition(step, *tested, data, label);
+    if (holds == false)
+      skip_step(step, explain_false(*tested, data, label));
+    if (holds != true)
+      return false;
+  }
+  step.at.step.awaits_condition = false;
+  const auto traits = step.spec.kind->traits();
+  step.record().attempts = traits.makes_calls ? 0 : 1;
   if (!traits.is_instant)
     step.note(entries::step_started{});
   if (traits.is_execution())
-    need_thread(run);
+    need_thread(step.run);
   return true;
 }
 
 void time_out_within_loop(const active_step& step) {
   withdraw_approval(step.run, step.at);
-  step_failed(step, error_cause::timeout, "the `each` around this step ran out of time");
+  const auto* outer = step.run.find_cursor([&step](const cursor& at) {
+    return step.at.is_inside(at) && at.step.loop && at.step.loop->deadline <= step.at.deadline;
+  });
+  step_failed(step, error_cause::timeout,
+              fmt::format("the `{}` around this step ran out of time",
+                          outer != nullptr ? step.run.step_at(*outer).kind_name : "each"));
 }
 
 void take_step(const active_step& step, bool is_new) {
   auto& at = step.at;
-  if (is_new ? !begin_step(step) : fails_over_limit(step))
+  if ((is_new && !begin_step(step)) || fails_over_limit(step) ||
+      (at.step.awaits_condition && !passes_condition(step)))
     return;
   // A step with open items times out only after they have ended.
   if (at.deadline <= step.time() && !at.step.loop)
     return time_out_within_loop(step);
-  if (!waits_behind_earlier_item(step))
+  if ((at.tool || evaluate_once(step, step.spec.scripts)) && !waits_behind_earlier_item(step))
     runnable(step.spec).begin(step);
 }
 
@@ -168,8 +155,10 @@ void take_next(run_state& run, cursor& at) {
   if (run.record.cursors.size() > most_cursors_in_light_tier)
     leave_light_tier();
   begin_step_work();
-  if (at.position == run.steps_within(at.nest, at.nest.size()).size())
+  if (run.is_at_end(at))
     return finish_list(run, at, std::nullopt);
+  if (at.is_halted && at.step.address.empty())
+    return finish_list(run, at, halted_error());
   const active_step step{run, at};
   const bool is_new = at.step.address.empty();
   if (is_new)
@@ -213,13 +202,7 @@ bool should_yield(const run_state& run, std::size_t moves) {
          (moves > 0 && (has_worked_enough() || run.pending_bytes() > bytes_per_decision));
 }
 
-} // namespace
-
-void advance(run_state& run) {
-  if (run.stopping())
-    return end_when_quiet(run);
-  if (fails_for_stored_bytes(run))
-    return;
+void take_ready_steps(run_state& run) {
   // An interrupted decision starts over at a later time, and then finds the clock run out.
   if (const auto& clock = run.record.wall_clock; clock.since)
     interrupt_work_after(clock.reaches(run.version().definition.budget.wall_clock) - run.ctx.now);
@@ -237,6 +220,20 @@ void advance(run_state& run) {
     puts_off_for_room(run, *at);
 }
 
+} // namespace
+
+void advance(run_state& run) {
+  // After either of these, the steps of `on_failure` may be next.
+  if (run.stopping())
+    end_when_quiet(run);
+  else
+    check_stored_bytes(run);
+  if (run.stopping())
+    return;
+  take_ready_steps(run);
+  lend_money(run);
+}
+
 void wake(run_state& run) {
   check_clocks(run);
   const auto is_due = [&](const cursor& at) {
@@ -244,10 +241,12 @@ void wake(run_state& run) {
   };
   while (auto* at = run.find_cursor(is_due)) {
     const active_step step{run, *at};
-    if (at->deadline < at->step.wake_at || is_queued(at->step.phase)) {
+    if (at->step.phase == step_phase::awaiting_child) {
+      stop_child_of(run, *at, "the step that called it ran out of time");
+    } else if (at->deadline < at->step.wake_at || is_queued(at->step.phase)) {
       time_out_within_loop(step);
     } else if (at->step.phase == step_phase::awaiting_approval) {
-      expire_approval(step);
+      escalate_or_expire(step);
     } else if (at->step.phase == step_phase::backing_off) {
       at->step.phase = step_phase::ready;
       at->step.wake_at = never;

@@ -6,6 +6,7 @@
 #include "runtime/definition/salvage.hpp"
 #include "runtime/run/approvals.hpp"
 #include "runtime/run/attempts.hpp"
+#include "runtime/run/child_runs.hpp"
 #include "runtime/run/run_thread.hpp"
 #include "runtime/run/spending.hpp"
 #include "runtime/run/step_endings.hpp"
@@ -60,49 +61,23 @@ std::optional<run_error> why_it_cannot_work(run_state& run) {
   return std::nullopt;
 }
 
+std::string reason_for_child(const run_state& run) {
+  return fmt::format("the run that called it, {}, {}", to_string(run.record.id),
+                     run.record.failing ? "has failed" : "was cancelled");
+}
+
 void abort_calls_and_end(run_state& run, run_error why) {
   run.record.error = std::move(why);
-  if (run.first_in(step_phase::calling) == nullptr)
+  if (!run.has_open_call())
     return end_when_quiet(run);
-  for (auto& at : run.record.cursors)
+  for (auto& at : run.record.cursors) {
     withdraw_approval(run, at);
+    stop_child_of(run, at, reason_for_child(run));
+  }
   run.ctx.effects.emplace_back(effects::abort_calls{run.record.id});
 }
 
-} // namespace
-
-void begin_run(run_state& run) {
-  run.record.status = run_status::running;
-  run.record.started_at = std::max(run.ctx.now, run.record.id.stamp);
-  run.note({}, entries::run_started{});
-  if (auto error = why_it_cannot_work(run)) {
-    run.record.thread.reset();
-    return end_run(run, run_status::failed, std::move(error));
-  }
-  run.record.cursors.emplace_back();
-  if (run.record.thread)
-    ask_to_enter(run);
-}
-
-void stop_run(run_state& run, run_error why) {
-  if (run.first_in(step_phase::calling) != nullptr)
-    run.note({}, entries::cancel_requested{why.message});
-  run.record.status = run_status::pending_cancel;
-  run.record.failing = false;
-  abort_calls_and_end(run, std::move(why));
-}
-
-void fail_run(run_state& run, run_error why) {
-  run.record.failing = true;
-  abort_calls_and_end(run, std::move(why));
-}
-
-void end_when_quiet(run_state& run) {
-  if (run.first_in(step_phase::calling) == nullptr)
-    end_run(run, run.record.failing ? run_status::failed : run_status::cancelled, run.record.error);
-}
-
-void end_run(run_state& run, run_status status, std::optional<run_error> error) {
+void close_cursors(run_state& run) {
   auto& record = run.record;
   // Without its steps, open calls can be charged only as a deleted run's are.
   const bool has_steps = record.cursors.empty() || !run.version().definition.steps.empty();
@@ -125,19 +100,99 @@ void end_run(run_state& run, run_status status, std::optional<run_error> error) 
       }
       run.edit_step(at->step.address).outcome_unknown = true;
     }
+    if (at->step.phase == step_phase::evaluating)
+      run.ctx.effects.emplace_back(effects::abort_calls{record.id});
+    if (at->step.child) {
+      stop_child_of(run, *at, reason_for_child(run));
+      run.edit_step(at->step.address).wrote = true;
+      note_write(record, *at);
+    }
+    if (has_steps && at->step.has_items)
+      give_up_items({run, *at});
     if (!at->step.address.empty())
       close_step(run, at->step.address,
                  record.failing ? step_status::failed : step_status::cancelled);
   }
   record.cursors.clear();
   release_unused_holds(run);
+}
+
+} // namespace
+
+void begin_run(run_state& run) {
+  run.record.status = run_status::running;
+  run.record.started_at = std::max(run.ctx.now, run.record.id.stamp);
+  run.note({}, entries::run_started{});
+  if (auto error = why_it_cannot_work(run)) {
+    run.record.thread.reset();
+    return end_run(run, run_status::failed, std::move(error));
+  }
+  run.record.cursors.emplace_back();
+  if (run.record.thread)
+    ask_to_enter(run);
+}
+
+void stop_run(run_state& run, run_error why) {
+  if (run.has_open_call())
+    run.note({}, entries::cancel_requested{why.message});
+  run.record.status = run_status::pending_cancel;
+  run.record.failing = false;
+  abort_calls_and_end(run, std::move(why));
+}
+
+void fail_run(run_state& run, run_error why) {
+  run.record.failing = true;
+  abort_calls_and_end(run, std::move(why));
+}
+
+void end_when_quiet(run_state& run) {
+  if (run.has_open_call())
+    return;
+  if (run.record.failing)
+    end_in_failure(run, run.record.error.value());
+  else
+    end_run(run, run_status::cancelled, run.record.error);
+}
+
+void end_run(run_state& run, run_status status, std::optional<run_error> error) {
+  auto& record = run.record;
+  close_cursors(run);
   release_thread(run.ctx, record);
+  if (record.failure) {
+    if (error)
+      run.warn(error->step, "the steps of `on_failure` did not finish: " + error->message);
+    status = run_status::failed;
+    error = record.failure;
+  }
   record.status = status;
   record.failing = false;
   record.error = std::move(error);
   record.ended_at = std::max(run.ctx.now, record.id.stamp);
   run.note({},
            entries::run_finished{.status = status, .error = record.error, .cost_usd = record.cost});
+}
+
+void end_in_failure(run_state& run, run_error why) {
+  constexpr duration more_time = std::chrono::minutes{5};
+  auto& record = run.record;
+  const auto& definition = run.version().definition;
+  if (!definition.has_on_failure || record.failure)
+    return end_run(run, run_status::failed, std::move(why));
+  close_cursors(run);
+  if (record.thread && record.thread->entry == 0) {
+    release_thread(run.ctx, record);
+    record.thread.reset();
+  }
+  record.status = run_status::running;
+  record.failing = false;
+  record.error.reset();
+  record.failure = std::move(why);
+  for (const auto& [clock, limit] : {std::pair{&record.wall_clock, definition.budget.wall_clock},
+                                     std::pair{&record.execution, definition.budget.execution}}) {
+    clock->set_running(false, run.ctx.now);
+    clock->used = std::min(clock->used, limit) - more_time;
+  }
+  record.cursors.push_back({.position = static_cast<std::uint32_t>(definition.own_steps())});
 }
 
 void check_clocks(run_state& run) {

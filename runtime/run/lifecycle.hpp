@@ -24,4 +24,7 @@ void check_clocks(run_state& run);
 /// How long a call from this cursor may take before one of those runs out.
 duration time_left(run_state& run, const cursor& at);
 
+/// For a run that has no call open: fails it, after the steps of `on_failure` if it has any.
+void end_in_failure(run_state& run, run_error why);
+
 } // namespace reeve

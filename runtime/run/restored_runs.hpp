@@ -12,4 +12,7 @@ namespace reeve {
 [[nodiscard]] bool doubt_after_restore(const active_step& step, const action& planned,
                                        std::string shown);
 
+/// Whether an `each` around the step may have done this item since the backup, in another run.
+bool may_have_lost_keys(const active_step& step);
+
 } // namespace reeve

@@ -16,7 +16,8 @@ json::value step_to_json(const step_record& step) {
   json::object value;
   value.reserve(5);
   value["output"] = nullptr;
-  value["status"] = name_of(step.status);
+  value["status"] =
+      name_of(step.status == step_status::carried_over ? step_status::skipped : step.status);
   value["error"] = step.error.empty() ? json::value{} : json::value(step.error);
   value["approval"] = step.approval ? stored_json(view_decision(*step.approval)) : json::value{};
   value["errors"] = step.item_errors.empty() ? json::array{} : stored_json(step.item_errors);
@@ -29,8 +30,11 @@ step_values values_of(run_state& run, const step_record& step) {
       .is_withheld = is_withheld(step.sealed_output.head()),
       .is_agent = step.is_agent && step.status == step_status::succeeded,
       .is_large = step.output.size() + step.sealed_output.size() >= limits::least_blob_bytes};
-  if (!step.sealed_comment.empty())
+  values.fields.is_withheld |= is_withheld(step.sealed_inputs);
+  if (!step.sealed_comment.empty() || !step.sealed_inputs.empty())
     values.fields.masked = values.fields.value;
+  if (step.approval && !step.approval->inputs.empty() && is_sealed(step.sealed_inputs))
+    values.fields.value.at("approval").at("inputs") = run.secrets.open(step.sealed_inputs);
   if (step.approval && is_sealed(step.sealed_comment))
     values.fields.value.at("approval").at("comment") = run.secrets.open(step.sealed_comment);
 
@@ -82,6 +86,16 @@ bool lists_answers(const std::vector<step>& steps, std::string_view id) {
          });
 }
 
+/// Whether the step of that id is inside the one whose approval is being decided, and which `nest`
+/// has entered only to try its steps.
+bool has_step_within(const std::vector<item_place>& nest, run_state& run, std::string_view id) {
+  const auto is_open = [&nest](const cursor& at) { return at.nest == nest; };
+  if (nest.empty() || run.find_cursor(is_open) != nullptr)
+    return false;
+  return first_step_where({&run.outer_step(nest, nest.size() - 1), 1},
+                          [id](const step& one) { return one.id == id; }) != nullptr;
+}
+
 bool reaches_mask(const path& wanted, scope::anchor masked) {
   return std::ranges::any_of(find_all(wanted, anchored_scope{masked}), [](const auto* value) {
     return to_json(*value).find(hidden_credential) != std::string::npos;
@@ -113,7 +127,7 @@ scope::anchor run_scope::anchor_of(const path& wanted) const {
   const auto masked = through_masks(wanted, {start.masked, start.consumed});
   if (start.is_withheld && view_ != view::masked && reaches_mask(wanted, masked))
     throw unusable_value{fmt::format(
-        "`{}` holds a hidden value of an earlier version, which only a version that an admin saved "
+        "`{}` holds a hidden value of an earlier version or of another automation, which only a version that an admin saved "
         "may use; have an admin save this one, or {}",
         wanted.to_string(),
         wanted.name_at(0) == "steps" ? "retry with `from_step` to fetch the value again"
@@ -169,18 +183,20 @@ run_scope::root run_scope::root_of(const path& wanted) const {
     return {&run_->trigger(), 1, memo.masked_trigger.get(), memo.payload_is_withheld};
   if (name == "secrets")
     return {secret_named(wanted.name_at(1)), 2};
-  if (name == "item" && !nest_.empty())
-    return root_at(current_item(), 1);
-  if (name == "index" && !nest_.empty())
-    return root_at(
-        kept(name, [this] { return guarded_value{json::value(std::int64_t{nest_.back().index})}; }),
-        1);
+  if (name == "item" || name == "index")
+    return item_root(name);
+  if (name == script_root)
+    return script_root_of(wanted);
+  if (name == "vars")
+    return {&run_->workspace.variables, 1};
   if (name != "run")
     return {};
   const auto describe_run = [this] {
     const auto id = to_string(run_->record.id);
-    return guarded_value{
-        json::object{{"id", id}, {"url", run_->ctx.node.public_url() + "/v1/runs/" + id}}};
+    json::object facts{{"id", id}, {"url", run_->ctx.node.public_url() + "/v1/runs/" + id}};
+    if (run_->record.failure)
+      facts["error"] = stored_json(view_error(run_->record.failure));
+    return guarded_value{std::move(facts)};
   };
   return root_at(kept(name, describe_run), 1);
 }
@@ -190,6 +206,8 @@ run_scope::root run_scope::root_of(const path& wanted) const {
 run_scope::root run_scope::step_root(const path& wanted) const {
   constexpr std::size_t to_output = 3;
   const auto id = wanted.name_at(1);
+  if (const auto field = wanted.name_at(2); field == "items" || field == "left_out")
+    return list_root(id, field);
   const auto& step = step_named(id);
   if (wanted.name_at(2).empty())
     return whole_step(id, step);
@@ -233,8 +251,7 @@ run_scope::root run_scope::whole_step(std::string_view id, const step_values& st
 std::optional<stored_value> run_scope::output_in_blobs(const path& wanted) const {
   if (wanted.segments.size() != 3 || wanted.name_at(0) != "steps" || wanted.name_at(2) != "output")
     return std::nullopt;
-  const auto id = wanted.name_at(1);
-  auto step = run_->find_step(run_->address_within(nest_, depth_of(id), id));
+  auto step = run_->find_step(locate_step(*run_, nest_, wanted.name_at(1)).address);
   if (!step || step->withheld || is_withheld(step->sealed_output.head()) ||
       (!step->output.has_blobs() && !step->sealed_output.has_blobs()))
     return std::nullopt;
@@ -250,39 +267,135 @@ std::optional<stored_value> run_scope::output_in_blobs(const path& wanted) const
   return stored_value{std::move(step->output), std::move(step->sealed_output)};
 }
 
-std::size_t run_scope::depth_of(std::string_view id) const {
-  auto depth = nest_.size();
-  const auto lists_it = [&](const std::vector<step>& steps) {
-    return std::any_of(steps.begin(), steps.end(), [&](const step& one) { return one.id == id; });
-  };
-  while (depth > 0 && !lists_it(run_->steps_within(nest_, depth)))
-    --depth;
-  return depth;
-}
-
 const step_values& run_scope::step_named(std::string_view id) const {
-  const auto depth = depth_of(id);
-  const auto address = run_->address_within(nest_, depth, id);
-  if (run_->record.dry_run && run_->find_step(address).value_or(step_record{}).withheld)
+  const auto place = locate_step(*run_, nest_, id);
+  const auto& address = place.address;
+  if (place.is_withheld || (run_->is_revising && has_step_within(nest_, *run_, id)) ||
+      (run_->record.dry_run && run_->find_step(address).value_or(step_record{}).withheld))
     throw withheld_output{std::string{id}};
 
   // Every item of an `each` may refer to the same large output, so that is parsed only once.
   const auto* changed = run_->changed_step(address);
   auto& memo = run_->memo;
-  const bool goes_in_memo = changed == nullptr && depth == 0;
-  auto& known = goes_in_memo ? memo.finished_steps : steps_;
-  if (const auto found = known.find(address); found != known.end())
+  const bool may_be_in_memo = changed == nullptr && address.find('[') == std::string::npos;
+  if (const auto found = memo.finished_steps.find(address);
+      may_be_in_memo && found != memo.finished_steps.end())
     return found->second;
-  const auto stored =
-      changed != nullptr ? step_record{} : run_->find_step(address).value_or(step_record{});
+  if (const auto found = steps_.find(address); found != steps_.end())
+    return found->second;
+  const auto row = changed != nullptr || address.empty() ? std::nullopt : run_->find_step(address);
+  static const step_record not_taken{.status = step_status::skipped};
+  const auto& stored = changed != nullptr ? *changed : row ? *row : not_taken;
+  const bool goes_in_memo = may_be_in_memo && stored.ended_at;
   const auto& values =
-      known.emplace(address, values_of(*run_, changed != nullptr ? *changed : stored))
-          .first->second;
+      (goes_in_memo ? memo.finished_steps : steps_).emplace(address, values_of(*run_, stored)).first->second;
   if (goes_in_memo && values.is_large)
     memo.has_large_outputs = true;
   else if (goes_in_memo)
     memo.bytes += parsed_bytes_for_byte * (stored.output.size() + stored.sealed_output.size());
   return values;
+}
+
+run_scope::root run_scope::list_root(std::string_view id, std::string_view field) const {
+  const auto place = locate_step(*run_, nest_, id);
+  const auto row = run_->find_step(place.address).value_or(step_record{});
+  if (place.is_withheld || (row.withheld && row.status == step_status::skipped))
+    throw withheld_output{std::string{id}};
+  if (place.spec == nullptr || place.spec->kind->traits().nests != nesting::items)
+    return {};
+  // The items of a loop may all read it, and it no longer changes once they have begun.
+  const bool goes_in_memo = !row.items_digest.empty() && !run_->is_revising &&
+                            (row.ended_at || row.status == step_status::running) && !nest_.empty() &&
+                            place.address.find('[') == std::string::npos;
+  auto& known = goes_in_memo ? run_->memo.finished_steps : steps_;
+  const auto name = fmt::format("{} {}", place.address, field);
+  auto found = known.find(name);
+  if (found == known.end()) {
+    auto list = runnable(*place.spec).load_list(*run_, place.address, field);
+    step_values values{.output = std::make_shared<json::value>(std::move(list.value)),
+                       .is_withheld = list.is_withheld,
+                       .is_large = true};
+    if (list.masked)
+      values.masked_output = std::make_shared<json::value>(*std::move(list.masked));
+    run_->memo.has_large_outputs |= goes_in_memo;
+    found = known.emplace(name, std::move(values)).first;
+  }
+  const auto& list = found->second;
+  return {list.output.get(), 3, list.masked_output.get(), list.is_withheld};
+}
+
+run_scope::root run_scope::item_root(std::string_view name) const {
+  const auto depth = depth_of_item(*run_, nest_);
+  if (!depth)
+    return {};
+  if (name == "item" && item_ != nullptr)
+    return root_at(*item_, 1);
+  const auto index = nest_[*depth].index;
+  const auto load = [&] {
+    if (name == "index")
+      return guarded_value{json::value(std::int64_t{index})};
+    return runnable(run_->outer_step(nest_, *depth))
+        .load_item(*run_, run_->outer_address(nest_, *depth), index);
+  };
+  return root_at(kept(name, load), 1);
+}
+
+std::string run_scope::key_of(std::string_view group) const {
+  std::string key{group};
+  for (const auto& place : nest_)
+    key.append("/").append(std::to_string(place.index));
+  return key;
+}
+
+run_scope::root run_scope::script_root_of(const path& wanted) const {
+  auto key = key_of(wanted.name_at(1));
+  auto found = run_->script_results.find(key);
+  if (found == run_->script_results.end()) {
+    const auto sealed =
+        load<large_text>(run_->ctx.rows, keys::part(run_->record.id, keys::run_part::script_results, key));
+    // Its step has not begun, or is the `output` of a dry run that lacks what the script reads.
+    if (!sealed)
+      throw withheld_output{std::string{wanted.name_at(1)}};
+    auto values = parsed_value(run_->ctx, *sealed, "sealed", [&] { return run_->secrets.open(*sealed); });
+    found = run_->script_results.emplace(std::move(key), std::move(values)).first;
+  }
+  const auto& entry = found->second->at(wanted.name_at(2)).as_array();
+  return {&entry.front(), 3, entry.if_contains(1)};
+}
+
+run_scope::script_read run_scope::read_for_script(path wanted) const {
+  constexpr std::size_t to_output = 3;
+  static const json::value mask(hidden_credential);
+  const bool is_of_output = wanted.name_at(0) == "steps" && wanted.name_at(2) == "output";
+  // Text and lists have a `length` of their own.
+  if (wanted.segments.size() > (is_of_output ? to_output : 1) &&
+      wanted.name_at(wanted.segments.size() - 1) == "length" && wanted.name_at(0) != "vars")
+    wanted.segments.pop_back();
+  const auto start = root_of(wanted);
+  if (start.value == nullptr)
+    return {};
+  refuse_path_into_words(wanted, {start.value, start.consumed});
+  script_read found{.value = start.value,
+                    .masked = start.masked,
+                    .is_in_answer = is_of_output && wanted.segments.size() > to_output &&
+                                    start.value != step_named(wanted.name_at(1)).output.get()};
+  auto depth = start.consumed;
+  for (; depth < wanted.segments.size() && found.value->is_object(); ++depth) {
+    found.value = member(*found.value, wanted.name_at(depth));
+    if (found.value == nullptr)
+      break;
+    if (found.masked != nullptr) {
+      const auto* inner = member(*found.masked, wanted.name_at(depth));
+      found.masked = inner != nullptr ? inner : &mask;
+    }
+  }
+  for (std::size_t index = 0; index < depth; ++index)
+    found.place.emplace_back(wanted.name_at(index));
+  if (start.is_withheld)
+    std::ignore = anchor_of(wanted);
+  if (found.value == nullptr || (found.masked != nullptr && *found.masked == *found.value))
+    found.masked = nullptr;
+  return found;
 }
 
 const json::value* run_scope::secret_named(std::string_view name) const {
@@ -294,14 +407,6 @@ const json::value* run_scope::secret_named(std::string_view name) const {
   const auto label = "secrets." + std::string{name};
   const auto& text = view_ == view::with_secrets ? secret : label;
   return &kept(label, [&] { return guarded_value{json::value(text)}; }).value;
-}
-
-const guarded_value& run_scope::current_item() const {
-  return kept("item", [this] {
-    const auto depth = nest_.size() - 1;
-    return runnable(run_->outer_step(nest_, depth))
-        .load_item(*run_, run_->outer_address(nest_, depth), nest_.back().index);
-  });
 }
 
 } // namespace reeve

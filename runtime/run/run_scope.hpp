@@ -2,6 +2,7 @@
 
 #include "runtime/expression/masking_scope.hpp"
 #include "runtime/run/run_state.hpp"
+#include "runtime/run/step_places.hpp"
 
 namespace reeve {
 
@@ -39,8 +40,31 @@ public:
   /// The output in blobs that the path names, if it names a whole one which this run may use.
   [[nodiscard]] std::optional<stored_value> output_in_blobs(const path& wanted) const;
 
+  /// What a script that mentions a path is given.
+  struct script_read {
+    /// The part of the path that leads through objects. Empty if its variable does not exist here.
+    std::vector<std::string> place;
+    const json::value* value = nullptr;  ///< Null if the object there lacks what comes next.
+    const json::value* masked = nullptr; ///< Null unless any of it is hidden.
+    bool is_in_answer = false;           ///< It is in the JSON that a model's text holds.
+  };
+  [[nodiscard]] script_read read_for_script(path wanted) const;
+  /// Names the results that the group has for this item and round.
+  [[nodiscard]] std::string key_of(const script_group& group) const { return key_of(group.name); }
+
+  /// For an item that is not stored. It must outlive the scope, and `nest` ends in its place.
+  [[nodiscard]] run_scope with_item(const guarded_value& item) && {
+    item_ = &item;
+    return std::move(*this);
+  }
+
+  [[nodiscard]] const std::vector<item_place>& nest() const { return nest_; }
   [[nodiscard]] run_state& run() const { return *run_; }
-  [[nodiscard]] run_scope as(view seen) const { return {*run_, nest_, seen}; }
+  [[nodiscard]] run_scope as(view seen) const {
+    run_scope other{*run_, nest_, seen};
+    other.item_ = item_;
+    return other;
+  }
   /// The paths so far that led to something of which any part is hidden.
   [[nodiscard]] const std::vector<path>& hidden_reads() const { return hidden_reads_; }
 
@@ -58,11 +82,12 @@ private:
   void refuse_path_into_words(const path& wanted, anchor start) const;
   root step_root(const path& wanted) const;
   root whole_step(std::string_view id, const step_values& step) const;
-  /// How many items lie round the step of that id.
-  std::size_t depth_of(std::string_view id) const;
+  root list_root(std::string_view id, std::string_view field) const;
+  root script_root_of(const path& wanted) const;
+  root item_root(std::string_view name) const;
+  [[nodiscard]] std::string key_of(std::string_view group) const;
   const step_values& step_named(std::string_view id) const;
   const json::value* secret_named(std::string_view name) const;
-  const guarded_value& current_item() const;
   /// Makes a value once, and keeps it as long as the scope.
   template <class Make>
   const guarded_value& kept(std::string_view name, Make make) const;
@@ -70,6 +95,7 @@ private:
   run_state* run_;
   std::vector<item_place> nest_;
   view view_;
+  const guarded_value* item_ = nullptr;
   mutable std::map<std::string, guarded_value, std::less<>> values_;
   mutable std::map<std::string, step_values, std::less<>> steps_;
   mutable std::vector<path> hidden_reads_;

@@ -10,6 +10,7 @@
 #include "runtime/records/listing.hpp"
 #include "runtime/records/sealed_payload.hpp"
 #include "runtime/records/stored_text.hpp"
+#include "runtime/run/callers.hpp"
 #include "runtime/run/crash_loops.hpp"
 #include "runtime/run/disk_room.hpp"
 
@@ -41,7 +42,7 @@ json::value trigger_to_json(const trigger_facts& trigger, const payload_record& 
 run_state::run_state(context& current, run_memo& kept, const automation_record& automation,
                      run_record header, bool is_stored)
     : ctx(current), memo(kept), record(std::move(header)),
-      workspace(current.workspaces->at(record.workspace)), is_private(automation.is_private),
+      workspace(current.workspaces->at(record.workspace)), is_private(automation.is_private), restores(automation.restores),
       current_version_number_(automation.version), creator_(automation.creator),
       transcript_{current.now, {}} {
   ctx.owner = {record.workspace, record.id.owner()};
@@ -74,6 +75,12 @@ const std::vector<step>& run_state::steps_within(const std::vector<item_place>& 
   return *steps;
 }
 
+bool run_state::is_at_end(const cursor& at) {
+  if (at.nest.empty() && !record.failure)
+    return at.position >= version().definition.own_steps();
+  return at.position == steps_within(at.nest, at.nest.size()).size();
+}
+
 bool run_state::is_execution(const cursor& at) {
   return step_at(at).kind->traits().is_execution();
 }
@@ -81,8 +88,13 @@ bool run_state::is_execution(const cursor& at) {
 std::string run_state::address_within(const std::vector<item_place>& nest, std::size_t depth,
                                       std::string_view id) {
   std::string address;
-  for (std::size_t level = 0; level < depth; ++level)
-    address += fmt::format("{}[{}].", outer_step(nest, level).id, nest[level].index);
+  for (std::size_t level = 0; level < depth; ++level) {
+    const auto& outer = outer_step(nest, level);
+    // A branch's number is left out, so that a retry finds its steps after branches were reordered.
+    address += outer.kind->traits().nests == nesting::branches
+                   ? outer.id + '.'
+                   : fmt::format("{}[{}].", outer.id, nest[level].index);
+  }
   return address.append(id);
 }
 
@@ -121,12 +133,21 @@ shared_value parsed_body(context& ctx, const large_text& origin, const stored_bo
   return parsed_value(ctx, origin, reading, [&] { return parse_stored(ctx.rows, body); });
 }
 
+shared_value run_state::trigger_of(const payload_record& payload) {
+  auto value = trigger_to_json(record.trigger, payload);
+  const auto& rule = version().definition.debounce;
+  if (!payload.burst.empty())
+    value.as_object()["burst"] = stored_json(ctx.rows, payload.burst);
+  else if (rule && rule->collects) // A replay, or a run that was started by hand.
+    value.as_object()["burst"].emplace_array().push_back(parse_stored(ctx.rows, payload.body));
+  if (member(value, "burst") != nullptr)
+    memo.bytes += parsed_bytes_for_byte * std::max(payload.burst.size(), payload.body.bytes.size());
+  return std::make_shared<json::value>(std::move(value));
+}
+
 void run_state::load_payload() {
   const auto stored =
       load_existing<payload_record>(ctx.rows, keys::part(record.id, run_part::payload));
-  const auto trigger_of = [this](const payload_record& payload) {
-    return std::make_shared<json::value>(trigger_to_json(record.trigger, payload));
-  };
   // A member could otherwise read an old payload's secrets, by saving a version that sends it out.
   const auto opened = stored.sealed.empty()
                           ? std::nullopt
@@ -163,7 +184,7 @@ const json::value& run_state::trigger() {
   const auto stored =
       load_existing<payload_record>(ctx.rows, keys::part(record.id, run_part::payload));
   if (stored.sealed.empty()) {
-    memo.trigger = std::make_shared<json::value>(trigger_to_json(record.trigger, stored));
+    memo.trigger = trigger_of(stored);
     memo.bytes += parsed_bytes_for_byte * (stored.headers.size() + stored.query.size());
   } else {
     load_payload();
@@ -229,8 +250,13 @@ void run_state::update_status() {
     return std::any_of(record.cursors.begin(), record.cursors.end(),
                        [&](const cursor& at) { return ((at.step.phase == phases) || ...); });
   };
+  const auto has_child_at_work = [](const cursor& at) {
+    return at.step.child && at.step.child->is_at_work;
+  };
   if (any_in(step_phase::ready, step_phase::calling, step_phase::backing_off, step_phase::reserving,
-             step_phase::awaiting_budget, step_phase::awaiting_room, step_phase::entering))
+             step_phase::awaiting_budget, step_phase::awaiting_room, step_phase::entering,
+             step_phase::evaluating) ||
+      find_cursor(has_child_at_work) != nullptr)
     record.status = run_status::running;
   else if (any_in(step_phase::awaiting_approval))
     record.status = run_status::awaiting_approval;
@@ -241,9 +267,14 @@ void run_state::update_status() {
 void run_state::update_clocks() {
   // The time in which a run only waits for the disk is not its own.
   const bool is_open = !record.cursors.empty() && !only_waits_for_room(*this);
-  record.wall_clock.set_running(is_open && (record.status != run_status::awaiting_approval ||
-                                            version().definition.budget.count_approval_time),
-                                ctx.now);
+  const auto has_resting_child = [](const cursor& at) {
+    return at.step.child && !at.step.child->is_clock_running;
+  };
+  const bool waits_for_people =
+      record.status == run_status::awaiting_approval ||
+      (record.status == run_status::waiting && find_cursor(has_resting_child) != nullptr);
+  record.wall_clock.set_running(
+      is_open && (!waits_for_people || version().definition.budget.count_approval_time), ctx.now);
   const auto is_at_work = [this](const cursor& at) {
     return at.step.phase == step_phase::calling && is_execution(at);
   };
@@ -258,8 +289,8 @@ void run_state::update_timer() {
       due = std::min(due, at.next_wake());
   const auto waits_for_another_actor = [this](const cursor& at) {
     const auto phase = at.step.phase;
-    return is_queued(phase) ||
-           (may_wait_long && (phase == step_phase::reserving || phase == step_phase::entering));
+    return is_queued(phase) || phase == step_phase::awaiting_child ||
+           ((may_wait_long || record.caller) && (phase == step_phase::reserving || phase == step_phase::entering));
   };
   // Otherwise a call's own time-out brings the run back by then, or `kept_waiting` does.
   if (due != never || is_suspended(record.status) ||
@@ -305,7 +336,10 @@ std::optional<run_report> run_state::save() {
   update_clocks();
   update_timer();
   update_crash_history(*this);
+  tell_caller(*this);
   secrets.save();
+  for (const auto& key : used_results)
+    memo.evaluated.erase(key);
   for (const auto& [address, step] : changed_steps_)
     ctx.rows.put(keys::part(record.id, run_part::step, address), step);
   if (!transcript_.entries.empty()) {

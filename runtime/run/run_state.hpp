@@ -25,7 +25,14 @@ public:
   run_record record;
   const workspace_view& workspace;
   const bool is_private; ///< Of a thread that one member keeps to themselves.
+  const std::uint32_t restores; ///< As in `automation_record`.
   run_secrets secrets{*this};
+  /// The results of scripts, by `run_scope::key_of`. Each group is an object that has, under each
+  /// script's name, a list of its value and then its masked value, if that differs.
+  std::map<std::string, shared_value, std::less<>> script_results;
+  std::vector<std::string> used_results; ///< `save` takes these out of the memo.
+  /// An approver's changes are being tried, so a step that would fail throws `unfit_change`.
+  bool is_revising = false;
   /// The decision must be stored before the next step, so it leaves that to the one after it.
   bool takes_no_step = false;
   /// A ledger or a thread may not respond soon. It stays set for as long as the run has a timer.
@@ -50,6 +57,8 @@ public:
   const step& step_at(const cursor& at) {
     return steps_within(at.nest, at.nest.size()).at(at.position);
   }
+  /// Whether the cursor has passed the last step of its list.
+  bool is_at_end(const cursor& at);
   /// The step that has `nest[depth]` as one of its items.
   const step& outer_step(const std::vector<item_place>& nest, std::size_t depth) {
     return steps_within(nest, depth).at(nest[depth].position);
@@ -95,6 +104,9 @@ public:
     const auto found = std::find_if(record.cursors.begin(), record.cursors.end(), test);
     return found == record.cursors.end() ? nullptr : &*found;
   }
+  [[nodiscard]] bool has_open_call() const {
+    return std::ranges::any_of(record.cursors, &cursor::has_open_call);
+  }
   cursor* first_in(step_phase phase) {
     return find_cursor([phase](const cursor& at) { return at.step.phase == phase; });
   }
@@ -108,6 +120,7 @@ public:
 
 private:
   void load_payload();
+  shared_value trigger_of(const payload_record& payload);
   void announce_ending();
   void update_status();
   void update_clocks();

@@ -1,5 +1,7 @@
 #include "runtime/run/runnable_step.hpp"
 
+#include "runtime/run/edits.hpp"
+
 #include <fmt/core.h>
 
 #include <stdexcept>
@@ -33,6 +35,19 @@ void runnable_step::on_event(run_state& /*run*/, const feed_event& /*event*/) co
 guarded_value runnable_step::load_item(run_state& /*run*/, const std::string& /*address*/,
                                        std::uint32_t /*index*/) const {
   lacks_hook("load_item");
+}
+
+guarded_value runnable_step::load_list(run_state& /*run*/, const std::string& /*address*/,
+                                       std::string_view /*field*/) const {
+  lacks_hook("load_list");
+}
+
+void runnable_step::give_up_items(const active_step& /*step*/) const {
+  lacks_hook("give_up_items");
+}
+
+revision runnable_step::revise(const active_step& /*step*/, wanted_changes /*wanted*/) const {
+  lacks_hook("revise");
 }
 
 result<json::value> runnable_step::preview(const workspace_view& /*workspace*/,

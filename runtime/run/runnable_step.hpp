@@ -10,6 +10,8 @@ namespace reeve {
 
 struct active_step;
 class run_state;
+struct revision;
+struct wanted_changes;
 struct workspace_view;
 
 /// How a kind of step runs. The run itself deals with what all steps share: `if`, reuse in a retry,
@@ -39,6 +41,15 @@ public:
   /// What templates see as `item` in the nested list of that index. `address` is this step's.
   [[nodiscard]] virtual guarded_value load_item(run_state& run, const std::string& address,
                                                 std::uint32_t index) const;
+  /// What templates see as its `items` or `left_out`.
+  [[nodiscard]] virtual guarded_value load_list(run_state& run, const std::string& address,
+                                                std::string_view field) const;
+  /// A step that `has_items` is about to end, or its run is, before they are all done.
+  virtual void give_up_items(const active_step& step) const;
+  /// Makes an approver's changes. It may throw `unfit_change`, and so does failing the step.
+  [[nodiscard]] virtual revision revise(const active_step& step, wanted_changes wanted) const;
+  /// Fails the step if its call would not fit its schema or the guardrails. It makes no call.
+  virtual void check_call(const active_step& /*step*/) const {}
   /// The tool that the cursor calls. Both names are empty if it calls none.
   [[nodiscard]] virtual tool_grant called_tool(const active_step& /*step*/) const { return {}; }
 

@@ -3,6 +3,7 @@
 #include "runtime/agent/cost.hpp"
 #include "runtime/api/entries.hpp"
 #include "runtime/model/step_kind.hpp"
+#include "runtime/run/holds.hpp"
 #include "runtime/run/run_thread.hpp"
 #include "runtime/run/step_endings.hpp"
 
@@ -13,24 +14,9 @@
 namespace reeve {
 namespace {
 
-using ledger_state = money_hold::ledger_state;
-
-money_hold* find_hold(run_record& run, std::uint64_t number) {
-  const auto found =
-      std::find_if(run.holds.begin(), run.holds.end(),
-                   [number](const money_hold& hold) { return hold.number == number; });
-  return found == run.holds.end() ? nullptr : &*found;
-}
-
 std::string model_of(const call_record& call) {
   return call.purpose == call_purpose::model || call.purpose == call_purpose::judge ? call.party
                                                                                     : "";
-}
-
-void forget(run_state& run, std::uint64_t number) {
-  if (std::erase_if(run.record.holds,
-                    [number](const money_hold& hold) { return hold.number == number; }) > 0)
-    run.wake_calls_in_line();
 }
 
 /// Tells the ledger that no call will use the hold.
@@ -44,57 +30,17 @@ void give_up(context& ctx, const run_record& run, const money_hold& hold) {
 void release(run_state& run, std::uint64_t number) {
   if (const auto* hold = find_hold(run.record, number))
     give_up(run.ctx, run.record, *hold);
-  forget(run, number);
+  forget_hold(run, number);
 }
 
 bool waits_for_ledger(step_phase phase) {
   return phase == step_phase::reserving || phase == step_phase::awaiting_budget;
 }
 
-/// The cursor that waits for the ledger's reply to that request, or null.
-cursor* asker_of(run_state& run, const correlation& request) {
-  return run.find_cursor([&](const cursor& at) {
-    return waits_for_ledger(at.step.phase) && at.step.call.hold == request.number;
-  });
-}
-
 /// For a request that the ledger has dropped.
 void drop_request(const active_step& step) {
   step.at.step.phase = step_phase::ready;
-  forget(step.run, std::exchange(step.progress().hold, 0));
-}
-
-const std::optional<money>& daily_cap_of(run_state& run) {
-  return run.current_version().definition.budget.daily;
-}
-
-budget own_budget(run_state& run) {
-  budget own{run.version().definition.budget.cost, run.record.cost};
-  for (const auto& hold : run.record.holds)
-    own.reserved += hold.amount;
-  return own;
-}
-
-/// False if no cap is shared, so that the run's own budget is the only one.
-bool ask_ledger(const active_step& step, money_hold& hold, money least) {
-  auto& run = step.run;
-  const auto& daily = daily_cap_of(run);
-  if (!daily && !run.workspace.settings.monthly && !run.workspace.record.credit_limit)
-    return false;
-  run.ctx.send(reserve_budget{correlation_of(run.record, hold.number), least, hold.amount, daily});
-  hold.ledger = ledger_state::asked;
-  step.at.step.phase = step_phase::reserving;
-  return true;
-}
-
-void add_to_totals(const active_step& step, money cost) {
-  auto& run = step.run;
-  add_cost(run.record.cost, cost);
-  add_cost(step.record().cost, cost);
-  if (step.at.tool)
-    add_cost(caller_of(step).record().cost, cost);
-  for (std::size_t depth = 0; depth < step.at.nest.size(); ++depth)
-    add_cost(run.edit_step(run.outer_address(step.at.nest, depth)).cost, cost);
+  forget_hold(step.run, std::exchange(step.progress().hold, 0));
 }
 
 void settle(const active_step& step, money cost, bool estimated,
@@ -118,12 +64,70 @@ void settle(const active_step& step, money cost, bool estimated,
     entry.usage = *tokens;
   }
   run.ctx.send(bill);
-  forget(run, hold);
+  forget_hold(run, hold);
   add_to_totals(step, cost);
   step.note(entry);
 }
 
 } // namespace
+
+money_hold* find_hold(run_record& run, std::uint64_t number) {
+  const auto found =
+      std::find_if(run.holds.begin(), run.holds.end(),
+                   [number](const money_hold& hold) { return hold.number == number; });
+  return found == run.holds.end() ? nullptr : &*found;
+}
+
+void forget_hold(run_state& run, std::uint64_t number) {
+  if (std::erase_if(run.record.holds,
+                    [number](const money_hold& hold) { return hold.number == number; }) > 0)
+    run.wake_calls_in_line();
+}
+
+cursor* asker_of(run_state& run, std::uint64_t number) {
+  return run.find_cursor([&](const cursor& at) {
+    return waits_for_ledger(at.step.phase) && at.step.call.hold == number;
+  });
+}
+
+const std::optional<money>& daily_cap_of(run_state& run) {
+  const auto& caller = run.record.caller;
+  return caller ? caller->daily_cap : run.current_version().definition.budget.daily;
+}
+
+budget own_budget(run_state& run) {
+  budget own{run.version().definition.budget.cost, run.record.cost};
+  for (const auto& hold : run.record.holds)
+    own.reserved += hold.ledger == ledger_state::wanted ? 0 : hold.amount;
+  return own;
+}
+
+bool ask_ledger(const active_step& step, money_hold& hold) {
+  auto& run = step.run;
+  const auto& daily = daily_cap_of(run);
+  if (!daily && !run.workspace.settings.monthly && !run.workspace.record.credit_limit)
+    return false;
+  run.ctx.send(reserve_budget{correlation_of(run.record, hold.number), hold.least, hold.amount, daily});
+  hold.ledger = ledger_state::asked;
+  step.at.step.phase = step_phase::reserving;
+  return true;
+}
+
+void add_to_totals(const active_step& step, money cost) {
+  auto& run = step.run;
+  add_cost(run.record.cost, cost);
+  add_cost(step.record().cost, cost);
+  if (step.at.tool)
+    add_cost(caller_of(step).record().cost, cost);
+  for (std::size_t depth = 0; depth < step.at.nest.size(); ++depth)
+    add_cost(run.edit_step(run.outer_address(step.at.nest, depth)).cost, cost);
+}
+
+void refuse_request(const active_step& step, const run_error& error) {
+  drop_request(step);
+  const bool is_loop = !step.spec.kind->lists().empty();
+  step_failed(step, error.cause, (is_loop ? "its items " : "the next call ") + error.message);
+}
 
 std::optional<allowance> reserve(const active_step& step, price_range price,
                                  std::string_view what) {
@@ -159,9 +163,14 @@ std::optional<allowance> reserve(const active_step& step, price_range price,
   const auto paid = std::get<allowance>(outcome);
   if (paid.amount() == 0)
     return paid;
-  auto& hold = run.record.holds.emplace_back(money_hold{++run.record.calls, paid.amount()});
+  auto& hold = run.record.holds.emplace_back(money_hold{.number = ++run.record.calls, .amount = paid.amount(), .least = price.least});
   step.progress().hold = hold.number;
-  return ask_ledger(step, hold, price.least) ? std::nullopt : std::optional{paid};
+  if (run.record.caller) {
+    hold.ledger = ledger_state::borrowing;
+    step.at.step.phase = step_phase::reserving;
+    return std::nullopt;
+  }
+  return ask_ledger(step, hold) ? std::nullopt : std::optional{paid};
 }
 
 void release(const active_step& step) {
@@ -192,11 +201,13 @@ void charge_estimate(const active_step& step, money cost, const token_usage& tok
 void release_unused_holds(run_state& run) {
   for (auto index = run.record.holds.size(); index-- > 0;) {
     const auto number = run.record.holds[index].number;
-    const auto* user =
-        run.find_cursor([number](const cursor& at) { return at.step.call.hold == number; });
+    const auto call = run.record.holds[index].call;
+    const auto* user = run.find_cursor([number, call](const cursor& at) {
+      return at.step.call.hold == number || (at.step.child && at.step.child->call == call);
+    });
     const auto phase = user != nullptr ? user->step.phase : step_phase::sleeping;
     if (phase != step_phase::calling && !waits_for_ledger(phase) && phase != step_phase::ready &&
-        phase != step_phase::awaiting_room)
+        phase != step_phase::awaiting_room && (call == 0 || user == nullptr))
       release(run, number);
   }
 }
@@ -206,7 +217,7 @@ void hand_back(context& ctx, const budget_granted& grant) {
 }
 
 void handle(run_state& run, const budget_granted& grant) {
-  auto* at = asker_of(run, grant.about);
+  auto* at = asker_of(run, grant.about.number);
   if (at == nullptr)
     return hand_back(run.ctx, grant);
   if (grant.daily_cap != daily_cap_of(run)) {
@@ -220,20 +231,18 @@ void handle(run_state& run, const budget_granted& grant) {
 }
 
 void handle(run_state& run, const budget_refused& refusal) {
-  auto* at = asker_of(run, refusal.about);
+  auto* at = asker_of(run, refusal.about.number);
   if (at == nullptr)
     return;
   const active_step step{run, *at};
-  drop_request(step);
   if (refusal.daily_cap != daily_cap_of(run))
-    return;
-  const bool is_loop = !step.spec.kind->lists().empty();
-  step_failed(step, refusal.error.cause,
-              (is_loop ? "its items " : "the next call ") + refusal.error.message);
+    drop_request(step);
+  else
+    refuse_request(step, refusal.error);
 }
 
 void handle(run_state& run, const budget_queued& queued) {
-  auto* at = asker_of(run, queued.about);
+  auto* at = asker_of(run, queued.about.number);
   if (at == nullptr)
     return;
   const active_step step{run, *at};
@@ -243,7 +252,7 @@ void handle(run_state& run, const budget_queued& queued) {
 }
 
 void handle(run_state& run, const reserve_again& reply) {
-  if (auto* at = asker_of(run, reply.about))
+  if (auto* at = asker_of(run, reply.about.number))
     drop_request({run, *at});
 }
 

@@ -40,4 +40,12 @@ void hand_back(context& ctx, const budget_granted& grant);
 /// Accounts for the open calls of a run that is being erased.
 void settle_for_deleted(context& ctx, const run_record& run);
 
+// In lending.cpp.
+
+/// Adds what the step's child has spent to the run's cost, and notes the money that it wants.
+void follow_spending(const active_step& step, child_progress& child, const child_report& report);
+/// Lends the run's children what they want, as far as its budget has room.
+void lend_money(run_state& run);
+void handle(run_state& run, const money_lent& told);
+
 } // namespace reeve

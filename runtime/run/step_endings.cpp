@@ -5,30 +5,22 @@
 #include "runtime/base/text.hpp"
 #include "runtime/records/stored_text.hpp"
 #include "runtime/run/echoed_credentials.hpp"
+#include "runtime/run/edits.hpp"
 #include "runtime/run/lifecycle.hpp"
+#include "runtime/run/nested_lists.hpp"
 #include "runtime/run/rendering.hpp"
 #include "runtime/run/runnable_step.hpp"
+#include "runtime/run/scripts.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 
 namespace reeve {
 namespace {
 
 constexpr std::size_t longest_error = 4000;
-
-bool nests_within(const json::value& value, std::size_t depth) {
-  if (!value.is_structured())
-    return true;
-  if (depth == 0)
-    return false;
-  if (const auto* items = value.if_array())
-    return std::all_of(items->begin(), items->end(),
-                       [&](const auto& item) { return nests_within(item, depth - 1); });
-  return std::all_of(value.get_object().begin(), value.get_object().end(),
-                     [&](const auto& entry) { return nests_within(entry.value(), depth - 1); });
-}
 
 result<stored_value> output_text(run_state& run, const guarded_value& output) {
   if (!nests_within(output.value, max_output_depth))
@@ -70,39 +62,71 @@ void pass(const active_step& step) {
     move_past(step.at, record);
 }
 
-/// Only people get a run's output, so the caller keeps only the masked value.
-result<stored_value> render_output(run_state& run, const value_template& output) {
+/// None if the cursor waits for the template's scripts.
+result<std::optional<stored_value>, run_error> render_output(run_state& run, cursor& top,
+                                                             const value_template& output) {
+  const auto as_error = [](std::string message) {
+    return run_error{error_cause::step_error, std::move(message)};
+  };
   try {
+    const auto is_ready = evaluate_output(run, top);
+    if (!is_ready)
+      return is_ready.error();
+    if (!*is_ready)
+      return std::nullopt;
     const auto value = render_guarded(run_scope{run, {}}, output);
-    return value ? output_text(run, *value) : value.error();
+    auto text = value ? output_text(run, *value) : value.error();
+    if (!text)
+      return as_error(text.error().message);
+    return *std::move(text);
   } catch (const withheld_output&) {
     return stored_value{};
   } catch (const unusable_value& why) {
-    return fault{why.what()};
+    return as_error(why.what());
   }
 }
 
-void succeed(run_state& run, const cursor& top) {
+void succeed(run_state& run, cursor& top) {
   run.record.output_address = top.last_output;
   if (const auto& output = run.version().definition.output) {
-    auto text = render_output(run, *output);
-    if (!text) {
-      auto message = run.secrets.in_message("output: " + text.error().message);
-      return end_run(run, run_status::failed,
-                     run_error{error_cause::step_error, std::move(message)});
-    }
+    auto text = render_output(run, top, *output);
+    if (!text)
+      return end_in_failure(
+          run, {text.error().cause, run.secrets.in_message("output: " + text.error().message)});
+    if (!*text)
+      return;
     run.record.output_address = output_row_address;
+    // Apart from a caller, only people get a run's output.
     run.put_step(run.record.output_address,
-                 {.status = step_status::succeeded, .output = std::move(text->masked)});
+                 {.status = step_status::succeeded,
+                  .output = std::move((*text)->masked),
+                  .sealed_output = run.record.parent ? std::move((*text)->sealed) : large_text{}});
   }
   end_run(run, run_status::succeeded, std::nullopt);
 }
 
 } // namespace
 
+bool nests_within(const json::value& value, std::size_t depth) {
+  if (!value.is_structured())
+    return true;
+  if (depth == 0)
+    return false;
+  if (const auto* items = value.if_array())
+    return std::all_of(items->begin(), items->end(),
+                       [&](const auto& item) { return nests_within(item, depth - 1); });
+  return std::all_of(value.get_object().begin(), value.get_object().end(),
+                     [&](const auto& entry) { return nests_within(entry.value(), depth - 1); });
+}
+
 std::string output_too_large() {
   return fmt::format("the output is larger than the limit of {} MB",
                      limits::body_bytes / limits::megabyte);
+}
+
+void give_up_items(const active_step& step) {
+  if (std::exchange(step.at.step.has_items, false))
+    runnable(step.spec).give_up_items(step);
 }
 
 void close_step(run_state& run, const std::string& address, step_status status) {
@@ -133,7 +157,9 @@ void finish_list(run_state& run, cursor& at, std::optional<run_error> error) {
   if (!at.nest.empty())
     end_inner(parent_of(run, at), at, error);
   else if (error)
-    end_run(run, run_status::failed, std::move(error));
+    end_in_failure(run, *std::move(error));
+  else if (run.record.failure)
+    end_run(run, run_status::failed, std::nullopt);
   else
     succeed(run, at);
 }
@@ -179,10 +205,14 @@ void finish_run(const active_step& step, const std::optional<guarded_value>& out
   set_output(step, *std::move(text));
   close_step(step.run, step.address(), step_status::succeeded);
   step.run.record.output_address = std::exchange(step.at.step, {}).address;
+  for (auto& outer : std::views::reverse(step.run.record.cursors))
+    if (step.at.is_inside(outer))
+      close_step(step.run, std::exchange(outer.step, {}).address, step_status::succeeded);
   end_run(step.run, run_status::succeeded, std::nullopt);
 }
 
 void skip_step(const active_step& step, std::string reason) {
+  give_up_items(step);
   step.record().reason = step.run.secrets.in_message(std::move(reason));
   close_step(step.run, step.address(), step_status::skipped);
   pass(step);
@@ -207,15 +237,19 @@ void step_failed(const active_step& step, error_cause cause, std::string message
 }
 
 void step_failed(const active_step& step, run_error error) {
+  if (step.run.is_revising)
+    throw unfit_change{{"edits", error.message}};
+  give_up_items(step);
   step.record().error =
-      error.step == step.address() ? error.message : error.step + ": " + error.message;
-  const bool is_cancelled = step.run.record.status == run_status::pending_cancel;
+      error.step == step.address() || error.step.empty() ? error.message : error.step + ": " + error.message;
+  const bool is_cancelled = step.run.record.status == run_status::pending_cancel || error.cause == error_cause::cancelled;
   close_step(step.run, step.address(), is_cancelled ? step_status::cancelled : step_status::failed);
   if (step.run.stopping()) {
     step.at.step = {};
   } else if (step.at.tool) {
     end_inner(caller_of(step), step.at, error);
-  } else if (step.spec.continue_on_error && !is_refusal(error.cause)) {
+  } else if (step.spec.continue_on_error && !ends_all_lists(error.cause)) {
+    step.at.has_passed_failure = true;
     warn_of_passing(step.run, error);
     pass(step);
   } else {

@@ -20,8 +20,8 @@ void finish_step_guarded(const active_step& step, const guarded_value& output);
 /// `output` is empty for a step that gives none.
 void finish_step_with_text(const active_step& step, stored_value output);
 /// Finishes the step, and with it the run, which succeeds with this output, or with none. The step
-/// does not count as passed, so a retry takes it again before it can reach any later one. No other
-/// cursor may be at work.
+/// does not count as passed, so a retry takes it again before it can reach any later one. The steps
+/// around it end likewise, and no other cursor may be at work.
 void finish_run(const active_step& step, const std::optional<guarded_value>& output);
 void skip_step(const active_step& step, std::string reason);
 /// Skips a step of a dry run, and with it every step that needs its output.
@@ -38,6 +38,8 @@ bool succeeded(const active_step& step, const result<T>& rendered) {
   return static_cast<bool>(rendered);
 }
 
+/// Lets a step that will not do all its items free what it holds for them.
+void give_up_items(const active_step& step);
 /// Records the end of a step, and does not move its cursor.
 void close_step(run_state& run, const std::string& address, step_status status);
 /// Warns of a failure that `on_error: continue` passes over.
@@ -47,6 +49,7 @@ void move_past(cursor& at, const step_record& record);
 /// The cursor has reached the end of its list, or failed on the way.
 void finish_list(run_state& run, cursor& at, std::optional<run_error> error);
 
+bool nests_within(const json::value& value, std::size_t depth);
 /// The message for an output past `limits::body_bytes`.
 std::string output_too_large();
 

@@ -4,7 +4,7 @@
 #include "runtime/connectors/requests.hpp"
 #include "runtime/definition/resource.hpp"
 #include "runtime/run/action_pipeline.hpp"
-#include "runtime/run/rendering.hpp"
+#include "runtime/run/edits.hpp"
 #include "runtime/run/resources.hpp"
 #include "runtime/run/step_endings.hpp"
 #include "runtime/run/tool_listings.hpp"
@@ -40,13 +40,51 @@ step_kind_ptr read_action(const reading::field& source, const reading::step_posi
   return made;
 }
 
+renderer renderer_of_arguments(const active_step& step, const action_step& own) {
+  return [&step, &own](const scope& data) {
+    return render_arguments(with_edits(step, own.arguments),
+                            find_http_tool(step.run.workspace, own.called_tool(step)), data);
+  };
+}
+
+/// None if the step has failed, or waits for the connector's tools.
+std::optional<action> plan_action(const active_step& step, const action_step& own) {
+  auto given = render_for_call(step, renderer_of_arguments(step, own));
+  if (!succeeded(step, given) || !check_arguments(step, given->value))
+    return std::nullopt;
+  auto planned = plan_tool(step, own.connector, own.tool, std::move(given->value));
+  if (planned && given->masked)
+    planned->show_arguments_as(*std::move(given->masked));
+  return planned;
+}
+
+/// An MCP server checks its own schema, but only once the approval has been used up.
+void check_listed_schema(const active_step& step, const action_step& own, const action& planned) {
+  if (!std::holds_alternative<mcp_request>(planned.request))
+    return;
+  const auto& connector = *step.run.workspace.find(resource_kind::connector, own.connector);
+  const auto written = parse_json(tool_of(step, connector, own.tool).value().schema);
+  const auto schema = written ? json_schema::parse(*written) : written.error();
+  if (const auto wrong = schema ? schema->mismatch(planned.facts.args) : std::nullopt)
+    step_failed(step, error_cause::step_error,
+                "the arguments do not fit the tool's schema" + (planned.facts.masked_args ? "" : ". " + *wrong));
+}
+
+std::string check_changed_call(const active_step& step, const action_step& own, bool is_own) {
+  auto planned = plan_action(step, own);
+  if (!planned)
+    throw unfit_change{{"edits", "the connector has been changed meanwhile, so its tools are not known"}};
+  check_listed_schema(step, own, *planned);
+  return check_revised(step, *std::move(planned), is_own);
+}
+
 } // namespace
 
 const step_reader action_reader{
     .key = "action", .read = read_action, .target_keys = {"connector", "tool"}};
 
 step_traits action_step::traits() const {
-  return {.makes_calls = true};
+  return {.makes_calls = true, .takes_edits = true, .takes_idempotency_key = true};
 }
 
 std::string action_step::describe(const step& /*spec*/) const {
@@ -58,23 +96,25 @@ std::vector<named_connector> action_step::connectors() const {
 }
 
 void action_step::begin(const active_step& step) const {
-  const auto* http = find_http_tool(step.run.workspace, called_tool(step));
-  auto given = render_for_call(
-      step, [&](const scope& data) { return render_arguments(arguments, http, data); });
-  if (!succeeded(step, given) || !check_arguments(step, given->value))
-    return;
-  auto planned = plan_tool(step, connector, tool, std::move(given->value));
+  auto planned = plan_action(step, *this);
   if (!planned)
     return;
-  if (given->masked)
-    planned->show_arguments_as(*std::move(given->masked));
   apply_redirect(step, *planned, false);
   act(step, *std::move(planned));
 }
 
+revision action_step::revise(const active_step& step, wanted_changes wanted) const {
+  return edit_value(step, std::move(wanted), renderer_of_arguments(step, *this),
+                    [&] { return check_changed_call(step, *this, true); });
+}
+
+void action_step::check_call(const active_step& step) const {
+  check_changed_call(step, *this, false);
+}
+
 void action_step::on_result(const active_step& step, const call_outcome& outcome) const {
   receive_result(step, outcome,
-                 rules_of_called_tool(step, [&] { return arguments.render(step.data()); }));
+                 rules_of_called_tool(step, [&] { return with_edits(step, arguments).render(step.data()); }));
 }
 
 tool_grant action_step::called_tool(const active_step& /*step*/) const {

@@ -16,6 +16,8 @@ struct action_step final : runnable_step {
   [[nodiscard]] std::vector<named_connector> connectors() const override;
   void begin(const active_step& step) const override;
   void on_result(const active_step& step, const call_outcome& outcome) const override;
+  [[nodiscard]] revision revise(const active_step& step, wanted_changes wanted) const override;
+  void check_call(const active_step& step) const override;
   [[nodiscard]] tool_grant called_tool(const active_step& step) const override;
   [[nodiscard]] std::optional<foreseen_action> foresee(const active_step& outer,
                                                        const step& spec) const override;

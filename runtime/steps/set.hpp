@@ -4,7 +4,9 @@
 
 namespace reeve {
 
-/// `set`: a value with templates, which becomes the step's output.
+/// `set`: gives a value that templates make.
 extern const step_reader set_reader;
+/// `code`: gives the value that JavaScript returns.
+extern const step_reader code_reader;
 
 } // namespace reeve

@@ -3,12 +3,18 @@
 #include "runtime/steps/action.hpp"
 #include "runtime/steps/agent/agent.hpp"
 #include "runtime/steps/agent/side_runs.hpp"
+#include "runtime/steps/call.hpp"
 #include "runtime/steps/each/each.hpp"
 #include "runtime/steps/fail.hpp"
+#include "runtime/steps/flow/choose.hpp"
+#include "runtime/steps/flow/on_failure.hpp"
+#include "runtime/steps/flow/parallel.hpp"
+#include "runtime/steps/flow/repeat.hpp"
 #include "runtime/steps/gate.hpp"
 #include "runtime/steps/http/http.hpp"
 #include "runtime/steps/set.hpp"
 #include "runtime/steps/shell.hpp"
+#include "runtime/steps/state.hpp"
 #include "runtime/steps/stop.hpp"
 #include "runtime/steps/wait.hpp"
 
@@ -21,12 +27,18 @@ namespace {
 // clang-format off
 constexpr std::array kind_readers{
     &set_reader,
+    &code_reader,
     &http_reader,
     &action_reader,
     &shell_reader,
     &agent_reader,
     &wait_reader,
     &each_reader,
+    &choose_reader,
+    &parallel_reader,
+    &repeat_reader,
+    &call_reader,
+    &state_reader,
     &fail_reader,
     &stop_reader,
 };
@@ -34,6 +46,7 @@ constexpr std::array kind_readers{
 
 constexpr step_table all_kinds{.readers = kind_readers,
                                .make_gate = make_gate,
+ .make_on_failure = make_on_failure,
                                .read_prompt = read_top_level_prompt,
                                .as_check = as_check,
                                .as_reply = as_reply};

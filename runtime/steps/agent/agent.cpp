@@ -68,6 +68,7 @@ std::vector<named_connector> agent_step::connectors() const {
   std::vector<named_connector> named;
   named.reserve(tools.size());
   for (const auto& grant : tools)
+    if (grant.connector != automation_tools)
     named.push_back({grant.connector, "agent.tools"});
   return named;
 }

@@ -6,6 +6,7 @@
 #include "runtime/agent/conversation.hpp"
 #include "runtime/agent/offers.hpp"
 #include "runtime/agent/window.hpp"
+#include "runtime/run/child_runs.hpp"
 #include "runtime/run/controls.hpp"
 #include "runtime/run/resources.hpp"
 #include "runtime/run/run_thread.hpp"
@@ -30,6 +31,10 @@ std::optional<std::vector<tool_facts>> granted_by(const active_step& step,
       return !grant.tool.empty() && tool.name != grant.tool;
     });
     return tools;
+  }
+  if (grant.connector == automation_tools) {
+    auto tool = automation_as_tool(step, grant.tool);
+    return tool ? std::optional{std::vector{*std::move(tool)}} : std::nullopt;
   }
   const auto* entry = need(step, resource_kind::connector, grant.connector, grant.tool);
   if (entry == nullptr)

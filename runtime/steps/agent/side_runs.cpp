@@ -43,6 +43,7 @@ std::string describe_work(const automation_definition& automation) {
 automation_definition as_check(automation_definition automation) {
   automation.work = describe_work(automation);
   automation.steps.clear();
+  automation.has_on_failure = false;
   automation.output.reset();
   automation.thread.reset();
   automation.budget.count_approval_time = false;
@@ -66,6 +67,7 @@ automation_definition as_reply(automation_definition automation) {
   if (runs_commands)
     reply->tools.push_back({std::string{sandbox_name}});
   automation.steps = {{.id = "reply", .kind = std::move(reply)}};
+  automation.has_on_failure = false;
   automation.output.reset();
   automation.thread.reset();
   automation.budget.daily.reset();

@@ -106,7 +106,7 @@ void forget_failures(agent_progress& talk, const picked_call& picked, bool wrote
 void drop_waiting_calls(const active_step& agent) {
   auto& run = agent.run;
   run.record.cursors.remove_if([&](cursor& at) {
-    if (!at.tool || at.nest != agent.at.nest || at.step.phase == step_phase::calling)
+    if (!at.tool || at.nest != agent.at.nest || at.has_open_call())
       return false;
     withdraw_approval(run, at);
     close_step(run, at.step.address, step_status::cancelled);

@@ -43,7 +43,7 @@ json::object preview_action(const active_step& loop, const step& inner) {
   const auto data = loop.data().as(run_scope::view::masked);
   const auto is_known = [&loop](const path& wanted) {
     const auto root = wanted.name_at(0);
-    return root != "item" && root != "index" && root != "secrets" &&
+    return root != "item" && root != "index" && root != "secrets" && root != script_root &&
            (root != "steps" || !has_step(loop.spec, wanted.name_at(1)));
   };
   const auto with_data = [&]() -> result<json::value> {

@@ -14,9 +14,6 @@ namespace {
 
 using keys::run_part;
 
-/// Items are stored in small groups, so that reading one costs the same however many there are.
-constexpr std::uint32_t items_per_row = 32;
-
 /// JSON, or if any of the item is hidden, the sealed list of its true and its masked value.
 std::string item_text(const active_step& step, const guarded_value& items, std::size_t index) {
   const auto& item = items.value.get_array()[index];
@@ -46,6 +43,7 @@ large_text seal_results(const std::vector<item_result>& items) {
 
 void store_items(const active_step& step, const guarded_value& items) {
   const auto count = items.value.get_array().size();
+  step.record().item_count = static_cast<std::uint32_t>(count);
   for (std::size_t first = 0; first < count; first += items_per_row) {
     std::vector<large_text> texts;
     for (auto index = first; index < std::min(first + items_per_row, count); ++index)
@@ -54,14 +52,17 @@ void store_items(const active_step& step, const guarded_value& items) {
   }
 }
 
-guarded_value load_stored_item(run_state& run, const std::string& address, std::uint32_t index) {
-  const auto items = load_existing<std::vector<large_text>>(
-      run.ctx.rows, keys::part(run.record.id, run_part::piece, address, index / items_per_row));
-  const auto& text = items.at(index % items_per_row);
-  auto item = run.secrets.open(text);
-  if (!is_sealed(text.head()))
-    return {std::move(item)};
-  return {std::move(item.at(0)), std::move(item.at(1))};
+std::vector<guarded_value> load_stored_items(run_state& run, const std::string& address,
+                                             std::uint32_t first, std::uint32_t count) {
+  std::vector<guarded_value> items;
+  for (const auto& text : load_from_rows<large_text>(run, run_part::piece, address, first, count)) {
+    auto item = run.secrets.open(text);
+    if (is_sealed(text.head()))
+      items.push_back({std::move(item.at(0)), std::move(item.at(1))});
+    else
+      items.push_back({std::move(item)});
+  }
+  return items;
 }
 
 void store_result(const active_step& step, std::uint32_t index, item_result result) {
@@ -84,10 +85,11 @@ void gather_results(const active_step& step, std::uint32_t total) {
   for (std::uint32_t index = 0; index < total; ++index)
     result_keys.push_back(step.key(run_part::item_result, index));
   auto items = load_all_existing<item_result>(rows, result_keys);
+  std::erase_if(items, [](const item_result& item) { return item.output.empty(); });
   auto sealed = seal_results(items);
   std::vector<large_text> list{"["};
   std::vector<std::string> errors;
-  for (std::uint32_t index = 0; index < total; ++index) {
+  for (std::size_t index = 0; index < items.size(); ++index) {
     auto& item = items[index];
     if (index > 0)
       list.emplace_back(",");

@@ -2,7 +2,7 @@
 
 #include "runtime/calls/http_call.hpp"
 #include "runtime/run/action_pipeline.hpp"
-#include "runtime/run/rendering.hpp"
+#include "runtime/run/edits.hpp"
 #include "runtime/run/step_endings.hpp"
 #include "runtime/steps/shared/raw_requests.hpp"
 #include "runtime/steps/shared/redirects.hpp"
@@ -46,12 +46,19 @@ json::object masked_parts(const guarded_value& described) {
   return parts;
 }
 
+request_template with_edited_body(const active_step& step, request_template request) {
+  request.body = with_edits(step, request.body);
+  return request;
+}
+
 std::optional<action> plan_http(const active_step& step, const http_step& http) {
+  const auto edited = step.spec.approval ? std::optional{with_edited_body(step, http.request)} : std::nullopt;
+  const auto& source = edited ? *edited : http.request;
   auto described = render_for_call(
-      step, [&](const scope& data) { return describe_request(http.request, data); });
+      step, [&](const scope& data) { return describe_request(source, data); });
   if (!succeeded(step, described))
     return std::nullopt;
-  auto request = render_request(http.request, step.data().as(run_scope::view::with_secrets));
+  auto request = render_request(source, step.data().as(run_scope::view::with_secrets));
   if (!succeeded(step, request))
     return std::nullopt;
 
@@ -82,7 +89,10 @@ std::optional<action> plan_http(const active_step& step, const http_step& http) 
 } // namespace
 
 step_traits http_step::traits() const {
-  return {.makes_calls = true};
+  return {.makes_calls = true,
+          .takes_edits = request.body_encoding != request_encoding::none &&
+                         request.body_encoding != request_encoding::raw,
+          .takes_idempotency_key = !has_key_header && classed_as != action_class::read};
 }
 
 std::string http_step::describe(const step& spec) const {
@@ -101,6 +111,19 @@ void http_step::on_result(const active_step& step, const call_outcome& outcome) 
   receive_result(
       step, outcome,
       {.gives_whole_reply = true, .accept = accept, .paging = paginate ? &*paginate : nullptr});
+}
+
+revision http_step::revise(const active_step& step, wanted_changes wanted) const {
+  const auto render_body = [&](const scope& data) -> result<json::value> {
+    auto parts = describe_request(with_edited_body(step, request), data);
+    return parts ? result<json::value>{std::move(parts->at("body"))} : parts;
+  };
+  return edit_value(step, std::move(wanted), render_body,
+                    [&] { return check_revised(step, plan_http(step, *this).value(), true); });
+}
+
+void http_step::check_call(const active_step& step) const {
+  check_revised(step, plan_http(step, *this).value(), false);
 }
 
 std::optional<foreseen_action> http_step::foresee(const active_step& outer,

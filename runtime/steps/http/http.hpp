@@ -13,12 +13,15 @@ struct http_step final : runnable_step {
   std::optional<pagination> paginate;
   action_class classed_as = action_class::read; ///< `class`, or else the method's.
   bool class_is_declared = false;
+  bool has_key_header = false; ///< It writes out an `Idempotency-Key`.
   money cost = 0;
 
   [[nodiscard]] step_traits traits() const override;
   [[nodiscard]] std::string describe(const step& spec) const override;
   void begin(const active_step& step) const override;
   void on_result(const active_step& step, const call_outcome& outcome) const override;
+  [[nodiscard]] revision revise(const active_step& step, wanted_changes wanted) const override;
+  void check_call(const active_step& step) const override;
   [[nodiscard]] std::optional<foreseen_action> foresee(const active_step& outer,
                                                        const step& spec) const override;
   [[nodiscard]] result<json::value> preview(const workspace_view& workspace, const scope& data,

@@ -4,6 +4,7 @@
 #include "runtime/base/text.hpp"
 #include "runtime/definition/request_parts.hpp"
 #include "runtime/definition/resource.hpp"
+#include "runtime/definition/scripts.hpp"
 #include "runtime/steps/http/http.hpp"
 
 #include <fmt/core.h>
@@ -37,7 +38,9 @@ text_template read_url(const field& source, visibility& sees) {
   sees.secrets = secret_use::allowed;
   lower_header_names(source);
   const auto text = source.filled_text();
-  const auto url = text ? source.accept(text_template::parse(trim(*text))) : std::nullopt;
+  const auto url =
+      text ? source.accept(text_template::parse(trim(*text), taker_of_expressions(source, sees)))
+           : std::nullopt;
   if (!url)
     return {};
   const auto prefix = url->literal_prefix();
@@ -76,6 +79,9 @@ void read_headers(const field& source, std::string_view step_id, const visibilit
   for (const auto& [name, header] : header_members(source))
     if (auto value = read_header(name, header, owner, sees))
       http.request.headers.emplace_back(name, *std::move(value));
+  http.has_key_header = std::ranges::any_of(http.request.headers, [](const auto& header) {
+    return equals_ignoring_case(header.first, "idempotency-key");
+  });
 }
 
 /// A multipart field that is an object, and no file, is sent as JSON.
@@ -99,7 +105,8 @@ bool spells_json(std::string text) {
   static const RE2 gives_json{R"(\s*\{\{[^{}]*\|\s*json\s*\}\}\s*)"};
   static const RE2 opens_object{R"(^\s*(?:\[\s*)?\{\s*"[^"]*"\s*:)"};
   static const RE2 hole{R"(\{\{[^{}]*\}\})"};
-  if (RE2::FullMatch(text, gives_json) || RE2::PartialMatch(text, opens_object))
+  static const RE2 makes_json{R"((?s)\s*\{\{=\s*JSON\.stringify\(.*\)\s*\}\}\s*)"};
+  if (RE2::FullMatch(text, gives_json) || RE2::FullMatch(text, makes_json) || RE2::PartialMatch(text, opens_object))
     return true;
   RE2::GlobalReplace(&text, hole, "0");
   const auto parsed = parse_json(text);
@@ -107,7 +114,7 @@ bool spells_json(std::string text) {
 }
 
 void check_json_body(const field& source) {
-  static const RE2 template_in_block{R"(\s*\{\{[^{}]*\}\}\s*\n)"};
+  static const RE2 template_in_block{R"(\s*\{\{[^{}=][^{}]*\}\}\s*\n)"};
   if (source.is_stored() || !is_text(source.value()))
     return;
   const auto text = to_display(source.value());

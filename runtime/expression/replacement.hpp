@@ -1,0 +1,16 @@
+#pragma once
+
+#include "runtime/expression/path.hpp"
+
+namespace reeve {
+
+/// A value that takes the place of the one at a path without `[*]`.
+struct replacement {
+  path place;
+  json::value value;
+};
+
+/// Changes nothing if `whole` has no such place.
+void replace_in(json::value& whole, const replacement& change);
+
+} // namespace reeve

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "runtime/model/script_job.hpp"
+
+/// How the tasks of a `script_job` belong to a run's steps.
+namespace reeve {
+
+struct planned_script {
+  std::uint32_t task = 0;
+  /// If it reads anything hidden: the task that evaluates it again over the masks.
+  std::optional<std::uint32_t> masked_task;
+};
+
+/// One `script_group`, for one item or round.
+struct planned_group {
+  std::string key;
+  std::vector<planned_script> scripts; ///< In the group's order.
+  /// The ids of steps that had not finished, each with the task whose result stood for its output.
+  /// The group's results are of no use unless those steps came to give just that.
+  std::vector<std::pair<std::string, std::uint32_t>> assumes;
+
+  [[nodiscard]] std::uint32_t last_task() const {
+    return scripts.back().masked_task.value_or(scripts.back().task);
+  }
+};
+
+struct evaluation_plan {
+  std::uint64_t token = 0;
+  std::uint64_t epoch = 0;
+  std::vector<planned_group> groups;
+  std::size_t needed = 0; ///< How many of them a step waits for. The others work ahead.
+};
+
+/// Results that no step has taken yet.
+struct evaluated_group {
+  std::shared_ptr<const planned_group> plan;
+  script_results results; ///< Of the whole job.
+};
+
+} // namespace reeve

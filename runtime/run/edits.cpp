@@ -1,0 +1,152 @@
+#include "runtime/run/edits.hpp"
+
+#include "runtime/base/text.hpp"
+#include "runtime/records/stored_text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace reeve {
+namespace {
+
+[[noreturn]] void refuse_edit(std::string_view place, std::string why) {
+  constexpr std::size_t longest_place = 200;
+  throw unfit_change{{fmt::format("edits{}{}", place.starts_with('[') ? "" : ".",
+                                  shorten(place, longest_place)),
+                      std::move(why)}};
+}
+
+path read_edited_path(std::string_view text) {
+  auto place = path::parse(text);
+  if (!place)
+    refuse_edit(text, place.error().message);
+  for (const auto& segment : place->segments)
+    if (const auto* index = std::get_if<std::int64_t>(&segment);
+        std::holds_alternative<every_element>(segment) || (index != nullptr && *index < 0))
+      refuse_edit(text, "name one value, counting a list's elements from 0");
+  return *std::move(place);
+}
+
+/// Whether `place` is `outer`, or inside it.
+bool leads_to(std::span<const path::segment> outer, std::span<const path::segment> place) {
+  return outer.size() <= place.size() &&
+         std::ranges::equal(outer, place.first(outer.size()), [](const auto& rule, const auto& own) {
+           return rule == own || (std::holds_alternative<every_element>(rule) &&
+                                  std::holds_alternative<std::int64_t>(own));
+         });
+}
+
+void check_allowed(const approval_rule& rule, const path& place, bool is_list_of_items) {
+  const std::span whole{place.segments};
+  if (is_list_of_items && !std::holds_alternative<std::int64_t>(whole.front()))
+    refuse_edit(place.to_string(), "an item's path begins with its index, as in `[3].cents`");
+  std::vector<std::string> allowed;
+  for (const auto& one : rule.edit) {
+    if (leads_to(one.segments, whole.subspan(is_list_of_items ? 1 : 0)))
+      return;
+    allowed.push_back(one.to_string());
+  }
+  refuse_edit(place.to_string(), fmt::format("this may not be changed; the step's `edit` allows {}",
+                                             fmt::join(allowed, ", ")));
+}
+
+bool holds_mask(const json::value& value) {
+  return to_json(value).find(hidden_credential) != std::string::npos;
+}
+
+std::vector<replacement> stored_edits(const active_step& step) {
+  std::vector<replacement> edits;
+  if (const auto& sealed = step.record().sealed_edits; !sealed.empty())
+    for (auto list = step.run.secrets.open(sealed); auto& edit : list.as_array())
+      edits.push_back({*path::parse(edit.at(0).as_string()), std::move(edit.at(1))});
+  return edits;
+}
+
+void add_edits(const active_step& step, const std::vector<replacement>& more) {
+  auto edits = stored_edits(step);
+  for (const auto& edit : more) {
+    std::erase_if(edits, [&](const replacement& earlier) {
+      return leads_to(edit.place.segments, earlier.place.segments);
+    });
+    edits.push_back(edit);
+  }
+  json::array list;
+  for (auto& [place, value] : edits)
+    list.emplace_back(json::array{place.to_string(), std::move(value)});
+  step.record().sealed_edits = step.run.ctx.node.sealer().seal(to_json(list));
+}
+
+} // namespace
+
+wanted_changes read_changes(const approval_record& approval, const decide_approval& command) {
+  const bool is_in_doubt = approval.kind == approval_kind::in_doubt;
+  if (!command.edits.empty() && approval.terms.edit.empty())
+    throw unfit_change{{"edits", is_in_doubt ? "a write in doubt can only be repeated as it was"
+                                             : "this step's `approval` has no `edit`"}};
+  if (!command.drop.empty() && !approval.terms.may_drop)
+    throw unfit_change{{"drop", "this step's `approval` has no `drop: true`"}};
+  wanted_changes wanted{.drop = command.drop};
+  std::ranges::sort(wanted.drop);
+  wanted.drop.erase(std::unique(wanted.drop.begin(), wanted.drop.end()), wanted.drop.end());
+  for (const auto& edit : command.edits)
+    wanted.edits.push_back({read_edited_path(edit.key()), copy_of(edit.value())});
+  std::ranges::sort(wanted.edits, {}, [](const replacement& edit) { return edit.place.to_string(); });
+  for (std::size_t index = 1; index < wanted.edits.size(); ++index)
+    if (const auto& before = wanted.edits[index - 1].place;
+        leads_to(before.segments, wanted.edits[index].place.segments))
+      refuse_edit(wanted.edits[index].place.to_string(),
+                  fmt::format("`{}` is changed too; give only one of the two", before.to_string()));
+  return wanted;
+}
+
+json::array check_edits(const active_step& step, const guarded_value& current,
+                        std::vector<replacement>& edits, bool is_list_of_items) {
+  static const json::value mask(hidden_credential);
+  json::array changes;
+  std::vector<replacement> effective;
+  for (auto& edit : edits) {
+    const auto place = edit.place.to_string();
+    check_allowed(step.spec.approval.value(), edit.place, is_list_of_items);
+    const auto* before = find_first(edit.place, value_scope{current.value});
+    if (before == nullptr)
+      refuse_edit(place, "there is no such value in the action");
+    const auto* shown = find_first(edit.place, value_scope{current.shown()});
+    shown = shown != nullptr ? shown : &mask;
+    if (same_json(*shown, edit.value))
+      continue;
+    if (describe_type(*before) != describe_type(edit.value))
+      refuse_edit(place, fmt::format("this must stay {}, but the new value is {}",
+                                     describe_type(*before), describe_type(edit.value)));
+    if (*shown != *before && holds_mask(edit.value))
+      refuse_edit(place, fmt::format("{} stands for a hidden value, and would be sent as it is; "
+                                     "write the whole value out, or leave it unchanged",
+                                     hidden_credential));
+    changes.emplace_back(json::object{{"path", place},
+                                      {"from", copy_of(*shown)},
+                                      {"to", step.run.secrets.shown(copy_of(edit.value))}});
+    effective.push_back(std::move(edit));
+  }
+  edits = std::move(effective);
+  return changes;
+}
+
+revision edit_value(const active_step& step, wanted_changes wanted, const renderer& render,
+                    const std::function<std::string()>& describe) {
+  const auto current = render_guarded(step.data(), render);
+  if (!current)
+    throw unfit_change{{"edits", current.error().message}};
+  revision made{.edits = check_edits(step, *current, wanted.edits, false)};
+  if (made.edits.empty())
+    return made;
+  add_edits(step, wanted.edits);
+  made.action = describe();
+  return made;
+}
+
+value_template with_edits(const active_step& step, const value_template& source) {
+  const auto& rule = step.spec.approval;
+  return rule && !rule->edit.empty() ? source.with(stored_edits(step)) : source;
+}
+
+} // namespace reeve
