@@ -41,6 +41,8 @@ CONFINED = {
     "boost/asio": {"net", "tools"},
     "boost/beast": {"net"},
     "curl/": {"net", "tools"},
+    "quickjs/": {"actors"},
+    "unicode/": {"actors"},
 }
 
 # Headers that are good only for I/O, threads or randomness, none of which runtime/ may have.

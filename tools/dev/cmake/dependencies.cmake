@@ -1,4 +1,4 @@
-# Every library comes from Debian 12. tools/dev/setup/packages.sh names the packages.
+# These libraries come from Debian 12. tools/dev/setup/packages.sh names the packages.
 
 find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS json url)
 find_package(CURL REQUIRED)

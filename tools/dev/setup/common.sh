@@ -10,6 +10,8 @@ API_DESCRIPTIONS=(net/gateway/openapi.yaml net/gateway/data/schema.yaml)
 
 # shellcheck source=tools/dev/setup/packages.sh
 source "$ROOT/tools/dev/setup/packages.sh"
+# shellcheck source=tools/dev/setup/quickjs.sh
+source "$ROOT/tools/dev/setup/quickjs.sh"
 
 say() { printf '%s\n' "$*" >&2; }
 
@@ -153,7 +155,10 @@ configure() {
 }
 
 # build TREE SANITIZE TARGET...: brings the targets up to date. SANITIZE is ON, OFF or thread.
-build() { exclusively build_targets "$@"; }
+build() {
+  need_script_engine
+  exclusively build_targets "$@"
+}
 
 build_targets() {
   # A tree that was moved or copied with its checkout still points at the old place.

@@ -4,8 +4,9 @@
 BUILD_PACKAGES=(
   ca-certificates ccache cmake g++ mold ninja-build tzdata
   libboost1.81-dev libboost-json1.81-dev libboost-url1.81-dev libcaf-dev libcctz-dev libcli11-dev
-  libcurl4-openssl-dev libedit-dev libfmt-dev libjemalloc-dev libpq-dev libre2-dev librocksdb-dev
-  libseccomp-dev libsimdjson-dev libspdlog-dev libssl-dev libvalijson-dev libyaml-cpp-dev zlib1g-dev
+  libcurl4-openssl-dev libedit-dev libfmt-dev libicu-dev libjemalloc-dev libpq-dev libre2-dev
+  librocksdb-dev libseccomp-dev libsimdjson-dev libspdlog-dev libssl-dev libvalijson-dev
+  libyaml-cpp-dev zlib1g-dev
 )
 # What the server runs. Whoever builds it gets these too.
 SANDBOX_PACKAGES=(bubblewrap git)
