@@ -1,9 +1,11 @@
+#include "actors/scripts/worker.hpp"
 #include "tools/reeve/cli/syntax.hpp"
 
 #include <cstdio>
 #include <exception>
 
 int main(int argc, char** argv) {
+  reeve::be_script_worker_if_asked(argc, argv);
   using namespace reeve::cli;
   try {
     command_line line;
