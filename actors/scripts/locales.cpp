@@ -5,6 +5,7 @@
 #include "runtime/schedule/zone.hpp"
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 
 #include <array>
 #include <cmath>
@@ -140,10 +141,24 @@ std::u16string pattern_of_styles(const std::string& id, const time_format& forma
   return best_pattern(id, skeleton);
 }
 
+/// ICU 72 alone writes Canada's dates as 1/4/2027. Scripts often use en-CA to get 2027-01-04.
+std::u16string with_canadian_dates(const std::u16string& pattern, bool is_styled) {
+  static const RE2 whole{"M{1,2}/d{1,2}/(y+)"};
+  static const RE2 month_and_year{"M{1,2}/(y+)"};
+  static const RE2 month_and_day{"M{1,2}/d{1,2}"};
+  auto text = from_utf16(pattern);
+  RE2::Replace(&text, whole, is_styled ? "y-MM-dd" : R"(\1-MM-dd)");
+  RE2::Replace(&text, month_and_year, R"(\1-MM)");
+  RE2::Replace(&text, month_and_day, "MM-dd");
+  return to_utf16(text);
+}
+
 UDateFormat* open_time_format(const time_format& format, const std::string& zone) {
   const auto id = locale_id(format.locale);
   auto pattern = format.skeleton.empty() ? pattern_of_styles(id, format)
                                          : best_pattern(id, to_utf16(format.skeleton));
+  if (id.starts_with("en_CA"))
+    pattern = with_canadian_dates(pattern, format.skeleton.empty());
   bool is_quoted = false;
   for (auto& letter : pattern) {
     is_quoted ^= letter == '\'';

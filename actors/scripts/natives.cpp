@@ -83,6 +83,15 @@ JSValue native_from_base64(const native_call& call) {
   return call.give(std::move(text));
 }
 
+JSValue native_has_bad_escape(const native_call& call) {
+  const js_text text{call.home.context, call.arguments[0]};
+  const auto json = text.view();
+  for (auto at = json.find('\\'); at != std::string_view::npos; at = json.find('\\', at + 2))
+    if (json.substr(at + 1, 1).find_first_not_of(R"("\/bfnrtu)") == 0)
+      return JS_TRUE;
+  return JS_FALSE;
+}
+
 JSValue native_admits_line(const native_call& call) {
   return JS_NewBool(call.home.context, call.home.log.admits_line() ? 1 : 0);
 }
@@ -155,6 +164,7 @@ constexpr auto native_functions = std::to_array<native_function>({
     {"sha256", 1, native_sha256},
     {"toBase64", 1, native_to_base64},
     {"fromBase64", 1, native_from_base64},
+    {"hasBadEscape", 1, native_has_bad_escape},
     {"admitsLine", 0, native_admits_line},
     {"log", 1, native_log},
     {"filter", 2, native_filter},

@@ -1,5 +1,7 @@
+#include "runtime/base/number.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/base/time.hpp"
+#include "runtime/expression/time_parse.hpp"
 #include "runtime/expression/transform.hpp"
 #include "runtime/schedule/zone.hpp"
 
@@ -240,6 +242,30 @@ bool says_utc(std::string format) {
   return RE2::PartialMatch(format, utc);
 }
 
+/// `units` is how many of them make a second.
+result<instant> from_unix_count(const json::value& input, double units) {
+  const auto number = is_text(input) ? plain_decimal(input.get_string()) : std::optional{input};
+  if (!number)
+    return fault{"it is not a number"};
+  auto time = from_unix_seconds(to_double(*number) / units);
+  if (!time)
+    return fault{units == 1 ? "it is out of range; for milliseconds, write unix_ms"
+                            : "it is out of range"};
+  // Far from 1970, seconds as a double are too coarse to give whole milliseconds back.
+  const auto whole = units == 1 ? std::nullopt : to_integer(*number);
+  return whole ? instant{chrono::milliseconds{*whole}} : *time;
+}
+
+result<instant> parse_as(const json::value& input, const std::string& format,
+                         const cctz::time_zone& zone) {
+  if (format == "unix" || format == "%s" || format == "unix_ms")
+    return from_unix_count(input, format == "unix_ms" ? 1000 : 1);
+  const auto text = to_display(input);
+  if (text.size() > 2 * longest_format)
+    return fault{"it is too long"};
+  return format == "rfc2822" ? read_rfc2822_time(text) : read_time_in_layout(text, format, zone);
+}
+
 } // namespace
 
 transform::function read_add(expression_reader& reader) {
@@ -277,6 +303,28 @@ transform::function read_date(expression_reader& reader) {
                    [format = std::move(format)](instant time, const cctz::time_zone& zone) {
                      return json::string{cctz::format(format, time, zone)};
                    });
+}
+
+transform::function read_parse_time(expression_reader& reader) {
+  constexpr std::array<std::string_view, 4> names{"unix", "%s", "unix_ms", "rfc2822"};
+  auto format = read_loose_argument(reader);
+  if (format.size() > longest_format)
+    reader.fail(fmt::format("a date format is at most {} bytes long", longest_format));
+  else if (const auto unfit = check_time_layout(format);
+           unfit && std::ranges::count(names, format) == 0)
+    reader.fail(unfit->message);
+  time_filter place{reader, time_filter::unnamed_zone::utc};
+  const auto zone = says_utc(format) ? cctz::utc_time_zone() : place.zone();
+  return [place = std::move(place), zone,
+          format = std::move(format)](const json::value& input) -> outcome {
+    if (!is_text(input) && !is_number(input))
+      return fault{fmt::format("needs text or a number, but got {}", describe_type(input))};
+    const auto time = parse_as(input, format, zone);
+    if (!time)
+      return fault{fmt::format("cannot read `{}` as {}: {}", shorten(to_display(input), 60), format,
+                               time.error().message)};
+    return place.give(*time, nullptr);
+  };
 }
 
 transform::function read_unix(expression_reader& reader) {

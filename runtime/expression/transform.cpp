@@ -40,6 +40,25 @@ outcome sum(const json::value& input) {
   return fault{"meets a number that is too large or too small to add"};
 }
 
+outcome exact_number(const json::value& input) {
+  if (is_number(input))
+    return input;
+  if (!is_text(input))
+    return needs("a number, or text such as \"19.90\"", input);
+  const auto text = trim(input.get_string());
+  spend_work(text.size());
+  if (auto number = plain_decimal(text))
+    return *std::move(number);
+  if (text.empty())
+    return fault{"needs text such as \"19.90\", but the text is empty"};
+  if (text.find(',') != std::string_view::npos)
+    return fault{fmt::format("cannot read `{}`: a comma may mark either thousands or decimals",
+                             shorten(text, 40))};
+  return fault{fmt::format("cannot read `{}`: it takes only digits, with a sign and a point, as in "
+                           "-19.90",
+                           shorten(text, 40))};
+}
+
 outcome length(const json::value& input) {
   const auto count = [](std::size_t size) { return static_cast<std::int64_t>(size); };
   if (is_text(input))
@@ -145,6 +164,7 @@ constexpr auto transform_kinds = std::to_array<transform_kind>({
     {"join", read_join, R"(", ")"},
     {"map", read_map, "user.name"},
     {"sum", without_arguments<sum>, ""},
+    {"number", without_arguments<exact_number>, ""},
     {"truncate", read_truncate, "80"},
     {"path", without_arguments<as_path>, ""},
     {"raw", without_arguments<unchanged>, ""},
@@ -152,6 +172,7 @@ constexpr auto transform_kinds = std::to_array<transform_kind>({
     {"start_of", read_start_of, R"(day, "Europe/Dublin")"},
     {"date", read_date, R"("%Y-%m-%d", "Europe/Dublin")"},
     {"unix", read_unix, ""},
+    {"parse_time", read_parse_time, R"("%d/%m/%Y %H:%M", "Europe/Dublin")"},
 });
 
 std::string describe_unknown(std::string_view name) {

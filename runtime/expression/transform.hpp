@@ -26,6 +26,7 @@ std::string read_loose_argument(expression_reader& reader);
 transform::function read_add(expression_reader& reader);
 transform::function read_start_of(expression_reader& reader);
 transform::function read_date(expression_reader& reader);
+transform::function read_parse_time(expression_reader& reader);
 transform::function read_unix(expression_reader& reader);
 
 } // namespace reeve

@@ -85,7 +85,7 @@ function precisionOf(options) {
     return digitsBetween("@", minimumSignificantDigits ?? 1, maximumSignificantDigits ?? 21);
   }
   let { minimumFractionDigits: least, maximumFractionDigits: most } = options;
-  if (options.notation === "compact" && least === undefined && most === undefined) return "./@@r";
+  if (options.notation === "compact" && least === undefined && most === undefined) return "./@#r";
   const cents = options.style === "currency" ? host.currencyDigits(options.currency) : undefined;
   least ??= Math.min(cents ?? 0, most ?? Infinity);
   most ??= Math.max(cents ?? (options.style === "percent" ? 0 : 3), least);

@@ -61,17 +61,17 @@ host.describeThrown = (thrown) =>
 const { stringify } = JSON;
 
 function stringifyExactly(value, replacer, space) {
-  const mark = host.uuid();
+  let mark;
   const text = stringify(
     value,
     function (key, converted) {
       const given = replacer ? replacer.call(this, key, converted) : converted;
       const isLong = typeof given === "string" && given === converted && this[key][host.wasNumber];
-      return typeof given === "bigint" || isLong ? mark + given : given;
+      return typeof given === "bigint" || isLong ? (mark ??= host.uuid()) + given : given;
     },
     space,
   );
-  return text?.replace(new RegExp(`"${mark}([^"]*)"`, "g"), "$1");
+  return mark ? text.replace(new RegExp(`"${mark}([^"]*)"`, "g"), "$1") : text;
 }
 
 host.define(JSON, {

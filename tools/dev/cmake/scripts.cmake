@@ -13,7 +13,7 @@ function(reeve_use_quickjs target)
       --redefine-sym localtime_r=gmtime_r "${QUICKJS_LIBRARY}" "${library}")
   add_custom_target(quickjs DEPENDS "${library}")
   add_dependencies(${target} quickjs)
-  target_link_libraries(${target} PRIVATE "${library}" ${CCTZ_LIBRARY} ${CMAKE_DL_LIBS})
+  target_link_libraries(${target} PRIVATE "${library}" ${CMAKE_DL_LIBS})
   target_include_directories(${target} SYSTEM PRIVATE "${QUICKJS_INCLUDE_DIR}" "${ICU_INCLUDE_DIR}")
 endfunction()
 
