@@ -5,10 +5,15 @@
 #include "net/gateway/sending.hpp"
 #include "net/gateway/tiers.hpp"
 #include "runtime/access/admin_rights.hpp"
+#include "runtime/base/number.hpp"
 #include "runtime/cache/stored_definitions.hpp"
 #include "runtime/definition/automation.hpp"
+#include "runtime/definition/scripts.hpp"
 #include "runtime/expression/patterns.hpp"
+#include "runtime/kernel/script_runner.hpp"
 #include "runtime/steps/table.hpp"
+
+#include <future>
 
 namespace reeve::api {
 namespace {
@@ -45,6 +50,31 @@ void tell_with_seat(const api_call& call, Command command) {
   });
 }
 
+void check_syntax(const api_call& call, const std::vector<written_script>& scripts) {
+  if (scripts.empty())
+    return;
+  leave_light_tier();
+  const auto done = std::make_shared<std::promise<script_results>>();
+  auto coming = done->get_future();
+  call.core().node().scripts().run({}, {call.workspace(), {}}, job_to_check(scripts),
+                                   [done](script_results results) { done->set_value(std::move(results)); });
+  const auto results = coming.get();
+  if (!results)
+    refuse(503, "The server is stopping, so it cannot check JavaScript. Try again shortly.");
+  if (const auto faults = syntax_faults(scripts, *results); !faults.empty())
+    refuse_definition(call, faults);
+}
+
+/// A client that sends a YAML file as JSON says where its code began, so that errors name that line.
+document with_code_lines(document source) {
+  constexpr std::int64_t last_line = 10'000'000;
+  if (const auto* given = member(source.value, "x-code-lines"); given != nullptr && given->is_object())
+    for (const auto& entry : given->get_object())
+      if (const auto line = to_integer(entry.value()).value_or(0); line > 0 && line <= last_line)
+        source.code_lines[entry.key()] = static_cast<int>(line);
+  return source;
+}
+
 checked_automation read_valid(const api_call& call, const document& source) {
   const pattern_tally patterns{pattern_tally::source::being_saved};
   auto read = read_automation(
@@ -52,6 +82,7 @@ checked_automation read_valid(const api_call& call, const document& source) {
       {call.names.front(), call.home()->settings.min_interval.value_or(call.api->min_interval)});
   if (!read)
     refuse_definition(call, read.error());
+  check_syntax(call, read->scripts);
   return *std::move(read);
 }
 
@@ -79,7 +110,7 @@ void get_automations(api_call& call) {
 
 void put_automation(api_call& call) {
   run_metered(call, [](api_call& same, row_source& /*rows*/) {
-    return [command = command_to_save(same, read_valid(same, read_document(same)))](
+    return [command = command_to_save(same, read_valid(same, with_code_lines(read_document(same))))](
                api_call& again) mutable {
       if (command.definition->enabled)
         tell_with_seat(again, std::move(command));

@@ -59,6 +59,12 @@ void resume_automation(api_call& call);
 void get_versions(api_call& call);
 void restore_version(api_call& call);
 void get_trust(api_call& call);
+void get_state(api_call& call);
+void get_state_key(api_call& call);
+void put_state_key(api_call& call);
+void erase_state_key(api_call& call);
+void get_once_keys(api_call& call);
+void erase_once_key(api_call& call);
 void get_webhook(api_call& call);
 void rotate_webhook(api_call& call);
 

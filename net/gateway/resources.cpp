@@ -10,6 +10,7 @@
 #include "runtime/definition/model.hpp"
 #include "runtime/definition/secret.hpp"
 #include "runtime/definition/subscription.hpp"
+#include "runtime/definition/variable.hpp"
 #include "runtime/expression/patterns.hpp"
 
 namespace reeve::api {
@@ -46,8 +47,11 @@ save_request subscription_to_save(const api_call& call,
 
 save_request resource_to_save(const api_call& call, resource_kind kind) {
   const pattern_tally patterns{pattern_tally::source::being_saved};
-  const auto source = read_document(call);
+  auto source = read_document(call);
+  source.variables = call.home()->variables;
   const auto& name = call.names.front();
+  if (kind == resource_kind::variable)
+    return to_save_request(call, valid(call, read_variable(source, name)));
   if (kind == resource_kind::secret)
     return to_save_request(call, valid(call, read_secret(source, name)));
   if (kind == resource_kind::model)
@@ -76,7 +80,7 @@ void put_resource(api_call& call) {
   run_metered(call, [kind = kind_of(call)](api_call& same, row_source& /*rows*/) {
     auto save = resource_to_save(same, kind);
     // A definition that the operator saves may use a private address.
-    if (kind != resource_kind::secret)
+    if (kind != resource_kind::secret && kind != resource_kind::variable)
       save.rests_on = save_request::authority::server_operator;
     return [kind, save = std::move(save)](api_call& again) mutable {
       tell_workspace(again, save_resource{kind, std::move(save)});

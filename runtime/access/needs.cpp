@@ -16,6 +16,8 @@ namespace {
 std::string no_resource(resource_kind kind, std::string_view name) {
   if (kind == resource_kind::secret)
     return fmt::format("there is no secret {0}; add it with `reeve secret set {0}`", name);
+  if (kind == resource_kind::variable)
+    return fmt::format("there is no variable {0}; an admin can add it with `reeve variable set {0} VALUE`", name);
   return fmt::format("there is no {0} \"{1}\"; add it with `reeve apply -f FILE`, where FILE has "
                      "`kind: {0}` and `name: {1}`",
                      name_of(kind), name);
@@ -24,6 +26,8 @@ std::string no_resource(resource_kind kind, std::string_view name) {
 resource_kind kind_of(const reference& wanted) {
   if (wanted.what == reference::kind::connector)
     return resource_kind::connector;
+  if (wanted.what == reference::kind::variable)
+    return resource_kind::variable;
   return wanted.what == reference::kind::model ? resource_kind::model : resource_kind::secret;
 }
 

@@ -126,7 +126,7 @@ std::string view_resource(const resource_record& resource, std::string_view faul
                                                    events_token(resource, node.sealer())
                                              : "");
   }
-  if (resource.kind != resource_kind::secret)
+  if (resource.kind != resource_kind::secret && resource.kind != resource_kind::variable)
     view.text_or_null("fault", fault);
   return view.number("version", resource.current.version)
       .time("created_at", resource.created_at)

@@ -36,7 +36,7 @@ list_page list_once_keys(row_source& rows, automation_id automation, std::string
     const std::string_view key = listed.key;
     const auto own_step = step.empty() ? key.substr(0, key.find('\0')) : step;
     return object_writer{}
-        .text("id", to_hex(key.substr(step.empty() ? own_step.size() + 1 : 0)))
+        .text("id", to_base32(key.substr(step.empty() ? own_step.size() + 1 : 0)))
         .text("step", own_step)
         .text("key", record.key)
         .text("status", name_of(record.status))

@@ -57,7 +57,7 @@ void free_key(automation_context& automation, const free_once_key& command) {
   auto& ctx = automation.ctx;
   auto key = keys::once_key(automation.id(), command.step, keys::digest_of_key(command.key));
   auto record = ctx.shared.load<once_record>(ctx.rows, key, ctx.now);
-  if (const auto digest = from_hex(command.key); !record && digest) {
+  if (const auto digest = from_base32(command.key); !record && digest) {
     key = keys::once_key(automation.id(), command.step, *digest);
     record = ctx.shared.load<once_record>(ctx.rows, key, ctx.now);
   }

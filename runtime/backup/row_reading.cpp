@@ -7,6 +7,7 @@
 #include "runtime/definition/salvage.hpp"
 #include "runtime/definition/secret.hpp"
 #include "runtime/definition/subscription.hpp"
+#include "runtime/definition/variable.hpp"
 #include "runtime/records/automation.hpp"
 #include "runtime/records/dispatch.hpp"
 #include "runtime/records/sealed_output.hpp"
@@ -131,6 +132,8 @@ struct row_reader {
       return read_definition(resource.current, kind, &read_connector);
     case resource_kind::subscription:
       return read_definition(resource.current, kind, &read_subscription);
+    case resource_kind::variable:
+      return read_definition(resource.current, kind, &read_variable);
     }
   }
 

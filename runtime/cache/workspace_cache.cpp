@@ -10,6 +10,10 @@
 #include "runtime/definition/connector.hpp"
 #include "runtime/definition/model.hpp"
 #include "runtime/definition/subscription.hpp"
+#include "runtime/definition/variable.hpp"
+
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace reeve {
@@ -38,22 +42,42 @@ subscription_definition outline_of_subscription(const json::value& stored) {
   return outline;
 }
 
+/// An inline credential is kept for the origin that it was given for, and a variable may lead to
+/// another. Empty if the URL can be used.
+template <class Definition>
+std::string fault_from_variables(const checked<Definition>& read, const document& source) {
+  for (const auto& wanted : read.references)
+    if (wanted.what == reference::kind::variable && member(source.variables, wanted.name) == nullptr)
+      return fmt::format("{}: there is no variable {}", wanted.path, wanted.name);
+  for (const auto& [name, path] : read.credential_paths)
+    if (!source.kept.contains(name))
+      return fmt::format("{}: a variable has changed the URL's origin, so this must be given again", path);
+  return {};
+}
+
 template <class Definition>
 std::optional<Definition>
 read_into(resource& entry, const document& source,
           result<checked<Definition>, diagnostics> (*reader)(const document&, std::string_view)) {
   auto found = salvage<Definition>(source, [&](const document& left) { return reader(left, {}); });
   entry.fault = std::move(found.fault);
+  // A URL that a variable has made invalid is no part of what was salvaged.
+  entry.has_variable_in_url = found.read && found.read->has_variable_in_url;
+  entry.has_variable_in_url |= !entry.fault.empty() && entry.record.current.resolved.find("{{") != std::string::npos;
   if (!found.read)
     return std::nullopt;
+  if (entry.fault.empty() && entry.has_variable_in_url)
+    entry.fault = fault_from_variables(*found.read, source);
   entry.references = std::move(found.read->references);
   return std::move(found.read->definition);
 }
 
-std::shared_ptr<const resource> read_resource(std::string_view bytes, const vault& sealer) {
+std::shared_ptr<const resource> read_resource(resource_record record, const json::value& variables, const vault& sealer) {
   auto entry = std::make_shared<resource>();
-  entry->record = decode<resource_record>(bytes);
-  const auto source = stored_document(entry->record.current, sealer);
+  entry->record = std::move(record);
+  auto source = stored_document(entry->record.current, sealer);
+  if (entry->record.kind == resource_kind::model || entry->record.kind == resource_kind::connector)
+    source.variables = variables;
   entry->credentials = source.kept;
   if (entry->record.kind == resource_kind::model) {
     entry->model = read_into(*entry, source, read_model).value_or(model_definition{});
@@ -71,6 +95,8 @@ std::shared_ptr<const resource> read_resource(std::string_view bytes, const vaul
     entry->subscription = read_into(*entry, source, read_subscription);
     if (!entry->fault.empty())
       entry->subscription = outline_of_subscription(source.value);
+  } else if (entry->record.kind == resource_kind::variable) {
+    entry->value = read_into(*entry, source, read_variable).value_or(variable_definition{}).value;
   } else if (auto secret = read_into(*entry, source, read_secret)) {
     entry->secret = std::move(secret->value);
     entry->shared = secret->shared;
@@ -82,6 +108,18 @@ void gather_secrets(workspace_view& workspace) {
   auto& values = workspace.secret_values.emplace_object();
   for (const auto* entry : workspace.all(resource_kind::secret))
     values[entry->record.name] = entry->secret;
+}
+
+void gather_variables(workspace_view& workspace, const vault& sealer) {
+  json::object values;
+  for (const auto* entry : workspace.all(resource_kind::variable))
+    values[entry->record.name] = entry->value;
+  if (values == workspace.variables)
+    return;
+  workspace.variables = std::move(values);
+  for (auto& [key, entry] : workspace.resources)
+    if (entry->has_variable_in_url)
+      entry = read_resource(entry->record, workspace.variables, sealer);
 }
 
 } // namespace
@@ -148,6 +186,7 @@ void workspace_cache::learn(const write_batch& rows, const vault& sealer) {
   }
   for (auto& [id, workspace] : changed) {
     gather_secrets(workspace);
+    gather_variables(workspace, sealer);
     workspace.subscriptions = workspace.all(resource_kind::subscription);
     workspace.has_used_by =
         std::ranges::any_of(workspace.all(resource_kind::connector), [](const resource* entry) {
@@ -180,7 +219,7 @@ void workspace_cache::learn(workspace_view& workspace, const std::string& key,
       workspace.resources_tag -= tag_of(old.mapped()->record.current);
     workspace.lazy = std::make_shared<workspace_view::lazy_parts>();
     if (value) {
-      const auto& added = workspace.resources[key] = read_resource(*value, sealer);
+      const auto& added = workspace.resources[key] = read_resource(decode<resource_record>(*value), workspace.variables, sealer);
       workspace.resources_tag += tag_of(added->record.current);
     }
   }

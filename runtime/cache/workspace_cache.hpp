@@ -15,7 +15,7 @@
 
 namespace reeve {
 
-/// A model, secret, connector or subscription, with its credentials in the clear.
+/// A model, secret, connector, subscription or variable, with its credentials in the clear.
 struct resource {
   resource_record record;
   credential_texts credentials;
@@ -25,6 +25,8 @@ struct resource {
   std::optional<subscription_definition> subscription;
   std::string secret;
   bool shared = false;
+  json::value value; ///< Of a variable.
+  bool has_variable_in_url = false; ///< It is then read again when a variable changes.
   /// Why it no longer validates, or empty. Its definition then has only the parts that still do,
   /// and must not be used.
   std::string fault;
@@ -32,8 +34,10 @@ struct resource {
   std::vector<std::string> service_names;
   std::string events_token_hash;
 
-  /// A resource may reach a private address only if the operator saved it.
-  [[nodiscard]] bool is_trusted() const { return record.current.saved_by.is_operator; }
+  /// A resource may reach a private address only if the operator saved it, and all of its URL.
+  [[nodiscard]] bool is_trusted() const {
+    return record.current.saved_by.is_operator && !has_variable_in_url;
+  }
 };
 
 /// A workspace's small records, which every request and run needs. As a scope it gives

@@ -8,6 +8,7 @@
 #include "runtime/definition/request_parts.hpp"
 #include "runtime/definition/resource.hpp"
 #include "runtime/definition/sender.hpp"
+#include "runtime/definition/variable.hpp"
 #include "runtime/formats/url.hpp"
 #include "runtime/model/step.hpp"
 
@@ -49,7 +50,7 @@ text_template read_credential_field(std::string_view name, const field& source, 
 }
 
 std::string read_service_url(const field& source) {
-  auto url = read_fixed_url(source);
+  auto url = read_url_with_variables(source);
   if (url_authority(url).value_or("").find('@') != std::string_view::npos)
     source.refuse("a URL here takes no user name or password; use `token` or `headers`");
   return url;

@@ -24,6 +24,7 @@ struct document {
   std::map<std::string, std::string, std::less<>> spellings;
   /// By path, where the text of each `code` begins, if its lines are those of the document.
   std::map<std::string, int, std::less<>> code_lines;
+  json::value variables; ///< The workspace's, for a model's or a connector's URL.
 
   /// The line of `path`, or of the nearest thing around it that has one.
   [[nodiscard]] int line_of(std::string_view path) const;
@@ -65,6 +66,7 @@ struct checked {
   diagnostics admin_only; ///< What has no effect unless an admin saves it: a lowered `class`.
   std::set<std::string> read_as_text; ///< The paths of the `spellings` that were taken as written.
   std::vector<written_script> scripts;
+  bool has_variable_in_url = false;
 };
 
 } // namespace reeve

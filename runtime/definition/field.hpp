@@ -35,6 +35,8 @@ public:
   void add_admin_only(std::string_view path, std::string message);
   /// Keeps one use of each name and tool: the first by a step, or else the first.
   void add_reference(reference used);
+  [[nodiscard]] const json::value& variables() const { return source_->variables; }
+  void note_variable_in_url() { has_variable_in_url_ = true; }
   void add_script(const std::string& path, script_ptr code);
   [[nodiscard]] int first_line_of_code(std::string_view path) const;
   /// Gives `text`, or what was kept under `name` if `text` is `hidden_credential`.
@@ -51,7 +53,7 @@ public:
     return checked<Definition>{std::move(definition),   std::move(resolved_),
                                std::move(warnings_),    std::move(references_),
                                std::move(credentials_), std::move(credential_paths_),
-                               std::move(admin_only_),  std::move(read_as_text_), std::move(scripts_)};
+                               std::move(admin_only_),  std::move(read_as_text_), std::move(scripts_), has_variable_in_url_};
   }
 
 private:
@@ -69,6 +71,7 @@ private:
   diagnostics admin_only_;
   std::set<std::string> read_as_text_;
   std::vector<written_script> scripts_;
+  bool has_variable_in_url_ = false;
 };
 
 /// One place in the document, which may be absent. A typed reader gives nothing if it is absent,
@@ -91,6 +94,8 @@ public:
   void note_admin_only(std::string message) const;
   void refer_to(reference::kind what, std::string_view name, std::string_view tool = {}) const;
   void refer_to_secret_by_step(std::string_view name) const;
+  [[nodiscard]] const json::value& variables() const { return review_->variables(); }
+  void note_variable_in_url() const { review_->note_variable_in_url(); }
   void note_script(script_ptr code) const { review_->add_script(path_, std::move(code)); }
   /// As in `document::code_lines`, or zero.
   [[nodiscard]] int first_line_of_code() const { return review_->first_line_of_code(path_); }

@@ -1,6 +1,7 @@
 #include "runtime/definition/model.hpp"
 
 #include "runtime/definition/resource.hpp"
+#include "runtime/definition/variable.hpp"
 
 #include <fmt/core.h>
 
@@ -16,7 +17,7 @@ constexpr std::array<std::string_view, 3> api_names{"openai_chat", "openai_respo
 constexpr std::array<std::string_view, 3> api_paths{"/chat/completions", "/responses", "/messages"};
 
 std::string read_base_url(const field& source, model_api api) {
-  auto url = without_trailing_slashes(read_fixed_url(source));
+  auto url = without_trailing_slashes(read_url_with_variables(source));
   if (const auto own = api_paths.at(static_cast<std::size_t>(api)); url.ends_with(own))
     source.warn(fmt::format("Reeve adds {} itself; leave it out of `base_url`", own));
   return url;

@@ -20,6 +20,7 @@ inline constexpr resource_kind model_kind{"model", "-_."};
 inline constexpr resource_kind connector_kind{"connector", "-_"};
 inline constexpr resource_kind subscription_kind{"subscription", "-_"};
 inline constexpr resource_kind secret_kind{"secret", "-_", true};
+inline constexpr resource_kind variable_kind{"variable", "_", true};
 
 /// Whether `name` is legal for that kind. If not, says so at `place`.
 bool check_name(const field& place, const resource_kind& kind, std::string_view name);

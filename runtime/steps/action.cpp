@@ -3,6 +3,7 @@
 #include "runtime/base/text.hpp"
 #include "runtime/connectors/requests.hpp"
 #include "runtime/definition/resource.hpp"
+#include "runtime/formats/schema.hpp"
 #include "runtime/run/action_pipeline.hpp"
 #include "runtime/run/edits.hpp"
 #include "runtime/run/resources.hpp"

@@ -32,6 +32,16 @@ bool has_literal_host(const text_template& url) {
   return url.holes().empty() || (authority && authority->end() != prefix.end());
 }
 
+/// Only an admin can change a variable, so a host that variables give is as safe for a secret.
+bool has_host_from_variables(std::string url) {
+  static const RE2 at_start{R"(^\{\{\s*vars\.\w+\s*\}\})"};
+  static const RE2 variable{R"(\{\{\s*vars\.\w+\s*\}\})"};
+  RE2::Replace(&url, at_start, "https://host");
+  RE2::GlobalReplace(&url, variable, "1");
+  const auto authority = url_authority(url);
+  return authority && authority->find("{{") == std::string_view::npos;
+}
+
 /// Also decides whether the request may carry secrets.
 text_template read_url(const field& source, visibility& sees) {
   // Without a URL to judge by, a fault for each secret would only mislead.
@@ -44,7 +54,7 @@ text_template read_url(const field& source, visibility& sees) {
   if (!url)
     return {};
   const auto prefix = url->literal_prefix();
-  if (!has_literal_host(*url))
+  if (!has_literal_host(*url) && !has_host_from_variables(std::string{trim(*text)}))
     sees.secrets = secret_use::needs_literal_host;
   if (has_literal_host(*url) || (!prefix.empty() && !url_authority(prefix)))
     check_literal_url(source, prefix);
