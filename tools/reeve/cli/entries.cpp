@@ -105,6 +105,13 @@ struct entry_describer {
     return "waiting" + part(" until ", entry, "until") + part(" for event ", entry, "event") +
            reason();
   }
+  std::string operator()(const entries::log& /*kind*/) const { return part("log: ", entry, "text"); }
+  std::string operator()(const entries::branch_started& /*kind*/) const {
+    return part("takes branch ", entry, "branch");
+  }
+  std::string operator()(const entries::child_started& /*kind*/) const {
+    return part("called run ", entry, "run_id");
+  }
   std::string operator()(const entries::call& /*kind*/) const {
     return (integer_member(entry, "attempt") > 1 ? part("attempt ", entry, "attempt") + ": " : "") +
            brief_action(field(entry, "request"));
@@ -130,6 +137,16 @@ struct entry_describer {
   }
   std::string operator()(const entries::approval_requested& /*kind*/) const {
     return "needs approval" + part(" ", entry, "approval_id") + part(": ", entry, "message");
+  }
+  std::string operator()(const entries::approval_given& /*kind*/) const {
+    return fmt::format("approved by {}, and needs {} more{}", shown(entry, "by"), shown(entry, "missing"),
+                       part(": ", entry, "comment"));
+  }
+  std::string operator()(const entries::approval_changed& /*kind*/) const {
+    return part("changed by ", entry, "by");
+  }
+  std::string operator()(const entries::approval_escalated& /*kind*/) const {
+    return part("escalated to ", entry, "to");
   }
   std::string operator()(const entries::decision& /*kind*/) const {
     return decision_of(entry) + part(" by ", entry, "decided_by") + part(": ", entry, "comment");
