@@ -245,7 +245,9 @@ paths:
       summary: Create or change an automation
       description: >-
         403 if a member puts `payment` or `destructive` below `ask`, or changes more than the titles,
-        description and `enabled` of a version that needs admin rights.
+        description and `enabled` of a version that needs admin rights. A client that sends a YAML
+        file as JSON may add `x-code-lines`, such as `{"steps[0].code": 12}`: the line of that file
+        on which each `code` begins, for errors to name.
       tags: [automations]
       parameters:
         - $ref: "#/components/parameters/dryRun"
@@ -345,6 +347,101 @@ paths:
         "200":
           description: One entry for each class of action.
           content: {application/json: {schema: {$ref: "#/components/schemas/Trust"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/automations/{name}/state:
+    get:
+      operationId: listState
+      summary: List what an automation's `state` steps keep
+      tags: [automations]
+      parameters:
+        - $ref: "#/components/parameters/name"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200":
+          description: A page of keys with their values, in no useful order.
+          content:
+            application/json:
+              schema:
+                allOf: [{$ref: "#/components/schemas/Page"}]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/StateEntry"}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/automations/{name}/state/{key}:
+    parameters:
+      - $ref: "#/components/parameters/name"
+      - {name: key, in: path, required: true, description: May hold slashes., schema: {type: string}}
+    get:
+      operationId: getState
+      summary: Get one key of an automation's state
+      tags: [automations]
+      responses:
+        "200": {$ref: "#/components/responses/StateEntry"}
+        default: {$ref: "#/components/responses/Problem"}
+    put:
+      operationId: putState
+      summary: Set one key of an automation's state
+      description: 403 for a member if the automation relies on admin rights.
+      tags: [automations]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [value]
+              additionalProperties: false
+              properties:
+                value: {description: Any JSON of up to 1 MB.}
+                ttl: {$ref: "#/components/schemas/Duration", description: For ever by default.}
+      responses:
+        "200": {$ref: "#/components/responses/StateEntry"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteState
+      summary: Delete one key of an automation's state
+      description: 403 for a member if the automation relies on admin rights.
+      tags: [automations]
+      responses:
+        "204": {description: It is gone.}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/automations/{name}/once-keys:
+    get:
+      operationId: listOnceKeys
+      summary: List the keys that an automation's `once_by` has taken
+      tags: [automations]
+      parameters:
+        - $ref: "#/components/parameters/name"
+        - {name: step, in: query, description: The id of an `each` step., schema: {type: string}}
+        - {name: status, in: query, schema: {$ref: "#/components/schemas/OnceStatus"}}
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200":
+          description: A page of keys, in no useful order.
+          content:
+            application/json:
+              schema:
+                allOf: [{$ref: "#/components/schemas/Page"}]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/OnceKey"}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/automations/{name}/once-keys/{step}/{key}:
+    delete:
+      operationId: freeOnceKey
+      summary: Free a key, so that the next run does its item again
+      description: 409 while a run that has not ended holds it.
+      tags: [automations]
+      parameters:
+        - $ref: "#/components/parameters/name"
+        - {name: step, in: path, required: true, schema: {type: string}}
+        - name: key
+          in: path
+          required: true
+          description: The key, which may hold slashes, or its `id`.
+          schema: {type: string}
+      responses:
+        "204": {description: It is free.}
         default: {$ref: "#/components/responses/Problem"}
   /v1/automations/{name}/webhook:
     get:
@@ -934,7 +1031,11 @@ paths:
     post:
       operationId: approve
       summary: Approve, and let the run go on; to a question, say yes
-      description: 409 if it is no longer pending, and 403 if the caller is not an approver.
+      description: >-
+        The approval stays `pending` until its `quorum` is reached. 409 if it is no longer pending,
+        its `revision` is another, or the caller has approved it already. 403 if the caller is not
+        an approver, or is `excluded`. 422 if an edit, a drop or an input does not fit; nothing is
+        then changed.
       tags: [approvals]
       parameters:
         - $ref: "#/components/parameters/id"
@@ -948,14 +1049,34 @@ paths:
               properties:
                 comment: {type: string}
                 skip: {type: boolean, description: Go on without repeating a write in doubt.}
+                edits:
+                  type: object
+                  description: >-
+                    New values by their paths, which `edit` must allow. An item's path begins with
+                    its index, as in `[3].cents`. A value keeps its type.
+                  additionalProperties: true
+                drop:
+                  type: array
+                  description: The items of an `each` to leave out, counted from 0 as they are shown.
+                  items: {type: integer, minimum: 0}
+                inputs:
+                  type: object
+                  description: Values for `asks_for`. Those that are left out stay as they were given.
+                  additionalProperties: true
+                revision:
+                  type: integer
+                  minimum: 0
+                  description: The one that was read. Without it, a yes is to whatever is there now.
       responses:
         "200": {$ref: "#/components/responses/Approval"}
         default: {$ref: "#/components/responses/Problem"}
   /v1/approvals/{id}/reject:
     post:
       operationId: reject
-      summary: Reject a step, which cancels the run, or a tool call; to a question, say no
-      description: 409 if it is no longer pending, and 403 if the caller is not an approver.
+      summary: Reject a step or a tool call; to a question, say no
+      description: >-
+        Rejecting a step cancels the run, unless `on_reject` is `continue`. 409 if it is no longer
+        pending, and 403 if the caller is not an approver.
       tags: [approvals]
       parameters:
         - $ref: "#/components/parameters/id"
@@ -1254,6 +1375,63 @@ paths:
       operationId: deleteSecret
       summary: Delete a secret
       tags: [secrets]
+      parameters:
+        - $ref: "#/components/parameters/ifMatch"
+      responses:
+        "204": {description: It is gone.}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /v1/variables:
+    get:
+      operationId: listVariables
+      summary: List variables
+      tags: [variables]
+      parameters:
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200":
+          description: A page of variables.
+          content:
+            application/json:
+              schema:
+                allOf: [{$ref: "#/components/schemas/Page"}]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Variable"}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/variables/{name}:
+    parameters:
+      - $ref: "#/components/parameters/name"
+    put:
+      operationId: putVariable
+      summary: Create or change a variable
+      tags: [variables]
+      parameters:
+        - $ref: "#/components/parameters/dryRun"
+        - $ref: "#/components/parameters/draft"
+        - $ref: "#/components/parameters/ifMatch"
+        - $ref: "#/components/parameters/ifNoneMatch"
+      requestBody:
+        required: true
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/VariableDefinition"}}
+          application/yaml: {schema: {$ref: "#/components/schemas/VariableDefinition"}}
+      responses:
+        "200": {$ref: "#/components/responses/Variable"}
+        "201": {$ref: "#/components/responses/Variable"}
+        "202": {$ref: "#/components/responses/UnfinishedDraft"}
+        default: {$ref: "#/components/responses/Problem"}
+    get:
+      operationId: getVariable
+      summary: Get a variable
+      tags: [variables]
+      responses:
+        "200": {$ref: "#/components/responses/Variable"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteVariable
+      summary: Delete a variable
+      tags: [variables]
       parameters:
         - $ref: "#/components/parameters/ifMatch"
       responses:
@@ -2047,6 +2225,13 @@ components:
       description: The secret, without its value.
       headers: {ETag: {$ref: "#/components/headers/ETag"}}
       content: {application/json: {schema: {$ref: "#/components/schemas/Secret"}}}
+    Variable:
+      description: The variable.
+      headers: {ETag: {$ref: "#/components/headers/ETag"}}
+      content: {application/json: {schema: {$ref: "#/components/schemas/Variable"}}}
+    StateEntry:
+      description: The key and its value.
+      content: {application/json: {schema: {$ref: "#/components/schemas/StateEntry"}}}
     Webhook:
       description: The two ways to deliver.
       content: {application/json: {schema: {$ref: "#/components/schemas/Webhook"}}}
@@ -2115,6 +2300,8 @@ components:
     ConnectorDefinition: {$ref: "data/schema.yaml#/definitions/connector"}
     SubscriptionDefinition: {$ref: "data/schema.yaml#/definitions/subscription"}
     SecretDefinition: {$ref: "data/schema.yaml#/definitions/secret"}
+    VariableDefinition: {$ref: "data/schema.yaml#/definitions/variable"}
+    Inputs: {$ref: "data/schema.yaml#/definitions/inputs"}
     Stimulus: {$ref: "data/schema.yaml#/definitions/stimulus"}
     TriggerType: {$ref: "data/schema.yaml#/definitions/stimulus/properties/type"}
     Autopilot: {$ref: "data/schema.yaml#/definitions/autopilot"}
@@ -2211,6 +2398,33 @@ components:
         approved: {type: integer}
         rejected: {type: integer}
         blocked: {type: integer}
+    StateEntry:
+      type: object
+      required: [key, value, updated_at, expires_at, run_id]
+      properties:
+        key: {type: string}
+        value: {description: With secrets masked.}
+        updated_at: {$ref: "#/components/schemas/Time"}
+        expires_at: {$ref: "#/components/schemas/OptionalTime"}
+        run_id:
+          $ref: "#/components/schemas/OptionalText"
+          description: The run that last changed it; null if a person did.
+    OnceStatus:
+      description: >-
+        `held` by a run that has yet to finish the item; `finished`; or `unfinished`, if the item
+        may have written, so that only a retry of that run goes on with it.
+      enum: [held, finished, unfinished]
+    OnceKey:
+      type: object
+      required: [id, step, key, status, run_id, updated_at, expires_at]
+      properties:
+        id: {type: string, description: "Names the key in a URL, even if a secret in it is masked."}
+        step: {type: string}
+        key: {type: string}
+        status: {$ref: "#/components/schemas/OnceStatus"}
+        run_id: {type: string}
+        updated_at: {$ref: "#/components/schemas/Time"}
+        expires_at: {$ref: "#/components/schemas/OptionalTime"}
 
     Model:
       allOf:
@@ -2240,6 +2454,10 @@ components:
       required: [shared]
       properties:
         shared: {type: boolean}
+    Variable:
+      allOf:
+        - $ref: "#/components/schemas/VariableDefinition"
+        - $ref: "#/components/schemas/Saved"
     File:
       type: object
       required: [path, size, updated_at]
@@ -2362,7 +2580,11 @@ components:
       properties:
         time: {$ref: "#/components/schemas/Time"}
         actor: {type: string, description: The member's email at the time.}
-        action: {type: string, examples: [automation.changed, approval.approved, key.revoked]}
+        action:
+          type: string
+          examples:
+            [automation.changed, approval.approved, approval.given, approval.changed, state.set,
+             state.deleted, once_key.freed, variable.changed, key.revoked]
         subject: {type: string}
         details:
           type: object
@@ -2429,7 +2651,7 @@ components:
       type: object
       required:
         [id, automation, version, title, status, trigger, error, cost_usd, dry_run, thread_id,
-         retry_of, warning_count, created_at, started_at, ended_at]
+         retry_of, parent_run_id, warning_count, created_at, started_at, ended_at]
       properties:
         id: {type: string}
         automation: {$ref: "#/components/schemas/OwningAutomation"}
@@ -2440,7 +2662,10 @@ components:
           type: object
           required: [type, time, event, delivery_id]
           properties:
-            type: {$ref: "#/components/schemas/TriggerType"}
+            type:
+              anyOf:
+                - $ref: "#/components/schemas/TriggerType"
+                - {const: call, description: Another run called it.}
             time: {$ref: "#/components/schemas/Time", description: The slot or else the receipt.}
             event: {$ref: "#/components/schemas/OptionalText"}
             delivery_id: {$ref: "#/components/schemas/OptionalText", description: The sender's id.}
@@ -2451,6 +2676,7 @@ components:
         dry_run: {type: boolean, description: Its writes are only recorded.}
         thread_id: {$ref: "#/components/schemas/OptionalText"}
         retry_of: {$ref: "#/components/schemas/OptionalText"}
+        parent_run_id: {$ref: "#/components/schemas/OptionalText", description: Its caller.}
         warning_count: {type: integer}
         created_at: {$ref: "#/components/schemas/Time"}
         started_at: {$ref: "#/components/schemas/OptionalTime"}
@@ -2472,6 +2698,12 @@ components:
         steps:
           type: array
           description: The top-level steps that have begun.
+          items: {$ref: "#/components/schemas/StepState"}
+        on_failure:
+          type: array
+          description: >-
+            Only once the definition's `on_failure` has begun. Those of its steps that have begun,
+            each with an `id` such as `on_failure.clean_up`.
           items: {$ref: "#/components/schemas/StepState"}
     Cut:
       type: object
@@ -2502,6 +2734,9 @@ components:
         error: {$ref: "#/components/schemas/OptionalText"}
         reason: {$ref: "#/components/schemas/OptionalText", description: Why it was skipped.}
         errors: {type: [array, "null"], description: The failed items of an `each`.}
+        left_out: {type: integer, description: "How many items an `each` left out, if any."}
+        rounds: {type: integer, description: How many rounds a `repeat` has begun.}
+        run_id: {type: string, description: The child of a `call`.}
         approval:
           type: [object, "null"]
           required: [status, decided_by, decided_at, comment]
@@ -2510,6 +2745,7 @@ components:
             decided_by: {$ref: "#/components/schemas/OptionalText"}
             decided_at: {$ref: "#/components/schemas/OptionalTime"}
             comment: {$ref: "#/components/schemas/OptionalText"}
+            inputs: {$ref: "#/components/schemas/GivenInputs"}
         outcome_unknown: {type: boolean}
         cost_usd: {$ref: "#/components/schemas/Dollars"}
         started_at: {$ref: "#/components/schemas/OptionalTime"}
@@ -2540,6 +2776,12 @@ components:
         - $ref: "#/components/schemas/ToolCallEntry"
         - $ref: "#/components/schemas/ToolResultEntry"
         - $ref: "#/components/schemas/TrimmedEntry"
+        - $ref: "#/components/schemas/LogEntry"
+        - $ref: "#/components/schemas/BranchStartedEntry"
+        - $ref: "#/components/schemas/ChildStartedEntry"
+        - $ref: "#/components/schemas/ApprovalGivenEntry"
+        - $ref: "#/components/schemas/ApprovalChangedEntry"
+        - $ref: "#/components/schemas/ApprovalEscalatedEntry"
       discriminator:
         propertyName: type
         mapping:
@@ -2566,6 +2808,12 @@ components:
           tool_call: "#/components/schemas/ToolCallEntry"
           tool_result: "#/components/schemas/ToolResultEntry"
           trimmed: "#/components/schemas/TrimmedEntry"
+          log: "#/components/schemas/LogEntry"
+          branch_started: "#/components/schemas/BranchStartedEntry"
+          child_started: "#/components/schemas/ChildStartedEntry"
+          approval_given: "#/components/schemas/ApprovalGivenEntry"
+          approval_changed: "#/components/schemas/ApprovalChangedEntry"
+          approval_escalated: "#/components/schemas/ApprovalEscalatedEntry"
     EntryBase:
       type: object
       required: [seq, time, type, step]
@@ -2637,6 +2885,27 @@ components:
         until: {$ref: "#/components/schemas/OptionalTime"}
         event: {type: string}
         reason: {type: string}
+    LogEntry:
+      allOf: [{$ref: "#/components/schemas/EntryBase"}]
+      required: [text]
+      properties:
+        type: {const: log}
+        text: {type: string, description: What JavaScript gave to `console.log`.}
+    BranchStartedEntry:
+      description: A `choose` has picked this branch, or a `parallel` has begun it.
+      allOf: [{$ref: "#/components/schemas/EntryBase"}]
+      required: [branch, steps]
+      properties:
+        type: {const: branch_started}
+        branch: {type: string, description: "Its name, or in a `choose` its number from 1."}
+        steps: {type: array, items: {type: string}, description: The ids of its steps.}
+    ChildStartedEntry:
+      description: A `call`, or an agent's tool, has started a run of another automation.
+      allOf: [{$ref: "#/components/schemas/EntryBase"}]
+      required: [run_id]
+      properties:
+        type: {const: child_started}
+        run_id: {type: string}
     CallEntry:
       description: A long member of `request` is replaced by the start of its JSON.
       allOf: [{$ref: "#/components/schemas/EntryBase"}]
@@ -2689,6 +2958,31 @@ components:
         approval_id: {type: string}
         kind: {$ref: "#/components/schemas/ApprovalKind"}
         message: {type: string}
+    ApprovalGivenEntry:
+      description: Somebody has approved, and the quorum needs more.
+      allOf: [{$ref: "#/components/schemas/EntryBase"}]
+      required: [approval_id, by, comment, missing]
+      properties:
+        type: {const: approval_given}
+        approval_id: {type: string}
+        by: {type: string}
+        comment: {$ref: "#/components/schemas/OptionalText"}
+        missing: {type: integer, description: How many more must approve.}
+    ApprovalChangedEntry:
+      allOf:
+        - $ref: "#/components/schemas/EntryBase"
+        - $ref: "#/components/schemas/ApprovalChange"
+      required: [approval_id]
+      properties:
+        type: {const: approval_changed}
+        approval_id: {type: string}
+    ApprovalEscalatedEntry:
+      allOf: [{$ref: "#/components/schemas/EntryBase"}]
+      required: [approval_id, to]
+      properties:
+        type: {const: approval_escalated}
+        approval_id: {type: string}
+        to: {type: array, items: {type: string}, description: Who may decide too from now on.}
     DecisionEntry:
       description: How an approval ended.
       allOf: [{$ref: "#/components/schemas/EntryBase"}]
@@ -2700,6 +2994,7 @@ components:
         decided_by: {$ref: "#/components/schemas/OptionalText"}
         decided_at: {$ref: "#/components/schemas/OptionalTime"}
         comment: {$ref: "#/components/schemas/OptionalText"}
+        inputs: {$ref: "#/components/schemas/GivenInputs"}
         skipped: {type: boolean, description: As in an approval. Entries that 0.1.0 stored lack it.}
     ChargeEntry:
       allOf: [{$ref: "#/components/schemas/EntryBase"}]
@@ -2779,14 +3074,43 @@ components:
 
     Action:
       type: object
-      description: What will run, with its templates rendered. Other fields depend on `type`.
+      description: >-
+        What will run, with its templates rendered. Other fields depend on `type`. An edit's path is
+        inside `args` for an `action` or a `call`, `body` for `http`, `value` for `set` and `code`,
+        and `items` for an `each`.
       required: [type]
       additionalProperties: true
       properties:
         type:
           type: string
           description: The step's kind, `gate` for a plain approval, or `run` for a watcher's question.
-          examples: [http, action, shell, agent, each]
+          examples: [http, action, shell, agent, each, set, code, call, state, choose, parallel, repeat]
+        idempotency_key: {type: string, description: If the step has its own.}
+        batch: {type: integer, description: How many items of an `each` are taken together.}
+        left_out: {type: integer, description: "How many items are not among `items`, if any."}
+    GivenInputs:
+      type: object
+      description: The values for an approval's `asks_for`, once somebody has given them.
+      additionalProperties: true
+    ApprovalChange:
+      type: object
+      description: What one person changed. Indexes count the items as that person saw them.
+      required: [by, at, edits, dropped]
+      properties:
+        by: {type: string}
+        at: {$ref: "#/components/schemas/Time"}
+        edits:
+          type: array
+          items:
+            type: object
+            required: [path, from, to]
+            properties: {path: {type: string}, from: {}, to: {}}
+        dropped:
+          type: array
+          items:
+            type: object
+            required: [index, item]
+            properties: {index: {type: integer}, item: {}}
     ApprovalKind: {enum: [step, tool_call, in_doubt, question]}
     ApprovalStatus: {enum: [pending, approved, rejected, expired, cancelled]}
     Approval:
@@ -2794,7 +3118,8 @@ components:
       required:
         [id, run_id, automation, run_title, step, status, kind, message, action, approvers,
          workspace_approvers, classes, created_at, expires_at, decided_by, decided_at, comment,
-         skipped]
+         skipped, edit, drop, asks_for, on_reject, quorum, approvals, escalate, revision, changes,
+         excluded]
       properties:
         id: {type: string}
         run_id: {type: string, description: A check's id for a question.}
@@ -2803,14 +3128,14 @@ components:
         step: {type: string}
         status: {$ref: "#/components/schemas/ApprovalStatus"}
         kind: {$ref: "#/components/schemas/ApprovalKind"}
-        message: {type: string}
-        action: {$ref: "#/components/schemas/Action"}
+        message: {type: string, description: It is written before any of the `changes`.}
+        action: {$ref: "#/components/schemas/Action", description: With all `changes` made.}
         approvers: {type: array, items: {type: string}, description: The step's; empty for any member.}
         workspace_approvers:
           type: object
           description: >-
             Today's, for those of its `classes` that have any. Whoever decides must be in each of
-            these lists, and among `approvers`.
+            these lists, and among `approvers` or, once it is escalated, `escalate.to`.
           additionalProperties: {type: array, items: {type: string}}
         classes:
           type: array
@@ -2819,6 +3144,43 @@ components:
         skipped:
           type: boolean
           description: It was approved with `skip`, so the write in doubt was not made again.
+        edit:
+          type: array
+          description: The paths that may be changed, with all inside them. `[*]` is any element.
+          items: {type: string}
+        drop: {type: boolean, description: Whether items may be left out.}
+        asks_for: {$ref: "#/components/schemas/Inputs"}
+        inputs: {$ref: "#/components/schemas/GivenInputs"}
+        on_reject: {enum: [cancel, continue], description: With `continue` a no only skips the step.}
+        quorum: {type: integer, minimum: 1, description: How many different people must approve.}
+        approvals:
+          type: array
+          description: Those who have approved this revision.
+          items:
+            type: object
+            required: [by, at, comment]
+            properties:
+              by: {type: string}
+              at: {$ref: "#/components/schemas/Time"}
+              comment: {$ref: "#/components/schemas/OptionalText"}
+        excluded:
+          type: array
+          description: The ids of the members whom `exclude_starter` keeps from approving.
+          items: {type: string}
+        escalate:
+          type: [object, "null"]
+          required: [to, at, escalated]
+          properties:
+            to: {type: array, items: {type: string}}
+            at: {$ref: "#/components/schemas/Time"}
+            escalated: {type: boolean}
+        revision:
+          type: integer
+          description: Rises from 0 with each change to the action, or to inputs that had been given.
+        changes:
+          type: array
+          description: Oldest first.
+          items: {$ref: "#/components/schemas/ApprovalChange"}
         created_at: {$ref: "#/components/schemas/Time"}
         expires_at: {$ref: "#/components/schemas/OptionalTime"}
         decided_by: {$ref: "#/components/schemas/OptionalText"}
@@ -3048,6 +3410,8 @@ components:
       required: [shard, kind, from, to]
       properties:
         shard: {type: integer}
-        kind: {type: string}
+        kind:
+          type: string
+          examples: [reserve, settle, start_child, child_answered, child_reported, lend, stop_child]
         from: {type: string, description: An actor's id.}
         to: {type: string, description: An actor's id.}

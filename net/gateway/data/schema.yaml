@@ -4,12 +4,12 @@
 # runtime/definition/data_names.hpp turns each `x-one-of` into an `enum` of names from data files.
 $schema: http://json-schema.org/draft-07/schema#
 title: Reeve definition
-description: An automation, model, connector, subscription or secret.
+description: An automation, model, connector, subscription, secret or variable.
 type: object
 properties:
   kind:
     description: What this document defines.
-    enum: [automation, model, connector, subscription, secret]
+    enum: [automation, model, connector, subscription, secret, variable]
     default: automation
 allOf:
   - if: {properties: {kind: {const: automation}}}
@@ -22,6 +22,8 @@ allOf:
     then: {$ref: "#/definitions/subscription"}
   - if: {required: [kind], properties: {kind: {const: secret}}}
     then: {$ref: "#/definitions/secret"}
+  - if: {required: [kind], properties: {kind: {const: variable}}}
+    then: {$ref: "#/definitions/variable"}
 
 definitions:
   # Values
@@ -40,6 +42,14 @@ definitions:
   object_or_template:
     anyOf: [{type: object}, {type: string, pattern: '^\s*\{\{'}]
   url: {type: string, pattern: '^\s*[Hh][Tt][Tt][Pp][Ss]?://'}
+  url_with_variables:
+    type: string
+    pattern: '^\s*([Hh][Tt][Tt][Pp][Ss]?://|\{\{\s*vars\b)'
+    examples: ["https://api.example", "{{ vars.API_URL }}/v1"]
+  key:
+    type: [string, number]
+    pattern: '\S'
+  steps: {type: array, minItems: 1, items: {$ref: "#/definitions/step"}}
   credential: {type: string, examples: ["{{ secrets.NAME }}"]}
   model_name: {type: string, pattern: "^[a-z0-9_.-]{1,64}$"}
   connector_name: {type: string, pattern: "^[a-z0-9_-]{1,64}$"}
@@ -50,7 +60,7 @@ definitions:
   sender: {type: string, x-one-of: senders}
   event:
     enum: [run.succeeded, run.failed, run.cancelled, approval.requested, approval.decided,
-           check.failed, automation.goal_met, budget.exhausted, run.warned]
+           check.failed, automation.goal_met, budget.exhausted, run.warned, approval.escalated]
 
   # Automations
 
@@ -88,13 +98,20 @@ definitions:
         type: array
         maxItems: 500
         items: {$ref: "#/definitions/step"}
+      on_failure:
+        description: Steps for when the run has failed. They see `run.error`, and it still fails.
+        type: array
+        maxItems: 500
+        items: {$ref: "#/definitions/step"}
       prompt: {description: "In place of `steps`: the task of one agent step.", type: string}
       model:
         description: The model for `prompt`.
         $ref: "#/definitions/model_name"
         default: default
       tools:
-        description: The tools for `prompt`, each as `connector`, `connector.tool` or `sandbox`.
+        description: >-
+          The tools for `prompt`, each as `connector`, `connector.tool`, `automation:NAME` or
+          `sandbox`.
         $ref: "#/definitions/texts"
       output:
         description: The run's output, as any JSON with templates; by default the last step's.
@@ -277,26 +294,50 @@ definitions:
         type: string
         pattern: "^[A-Za-z0-9_-]{1,64}$"
       if:
-        description: A test, without `{{ }}`. If it is false, the step is skipped.
+        description: A test without `{{ }}`, or `{{= JavaScript }}`. If false, the step is skipped.
         $ref: "#/definitions/text"
-        examples: [steps.review.output.ok == true]
+        examples: [steps.review.output.ok == true, "{{= steps.lines.output.length > 0 }}"]
       approval:
         description: Waits for a person first. A step with nothing else is a plain gate.
         anyOf: [{type: boolean}, {$ref: "#/definitions/approval"}]
       set: {description: "Any JSON with templates, which becomes the step's output."}
+      code:
+        description: The body of a JavaScript function, which returns the output. No templates.
+        $ref: "#/definitions/text"
       http: {description: Sends a request., $ref: "#/definitions/http"}
       action: {description: Calls one tool of a connector., $ref: "#/definitions/action"}
       shell: {description: Runs a command in the sandbox., $ref: "#/definitions/shell"}
       agent: {description: Gives a model a task and tools., $ref: "#/definitions/agent"}
       wait: {description: Waits for a time or an event., $ref: "#/definitions/wait"}
       each: {description: Runs steps for every item of a list., $ref: "#/definitions/each"}
+      choose:
+        description: Runs the steps of the first branch whose `if` holds.
+        type: array
+        minItems: 1
+        items: {$ref: "#/definitions/branch"}
+      parallel:
+        description: Runs lists of steps side by side. The output has each one's under its name.
+        type: object
+        minProperties: 1
+        additionalProperties: {$ref: "#/definitions/steps"}
+      repeat: {description: Runs steps again until a test holds., $ref: "#/definitions/repeat"}
+      call: {description: Runs another automation., $ref: "#/definitions/call"}
+      state:
+        description: Reads or changes a value that outlives the run.
+        $ref: "#/definitions/state"
       fail: {description: Fails the run with this message., $ref: "#/definitions/text"}
       stop: {description: "Any JSON with templates. Ends the run as succeeded, with that output."}
       timeout:
-        description: For each call that the step makes, or for the whole of a `wait` or `each`.
+        description: >-
+          For each call that the step makes, for the CPU time of its `code` (at most `1m`), or for
+          the whole of a `wait` or of a step that holds steps.
         $ref: "#/definitions/duration"
       retry: {description: How a failed call is tried again., $ref: "#/definitions/retry"}
       idempotent: {description: Whether repeating this write is harmless., type: boolean}
+      idempotency_key:
+        description: For an `action`, or an `http` write. A template that replaces Reeve's own key.
+        $ref: "#/definitions/text"
+        examples: ["invoice-{{ item.id }}"]
       on_interrupt:
         description: What follows a write whose outcome is unknown. By default a person is asked.
         enum: [retry, fail, ask]
@@ -313,8 +354,11 @@ definitions:
           - oneOf: &kinds
               [{required: [set]}, {required: [http]}, {required: [action]}, {required: [shell]},
                {required: [agent]}, {required: [wait]}, {required: [each]}, {required: [fail]},
-               {required: [stop]}]
+               {required: [stop]}, {required: [code]}, {required: [choose]}, {required: [parallel]},
+               {required: [repeat]}, {required: [call]}, {required: [state]}]
           - {required: [approval], not: {anyOf: *kinds}}
+      - if: {required: [idempotency_key]}
+        then: {anyOf: [{required: [action]}, {required: [http]}]}
   approval:
     type: object
     additionalProperties: false
@@ -324,8 +368,49 @@ definitions:
         description: Email addresses, or roles such as `role:admin`; by default any member.
         $ref: "#/definitions/texts"
       expires_after:
-        description: After this long without a decision, the run is cancelled.
+        description: After this long without a decision, `on_expire` applies.
         $ref: "#/definitions/duration"
+      edit:
+        description: >-
+          The paths that the approver may change, in the step's `with`, body or value; on an
+          `each`, in an item.
+        $ref: "#/definitions/texts"
+        examples: [[text], ["lines[*].cents"]]
+      drop:
+        description: On an `each`. Whether the approver may leave items out.
+        type: boolean
+        default: false
+      inputs:
+        description: Values to ask for. Steps read `steps.ID.approval.inputs`.
+        $ref: "#/definitions/inputs"
+      on_reject:
+        description: Whether a no cancels the run, or only skips the step.
+        enum: [cancel, continue]
+        default: cancel
+      on_expire:
+        description: Whether expiry cancels the run, or only skips the step.
+        enum: [cancel, continue]
+        default: cancel
+      escalate: {description: Lets more people decide later., $ref: "#/definitions/escalate"}
+      quorum:
+        description: How many different people must approve the same action.
+        type: integer
+        minimum: 1
+        maximum: 100
+        default: 1
+      exclude_starter:
+        description: Whoever started the run, or else saved the version, cannot approve.
+        type: boolean
+        default: false
+  escalate:
+    type: object
+    additionalProperties: false
+    required: [after, to]
+    properties:
+      after: {description: How long the approval waits first., $ref: "#/definitions/duration"}
+      to:
+        description: Email addresses, or roles such as `role:admin`.
+        $ref: "#/definitions/texts"
   retry:
     type: object
     additionalProperties: false
@@ -437,7 +522,8 @@ definitions:
       prompt: {description: "The task, with templates.", $ref: "#/definitions/text"}
       model: {description: A model's name., $ref: "#/definitions/model_name", default: default}
       tools:
-        description: Each as `connector`, `connector.tool` or `sandbox`; by default none.
+        description: >-
+          Each as `connector`, `connector.tool`, `automation:NAME` or `sandbox`; by default none.
         $ref: "#/definitions/texts"
       max_turns:
         description: The most answers to ask the model for.
@@ -474,15 +560,85 @@ definitions:
         anyOf: [{type: array, maxItems: 10000}, {type: string, pattern: '^\s*\{\{'}]
       steps:
         description: Run for each item. They see `item` and `index`.
-        type: array
-        minItems: 1
-        items: {$ref: "#/definitions/step"}
+        $ref: "#/definitions/steps"
       concurrency:
         description: How many items at a time.
         type: integer
         minimum: 1
         maximum: 100
         default: 1
+      batch:
+        description: Takes this many items together, so that `item` is a list.
+        type: integer
+        minimum: 1
+        maximum: 10000
+      once_by:
+        description: An item's key, as a template. One that any run has done or holds is left out.
+        $ref: "#/definitions/text"
+        examples: ["{{ item.id }}:{{ steps.month.output }}"]
+      once_for:
+        description: How long the keys of `once_by` last.
+        $ref: "#/definitions/duration"
+        default: 400d
+    allOf:
+      - dependencies: {once_for: [once_by]}
+  branch:
+    type: object
+    additionalProperties: false
+    required: [steps]
+    properties:
+      if:
+        description: A test without `{{ }}`, or `{{= JavaScript }}`. The last branch may have none.
+        $ref: "#/definitions/text"
+      steps: {description: Run if this branch is taken., $ref: "#/definitions/steps"}
+  repeat:
+    type: object
+    additionalProperties: false
+    required: [steps, until]
+    properties:
+      steps: {description: Run in each round., $ref: "#/definitions/steps"}
+      until:
+        description: A test without `{{ }}`, or `{{= JavaScript }}`, made after each round.
+        $ref: "#/definitions/text"
+        examples: ['steps.poll.output.body.status == "done"']
+      every: {description: The pause between two rounds., $ref: "#/definitions/duration"}
+      max:
+        description: If `until` has not held after this many rounds, the step fails.
+        type: integer
+        minimum: 1
+        maximum: 10000
+        default: 100
+  call:
+    type: object
+    additionalProperties: false
+    required: [automation]
+    properties:
+      automation: {description: Its name., type: string, pattern: "^[a-z0-9-]{1,64}$"}
+      with: {description: "The child's stimulus, as any JSON with templates."}
+      wait:
+        description: If false, the output is `{run_id}`, and the child has its own budget and life.
+        type: boolean
+        default: true
+  state:
+    type: object
+    additionalProperties: false
+    properties:
+      get: {description: The key to read., $ref: "#/definitions/key"}
+      set: {description: The key whose value to replace., $ref: "#/definitions/key"}
+      add: {description: The key of a number to add to., $ref: "#/definitions/key"}
+      append: {description: The key of a list to extend., $ref: "#/definitions/key"}
+      delete: {description: The key to remove., $ref: "#/definitions/key"}
+      value: {description: "Any JSON with templates. For `add` it is 1 by default."}
+      ttl:
+        description: How long the key lasts. Only `set` starts that time again.
+        $ref: "#/definitions/duration"
+    allOf:
+      - oneOf:
+          - {required: [get], not: &changing {anyOf: [{required: [value]}, {required: [ttl]}]}}
+          - {required: [set, value]}
+          - {required: [add]}
+          - {required: [append, value]}
+          - {required: [delete], not: *changing}
 
   autonomy:
     type: object
@@ -591,6 +747,10 @@ definitions:
       key:
         description: A template. Each of its values has bursts of its own.
         $ref: "#/definitions/text"
+      collect:
+        description: Gives the run every payload of its burst, as `trigger.burst`.
+        type: boolean
+        default: false
 
   # Models
 
@@ -610,7 +770,7 @@ definitions:
         default: openai_chat
       base_url:
         description: Without the last part of the path, such as `/chat/completions`.
-        $ref: "#/definitions/url"
+        $ref: "#/definitions/url_with_variables"
       model: {description: The name that its server knows it by., $ref: "#/definitions/text"}
       api_key: {description: The provider's key., $ref: "#/definitions/credential"}
       price: {description: Dollars for a million tokens., $ref: "#/definitions/price"}
@@ -659,10 +819,12 @@ definitions:
         default: http
       description: {description: What it is for., type: string}
       category: {description: A word that guardrails can name., $ref: "#/definitions/text"}
-      base_url: {description: Each tool's path is added to this., $ref: "#/definitions/url"}
+      base_url:
+        description: Each tool's path is added to this.
+        $ref: "#/definitions/url_with_variables"
       git_url:
         description: For `github`. Where repositories are cloned from.
-        $ref: "#/definitions/url"
+        $ref: "#/definitions/url_with_variables"
       token: {description: Sent as a bearer token., $ref: "#/definitions/credential"}
       headers:
         description: Sent with every request. They may name secrets.
@@ -692,7 +854,9 @@ definitions:
       env:
         description: For `command`. Variables, which may name secrets.
         $ref: "#/definitions/scalars"
-      url: {description: "For `mcp`, in place of `command`.", $ref: "#/definitions/url"}
+      url:
+        description: For `mcp`, in place of `command`.
+        $ref: "#/definitions/url_with_variables"
       classes:
         description: For `mcp`. The class of tools by name, with `*` for any text; others are `write`.
         type: object
@@ -768,7 +932,7 @@ definitions:
         then: {properties: {method: {const: POST}, encoding: false, paginate: false}}
         else: {required: [method, path]}
 
-  # Subscriptions and secrets
+  # Subscriptions, secrets and variables
 
   subscription:
     type: object
@@ -812,3 +976,13 @@ definitions:
         description: Whether automations that no admin saved may use it.
         type: boolean
         default: false
+  variable:
+    type: object
+    additionalProperties: false
+    patternProperties: *ignored
+    required: [value]
+    properties:
+      kind: {description: What this document defines., enum: [variable]}
+      name: {description: "As in `{{ vars.NAME }}`.", type: string, pattern: "^[A-Za-z0-9_]{1,64}$"}
+      value: {description: "Any JSON of up to 64 KB, without templates. Every member can read it."}
+      description: {description: What it is for., type: string}
