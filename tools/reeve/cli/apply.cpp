@@ -124,8 +124,8 @@ attempt<std::vector<change>> plan(invocation& cli, source_set& set) {
 /// The phrases with which the server warns that what this document defines is missing.
 std::vector<std::string> warnings_resolved_by(const change& planned) {
   const auto& name = planned.item->name;
-  if (planned.item->kind == "secret")
-    return {fmt::format("there is no secret {};", name)};
+  if (planned.item->kind == "secret" || planned.item->kind == "variable")
+    return {fmt::format("there is no {} {};", planned.item->kind, name)};
   std::vector lacks{fmt::format("there is no {} \"{}\"", planned.item->kind, name)};
   if (planned.item->kind != "connector")
     return lacks;

@@ -1,4 +1,5 @@
 #include "runtime/base/text.hpp"
+#include "tools/reeve/cli/approval_changes.hpp"
 #include "tools/reeve/cli/check_report.hpp"
 #include "tools/reeve/cli/commands.hpp"
 #include "tools/reeve/cli/entries.hpp"
@@ -41,6 +42,13 @@ attempt<json::value> decide(invocation& cli, const decision_options& options,
   if (!id)
     return id.error();
   json::object body;
+  if (!options.edits.empty() || !options.drop.empty() || !options.inputs.empty() || !options.revision.empty()) {
+    const auto asked = cli.api.get(resource_path("approvals", *id));
+    auto changes = asked ? changes_for(*asked, options) : asked.error();
+    if (!changes)
+      return changes.error();
+    body = *std::move(changes);
+  }
   if (options.comment && !options.comment->empty())
     body["comment"] = to_valid_utf8(*options.comment);
   if (options.stop)
@@ -52,18 +60,27 @@ attempt<json::value> decide(invocation& cli, const decision_options& options,
     return approval.error();
   if (is_question(*approval))
     done = action == "approve" ? "Said yes to" : "Said no to";
+  if (text_member(*approval, "status") == "pending")
+    done = "Counted your approval for";
   cli.say(*approval, fmt::format("{} {} of {}:\n  {}", done, *id, owner_of(*approval),
                                  hang(describe_approval(*approval), 2)));
   return approval;
 }
 
 exit_code print_what_follows(invocation& cli, const json::value& approval) {
+  if (text_member(approval, "status") == "pending") {
+    if (!cli.options.json)
+      print("It stays pending until enough other people have approved too.");
+    return exit_code::ok;
+  }
   return is_question(approval) ? print_answer_sequel(cli, approval)
                                : print_sequel(cli, shown(approval, "run_id"));
 }
 
 std::string status_of(const json::value& approval) {
-  const auto status = decision_of(approval);
+  auto status = decision_of(approval);
+  if (status == "pending" && integer_member(approval, "quorum") > 1)
+    status += fmt::format(" ({} of {})", elements(approval, "approvals").size(), shown(approval, "quorum"));
   if (!is_question(approval))
     return status + (text_member(approval, "kind") == "in_doubt" ? " (in doubt)" : "");
   if (status == "approved" || status == "rejected")

@@ -118,6 +118,10 @@ struct decision_options {
   std::optional<std::string> comment;
   bool skip = false;
   bool stop = false;
+  std::vector<std::string> edits;
+  std::vector<std::string> drop;
+  std::vector<std::string> inputs;
+  std::string revision;
 };
 
 exit_code list_approvals(invocation& cli, const list_options& options);
@@ -217,6 +221,38 @@ exit_code pause_automation(invocation& cli, const std::string& name);
 exit_code resume_automation(invocation& cli, const std::string& name);
 exit_code show_trust(invocation& cli, const std::string& name);
 exit_code set_secret(invocation& cli, const secret_options& options);
+
+// What automations read and remember.
+
+struct variable_options {
+  std::string name;
+  std::string value;
+};
+
+struct state_options {
+  std::string automation;
+  std::string key;
+  std::string value;
+  std::string ttl;
+  std::size_t limit = 0;
+};
+
+struct once_key_options {
+  std::string automation;
+  std::string step;
+  std::string status;
+  std::string key;
+  std::size_t limit = 0;
+};
+
+exit_code list_variables(invocation& cli);
+exit_code set_variable(invocation& cli, const variable_options& options);
+exit_code list_state(invocation& cli, const state_options& options);
+exit_code get_state(invocation& cli, const state_options& options);
+exit_code set_state(invocation& cli, const state_options& options);
+exit_code delete_state(invocation& cli, const state_options& options);
+exit_code list_once_keys(invocation& cli, const once_key_options& options);
+exit_code free_once_key(invocation& cli, const once_key_options& options);
 
 // Triggers.
 

@@ -2,6 +2,7 @@
 
 #include "runtime/api/entries.hpp"
 #include "runtime/base/text.hpp"
+#include "tools/reeve/cli/approval_changes.hpp"
 
 #include <fmt/core.h>
 
@@ -27,6 +28,8 @@ std::string headline_of(const json::value& action) {
   if (type == "action")
     return fmt::format("{} ({}){}{}", tool, classed_as, part(": ", action, "target"),
                        part(", after a push to ", action, "pushes_to"));
+  if (type == "call")
+    return part("Call the automation ", action, "automation");
   return type == "shell" ? fmt::format("A command ({})", classed_as) : "";
 }
 
@@ -56,6 +59,14 @@ std::string approved_steps(const json::value& loop) {
     lines += "\n- " + headline + part("\nquery: ", inner, "query") +
              part("\nheaders: ", inner, "headers") + content_of(inner);
   }
+  return lines;
+}
+
+std::string counted_items(const json::value& loop) {
+  const auto& items = elements(loop, "items");
+  auto lines = fmt::format("For each of {}:", count_of(items.size(), "item"));
+  for (std::size_t index = 0; index < items.size(); ++index)
+    lines += fmt::format("\n[{}] {}", index, to_json(items[index]));
   return lines;
 }
 
@@ -143,7 +154,7 @@ struct entry_describer {
                        part(": ", entry, "comment"));
   }
   std::string operator()(const entries::approval_changed& /*kind*/) const {
-    return part("changed by ", entry, "by");
+    return part("changed by ", entry, "by") + describe_change(entry);
   }
   std::string operator()(const entries::approval_escalated& /*kind*/) const {
     return part("escalated to ", entry, "to");
@@ -188,7 +199,7 @@ struct entry_describer {
 
 } // namespace
 
-std::string describe_action(const json::value& action) {
+std::string describe_action(const json::value& action, bool counts_items) {
   const auto type = text_member(action, "type");
   if (type == "agent")
     return fmt::format("Ask model {}:\n{}", shown(action, "model"), shown(action, "prompt"));
@@ -199,7 +210,11 @@ std::string describe_action(const json::value& action) {
     return text;
   }
   if (type == "each")
-    return "For each of " + readable(field(action, "items")) + approved_steps(action);
+    return (counts_items ? counted_items(action) : "For each of " + readable(field(action, "items"))) +
+           part("\nIn batches of ", action, "batch") + part("\nItems left out: ", action, "left_out") +
+           approved_steps(action);
+  if (type == "state")
+    return fmt::format("State: {} {}{}", shown(action, "operation"), shown(action, "key"), part(" ", action, "value"));
   // A step that only gives a value is named by its type, so that this needs no list of kinds.
   if (const auto* value = member(action, "value"); value != nullptr && !type.empty())
     return fmt::format("{}{} {}", to_upper(type.substr(0, 1)), type.substr(1), readable(*value));

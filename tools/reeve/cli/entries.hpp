@@ -6,7 +6,8 @@
 namespace reeve::cli {
 
 /// What an approval shows or a call sends, on several lines. Empty for a step that only waits.
-std::string describe_action(const json::value& action);
+/// `counts_items` puts each item of an `each` on a line of its own, after its index.
+std::string describe_action(const json::value& action, bool counts_items = false);
 /// An entry of a transcript, without its time and step.
 std::string describe_entry(const json::value& entry);
 

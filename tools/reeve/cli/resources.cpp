@@ -17,12 +17,13 @@ struct resource_kind {
   bool deletable = false;
 };
 
-constexpr std::array<resource_kind, 9> resource_kinds{{{"automation", "automations", true},
+constexpr std::array<resource_kind, 10> resource_kinds{{{"automation", "automations", true},
                                                        {"model", "models", true},
                                                        {"connector", "connectors", true},
                                                        {"subscription", "subscriptions", true},
                                                        {"secret", "secrets", true},
-                                                       {"thread", "threads", true},
+                                                       {"variable", "variables", true},
+{"thread", "threads", true},
                                                        {"run", "runs"},
                                                        {"approval", "approvals"},
                                                        {"delivery", "deliveries"}}};

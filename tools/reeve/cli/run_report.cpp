@@ -3,6 +3,7 @@
 #include "runtime/api/entries.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/base/time.hpp"
+#include "tools/reeve/cli/approval_changes.hpp"
 #include "tools/reeve/cli/entries.hpp"
 #include "tools/reeve/cli/transcript.hpp"
 #include "tools/reeve/cli/whole_values.hpp"
@@ -107,7 +108,9 @@ void print_success(const invocation& cli, const json::value& run) {
 void print_steps(const json::array& steps) {
   std::vector<row> rows{{"STEP", "STATUS", "ATTEMPTS", "TOOK", "RESULT"}};
   for (const auto& step : steps) {
-    const auto why = shown(step, "error") + shown(step, "reason");
+    auto why = shown(step, "error") + shown(step, "reason");
+    if (why.empty() && field(step, "ended_at").is_null())
+      why = part("waits for ", step, "run_id") + part("round ", step, "rounds");
     rows.push_back({shown(step, "id"),
                     shown(step, "status") +
                         (field(step, "outcome_unknown") == true ? ", outcome unknown" : ""),
@@ -145,7 +148,8 @@ std::string question_of(const json::value& approval) {
 
 std::string describe_approval(const json::value& approval) {
   constexpr std::size_t longest_action = 64'000;
-  auto action = describe_action(field(approval, "action"));
+  const bool counts_items = field(approval, "drop") == true || !elements(approval, "edit").empty();
+  auto action = describe_action(field(approval, "action"), counts_items);
   if (const auto length = count_characters(action); length > longest_action) {
     action = fmt::format("{}\nThat is only the start of {} characters.",
                          shorten(action, longest_action), length);
@@ -154,7 +158,8 @@ std::string describe_approval(const json::value& approval) {
                             program_name());
   }
   // It is indented deeper than the action, so that a message cannot pass itself off as one.
-  return hang(question_of(approval), 4) + (action.empty() ? "" : "\nAction: " + hang(action, 8));
+  return hang(question_of(approval), 4) + (action.empty() ? "" : "\nAction: " + hang(action, 8)) +
+ describe_progress(approval);
 }
 
 std::vector<std::string> warnings_of(const json::value& run) {
@@ -178,8 +183,9 @@ void print_pending_approvals(invocation& cli, const std::string& run) {
   for (const auto& approval : elements(*pending, "items")) {
     const auto id = shown(approval, "id");
     const bool asks = is_question(approval);
-    print(fmt::format("\n  {}\n\n  {}{}", hang(describe_approval(approval), 2), asks ? "Yes: " : "",
-                      cli.command("approve " + id)));
+    print(fmt::format("\n  {}\n", hang(describe_approval(approval), 2)));
+    for (const auto& way : ways_to_approve(approval))
+      print((asks ? "  Yes: " : "  ") + cli.command("approve " + way));
     if (text_member(approval, "kind") == "in_doubt")
       print("  " + cli.command("approve --skip " + id));
     print((asks ? "  No:  " : "  ") + cli.command("reject " + id));
@@ -225,8 +231,13 @@ void print_run(invocation& cli, const json::value& run) {
     facts.push_back({"Thread", thread});
   if (const auto original = shown(run, "retry_of"); !original.empty())
     facts.push_back({"Retry of", original});
+  if (const auto parent = shown(run, "parent_run_id"); !parent.empty())
+    facts.push_back({"Called by", parent});
   print_table(std::move(facts));
-  if (const auto& steps = elements(run, "steps"); !steps.empty()) {
+  auto steps = elements(run, "steps");
+  for (const auto& step : elements(run, "on_failure"))
+    steps.push_back(step);
+  if (!steps.empty()) {
     print("");
     print_steps(steps);
   }

@@ -1,5 +1,5 @@
 #include "runtime/base/text.hpp"
-#include "runtime/definition/yaml_scalar.hpp"
+#include "tools/reeve/cli/assignments.hpp"
 #include "tools/reeve/cli/commands.hpp"
 #include "tools/reeve/cli/run_report.hpp"
 #include "tools/reeve/cli/whole_values.hpp"
@@ -8,17 +8,6 @@
 
 namespace reeve::cli {
 namespace {
-
-/// Text, unless the automation declares another type for this input.
-json::value input_value(const json::value& declaration, const std::string& text) {
-  if (const auto type = text_member(declaration, "type"); !type.empty() && type != "string") {
-    if (auto parsed = parse_json(text))
-      return std::move(*parsed);
-    if (auto plain = reading::type_scalar("?", text); plain && !plain->is_null())
-      return std::move(*plain);
-  }
-  return json::string{text};
-}
 
 attempt<json::value> build_stimulus(invocation& cli, const run_options& options) {
   auto body = read_payload(options.payload);
@@ -30,14 +19,8 @@ attempt<json::value> build_stimulus(invocation& cli, const run_options& options)
   if (!automation)
     return automation.error();
   const auto& declared = field(field(*automation, "stimulus"), "inputs");
-  for (const auto& given : options.inputs) {
-    const auto input = to_valid_utf8(given);
-    const auto equals = input.find('=');
-    if (equals == 0 || equals == std::string::npos)
-      return failure{exit_code::usage, fmt::format("--input takes NAME=VALUE, not \"{}\"", input)};
-    const auto name = input.substr(0, equals);
-    body->get_object()[name] = input_value(field(declared, name), input.substr(equals + 1));
-  }
+  if (auto problem = add_inputs(body->get_object(), options.inputs, declared))
+    return *std::move(problem);
   return body;
 }
 

@@ -1,11 +1,14 @@
 #include "tools/reeve/cli/sources.hpp"
 
+#include "actors/scripts/evaluator.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/definition/connector.hpp"
 #include "runtime/definition/model.hpp"
+#include "runtime/definition/scripts.hpp"
 #include "runtime/definition/secret.hpp"
 #include "runtime/definition/spellings.hpp"
 #include "runtime/definition/subscription.hpp"
+#include "runtime/definition/variable.hpp"
 #include "runtime/steps/table.hpp"
 
 #include <fmt/core.h>
@@ -21,7 +24,7 @@ namespace fs = std::filesystem;
 
 /// Each kind may depend on those before it. Subscriptions come before automations, so that they
 /// hear of the first run.
-constexpr std::array<std::string_view, 5> kinds{"secret", "model", "connector", "subscription",
+constexpr std::array<std::string_view, 6> kinds{"secret", "variable", "model", "connector", "subscription",
                                                 "automation"};
 
 auto rank_of(std::string_view kind) {
@@ -60,12 +63,31 @@ diagnostics adopt(source& into, result<checked<Definition>, diagnostics> read) {
   return {};
 }
 
+/// These are the user's own files, and nothing is run, so this needs no worker.
+diagnostics check_syntax(const std::vector<written_script>& written) {
+  static scripts::evaluator engine;
+  return syntax_faults(written, *engine.evaluate(job_to_check(written), "unused"));
+}
+
+diagnostics check_automation(source& item) {
+  auto read = read_automation(item.content, {});
+  if (read && !read->scripts.empty())
+    if (auto faults = check_syntax(read->scripts); !faults.empty())
+      return faults;
+  // The server is sent JSON, whose lines are not the file's.
+  if (const auto& lines = item.content.code_lines; read && !lines.empty())
+    item.content.value.as_object()["x-code-lines"] = json::object(lines.begin(), lines.end());
+  return adopt(item, std::move(read));
+}
+
 /// Fills in the rest of `item`, or gives its faults.
 diagnostics check(source& item) {
   const auto& kind = field(item.content.value, "kind");
   item.kind = kind.is_null() ? "automation" : to_display(kind);
   if (item.kind == "automation")
-    return adopt(item, read_automation(item.content, {}));
+    return check_automation(item);
+  if (item.kind == "variable")
+    return adopt(item, read_variable(item.content, {}));
   if (item.kind == "model")
     return adopt(item, read_model(item.content, {}));
   if (item.kind == "connector")
@@ -78,7 +100,7 @@ diagnostics check(source& item) {
   return {{"kind",
            fmt::format("unknown kind \"{}\"; {}", shorten(item.kind, 40),
                        guess ? fmt::format("did you mean \"{}\"?", *guess)
-                             : "use automation, model, connector, subscription or secret"),
+                             : "use automation, model, connector, subscription, secret or variable"),
            item.content.line_of("kind")}};
 }
 

@@ -13,7 +13,7 @@ namespace reeve::cli {
 struct source {
   std::string file;
   document content;
-  std::string kind; ///< `secret`, `model`, `connector`, `subscription` or `automation`.
+  std::string kind; ///< `secret`, `variable`, `model`, `connector`, `subscription` or `automation`.
   std::string name;
   diagnostics warnings;
 };
@@ -24,7 +24,7 @@ struct file_fault {
 };
 
 struct source_set {
-  std::vector<source> sources; ///< Secrets, models, connectors, subscriptions, then automations.
+  std::vector<source> sources; ///< In that order of kinds.
   std::vector<file_fault> faults;
 };
 

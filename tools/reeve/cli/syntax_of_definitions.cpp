@@ -21,6 +21,42 @@ void add_secret_commands(command_line& line) {
   set.examples({"secret set SHOP_KEY < key.txt", "secret set SHOP_KEY --shared"});
 }
 
+void add_variable_commands(command_line& line) {
+  line.add("variables", "List variables with their values", list_variables);
+  const auto variable = line.add("variable", "Save a variable: variable set NAME VALUE", list_variables);
+  const auto [set, given] = add_command(line, "set", "Save a variable", set_variable, variable);
+  set.required("NAME", given.name, "Steps read it as vars.NAME");
+  set.required("VALUE", given.value, "JSON, or else text");
+  set.examples({"variable set UNIT_PRICE 0.35", "variable set SHOP_URL https://shop.example"});
+}
+
+void add_state_commands(command_line& line) {
+  const auto state = line.add_family("state", "Show or change what an automation remembers");
+  const auto add = [&](const char* name, const char* summary, auto* act) {
+    const auto added = add_command(line, name, summary, act, state);
+    added.first.required("NAME", added.second.automation, "The automation");
+    if (act != list_state)
+      added.first.required("KEY", added.second.key, "The key");
+    return added;
+  };
+  add("ls", "List the keys with their values", list_state);
+  add("get", "Print one value, as JSON", get_state);
+  const auto [set, given] = add("set", "Set a key", set_state);
+  set.required("VALUE", given.value, "JSON, or else text");
+  set.text("--ttl", given.ttl, "DURATION", "Forget it after this long");
+  add("rm", "Delete a key", delete_state);
+
+  const auto once = line.add_family("once-keys", "List or free the keys of an each's once_by");
+  const auto [list, listed] = add_command(line, "ls", "List the keys", list_once_keys, once);
+  list.required("NAME", listed.automation, "The automation");
+  list.text("--step", listed.step, "STEP", "Only this step's");
+  list.text("-s,--status", listed.status, "STATUS", "held, finished or unfinished");
+  const auto [release, freed] = add_command(line, "free", "Let an item be done again", free_once_key, once);
+  release.required("NAME", freed.automation, "The automation");
+  release.required("STEP", freed.step, "The each");
+  release.required("KEY", freed.key, "The key, or the id that --json lists for it");
+}
+
 } // namespace
 
 void add_server_commands(command_line& line) {
@@ -80,16 +116,18 @@ void add_resource_commands(command_line& line) {
       .examples({"tools github", "tools github --json    # with each tool's schema"});
   line.add("subscriptions", "List where events are sent", list_subscriptions);
   add_secret_commands(line);
+  add_variable_commands(line);
+  add_state_commands(line);
 
   const auto [get, wanted] = add_command(line, "get", "Print something as JSON", get_resource);
   get.required(
       "KIND", wanted.kind,
-      "automation, model, connector, subscription, secret, thread, run, approval or delivery");
+      "automation, model, connector, subscription, secret, variable, thread, run, approval or delivery");
   get.required("NAME", wanted.name, "Its name or id");
   const auto [erase, erased] = add_command(
       line, "delete", "Delete something; an automation goes with its runs", delete_resource);
   erase.required("KIND", erased.kind,
-                 "automation, model, connector, subscription, secret or thread");
+                 "automation, model, connector, subscription, secret, variable or thread");
   erase.required("NAME", erased.name, "Its name or id");
 
   add_command_on(line, "pause", "Stop an automation from starting runs", pause_automation, "NAME",
