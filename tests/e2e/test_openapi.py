@@ -10,7 +10,7 @@ from jsonschema import Draft202012Validator
 
 from makers import SECRET, hex_hmac
 from openapi import closed
-from people import operations
+from people import add_member, operations
 from support import PATIENCE, ROOT, Reply, eventually, hold
 from support.model import tool, use
 from support.steps import gate, read_step, write_step
@@ -89,6 +89,7 @@ def visit_resources(tour, model):
         },
     }
     definitions["connectors"] = shop(model.url, token="an-inline-token", signing_secret=SECRET)
+    definitions["variables"] = {"value": {"price": 1.5}, "description": "Any JSON"}
     definitions["subscriptions"] = {"events": "run.failed", "connector": "absent", "channel": "C1"}
     for kind, definition in definitions.items():
         route = f"/v1/{kind}/{{name}}"
@@ -177,6 +178,55 @@ def visit_runs(tour, receiver):
     assert tour(200, "get", "/v1/runs", query={"limit": 5})["next_cursor"]
     assert tour(200, "get", "/v1/automations/{name}", "job")["last_run"]
     tour(200, "get", "/v1/automations")
+
+
+def visit_flow(tour, receiver):
+    server, base = tour.server, "/v1/automations/{name}"
+    approval = {
+        "edit": "cents",
+        "drop": True,
+        "inputs": {"memo": {"type": "string", "default": "None", "description": "For the books"}},
+        "on_reject": "continue",
+        "quorum": 2,
+        "exclude_starter": True,
+        "escalate": {"after": "1ms", "to": "role:admin"},
+    }
+    pay = write_step("pay", receiver.url, "{{ item }}", idempotency_key="{{ item[0].id }}")
+    items = [{"id": "a", "cents": 1}, {"id": "b", "cents": 2}]
+    each = {"items": items, "once_by": "{{ item.id }}", "batch": 2, "steps": [pay]}
+    steps = [
+        {"id": "pick", "choose": [{"steps": [{"id": "sum", "code": "console.log(1); return 2"}]}]},
+        {"id": "both", "parallel": {"one": [{"id": "count", "state": {"add": "runs"}}]}},
+        {"id": "poll", "repeat": {"steps": [{"id": "look", "set": 1}], "until": "{{= true }}"}},
+        {"id": "ask", "call": {"automation": "child"}},
+        {"id": "bill", "each": each, "approval": approval},
+        {"id": "end", "fail": "On purpose"},
+    ]
+    server.save("child", steps=ECHO)
+    flow = {"steps": steps, "on_failure": [{"id": "tidy", "set": "{{ run.error }}"}]}
+    tour(201, "put", base, "flow", body=flow)
+    run = server.run("flow")["id"]
+    eventually(lambda: server.pending(run)["escalate"]["escalated"])
+    approve = ("post", "/v1/approvals/{id}/approve", server.pending(run)["id"])
+    first, second = (add_member(server, role).key for role in ("member", "owner"))
+    changes = {"edits": {"[1].cents": 3}, "drop": [0], "inputs": {"memo": "May"}, "revision": 0}
+    assert tour(200, *approve, body=changes, key=first)["status"] == "pending"
+    tour(409, *approve, body={"revision": 0}, key=second)
+    tour(200, *approve, body={"revision": 1}, key=second)
+    server.finished(run)
+    ended = tour(200, "get", "/v1/runs/{id}", run)
+    assert ended["on_failure"] and ended["steps"][4]["left_out"] == 1
+    assert tour(200, "get", "/v1/runs/{id}", ended["steps"][3]["run_id"])["parent_run_id"] == run
+    tour(200, "get", "/v1/runs/{id}/transcript", run, query={"limit": 1000})
+
+    key = (f"{base}/state/{{key}}", "flow", "last/ticket")
+    tour(200, "put", *key, body={"value": [1], "ttl": "1h"})
+    tour(200, "get", *key)
+    assert len(tour(200, "get", f"{base}/state", "flow")["items"]) == 2
+    tour(204, "delete", *key)
+    wanted = {"step": "bill", "status": "finished"}
+    (taken,) = tour(200, "get", f"{base}/once-keys", "flow", query=wanted)["items"]
+    tour(204, "delete", f"{base}/once-keys/{{step}}/{{key}}", "flow", "bill", taken["id"])
 
 
 def visit_tools(tour, receiver, model):
@@ -378,6 +428,7 @@ def test_every_route_responds_as_the_document_says(server, receiver, model):
     visit_webhooks(tour)
     model.save_to(server)
     visit_runs(tour, receiver)
+    visit_flow(tour, receiver)
     visit_tools(tour, receiver, model)
     visit_events(tour, receiver)
     visit_watchers(tour, model)

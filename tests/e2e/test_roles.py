@@ -36,12 +36,14 @@ RIGHTS = [
     ("member", r"get /v1/(automations/.*/webhook|secrets.*|keys|members.*)"),
     ("member", r"get /v1/subscriptions.*"),
     ("admin", r"get /v1/(audit|connectors/.*/deliveries)"),
+    ("admin", r"\w+ /v1/automations/.*/once-keys.*"),
     ("viewer", r"get /v1/(automations|deliveries|runs|approvals|models|connectors|library)\b.*"),
-    ("viewer", r"get /v1/(me|workspace|usage|threads.*)"),
+    ("viewer", r"get /v1/(me|workspace|usage|threads.*|variables.*)"),
     ("viewer", r"\w+ /v1/(filters/.*|schedules/.*|session|sign-in-links)"),
     ("viewer", r"post /mcp|get /metrics"),
     ("member", r"\w+ /v1/(automations|deliveries|runs|approvals|library|keys|threads|chat)\b.*"),
     ("admin", r"\w+ /v1/(models|connectors|subscriptions|secrets|members|workspace)\b.*"),
+    ("admin", r"\w+ /v1/variables/.*"),
 ]
 
 
@@ -61,6 +63,7 @@ class Estate:
             "models": {"base_url": url, "model": "m", "price": {"input": 1, "output": 1}},
             "connectors": {"type": "slack", "base_url": url, "signing_secret": "for-events"},
             "secrets": {"value": "a-secret-value", "shared": True},
+            "variables": {"value": MARK},
             "subscriptions": {"events": ["check.failed"], "connector": MARK, "channel": MARK},
         }
         for kind, definition in self.definitions.items():
@@ -71,7 +74,12 @@ class Estate:
         (delivery,) = server.deliveries(MARK)
         self.ended = server.wait_for(delivery["run_id"], "awaiting_approval")["id"]
         expect(server.cancel(self.ended), 200)
-        self.succeeded = server.run_steps([{"id": "say", "set": MARK}], name="done")["id"]
+        once = {"items": [MARK], "once_by": "{{ item }}", "steps": [{"id": "say", "set": MARK}]}
+        steps = [
+            {"id": "keep", "state": {"set": MARK, "value": MARK}},
+            {"id": "once", "each": once},
+        ]
+        self.succeeded = server.run_steps(steps, name=f"{MARK}-done")["id"]
         paid = {"id": "paid", "http": {"method": "GET", "url": url, "cost_usd": 0.5}}
         steps = [paid, gate(message=MARK), {"id": "hold", "wait": {"event": "go"}}]
         server.save(f"{MARK}-job", steps=steps)
@@ -104,6 +112,8 @@ class Estate:
             "/v1/automations/{name}/checks": [WATCHER],
             "/v1/automations/{name}/messages": [WATCHER],
             "/v1/automations/{name}/notes": [WATCHER, self.note],
+            "/v1/automations/{name}/state": [f"{MARK}-done", MARK],
+            "/v1/automations/{name}/once-keys": [f"{MARK}-done", "once", MARK],
             "/v1/automations/{name}/versions/": [MARK, 1],
             "/v1/threads/": [self.thread],
             "/v1/deliveries/": [self.delivery],
@@ -115,6 +125,8 @@ class Estate:
         return next((names for start, names in ids.items() if route.startswith(start)), [MARK])
 
     def body_for(self, method, route):
+        if method == "put" and "/state/" in route:
+            return {"value": MARK}
         if method == "put":
             return self.definitions.get(route.split("/")[2], {})
         bodies = {
@@ -230,7 +242,7 @@ def test_another_workspaces_owner_sees_and_changes_nothing(server, estate):
         is_aimed = "{" in route or MARK in json.dumps(estate.body_for(method, route))
         if route.startswith(SERVER_WIDE):
             problem(reply, 403)
-        elif method == "put":
+        elif method == "put" and "/state/" not in route:
             expect(reply, 201)  # The name is free in their own workspace.
             expect(estate.ask(stranger.key, "delete", route), 204)
         elif is_aimed:

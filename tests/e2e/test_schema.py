@@ -17,6 +17,7 @@ MODEL = {"kind": "model", "base_url": URL, "model": "m", "price": {"input": 1, "
 ABOVE = {"tokens": 1000, "input": 2, "output": 2}
 LIST = {"name": "a", "method": "GET", "path": "/", "paginate": {}}
 SET = {"id": "inner", "set": 1}
+ESCALATE = {"after": "1h", "to": "role:admin"}
 
 
 def step(**keys):
@@ -44,6 +45,7 @@ PLACES = {
     "autopilot": [(WATCHER, "stimulus.autopilot")],
     "step": [(step(set=1), "steps.0")],
     "approval": [(step(approval={}), "steps.0.approval")],
+    "escalate": [(step(approval={"escalate": ESCALATE}), "steps.0.approval.escalate")],
     "retry": [(step(set=1, retry={}), "steps.0.retry")],
     "http": [(step(http={"url": URL}), "steps.0.http")],
     "paginate": [(step(http={"url": URL, "paginate": {}}), "steps.0.http.paginate")],
@@ -52,6 +54,10 @@ PLACES = {
     "agent": [(step(agent={"prompt": "Go"}), "steps.0.agent")],
     "wait": [(step(wait={"for": "1s"}), "steps.0.wait")],
     "each": [(step(each={"items": [], "steps": [SET]}), "steps.0.each")],
+    "branch": [(step(choose=[{"steps": [SET]}]), "steps.0.choose.0")],
+    "repeat": [(step(repeat={"steps": [SET], "until": "{{= true }}"}), "steps.0.repeat")],
+    "call": [(step(call={"automation": "other"}), "steps.0.call")],
+    "state": [(step(state={"set": "key", "value": 1}), "steps.0.state")],
     "autonomy": [({"autonomy": {}}, "autonomy")],
     "guardrail": [({"guardrails": [{"rule": "No"}]}, "guardrails.0")],
     "scope": [({"guardrails": [{"rule": "No", "scope": {"category": "a"}}]}, "guardrails.0.scope")],
@@ -79,6 +85,7 @@ PLACES = {
         ({"kind": "subscription", "connector": "slack", "channel": "C1"}, ""),
     ],
     "secret": [({"kind": "secret", "value": "a-secret-value"}, "")],
+    "variable": [({"kind": "variable", "value": {"any": ["JSON"]}}, "")],
 }
 
 # The server takes these under `stimulus` or `autonomy`, and also at the top without offering them.
@@ -115,6 +122,20 @@ MISTAKES = [
     step(wait={"for": "1s", "filter": "a exists"}),
     step(each={"items": "stimulus.orders", "steps": [SET]}),
     step(each={"items": [], "steps": [{"id": "inner", "sett": 1}]}),
+    step(each={"items": [], "steps": [SET], "once_for": "1d"}),
+    step(choose=[]),
+    step(choose={"if": "stimulus.a exists", "steps": [SET]}),
+    step(parallel=[[SET]]),
+    step(parallel={"one": []}),
+    step(repeat={"steps": [SET]}),
+    step(call={"automation": "other", "args": {}}),
+    step(state={"get": "a", "set": "a", "value": 1}),
+    step(state={"get": "a", "ttl": "1h"}),
+    step(state={"append": "a"}),
+    step(set=1, idempotency_key="{{ stimulus.id }}"),
+    step(approval={"quorum": 0}),
+    step(approval={"escalate": {"after": "1h"}}),
+    {"on_failure": SET, **step(set=1)},
     {"autonomy": {"payment": "earn"}},
     {"budget": {"cost_usd": "$5"}},
     {"guardrails": [{"rule": "No", "match": False}]},
@@ -129,6 +150,8 @@ MISTAKES = [
     {"kind": "subscription", "url": URL},
     {"kind": "subscription", "connector": "slack", "channel": "C1", "events": ["run.done"]},
     {"kind": "secret", "value": 1234},
+    {"kind": "variable"},
+    {**CONNECTOR, "base_url": "{{ secrets.URL }}"},
 ]
 
 
@@ -217,6 +240,23 @@ def test_what_the_server_gives_back_passes(server, schema):
             assert "$schema" not in view
             kind = {"kind": document.get("kind", "automation")}
             assert faults(schema, labelled) == faults(schema, {**kind, **view}) == [], view
+
+
+def test_expressions_variables_and_called_automations_pass(server, schema):
+    each = {"items": "{{= [1, 2] }}", "once_by": "{{= item }}", "steps": [SET]}
+    for document in [
+        {**MODEL, "base_url": "{{ vars.HOST }}/v1"},
+        {**CONNECTOR, "base_url": "{{ vars.HOST }}"},
+        {**MCP, "url": "{{ vars.HOST }}/mcp"},
+        step(each=each, **{"if": "{{= 1 < 2 }}"}),
+        step(wait={"for": "{{= 2 * 3 }}s"}),
+        step(action={"connector": "shop", "tool": "list", "with": "{{= {page: 1} }}"}),
+        step(agent={"prompt": "Go", "tools": ["automation:other"]}),
+        step(state={"add": 7}),
+        {**step(code="return 1"), "x-code-lines": {"steps[0].code": 9}},
+    ]:
+        expect(try_saving(server, document), 201)
+        assert faults(schema, document) == [], document
 
 
 def test_typical_mistakes_fail_as_they_do_on_the_server(server, schema):

@@ -21,6 +21,46 @@ REPORT = """\
 
 Revenue is **8% up** on the Friday before."""
 
+EXPORT = """\
+title: Nightly export
+run_title: Export of orders
+autonomy: {write: auto}
+steps:
+  - id: route
+    choose:
+      - if: stimulus.format == "pdf"
+        steps: [{id: layout, set: a4}]
+      - if: "{{= stimulus.format === 'csv' }}"
+        steps:
+          - id: price
+            code: |
+              console.log("<b>rows</b>", 3);
+
+              return new Decimal("19.90").times(300).toNumber();
+      - steps: [{id: unknown, fail: No such format}]
+  - id: gather
+    parallel:
+      count: [{id: tally, state: {add: exports, ttl: 30d}}]
+      notice: [{id: tell, call: {automation: notify, with: {team: ops}}}]
+  - id: poll
+    repeat:
+      steps: [{id: look, http: {url: URL/job}}]
+      until: steps.look.output.body.ready == true
+      every: 1ms
+  - id: load
+    each:
+      items: "{{= [...Array(12).keys()] }}"
+      once_by: "row-{{ item }}"
+      steps:
+        - {id: check, if: item == 11, fail: "Row {{ item }} is broken"}
+        - id: store
+          http: {url: URL/rows, json: {row: "{{ item }}"}}
+          idempotency_key: "row-{{ item }}"
+  - {id: done, stop: Loaded}
+on_failure:
+  - {id: clean_up, http: {url: URL/clean, json: {why: "{{ run.error.message }}"}}}
+"""
+
 USAGE = Usage(input=9200, output=640)
 
 
@@ -94,6 +134,35 @@ def refund_desk(server, model, receiver):
     return runs[1]
 
 
+def export(server, receiver):
+    """Gives a run that has failed in its last item, after a step of each kind that holds others."""
+    receiver.on("/job", *(Reply(body={"ready": ready}) for ready in (False, False, True)))
+    server.save("notify", steps=[{"id": "say", "set": "Told {{ stimulus.team }}"}])
+    expect(server.put_yaml("/v1/automations/export", EXPORT.replace("URL", receiver.url)), 201)
+    return server.finished(server.start_run("export", {"format": "csv"}))
+
+
+def billing(server, receiver):
+    """Gives an approval that one of two people has changed and approved."""
+    server.save("UNIT_PRICE", "variables", value=0.25, description="Dollars for one unit")
+    names = ["Ada", "Grace", "Edsger", "Barbara", "Donald", "Frances", "Alan"]
+    items = [{"customer": name, "cents": 1990 + 250 * at} for at, name in enumerate(names)]
+    approval = {
+        "message": "Charge 7 customers $191.80?",
+        "edit": "cents",
+        "drop": True,
+        "inputs": {"memo": {"type": "string", "description": "Printed on each invoice"}},
+        "quorum": 2,
+        "escalate": {"after": "4h", "to": "role:admin"},
+    }
+    charge = {"id": "charge", "http": {"url": receiver.url + "/charges", "json": "{{ item }}"}}
+    steps = [{"id": "bill", "approval": approval, "each": {"items": items, "steps": [charge]}}]
+    asked = server.pending(server.run_steps(steps, name="billing", run_title="Billing"))
+    clerk = add_member(server, "member", "clerk@example.com")
+    clerk.approve(asked, edits={"[2].cents": 1900}, drop=[0], comment="Ada has left.")
+    return asked
+
+
 def watchers(server, model):
     autopilot = {"tell_me_when": "a pull request has had no review for a working day"}
     steps = [{"id": "remind", "set": "{{ stimulus.summary }}"}]
@@ -161,8 +230,11 @@ def fill(server, model, receiver):
     )
     expect(server.post("/v1/automations/queue-watch/pause"), 200)
 
+    exported, changed = export(server, receiver), billing(server, receiver)
     waiting = refund_desk(server, model, receiver)
     return {
+        "exported": exported["id"],
+        "changed": changed["id"],
         "waiting": waiting["id"],
         "failed": failed["id"],
         "reported": reported["id"],

@@ -634,11 +634,13 @@ definitions:
         $ref: "#/definitions/duration"
     allOf:
       - oneOf:
-          - {required: [get], not: &changing {anyOf: [{required: [value]}, {required: [ttl]}]}}
-          - {required: [set, value]}
-          - {required: [add]}
-          - {required: [append, value]}
-          - {required: [delete], not: *changing}
+          [{required: [get]}, {required: [set]}, {required: [add]}, {required: [append]},
+           {required: [delete]}]
+      - dependencies:
+          set: [value]
+          append: [value]
+          get: &only_a_key {maxProperties: 1}
+          delete: *only_a_key
 
   autonomy:
     type: object

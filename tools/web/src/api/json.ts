@@ -1,11 +1,15 @@
 // JSON that keeps every digit: an integer that a double cannot hold is a bigint, and any other such
-// number a LongDecimal.
+// number, or one with zeros at its end as 19.90, is an ExactDecimal.
 
-export class LongDecimal {
+export class ExactDecimal {
   constructor(readonly text: string) {}
 
   valueOf(): number {
     return Number(this.text);
+  }
+
+  toString(): string {
+    return this.text;
   }
 }
 
@@ -13,12 +17,13 @@ export class LongDecimal {
 // prefix. It is random, so no payload can pass its text off as a number.
 const MARK = crypto.getRandomValues(new Uint32Array(4)).join("x") + "x";
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
-const LONG_NUMBER = /^(?=-?[\d.]{16}|.*e[+-]?\d{3})-?(0|[1-9]\d*)(\.\d+)?(e[+-]?\d+)?$/i;
+const FRAGILE_NUMBER =
+  /^(?=-?[\d.]{16}|.*e[+-]?\d{3}|.*\.\d*0$)-?(0|[1-9]\d*)(\.\d+)?(e[+-]?\d+)?$/i;
 
 export function parseJson(text: string): unknown {
-  if (!/[\d.]{16}|\de[+-]?\d{3}/i.test(text)) return JSON.parse(text);
+  if (!/[\d.]{16}|\de[+-]?\d{3}|\.\d*0\b/i.test(text)) return JSON.parse(text);
   const marked = text.replace(STRING_OR_NUMBER, (token) =>
-    LONG_NUMBER.test(token) ? `"${MARK}${token}"` : token,
+    FRAGILE_NUMBER.test(token) ? `"${MARK}${token}"` : token,
   );
   return JSON.parse(marked, (_, value: unknown) =>
     typeof value === "string" && value.startsWith(MARK)
@@ -29,14 +34,17 @@ export function parseJson(text: string): unknown {
 
 const significantDigits = (text: string) => text.replace(/e.*|\D/gi, "").replace(/^0+|0+$/g, "");
 
-function exactNumber(text: string): number | bigint | LongDecimal {
+function exactNumber(text: string): number | bigint | ExactDecimal {
   const near = Number(text);
   if (/^-?\d+$/.test(text)) return Number.isSafeInteger(near) ? near : BigInt(text);
-  return significantDigits(String(near)) === significantDigits(text) ? near : new LongDecimal(text);
+  if (/\.\d*0$/.test(text)) return new ExactDecimal(text);
+  return significantDigits(String(near)) === significantDigits(text)
+    ? near
+    : new ExactDecimal(text);
 }
 
 function mark(_: string, part: unknown): unknown {
-  if (part instanceof LongDecimal) return MARK + part.text;
+  if (part instanceof ExactDecimal) return MARK + part.text;
   return typeof part === "bigint" ? MARK + part.toString() : part;
 }
 
@@ -57,7 +65,7 @@ export function parseTypedJson(text: string, label: string): unknown {
 }
 
 export function isObject(value: unknown): value is Record<string, unknown> {
-  if (Array.isArray(value) || value instanceof LongDecimal) return false;
+  if (Array.isArray(value) || value instanceof ExactDecimal) return false;
   return typeof value === "object" && value !== null;
 }
 

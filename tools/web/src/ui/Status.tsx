@@ -20,13 +20,13 @@ import { words } from "../lib/format";
 export type Tone = "good" | "bad" | "warn" | "busy" | "muted";
 
 const LOOKS: [Tone, LucideIcon, string][] = [
-  ["good", CircleCheck, "succeeded approved started delivered acted"],
+  ["good", CircleCheck, "succeeded approved started delivered acted finished"],
   ["good", CircleDot, "active ready serving"],
   ["good", Flag, "goal_met"],
   ["bad", CircleX, "failed rejected bad_signature bad_body unreachable faulty failing"],
   ["warn", Hand, "awaiting_approval"],
-  ["warn", CircleQuestionMark, "asked"],
-  ["warn", Clock, "pending waiting draining"],
+  ["warn", CircleQuestionMark, "asked unfinished"],
+  ["warn", Clock, "pending waiting draining held"],
   ["busy", LoaderCircle, "running pending_cancel deciding reading calling"],
   ["muted", Ban, "cancelled expired"],
   ["muted", CircleMinus, "skipped filtered duplicate debounced"],

@@ -1,7 +1,7 @@
-import { Hand } from "lucide-preact";
+import { Hand, LifeBuoy } from "lucide-preact";
 import type { Stimulus } from "../api/types";
 import { shorten } from "../lib/format";
-import type { StepOutline } from "../lib/steps";
+import { outlineOnFailure, outlineSteps, type StepOutline } from "../lib/steps";
 import { triggerDetail, triggerOf } from "../lib/triggers";
 import { Tag } from "./Status";
 
@@ -26,36 +26,54 @@ function Node({ step }: { step: StepOutline }) {
             </Tag>
           )}
         </div>
-        {step.inner.length > 0 && (
-          <ol class="flow">
-            {step.inner.map((inner, index) => (
-              <Node key={index} step={inner} />
-            ))}
-          </ol>
-        )}
+        {step.lists.map(({ label, steps }, at) => (
+          <div key={at} class="flow-inside">
+            {step.nests !== "passes" && label && <code class="flow-branch">{label}</code>}
+            <ol class="flow">
+              {steps.map((inner, index) => (
+                <Node key={index} step={inner} />
+              ))}
+            </ol>
+          </div>
+        ))}
       </div>
     </li>
   );
 }
 
-export function StepPicture({ stimulus, steps }: { stimulus: Stimulus; steps: StepOutline[] }) {
+const PLAIN = { condition: "", asks: false, lists: [] };
+
+interface Props {
+  stimulus: Stimulus;
+  /** It may be a half-written draft. */
+  definition: { steps?: unknown; prompt?: unknown; on_failure?: unknown };
+}
+
+export function StepPicture({ stimulus, definition }: Props) {
   const { label, icon, hint } = triggerOf(stimulus);
-  const trigger = {
-    id: label,
-    kind: "Trigger",
-    icon,
-    detail: triggerDetail(stimulus) || hint,
-    condition: "",
-    asks: false,
-    inner: [],
+  const detail = triggerDetail(stimulus) || hint;
+  const trigger = { ...PLAIN, id: label, kind: "Trigger", icon, detail };
+  const steps = outlineOnFailure(definition);
+  const onFailure = {
+    ...PLAIN,
+    id: "On failure",
+    kind: "",
+    icon: LifeBuoy,
+    detail: "Only if the run fails",
+    lists: [{ name: "", label: "", steps }],
   };
   return (
     <div class="flow-canvas">
       <ol class="flow" aria-label="Picture of the steps">
-        {[trigger, ...steps].map((step, index) => (
+        {[trigger, ...outlineSteps(definition)].map((step, index) => (
           <Node key={index} step={step} />
         ))}
       </ol>
+      {steps.length > 0 && (
+        <ol class="flow" aria-label="Picture of the steps after a failure">
+          <Node step={onFailure} />
+        </ol>
+      )}
     </div>
   );
 }

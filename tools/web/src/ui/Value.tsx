@@ -2,11 +2,12 @@ import { ChevronRight } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import { writeJson } from "../api/json";
-import { count, revealHidden } from "../lib/format";
+import { count, revealHidden, shorten } from "../lib/format";
 import { CopyButton } from "./Copy";
 
 const FIRST_SHOWN = 3000;
 const MOST_COLOURED = 40_000;
+const MOST_IN_A_ROW = 120;
 const TOKEN = /("[^"\\]*(?:\\.[^"\\]*)*":?|-?\d[\d.e+-]*|true|false|null)/;
 
 function coloured(json: string): ComponentChildren {
@@ -46,6 +47,14 @@ export function Value({ of, isOpen = false, isStart = false }: Shown) {
       )}
     </div>
   );
+}
+
+/** A value as JSON in a line or two of a table. A longer one opens on request. */
+export function ShortValue({ of }: { of: unknown }) {
+  const text = writeJson(of);
+  const line = <code class="prose">{revealHidden(shorten(text, MOST_IN_A_ROW))}</code>;
+  if (text.length <= MOST_IN_A_ROW) return line;
+  return <Fold summary={line}>{() => <Value of={of} />}</Fold>;
 }
 
 /** A collapsible section, whose content is rendered only while it is open. */

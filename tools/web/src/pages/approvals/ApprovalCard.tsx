@@ -1,9 +1,10 @@
-import { useRef, useState } from "preact/hooks";
+import { useMemo, useRef, useState } from "preact/hooks";
 import { previewed, v1 } from "../../api/client";
 import { writeJson } from "../../api/json";
 import { useResource } from "../../api/resource";
 import type { Approval, Run, StepState } from "../../api/types";
 import { count, revealHidden, words } from "../../lib/format";
+import { useSession } from "../../lib/session";
 import { Button } from "../../ui/Button";
 import { CutValue } from "../../ui/CutValue";
 import { Loaded, Notice } from "../../ui/Notice";
@@ -12,8 +13,14 @@ import { Time } from "../../ui/Time";
 import { Fold } from "../../ui/Value";
 import { Findings } from "../autopilot/Findings";
 import { Action } from "./Action";
-import { Decision } from "./Decision";
+import { AskedInputs } from "./AskedInputs";
+import { Decision, NotYours } from "./Decision";
+import { MOST_SHOWN_AT_ONCE } from "./Fields";
+import { MadeChanges } from "./MadeChanges";
 import { Outcome, outcomeOf } from "./Outcome";
+import { Escalation, Quorum } from "./Progress";
+import { standingOf } from "./standing";
+import { useDraft } from "./useDraft";
 
 const KINDS: Record<string, string> = {
   step: "Needs approval",
@@ -22,14 +29,12 @@ const KINDS: Record<string, string> = {
   question: "Question",
 };
 const EARLIER_STEPS = 3;
-/** Characters. A longer action is cut, and cannot be approved, until all of it is asked for. */
-const MOST_SHOWN_AT_ONCE = 30_000;
 
 /** The last outputs before the step that asks, whose address may be as deep as `loop[3].send`. */
 function earlierSteps(steps: StepState[], address: string): StepState[] {
-  const asking = steps.findIndex(({ id }) => id === address.split("[")[0]);
+  const asking = steps.findIndex(({ id }) => id === address.split(/[.[]/)[0]);
   return steps
-    .slice(0, asking)
+    .slice(0, asking < 0 ? undefined : asking)
     .filter(({ output }) => output !== null)
     .slice(-EARLIER_STEPS);
 }
@@ -78,6 +83,14 @@ function Origin({
   );
 }
 
+/** A read that began before a decision may arrive after the decision's reply. */
+function later(read: Approval, replied?: Approval): Approval {
+  if (!replied || read.status !== "pending") return read;
+  if (replied.status !== "pending") return replied;
+  const lead = replied.revision - read.revision || replied.approvals.length - read.approvals.length;
+  return lead > 0 ? replied : read;
+}
+
 interface Props {
   approval: Approval;
   isOnRun?: boolean;
@@ -85,15 +98,20 @@ interface Props {
   isGone?: boolean;
 }
 
-/** A decision changes only the footer, and never shrinks it, so the cards below do not move. */
+/** A plain decision changes only the footer, and never shrinks it, so no card below moves. */
 export function ApprovalCard({ approval: given, isOnRun, isGone }: Props) {
-  const [decided, setDecided] = useState<Approval>();
-  const approval = decided ?? given;
+  const [replied, setReplied] = useState<Approval>();
+  const approval = later(given, replied);
   const { kind, action, expires_at } = approval;
   const isPending = approval.status === "pending" && !isGone;
   const [wasPending] = useState(isPending);
-  const [length] = useState(() => writeJson(action).length);
-  const [isCut, setCut] = useState(kind !== "question" && length > MOST_SHOWN_AT_ONCE);
+  const standing = standingOf(useSession(), approval);
+  const drafting = useDraft(approval);
+  const mayChange = isPending && (standing === "approver" || standing === "has_approved");
+  // The items of an `each` are never cut, since they come a page at a time.
+  const length = useMemo(() => writeJson({ ...action, items: undefined }).length, [action]);
+  const [isWhole, setWhole] = useState(false);
+  const isCut = !isWhole && kind !== "question" && length > MOST_SHOWN_AT_ONCE;
   const foot = useRef<HTMLDivElement>(null);
   const height = useRef(0);
   // The footer is still the one that was drawn last, which may have been at another width.
@@ -106,6 +124,7 @@ export function ApprovalCard({ approval: given, isOnRun, isGone }: Props) {
           <Tag tone={isPending ? "warn" : undefined}>
             {isPending ? (KINDS[kind] ?? kind) : isGone ? "Deleted" : words(outcomeOf(approval))}
           </Tag>
+          {isPending && approval.escalate?.escalated && <Tag tone="bad">Escalated</Tag>}
           <span class="grow" />
           <span>
             <Time of={approval.created_at} />
@@ -120,7 +139,16 @@ export function ApprovalCard({ approval: given, isOnRun, isGone }: Props) {
         <div>
           <h2 class="prose">{revealHidden(approval.message)}</h2>
           {!isOnRun && <Origin approval={approval} />}
+          {isPending && <Escalation approval={approval} />}
         </div>
+        {approval.changes.length > 0 && (
+          <>
+            <Notice tone="warn">
+              The message above was written before these changes. The action below has them.
+            </Notice>
+            <MadeChanges of={approval.changes} />
+          </>
+        )}
         {kind === "in_doubt" && wasPending && (
           <Notice tone="warn">
             This write may or may not have been made. Look in the other service before you repeat
@@ -130,20 +158,35 @@ export function ApprovalCard({ approval: given, isOnRun, isGone }: Props) {
         {kind === "question" ? (
           <Findings summary={action.summary} findings={action.findings} />
         ) : (
-          <Action of={action} isCut={isCut} />
+          <Action
+            of={action}
+            isCut={isCut}
+            drafting={mayChange ? drafting : undefined}
+            mayDrop={approval.drop}
+          />
         )}
         {isCut && (
-          <Button onClick={() => setCut(false)}>Show all {count(length)} characters</Button>
+          <Button onClick={() => setWhole(true)}>Show all {count(length)} characters</Button>
         )}
         {!isOnRun && kind !== "question" && (
           <Fold summary="What led to this">{() => <Context approval={approval} />}</Fold>
         )}
+        <AskedInputs approval={approval} drafting={mayChange ? drafting : undefined} />
+        <Quorum approval={approval} isPending={isPending} />
       </div>
       <div class="approval-foot" ref={foot} style={{ minHeight: isPending ? 0 : height.current }}>
-        {isPending ? (
-          <Decision approval={approval} isCut={isCut} onDecided={setDecided} />
-        ) : (
+        {!isPending ? (
           <Outcome approval={approval} />
+        ) : standing === "outsider" ? (
+          <NotYours approval={approval} />
+        ) : (
+          <Decision
+            approval={approval}
+            standing={standing}
+            drafting={drafting}
+            isCut={isCut}
+            onNews={setReplied}
+          />
         )}
       </div>
     </article>

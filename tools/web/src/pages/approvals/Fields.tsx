@@ -1,6 +1,12 @@
 import { isObject, writeJson } from "../../api/json";
 import { count, revealHidden, shorten } from "../../lib/format";
+import { isStructured } from "./draft";
+import { EditAsJson, EditedValue, typedAt } from "./EditedValue";
+import { isWithin, leadsTo, type Path } from "./paths";
+import type { Drafting } from "./useDraft";
 
+/** Characters. A longer action is cut, and cannot be approved, until all of it is asked for. */
+export const MOST_SHOWN_AT_ONCE = 30_000;
 /** What is left of a text, and of a list, in a value that is cut. */
 const CUT_TEXT = 1000;
 const CUT_LIST = 20;
@@ -14,8 +20,8 @@ const NEEDS_QUOTES = /^(-?\d[\d.e+-]*|true|false|null|\[\]|\{\}|".*"|\s.*|.*\s|)
 const isLongText = (value: unknown) =>
   typeof value === "string" && (value.length > 80 || value.includes("\n"));
 
-function partsOf(value: unknown): [name: string, part: unknown][] {
-  if (Array.isArray(value)) return value.map((part, at) => [`${at + 1}.`, part]);
+function partsOf(value: unknown): [name: string | number, part: unknown][] {
+  if (Array.isArray(value)) return [...value.entries()];
   const fields = isObject(value) ? Object.entries(value) : [];
   // A long text comes last, or the short fields after it would be overlooked.
   return fields.sort(([, one], [, other]) => Number(isLongText(one)) - Number(isLongText(other)));
@@ -25,6 +31,9 @@ interface Props {
   of: unknown;
   isCut: boolean;
   depth?: number;
+  /** With these two, the values that an approver may change are fields to type in. */
+  drafting?: Drafting;
+  path?: Path;
 }
 
 function Whole({ of: value, isCut }: Props) {
@@ -39,21 +48,45 @@ function Whole({ of: value, isCut }: Props) {
 }
 
 /** A value for a person to judge: each field by its name, and text with its own line breaks. */
-export function Fields({ of: value, isCut, depth = 0 }: Props) {
+export function Fields({ of: value, isCut, depth = 0, drafting, path = [] }: Props) {
+  const rules = drafting?.rules ?? [];
+  // An edit keeps its value's type, so null can only stay null.
+  const editing =
+    drafting && value !== null && rules.some((rule) => isWithin(rule, path))
+      ? { of: value, path, drafting }
+      : undefined;
+  if (editing && (!isStructured(value) || typedAt(editing.drafting, path) !== undefined))
+    return <EditedValue {...editing} />;
+
   const all = partsOf(value);
   const parts = isCut ? all.slice(0, Array.isArray(value) ? CUT_LIST : MOST_PARTS) : all;
-  if (!parts.length || parts.length > MOST_PARTS || depth > DEEPEST)
-    return <Whole of={value} isCut={isCut} />;
+  const isTooLarge =
+    (parts.length > MOST_PARTS || depth > DEEPEST) && !rules.some((rule) => leadsTo(path, rule));
   const isOwnLine = (part: unknown) =>
     !Array.isArray(value) && (isLongText(part) || partsOf(part).length > 0);
+  const isOutermost = rules.some((rule) => rule.length === path.length && isWithin(rule, path));
+  const asJson = editing && (isOutermost || isTooLarge) && <EditAsJson {...editing} />;
+  if (!parts.length || isTooLarge)
+    return (
+      <>
+        <Whole of={value} isCut={isCut} />
+        {asJson}
+      </>
+    );
   return (
     <>
       <dl class="fields">
         {parts.map(([name, part]) => (
           <div key={name} class={isOwnLine(part) ? "is-stacked" : undefined}>
-            <dt>{revealHidden(name)}</dt>
+            <dt>{typeof name === "number" ? `${name + 1}.` : revealHidden(name)}</dt>
             <dd>
-              <Fields of={part} isCut={isCut} depth={depth + 1} />
+              <Fields
+                of={part}
+                isCut={isCut}
+                depth={depth + 1}
+                drafting={drafting}
+                path={[...path, name]}
+              />
             </dd>
           </div>
         ))}
@@ -61,6 +94,7 @@ export function Fields({ of: value, isCut, depth = 0 }: Props) {
       {parts.length < all.length && (
         <p class="muted">and {count(all.length - parts.length)} more</p>
       )}
+      {asJson}
     </>
   );
 }

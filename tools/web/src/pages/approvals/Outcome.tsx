@@ -2,6 +2,9 @@ import type { Approval, EntryOf } from "../../api/types";
 import { kept } from "../../lib/kept";
 import { Status } from "../../ui/Status";
 import { Time } from "../../ui/Time";
+import { Fold, Value } from "../../ui/Value";
+import { caughtUp, differences, type Draft, draftName } from "./draft";
+import { labelOf } from "./paths";
 
 /** The API reports a skipped write as approved, which a reader would take to mean that it ran. */
 export function outcomeOf({ status, skipped }: Approval | EntryOf<"decision">): string {
@@ -16,9 +19,23 @@ export function unsentComment({ id, comment }: Approval): string {
   return typed === comment ? "" : typed;
 }
 
+/** What the person had typed or dropped when somebody else decided, if anything. */
+export function unsentChanges(approval: Approval): Record<string, string> | undefined {
+  const draft = kept<Draft>(draftName(approval.id));
+  if (!draft) return undefined;
+  const { edits, drop, inputs } = differences(caughtUp(draft, approval), approval);
+  const all = [
+    ...edits.map(([path, typed]) => [labelOf(path), typed] as const),
+    ...drop.map((index) => [labelOf([index]), "dropped"] as const),
+    ...inputs,
+  ];
+  return all.length ? Object.fromEntries(all) : undefined;
+}
+
 export function Outcome({ approval }: { approval: Approval }) {
   const { status, decided_by, decided_at, comment } = approval;
   const unsent = unsentComment(approval);
+  const changes = unsentChanges(approval);
   return (
     <>
       <div class="row" role="status">
@@ -39,6 +56,11 @@ export function Outcome({ approval }: { approval: Approval }) {
         <p class="prose">
           <span class="warn">Your comment was not sent:</span> {unsent}
         </p>
+      )}
+      {changes && (
+        <Fold summary={<span class="warn">Your changes were not sent</span>}>
+          {() => <Value of={changes} />}
+        </Fold>
       )}
     </>
   );

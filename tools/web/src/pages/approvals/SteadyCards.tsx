@@ -11,7 +11,7 @@ import { Failure, Loading } from "../../ui/Notice";
 import { isAtEmptyEnd, Pager, usePages, useTurningBack } from "../../ui/Paged";
 import { holdTaps } from "../../ui/steady";
 import { ApprovalCard } from "./ApprovalCard";
-import { unsentComment } from "./Outcome";
+import { unsentChanges, unsentComment } from "./Outcome";
 
 const MOST_SHOWN = 100;
 
@@ -64,8 +64,10 @@ export function SteadyCards({ path, limit, isOnRun, empty }: Props) {
 
   const held = waiting.filter((one) => !among(cards)(one)).length;
   const showHeld = () => {
-    const commented = cards.filter((one) => !among(waiting)(one) && unsentComment(one));
-    seen.current.cards = [...waiting, ...commented];
+    const begun = cards.filter(
+      (one) => !among(waiting)(one) && (unsentComment(one) || unsentChanges(one)),
+    );
+    seen.current.cards = [...waiting, ...begun];
     holdTaps();
     redraw({});
   };

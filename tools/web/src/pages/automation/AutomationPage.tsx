@@ -4,6 +4,7 @@ import type { Automation } from "../../api/types";
 import { count, dollars } from "../../lib/format";
 import { useCan } from "../../lib/session";
 import { stateOf } from "../../lib/state";
+import { everyStep } from "../../lib/steps";
 import { triggerKind, triggerOf } from "../../lib/triggers";
 import { LinkButton } from "../../ui/Button";
 import { Fault } from "../../ui/Fault";
@@ -20,6 +21,7 @@ import { AutomationActions, ResumeButton } from "./AutomationActions";
 import { AutomationRuns } from "./AutomationRuns";
 import { Deliveries } from "./Deliveries";
 import { Outline } from "./Outline";
+import { StateTab } from "./StateTab";
 import { Trust } from "./Trust";
 import { Versions } from "./Versions";
 import { WebhookTab } from "./WebhookTab";
@@ -34,14 +36,22 @@ const TABS = {
   Deliveries,
   Webhook: WebhookTab,
   Steps: Outline,
+  State: StateTab,
   Trust,
   Versions,
 };
 type TabName = keyof typeof TABS;
 
-function tabsOf({ stimulus }: Automation, isMember: boolean): [TabName, ...TabName[]] {
-  const kind = triggerKind(stimulus);
-  const always: TabName[] = ["Steps", "Trust", "Versions"];
+function tabsOf(
+  automation: Automation,
+  isMember: boolean,
+  asked?: string,
+): [TabName, ...TabName[]] {
+  const kind = triggerKind(automation.stimulus);
+  // State outlives the steps that wrote it, so its address always works.
+  const hasState =
+    asked === "state" || everyStep(automation).some((one) => one.usesState || one.hasOnceKeys);
+  const always: TabName[] = ["Steps", ...(hasState ? ["State" as const] : []), "Trust", "Versions"];
   if (kind === "autopilot") return ["Checks", "Memory", "Messages", "Runs", ...always];
   if (kind === "webhook" && isMember) return ["Runs", "Deliveries", "Webhook", ...always];
   return kind === "on_demand" ? ["Runs", ...always] : ["Runs", "Deliveries", ...always];
@@ -110,7 +120,7 @@ export function AutomationPage({ name, tab }: { name: string; tab?: string }) {
   const automation = resource.data;
   if (!automation) return <PendingPage of={resource} title={name} parents={PARENTS} />;
 
-  const tabs = tabsOf(automation, isMember);
+  const tabs = tabsOf(automation, isMember, tab);
   const current = tabs.find((one) => one.toLowerCase() === tab) ?? tabs[0];
   const hrefOf = (one: TabName) => `/automations/${name}/${one.toLowerCase()}`;
   const Tab = TABS[current];

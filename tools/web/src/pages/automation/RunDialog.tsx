@@ -1,58 +1,12 @@
 import { api, previewed, v1, withQuery } from "../../api/client";
 import { asText, parseTypedJson } from "../../api/json";
-import type { Automation, InputSpec, Run } from "../../api/types";
+import type { Automation, Run } from "../../api/types";
 import { useNavigate } from "../../lib/hooks";
 import { useKept, useKeptText } from "../../lib/kept";
+import { typedInput } from "../../lib/typed";
 import { FormDialog } from "../../ui/Dialog";
-import { SelectField, TextField } from "../../ui/fields";
-
-function valueOf(name: string, { type }: InputSpec, text: string): unknown {
-  if (type === undefined || type === "string") return text;
-  if (type !== "integer" && type !== "number") return parseTypedJson(text, name);
-  const digits = text.trim().replace(/^\+/, "");
-  if (/^-?\d+$/.test(digits)) return BigInt(digits);
-  if (/^-?(0|[1-9]\d*)\.\d+$/.test(digits)) return parseTypedJson(digits, name);
-  if (digits && Number.isFinite(Number(digits))) return Number(digits);
-  throw new Error(`${name} must be a number, such as 1500.`);
-}
-
-function InputField({
-  name,
-  spec,
-  ...state
-}: {
-  name: string;
-  spec: InputSpec;
-  value: string;
-  onChange: (text: string) => void;
-}) {
-  const { type = "string", required } = spec;
-  const hint = `${required ? "Required" : "Optional"} ${type}`;
-  if (type === "boolean")
-    return (
-      <SelectField
-        {...state}
-        label={name}
-        hint={hint}
-        options={[
-          ["", "Not given"],
-          ["true", "Yes"],
-          ["false", "No"],
-        ]}
-      />
-    );
-  const isJson = type === "object" || type === "array";
-  return (
-    <TextField
-      {...state}
-      label={name}
-      hint={isJson ? `${hint}, as JSON` : hint}
-      required={required}
-      isCode={isJson}
-      rows={isJson ? 4 : undefined}
-    />
-  );
-}
+import { TextField } from "../../ui/fields";
+import { InputField } from "../../ui/InputField";
 
 export function RunDialog({
   automation,
@@ -73,7 +27,7 @@ export function RunDialog({
   const stimulus = () => {
     if (!inputs.length) return parseTypedJson(payload.trim() || "{}", "The payload");
     const given = inputs.flatMap(([name, spec], at) =>
-      texts[at] ? [[name, valueOf(name, spec, texts[at])]] : [],
+      texts[at] ? [[name, typedInput(spec, texts[at], name)]] : [],
     );
     return Object.fromEntries(given) as unknown;
   };

@@ -2,7 +2,6 @@ import { isObject } from "../../api/json";
 import { useNames } from "../../api/names";
 import type { Guardrail, Stimulus } from "../../api/types";
 import { ACTION_CLASSES, LEVELS } from "../../lib/autonomy";
-import { outlineSteps } from "../../lib/steps";
 import { type Options, TextField } from "../../ui/fields";
 import { GuardrailFields } from "../../ui/GuardrailFields";
 import { NoModel } from "../../ui/NoModel";
@@ -50,7 +49,7 @@ function Naming() {
 function Work({ stimulus }: { stimulus: Stimulus }) {
   const { value } = useDraft();
   const models = useNames("models");
-  const tools = [...useNames("connectors"), "sandbox"];
+  const tools = [...useNames("connectors"), "sandbox", "automation:NAME"];
   const hasSteps = value.steps !== undefined;
   return (
     <Section
@@ -83,7 +82,7 @@ function Work({ stimulus }: { stimulus: Stimulus }) {
           </div>
         </>
       )}
-      <StepPicture stimulus={stimulus} steps={outlineSteps(value)} />
+      <StepPicture stimulus={stimulus} definition={value} />
     </Section>
   );
 }

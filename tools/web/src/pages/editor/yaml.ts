@@ -1,7 +1,7 @@
 // The YAML text is the one copy of a draft. The form reads and changes it in place, so that comments,
 // order and keys that the form does not know all stay.
 import { Document, isMap, isScalar, parseDocument, type Pair, Scalar, type Tags } from "yaml";
-import { isObject, LongDecimal } from "../../api/json";
+import { isObject, ExactDecimal } from "../../api/json";
 
 export type Path = string[];
 
@@ -9,7 +9,7 @@ const STYLE = { lineWidth: 0, flowCollectionPadding: false };
 
 /** Where the form puts a top-level key that is not there yet. */
 const ORDER =
-  "kind name title description run_title enabled stimulus debounce concurrency prompt model tools sandbox steps output autonomy guardrails budget retention".split(
+  "kind name title description run_title enabled stimulus debounce concurrency prompt model tools sandbox steps on_failure output autonomy guardrails budget retention".split(
     " ",
   );
 
@@ -36,7 +36,7 @@ const READING = { intAsBigInt: true, merge: true, customTags: keepingSpellings }
 const parse = (text: string) => parseDocument(text, READING);
 
 function withEveryDigit(_: unknown, value: unknown): unknown {
-  if (!(value instanceof LongDecimal)) return value;
+  if (!(value instanceof ExactDecimal)) return value;
   return Object.assign(new Scalar(Number(value)), { source: value.text });
 }
 

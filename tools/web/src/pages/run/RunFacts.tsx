@@ -17,7 +17,9 @@ function Spend({ spent, cap }: { spent: number; cap?: number }) {
 
 export function RunFacts({ run, definition }: { run: Run; definition?: Definition }) {
   const { automation, trigger, thread_id, retry_of } = run;
-  const { label } = triggerOf({ type: trigger.type, autopilot: definition?.stimulus?.autopilot });
+  const { type } = trigger;
+  const autopilot = definition?.stimulus?.autopilot;
+  const label = type === "call" ? "Called by another run" : triggerOf({ type, autopilot }).label;
   return (
     <section class="aside" aria-label="About the run">
       <Facts

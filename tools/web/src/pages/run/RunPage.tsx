@@ -1,11 +1,12 @@
-import { useEffect } from "preact/hooks";
+import { CornerLeftUp } from "lucide-preact";
+import { useEffect, useMemo } from "preact/hooks";
 import { previewed, v1 } from "../../api/client";
 import { refresh, useResource } from "../../api/resource";
 import { useTranscript } from "../../api/transcript";
 import type { Automation, Cut, Definition, PageOf, Run, Version } from "../../api/types";
 import { count, plural } from "../../lib/format";
 import { useCan } from "../../lib/session";
-import { outlineSteps } from "../../lib/steps";
+import { outlineOnFailure, outlineSteps } from "../../lib/steps";
 import { CutValue } from "../../ui/CutValue";
 import { Markdown } from "../../ui/Markdown";
 import { DiagnosticList, Notice } from "../../ui/Notice";
@@ -18,6 +19,7 @@ import { Cause } from "./Cause";
 import { RunActions } from "./RunActions";
 import { RunFacts } from "./RunFacts";
 import { Timeline } from "./Timeline";
+import { traceSteps } from "./traces";
 import { TranscriptView } from "./TranscriptView";
 
 const MOST_LISTED = 1000;
@@ -70,6 +72,7 @@ export function RunPage({ id }: { id: string }) {
   const run = resource.data;
   const definition = useDefinition(run);
   const transcript = useTranscript(id);
+  const traces = useMemo(() => traceSteps(transcript.entries), [transcript.entries]);
   // Whatever changes a run adds to its transcript, so the stream says when to look again.
   const news = run?.ended_at ? 0 : transcript.entries.length;
   useEffect(() => {
@@ -93,6 +96,12 @@ export function RunPage({ id }: { id: string }) {
         <span class="pill" role="status" aria-label="Status of the run">
           <Status of={run.status} />
         </span>
+        {run.parent_run_id && (
+          <a class="status" href={`/runs/${run.parent_run_id}`}>
+            <CornerLeftUp />
+            Open the parent run
+          </a>
+        )}
       </div>
       <div class="with-aside">
         <div class="sections">
@@ -106,7 +115,17 @@ export function RunPage({ id }: { id: string }) {
           <Warnings of={run} />
           {run.steps.length + outline.length > 0 && (
             <Section title="Steps">
-              <Timeline run={run} outline={outline} />
+              <Timeline run={run} steps={run.steps} outline={outline} traces={traces} />
+            </Section>
+          )}
+          {run.on_failure && (
+            <Section title="On failure" hint="The run fails, however these steps end.">
+              <Timeline
+                run={run}
+                steps={run.on_failure}
+                outline={outlineOnFailure(definition ?? {})}
+                traces={traces}
+              />
             </Section>
           )}
           {run.output && (

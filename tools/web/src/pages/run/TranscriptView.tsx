@@ -1,14 +1,14 @@
-import { Bot, ChevronLeft, ChevronRight, ChevronsLeft, ChevronsRight } from "lucide-preact";
+import { Bot } from "lucide-preact";
 import { useMemo, useState } from "preact/hooks";
 import { parseJson, writeJson } from "../../api/json";
 import type { Transcript } from "../../api/transcript";
 import type { Cut, Entry, Run } from "../../api/types";
 import { count, duration, moment } from "../../lib/format";
-import { Button } from "../../ui/Button";
 import { CutValue } from "../../ui/CutValue";
 import { SearchBox } from "../../ui/fields";
 import { Markdown } from "../../ui/Markdown";
 import { Section } from "../../ui/Page";
+import { RangePager } from "../../ui/RangePager";
 import { Fold, Value } from "../../ui/Value";
 import { fieldsOf, lineOf } from "./entries";
 
@@ -47,6 +47,7 @@ function EntryRow({ entry, start }: { entry: Entry; start: number }) {
         <p class="muted small">
           Entry {count(entry.seq)}, {moment(entry.time)}
         </p>
+        {entry.type === "child_started" && <a href={`/runs/${entry.run_id}`}>Open this run</a>}
         {text !== undefined && <Value of={text} />}
         {Object.keys(rest).length > 0 && <Value of={rest} />}
         {cut && <CutValue of={output} cut={cut} />}
@@ -77,50 +78,6 @@ function Writing({ step, text }: { step: string; text: string }) {
       </div>
       <div class="entry-text prose is-writing">{text}</div>
     </li>
-  );
-}
-
-/** `onMove` takes the index of the first entry to show, or Infinity to keep up with the end. */
-function Pager({
-  first,
-  total,
-  onMove,
-}: {
-  first: number;
-  total: number;
-  onMove: (first: number) => void;
-}) {
-  const isAtEnd = first + WINDOW >= total;
-  return (
-    <div class="pager">
-      <span class="muted">
-        {count(first + 1)}–{count(Math.min(first + WINDOW, total))} of {count(total)}
-      </span>
-      <Button
-        icon={ChevronsLeft}
-        label="First entries"
-        disabled={!first}
-        onClick={() => onMove(0)}
-      />
-      <Button
-        icon={ChevronLeft}
-        label="Earlier entries"
-        disabled={!first}
-        onClick={() => onMove(Math.max(0, first - WINDOW))}
-      />
-      <Button
-        icon={ChevronRight}
-        label="Later entries"
-        disabled={isAtEnd}
-        onClick={() => onMove(first + WINDOW)}
-      />
-      <Button
-        icon={ChevronsRight}
-        label="Last entries"
-        disabled={isAtEnd}
-        onClick={() => onMove(Infinity)}
-      />
-    </div>
   );
 }
 
@@ -159,7 +116,13 @@ export function TranscriptView({
   );
   return (
     <Section title="Transcript" actions={box}>
-      {found.length > WINDOW && <Pager first={first} total={found.length} onMove={setPosition} />}
+      <RangePager
+        of="entries"
+        first={first}
+        size={WINDOW}
+        total={found.length}
+        onMove={setPosition}
+      />
       <ol class="card transcript">
         {found.slice(first, first + WINDOW).map((entry) => (
           <EntryRow key={entry.seq} entry={entry} start={start} />

@@ -8,16 +8,22 @@ import {
   Brain,
   CircleDot,
   Coins,
+  CornerDownRight,
   FlaskConical,
   Hand,
   Hourglass,
   type LucideIcon,
   MessageSquare,
+  Pencil,
   Play,
   RotateCcw,
   Scissors,
   ShieldCheck,
   ShieldX,
+  Siren,
+  Split,
+  Terminal,
+  ThumbsUp,
   TriangleAlert,
   Wrench,
 } from "lucide-preact";
@@ -26,6 +32,7 @@ import type { Entry, EntryOf } from "../../api/types";
 import { dollars, moment, shorten, words } from "../../lib/format";
 import { lookOf, type Tone } from "../../ui/Status";
 import { actionTitle } from "../approvals/Action";
+import { countChanges } from "../approvals/MadeChanges";
 import { outcomeOf } from "../approvals/Outcome";
 
 export interface EntryLine {
@@ -61,6 +68,9 @@ const LINES: { [Type in Entry["type"]]: (entry: EntryOf<Type>) => EntryLine } = 
   step_started: () => line(CircleDot, "Step started"),
   step_finished: ({ status, error, reason, reused }) =>
     ending("Step", status, error ?? reason ?? (reused ? "reused from the earlier run" : "")),
+  log: ({ text }) => line(Terminal, "Log", text),
+  branch_started: ({ branch, steps }) => line(Split, "Branch", join(branch, steps.join(", "))),
+  child_started: ({ run_id }) => line(CornerDownRight, "Child run started", run_id),
   prompt: ({ role, text }) =>
     line(MessageSquare, role === "system" ? "Instructions" : "Prompt", text),
   reasoning: ({ text }) => line(Brain, "Reasoning", text),
@@ -99,6 +109,11 @@ const LINES: { [Type in Entry["type"]]: (entry: EntryOf<Type>) => EntryLine } = 
     line(FlaskConical, `Would ${would}`, join(action && actionTitle(action), reason)),
   warning: ({ message }) => line(TriangleAlert, "Warning", message, "warn"),
   approval_requested: ({ message }) => line(Hand, "Approval requested", message, "warn"),
+  approval_given: ({ by, missing, comment }) =>
+    line(ThumbsUp, "Partly approved", join(by, `${missing} more needed`, comment), "warn"),
+  approval_changed: ({ by, edits, dropped }) =>
+    line(Pencil, "Action changed", `${by} ${countChanges(edits, dropped)}`, "warn"),
+  approval_escalated: ({ to }) => line(Siren, "Escalated", `to ${to.join(" or ")}`, "warn"),
   decision: (entry) => ending("", outcomeOf(entry), join(entry.decided_by, entry.comment)),
   waiting: ({ event, until, reason }) =>
     line(Hourglass, "Waiting", join(event, until && moment(until), reason)),

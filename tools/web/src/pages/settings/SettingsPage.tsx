@@ -10,11 +10,13 @@ import { Members } from "./Members";
 import { Models } from "./Models";
 import { Secrets } from "./Secrets";
 import { Subscriptions } from "./Subscriptions";
+import { Variables } from "./Variables";
 
 const TABS: [name: string, reader: Role, content: ComponentType][] = [
   ["Workspace", "viewer", General],
   ["Models", "viewer", Models],
   ["Connectors", "viewer", Connectors],
+  ["Variables", "viewer", Variables],
   ["Secrets", "member", Secrets],
   ["Members", "member", Members],
   ["Keys", "member", Keys],
