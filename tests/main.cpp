@@ -1,5 +1,6 @@
 #define CATCH_CONFIG_RUNNER
 #include "actors/scripts/worker.hpp"
+#include "tests/actors/scripts/probed_worker.hpp"
 #include "tests/support/launcher.hpp"
 
 #include <catch2/catch.hpp>
@@ -11,6 +12,7 @@ reeve::launcher& reeve::testing::shared_launcher() {
 
 int main(int count, char** arguments) {
   reeve::be_script_worker_if_asked(count, arguments);
+  reeve::testing::be_probed_worker_if_asked(count, arguments);
   reeve::testing::shared_launcher();
   if (count == 2 && std::string_view{arguments[1]} == "--be-a-server")
     reeve::testing::be_an_interrupted_server();

@@ -24,7 +24,8 @@ constexpr std::array harmless_calls{
     SCMP_SYS(brk),           SCMP_SYS(munmap),       SCMP_SYS(mremap),
     SCMP_SYS(clock_gettime), SCMP_SYS(gettimeofday), SCMP_SYS(rt_sigprocmask),
     SCMP_SYS(rt_sigreturn),  SCMP_SYS(sigaltstack),  SCMP_SYS(restart_syscall),
-    SCMP_SYS(sched_yield),   SCMP_SYS(exit),         SCMP_SYS(exit_group)};
+    SCMP_SYS(sched_yield),   SCMP_SYS(nanosleep),    SCMP_SYS(clock_nanosleep),
+    SCMP_SYS(exit),          SCMP_SYS(exit_group)};
 
 bool write_setting(const char* path, std::string_view value) {
   const descriptor file{open(path, O_WRONLY | O_CLOEXEC)};

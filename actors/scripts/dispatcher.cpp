@@ -222,17 +222,17 @@ bool dispatcher::wait(int bell) {
     }
   }
   std::erase(links_, nullptr);
-  end_idle_workers();
+  sweep_workers();
   return watched.back().revents != 0;
 }
 
-void dispatcher::end_idle_workers() {
+void dispatcher::sweep_workers() {
   const auto now = std::chrono::steady_clock::now();
   if (now < next_sweep_)
     return;
   next_sweep_ = now + time_between_sweeps;
   for (auto& link : links_) {
-    if (link->has_run_away())
+    if (link->is_out_of_control())
       bury(*link);
     else if (link->is_busy() || now - link->idle_since < longest_idle_time)
       continue;

@@ -39,7 +39,7 @@ private:
   void start_turn(lane place, job_ptr first);
   result<worker_link*> worker_for(lane place, const pending_job& job);
   [[nodiscard]] turn_limits limits_for(const pending_job& job) const;
-  void end_idle_workers();
+  void sweep_workers();
 
   // These are in dispatcher_replies.cpp, and end them.
   bool take_frame(worker_link& link, const frame_header& header, std::string payload);

@@ -106,7 +106,8 @@ std::size_t heap::size_of(const void* block) {
 void heap::commit() {
   if (end_ == region_.data() + top_)
     top_ = static_cast<std::size_t>(next_ - region_.data());
-  floor_ = round_up(top_, snapshot_.page_size());
+  raise_top(round_up(top_, snapshot_.page_size()));
+  floor_ = top_;
   if (base_.empty())
     base_.assign(region_.data(), region_.data() + floor_);
   snapshot_.take(floor_);

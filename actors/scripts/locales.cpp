@@ -212,7 +212,7 @@ result<std::string> format_local_number(const std::string& locale, const std::st
       REEVE_ICU(unumf_formatDouble)(formatter, std::stod(number), made.get(), &outcome);
     else
       REEVE_ICU(unumf_formatDecimal)
-      (formatter, number.data(), length_of(number), made.get(), &outcome);
+    (formatter, number.data(), length_of(number), made.get(), &outcome);
     require_success(outcome);
     return from_utf16(filled_text([&](UChar* out, std::int32_t room, UErrorCode* status) {
       return REEVE_ICU(unumf_resultToString)(made.get(), out, room, status);
@@ -228,7 +228,8 @@ result<int> digits_of_currency(const std::string& code) {
 result<std::string> format_local_time(const time_format& format, double unix_milliseconds) {
   // Before then ICU follows the Julian calendar, and JavaScript does not.
   constexpr double start_of_1583 = -12'212'553'600'000;
-  if (!(unix_milliseconds >= start_of_1583))
+  constexpr double last_date = 8.64e15;
+  if (!(unix_milliseconds >= start_of_1583 && unix_milliseconds <= last_date))
     return fault{"cannot format a date before 1583 for a locale; use toISOString()"};
   return with_icu([&] {
     const auto zone = zone_for_icu(format.zone, unix_milliseconds);

@@ -64,7 +64,8 @@ JSValue native_to_base64(const native_call& call) {
   std::string bytes;
   for (std::size_t at = 0; at < encoded.size(); ++at) {
     const auto first = static_cast<unsigned char>(encoded[at]);
-    bytes += first < 0x80 ? encoded[at] : static_cast<char>((first << 6) | (encoded[++at] & 0x3F));
+    const bool is_single = first < 0x80 || at + 1 == encoded.size();
+    bytes += is_single ? encoded[at] : static_cast<char>((first << 6) | (encoded[++at] & 0x3F));
   }
   return call.give(to_base64(bytes));
 }
@@ -135,11 +136,16 @@ JSValue native_currency_digits(const native_call& call) {
 }
 
 JSValue native_format_date(const native_call& call) {
+  // A script can replace what js/locales.js calls, and so pass anything.
+  const auto style = [&call](std::size_t index) {
+    const double given = call.number(index);
+    return given >= 0 && given <= 3 ? static_cast<int>(given) : -1;
+  };
   return call.give(format_local_time({.locale = call.text(0),
                                       .zone = call.text(1),
                                       .skeleton = call.text(2),
-                                      .date_style = static_cast<int>(call.number(3)),
-                                      .time_style = static_cast<int>(call.number(4)),
+                                      .date_style = style(3),
+                                      .time_style = style(4),
                                       .hour_letter = call.text(5)},
                                      call.number(6)));
 }

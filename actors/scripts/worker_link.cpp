@@ -144,7 +144,7 @@ void worker_link::end_turn(std::size_t heap_footprint) {
   ++turn_;
   turn_bytes_ = 0;
   longest_task_ = {};
-  cpu_time_seen_.reset();
+  progress_.reset();
   is_busy_ = false;
   idle_since = std::chrono::steady_clock::now();
 }
@@ -182,17 +182,21 @@ std::size_t worker_link::memory() const {
              : std::min(size_.worker_bytes, bytes_of_empty_worker + heap_footprint_ + kept_bytes_);
 }
 
-bool worker_link::has_run_away() {
+bool worker_link::is_out_of_control() {
   constexpr std::chrono::seconds for_reading_inputs{20};
+  constexpr std::size_t most_checks_at_standstill = 30;
   clockid_t clock{};
   timespec time{};
   if (!is_busy_ || clock_getcpuclockid(process_->pid(), &clock) != 0 ||
       clock_gettime(clock, &time) != 0)
     return false;
-  const duration used = std::chrono::seconds{time.tv_sec};
-  if (!cpu_time_seen_)
-    cpu_time_seen_ = used;
-  return used - *cpu_time_seen_ - for_reading_inputs > longest_task_;
+  const duration used = std::chrono::seconds{time.tv_sec} + duration{time.tv_nsec / 1000};
+  if (!progress_)
+    progress_ = {used, used};
+  progress_->checks_at_standstill =
+      std::exchange(progress_->last, used) == used ? progress_->checks_at_standstill + 1 : 0;
+  return used - progress_->first - for_reading_inputs > longest_task_ ||
+         progress_->checks_at_standstill > most_checks_at_standstill;
 }
 
 } // namespace reeve::scripts

@@ -44,9 +44,9 @@ public:
   [[nodiscard]] bool keeps(const std::string& key) const { return kept_.contains(key); }
   /// What it counts for against its lane's memory.
   [[nodiscard]] std::size_t memory() const;
-  /// Whether this turn has used more CPU time than a worker that keeps its own limits could. It
-  /// counts from the first call in the turn.
-  [[nodiscard]] bool has_run_away();
+  /// Whether this turn has used more CPU time than a worker that keeps its own limits could, or has
+  /// long used none. Call it about once a second.
+  [[nodiscard]] bool is_out_of_control();
 
   const lane place;
   work_owner owner; ///< The workspace never changes.
@@ -61,6 +61,12 @@ private:
     std::uint32_t number;
     std::size_t bytes;
     std::uint64_t last_turn;
+  };
+  /// The worker's CPU time at the checks in this turn.
+  struct cpu_progress {
+    duration first;
+    duration last;
+    std::size_t checks_at_standstill = 0;
   };
   /// Frames, and then a payload that is sent from where it lies.
   struct piece {
@@ -86,7 +92,7 @@ private:
   std::uint64_t turn_ = 0;
   std::size_t turn_bytes_ = 0;
   duration longest_task_{};
-  std::optional<duration> cpu_time_seen_;
+  std::optional<cpu_progress> progress_;
   std::size_t heap_footprint_ = 0;
   bool is_busy_ = false;
 };
