@@ -20,6 +20,12 @@
 namespace reeve::scripts {
 namespace {
 
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+constexpr bool is_sanitized = true;
+#else
+constexpr bool is_sanitized = false;
+#endif
+
 constexpr std::array harmless_calls{
     SCMP_SYS(brk),           SCMP_SYS(munmap),       SCMP_SYS(mremap),
     SCMP_SYS(clock_gettime), SCMP_SYS(gettimeofday), SCMP_SYS(rt_sigprocmask),
@@ -33,10 +39,8 @@ bool write_setting(const char* path, std::string_view value) {
 }
 
 bool limit_resources(std::size_t more_memory) {
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
   // A sanitizer holds freed memory back.
-  more_memory += std::size_t{2} << 30;
-#endif
+  more_memory += is_sanitized ? std::size_t{2} << 30 : 0;
   const auto mapped = proc_field(read_proc_file("/proc/self/status"), "VmSize") * 1024;
   const auto lower = [](auto resource, rlim_t most) {
     rlimit limit{};
@@ -45,8 +49,8 @@ bool limit_resources(std::size_t more_memory) {
     return setrlimit(resource, &limit) == 0;
   };
   return mapped > 0 && lower(RLIMIT_AS, mapped + more_memory) && lower(RLIMIT_CORE, 0) &&
-         lower(RLIMIT_FSIZE, 0) && lower(RLIMIT_NOFILE, 0) && lower(RLIMIT_NPROC, 0) &&
-         lower(RLIMIT_MEMLOCK, 0);
+         lower(RLIMIT_FSIZE, 0) && lower(RLIMIT_NOFILE, is_sanitized ? 3 : 0) &&
+         lower(RLIMIT_NPROC, 0) && lower(RLIMIT_MEMLOCK, 0);
 }
 
 /// Zero, or minus `errno`. Other calls fail instead of killing, since libraries look for files that
@@ -73,6 +77,12 @@ int load_call_filter() {
     allow(SCMP_SYS(madvise), {{2, SCMP_CMP_EQ, advice, 0}});
   // The C library wakes whoever waits for a one-time set-up, even with no other thread.
   allow(SCMP_SYS(futex), {{1, SCMP_CMP_EQ, FUTEX_WAKE_PRIVATE, 0}});
+  if (is_sanitized) {
+    // UBSan learns whether an address can be read by writing it to a new pipe.
+    allow(SCMP_SYS(pipe2), {});
+    allow(SCMP_SYS(close), {});
+    allow(SCMP_SYS(write), {{0, SCMP_CMP_EQ, 2, 0}});
+  }
   return status == 0 ? seccomp_load(filter.get()) : status;
 }
 
@@ -82,10 +92,10 @@ void lower_standing(bool is_background) {
   write_setting("/proc/self/oom_score_adj", "1000");
   if (!is_background)
     return;
-  setpriority(PRIO_PROCESS, 0, 15);
+  setpriority(PRIO_PROCESS, 0, 10);
   // Some kernels share cores between sessions first, and each worker has a session of its own.
   // They take one such change in 100 ms.
-  for (int tries = 0; tries < 5 && !write_setting("/proc/self/autogroup", "15") && errno == EAGAIN;
+  for (int tries = 0; tries < 5 && !write_setting("/proc/self/autogroup", "10") && errno == EAGAIN;
        ++tries)
     std::this_thread::sleep_for(std::chrono::milliseconds{50});
 }

@@ -95,8 +95,8 @@ private:
       const auto ended = evaluator_.take_turn(part.job, part.seed, part.limits,
                                               std::bind_front(&worker::send_result, this));
       append_frame(out_, {frame_kind::job_end, static_cast<std::uint16_t>(ended)});
-      if (std::chrono::steady_clock::now() - began > part.limits.turn_time ||
-          turn_bytes_ > small_result_bytes)
+      const auto spent = std::chrono::floor<duration>(std::chrono::steady_clock::now() - began);
+      if (spent > part.limits.turn_time || turn_bytes_ > small_result_bytes)
         break;
     }
     jobs_.clear();

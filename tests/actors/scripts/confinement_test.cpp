@@ -58,7 +58,7 @@ void probe(int /*signal*/) {
   report("fork", child);
   report("kill", syscall(SYS_kill, own_pid, 0));
   report("ptrace", syscall(SYS_ptrace, PTRACE_CONT, own_pid, 0, 0));
-  report("write", syscall(SYS_write, 2, "", 0));
+  report("write", syscall(SYS_write, 1, "", 0));
   report("mmap", syscall(SYS_mmap, 0, 4096, PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
   say(environ == nullptr || *environ == nullptr ? "no environment\n" : "AN ENVIRONMENT\n");
   syscall(SYS_exit_group, 0);

@@ -90,6 +90,19 @@ struct pool_rig {
   std::unique_ptr<script_runner> pool = make_script_pool(launches, {2, gigabyte});
 };
 
+/// The tasks around an endless one keep their results, whether it is needed or works ahead.
+void check_is_stopped(const pool_rig& rig, const std::string& endless) {
+  auto job = job_of({task_of("=1"), task_of(endless), task_of("=3")});
+  job.tasks[1].cpu_limit = 30ms;
+  job.tasks[1].may_fail = true;
+  const auto results = rig.run(job);
+  REQUIRE(results.size() == 3);
+  CHECK_THAT(results[1], Contains("over limit") && Contains("30ms of CPU time"));
+  CHECK(results[2] == "3");
+  job.needed = 1;
+  CHECK(rig.run(job) == texts{"1"});
+}
+
 TEST_CASE_METHOD(pool_rig, "a pool starts workers as they are needed, apart for each workspace",
                  "[scripts]") {
   pool->abort("nothing");
@@ -181,18 +194,12 @@ TEST_CASE_METHOD(pool_rig, "a task gets its whole time and memory, and no more",
         texts{"5000000", "100000000", "3"});
   CHECK_THAT(run(job_of({task_of("=new Uint8Array(3e8).length")})).at(0), Contains("256 MB"));
   CHECK_THAT(run(job_of({task_of("const f = () => f() + 1; f()")})).at(0), Contains("stack"));
-  // The second never looks at the clock, so its worker has to exit.
-  for (const std::string endless : {"for (;;);", "=[].indexOf.call({length: 2 ** 50}, 1)"}) {
-    auto job = job_of({task_of("=1"), task_of(endless), task_of("=3")});
-    job.tasks[1].cpu_limit = 30ms;
-    job.tasks[1].may_fail = true;
-    const auto results = run(job);
-    REQUIRE(results.size() == 3);
-    CHECK_THAT(results[1], Contains("over limit") && Contains("30ms of CPU time"));
-    CHECK(results[2] == "3");
-    job.needed = 1;
-    CHECK(run(job) == texts{"1"});
-  }
+  check_is_stopped(*this, "for (;;);");
+}
+
+// ThreadSanitizer, which leaves this tag out, would hold the watchdog's signal back.
+TEST_CASE_METHOD(pool_rig, "a loop inside the engine ends with its worker", "[scripts][launcher]") {
+  check_is_stopped(*this, "=[].indexOf.call({length: 2 ** 50}, 1)");
 }
 
 TEST_CASE_METHOD(pool_rig, "endless loops hold up no other automation, and can be aborted",
