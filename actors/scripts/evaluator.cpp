@@ -42,7 +42,7 @@ std::string describe_shortage(shortage lacked, const script_task& task) {
 std::size_t bytes_of(const script_result& result) {
   auto bytes = result.json.size() + result.message.size();
   for (const auto& line : result.logs)
-    bytes += sizeof line + line.size();
+    bytes += sizeof(std::string) + line.size();
   return bytes;
 }
 

@@ -290,6 +290,10 @@ script_result interpreter::describe_exception(const script& code) {
       return failure_of(over_limit, describe_memory_limit(), line);
     if (message == "SyntaxError: unexpected token in expression: ''")
       return failure_of(error, "SyntaxError: the script ends with a bracket still open", line);
+    // The engine notes no position for destructuring, so it would name some earlier line.
+    if (message == "TypeError: cannot convert to object")
+      return failure_of(error,
+                        "TypeError: cannot destructure, or list the keys of, undefined or null");
     return failure_of(error, message, line);
   } catch (const js_thrown&) {
     return failure_of(error, "the script threw a value that cannot be shown");

@@ -20,7 +20,7 @@ lane_size size_of_lane(lane which, const script_pool_options& options) {
   lane_size size;
   if (which == lane::large) {
     size.heap_bytes = task_memory;
-    size.slots = std::clamp<std::size_t>(percent(25) / with_extras(task_memory), 1,
+    size.slots = std::clamp<std::size_t>(options.memory_limit / 4 / with_extras(task_memory), 1,
                                          std::max<std::size_t>(2, options.cores));
   } else {
     size.heap_bytes = std::clamp(percent(20) / with_extras(ordinary), least_heap, most_heap);

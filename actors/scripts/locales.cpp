@@ -177,7 +177,7 @@ UDateFormat* open_time_format(const time_format& format, const std::string& zone
 std::string zone_for_icu(const std::string& name, double unix_milliseconds) {
   const auto zone = find_zone(name);
   if (!zone)
-    throw zone.error();
+    throw fault{zone.error().message};
   const std::chrono::sys_seconds time{
       std::chrono::seconds{static_cast<std::int64_t>(std::floor(unix_milliseconds / 1000))}};
   const int offset = zone->rules.lookup(time).offset;

@@ -76,6 +76,7 @@ TEST_CASE("a script's errors name their line", "[scripts]") {
       {"let a;\nlet a;\nreturn 1", "line 2: SyntaxError"},
       {"if (true) {\n  return 1\n", "line 2: SyntaxError: the script ends with a bracket"},
       {"=\nitem", "line 2: ReferenceError: 'item' is not defined"},
+      {"const a = {};\nconst {b} = a.c", "line 0: TypeError: cannot destructure"},
       {"sloppy = 1; return 1", "ReferenceError"},
       {"throw 'text'", R"(the script threw "text")"},
       {"throw {get a() { throw 1 }}", "cannot be shown"},
