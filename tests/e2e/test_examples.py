@@ -1,40 +1,27 @@
-"""Every file in examples/ is valid, and does what its comment says."""
+"""Every file in examples/ is valid, and does what its comment says.
+
+The longer ones have their own `test_*_example.py`.
+"""
 
 import json
 import re
-from collections import defaultdict
+from functools import partial
 
 import pytest
 import yaml
 
-from controls import form_of, make_dry_run
+from example_files import EXAMPLES, apply_examples
 from makers import SECRET, Makers, hex_hmac
-from support import ROOT, Reply, eventually, expect, hold
+from support import Reply, eventually, expect
 from support.main_job import pull_request_payloads
 from support.model import tool, use
 from support.steps import output_of
 from triggers import JSON
 
-EXAMPLES = ROOT / "examples"
-HOST = re.compile(r"https://([a-z]+\.example|slack\.com)\b|http://127\.0\.0\.1:8080")
-
 
 @pytest.fixture
 def apply(server, receiver):
-    """`apply(*files)` applies copies of examples whose services are all `receiver`."""
-    folder = server.home / "examples"
-    folder.mkdir()
-    every_example = "".join(file.read_text() for file in EXAMPLES.glob("*.yaml"))
-    for name in set(re.findall(r"reeve secret set (\w+)", every_example)):
-        server.cli("secret", "set", name, input=SECRET + "\n")
-
-    def apply_copies(*files, change=("", "")):
-        for name in files:
-            text = HOST.sub(receiver.url, (EXAMPLES / name).read_text())
-            (folder / name).write_text(text.replace(*change))
-        server.cli("apply", "-f", folder)
-
-    return apply_copies
+    return partial(apply_examples, server, receiver)
 
 
 def test_every_example_validates_and_applies_without_a_warning(server, apply):
@@ -162,72 +149,3 @@ def test_refund_desk(server, receiver, model, apply, within_policy):
     ] * within_policy
     assert {call.headers["Authorization"] for call in receiver.calls()} == {f"Bearer {SECRET}"}
     assert run["cost_usd"] == (0.0112 if within_policy else 0.0012)
-
-
-@pytest.mark.parametrize("honours_keys", [True, False])
-def test_monthly_billing_is_killed_midway_and_charges_nobody_twice(
-    server, receiver, apply, honours_keys
-):
-    count = 2000 if honours_keys else 200
-    customers = [{"id": f"cus_{number}", "cents": 500} for number in range(count)]
-    ledger = defaultdict(set)  # Each customer's charges.
-    stall = hold()
-
-    def page(call):
-        first = int(call.query.get("cursor", 0))
-        end = first + int(call.query["limit"])
-        return Reply(body={"data": customers[first:end], "next_cursor": end < count and str(end)})
-
-    def charge(call):
-        customer = form_of(call)["customer"]
-        ledger[customer].add(call.key if honours_keys else id(call))
-        if int(customer[4:]) >= count // 2 and not stall.released.is_set():
-            return stall
-        return Reply(body={"status": "declined" if customer == "cus_7" else "paid"})
-
-    receiver.on("/api/customers", page)
-    receiver.on("/api/charges", charge)
-    apply(
-        "monthly-billing.yaml",
-        change=("idempotent: true", f"idempotent: {json.dumps(honours_keys)}"),
-    )
-    assert server.automation("monthly-billing")["next_run_at"][8:19] == "01T06:00:00"
-    run = server.run("monthly-billing")
-    approval = server.pending(run)
-    assert approval["message"] == f"Charge {count} customers {count * 500} cents in all?"
-    assert len(receiver.calls()) == count // 100
-
-    server.approve(approval)
-    receiver.wait_for(count // 2 + 8, "/api/charges")  # Eight are still in flight.
-    server.kill()
-    stall.release()
-    server.start()
-    if not honours_keys:
-        server.wait_for(run, "awaiting_approval")
-        for doubt in server.approvals(status="pending"):
-            assert (doubt["kind"], len(ledger[doubt["action"]["args"]["customer"]])) == (
-                "in_doubt",
-                1,
-            )
-            server.approve(doubt, skip=True)
-
-    output = output_of(server.finished(run))
-    assert (output["customers"], [error["index"] for error in output["failed"]]) == (count, [7])
-    assert {name: len(charges) for name, charges in ledger.items()} == {
-        customer["id"]: 1 for customer in customers
-    }
-    assert len(receiver.calls("/api/charges")) == count + 8 * honours_keys
-    assert len(server.approvals()) == (1 if honours_keys else 9)
-
-
-def test_monthly_billing_as_a_dry_run(server, receiver, apply):
-    apply("monthly-billing.yaml")
-    customers = [{"id": "a", "cents": 500}, {"id": "b", "cents": 500_000}]
-    receiver.on("/api/customers", Reply(body={"data": customers}))
-    run = make_dry_run(server, "/v1/automations/monthly-billing/runs")
-    assert [entry["would"] for entry in server.transcript(run, "rehearsed")] == [
-        "ask",
-        "run",
-        "block",
-    ]
-    assert receiver.calls("/api/charges") == []
