@@ -10,9 +10,10 @@ from pathlib import Path
 from .agents import agents
 from .client import BenchError
 from .cluster import cluster
-from .compared import idle, suspended, w1, w4
+from .compared import idle, suspended, w1, w4, w5
 from .deliveries import deliveries
 from .distant import distant
+from .expressions import expressions
 from .growth import growth
 from .heavy_cases import CASES
 from .many import many
@@ -25,10 +26,11 @@ from .system import System
 from .triggers import large, schedules
 from .watchers import watchers
 
-COMPARED = (w1, w4, suspended, idle)
+COMPARED = (w1, w4, w5, suspended, idle)
 ALONE = (
     deliveries,
     growth,
+    expressions,
     many,
     overload,
     schedules,

@@ -8,6 +8,7 @@ from itertools import product
 from statistics import median
 
 from .client import eventually, expect
+from .invoice import INVOICE
 from .load import Load
 from .receiver import Receiver
 from .report import Column, print_table, progress
@@ -26,6 +27,11 @@ def w1(setting: Setting) -> None:
 def w4(setting: Setting) -> None:
     """The same, where each step is a POST that both systems must journal."""
     race(setting, "w4", "relay", RELAYED, calls=3)
+
+
+def w5(setting: Setting) -> None:
+    """The same, where each step is JavaScript that computes from the one before."""
+    race(setting, "w5", "invoice", INVOICE, calls=0)
 
 
 def race(setting: Setting, title: str, job: str, output: object, calls: int) -> float:
@@ -50,6 +56,7 @@ def race(setting: Setting, title: str, job: str, output: object, calls: int) -> 
         for system in setting.systems:
             progress(f"{title}: warming {system.name} up")
             running.enter_context(system.started(receiver))
+            system.prepare(job)
             measure(system, max(CONNECTIONS))
         for connections, _, system in product(CONNECTIONS, range(REPEATS), setting.systems):
             loads[system, connections].append(measure(system, connections))

@@ -5,6 +5,7 @@ local workers, templates = {}, {}
 local next_port = os.getenv("BENCH_PORTS"):gmatch("%d+")
 local wanted = tonumber(os.getenv("BENCH_STATUS"))
 local pause = tonumber(os.getenv("BENCH_PAUSE_MS"))
+local holds = os.getenv("BENCH_HOLDS")
 local number, locations = 0, nil
 -- Global, for done() to fetch from each worker's own Lua state.
 completed, refused, turned_away = 0, 0, 0
@@ -40,8 +41,8 @@ if pause > 0 then
   end
 end
 
-function response(status, headers)
-  if status ~= wanted then
+function response(status, headers, body)
+  if status ~= wanted or (holds ~= "" and not body:find(holds, 1, true)) then
     refused = refused + 1
     turned_away = turned_away + (status == 429 and 1 or 0)
     return

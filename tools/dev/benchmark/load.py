@@ -38,6 +38,7 @@ class Traffic:
     ports: Sequence[int]
     requests: Sequence[bytes]
     status: int = 200  # The only one that counts as completed.
+    holds: str = ""  # A reply that lacks this text does not count either.
     pause_ms: int = 0  # On each connection, between a reply and the next request.
     locations: Path | None = None  # Gets the Location of each completed request.
 
@@ -56,6 +57,7 @@ class Traffic:
                 "BENCH_PREFIX": uuid.uuid4().hex,
                 "BENCH_PORTS": " ".join(map(str, ports)),
                 "BENCH_STATUS": str(self.status),
+                "BENCH_HOLDS": self.holds,
                 "BENCH_PAUSE_MS": str(self.pause_ms),
                 "BENCH_LOCATIONS": str(self.locations or ""),
             }

@@ -17,6 +17,7 @@ class Receiver:
     def __init__(self) -> None:
         self.url = ""
         self.requests = 0
+        self.bodies: list[bytearray] | None = None  # A list here gets the body of each request.
 
     @contextmanager
     def serving(self) -> Iterator["Receiver"]:
@@ -47,4 +48,7 @@ class Connection(asyncio.BufferedProtocol):
     def buffer_updated(self, nbytes: int) -> None:
         if self._buffer[nbytes - 1] == ord("}"):
             self._receiver.requests += 1
+            if self._receiver.bodies is not None:
+                start = self._buffer.rfind(b"{", 0, nbytes)
+                self._receiver.bodies.append(self._buffer[start:nbytes])
             self._write(REPLY)

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from .client import Client, eventually, expect
-from .system import EVENT, System
+from .invoice import INVOICE_STEPS
+from .system import EVENT, System, descendants_named
 
 READ_ORDER = {
     "id": "order",
@@ -66,6 +67,15 @@ class Reeve(System):
         self.save("parked", steps=PARKED_STEPS)
         if self.receiver_url:
             self.save("relay", steps=relay_steps(self.receiver_url), output=RELAY_OUTPUT)
+
+    def prepare(self, job: str) -> None:
+        if job == "invoice":
+            self.save(job, steps=INVOICE_STEPS)
+
+    def workers(self) -> list[int]:
+        """Those that run JavaScript."""
+        servers = (one.pid for one in self._processes)
+        return [pid for server in servers for pid in descendants_named("reeve-script", server)]
 
     def path_of(self, job: str) -> str:
         return f"/v1/automations/{job}/runs?wait=30s"

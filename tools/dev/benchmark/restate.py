@@ -1,10 +1,12 @@
 """Restate: its server, and the Node.js service that holds the jobs' steps."""
 
+import json
 import socket
 from contextlib import ExitStack
 from pathlib import Path
 
 from .client import BenchError, Client, eventually, in_bulk
+from .invoice import INVOICE_STEPS
 from .system import EVENT, System
 
 CONFIG = """
@@ -49,7 +51,12 @@ class Restate(System):
         (server,) = self._installed.glob("node_modules/@restatedev/*-linux-*/bin/restate-server")
         self.spawn(
             ["node", self._installed / "service.js", str(self._ports["service"])],
-            {"NODE_ENV": "production", "RESTATE_LOGGING": "WARN", "RECEIVER": self.receiver_url},
+            {
+                "NODE_ENV": "production",
+                "RESTATE_LOGGING": "WARN",
+                "RECEIVER": self.receiver_url,
+                "INVOICE_STEPS": json.dumps(INVOICE_STEPS),
+            },
         )
         self.spawn(
             [server, "--no-logo", "--config-file", config, "--base-dir", self.folder / "data"],

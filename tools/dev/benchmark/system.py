@@ -11,11 +11,13 @@ import time
 import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from .client import BenchError, Client, eventually, expect
+from .invoice import INVOICE, ORDER
 from .load import UNIQUE, Load, Traffic, post
 from .receiver import Receiver
 
@@ -36,9 +38,29 @@ APPROVED = {"approved": 4711}
 RELAYED = {"ok": True}
 
 
+def cpu_seconds_of(pid: int) -> float:
+    # The clock id of a process's CPU time, as clock_getcpuclockid(3) makes it.
+    return time.clock_gettime(~pid << 3 | 2)
+
+
+def kilobytes_of(pid: int, field: str) -> int:
+    return int(Path(f"/proc/{pid}/status").read_text().split(f"{field}:")[1].split()[0])
+
+
+def descendants_named(name: str, pid: int) -> list[int]:
+    found = []
+    for children in Path(f"/proc/{pid}/task").glob("*/children"):
+        with suppress(OSError):  # A thread or a process has just ended.
+            for child in map(int, children.read_text().split()):
+                if Path(f"/proc/{child}/comm").read_text().strip() == name:
+                    found.append(child)
+                found += descendants_named(name, child)
+    return found
+
+
 class System(ABC):
-    """Has three jobs. `receipt` has three steps that call nothing, `relay` makes three POSTs to a
-    receiver, and `parked` waits for an approval.
+    """Has four jobs. `receipt` has three steps that call nothing, `relay` makes three POSTs to a
+    receiver, `invoice` computes in three steps, and `parked` waits for an approval.
     """
 
     name: str
@@ -48,6 +70,7 @@ class System(ABC):
     def __init__(self) -> None:
         self.receiver_url = ""
         self._processes: list[subprocess.Popen[bytes]] = []
+        self._worker_seconds: dict[int, float] = {}  # Also of those that have ended.
 
     @abstractmethod
     def launch(self) -> None:
@@ -55,6 +78,13 @@ class System(ABC):
 
     @abstractmethod
     def install_jobs(self) -> None: ...
+
+    def prepare(self, job: str) -> None:  # noqa: B027
+        """Adds a job whose mere presence could change what the other workloads measure."""
+
+    def workers(self) -> list[int]:
+        """The ids of processes that the system has started itself, and that count as part of it."""
+        return []
 
     @abstractmethod
     def path_of(self, job: str) -> str:
@@ -65,7 +95,8 @@ class System(ABC):
 
     def run(self, job: str) -> object:
         key = {"Idempotency-Key": uuid.uuid4().hex}
-        return self.output_in(self.client.call("POST", self.path_of(job), EVENT, key))
+        body = ORDER if job == "invoice" else EVENT
+        return self.output_in(self.client.call("POST", self.path_of(job), body, key))
 
     def run_receipt(self) -> object:
         return self.run("receipt")
@@ -129,11 +160,14 @@ class System(ABC):
                 raise BenchError(f"a process exited with {process.returncode}")
 
     def traffic(self, job: str) -> Traffic:
-        return self.traffic_to([self.path_of(job)])
+        if job != "invoice":
+            return self.traffic_to([self.path_of(job)])
+        # A run whose code failed is 200 too, so only the reply tells.
+        return replace(self.traffic_to([self.path_of(job)], ORDER), holds=str(INVOICE["reference"]))
 
-    def traffic_to(self, paths: Sequence[str]) -> Traffic:
+    def traffic_to(self, paths: Sequence[str], body: bytes = EVENT) -> Traffic:
         headers = {**self.client.headers, "Idempotency-Key": UNIQUE}
-        return Traffic([self.client.port], [post(path, EVENT, headers) for path in paths])
+        return Traffic([self.client.port], [post(path, body, headers) for path in paths])
 
     def load(self, traffic: Traffic, connections: int, seconds: int) -> Load:
         """Afterwards it checks one run's output, and waits until the system is at rest."""
@@ -159,8 +193,11 @@ class System(ABC):
 
     def cpu_seconds(self) -> float:
         self.check_alive()
-        # The clock id of a process's CPU time, as clock_getcpuclockid(3) makes it.
-        return sum(time.clock_gettime(~one.pid << 3 | 2) for one in self._processes)
+        for pid in self.workers():
+            with suppress(OSError):  # It has just ended.
+                self._worker_seconds[pid] = cpu_seconds_of(pid)
+        own = sum(cpu_seconds_of(one.pid) for one in self._processes)
+        return own + sum(self._worker_seconds.values())
 
     def cpu_percent(self, seconds: float) -> float:
         """The share of one core that the system uses over the next `seconds`."""
@@ -176,8 +213,11 @@ class System(ABC):
 
     def _megabytes(self, field: str) -> float:
         self.check_alive()
-        statuses = (Path(f"/proc/{one.pid}/status").read_text() for one in self._processes)
-        return sum(int(status.split(f"{field}:")[1].split()[0]) for status in statuses) * 1024 / 1e6
+        total = sum(kilobytes_of(one.pid, field) for one in self._processes)
+        for pid in self.workers():
+            with suppress(OSError, IndexError):  # It has just ended.
+                total += kilobytes_of(pid, field)
+        return total * 1024 / 1e6
 
     def _end_of_log(self) -> str:
         log = self.folder / "log"

@@ -15,6 +15,22 @@ async function writeReceipt(context, event) {
   return context.run("receipt", () => ({ receipt: `order-${order.id}`, line }));
 }
 
+// The very code that Reeve is given, from invoice.py. Each step is compiled once.
+const invoiceSteps = JSON.parse(process.env.INVOICE_STEPS).map(({ id, code }) => ({
+  id,
+  compute: new Function("stimulus", "steps", `"use strict";${code}`),
+}));
+
+async function writeInvoice(context, event) {
+  const steps = {};
+  let output;
+  for (const { id, compute } of invoiceSteps) {
+    output = await context.run(id, () => compute(event, steps));
+    steps[id] = { output };
+  }
+  return output;
+}
+
 // Node's own client with pooled connections, which takes far less CPU than fetch does.
 const agent = new Agent({ keepAlive: true });
 
@@ -53,6 +69,8 @@ async function awaitApproval(context, event) {
 
 const receipt = service({ name: "receipt", handlers: { run: writeReceipt } });
 
+const invoice = service({ name: "invoice", handlers: { run: writeInvoice } });
+
 const relay = service({ name: "relay", handlers: { run: relayOrder } });
 
 const parked = workflow({
@@ -65,5 +83,5 @@ const parked = workflow({
   options: { inactivityTimeout: { milliseconds: 100 } },
 });
 
-const handler = createEndpointHandler({ services: [receipt, relay, parked] });
+const handler = createEndpointHandler({ services: [receipt, invoice, relay, parked] });
 createServer(handler).listen(Number(process.argv[2]), "127.0.0.1");
