@@ -100,6 +100,8 @@ def check_calls(receiver, manifest):
 
     eventually(all_made, what="the remaining calls")
     assert {call.headers["X-Token"] for call in receiver.calls("/approved")} == {SECRET}
+    for path, body in manifest.get("bodies", {}).items():
+        assert [call.json for call in receiver.calls(path)] == [body]
 
 
 @in_own_network

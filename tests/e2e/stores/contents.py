@@ -2,12 +2,13 @@
 
 from collections import Counter
 
+from controls import make_dry_run
 from makers import SECRET as SIGNING_SECRET
 from people import add_member, add_workspace, patch
 from support import Reply, drop, eventually, expect, hold
 from support.agents import agent, open_shop, refund
 from support.model import use
-from support.steps import gate, read_step, write_step
+from support.steps import gate, output_of, read_step, write_step
 from threads import say, send, shell, start_thread
 from watchers import asleep, finish, start_watcher
 
@@ -24,7 +25,7 @@ class Contents:
     def __init__(self, setting):
         self.server, self.receiver, self.model = setting.server, setting.receiver, setting.model
         self.mcp = setting.mcp
-        self.manifest = {"runs": {}, "calls": Counter(), "keys": {}}
+        self.manifest = {"runs": {}, "calls": Counter(), "keys": {}, "bodies": {}}
 
     def url(self, path, calls_to_come=1):
         self.manifest["calls"][path] += calls_to_come
@@ -91,6 +92,12 @@ class Contents:
         steps = [self.post("/burst")]
         server.save("burst", stimulus={"type": "webhook"}, debounce={"for": "1h"}, steps=steps)
         expect(server.deliver(server.webhook("burst")["token"], {"n": 1}), 202)
+        steps = [write_step("send", self.url("/collected"), "{{ trigger.burst }}")]
+        debounce = {"for": "1h", "collect": True}
+        server.save("collected", stimulus={"type": "webhook"}, debounce=debounce, steps=steps)
+        self.manifest["bodies"]["/collected"] = [{"n": 1}, {"n": 2}]
+        for payload in self.manifest["bodies"]["/collected"]:
+            expect(server.deliver(server.webhook("collected")["token"], payload), 202)
         server.save(
             "tick", stimulus={"type": "schedule", "every": "90m"}, steps=[self.post("/tick")]
         )
@@ -155,6 +162,82 @@ class Contents:
         pages = read_step("read", self.receiver.on("/page-1", Reply(body=[1], headers=link)))
         pages["http"]["paginate"] = {}
         self.back_off("pages", {**pages, "retry": HOURLY_RETRY}, [1, 2])
+
+    def add_state(self):
+        """The run that waits reads what a run before it has stored, and what a dry run has not."""
+        server = self.server
+        server.save("RATE", "variables", value={"cents": 25})
+        count = {"id": "count", "state": {"add": "runs", "ttl": "30d"}}
+        each = {"items": "{{ stimulus }}", "once_by": "{{ item }}"}
+        loop = {"id": "loop", "each": {**each, "steps": [{"id": "echo", "set": "{{ item }}"}]}}
+        code = "return [steps.count.output * vars.RATE.cents, ...steps.loop.output]"
+        server.save("state", steps=[gate(), count, loop, {"id": "sum", "code": code}])
+        first = server.start_run("state", ["a"])
+        server.approve(server.pending(first))
+        server.wait_for(first, "succeeded")
+        dry = make_dry_run(server, "/v1/automations/state/runs", ["b"])
+        assert output_of(dry) == [50, "b"]
+        second = server.wait_for(server.start_run("state", ["a", "b"]), "awaiting_approval")
+        self.expect_end("state", second, [50, "b"])
+
+    def add_nested_steps(self):
+        output = "{{ steps.outer.output }}"
+        taken = [gate(), self.post("/chosen"), {"id": "taken", "set": "the second"}]
+        branches = [{"if": "{{= 1 > 2 }}", "steps": [{"id": "other", "set": 1}]}, {"steps": taken}]
+        choose = {"id": "outer", "choose": branches}
+        self.suspend("choose", "awaiting_approval", choose, output=output, gives="the second")
+
+        branches = {
+            "done": [{"id": "one", "set": 1}],
+            "asks": [gate(), {"id": "two", "set": 2}],
+            "sleeps": [{"id": "nap", "wait": {"for": "1h"}}, {"id": "three", "set": 3}],
+        }
+        parallel = {"id": "outer", "parallel": branches}
+        gives = {"done": 1, "asks": 2, "sleeps": 3}
+        self.suspend("parallel", "awaiting_approval", parallel, output=output, gives=gives)
+
+        steps = [self.post("/round"), {"id": "count", "state": {"add": "rounds"}}]
+        rounds = {"steps": steps, "until": "steps.count.output == 2", "every": "1h"}
+        self.suspend("repeat", "waiting", {"id": "outer", "repeat": rounds}, output=output, gives=2)
+
+        fail = {"id": "work", "fail": "On purpose"}
+        tell = write_step("tell", self.url("/failure"), {"why": "{{ run.error.message }}"})
+        self.manifest["bodies"]["/failure"] = {"why": "On purpose"}
+        beside = {"on_failure": [gate(), tell], "cause": "step_error"}
+        self.suspend("on-failure", "awaiting_approval", fail, **beside)
+
+    def add_calls_of_automations(self):
+        server = self.server
+        server.save("child", steps=[gate(), self.post("/child")], output="{{ stimulus.n }}")
+        call = {"id": "call", "call": {"automation": "child", "with": {"n": 7}}}
+        self.suspend("caller", "waiting", call, output="{{ steps.call.output }}", gives=7)
+        (child,) = eventually(lambda: server.runs("child"), what="a child")
+        self.expect_end("child", server.wait_for(child, "awaiting_approval"), 7)
+
+    def add_changed_approvals(self):
+        """Each has the first of its two votes."""
+        member = add_member(self.server, "member", "voter@example.com")
+        # Chance is in the body, so only a stored result can make it again.
+        body = {"text": "A draft", "id": "{{= uuid() }}"}
+        steps = [
+            write_step("keyed", self.receiver.url + "/before", idempotency_key="{{ run.id }}"),
+            write_step("send", self.url("/edited"), body, approval={"edit": ["text"], "quorum": 2}),
+        ]
+        run = self.suspend("edited", "awaiting_approval", *steps)
+        shown = member.approve(self.server.pending(run), edits={"text": "Better"})["action"]
+        self.manifest["bodies"]["/edited"] = {"text": "Better", "id": shown["body"]["id"]}
+
+        items = [{"id": name, "cents": 100} for name in "abc"]
+        echo = {"id": "echo", "set": "{{ item.id }} {{ item.cents }}"}
+        loop = {
+            "id": "loop",
+            "approval": {"edit": ["cents"], "drop": True, "quorum": 2},
+            "each": {"items": items, "once_by": "{{ item.id }}", "steps": [echo]},
+        }
+        output = ["{{ steps.loop.output }}", "{{ steps.loop.left_out | map(item.id) }}"]
+        gives = [["b 100", "c 5"], ["a"]]
+        run = self.suspend("dropped", "awaiting_approval", loop, output=output, gives=gives)
+        member.approve(self.server.pending(run), drop=[0], edits={"[2].cents": 5})
 
     def add_conversations(self):
         server = self.server

@@ -11,8 +11,25 @@ from .setting import FOLDER, WRITTEN, Setting
 
 LOG_BLOCK, LOG_HEADER = 32768, 7
 ENDS_A_COMMIT = (1, 4)
-LISTS = ("models", "connectors", "subscriptions", "secrets", "members", "keys", "audit")
-OF_AUTOMATIONS = ("versions", "deliveries", "checks?quiet=true", "notes", "messages")
+LISTS = (
+    "models",
+    "connectors",
+    "subscriptions",
+    "secrets",
+    "variables",
+    "members",
+    "keys",
+    "audit",
+)
+OF_AUTOMATIONS = (
+    "versions",
+    "deliveries",
+    "checks?quiet=true",
+    "notes",
+    "messages",
+    "state",
+    "once-keys",
+)
 
 
 def read_everything(server):
@@ -82,6 +99,10 @@ def test_write_the_store_of_this_release(make_embedded_server):
         contents.add_hidden_values()
         contents.add_blobs()
         contents.add_waits()
+        contents.add_state()
+        contents.add_nested_steps()
+        contents.add_calls_of_automations()
+        contents.add_changed_approvals()
         contents.add_conversations()
         contents.add_watchers()
         # This moves the rows so far into table files. The rest stay in the log.
