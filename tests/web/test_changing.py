@@ -135,6 +135,8 @@ def test_two_people_change_a_long_list_under_each_other(phone, make_visit, serve
 
     other = make_visit(viewport=PHONE).sign_in(add_member(server, "admin"))
     other.open(f"/runs/{run['id']}")
+    # A button takes no tap while the page grows, so each one waits for the transcript.
+    other.sees("Approval requested")
     other.field("Drop item 1").check()
     other.field("Item 3 › cents").fill("5")
     other.button("Approve with changes").click()
@@ -163,6 +165,7 @@ def test_two_people_change_a_long_list_under_each_other(phone, make_visit, serve
     phone.sees("You have approved")
     assert receiver.calls() == []
 
+    expect(other.page.get_by_text("Partly approved")).to_have_count(2)
     other.button("I have read it again").click()
     other.button("Approve").click()
     other.run_is("Succeeded")

@@ -31,9 +31,10 @@ def test_a_run_shows_its_branches_rounds_children_and_cleanup(phone, server, rec
     expect(open_step(open_step(steps, "Round 3"), "look")).to_contain_text('"ready": true')
     expect(open_step(open_step(steps, "Round 1"), "look")).to_contain_text('"ready": false')
 
-    phone.field("Only the 1 that have not succeeded").check()
     expect(steps.locator("summary").filter(has_text="Item ")).to_have_count(1)
     expect(open_step(open_step(steps, "Item 12"), "check")).to_contain_text("Row 11 is broken")
+    phone.field("Only those that have not succeeded: 1 of 12").uncheck()
+    expect(steps.locator("summary").filter(has_text="Item ")).to_have_count(10)
     expect(steps.locator(".step-ahead").last).to_contain_text("doneStopNot reached")
     expect(open_step(phone.region("On failure"), "clean_up")).to_contain_text("Succeeded")
     assert not phone.violations()
@@ -44,6 +45,10 @@ def test_a_run_shows_its_branches_rounds_children_and_cleanup(phone, server, rec
     phone.sees("Called by another run")
     phone.link("Open the parent run").click()
     phone.run_is("Failed")
+    phone.button("Retry").click()
+    phone.submit("Retry")
+    phone.sees("Choose a step under “Start from”")
+    phone.allow_refusal(409)
 
 
 def test_the_editor_keeps_every_new_key(visit, server, receiver):

@@ -42,17 +42,17 @@ function Item({ of, index, drafting, mayDrop }: Props & { of: unknown; index: nu
 }
 
 /** The items of an `each`, a page at a time. An item keeps its number through a search. */
-export function Items({ of: items, ...changing }: Props & { of: unknown[] }) {
+export function Items({ of: items, drafting, mayDrop }: Props & { of: unknown[] }) {
   const [search, setSearch] = useState("");
   const [position, setPosition] = useState(0);
   const [isOnlyMine, setOnlyMine] = useState(false);
   const texts = useMemo(() => items.map((item) => writeJson(item).toLowerCase()), [items]);
-  const { edits = [], drop = [] } = changing.drafting?.draft ?? {};
+  const { edits = [], drop = [] } = drafting?.draft ?? {};
   const mine = new Set([...drop, ...edits.map(([[index]]) => index)]);
   // The texts are JSON, in which a quote or a backslash is escaped.
   const wanted = JSON.stringify(search.trim().toLowerCase()).slice(1, -1);
   const found = [...texts.keys()].filter(
-    (index) => texts[index]?.includes(wanted) && (!isOnlyMine || mine.has(index)),
+    (index) => texts[index]?.includes(wanted) && (!isOnlyMine || !drafting || mine.has(index)),
   );
   const average = texts.reduce((sum, text) => sum + text.length, 0) / (texts.length || 1);
   const size = Math.max(1, Math.min(MOST_ON_A_PAGE, Math.floor(MOST_SHOWN_AT_ONCE / average)));
@@ -69,14 +69,14 @@ export function Items({ of: items, ...changing }: Props & { of: unknown[] }) {
               setPosition(0);
             }}
           />
-          {(mine.size > 0 || isOnlyMine) && (
+          {drafting && (mayDrop || drafting.rules.length > 0) && (
             <Toggle label="Only my changes" checked={isOnlyMine} onChange={setOnlyMine} />
           )}
         </div>
       )}
       <ol class="items" aria-label="Items">
         {found.slice(first, first + size).map((index) => (
-          <Item key={index} of={items[index]} index={index} {...changing} />
+          <Item key={index} of={items[index]} index={index} drafting={drafting} mayDrop={mayDrop} />
         ))}
       </ol>
       {found.length < items.length && (

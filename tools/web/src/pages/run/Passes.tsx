@@ -24,7 +24,7 @@ interface Props {
 export function Passes({ step, body, traces, children }: Props) {
   // The last rounds say most, and so do the first items.
   const [position, setPosition] = useState(body.label === "Round" ? Infinity : 0);
-  const [isOnlyOpen, setOnlyOpen] = useState(false);
+  const [chosen, setOnlyOpen] = useState<boolean>();
   const prefixOf = (index: number) => `${step.id}[${index}].`;
   const statusOf = (index: number) => {
     const statuses: unknown[] = body.steps.map(
@@ -37,6 +37,9 @@ export function Passes({ step, body, traces, children }: Props) {
   };
   const all = [...step.passes].sort((one, other) => one - other);
   const open = all.filter((index) => statusOf(index) !== "succeeded");
+  // In a long list, the item that failed the step would be pages away.
+  const isOnlyOpen =
+    chosen ?? (step.status === "failed" && all.length > MOST_SHOWN && open.length > 0);
   const found = isOnlyOpen ? open : all;
   const first = Math.max(0, Math.min(position, found.length - MOST_SHOWN));
   const summary = (index: number) => (
@@ -61,7 +64,7 @@ export function Passes({ step, body, traces, children }: Props) {
         <div class="row step-note">
           {(open.length > 0 || isOnlyOpen) && (
             <Toggle
-              label={`Only the ${count(open.length)} that have not succeeded`}
+              label={`Only those that have not succeeded: ${count(open.length)} of ${count(all.length)}`}
               checked={isOnlyOpen}
               onChange={setOnlyOpen}
             />

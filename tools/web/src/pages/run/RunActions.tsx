@@ -9,12 +9,14 @@ import { type Options, SelectField, Toggle } from "../../ui/fields";
 
 const REPEAT = "Repeat writes that were already made";
 
-/** The server's advice names a field of the API, which here is a switch. */
+/** The server's advice names fields of the API, which here are a switch and a list. */
 const inPlainWords = (refusal: string) =>
-  refusal.replace(
-    /(give) `repeat_writes[^)]*\)/i,
-    (_, verb) => `${verb === "Give" ? "Switch" : "switch"} on “${REPEAT}”`,
-  );
+  refusal
+    .replace(
+      /(give) `repeat_writes[^)]*\)/i,
+      (_, verb) => `${verb === "Give" ? "Switch" : "switch"} on “${REPEAT}”`,
+    )
+    .replace(/Give `from_step` \([^)]*\)/, "Choose a step under “Start from”");
 
 function RetryDialog({ run, onClose }: { run: Run; onClose: () => void }) {
   const navigate = useNavigate();
@@ -29,7 +31,7 @@ function RetryDialog({ run, onClose }: { run: Run; onClose: () => void }) {
       const made = await api.post<Run>(previewed(v1`/runs/${run.id}/retry`), body);
       navigate(`/runs/${made.id}`);
     } catch (error) {
-      if (!hasStatus(error, 409) || !error.message.includes("repeat_writes")) throw error;
+      if (!hasStatus(error, 409) || !/repeat_writes|from_step/.test(error.message)) throw error;
       setFirstRetry(error.message.match(/run_\w{20,}/g)?.find((id) => id !== run.id));
       throw new Error(inPlainWords(error.message), { cause: error });
     }

@@ -11,13 +11,21 @@ import type { Trace } from "./traces";
 
 export function StepDetails({ step, outline }: { step: Trace; outline?: StepOutline }) {
   const { approval, errors, logs, changes } = step;
+  const detail = shorten(outline?.detail ?? "", 500);
   return (
     <>
       <Facts
         facts={[
           ["Status", lookOf(step.status).label + (step.reused ? " in the earlier run" : "")],
           ["Address", step.id.includes(".") && <code key="address">{step.id}</code>],
-          [outline?.kind ?? "Does", shorten(outline?.detail ?? "", 500)],
+          [
+            outline?.kind ?? "Does",
+            detail && (
+              <span key="does" class="prose">
+                {detail}
+              </span>
+            ),
+          ],
           ["Skipped because", step.reason],
           ["Attempts", step.attempts > 1 && step.attempts],
           ["Rounds", step.rounds],

@@ -55,7 +55,6 @@ function Ahead({ outline, note }: { outline: StepOutline; note: string }) {
     <div class="step-ahead">
       <Status of="not_started" isBare />
       <StepName id={outline.id} outline={outline} />
-      <span class="grow" />
       <span class="step-time">{note}</span>
     </div>
   );
@@ -99,7 +98,7 @@ function Branch({ of: list, step, outline, scene }: StepProps & { of: StepList }
   const isPassedOver = isChoice && !isTaken && (step.branches.length > 0 || step.ended_at);
   return (
     <div
-      class={isPassedOver ? "branch is-passed-over" : "branch"}
+      class={isPassedOver ? "step-branch is-passed-over" : "step-branch"}
       role="group"
       aria-label={`Branch ${list.name} of ${step.id}`}
     >
