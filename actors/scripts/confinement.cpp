@@ -92,7 +92,7 @@ void lower_standing(bool is_background) {
   write_setting("/proc/self/oom_score_adj", "1000");
   if (!is_background)
     return;
-  setpriority(PRIO_PROCESS, 0, 10);
+  setpriority(PRIO_PROCESS, 0, 5);
   // Some kernels share cores between sessions first, and each worker has a session of its own.
   // They take one such change in 100 ms.
   for (int tries = 0; tries < 5 && !write_setting("/proc/self/autogroup", "10") && errno == EAGAIN;

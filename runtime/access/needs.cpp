@@ -79,7 +79,8 @@ std::optional<std::string> doubt_about_tool(const connector_definition& connecto
 
 std::optional<std::string> doubt_about(const workspace_view& workspace,
                                        const guardrail_scope& scope) {
-  if (scope.connector == sandbox_name || scope.category == sandbox_name)
+  // An agent calls other automations as the tools of `automation`.
+  if (scope.connector == "automation" || scope.connector == sandbox_name || scope.category == sandbox_name)
     return std::nullopt;
   if (!scope.category.empty()) {
     if (!workspace.connectors().in_category(scope.category).empty())

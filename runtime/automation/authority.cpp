@@ -90,7 +90,8 @@ bool may_retry(automation_context& automation, const retry_run& command) {
   if (!command.repeat_writes)
     return true;
   const auto is_closed_to_caller = [&ctx](const step& one) {
-    return one.approval && !is_among(*ctx.caller, one.approval->approvers);
+    const auto& rule = one.approval;
+    return rule && (rule->quorum > 1 || rule->excludes_starter || !is_among(*ctx.caller, rule->approvers));
   };
   const auto& definition = automation.definition();
   for (const auto& one : std::span{definition.steps}.first(definition.own_steps())) {
@@ -100,8 +101,11 @@ bool may_retry(automation_context& automation, const retry_run& command) {
     if (const auto* asker = first_step_where({&one, 1}, is_closed_to_caller)) {
       ctx.refuse(response_code::forbidden,
                  fmt::format("That could repeat what step {} approved once, so it takes an "
-                             "admin or one of that step's `approvers`: {}.",
-                             asker->id, fmt::join(asker->approval->approvers, ", ")));
+                             "admin{}.",
+                             asker->id,
+                             asker->approval->quorum > 1 || asker->approval->excludes_starter
+                                 ? ""
+                                 : fmt::format(" or one of that step's `approvers`: {}", fmt::join(asker->approval->approvers, ", "))));
       return false;
     }
   }

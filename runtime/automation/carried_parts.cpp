@@ -22,20 +22,26 @@ bool is_out_of_sight(const step_rows& steps, const std::string& address) {
 
 } // namespace
 
-std::vector<carried_part> parts_to_carry(transaction& rows, const run_id& earlier, const step_rows& steps) {
-  std::set<std::string, std::less<>> loops;
-  for (const auto& [address, step] : steps)
+std::vector<carried_part> parts_to_carry(transaction& rows, const run_id& earlier, const step_rows& steps, bool with_script_results) {
+  std::set<std::string> loops;
+  std::set<std::string> in_doubt;
+  for (const auto& [address, step] : steps) {
+    if (step.in_doubt && with_script_results)
+      in_doubt.insert(ids_in(address).back());
     if (step.item_count + step.left_out > 0 && (step.passed || step.has_item_notes) &&
         !is_out_of_sight(steps, address))
       loops.insert(address);
+  }
   std::vector<carried_part> parts;
-  for (const auto part : {run_part::piece, run_part::item_notes, run_part::left_out, run_part::own_key}) {
-    if (loops.empty() && part != run_part::own_key)
+  for (const auto part : {run_part::piece, run_part::item_notes, run_part::left_out, run_part::own_key, run_part::script_results}) {
+    const bool is_of_scripts = part == run_part::script_results;
+    const auto& wanted = is_of_scripts ? in_doubt : loops;
+    if (wanted.empty() && part != run_part::own_key)
       continue;
     const auto prefix = keys::part(earlier, part);
     for_each_row(rows, key_range::with_prefix(prefix), [&](row& stored) {
       auto name = stored.key.substr(prefix.size());
-      if (part == run_part::own_key || loops.contains(name.substr(0, name.find('\0'))))
+      if (part == run_part::own_key || wanted.contains(name.substr(0, name.find(is_of_scripts ? '/' : '\0'))))
         parts.push_back({part, std::move(name), std::move(stored.value)});
     });
   }
@@ -50,6 +56,8 @@ void carry_parts(transaction& rows, const std::vector<carried_part>& parts, cons
       rows.put(std::move(key), decode<std::vector<large_text>>(bytes));
     else if (part == run_part::left_out)
       rows.put(std::move(key), decode<item_result>(bytes));
+    else if (part == run_part::script_results)
+      rows.put(std::move(key), decode<large_text>(bytes));
     else
       rows.put_bytes(std::move(key), bytes);
   }

@@ -1,5 +1,6 @@
 #include "runtime/automation/children.hpp"
 
+#include "runtime/automation/authority.hpp"
 #include "runtime/automation/retrying.hpp"
 #include "runtime/definition/automation.hpp"
 #include "runtime/definition/salvage.hpp"
@@ -43,7 +44,6 @@ call_origin origin_of(automation_context& automation, const start_child& sent) {
   call_origin origin{sent.about.run, request.lineage, std::nullopt, request.is_sensitive, request.starters};
   if (request.waits)
     origin.link = {.call = sent.about.number,
-                   .payer = request.payer,
                    .may_have_hidden_output = may_pass_hidden_values(automation.version().by_admin, request.by_admin)};
   return origin;
 }
@@ -100,12 +100,25 @@ std::optional<child_report> start_anew(automation_context& automation, const sta
   return answer_for(automation.ctx, request);
 }
 
+/// A retry through a caller gives nobody more rights than one of the child itself would.
+std::shared_ptr<const member_record> retrier_of(const context& ctx, const start_child& sent) {
+  const auto& request = *sent.request;
+  const auto& members = ctx.workspaces->at(sent.about.workspace).members;
+  const auto number = request.repeats_writes_for != 0 ? request.repeats_writes_for
+                      : request.starters.empty()      ? 0
+                                                      : request.starters.back();
+  const auto found = members.find(number);
+  return found != members.end() ? found->second
+                                : std::make_shared<member_record>(member_record{
+                                      .workspace = sent.about.workspace, .number = number, .role = member_role::member});
+}
+
 /// Somebody may have retried the child themselves since its caller failed.
 std::optional<child_report> go_on_with(automation_context& automation, const start_child& sent, run_record earlier) {
   auto& ctx = automation.ctx;
   const auto& request = *sent.request;
   const auto origin = origin_of(automation, sent);
-  if (!request.waits)
+  if (!request.waits && (!earlier.caller || earlier.status == run_status::succeeded))
     return child_report{.child = earlier.id, .status = run_status::succeeded, .wrote = !request.dry_run};
   if (earlier.status == run_status::succeeded) {
     run_memo memo;
@@ -114,7 +127,10 @@ std::optional<child_report> go_on_with(automation_context& automation, const sta
     report.cost = 0;
     return report;
   }
-  retry(automation, {.run = earlier.id, .repeat_writes = request.repeats_writes, .dry_run = request.dry_run}, &origin);
+  const retry_run command{.run = earlier.id, .repeat_writes = request.repeats_writes_for != 0, .dry_run = request.dry_run};
+  ctx.caller = retrier_of(ctx, sent);
+  if (may_retry(automation, command))
+    retry(automation, command, &origin);
   if (ctx.reply.refused())
     ctx.reply.body = fmt::format("its run {} cannot be retried with this one. {}", to_string(earlier.id), ctx.reply.body);
   return answer_for(ctx, request);

@@ -9,6 +9,7 @@
 #include "runtime/automation/watching.hpp"
 #include "runtime/base/object_writer.hpp"
 #include "runtime/definition/salvage.hpp"
+#include "runtime/model/step_kind.hpp"
 #include "runtime/records/listing.hpp"
 #include "runtime/records/stored_text.hpp"
 #include "runtime/workspace/loosening.hpp"
@@ -118,6 +119,17 @@ void respond(automation_context& automation, response_code code, const saved_def
   ctx.reply.version = tag_of(current);
 }
 
+void warn_of_lost_keys(const automation_definition& before, save_automation& command) {
+  for_each_step(before.steps, [&](const step& old, const std::string& /*path*/) {
+    const auto is_it = [&old](const step& one) { return one.id == old.id && one.kind->traits().keeps_keys; };
+    if (old.kind->traits().keeps_keys && first_step_where(command.definition->steps, is_it) == nullptr)
+      command.save.warnings.push_back(
+          {"steps", fmt::format("the step {0} had `once_by`, and its keys go by that id, so its items "
+                                "would be done again; to prevent that, keep `id: {0}` and `once_by`",
+                                old.id)});
+  });
+}
+
 void adopt(automation_context& automation, const save_automation& command,
            const std::optional<saved_definition>& before, const saved_definition& next) {
   auto& rows = automation.ctx.rows;
@@ -180,6 +192,8 @@ void save(context& ctx, home_id home, save_automation command) {
   if (!next || !resolve_admin_rights(ctx, command, before, *next))
     return;
   automation_context automation{ctx, existing ? *existing : create(ctx, home, command)};
+  if (existing)
+    warn_of_lost_keys(automation.definition(), command);
   if (next->version != automation.record.version)
     adopt(automation, command, before, *next);
   if (!ctx.reply.refused())

@@ -166,6 +166,8 @@ result<step_rows, repeats> carry_over(steps_by_address steps, const run_record& 
     if (is_redone) {
       step.items_digest.clear();
       step.rounds = 0;
+      if (may_repeat)
+        step.child.reset();
     }
     if (!step.passed)
       step = unfinished(step, run, may_repeat);
@@ -217,6 +219,12 @@ std::vector<std::string> drop_failure_steps(steps_by_address& steps, const run_r
   return writers;
 }
 
+bool has_write_inside(const steps_by_address& steps, const std::string& top_level_id) {
+  return std::ranges::any_of(steps, [&](const auto& entry) {
+    return entry.second.may_have_written() && entry.first != top_level_id && ids_in(entry.first).front() == top_level_id;
+  });
+}
+
 /// A child that a person retries stays bound by its callers' controls, but none waits for it.
 std::optional<call_origin> origin_without_caller(transaction& rows, const run_record& run) {
   if (!run.parent)
@@ -255,8 +263,8 @@ void retry(automation_context& automation, const retry_run& command, const call_
   const bool dry_run = command.dry_run || run->dry_run;
   const auto earlier = ctx.node.definitions().get(ctx.rows, automation.id(), run->version);
   auto steps = load_steps(ctx.rows, run->id);
-  if (const auto writers = drop_failure_steps(steps, *run);
-      !writers.empty() && command.from_step.empty() && !dry_run)
+  const auto writers = drop_failure_steps(steps, *run);
+  if (!writers.empty() && command.from_step.empty() && !dry_run)
     return ctx.refuse(response_code::conflict,
                       fmt::format("After this run failed, `on_failure` made {}, which may have undone "
                                   "what the run had finished. Give `from_step` (`--from-step`) to say "
@@ -265,8 +273,13 @@ void retry(automation_context& automation, const retry_run& command, const call_
   mark_edited(steps, earlier->definition, today);
   if (command.from_step.empty())
     redo = outdated_steps_to_redo(steps, earlier->definition, today);
-  auto carried = carry_over(std::move(steps), *run, earlier->definition, today, *redo,
-                            command.repeat_writes || dry_run);
+  const bool may_repeat = command.repeat_writes || dry_run;
+  // Here `from_step` is required, so naming the step that failed must not mean doing all of it anew.
+  if (const auto failed = steps.find(command.from_step);
+      !writers.empty() && !may_repeat && failed != steps.end() && !failed->second.passed &&
+      has_write_inside(steps, command.from_step))
+    redo->erase(command.from_step);
+  auto carried = carry_over(std::move(steps), *run, earlier->definition, today, *redo, may_repeat);
   if (!carried)
     return ctx.refuse(response_code::conflict,
                       describe(carried.error(),
@@ -278,7 +291,8 @@ void retry(automation_context& automation, const retry_run& command, const call_
 
   const auto stored =
       load_existing<payload_record>(ctx.rows, keys::part(run->id, run_part::payload));
-  const auto parts = parts_to_carry(ctx.rows, run->id, *carried);
+  const auto parts = parts_to_carry(ctx.rows, run->id, *carried,
+ redo->empty() && (run->version == automation.record.version || automation.version().by_admin));
   const auto own_origin = origin_without_caller(ctx.rows, *run);
   run_request again{run->trigger, stored,  parsed_body(ctx, stored.body.bytes, stored.body),
                     dry_run,      run->id, *std::move(carried)};
@@ -287,7 +301,7 @@ void retry(automation_context& automation, const retry_run& command, const call_
   if (origin != nullptr)
     again.starters.insert(again.starters.end(), origin->starters.begin(), origin->starters.end());
   again.first_try = run->first_try.value_or(run->id);
-  again.repeats_writes = command.repeat_writes;
+  again.repeats_writes_for = command.repeat_writes && ctx.caller ? ctx.caller->number : 0;
   again.may_have_written = run->may_have_written && !dry_run;
   again.carry_parts = [&](const run_id& to) { carry_parts(ctx.rows, parts, to); };
   if (!command.repeat_writes) {
@@ -307,7 +321,7 @@ void retry(automation_context& automation, const retry_run& command, const call_
   if (!made || dry_run != run->dry_run)
     return;
   ctx.rows.put(keys::part(last_in_chain(ctx.rows, run->id), run_part::retried_as), *made);
-  if (ctx.caller)
+  if (origin == nullptr)
     ctx.audit(run->workspace, "run.retried", to_string(run->id));
 }
 

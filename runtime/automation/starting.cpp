@@ -44,10 +44,12 @@ bool is_held_by_caller(const run_request& request, const std::function<bool(cons
 
 void add_origin(run_record& header, run_request& request, const context& ctx) {
   header.starters = std::move(request.starters);
-  if (ctx.caller && std::ranges::count(header.starters, ctx.caller->number) == 0)
+  if (ctx.caller) {
+    std::erase(header.starters, ctx.caller->number);
     header.starters.push_back(ctx.caller->number);
+  }
   header.first_try = request.first_try;
-  header.repeats_writes = request.repeats_writes;
+  header.repeats_writes_for = request.repeats_writes_for;
   header.may_have_written = request.may_have_written;
   if (const auto* origin = request.origin) {
     header.parent = origin->parent;

@@ -37,7 +37,7 @@ struct run_request {
   /// The next four mean the same as in `run_record`. Whoever asks for the run is added to the first.
   std::vector<std::uint64_t> starters;
   std::optional<run_id> first_try;
-  bool repeats_writes = false;
+  std::uint64_t repeats_writes_for = 0;
   bool may_have_written = false;
   /// For a retry: copies the other rows that its steps need, once the new run's id is known.
   std::function<void(const run_id&)> carry_parts;

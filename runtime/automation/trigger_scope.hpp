@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/records/stored_text.hpp"
 #include "runtime/run/run_state.hpp"
 
 namespace reeve {
@@ -17,6 +18,10 @@ public:
       return {stimulus_, 1};
     if (trigger_.is_null())
       trigger_ = trigger_to_json(*facts_, *payload_);
+    // A burst has just been put together, and is not yet in blobs.
+    if (const auto& burst = payload_->burst; wanted.name_at(1) == "burst" && !burst.empty() &&
+                                             !burst.has_blobs() && member(trigger_, "burst") == nullptr)
+      trigger_.as_object()["burst"] = stored_json(burst.head());
     return {&trigger_, 1};
   }
 

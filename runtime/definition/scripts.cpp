@@ -41,7 +41,7 @@ std::string with_advice_on_hyphen(std::string message, const path& wanted, const
 std::vector<path> reads_of(const field& source, const script_outline& outline, std::string_view text,
                            const visibility& sees) {
   std::vector<path> reads;
-  for (const auto& [wanted, has_fallback] : outline.mentions) {
+  for (const auto& [wanted, has_fallback, is_data] : outline.mentions) {
     const auto root = wanted.name_at(0);
     const bool may_be_own = std::ranges::count(outline.alone, root) > 0;
     if (root == "steps" && wanted.segments.size() == 1) {
@@ -64,10 +64,24 @@ std::vector<path> reads_of(const field& source, const script_outline& outline, s
           wanted.name_at(2) != to_lower(wanted.name_at(2)))
         source.refuse(fmt::format("a header's name is in lower case here, so write `{}`",
                                   to_lower(wanted.name_at(2))));
-      add_read(reads, wanted);
+      auto read = wanted;
+      if (is_data && root == "steps" && read.segments.size() == 3 && read.name_at(2) == "output")
+        read.segments.emplace_back(every_element{});
+      add_read(reads, std::move(read));
     }
   }
   return reads;
+}
+
+/// JavaScript would take `time | unix` for a bitwise or, and give 0.
+void refuse_filters(const field& source, const script_outline& outline) {
+  constexpr std::array<std::string_view, 15> filters{"default", "json", "length", "join", "map", "sum", "truncate", "path",
+                                                     "raw", "number", "add", "start_of", "date", "unix", "parse_time"};
+  for (const auto& name : outline.piped_into)
+    if (std::ranges::count(filters, name) > 0)
+      source.refuse(fmt::format("`| {}` is a template's filter, and JavaScript has none; use a function, or "
+                                "a template without the `=`",
+                                name));
 }
 
 } // namespace
@@ -85,6 +99,8 @@ path read_script(const field& source, script::form written_as, std::string_view 
   source.note_script(code);
   auto& group = *sees.scripts;
   const auto outline = outline_of(text, path_roots);
+  if (written_as == script::form::expression)
+    refuse_filters(source, outline);
   // Each of two equal expressions has its own result, as `uuid()` must.
   const auto twins = std::ranges::count_if(
       group.uses, [&](const script_use& use) { return use.code->digest == digest; });

@@ -92,11 +92,11 @@ private:
   static constexpr std::string_view lone_tag = "! ";
 
   [[nodiscard]] int first_line_of(const YAML::Mark& mark, std::string_view text) const {
-    static const RE2 literal_block{R"(^(&\S+\s+)?\|)"};
-    if (text.find('\n') == std::string_view::npos)
-      return mark.line + 1;
-    const auto start = std::min(static_cast<std::size_t>(mark.pos), source_.size());
-    return RE2::PartialMatch(source_.substr(start), literal_block) ? mark.line + 2 : 0;
+    const auto written = source_.substr(std::min(static_cast<std::size_t>(mark.pos), source_.size()));
+    const bool is_one_line = trim(text).find('\n') == std::string_view::npos;
+    if (written.starts_with('|') || (written.starts_with('>') && is_one_line))
+      return mark.line + 2;
+    return is_one_line && !written.starts_with('&') ? mark.line + 1 : 0;
   }
 
   [[nodiscard]] bool starts_with_tag(const YAML::Mark& mark) const {

@@ -180,8 +180,20 @@ std::optional<std::string_view> take_member(js_tokens& tokens) {
   return rest[1].text;
 }
 
+bool leads_to_data(js_tokens before) {
+  if (before.empty())
+    return false;
+  const auto& last = before.back();
+  const bool is_assignment =
+      last.is("=") && before.size() > 1 &&
+      (before[before.size() - 2].what == js_token::kind::name || before[before.size() - 2].is("}") ||
+       before[before.size() - 2].is("]"));
+  return is_assignment || last.is("...") ||
+         (last.what == js_token::kind::name && (last.text == "of" || last.text == "in"));
+}
+
 /// `tokens` begin with the variable.
-script_mention mention_at(js_tokens tokens) {
+script_mention mention_at(js_tokens before, js_tokens tokens) {
   script_mention found{{{std::string{tokens.front().text}}}};
   tokens = tokens.subspan(1);
   while (const auto name = take_member(tokens))
@@ -191,6 +203,9 @@ script_mention mention_at(js_tokens tokens) {
   if (opens_with(tokens.subspan(opens_with(tokens, "?.") ? 1 : 0), "(") &&
       found.read.segments.size() > 1)
     found.read.segments.pop_back();
+  else
+    found.is_data = opens_with(tokens, "[") || opens_with(tokens, "?.") ||
+                    (leads_to_data(before) && !opens_with(tokens, "+"));
   return found;
 }
 
@@ -224,6 +239,8 @@ script_outline outline_of(std::string_view source, std::span<const std::string_v
     if (tokens[at].what != js_token::kind::name)
       continue;
     outline.may_read_clock |= name == "Date";
+    if (at > 0 && tokens[at - 1].is("|"))
+      outline.piped_into.emplace_back(name);
     if (is_member_or_key(tokens, at))
       continue;
     is_unsure |= name == "eval" || name == "Function" || name == "globalThis";
@@ -233,7 +250,7 @@ script_outline outline_of(std::string_view source, std::span<const std::string_v
     if (after.empty() || (!after.front().is_dot() && !after.front().is("[")))
       outline.alone.emplace_back(name);
     if (!is_declared(tokens, at))
-      outline.mentions.push_back(mention_at(tokens.subspan(at)));
+      outline.mentions.push_back(mention_at(tokens.first(at), tokens.subspan(at)));
   }
   if (!is_unsure)
     return outline;

@@ -16,6 +16,7 @@ std::optional<std::size_t> length_of_expression(std::string_view text);
 struct script_mention {
   path read;
   bool has_fallback = false; ///< `??` or `||` follows it.
+  bool is_data = false;      ///< It is indexed, spread, looped over, or given a name.
 };
 
 struct script_outline {
@@ -23,6 +24,7 @@ struct script_outline {
   /// The variables that stand alone somewhere. The script may declare such a name itself.
   std::vector<std::string> alone;
   bool may_read_clock = false;
+  std::vector<std::string> piped_into; ///< The names that follow a single `|`.
 };
 
 /// If it cannot tell what the script reads, it gives each of `variables` as a whole.

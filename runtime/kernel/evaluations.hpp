@@ -9,6 +9,8 @@ struct planned_script {
   std::uint32_t task = 0;
   /// If it reads anything hidden: the task that evaluates it again over the masks.
   std::optional<std::uint32_t> masked_task;
+  /// It names a hidden value itself. Then even a result that the masks give too may betray that.
+  bool hides_all = false;
 };
 
 /// One `script_group`, for one item or round.

@@ -100,12 +100,13 @@ outbox_record reserve_budget::to_record() const {
   auto row = row_of(outbox_kind::reserve, about);
   row.least = least;
   row.amount = most;
+  row.callers = callers;
   row.daily_cap = daily_cap;
   return row;
 }
 
 reserve_budget reserve_budget::from_record(const outbox_record& row) {
-  return {correlation_in(row), row.least, row.amount, row.daily_cap};
+  return {correlation_in(row), row.least, row.amount, row.daily_cap, row.callers};
 }
 
 outbox_record withdraw_budget_request::to_record() const {

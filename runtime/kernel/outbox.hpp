@@ -19,11 +19,11 @@ struct correlation {
   workspace_id workspace{};
   run_id run;
   std::uint64_t number = 0;
-  std::string automation; ///< That pays for the run.
+  std::string automation;
 };
 
 inline correlation correlation_of(const run_record& run, std::uint64_t number) {
-  return {run.workspace, run.id, number, run.caller ? run.caller->payer : run.automation};
+  return {run.workspace, run.id, number, run.automation};
 }
 
 // To a ledger.
@@ -35,6 +35,7 @@ struct reserve_budget {
   money least = 0; ///< The call cannot be cut down to cost less.
   money most = 0;
   std::optional<money> daily_cap;
+  std::vector<capped_caller> callers;
   [[nodiscard]] outbox_record to_record() const;
   static reserve_budget from_record(const outbox_record& row);
 };

@@ -4,7 +4,6 @@
 
 #include <fmt/core.h>
 
-#include <array>
 #include <limits>
 
 namespace reeve {
@@ -13,21 +12,23 @@ namespace {
 constexpr money unlimited = std::numeric_limits<money>::max();
 
 /// In this order, so that a refusal names the broadest cap that the call does not fit.
-enum cap : std::uint8_t { credits, month, day, cap_count };
+/// The days of the run's callers follow.
+enum cap : std::uint8_t { credits, month, day, first_caller };
 
 struct spend_counters {
-  spend_counters(transaction& source, const correlation& about, instant time)
+  spend_counters(transaction& source, const correlation& about, std::span<const capped_caller> callers,
+                 instant time)
       : rows(source),
         names{keys::total_counter(about.workspace), keys::month_counter(about.workspace, time),
               keys::day_counter(about.workspace, time, about.automation)} {
-    const auto stored = rows.get_all({names.begin(), names.end()});
-    for (std::size_t index = 0; index < cap_count; ++index)
-      if (const auto& bytes = stored.at(index))
-        values.at(index) = decode<spend_counter>(*bytes);
+    for (const auto& caller : callers)
+      names.push_back(keys::day_counter(about.workspace, time, caller.automation));
+    for (const auto& bytes : rows.get_all(names))
+      values.push_back(bytes ? decode<spend_counter>(*bytes) : spend_counter{});
   }
 
   void add(money spent, money reserved) {
-    for (std::size_t index = 0; index < cap_count; ++index) {
+    for (std::size_t index = 0; index < names.size(); ++index) {
       add_cost(values.at(index).spent, spent);
       values.at(index).reserved += reserved;
       rows.put(names.at(index), values.at(index));
@@ -35,8 +36,8 @@ struct spend_counters {
   }
 
   transaction& rows;
-  std::array<std::string, cap_count> names;
-  std::array<spend_counter, cap_count> values;
+  std::vector<std::string> names;
+  std::vector<spend_counter> values;
 };
 
 workspace_record load_workspace(context& ctx, workspace_id id) {
@@ -48,43 +49,48 @@ std::string reservation_key(const correlation& about) {
 }
 
 /// The message lacks its subject, such as "the next call", which the run adds.
-run_error refusal(std::size_t which, const budget& tight, money least) {
+run_error refusal(std::size_t which, const budget& tight, const reserve_budget& request) {
   const auto left = format_dollars(std::max<money>(tight.cap - tight.spent, 0));
-  const auto call = fmt::format("may cost ${}, and ${} is left", format_dollars(least), left);
+  const auto call = fmt::format("may cost ${}, and ${} is left", format_dollars(request.least), left);
   if (which == credits)
     return {error_cause::credits_exhausted,
             call + " of the workspace's credit; the operator can add to `credits_usd`"};
+  const auto owner = which < first_caller ? "the automation"
+                                          : fmt::format("its caller {}", request.callers.at(which - first_caller).automation);
   return {error_cause::cost_cap,
           fmt::format("{} of {} of ${}; raise it, or wait for the next {} (UTC)", call,
-                      which == day ? "the automation's `budget.daily_usd`"
+                      which >= day ? owner + "'s `budget.daily_usd`"
                                    : "the workspace's `monthly_usd`",
-                      format_dollars(tight.cap), which == day ? "day" : "month")};
+                      format_dollars(tight.cap), which >= day ? "day" : "month")};
 }
 
 } // namespace
 
 obstacle try_to_reserve(context& ctx, const reserve_budget& request, bool has_others_ahead) {
   const auto& about = request.about;
-  const std::array caps{load_workspace(ctx, about.workspace).credit_limit,
+  std::vector caps{load_workspace(ctx, about.workspace).credit_limit,
                         ctx.workspaces->at(about.workspace).settings.monthly, request.daily_cap};
-  spend_counters counters{ctx.rows, about, ctx.now};
-  std::array<budget, cap_count> budgets;
-  for (std::size_t index = 0; index < cap_count; ++index)
+  for (const auto& caller : request.callers)
+    caps.emplace_back(caller.daily_cap);
+  spend_counters counters{ctx.rows, about, request.callers, ctx.now};
+  std::vector<budget> budgets(caps.size());
+  for (std::size_t index = 0; index < caps.size(); ++index)
     budgets.at(index) = {caps.at(index).value_or(unlimited), counters.values.at(index).spent,
                          counters.values.at(index).reserved};
   const auto outcome = afford({request.least, request.most}, budgets);
   if (const auto* over = std::get_if<over_budget>(&outcome)) {
-    ctx.send(budget_refused{about, refusal(over->index, budgets.at(over->index), request.least),
+    ctx.send(budget_refused{about, refusal(over->index, budgets.at(over->index), request),
                             request.daily_cap});
     return obstacle::none;
   }
+  // Any call's end serves the workspace's queue, so that is the one to wait in for a caller's cap.
   if (const auto* held = std::get_if<held_back>(&outcome))
     return held->index == day ? obstacle::daily_cap : obstacle::workspace_caps;
   if (has_others_ahead)
     return obstacle::workspace_caps;
   const auto amount = std::get<allowance>(outcome).amount();
   counters.add(0, amount);
-  ctx.rows.put(reservation_key(about), reservation_record{amount, ctx.now});
+  ctx.rows.put(reservation_key(about), reservation_record{amount, ctx.now, request.callers});
   ctx.send(budget_granted{about, amount, request.daily_cap});
   return obstacle::none;
 }
@@ -95,7 +101,7 @@ void settle(context& ctx, const settle_budget& bill) {
   if (reserved)
     ctx.rows.erase(reservation_key(about));
   const auto time = reserved ? reserved->made_at : ctx.now;
-  spend_counters counters{ctx.rows, about, time};
+  spend_counters counters{ctx.rows, about, reserved.value_or(reservation_record{}).callers, time};
   counters.add(bill.used.cost, reserved ? -reserved->amount : 0);
   if (bill.used.calls == 0)
     return;

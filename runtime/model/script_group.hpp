@@ -9,10 +9,15 @@ namespace reeve {
 struct script_use {
   std::string name; ///< Unique in its group. It stays the same however the definition is read.
   script_ptr code;
-  std::vector<path> reads; ///< It can reach nothing outside these.
+  /// It can reach nothing outside these. One ends in `[*]` if it is taken for a list or an object.
+  std::vector<path> reads;
   bool may_read_clock = false;
   int first_line = 0; ///< In the text that was saved; zero if that is not known.
 };
+
+inline bool is_read_as_data(const path& read) {
+  return std::holds_alternative<every_element>(read.segments.back());
+}
 
 /// Scripts that are evaluated together, such as all those in one step's templates. A template then
 /// finds each result at the path `script_root`, the group's name, and the script's.

@@ -37,6 +37,8 @@ struct step_traits {
   /// An approver can change what it sends or gives.
   bool takes_edits = false;
   bool takes_idempotency_key = false;
+  /// It has `once_by`, whose keys go by its id.
+  bool keeps_keys = false;
   nesting nests = nesting::branches;
 
   /// Such a step gives its run a thread, and its calls count toward `budget.execution`.

@@ -46,18 +46,17 @@ struct child_request {
   std::vector<std::uint64_t> starters;
   std::string key_seed;
   bool restored = false;
-  bool repeats_writes = false;
+  std::uint64_t repeats_writes_for = 0;
   /// The child of the run that the caller retries, if it is to go on.
   std::optional<run_id> earlier;
   bool has_written = false; ///< That child may have.
-  std::string payer;        ///< As in `caller_link`.
   bool is_sensitive = false;
 
   static auto fields(auto& self) {
     return std::tie(self.automation, self.only_describes, self.input, self.sealed_input, self.waits,
                     self.by_admin, self.dry_run, self.trigger, self.lineage, self.starters,
-                    self.key_seed, self.restored, self.repeats_writes, self.earlier,
-                    self.has_written, self.payer, self.is_sensitive);
+                    self.key_seed, self.restored, self.repeats_writes_for, self.earlier,
+                    self.has_written, self.is_sensitive);
   }
 };
 
@@ -98,11 +97,11 @@ struct child_report {
 struct loan {
   std::uint64_t hold = 0;
   money amount = 0;
-  std::optional<money> daily_cap; ///< Of the automation that pays.
+  std::vector<capped_caller> capped;
   std::string refusal;            ///< Empty if the money is lent.
 
   static auto fields(auto& self) {
-    return std::tie(self.hold, self.amount, self.daily_cap, self.refusal);
+    return std::tie(self.hold, self.amount, self.capped, self.refusal);
   }
 };
 

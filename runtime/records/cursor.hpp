@@ -229,7 +229,8 @@ struct cursor {
   bool restored = false;
   /// These two say what has happened in its list so far, nested lists included.
   bool may_have_written = false;
-  bool has_passed_failure = false; ///< By `on_error: continue`.
+  bool has_passed_failure = false; ///< By `on_error`, `on_reject` or `on_expire`.
+  bool lacks_output = false;       ///< In a dry run: a real one would have a later `last_output`.
   bool is_halted = false;          ///< A branch beside it has failed, so it begins no step.
 
   /// Whether something outside the run is at work for it, so that the run cannot end yet.
@@ -244,7 +245,7 @@ struct cursor {
   }
   /// When time alone moves the cursor on.
   [[nodiscard]] instant next_wake() const {
-    if (is_queued(step.phase))
+    if (is_queued(step.phase) || step.phase == step_phase::evaluating)
       return deadline;
     if (step.phase == step_phase::awaiting_child)
       return step.child && step.child->is_told_to_stop ? never : std::min(step.wake_at, deadline);
@@ -255,7 +256,7 @@ struct cursor {
   }
   static auto fields(auto& self) {
     return std::tie(self.nest, self.position, self.last_output, self.deadline, self.step, self.tool,
-                    self.restored, self.may_have_written, self.has_passed_failure, self.is_halted);
+                    self.restored, self.may_have_written, self.has_passed_failure, self.lacks_output, self.is_halted);
   }
 };
 

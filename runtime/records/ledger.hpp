@@ -18,8 +18,9 @@ struct spend_counter {
 struct reservation_record {
   money amount = 0;
   instant made_at;
+  std::vector<capped_caller> callers;
 
-  static auto fields(auto& self) { return std::tie(self.amount, self.made_at); }
+  static auto fields(auto& self) { return std::tie(self.amount, self.made_at, self.callers); }
 };
 
 /// A queue of requests for money, each in a row of its own. An empty queue has no record.

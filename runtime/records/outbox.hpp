@@ -49,6 +49,7 @@ struct outbox_record {
   std::optional<child_request> request;
   std::optional<child_report> report;
   std::optional<loan> lent;
+  std::vector<capped_caller> callers;
 
   [[nodiscard]] bool is_for_run() const {
     using enum outbox_kind;
@@ -62,7 +63,7 @@ struct outbox_record {
   static auto fields(auto& self) {
     return std::tie(self.kind, self.workspace, self.run, self.number, self.automation, self.least,
                     self.amount, self.daily_cap, self.model, self.used, self.refusal, self.thread,
-                    self.text, self.entry, self.has_directory, self.other_home, self.child, self.request, self.report, self.lent);
+                    self.text, self.entry, self.has_directory, self.other_home, self.child, self.request, self.report, self.lent, self.callers);
   }
 };
 

@@ -72,12 +72,13 @@ struct approval_record {
   bool is_escalated = false;
   std::vector<approval_vote> votes;
   std::uint32_t revision = 0;      ///< How often approvers have changed it.
+  bool has_drops = false;
   std::vector<large_text> changes; ///< Each is JSON, with both versions of what it changed.
 
   static auto fields(auto& self) {
     return std::tie(self.kind, self.step, self.message, self.action, self.approvers,
                     self.expires_at, self.decision, self.classed_as, self.classes, self.skipped, self.terms,
- self.is_escalated, self.votes, self.revision, self.changes);
+ self.is_escalated, self.votes, self.revision, self.has_drops, self.changes);
   }
 };
 
@@ -143,6 +144,11 @@ struct step_record {
   std::optional<run_id> child;
   std::string input_digest; ///< Of what that child was given.
 
+  /// Whether it failed or was turned down. The run may have gone on all the same.
+  [[nodiscard]] bool was_left_undone() const {
+    return status == step_status::failed ||
+           (status == step_status::skipped && approval && approval->status != approval_status::approved);
+  }
   [[nodiscard]] bool may_have_written() const { return wrote || outcome_unknown || in_doubt; }
 
   static auto fields(auto& self) {

@@ -49,6 +49,11 @@ bool refuse_decision(run_state& run, const approval_record& approval,
     run.ctx.refuse(response_code::conflict,
                    "Somebody has changed this action since you saw it. Look at it again, in the web "
                    "app or with `reeve get approval`.");
+  else if (approval.has_drops && !command.revision && (!command.drop.empty() || !command.edits.empty()))
+    run.ctx.refuse(response_code::conflict,
+                   fmt::format("Items have been dropped, so an index may no longer mean the item that you "
+                               "saw. Look at them again, and give `revision: {}`.",
+                               approval.revision));
   return run.ctx.reply.refused();
 }
 
@@ -117,8 +122,11 @@ void make_changes(const active_step& step, const approval_id& id, approval_recor
   } catch (const missing_secret& lack) {
     throw unfit_change{{"edits", lack.what()}};
   }
+  const bool has_changed = !made.edits.empty() || !made.dropped.empty();
+  if (has_changed)
+    update_message(step, approval);
   run.is_revising = false;
-  if (made.edits.empty() && made.dropped.empty())
+  if (!has_changed)
     return;
   const auto change = object_writer{}
                           .text("by", run.ctx.caller->email)
@@ -128,6 +136,7 @@ void make_changes(const active_step& step, const approval_id& id, approval_recor
                           .finish();
   approval.action = std::move(made.action);
   approval.changes.emplace_back(change);
+  approval.has_drops |= !made.dropped.empty();
   start_count_again(approval);
   step.note(entries::approval_changed{id, change});
   run.ctx.audit(run.record.workspace, "approval.changed", to_string(id),

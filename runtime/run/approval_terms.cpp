@@ -1,6 +1,7 @@
 #include "runtime/run/approval_terms.hpp"
 
 #include "runtime/definition/automation.hpp"
+#include "runtime/model/step_kind.hpp"
 #include "runtime/run/callers.hpp"
 
 namespace reeve {
@@ -55,7 +56,7 @@ void set_terms(const active_step& step, approval_record& approval) {
   if (!rule->inputs.empty())
     terms.inputs = to_json(describe_inputs(rule->inputs));
   // What has been sent may only be sent again as it was.
-  if (step.spec.kind->traits().makes_calls && step.record().may_have_written())
+  if (step.spec.kind->traits().nests != nesting::items && step.record().may_have_written())
     return;
   terms.may_drop = rule->may_drop;
   for (const auto& place : rule->edit)

@@ -16,7 +16,6 @@
 #include "runtime/rows/scanning.hpp"
 #include "runtime/run/approval_terms.hpp"
 #include "runtime/run/lifecycle.hpp"
-#include "runtime/run/nested_lists.hpp"
 #include "runtime/run/rendering.hpp"
 #include "runtime/run/runnable_step.hpp"
 #include "runtime/run/scripts.hpp"
@@ -198,6 +197,21 @@ std::optional<gate::clearance> is_cleared(const active_step& step, std::string_v
   return std::nullopt;
 }
 
+void update_message(const active_step& step, approval_record& approval) {
+  constexpr std::string_view remark = "\n\nThe action has been changed since this was written.";
+  const auto& rule = step.spec.approval.value();
+  if (!rule.message || step.spec.kind->traits().nests != nesting::items)
+    return;
+  // It may total the items, and its scripts cannot be evaluated within this decision.
+  auto message = rule.scripts.empty() ? render_shown(step.data(), *rule.message) : fault{};
+  if (message) {
+    step.run.mask(*message);
+    approval.message = shorten(*message, longest_message) + note_on_retry(step, approval.kind);
+  } else if (!approval.message.ends_with(remark)) {
+    approval.message += remark;
+  }
+}
+
 void pass_approval(const active_step& step, const question& asked) {
   if (asked.kind == approval_kind::step && !evaluate_message(step))
     return;
@@ -215,8 +229,6 @@ void pass_approval(const active_step& step, const question& asked) {
 }
 
 void ask_approval(const active_step& step, question asked) {
-  if (asked.kind == approval_kind::step && step.at.is_halted)
-    return step_failed(step, halted_error());
   if (asked.kind == approval_kind::step && !evaluate_message(step))
     return;
   auto message = message_for(step, asked);

@@ -48,6 +48,8 @@ void withdraw_approval(run_state& run, cursor& at);
 void store_approval(run_state& run, const approval_id& id, approval_record& approval);
 void announce_approval(run_state& run, event_type event, const approval_id& id,
                        const approval_record& approval);
+/// After an approver has changed the step's items.
+void update_message(const active_step& step, approval_record& approval);
 /// Records how the cursor's approval ended, and makes the cursor ready.
 approval_record close_approval(run_state& run, cursor& at, approval_decision decision,
                                bool skipped = false);

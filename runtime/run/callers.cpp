@@ -9,23 +9,11 @@
 namespace reeve {
 namespace {
 
-/// Whether a dry run has ended without what a real one would have given.
-bool lacks_output(run_state& run, const step_record& source) {
-  const auto& definition = run.version().definition;
-  if (!run.record.dry_run)
-    return false;
-  // Only the row of `output` and that of a `stop` have not been passed.
-  if (!run.record.output_address.empty() && !source.passed)
-    return source.output.empty() && (run.record.output_address == output_row_address || !source.reason.empty());
-  const auto last = run.find_step(definition.steps.at(definition.own_steps() - 1).id);
-  return last && last->withheld;
-}
-
 void add_output(run_state& run, child_report& report, bool may_have_hidden_output) {
   const auto& address = run.record.output_address;
   auto source = (address.empty() ? std::nullopt : run.find_step(address)).value_or(step_record{});
   auto& rows = run.ctx.rows;
-  report.lacks_output = lacks_output(run, source);
+  report.lacks_output = run.record.lacks_output;
   if (source.output.empty())
     return;
   if (source.sealed_output.empty())
@@ -57,7 +45,8 @@ child_report report_on(run_state& run, bool may_have_hidden_output) {
   const auto& record = run.record;
   child_report report{.child = record.id,
                       .status = record.status,
-                      .is_clock_running = record.wall_clock.since.has_value(),
+                      // Two runs may each be queued behind the other's caller, which only a clock ends.
+ .is_clock_running = record.wall_clock.since || record.status == run_status::queued,
                       .cost = record.cost,
                       .wrote = record.may_have_written};
   for (const auto& hold : record.holds)

@@ -65,6 +65,7 @@ bool take_over_child(const active_step& step, child_request& request, const std:
       step.run.warn(step.address(), "its input has changed, but the run that it called had already "
                                     "written, so that run goes on with the input that it had");
   } else {
+    record.child.reset();
     record.input_digest = digest;
   }
   return true;
@@ -91,6 +92,8 @@ run_error failure_of_child(const active_step& step, const child_progress& child,
 
 void end_child(const active_step& step, const child_progress& child, const child_report& report) {
   if (report.status != run_status::succeeded) {
+    // A model would try again, and so repeat the writes that the child had made.
+    step.record().outcome_unknown |= step.at.tool && report.wrote;
     auto error = failure_of_child(step, child, report);
     return step_failed(step, error.cause, std::move(error.message));
   }
@@ -147,8 +150,7 @@ void call_automation(const active_step& step, std::string automation, const guar
       .starters = record.starters,
       .key_seed = sha256(idempotency_key(step, [] { return ""; }) + digest),
       .restored = record.restored || step.at.restored || may_have_lost_keys(step),
-      .repeats_writes = record.repeats_writes,
-      .payer = correlation_of(record, 0).automation,
+      .repeats_writes_for = record.repeats_writes_for,
       .is_sensitive = is_sensitive(step)};
   if (!take_over_child(step, request, digest))
     return;

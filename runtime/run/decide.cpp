@@ -148,6 +148,8 @@ void save(run_state& run) {
 run_record begin_side_run(context& ctx, const automation_record& automation, run_record header,
                           const payload_record& stimulus) {
   ctx.rows.put(keys::part(header.id, keys::run_part::payload), stimulus);
+  if (ctx.caller)
+    header.starters.push_back(ctx.caller->number);
   run_memo memo;
   run_state run{ctx, memo, automation, std::move(header), false};
   begin_run(run);

@@ -55,6 +55,21 @@ bool holds_mask(const json::value& value) {
   return to_json(value).find(hidden_credential) != std::string::npos;
 }
 
+/// In what is shown of a request, a secret stands as its name.
+bool names_secret(run_state& run, const json::value& value) {
+  const auto text = to_json(value);
+  return std::ranges::any_of(run.version().references, [&text](const reference& named) {
+    return named.by_step && text.find("secrets." + named.name) != std::string::npos;
+  });
+}
+
+/// A member's name may mark its value as a credential.
+json::value show_as_member(run_state& run, const replacement& edit) {
+  const auto name = edit.place.name_at(edit.place.segments.size() - 1);
+  auto shown = run.secrets.shown(json::object{{name, copy_of(edit.value)}});
+  return std::move(shown.as_object().begin()->value());
+}
+
 std::vector<replacement> stored_edits(const active_step& step) {
   std::vector<replacement> edits;
   if (const auto& sealed = step.record().sealed_edits; !sealed.empty())
@@ -122,9 +137,13 @@ json::array check_edits(const active_step& step, const guarded_value& current,
       refuse_edit(place, fmt::format("{} stands for a hidden value, and would be sent as it is; "
                                      "write the whole value out, or leave it unchanged",
                                      hidden_credential));
-    changes.emplace_back(json::object{{"path", place},
-                                      {"from", copy_of(*shown)},
-                                      {"to", step.run.secrets.shown(copy_of(edit.value))}});
+    if (names_secret(step.run, *before) && names_secret(step.run, edit.value))
+      refuse_edit(place, "this names a secret, which an edit would send as those words; leave the "
+                         "value unchanged, or write it out without the secret");
+    changes.emplace_back(json::object{
+        {"path", place},
+        {"from", copy_of(*shown)},
+        {"to", *shown == mask ? mask : show_as_member(step.run, edit)}});
     effective.push_back(std::move(edit));
   }
   edits = std::move(effective);
@@ -145,8 +164,8 @@ revision edit_value(const active_step& step, wanted_changes wanted, const render
 }
 
 value_template with_edits(const active_step& step, const value_template& source) {
-  const auto& rule = step.spec.approval;
-  return rule && !rule->edit.empty() ? source.with(stored_edits(step)) : source;
+  // A retry keeps them even if today's version no longer asks.
+  return step.spec.approval || step.run.record.retry_of ? source.with(stored_edits(step)) : source;
 }
 
 } // namespace reeve

@@ -32,7 +32,6 @@ constexpr std::size_t most_cursors_in_light_tier = 2 * limits::each_concurrency;
 
 /// A retry reuses the failures that the earlier run passed over, so it repeats their warnings.
 void warn_again(const active_step& step, const step_record& reused) {
-  step.at.has_passed_failure |= reused.status == step_status::failed;
   if (reused.status == step_status::failed)
     warn_of_passing(step.run, {.message = reused.error, .step = step.address()});
   if (reused.status == step_status::skipped && reused.wrote)
@@ -143,6 +142,9 @@ void take_step(const active_step& step, bool is_new) {
   if ((is_new && !begin_step(step)) || fails_over_limit(step) ||
       (at.step.awaits_condition && !passes_condition(step)))
     return;
+  // It was still waiting for a script, or for money or room, when the other branch failed.
+  if (at.is_halted && !at.tool && !at.step.loop && !at.step.agent && at.step.call.last.token == 0)
+    return step_failed(step, halted_error());
   // A step with open items times out only after they have ended.
   if (at.deadline <= step.time() && !at.step.loop)
     return time_out_within_loop(step);

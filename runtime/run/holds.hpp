@@ -16,8 +16,9 @@ void forget_hold(run_state& run, std::uint64_t number);
 cursor* asker_of(run_state& run, std::uint64_t number);
 
 budget own_budget(run_state& run);
-/// For a child, it is that of the automation that pays.
 const std::optional<money>& daily_cap_of(run_state& run);
+/// Without the run's own automation, which may be among its callers.
+std::vector<capped_caller> capped_callers_of(const run_record& run);
 
 /// False if no cap is shared, so that there is nothing to ask.
 bool ask_ledger(const active_step& step, money_hold& hold);

@@ -16,9 +16,12 @@ namespace {
 void answer_child(run_state& run, const money_hold& hold, std::string refusal) {
   const auto* at = run.find_cursor(
       [&](const cursor& one) { return one.step.child && one.step.child->call == hold.call; });
+  auto capped = capped_callers_of(run.record);
+  if (const auto& daily = daily_cap_of(run))
+    capped.push_back({run.record.automation, *daily});
   if (at != nullptr)
     run.ctx.send(money_lent{next_correlation(run), at->step.child.value().run.value(),
-                            {hold.number_in_child, hold.amount, daily_cap_of(run), std::move(refusal)}});
+                            {hold.number_in_child, hold.amount, std::move(capped), std::move(refusal)}});
 }
 
 void refuse_child(run_state& run, const money_hold& hold, std::string refusal) {
@@ -82,7 +85,7 @@ void handle(run_state& run, const money_lent& told) {
   auto* hold = find_hold(run.record, lent.hold);
   if (hold == nullptr || hold->ledger != ledger_state::borrowing)
     return;
-  run.record.caller.value().daily_cap = lent.daily_cap;
+  run.record.caller.value().capped = lent.capped;
   hold->amount = std::min(hold->amount, lent.amount);
   hold->ledger = ledger_state::not_involved;
   if (hold->call != 0)

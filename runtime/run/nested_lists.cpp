@@ -2,7 +2,11 @@
 
 #include "runtime/api/entries.hpp"
 #include "runtime/run/approvals.hpp"
+#include "runtime/run/edits.hpp"
+#include "runtime/run/runnable_step.hpp"
 #include "runtime/run/step_endings.hpp"
+
+#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -45,6 +49,8 @@ void close_list(const active_step& step, const cursor& inner) {
   --step.at.step.loop.value().open;
   step.at.step.phase = step_phase::ready;
   step.at.has_passed_failure |= inner.has_passed_failure;
+  if (inner.lacks_output)
+    step.record().withheld = true;
   step.run.record.cursors.remove_if([&inner](const cursor& at) { return &at == &inner; });
 }
 
@@ -61,6 +67,31 @@ void note_branch(const active_step& step, std::string_view name,
   for (const auto& one : steps)
     ids.emplace_back(one.id);
   step.note(entries::branch_started{.branch = name, .steps = to_json(ids)});
+}
+
+void check_calls_in(const active_step& step, std::uint32_t index) {
+  cursor trial{.nest = step.at.nest, .step = {.address = step.address()}};
+  trial.nest.push_back({step.at.position, index});
+  for (; !step.run.is_at_end(trial); ++trial.position) {
+    const active_step inner{step.run, trial};
+    try {
+      if (holds_already(inner.spec.condition, inner.data()) == true)
+        runnable(inner.spec).check_call(inner);
+    } catch (const withheld_output&) { // NOLINT(bugprone-empty-catch)
+      // The gate checks it when its turn comes.
+    } catch (unfit_change& unfit) {
+      auto& message = unfit.faults.front().message;
+      message = fmt::format("in step {}: {}", inner.spec.id, message);
+      throw;
+    }
+  }
+}
+
+std::optional<bool> holds_already(const std::optional<condition>& tested, const run_scope& data) {
+  if (!tested)
+    return true;
+  const auto holds = tested->test ? tested->test->decide(data) : fault{};
+  return holds ? std::optional{*holds} : std::nullopt;
 }
 
 void halt_lists(const active_step& step) {

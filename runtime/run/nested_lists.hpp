@@ -19,6 +19,12 @@ stored_value last_output_of(run_state& run, const cursor& inner);
 /// The transcript names the branch, and the steps that it has.
 void note_branch(const active_step& step, std::string_view name, const std::vector<reeve::step>& steps);
 
+/// While an approver's changes are tried: checks the calls in the step's list of that index which
+/// need nothing but what is known already.
+void check_calls_in(const active_step& step, std::uint32_t index);
+/// The same for a condition. None if that cannot be told yet.
+std::optional<bool> holds_already(const std::optional<condition>& tested, const run_scope& data);
+
 /// No further step begins in the step's lists, and those that only wait are cancelled.
 void halt_lists(const active_step& step);
 /// How a list ends once it has been halted.

@@ -30,6 +30,24 @@ void collect_hidden(const json::value& value, const json::value* masked,
   }
 }
 
+/// A filter may turn a mask into something that looks like a real value, such as its length. That
+/// would mislead, so it is masked as well.
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the value nests.
+void hide_misleading_parts(const json::value& value, json::value& masked) {
+  if (value.is_array() && masked.is_array() &&
+      value.get_array().size() == masked.get_array().size()) {
+    for (std::size_t index = 0; index < value.get_array().size(); ++index)
+      hide_misleading_parts(value.get_array()[index], masked.get_array()[index]);
+  } else if (value.is_object() && masked.is_object()) {
+    for (auto& field : masked.get_object())
+      if (const auto* own = member(value, field.key()))
+        hide_misleading_parts(*own, field.value());
+  } else if (value != masked &&
+             (!is_text(masked) || to_display(masked).find('*') == std::string::npos)) {
+    masked = hidden_credential;
+  }
+}
+
 /// Replaces the template's own fault, which may quote the hidden value.
 fault why_hidden_value_fails(const run_scope& data) {
   const auto& last = data.hidden_reads().back();
@@ -58,22 +76,6 @@ bool learn_hidden_reads(const run_scope& data) {
 }
 
 } // namespace
-
-// NOLINTNEXTLINE(misc-no-recursion): as deep as the value nests.
-void hide_misleading_parts(const json::value& value, json::value& masked) {
-  if (value.is_array() && masked.is_array() &&
-      value.get_array().size() == masked.get_array().size()) {
-    for (std::size_t index = 0; index < value.get_array().size(); ++index)
-      hide_misleading_parts(value.get_array()[index], masked.get_array()[index]);
-  } else if (value.is_object() && masked.is_object()) {
-    for (auto& field : masked.get_object())
-      if (const auto* own = member(value, field.key()))
-        hide_misleading_parts(*own, field.value());
-  } else if (value != masked &&
-             (!is_text(masked) || to_display(masked).find('*') == std::string::npos)) {
-    masked = hidden_credential;
-  }
-}
 
 result<guarded_value> render_guarded(const run_scope& data, const renderer& render) {
   auto value = render(data);

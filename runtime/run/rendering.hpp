@@ -19,10 +19,6 @@ result<std::string> render_shown(const run_scope& data, const text_template& sou
 /// hides them wherever they stand, or if they are too many for that, the step's whole output.
 result<guarded_value> render_for_call(const active_step& step, const renderer& render);
 
-/// A filter or a script may turn a mask into something that looks like a real value, such as its
-/// length. That would mislead, so it is masked as well.
-void hide_misleading_parts(const json::value& value, json::value& masked);
-
 /// Gives `message`, which may quote what was read from `data`. If any of that is hidden, it gives
 /// `instead` and the hidden path.
 std::string unless_hidden(const run_scope& data, std::string message, std::string_view instead);

@@ -89,11 +89,13 @@ bool lists_answers(const std::vector<step>& steps, std::string_view id) {
 /// Whether the step of that id is inside the one whose approval is being decided, and which `nest`
 /// has entered only to try its steps.
 bool has_step_within(const std::vector<item_place>& nest, run_state& run, std::string_view id) {
-  const auto is_open = [&nest](const cursor& at) { return at.nest == nest; };
-  if (nest.empty() || run.find_cursor(is_open) != nullptr)
-    return false;
-  return first_step_where({&run.outer_step(nest, nest.size() - 1), 1},
-                          [id](const step& one) { return one.id == id; }) != nullptr;
+  for (std::size_t depth = 0; depth < nest.size(); ++depth) {
+    const auto inside = std::span{nest}.first(depth + 1);
+    if (run.find_cursor([inside](const cursor& at) { return std::ranges::equal(at.nest, inside); }) == nullptr)
+      return first_step_where({&run.outer_step(nest, depth), 1},
+                              [id](const step& one) { return one.id == id; }) != nullptr;
+  }
+  return false;
 }
 
 bool reaches_mask(const path& wanted, scope::anchor masked) {
@@ -368,10 +370,18 @@ run_scope::script_read run_scope::read_for_script(path wanted) const {
   static const json::value mask(hidden_credential);
   const bool is_of_output = wanted.name_at(0) == "steps" && wanted.name_at(2) == "output";
   // Text and lists have a `length` of their own.
-  if (wanted.segments.size() > (is_of_output ? to_output : 1) &&
-      wanted.name_at(wanted.segments.size() - 1) == "length" && wanted.name_at(0) != "vars")
+  const bool is_data = is_read_as_data(wanted) ||
+                       (wanted.segments.size() > (is_of_output ? to_output : 1) &&
+                        wanted.name_at(wanted.segments.size() - 1) == "length" && wanted.name_at(0) != "vars");
+  if (is_data)
     wanted.segments.pop_back();
   const auto start = root_of(wanted);
+  // A template would read the JSON in it, and JavaScript its letters.
+  if (is_data && is_of_output && wanted.segments.size() == to_output && is_text(*start.value) &&
+      step_named(wanted.name_at(1)).is_agent && json_in_answer(start.value->get_string()))
+    throw unusable_value{fmt::format("`{0}` is a model's words with JSON in them; give that step an "
+                                     "`output_schema`, or for the words write `String({0})`",
+                                     wanted.to_string())};
   if (start.value == nullptr)
     return {};
   refuse_path_into_words(wanted, {start.value, start.consumed});

@@ -289,6 +289,9 @@ void run_state::update_timer() {
       due = std::min(due, at.next_wake());
   const auto waits_for_another_actor = [this](const cursor& at) {
     const auto phase = at.step.phase;
+    // A script has a limit of its own, so only a clock that is nearly out is worth a timer.
+    if (phase == step_phase::evaluating)
+      return record.wall_clock.reaches(version().definition.budget.wall_clock) < ctx.now + std::chrono::hours{1};
     return is_queued(phase) || phase == step_phase::awaiting_child ||
            ((may_wait_long || record.caller) && (phase == step_phase::reserving || phase == step_phase::entering));
   };

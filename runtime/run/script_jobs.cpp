@@ -96,6 +96,7 @@ std::optional<job_planner::planned_input> job_planner::input_for(const path& rea
                          !prefix_of_loop(*run_, data.nest()).empty();
     input = {.place = found.place,
              .index = add_value(found.place, *found.value, is_kept ? name : ""),
+             .is_hidden_whole = found.masked != nullptr && *found.masked == json::value(hidden_credential),
              .is_in_answer = found.is_in_answer};
     if (found.masked != nullptr)
       input->masked_index = add_value(found.place, *found.masked, is_kept ? name + " masked" : "");
@@ -153,7 +154,8 @@ void job_planner::add(const script_group& group, const run_scope& data, duration
     for (const auto& input : inputs)
       task.inputs.push_back(input.index);
     job.tasks.push_back(task);
-    planned.scripts.push_back({number, reads_hidden ? std::optional{number + 1} : std::nullopt});
+    planned.scripts.push_back({number, reads_hidden ? std::optional{number + 1} : std::nullopt,
+ std::ranges::any_of(inputs, &planned_input::is_hidden_whole)});
     if (!reads_hidden)
       continue;
     std::ranges::transform(inputs, task.inputs.begin(),

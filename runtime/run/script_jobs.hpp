@@ -29,6 +29,7 @@ private:
     std::uint32_t index = 0;
     std::optional<std::uint32_t> masked_index; ///< Set if any of it is hidden.
     bool is_value = true;                      ///< Otherwise it only says that an object is there.
+    bool is_hidden_whole = false;
     bool is_in_answer = false;                 ///< As in `run_scope::script_read`.
   };
   /// The tasks whose results will be those steps' outputs, by the steps' ids.

@@ -45,16 +45,74 @@ run_error error_of(const script_use& use, const script_result& whole, const scri
                              : "it failed on a value that is hidden, so its message is hidden too")};
 }
 
+/// Whether `shown` is `text` with masks in place of some of its parts.
+bool is_text_with_masks(std::string_view text, std::string_view shown) {
+  const std::string_view mask = hidden_credential;
+  const auto first = shown.find(mask);
+  if (first == std::string_view::npos || !text.starts_with(shown.substr(0, first)))
+    return false;
+  text.remove_prefix(first);
+  shown.remove_prefix(first + mask.size());
+  for (auto next = shown.find(mask); next != std::string_view::npos; next = shown.find(mask)) {
+    const auto found = text.find(shown.substr(0, next));
+    if (found == std::string_view::npos)
+      return false;
+    text.remove_prefix(found + next);
+    shown.remove_prefix(next + mask.size());
+  }
+  return text.ends_with(shown);
+}
+
+/// A script may make anything of a mask, so only what is true of `value` stays in `masked`.
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the value nests.
+void keep_what_is_true(const json::value& value, json::value& masked) {
+  const auto key_of = [](const auto& entry) { return entry.key(); };
+  if (value.is_array() && masked.is_array() && value.get_array().size() == masked.get_array().size()) {
+    for (std::size_t index = 0; index < value.get_array().size(); ++index)
+      keep_what_is_true(value.get_array()[index], masked.get_array()[index]);
+  } else if (value.is_object() && masked.is_object() &&
+             std::ranges::equal(value.get_object(), masked.get_object(), {}, key_of, key_of)) {
+    for (auto& entry : masked.get_object())
+      keep_what_is_true(value.at(entry.key()), entry.value());
+  } else if (value != masked && !(is_text(value) && is_text(masked) &&
+                                  is_text_with_masks(value.get_string(), masked.get_string()))) {
+    masked = hidden_credential;
+  }
+}
+
 /// A list of the value, and then of what may be shown of it if that differs.
-json::array entry_of(const script_result& whole, const script_result& shown) {
+json::array entry_of(const script_result& whole, const script_result& shown, bool hides_all) {
   json::array entry;
   entry.push_back(stored_json(whole.json));
-  if (&whole == &shown || whole.json == shown.json)
-    return entry;
-  auto masked = shown.ended == ending::value ? stored_json(shown.json) : json::value(hidden_credential);
-  hide_misleading_parts(entry.front(), masked);
-  entry.push_back(std::move(masked));
+  if (hides_all || shown.ended != ending::value)
+    entry.emplace_back(hidden_credential);
+  else if (&whole != &shown && whole.json != shown.json) {
+    entry.push_back(stored_json(shown.json));
+    keep_what_is_true(entry.front(), entry.back());
+  }
   return entry;
+}
+
+/// A service may send back the hidden values that went into a call, as well as what came of them.
+void learn_hidden_inputs(const active_step& step, const script_group& group, const json::value& results) {
+  const auto read_all = [&](const scope& data) -> result<json::value> {
+    for (const auto& use : group.uses)
+      if (results.at(use.name).as_array().size() > 1)
+        for (const auto& read : use.reads)
+          if (read.name_at(read.segments.size() - 1) != "length" && !is_read_as_data(read))
+            look_up(read, data);
+    return nullptr;
+  };
+  std::ignore = render_for_call(step, read_all);
+}
+
+/// A write in doubt is sent again as it was, with the same `uuid()`, unless a script was edited.
+bool has_earlier_results(const active_step& step, const script_group& group, const std::string& row) {
+  const auto sealed = step.run.record.retry_of && step.record().in_doubt
+                          ? load<large_text>(step.run.ctx.rows, row)
+                          : std::nullopt;
+  const auto results = sealed ? step.run.secrets.open(*sealed) : json::value{};
+  return std::ranges::all_of(group.uses, [&](const script_use& use) { return member(results, use.name) != nullptr; });
 }
 
 void note_logs(run_state& run, const std::string& address, const script_result& shown) {
@@ -90,7 +148,7 @@ result<bool, run_error> take_results(const script_group& group, const run_scope&
       note_logs(run, address, shown);
     if (whole.ended != ending::value)
       return error_of(group.uses[index], whole, shown);
-    values[group.uses[index].name] = entry_of(whole, shown);
+    values[group.uses[index].name] = entry_of(whole, shown, planned.hides_all);
   }
   run.script_results.emplace(std::move(key), std::make_shared<json::value>(std::move(values)));
   return true;
@@ -151,15 +209,21 @@ bool evaluate_once(const active_step& step, const script_group& group) {
   if (group.empty() || std::ranges::count(kept, group.name) > 0)
     return true;
   const auto data = step.data();
-  if (!evaluate(step, group, data))
-    return false;
-  if (step.spec.kind->traits().is_instant && !step.spec.approval)
-    return true;
+  const auto traits = step.spec.kind->traits();
+  if (traits.is_instant && !step.spec.approval)
+    return evaluate(step, group, data);
   auto& run = step.run;
   const auto key = data.key_of(group);
-  // Nobody is shown this row, so it needs no masked copy.
-  run.ctx.rows.put(keys::part(run.record.id, keys::run_part::script_results, key),
-                   large_text{run.ctx.node.sealer().seal(to_json(*run.script_results.at(key)))});
+  auto row = keys::part(run.record.id, keys::run_part::script_results, key);
+  if (!has_earlier_results(step, group, row)) {
+    if (!evaluate(step, group, data))
+      return false;
+    const auto& results = *run.script_results.at(key);
+    if (traits.makes_calls && !traits.is_agent)
+      learn_hidden_inputs(step, group, results);
+    // Nobody is shown this row, so it needs no masked copy.
+    run.ctx.rows.put(std::move(row), large_text{run.ctx.node.sealer().seal(to_json(results))});
+  }
   kept.push_back(group.name);
   return true;
 }

@@ -91,8 +91,13 @@ cursor* asker_of(run_state& run, std::uint64_t number) {
 }
 
 const std::optional<money>& daily_cap_of(run_state& run) {
-  const auto& caller = run.record.caller;
-  return caller ? caller->daily_cap : run.current_version().definition.budget.daily;
+  return run.current_version().definition.budget.daily;
+}
+
+std::vector<capped_caller> capped_callers_of(const run_record& run) {
+  auto callers = run.caller ? run.caller->capped : std::vector<capped_caller>{};
+  std::erase_if(callers, [&run](const capped_caller& caller) { return caller.automation == run.automation; });
+  return callers;
 }
 
 budget own_budget(run_state& run) {
@@ -105,9 +110,10 @@ budget own_budget(run_state& run) {
 bool ask_ledger(const active_step& step, money_hold& hold) {
   auto& run = step.run;
   const auto& daily = daily_cap_of(run);
-  if (!daily && !run.workspace.settings.monthly && !run.workspace.record.credit_limit)
+  auto callers = capped_callers_of(run.record);
+  if (!daily && callers.empty() && !run.workspace.settings.monthly && !run.workspace.record.credit_limit)
     return false;
-  run.ctx.send(reserve_budget{correlation_of(run.record, hold.number), hold.least, hold.amount, daily});
+  run.ctx.send(reserve_budget{correlation_of(run.record, hold.number), hold.least, hold.amount, daily, std::move(callers)});
   hold.ledger = ledger_state::asked;
   step.at.step.phase = step_phase::reserving;
   return true;

@@ -88,6 +88,7 @@ result<std::optional<stored_value>, run_error> render_output(run_state& run, cur
 
 void succeed(run_state& run, cursor& top) {
   run.record.output_address = top.last_output;
+  run.record.lacks_output = top.lacks_output;
   if (const auto& output = run.version().definition.output) {
     auto text = render_output(run, top, *output);
     if (!text)
@@ -96,6 +97,7 @@ void succeed(run_state& run, cursor& top) {
     if (!*text)
       return;
     run.record.output_address = output_row_address;
+    run.record.lacks_output = (*text)->masked.empty();
     // Apart from a caller, only people get a run's output.
     run.put_step(run.record.output_address,
                  {.status = step_status::succeeded,
@@ -146,6 +148,9 @@ void warn_of_passing(run_state& run, const run_error& error) {
 }
 
 void move_past(cursor& at, const step_record& record) {
+  at.has_passed_failure |= record.was_left_undone();
+  if (record.withheld || !record.output.empty())
+    at.lacks_output = record.withheld;
   if (!record.output.empty())
     at.last_output = at.step.address;
   at.step = {};
@@ -219,15 +224,7 @@ void skip_step(const active_step& step, std::string reason) {
 }
 
 void withhold_step(const active_step& step, std::string reason) {
-  auto& run = step.run;
   step.record().withheld = true;
-  // The last step of a nested list gives a part of the output of the step around it.
-  auto position = step.at.position;
-  for (auto depth = step.at.tool ? 0 : step.at.nest.size();
-       depth > 0 && position + 1 == run.steps_within(step.at.nest, depth).size(); --depth) {
-    position = step.at.nest[depth - 1].position;
-    run.edit_step(run.outer_address(step.at.nest, depth - 1)).withheld = true;
-  }
   skip_step(step, std::move(reason));
 }
 
@@ -249,7 +246,6 @@ void step_failed(const active_step& step, run_error error) {
   } else if (step.at.tool) {
     end_inner(caller_of(step), step.at, error);
   } else if (step.spec.continue_on_error && !ends_all_lists(error.cause)) {
-    step.at.has_passed_failure = true;
     warn_of_passing(step.run, error);
     pass(step);
   } else {

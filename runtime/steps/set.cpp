@@ -25,11 +25,12 @@ struct set_step final : runnable_step {
   }
 
   void begin(const active_step& step) const override {
-    const auto* source = step.spec.approval ? nullptr : value.only_path();
+    const auto edited = with_edits(step, value);
+    const auto* source = step.spec.approval ? nullptr : edited.only_path();
     // A large output is passed on by naming its blobs, with no need to parse them.
     if (auto same = source != nullptr ? step.data().output_in_blobs(*source) : std::nullopt)
       return finish_step_with_text(step, *std::move(same));
-    const auto output = render_guarded(step.data(), with_edits(step, value));
+    const auto output = render_guarded(step.data(), edited);
     if (succeeded(step, output) &&
         is_cleared(step, step.spec.kind_name, [&] { return show(step, *output); }))
       finish_step_guarded(step, *output);

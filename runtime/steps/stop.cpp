@@ -29,6 +29,7 @@ struct stop_step final : runnable_step {
       step.record().reason =
           fmt::format("it ends the run, but needs the output of {}, which a dry run does not have",
                       needed.step);
+      step.run.record.lacks_output = true;
       finish_run(step, std::nullopt);
     }
   }

@@ -2,6 +2,7 @@
 
 #include "runtime/run/approvals.hpp"
 #include "runtime/run/edits.hpp"
+#include "runtime/run/nested_lists.hpp"
 #include "runtime/steps/each/once_keys.hpp"
 #include "runtime/steps/each/opening.hpp"
 
@@ -86,29 +87,6 @@ void drop_items(const active_step& step, const each_step& each, item_list& items
   add_left_out(step, std::move(left_out));
 }
 
-/// Tries the calls of one pass that need nothing but what is known already.
-void check_pass(const active_step& step, const each_step& each, std::uint32_t pass) {
-  cursor trial{.nest = step.at.nest, .step = {.address = step.address()}};
-  trial.nest.push_back({step.at.position, pass});
-  for (; trial.position < each.body.steps.size(); ++trial.position) {
-    const active_step inner{step.run, trial};
-    const auto& tested = inner.spec.condition;
-    try {
-      const auto holds = !tested        ? result<bool>{true}
-                         : tested->test ? tested->test->decide(inner.data())
-                                        : result<bool>{false};
-      if (holds && *holds)
-        runnable(inner.spec).check_call(inner);
-    } catch (const withheld_output&) { // NOLINT(bugprone-empty-catch)
-      // The gate checks it when its turn comes.
-    } catch (unfit_change& unfit) {
-      auto& message = unfit.faults.front().message;
-      message = fmt::format("in step {}: {}", inner.spec.id, message);
-      throw;
-    }
-  }
-}
-
 } // namespace
 
 revision each_step::revise(const active_step& step, wanted_changes wanted) const {
@@ -133,7 +111,7 @@ revision each_step::revise(const active_step& step, wanted_changes wanted) const
   auto shown = items_to_run(kept).shown();
   store_item_list(step, std::move(kept));
   for (const auto pass : passes)
-    check_pass(step, *this, pass);
+    check_calls_in(step, pass);
   const auto item = forecast_item(step, body.steps);
   if (!item)
     throw unfit_change{{"edits", "a connector has been changed meanwhile; approve without changes, "

@@ -18,7 +18,7 @@ struct each_step final : runnable_step {
   duration once_for = std::chrono::days{400};
 
   [[nodiscard]] step_traits traits() const override {
-    return {.takes_edits = true, .nests = nesting::items};
+    return {.takes_edits = true, .keeps_keys = once_by.has_value(), .nests = nesting::items};
   }
   [[nodiscard]] std::span<const step_list> lists() const override { return {&body, 1}; }
   [[nodiscard]] const std::vector<step>& list_for(std::uint32_t /*index*/) const override {

@@ -101,7 +101,7 @@ private:
     if (key.status == once_status::held && has_holder_ended(key.run))
       key.status = once_status::unfinished;
     return key.status == once_status::unfinished && key.run != run.id &&
-           key.first_try == first_try_of(run) && (is_resumed_ || run.repeats_writes);
+           key.first_try == first_try_of(run) && (is_resumed_ || run.repeats_writes_for != 0);
   }
 
   void take(item_note& note, bool was_unfinished) {

@@ -42,6 +42,16 @@ struct choose_step final : runnable_step {
     finish_step_with_text(step, {"null"});
   }
 
+  void check_call(const active_step& step) const override {
+    for (std::uint32_t index = 0; index < branches.size(); ++index) {
+      const auto holds = holds_already(conditions[index], step.data());
+      if (holds == true)
+        check_calls_in(step, index);
+      if (holds != false)
+        return;
+    }
+  }
+
   /// A retry goes on in it, whatever the conditions give by now, or both branches would have acted.
   [[nodiscard]] std::optional<std::uint32_t> branch_that_wrote(const active_step& step) const {
     const auto& id = step.record().goes_on_in;

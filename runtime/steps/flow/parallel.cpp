@@ -58,6 +58,11 @@ struct parallel_step final : runnable_step {
     halt_lists(step);
   }
 
+  void check_call(const active_step& step) const override {
+    for (std::uint32_t index = 0; index < branches.size(); ++index)
+      check_calls_in(step, index);
+  }
+
   /// The branches' outputs are joined as text, so large ones are not read unless they hide a part.
   void finish(const active_step& step) const {
     auto& run = step.run;

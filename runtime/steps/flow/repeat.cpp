@@ -41,6 +41,8 @@ struct repeat_step final : runnable_step {
     begin_round(step);
   }
 
+  void check_call(const active_step& step) const override { check_calls_in(step, 0); }
+
   static void begin_round(const active_step& step) {
     auto& loop = step.at.step.loop.value();
     step.record().rounds = ++loop.started;

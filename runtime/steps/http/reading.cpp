@@ -34,8 +34,10 @@ bool has_literal_host(const text_template& url) {
 
 /// Only an admin can change a variable, so a host that variables give is as safe for a secret.
 bool has_host_from_variables(std::string url) {
+  static const RE2 as_scheme{R"(^\{\{\s*vars\.\w+\s*\}\}:?//)"};
   static const RE2 at_start{R"(^\{\{\s*vars\.\w+\s*\}\})"};
   static const RE2 variable{R"(\{\{\s*vars\.\w+\s*\}\})"};
+  RE2::Replace(&url, as_scheme, "https://");
   RE2::Replace(&url, at_start, "https://host");
   RE2::GlobalReplace(&url, variable, "1");
   const auto authority = url_authority(url);
