@@ -211,6 +211,18 @@ def test_a_retried_run_repeats_a_doubtful_write_as_it_was(server, receiver):
     assert (second.key, second.json) == (first.key, first.json)
 
 
+def test_a_retried_loop_has_the_items_that_chance_gave_it(server, receiver):
+    receiver.on("/send", 200, 400, 200)
+    failed = server.run_steps(
+        [loop("{{= [uuid(), uuid()] }}", post(receiver, "send", ["{{ item }}"]))]
+    )
+
+    output_of(expect(server.retry(failed), 200))
+
+    first, second, again = bodies(receiver)
+    assert first != second == again
+
+
 def test_each_item_gets_its_own_results(server, receiver):
     receiver.on("/get", lambda call: Reply(body={"n": int(call.query["n"]) * 10}))
     inner = [

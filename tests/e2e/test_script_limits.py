@@ -5,7 +5,7 @@ import os
 import signal
 from pathlib import Path
 
-from flows import bodies, code, post, value
+from flows import code, post, value
 from support import eventually, expect, step_of
 from support.steps import failure_of, output_of
 
@@ -82,25 +82,26 @@ def test_a_runs_clock_stops_a_script(server):
 
 
 def test_a_script_is_run_again_if_its_worker_or_its_server_is_killed(server, receiver):
-    steps = [
-        post(receiver, "before"),
-        code("sum", "return stimulus.n * 2"),
-        post(receiver, "after", {"sum": "{{ steps.sum.output }}"}),
-    ]
-    output_of(server.run_steps(steps, {"n": 1}))
+    server.save("job", steps=[post(receiver, "before"), code("sum", "return stimulus.n * 2")])
 
-    for n, kill in [(2, lambda: None), (3, server.restart)]:
-        # A stopped worker takes the job and never answers.
+    def start_on_stopped_workers(n):
+        """A stopped worker takes the job and never answers."""
+        output_of(server.run("job", {"n": 0}))
         stopped = list(workers_of(server))
         assert stopped
         send_signal(stopped, signal.SIGSTOP)
         run = server.start_run("job", {"n": n})
-        eventually(lambda run=run: len(server.get_run(run)["steps"]) > 1, what="the script")
-        kill()
-        send_signal(stopped, signal.SIGKILL)
-        output_of(server.finished(run))
+        eventually(lambda: len(server.get_run(run)["steps"]) == 2, what="the script")
+        return run, stopped
 
-    assert bodies(receiver) == [{}, {"sum": 2}, {}, {"sum": 4}, {}, {"sum": 6}]
+    run, workers = start_on_stopped_workers(2)
+    send_signal(workers, signal.SIGKILL)
+    assert output_of(server.finished(run)) == 4
+
+    run, _ = start_on_stopped_workers(3)
+    server.restart()
+    assert output_of(server.finished(run)) == 6
+    assert len(receiver.calls()) == 4
 
 
 def test_a_script_whose_workers_keep_dying_fails(server):
