@@ -24,10 +24,10 @@ bool is_out_of_sight(const step_rows& steps, const std::string& address) {
 
 std::vector<carried_part> parts_to_carry(transaction& rows, const run_id& earlier, const step_rows& steps, bool with_script_results) {
   std::set<std::string> loops;
-  std::set<std::string> in_doubt;
+  std::set<std::string> half_done;
   for (const auto& [address, step] : steps) {
-    if (step.in_doubt && with_script_results)
-      in_doubt.insert(ids_in(address).back());
+    if (with_script_results && !step.passed && (step.in_doubt || !step.items_digest.empty()))
+      half_done.insert(ids_in(address).back());
     if (step.item_count + step.left_out > 0 && (step.passed || step.has_item_notes) &&
         !is_out_of_sight(steps, address))
       loops.insert(address);
@@ -35,7 +35,7 @@ std::vector<carried_part> parts_to_carry(transaction& rows, const run_id& earlie
   std::vector<carried_part> parts;
   for (const auto part : {run_part::piece, run_part::item_notes, run_part::left_out, run_part::own_key, run_part::script_results}) {
     const bool is_of_scripts = part == run_part::script_results;
-    const auto& wanted = is_of_scripts ? in_doubt : loops;
+    const auto& wanted = is_of_scripts ? half_done : loops;
     if (wanted.empty() && part != run_part::own_key)
       continue;
     const auto prefix = keys::part(earlier, part);

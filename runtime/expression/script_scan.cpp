@@ -141,11 +141,27 @@ private:
     } else if (rest().starts_with("/*")) {
       const auto end = source_.find("*/", at_ + 2);
       at_ = end == std::string_view::npos ? source_.size() : end + 2;
-    } else if (const auto end = follows_value() ? std::nullopt : end_of_literal('/')) {
-      take(js_token::kind::other_value, *end - at_ + 1);
     } else {
-      take(js_token::kind::mark, 1);
+      read_division_or_pattern();
     }
+  }
+
+  void read_division_or_pattern() {
+    const auto end = end_of_literal('/');
+    if (!end)
+      return take(js_token::kind::mark, 1);
+    const auto length = *end - at_ + 1;
+    // After these, only a parser can tell which it is, and a wrong guess could hide a read.
+    if (!follows_value()) {
+      is_unsure |= follows({"of", "await", "yield"});
+      return take(js_token::kind::other_value, length);
+    }
+    is_unsure |= follows({")", "}"}) && rest().substr(0, length).find_first_of("'\"`") != std::string_view::npos;
+    take(js_token::kind::mark, 1);
+  }
+
+  [[nodiscard]] bool follows(std::initializer_list<std::string_view> texts) const {
+    return !tokens.empty() && std::ranges::count(texts, tokens.back().text) > 0;
   }
 
   std::string_view source_;

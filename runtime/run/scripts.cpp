@@ -106,9 +106,10 @@ void learn_hidden_inputs(const active_step& step, const script_group& group, con
   std::ignore = render_for_call(step, read_all);
 }
 
-/// A write in doubt is sent again as it was, with the same `uuid()`, unless a script was edited.
+/// A retry sends a write in doubt as it was, and goes on with the items that an `each` had, with
+/// the same `uuid()` in them, unless a script was edited.
 bool has_earlier_results(const active_step& step, const script_group& group, const std::string& row) {
-  const auto sealed = step.run.record.retry_of && step.record().in_doubt
+  const auto sealed = step.run.record.retry_of && (step.record().in_doubt || !step.record().items_digest.empty())
                           ? load<large_text>(step.run.ctx.rows, row)
                           : std::nullopt;
   const auto results = sealed ? step.run.secrets.open(*sealed) : json::value{};

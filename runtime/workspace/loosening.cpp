@@ -37,13 +37,27 @@ std::set<std::string> names_in(const json::value& given) {
   return names;
 }
 
-/// Steps by their id, also those inside an `each`.
+using steps_by_id = std::map<std::string, const json::value*>;
+
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the definition nests.
-void gather_steps(const json::value& holder, std::map<std::string, const json::value*>& into) {
-  for (const auto& step : one_or_many(part(holder, "steps"))) {
+void gather_steps(const json::value& list, steps_by_id& into) {
+  for (const auto& step : one_or_many(list)) {
     into.emplace(text_member(step, "id"), &step);
-    gather_steps(part(step, "each"), into);
+    for (const auto* kind : {"each", "repeat", "choose"})
+      for (const auto& holder : one_or_many(part(step, kind)))
+        gather_steps(part(holder, "steps"), into);
+    if (const auto* branches = part(step, "parallel").if_object())
+      for (const auto& branch : *branches)
+        gather_steps(branch.value(), into);
   }
+}
+
+/// Nested ones too.
+steps_by_id all_steps_of(const json::value& automation) {
+  steps_by_id steps;
+  gather_steps(part(automation, "steps"), steps);
+  gather_steps(part(automation, "on_failure"), steps);
+  return steps;
 }
 
 bool asks(const json::value& step) {
@@ -113,13 +127,32 @@ struct comparison {
       additions(path, before, after);
   }
 
+  void approval(const std::string& path, const json::value& before, const json::value& after) {
+    approvers(path + ".approvers", part(before, "approvers"), part(after, "approvers"));
+    const auto quorum_of = [](const json::value& terms) {
+      const auto* given = part(terms, "quorum").if_int64();
+      return given != nullptr ? *given : 1;
+    };
+    if (quorum_of(after) < quorum_of(before))
+      add(path + ".quorum", fmt::format("{} to {}", quorum_of(before), quorum_of(after)));
+    const auto is_set = [](const json::value& terms, std::string_view key) {
+      return part(terms, key) == json::value(true);
+    };
+    if (is_set(before, "exclude_starter") && !is_set(after, "exclude_starter"))
+      add(path + ".exclude_starter", "removed");
+    if (!is_set(before, "drop") && is_set(after, "drop"))
+      add(path + ".drop", "added");
+    additions(path + ".edit", part(before, "edit"), part(after, "edit"));
+    additions(path + ".escalate.to", part(part(before, "escalate"), "to"),
+              part(part(after, "escalate"), "to"));
+  }
+
   void step(const std::string& id, const json::value& before, const json::value& after) {
     const auto path = fmt::format("steps.{}.approval", id);
     if (asks(before) && !asks(after)) {
       add(path, "removed");
     } else if (asks(before)) {
-      approvers(path + ".approvers", part(part(before, "approval"), "approvers"),
-                part(part(after, "approval"), "approvers"));
+      approval(path, part(before, "approval"), part(after, "approval"));
       if (!part(after, "if").is_null() && part(after, "if") != part(before, "if"))
         add(path, "its `if` was added or changed");
     }
@@ -144,10 +177,8 @@ loosenings loosened_in_automation(const json::value& before, const json::value& 
   for (const auto* key : {"cost_usd", "daily_usd"})
     changes.cap(fmt::format("budget.{}", key), part(part(before, "budget"), key),
                 part(part(after, "budget"), key));
-  std::map<std::string, const json::value*> old_steps;
-  std::map<std::string, const json::value*> new_steps;
-  gather_steps(before, old_steps);
-  gather_steps(after, new_steps);
+  auto old_steps = all_steps_of(before);
+  auto new_steps = all_steps_of(after);
   const json::value absent;
   for (const auto& [id, step] : old_steps)
     new_steps.emplace(id, &absent);

@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 namespace reeve {
@@ -87,6 +88,16 @@ void drop_items(const active_step& step, const each_step& each, item_list& items
   add_left_out(step, std::move(left_out));
 }
 
+void check_calls_of_item(const active_step& step, std::uint32_t pass, std::size_t shown_as) {
+  try {
+    check_calls_in(step, pass);
+  } catch (unfit_change& unfit) {
+    auto& message = unfit.faults.front().message;
+    message = fmt::format("item {}, {}", shown_as, message);
+    throw;
+  }
+}
+
 } // namespace
 
 revision each_step::revise(const active_step& step, wanted_changes wanted) const {
@@ -99,19 +110,20 @@ revision each_step::revise(const active_step& step, wanted_changes wanted) const
 
   // Unless an earlier try has begun the list, the items close ranks.
   const bool keeps_places = !step.record().items_digest.empty();
-  std::set<std::uint32_t> passes;
+  const auto places = places_of_shown(before);
+  std::map<std::uint32_t, std::size_t> passes; // With the first edited item of each, as it was shown.
   item_list kept;
   for (std::uint32_t place = 0; place < list.size(); ++place) {
     const bool is_left_out = list[place].note.is_left_out;
     if (edited.contains(place) && !is_left_out)
-      passes.insert(static_cast<std::uint32_t>(kept.size()) / items_in_pass());
+      passes.emplace(kept.size() / items_in_pass(), std::ranges::lower_bound(places, place) - places.begin());
     if (keeps_places || !is_left_out)
       kept.push_back(std::move(list[place]));
   }
   auto shown = items_to_run(kept).shown();
   store_item_list(step, std::move(kept));
-  for (const auto pass : passes)
-    check_calls_in(step, pass);
+  for (const auto& [pass, shown_as] : passes)
+    check_calls_of_item(step, pass, shown_as);
   const auto item = forecast_item(step, body.steps);
   if (!item)
     throw unfit_change{{"edits", "a connector has been changed meanwhile; approve without changes, "
