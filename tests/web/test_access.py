@@ -13,7 +13,8 @@ from test_every_page import PAGES
 # The controls that change nothing on the server.
 HARMLESS = re.compile(
     r"Copy.*|Close|Show quiet checks|Show archived|Show automations' threads|Search the transcript"
-    r"|Path begins with|Status|Automation|Outcome|Period|Group|Download .*"
+    r"|Path begins with|Status|Automation|Outcome|Period|Group|Download .*|A whole key|Look up"
+    r"|Find an item|Only those that have not succeeded.*|(First|Earlier|Later|Last) .*"
 )
 CONTROLS = (
     "main :is(button:not(.row-link), input, select, textarea, a[href^='/new'], a[href^='/edit'])"
@@ -77,7 +78,7 @@ def test_a_viewer_is_shown_no_control_that_changes_anything(make_visit, server, 
 
     visit.open("/settings")
     expect(visit.field("Settings").get_by_role("link")).to_have_text(
-        ["Workspace", "Models", "Connectors"]
+        ["Workspace", "Models", "Connectors", "Variables"]
     )
     expect(visit.link("Console")).to_have_count(0)
 
