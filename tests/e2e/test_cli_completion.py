@@ -16,7 +16,7 @@ def reeve(*arguments):
 
 
 def commands_in_help(*words):
-    return re.findall(r"^  ([a-z]+) {2,}", reeve(*words, "--help"), re.MULTILINE)
+    return re.findall(r"^  ([a-z][a-z-]+) {2,}", reeve(*words, "--help"), re.MULTILINE)
 
 
 @pytest.fixture

@@ -81,6 +81,9 @@ def make_plan(server, manifest, spares):
             "name": watcher,
             "id": all_of("/v1/automations/asleep/notes"),
         },
+        ".* /v1/automations/{name}/once-keys/": {"name": ["state"], "step": ["loop"], "key": ["a"]},
+        ".* /v1/automations/{name}/state/": {"name": ["state"], "key": ["runs", "spare"]},
+        ".* /v1/variables/": {"name": ["RATE", "spare"]},
         ".* /v1/automations/{name}/(checks|notes|messages)": {"name": watcher},
         ".* /v1/automations/{name}/(webhook|deliveries)": {"name": ["burst"]},
         # An MCP server that cannot be reached rightly gives 502.

@@ -58,11 +58,28 @@ def run_with_an_agent(server, receiver, model):
     return server.run_steps(steps, name="agent", guardrails=[POLITE])
 
 
+def run_that_computes_and_calls(server):
+    escalate = {"after": "1ms", "to": "role:admin"}
+    steps = [
+        {"id": "pick", "choose": [{"steps": [{"id": "sum", "code": "console.log(1); return 2"}]}]},
+        {"id": "ask", "call": {"automation": "child"}},
+        {"id": "pay", "set": {"n": 1}, "approval": {"edit": "n", "quorum": 2, "escalate": escalate}},
+    ]
+    server.save("child", steps=[{"id": "one", "set": 1}])
+    server.save("caller", steps=steps)
+    run = server.start_run("caller")
+    eventually(lambda: server.pending(run)["escalate"]["escalated"])
+    server.approve(server.pending(run), edits={"n": 2})
+    server.cancel(run)
+    return run
+
+
 def test_every_type_of_entry_is_written_as_described_and_printed_in_words(server, receiver, model):
     runs = [
         *run_with_waits(server, receiver),
         run_cancelled_during_a_write(server, receiver),
         run_with_an_agent(server, receiver, model),
+        run_that_computes_and_calls(server),
     ]
     entries = [entry for run in runs for entry in server.transcript(server.finished(run))]
 
