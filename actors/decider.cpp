@@ -33,7 +33,8 @@ decider::~decider() {
 void decider::take(message sent) {
   auto& added = waiting_.emplace_back(waiting_message{std::move(sent), ++taken_});
   if (waiting_.size() == 1 ||
-      (heavy_ && is_for_run<cancel_run, supersede_run, stop_child>(added.sent()) && put_stop_first()))
+      (heavy_ && is_for_run<cancel_run, supersede_run, stop_child>(added.sent()) &&
+       put_stop_first()))
     work();
   else
     read_for(added);
@@ -93,9 +94,11 @@ void decider::conclude_first(context& ctx) {
                       std::move(ctx.reply), std::move(envelope_of(sent).reply));
   };
   const auto submit_unless_deleted = [&] {
-    return around_->fence_of(ctx.lease.shard).pass(sent, ctx.rows.batch(), deletions_noted_, submit);
+    return around_->fence_of(ctx.lease.shard)
+        .pass(sent, ctx.rows.batch(), deletions_noted_, submit);
   };
-  if (!around_->conflicts_of(ctx.lease.shard).pass(ctx.shared, changes_noted_, submit_unless_deleted))
+  if (!around_->conflicts_of(ctx.lease.shard)
+           .pass(ctx.shared, changes_noted_, submit_unless_deleted))
     return start_over();
   finish_first(ctx.now);
   expected_ += coming;
@@ -134,7 +137,8 @@ void decider::refuse_first(response given) {
 
 void decider::finish_first(instant now) {
   gauges_->decided.add(now);
-  if (expected_ > 0 && is_for_run<resume_run, call_finished, scripts_finished>(waiting_.front().sent()))
+  if (expected_ > 0 &&
+      is_for_run<resume_run, call_finished, scripts_finished>(waiting_.front().sent()))
     --expected_;
   waiting_.pop_front();
   rows_ = {};

@@ -30,7 +30,8 @@ std::optional<json::object> read_object(const reading::field& source, std::strin
 
 void read_changes(reading::object_reader& body, decide_approval& command) {
   constexpr auto any_number = std::numeric_limits<std::int32_t>::max();
-  command.edits = read_object(body.get("edits"), R"(an object of paths and values, such as {"[3].cents": 1900})")
+  command.edits = read_object(body.get("edits"),
+                              R"(an object of paths and values, such as {"[3].cents": 1900})")
                       .value_or(json::object{});
   for (const auto& index : body.get("drop").elements())
     command.drop.push_back(index.count(0, any_number).value_or(0));

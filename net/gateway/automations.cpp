@@ -56,8 +56,9 @@ void check_syntax(const api_call& call, const std::vector<written_script>& scrip
   leave_light_tier();
   const auto done = std::make_shared<std::promise<script_results>>();
   auto coming = done->get_future();
-  call.core().node().scripts().run({}, {call.workspace(), {}}, job_to_check(scripts),
-                                   [done](script_results results) { done->set_value(std::move(results)); });
+  call.core().node().scripts().run(
+      {}, {call.workspace(), {}}, job_to_check(scripts),
+      [done](script_results results) { done->set_value(std::move(results)); });
   const auto results = coming.get();
   if (!results)
     refuse(503, "The server is stopping, so it cannot check JavaScript. Try again shortly.");
@@ -65,10 +66,12 @@ void check_syntax(const api_call& call, const std::vector<written_script>& scrip
     refuse_definition(call, faults);
 }
 
-/// A client that sends a YAML file as JSON says where its code began, so that errors name that line.
+/// A client that sends a YAML file as JSON says where its code began, so that errors name that
+/// line.
 document with_code_lines(document source) {
   constexpr std::int64_t last_line = 10'000'000;
-  if (const auto* given = member(source.value, "x-code-lines"); given != nullptr && given->is_object())
+  if (const auto* given = member(source.value, "x-code-lines");
+      given != nullptr && given->is_object())
     for (const auto& entry : given->get_object())
       if (const auto line = to_integer(entry.value()).value_or(0); line > 0 && line <= last_line)
         source.code_lines[entry.key()] = static_cast<int>(line);
@@ -110,13 +113,14 @@ void get_automations(api_call& call) {
 
 void put_automation(api_call& call) {
   run_metered(call, [](api_call& same, row_source& /*rows*/) {
-    return [command = command_to_save(same, read_valid(same, with_code_lines(read_document(same))))](
-               api_call& again) mutable {
-      if (command.definition->enabled)
-        tell_with_seat(again, std::move(command));
-      else
-        tell(again, std::move(command));
-    };
+    return
+        [command = command_to_save(same, read_valid(same, with_code_lines(read_document(same))))](
+            api_call& again) mutable {
+          if (command.definition->enabled)
+            tell_with_seat(again, std::move(command));
+          else
+            tell(again, std::move(command));
+        };
   });
 }
 

@@ -59,9 +59,10 @@ void take_click(const api_call& call, const workspace_view& workspace, const std
   const auto decider = member_in_slack(workspace, text_member(*user, "id"));
   if (!decider)
     return tell_outcome({response_code::forbidden, decider.error().message});
-  call.core().send(run_message{id->run,
-                               decide_approval{.stamp = id->stamp, .approve = button == approve_button, .revision = 0},
-                               {.caller = *decider, .reply = tell_outcome}});
+  call.core().send(run_message{
+      id->run,
+      decide_approval{.stamp = id->stamp, .approve = button == approve_button, .revision = 0},
+      {.caller = *decider, .reply = tell_outcome}});
 }
 
 /// Slack escapes these three in every message.

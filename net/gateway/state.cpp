@@ -13,7 +13,9 @@ namespace reeve::api {
 
 void get_state(api_call& call) {
   send_page(call, [id = call.automation_named(call.names.front()).id, now = call.core().now(),
-                   wanted = query_page(call)](row_source& rows) { return list_state(rows, id, now, wanted); });
+                   wanted = query_page(call)](row_source& rows) {
+    return list_state(rows, id, now, wanted);
+  });
 }
 
 void get_state_key(api_call& call) {
@@ -35,7 +37,8 @@ void put_state_key(api_call& call) {
     if (!value)
       body.whole().child("value", nullptr).refuse("this is required, as in {\"value\": 3}");
     else if (to_json(value.value()).size() > limits::state_value_bytes)
-      value.refuse(fmt::format("a value may have {} MB at most", limits::state_value_bytes / limits::megabyte));
+      value.refuse(fmt::format("a value may have {} MB at most",
+                               limits::state_value_bytes / limits::megabyte));
     else
       command.value.emplace(value.value());
     command.ttl = body.get("ttl").positive_span();
@@ -57,7 +60,8 @@ void get_once_keys(api_call& call) {
 }
 
 void erase_once_key(api_call& call) {
-  tell_automation(call, free_once_key{call.names.front(), call.names.at(1), call.names.at(2)}, call.envelope());
+  tell_automation(call, free_once_key{call.names.front(), call.names.at(1), call.names.at(2)},
+                  call.envelope());
 }
 
 } // namespace reeve::api

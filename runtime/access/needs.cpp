@@ -17,7 +17,8 @@ std::string no_resource(resource_kind kind, std::string_view name) {
   if (kind == resource_kind::secret)
     return fmt::format("there is no secret {0}; add it with `reeve secret set {0}`", name);
   if (kind == resource_kind::variable)
-    return fmt::format("there is no variable {0}; an admin can add it with `reeve variable set {0} VALUE`", name);
+    return fmt::format(
+        "there is no variable {0}; an admin can add it with `reeve variable set {0} VALUE`", name);
   return fmt::format("there is no {0} \"{1}\"; add it with `reeve apply -f FILE`, where FILE has "
                      "`kind: {0}` and `name: {1}`",
                      name_of(kind), name);
@@ -80,7 +81,8 @@ std::optional<std::string> doubt_about_tool(const connector_definition& connecto
 std::optional<std::string> doubt_about(const workspace_view& workspace,
                                        const guardrail_scope& scope) {
   // An agent calls other automations as the tools of `automation`.
-  if (scope.connector == "automation" || scope.connector == sandbox_name || scope.category == sandbox_name)
+  if (scope.connector == "automation" || scope.connector == sandbox_name ||
+      scope.category == sandbox_name)
     return std::nullopt;
   if (!scope.category.empty()) {
     if (!workspace.connectors().in_category(scope.category).empty())

@@ -21,7 +21,7 @@ static_assert(timer_kinds.size() == static_cast<std::size_t>(timer_kind::credit_
 constexpr auto outbox_kinds =
     name_list("reserve", "settle", "granted", "held_back", "refused", "enter", "leave",
               "link_pull_request", "archive", "message", "queued", "withdraw", "daily_cap_changed",
- "start_child", "child_answered", "child_reported", "lend", "stop_child");
+              "start_child", "child_answered", "child_reported", "lend", "stop_child");
 static_assert(outbox_kinds.size() == static_cast<std::size_t>(outbox_kind::stop_child) + 1);
 
 actor_address receiver_of(const message& sent) {
@@ -33,7 +33,8 @@ actor_address sender_of(const outbox_record& sent) {
     return home_of(sent.run.automation);
   if (!sent.is_for_run())
     return sent.run;
-  return sent.thread || sent.other_home ? actor_address{sent.far_end()} : actor_address{ledger_id{sent.workspace}};
+  return sent.thread || sent.other_home ? actor_address{sent.far_end()}
+                                        : actor_address{ledger_id{sent.workspace}};
 }
 
 /// Merges a family's rows of one shard or all, in rising order of what follows the family.

@@ -88,8 +88,8 @@ void add_steps(streamed_text& out, row_source& rows, const run_record& run,
 }
 
 /// Ends the list `steps`, and begins that of `on_failure`.
-void add_failure_steps(streamed_text& out, const run_record& run, const automation_definition& definition,
-                       preview_size most) {
+void add_failure_steps(streamed_text& out, const run_record& run,
+                       const automation_definition& definition, preview_size most) {
   std::vector<std::string> addresses;
   if (definition.has_on_failure)
     for (const auto& spec : definition.steps.back().kind->list_for(0))
@@ -159,8 +159,11 @@ std::string view_terms(row_source& rows, const approval_record& approval) {
   const auto& terms = approval.terms;
   std::vector<std::string> votes;
   for (const auto& vote : approval.votes)
-    votes.push_back(
-        object_writer{}.text("by", vote.email).time("at", vote.time).text_or_null("comment", vote.comment).finish());
+    votes.push_back(object_writer{}
+                        .text("by", vote.email)
+                        .time("at", vote.time)
+                        .text_or_null("comment", vote.comment)
+                        .finish());
   std::vector<std::string> changes;
   for (const auto& change : approval.changes)
     changes.push_back(change.read(rows));

@@ -8,10 +8,12 @@
 namespace reeve {
 
 std::string view_state(row_source& rows, const state_record& record);
-list_page list_state(row_source& rows, automation_id automation, instant now, const page_request& wanted);
+list_page list_state(row_source& rows, automation_id automation, instant now,
+                     const page_request& wanted);
 
 /// `step` is empty for the keys of all steps.
 list_page list_once_keys(row_source& rows, automation_id automation, std::string_view step,
-                         std::optional<once_status> status, instant now, const page_request& wanted);
+                         std::optional<once_status> status, instant now,
+                         const page_request& wanted);
 
 } // namespace reeve

@@ -91,7 +91,8 @@ bool may_retry(automation_context& automation, const retry_run& command) {
     return true;
   const auto is_closed_to_caller = [&ctx](const step& one) {
     const auto& rule = one.approval;
-    return rule && (rule->quorum > 1 || rule->excludes_starter || !is_among(*ctx.caller, rule->approvers));
+    return rule &&
+           (rule->quorum > 1 || rule->excludes_starter || !is_among(*ctx.caller, rule->approvers));
   };
   const auto& definition = automation.definition();
   for (const auto& one : std::span{definition.steps}.first(definition.own_steps())) {
@@ -105,7 +106,8 @@ bool may_retry(automation_context& automation, const retry_run& command) {
                              asker->id,
                              asker->approval->quorum > 1 || asker->approval->excludes_starter
                                  ? ""
-                                 : fmt::format(" or one of that step's `approvers`: {}", fmt::join(asker->approval->approvers, ", "))));
+                                 : fmt::format(" or one of that step's `approvers`: {}",
+                                               fmt::join(asker->approval->approvers, ", "))));
       return false;
     }
   }

@@ -22,7 +22,8 @@ bool is_out_of_sight(const step_rows& steps, const std::string& address) {
 
 } // namespace
 
-std::vector<carried_part> parts_to_carry(transaction& rows, const run_id& earlier, const step_rows& steps, bool with_script_results) {
+std::vector<carried_part> parts_to_carry(transaction& rows, const run_id& earlier,
+                                         const step_rows& steps, bool with_script_results) {
   std::set<std::string> loops;
   std::set<std::string> half_done;
   for (const auto& [address, step] : steps) {
@@ -33,7 +34,8 @@ std::vector<carried_part> parts_to_carry(transaction& rows, const run_id& earlie
       loops.insert(address);
   }
   std::vector<carried_part> parts;
-  for (const auto part : {run_part::piece, run_part::item_notes, run_part::left_out, run_part::own_key, run_part::script_results}) {
+  for (const auto part : {run_part::piece, run_part::item_notes, run_part::left_out,
+                          run_part::own_key, run_part::script_results}) {
     const bool is_of_scripts = part == run_part::script_results;
     const auto& wanted = is_of_scripts ? half_done : loops;
     if (wanted.empty() && part != run_part::own_key)
@@ -41,7 +43,8 @@ std::vector<carried_part> parts_to_carry(transaction& rows, const run_id& earlie
     const auto prefix = keys::part(earlier, part);
     for_each_row(rows, key_range::with_prefix(prefix), [&](row& stored) {
       auto name = stored.key.substr(prefix.size());
-      if (part == run_part::own_key || wanted.contains(name.substr(0, name.find(is_of_scripts ? '/' : '\0'))))
+      if (part == run_part::own_key ||
+          wanted.contains(name.substr(0, name.find(is_of_scripts ? '/' : '\0'))))
         parts.push_back({part, std::move(name), std::move(stored.value)});
     });
   }

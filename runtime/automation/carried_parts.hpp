@@ -17,7 +17,8 @@ struct carried_part {
 };
 
 /// `steps` are those that the retry brings along, in the order of their addresses.
-std::vector<carried_part> parts_to_carry(transaction& rows, const run_id& earlier, const step_rows& steps, bool with_script_results);
+std::vector<carried_part> parts_to_carry(transaction& rows, const run_id& earlier,
+                                         const step_rows& steps, bool with_script_results);
 void carry_parts(transaction& rows, const std::vector<carried_part>& parts, const run_id& to);
 
 } // namespace reeve

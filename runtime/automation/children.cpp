@@ -30,7 +30,8 @@ child_report describe_as_tool(const automation_definition& definition) {
   }
   const json::object tool{
       {"description", definition.description.empty() ? definition.title : definition.description},
-      {"schema", json::object{{"type", "object"}, {"properties", properties}, {"required", required}}}};
+      {"schema",
+       json::object{{"type", "object"}, {"properties", properties}, {"required", required}}}};
   return {.status = run_status::succeeded, .output = to_json(tool)};
 }
 
@@ -41,10 +42,12 @@ bool may_pass_hidden_values(bool from_admin, bool to_admin) {
 
 call_origin origin_of(automation_context& automation, const start_child& sent) {
   const auto& request = *sent.request;
-  call_origin origin{sent.about.run, request.lineage, std::nullopt, request.is_sensitive, request.starters};
+  call_origin origin{sent.about.run, request.lineage, std::nullopt, request.is_sensitive,
+                     request.starters};
   if (request.waits)
     origin.link = {.call = sent.about.number,
-                   .may_have_hidden_output = may_pass_hidden_values(automation.version().by_admin, request.by_admin)};
+                   .may_have_hidden_output =
+                       may_pass_hidden_values(automation.version().by_admin, request.by_admin)};
   return origin;
 }
 
@@ -55,7 +58,8 @@ result<payload> payload_for(automation_context& automation, const child_request&
   auto shown = stored_json(ctx.rows, request.input);
   auto whole = with_inputs(
       automation.definition().inputs,
-      hides ? stored_json(open_sealed(request.sealed_input.read(ctx.rows), ctx.node.sealer())) : std::move(shown),
+      hides ? stored_json(open_sealed(request.sealed_input.read(ctx.rows), ctx.node.sealer()))
+            : std::move(shown),
       "{}");
   if (!whole)
     return fault{fmt::format("`with` does not fit the `inputs` of \"{}\": {}", request.automation,
@@ -68,7 +72,8 @@ result<payload> payload_for(automation_context& automation, const child_request&
         (*members)[rule.name] = *rule.fallback;
   const bool may_read = may_pass_hidden_values(request.by_admin, automation.version().by_admin);
   const true_payload sealed{may_read ? automation.record.version : 0, std::move(whole->stored)};
-  return payload{{.body = {"application/json", {}, to_json(shown)}, .sealed = ctx.node.sealer().seal(encode(sealed))},
+  return payload{{.body = {"application/json", {}, to_json(shown)},
+                  .sealed = ctx.node.sealer().seal(encode(sealed))},
                  std::make_shared<json::value>(std::move(shown))};
 }
 
@@ -76,10 +81,12 @@ result<payload> payload_for(automation_context& automation, const child_request&
 std::optional<child_report> answer_for(context& ctx, const child_request& request) {
   const auto given = std::exchange(ctx.reply, {});
   if (given.refused())
-    return refusal_of_call(error_cause::step_error, fmt::format("\"{}\" refused: {}", request.automation, given.body));
+    return refusal_of_call(error_cause::step_error,
+                           fmt::format("\"{}\" refused: {}", request.automation, given.body));
   if (request.waits)
     return std::nullopt;
-  return child_report{.child = given.run, .status = run_status::succeeded, .wrote = !request.dry_run};
+  return child_report{
+      .child = given.run, .status = run_status::succeeded, .wrote = !request.dry_run};
 }
 
 std::optional<child_report> start_anew(automation_context& automation, const start_child& sent) {
@@ -108,18 +115,22 @@ std::shared_ptr<const member_record> retrier_of(const context& ctx, const start_
                       : request.starters.empty()      ? 0
                                                       : request.starters.back();
   const auto found = members.find(number);
-  return found != members.end() ? found->second
-                                : std::make_shared<member_record>(member_record{
-                                      .workspace = sent.about.workspace, .number = number, .role = member_role::member});
+  return found != members.end()
+             ? found->second
+             : std::make_shared<member_record>(member_record{.workspace = sent.about.workspace,
+                                                             .number = number,
+                                                             .role = member_role::member});
 }
 
 /// Somebody may have retried the child themselves since its caller failed.
-std::optional<child_report> go_on_with(automation_context& automation, const start_child& sent, run_record earlier) {
+std::optional<child_report> go_on_with(automation_context& automation, const start_child& sent,
+                                       run_record earlier) {
   auto& ctx = automation.ctx;
   const auto& request = *sent.request;
   const auto origin = origin_of(automation, sent);
   if (!request.waits && (!earlier.caller || earlier.status == run_status::succeeded))
-    return child_report{.child = earlier.id, .status = run_status::succeeded, .wrote = !request.dry_run};
+    return child_report{
+        .child = earlier.id, .status = run_status::succeeded, .wrote = !request.dry_run};
   if (earlier.status == run_status::succeeded) {
     run_memo memo;
     run_state run{ctx, memo, automation.record, std::move(earlier), true};
@@ -127,41 +138,52 @@ std::optional<child_report> go_on_with(automation_context& automation, const sta
     report.cost = 0;
     return report;
   }
-  const retry_run command{.run = earlier.id, .repeat_writes = request.repeats_writes_for != 0, .dry_run = request.dry_run};
+  const retry_run command{.run = earlier.id,
+                          .repeat_writes = request.repeats_writes_for != 0,
+                          .dry_run = request.dry_run};
   ctx.caller = retrier_of(ctx, sent);
   if (may_retry(automation, command))
     retry(automation, command, &origin);
   if (ctx.reply.refused())
-    ctx.reply.body = fmt::format("its run {} cannot be retried with this one. {}", to_string(earlier.id), ctx.reply.body);
+    ctx.reply.body = fmt::format("its run {} cannot be retried with this one. {}",
+                                 to_string(earlier.id), ctx.reply.body);
   return answer_for(ctx, request);
 }
 
 std::optional<child_report> take_call(context& ctx, const start_child& sent) {
   const auto& request = *sent.request;
   if (ctx.over_limit)
-    return refusal_of_call(error_cause::resource_limit, fmt::format("its input cannot be read: {}", ctx.over_limit->what()));
+    return refusal_of_call(error_cause::resource_limit,
+                           fmt::format("its input cannot be read: {}", ctx.over_limit->what()));
   auto record = find_automation(ctx.rows, sent.about.workspace, request.automation);
   if (!record)
-    return refusal_of_call(error_cause::not_configured, fmt::format("there is no automation \"{}\"", request.automation));
+    return refusal_of_call(error_cause::not_configured,
+                           fmt::format("there is no automation \"{}\"", request.automation));
   automation_context automation{ctx, *std::move(record)};
   if (const auto& fault = automation.version().fault; !fault.empty())
-    return refusal_of_call(error_cause::not_configured,
-                           no_longer_valid(fmt::format("the automation \"{}\"", request.automation), fault));
+    return refusal_of_call(
+        error_cause::not_configured,
+        no_longer_valid(fmt::format("the automation \"{}\"", request.automation), fault));
   if (request.only_describes)
     return describe_as_tool(automation.definition());
   if (automation.record.state != automation_state::active && !request.dry_run)
-    return refusal_of_call(error_cause::step_error,
-                           fmt::format("the automation \"{}\" is paused; resume it, and retry this run", request.automation));
-  auto earlier = request.earlier && request.earlier->owner() == automation.id()
-                     ? load<run_record>(ctx.rows, keys::run(last_in_chain(ctx.rows, *request.earlier)))
-                     : std::nullopt;
+    return refusal_of_call(
+        error_cause::step_error,
+        fmt::format("the automation \"{}\" is paused; resume it, and retry this run",
+                    request.automation));
+  auto earlier =
+      request.earlier && request.earlier->owner() == automation.id()
+          ? load<run_record>(ctx.rows, keys::run(last_in_chain(ctx.rows, *request.earlier)))
+          : std::nullopt;
   if (request.earlier && !earlier && request.has_written)
-    return refusal_of_call(error_cause::step_error,
-                           fmt::format("the run {} that it had called has written, and is gone; retry "
-                                       "with `repeat_writes` to start another",
-                                       to_string(*request.earlier)));
+    return refusal_of_call(
+        error_cause::step_error,
+        fmt::format("the run {} that it had called has written, and is gone; retry "
+                    "with `repeat_writes` to start another",
+                    to_string(*request.earlier)));
   ctx.depth = request.trigger.depth;
-  auto answer = earlier ? go_on_with(automation, sent, *std::move(earlier)) : start_anew(automation, sent);
+  auto answer =
+      earlier ? go_on_with(automation, sent, *std::move(earlier)) : start_anew(automation, sent);
   automation.save();
   return answer;
 }

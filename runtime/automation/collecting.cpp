@@ -8,7 +8,8 @@ namespace {
 
 std::uint64_t weight_of(const payload_record& payload) {
   constexpr std::uint64_t usual_compression = 32;
-  return payload.body.bytes.size() * (payload.body.content_encoding.empty() ? 1 : usual_compression);
+  return payload.body.bytes.size() *
+         (payload.body.content_encoding.empty() ? 1 : usual_compression);
 }
 
 void gather(context& ctx, const std::vector<payload_record>& payloads, payload_record& last) {
@@ -47,8 +48,8 @@ void collect(automation_context& automation, const std::string& topic, burst_rec
   burst.collected_bytes += weight_of(payload);
 }
 
-void take_collected(automation_context& automation, const std::string& topic, const burst_record& burst,
-                    payload_record& last) {
+void take_collected(automation_context& automation, const std::string& topic,
+                    const burst_record& burst, payload_record& last) {
   auto& ctx = automation.ctx;
   std::vector<std::string> rows;
   for (std::uint64_t number = 0; number < burst.collected; ++number)

@@ -12,7 +12,7 @@ void collect(automation_context& automation, const std::string& topic, burst_rec
              const payload_record& payload);
 
 /// Moves what the burst has collected into `last`, the payload that its run starts with.
-void take_collected(automation_context& automation, const std::string& topic, const burst_record& burst,
-                    payload_record& last);
+void take_collected(automation_context& automation, const std::string& topic,
+                    const burst_record& burst, payload_record& last);
 
 } // namespace reeve

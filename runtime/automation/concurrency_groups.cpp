@@ -61,12 +61,14 @@ std::string group_is_full(const concurrency_rule& rule) {
 
 result<concurrency_ticket, turned_away> enter_group(automation_context& automation,
                                                     const concurrency_rule& rule, std::string name,
-                                                    const run_id& run, bool waits_alone, bool is_awaited_there) {
+                                                    const run_id& run, bool waits_alone,
+                                                    bool is_awaited_there) {
   auto& ctx = automation.ctx;
   auto group = load_group(automation, name);
   const bool must_wait = group.active >= rule.limit || group.waiting > 0;
   if (must_wait && is_awaited_there)
-    return turned_away{false, group_is_full(rule) + "; one of them waits for this call, so it would never start"};
+    return turned_away{false, group_is_full(rule) +
+                                  "; one of them waits for this call, so it would never start"};
   if (must_wait && rule.on_limit == overflow::skip)
     return turned_away{false, group_is_full(rule)};
   if (waits_alone && rule.on_limit == overflow::queue && group.last_tick > group.called)

@@ -11,7 +11,8 @@ namespace reeve {
 /// that `is_awaited_there`, by a caller that holds a place in the group, if it would have to wait.
 result<concurrency_ticket, turned_away> enter_group(automation_context& automation,
                                                     const concurrency_rule& rule, std::string name,
-                                                    const run_id& run, bool waits_alone, bool is_awaited_there);
+                                                    const run_id& run, bool waits_alone,
+                                                    bool is_awaited_there);
 void leave_group(automation_context& automation, const concurrency_ticket& ticket,
                  const run_id& run);
 

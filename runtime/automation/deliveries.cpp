@@ -61,7 +61,8 @@ delivery_record debounce(automation_context& automation, const debounce_rule& ru
     earlier.reset();
   }
   auto burst = earlier.value_or(burst_record{});
-  burst = {ctx.now + rule.quiet, stamp, burst.count + 1, request.trigger, false, burst.collected, burst.collected_bytes};
+  burst = {ctx.now + rule.quiet, stamp, burst.count + 1, request.trigger, false, burst.collected,
+           burst.collected_bytes};
   // What has been collected is not dropped because of an edit.
   if (rule.collects || burst.collected > 0)
     collect(automation, topic, burst, request.stored);
@@ -70,7 +71,8 @@ delivery_record debounce(automation_context& automation, const debounce_rule& ru
   ctx.set_timer(burst_ended{automation.id(), burst.ends_at, topic});
   return {request.trigger, outcome::debounced,
           fmt::format("number {} of a burst; a run starts with {}, once none has come for {}",
-                      burst.count, burst.collected > 0 ? "them all" : "the last one", format_duration(rule.quiet))};
+                      burst.count, burst.collected > 0 ? "them all" : "the last one",
+                      format_duration(rule.quiet))};
 }
 
 std::string repeat_of(const accepted_delivery& accepted, const seen_record& first,

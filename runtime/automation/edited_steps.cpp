@@ -124,7 +124,8 @@ std::vector<std::string> ids_in(std::string_view address) {
 
 std::vector<std::string> outer_addresses(std::string_view address) {
   std::vector<std::string> outers;
-  for (auto dot = address.find('.'); dot != std::string_view::npos; dot = address.find('.', dot + 1))
+  for (auto dot = address.find('.'); dot != std::string_view::npos;
+       dot = address.find('.', dot + 1))
     outers.emplace_back(address.substr(0, address[dot - 1] == ']' ? address.rfind('[', dot) : dot));
   return outers;
 }

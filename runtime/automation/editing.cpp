@@ -49,7 +49,8 @@ bool same_timing(const json::value& before, const json::value& after) {
 }
 
 bool same_work(const json::value& before, const json::value& after) {
-  const std::array<std::string_view, 6> parts{"steps", "on_failure", "prompt", "model", "tools", "sandbox"};
+  const std::array<std::string_view, 6> parts{"steps", "on_failure", "prompt",
+                                              "model", "tools",      "sandbox"};
   return std::all_of(parts.begin(), parts.end(), [&](std::string_view key) {
     const auto *old_part = member(before, key), *new_part = member(after, key);
     return old_part != nullptr && new_part != nullptr ? same_json(*old_part, *new_part)
@@ -121,12 +122,16 @@ void respond(automation_context& automation, response_code code, const saved_def
 
 void warn_of_lost_keys(const automation_definition& before, save_automation& command) {
   for_each_step(before.steps, [&](const step& old, const std::string& /*path*/) {
-    const auto is_it = [&old](const step& one) { return one.id == old.id && one.kind->traits().keeps_keys; };
-    if (old.kind->traits().keeps_keys && first_step_where(command.definition->steps, is_it) == nullptr)
+    const auto is_it = [&old](const step& one) {
+      return one.id == old.id && one.kind->traits().keeps_keys;
+    };
+    if (old.kind->traits().keeps_keys &&
+        first_step_where(command.definition->steps, is_it) == nullptr)
       command.save.warnings.push_back(
-          {"steps", fmt::format("the step {0} had `once_by`, and its keys go by that id, so its items "
-                                "would be done again; to prevent that, keep `id: {0}` and `once_by`",
-                                old.id)});
+          {"steps",
+           fmt::format("the step {0} had `once_by`, and its keys go by that id, so its items "
+                       "would be done again; to prevent that, keep `id: {0}` and `once_by`",
+                       old.id)});
   });
 }
 

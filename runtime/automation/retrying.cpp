@@ -126,7 +126,8 @@ void mark_ways_to_writes(step_rows& rows) {
     const auto ids = ids_in(address);
     const auto outers = outer_addresses(address);
     for (std::size_t depth = 0; depth < outers.size(); ++depth)
-      if (const auto outer = std::ranges::lower_bound(rows, outers[depth], {}, &step_rows::value_type::first);
+      if (const auto outer =
+              std::ranges::lower_bound(rows, outers[depth], {}, &step_rows::value_type::first);
           outer != rows.end() && outer->first == outers[depth])
         outer->second.goes_on_in = ids.at(depth + 1);
   }
@@ -147,8 +148,8 @@ result<step_rows, repeats> carry_over(steps_by_address steps, const run_record& 
       continue;
     }
     const auto outers = outer_addresses(address);
-    const auto redone_outer =
-        std::ranges::find_if(outers, [&redo](const std::string& outer) { return redo.contains(outer); });
+    const auto redone_outer = std::ranges::find_if(
+        outers, [&redo](const std::string& outer) { return redo.contains(outer); });
     const bool is_item = redone_outer != outers.end() &&
                          address.find('[', redone_outer->size()) != std::string::npos;
     const bool is_redone = redone_outer != outers.end() || redo.contains(address);
@@ -221,7 +222,8 @@ std::vector<std::string> drop_failure_steps(steps_by_address& steps, const run_r
 
 bool has_write_inside(const steps_by_address& steps, const std::string& top_level_id) {
   return std::ranges::any_of(steps, [&](const auto& entry) {
-    return entry.second.may_have_written() && entry.first != top_level_id && ids_in(entry.first).front() == top_level_id;
+    return entry.second.may_have_written() && entry.first != top_level_id &&
+           ids_in(entry.first).front() == top_level_id;
   });
 }
 
@@ -265,16 +267,18 @@ void retry(automation_context& automation, const retry_run& command, const call_
   auto steps = load_steps(ctx.rows, run->id);
   const auto writers = drop_failure_steps(steps, *run);
   if (!writers.empty() && command.from_step.empty() && !dry_run)
-    return ctx.refuse(response_code::conflict,
-                      fmt::format("After this run failed, `on_failure` made {}, which may have undone "
-                                  "what the run had finished. Give `from_step` (`--from-step`) to say "
-                                  "where to begin again.",
-                                  list_writes(writers)));
+    return ctx.refuse(
+        response_code::conflict,
+        fmt::format("After this run failed, `on_failure` made {}, which may have undone "
+                    "what the run had finished. Give `from_step` (`--from-step`) to say "
+                    "where to begin again.",
+                    list_writes(writers)));
   mark_edited(steps, earlier->definition, today);
   if (command.from_step.empty())
     redo = outdated_steps_to_redo(steps, earlier->definition, today);
   const bool may_repeat = command.repeat_writes || dry_run;
-  // Here `from_step` is required, so naming the step that failed must not mean doing all of it anew.
+  // Here `from_step` is required, so naming the step that failed must not mean doing all of it
+  // anew.
   if (const auto failed = steps.find(command.from_step);
       !writers.empty() && !may_repeat && failed != steps.end() && !failed->second.passed &&
       has_write_inside(steps, command.from_step))
@@ -292,7 +296,8 @@ void retry(automation_context& automation, const retry_run& command, const call_
   const auto stored =
       load_existing<payload_record>(ctx.rows, keys::part(run->id, run_part::payload));
   const auto parts = parts_to_carry(ctx.rows, run->id, *carried,
- redo->empty() && (run->version == automation.record.version || automation.version().by_admin));
+                                    redo->empty() && (run->version == automation.record.version ||
+                                                      automation.version().by_admin));
   const auto own_origin = origin_without_caller(ctx.rows, *run);
   run_request again{run->trigger, stored,  parsed_body(ctx, stored.body.bytes, stored.body),
                     dry_run,      run->id, *std::move(carried)};

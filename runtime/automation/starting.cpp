@@ -38,7 +38,8 @@ void fail_at_once(run_state& run, error_cause cause, std::string why) {
   end_run(run, run_status::failed, run_error{cause, std::move(why)});
 }
 
-bool is_held_by_caller(const run_request& request, const std::function<bool(const caller_place&)>& holds) {
+bool is_held_by_caller(const run_request& request,
+                       const std::function<bool(const caller_place&)>& holds) {
   return request.origin != nullptr && std::ranges::any_of(request.origin->lineage.waiting, holds);
 }
 
@@ -102,8 +103,11 @@ result<run_record, turned_away> make_run(automation_context& automation, run_req
       rule && !request.dry_run && !header.thread && !request.trigger.is_tainted())
     header.thread = {.id = rule->named.value_or(standing_thread(automation.record)),
                      .continues = true};
-  if (header.thread && is_held_by_caller(request, [&](const auto& caller) { return caller.thread == header.thread->id; }))
-    return turned_away{false, "it needs the thread that one of its callers is in, so it would never start"};
+  if (header.thread && is_held_by_caller(request, [&](const auto& caller) {
+        return caller.thread == header.thread->id;
+      }))
+    return turned_away{
+        false, "it needs the thread that one of its callers is in, so it would never start"};
   add_origin(header, request, ctx);
   run_request shown{request.trigger, stored, sealed ? sealed->shown : request.value};
   if (const auto& rule = definition.concurrency; rule && request.fails_with.empty()) {
@@ -115,8 +119,8 @@ result<run_record, turned_away> make_run(automation_context& automation, run_req
       const bool is_awaited = is_held_by_caller(request, [&](const caller_place& caller) {
         return caller.run.owner() == automation.id() && caller.concurrency_group == group.name;
       });
-      auto ticket =
-          enter_group(automation, *rule, std::move(group.name), header.id, request.waits_alone, is_awaited);
+      auto ticket = enter_group(automation, *rule, std::move(group.name), header.id,
+                                request.waits_alone, is_awaited);
       if (!ticket)
         return ticket.error();
       header.ticket = *std::move(ticket);

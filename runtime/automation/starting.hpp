@@ -34,7 +34,8 @@ struct run_request {
   /// If set, `value` is null, and nothing reads the payload.
   const prepared_payload* prepared = nullptr;
   const call_origin* origin = nullptr;
-  /// The next four mean the same as in `run_record`. Whoever asks for the run is added to the first.
+  /// The next four mean the same as in `run_record`. Whoever asks for the run is added to the
+  /// first.
   std::vector<std::uint64_t> starters;
   std::optional<run_id> first_try;
   std::uint64_t repeats_writes_for = 0;

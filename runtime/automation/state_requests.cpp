@@ -13,7 +13,8 @@
 namespace reeve {
 namespace {
 
-state_record record_for(automation_context& automation, const change_state& command, const masker& secrets) {
+state_record record_for(automation_context& automation, const change_state& command,
+                        const masker& secrets) {
   auto& ctx = automation.ctx;
   const auto& value = command.value.value();
   auto shown = copy_of(value);
@@ -31,10 +32,12 @@ state_record record_for(automation_context& automation, const change_state& comm
 void change(automation_context& automation, const change_state& command) {
   auto& ctx = automation.ctx;
   if (!ctx.caller->is_admin() && relies_on_admin_rights(automation))
-    return ctx.refuse(response_code::forbidden,
-                      "This automation relies on admin rights, and its state may steer what it does "
-                      "with them, so only an admin may change that.");
-  const auto secrets = masker_for(ctx.workspaces->at(automation.record.workspace), automation.version());
+    return ctx.refuse(
+        response_code::forbidden,
+        "This automation relies on admin rights, and its state may steer what it does "
+        "with them, so only an admin may change that.");
+  const auto secrets =
+      masker_for(ctx.workspaces->at(automation.record.workspace), automation.version());
   auto shown_key = command.key;
   secrets.hide(shown_key);
   auto key = keys::state(automation.id(), keys::digest_of_key(command.key));
@@ -65,12 +68,17 @@ void free_key(automation_context& automation, const free_once_key& command) {
     return ctx.refuse(response_code::not_found, no_such("key", command.key));
   if (const auto run = load<run_record>(ctx.rows, keys::run(record->run));
       record->status == once_status::held && run && !has_ended(run->status))
-    return ctx.refuse(response_code::conflict,
-                      fmt::format("The run {} holds this key, and has not ended. Drop its item, or cancel it.",
-                                  to_string(record->run)));
+    return ctx.refuse(
+        response_code::conflict,
+        fmt::format("The run {} holds this key, and has not ended. Drop its item, or cancel it.",
+                    to_string(record->run)));
   ctx.shared.erase(ctx.rows, std::move(key));
   ctx.audit(automation.record.workspace, "once_key.freed", automation.record.name,
-            object_writer{}.text("step", command.step).text("key", record->key).text("status", name_of(record->status)).finish());
+            object_writer{}
+                .text("step", command.step)
+                .text("key", record->key)
+                .text("status", name_of(record->status))
+                .finish());
   ctx.respond(response_code::no_content, {});
 }
 

@@ -20,7 +20,8 @@ public:
       trigger_ = trigger_to_json(*facts_, *payload_);
     // A burst has just been put together, and is not yet in blobs.
     if (const auto& burst = payload_->burst; wanted.name_at(1) == "burst" && !burst.empty() &&
-                                             !burst.has_blobs() && member(trigger_, "burst") == nullptr)
+                                             !burst.has_blobs() &&
+                                             member(trigger_, "burst") == nullptr)
       trigger_.as_object()["burst"] = stored_json(burst.head());
     return {&trigger_, 1};
   }

@@ -42,8 +42,8 @@ std::uint64_t epoch_named_in(std::string_view key, std::string_view value) {
   std::uint64_t latest = 0;
   if (which == family::run)
     for (const auto& at : decode<run_record>(value).cursors)
-      latest = std::max({latest, at.step.call.last.epoch,
- at.step.script_job.value_or(evaluation{}).epoch});
+      latest = std::max(
+          {latest, at.step.call.last.epoch, at.step.script_job.value_or(evaluation{}).epoch});
   return latest;
 }
 

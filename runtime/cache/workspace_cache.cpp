@@ -47,11 +47,13 @@ subscription_definition outline_of_subscription(const json::value& stored) {
 template <class Definition>
 std::string fault_from_variables(const checked<Definition>& read, const document& source) {
   for (const auto& wanted : read.references)
-    if (wanted.what == reference::kind::variable && member(source.variables, wanted.name) == nullptr)
+    if (wanted.what == reference::kind::variable &&
+        member(source.variables, wanted.name) == nullptr)
       return fmt::format("{}: there is no variable {}", wanted.path, wanted.name);
   for (const auto& [name, path] : read.credential_paths)
     if (!source.kept.contains(name))
-      return fmt::format("{}: a variable has changed the URL's origin, so this must be given again", path);
+      return fmt::format("{}: a variable has changed the URL's origin, so this must be given again",
+                         path);
   return {};
 }
 
@@ -63,7 +65,8 @@ read_into(resource& entry, const document& source,
   entry.fault = std::move(found.fault);
   // A URL that a variable has made invalid is no part of what was salvaged.
   entry.has_variable_in_url = found.read && found.read->has_variable_in_url;
-  entry.has_variable_in_url |= !entry.fault.empty() && entry.record.current.resolved.find("{{") != std::string::npos;
+  entry.has_variable_in_url |=
+      !entry.fault.empty() && entry.record.current.resolved.find("{{") != std::string::npos;
   if (!found.read)
     return std::nullopt;
   if (entry.fault.empty() && entry.has_variable_in_url)
@@ -72,7 +75,8 @@ read_into(resource& entry, const document& source,
   return std::move(found.read->definition);
 }
 
-std::shared_ptr<const resource> read_resource(resource_record record, const json::value& variables, const vault& sealer) {
+std::shared_ptr<const resource> read_resource(resource_record record, const json::value& variables,
+                                              const vault& sealer) {
   auto entry = std::make_shared<resource>();
   entry->record = std::move(record);
   auto source = stored_document(entry->record.current, sealer);
@@ -219,7 +223,8 @@ void workspace_cache::learn(workspace_view& workspace, const std::string& key,
       workspace.resources_tag -= tag_of(old.mapped()->record.current);
     workspace.lazy = std::make_shared<workspace_view::lazy_parts>();
     if (value) {
-      const auto& added = workspace.resources[key] = read_resource(decode<resource_record>(*value), workspace.variables, sealer);
+      const auto& added = workspace.resources[key] =
+          read_resource(decode<resource_record>(*value), workspace.variables, sealer);
       workspace.resources_tag += tag_of(added->record.current);
     }
   }

@@ -25,7 +25,7 @@ struct resource {
   std::optional<subscription_definition> subscription;
   std::string secret;
   bool shared = false;
-  json::value value; ///< Of a variable.
+  json::value value;                ///< Of a variable.
   bool has_variable_in_url = false; ///< It is then read again when a variable changes.
   /// Why it no longer validates, or empty. Its definition then has only the parts that still do,
   /// and must not be used.

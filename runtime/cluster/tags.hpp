@@ -12,10 +12,9 @@ namespace reeve::wire {
 /// Timers, the outcomes of events and what a host tells its own runs are decided on the node where
 /// they arise.
 template <class T>
-concept stays_on_node =
-    timer_message<T> || std::is_same_v<T, dispatch_finished> || std::is_same_v<T, begin_turn> ||
-    std::is_same_v<T, end_turn> || std::is_same_v<T, kept_waiting> ||
- std::is_same_v<T, scripts_finished>;
+concept stays_on_node = timer_message<T> || std::is_same_v<T, dispatch_finished> ||
+                        std::is_same_v<T, begin_turn> || std::is_same_v<T, end_turn> ||
+                        std::is_same_v<T, kept_waiting> || std::is_same_v<T, scripts_finished>;
 
 inline constexpr int no_tag = -1;
 

@@ -53,9 +53,9 @@ void check_quorum(const field& source, const approval_rule& rule) {
     named.insert(rule.escalation->to.begin(), rule.escalation->to.end());
   const auto is_role = [](const std::string& one) { return one.starts_with("role:"); };
   if (!rule.approvers.empty() && std::ranges::none_of(named, is_role) && named.size() < rule.quorum)
-    source.refuse(fmt::format("only {} may decide, so {} can never approve; name more `approvers`",
-                              named.size() == 1 ? "1 person" : fmt::format("{} people", named.size()),
-                              rule.quorum));
+    source.refuse(fmt::format(
+        "only {} may decide, so {} can never approve; name more `approvers`",
+        named.size() == 1 ? "1 person" : fmt::format("{} people", named.size()), rule.quorum));
 }
 
 } // namespace

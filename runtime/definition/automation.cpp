@@ -63,7 +63,8 @@ void read_on_failure(const field& source, const step_table& kinds, step_standing
     return;
   if (standings.contains(on_failure_id))
     source.refuse("a step has the id `on_failure` too; give that step another");
-  auto steps = read_step_list(source, {.kinds = &kinds, .standings = &standings, .after_failure = true});
+  auto steps =
+      read_step_list(source, {.kinds = &kinds, .standings = &standings, .after_failure = true});
   automation.steps.push_back({.id = std::string{on_failure_id},
                               .kind = kinds.make_on_failure(std::move(steps)),
                               .kind_name = on_failure_id});

@@ -120,7 +120,8 @@ value_template read_value_template(const field& source, const visibility& sees) 
 value_template read_key_template(const field& source, const visibility& sees, key_use use) {
   if (source && is_number(source.value()))
     source.take_as_written();
-  const auto text = source && is_number(source.value()) ? to_display(source.value()) : source.filled_text();
+  const auto text =
+      source && is_number(source.value()) ? to_display(source.value()) : source.filled_text();
   if (!text)
     return {};
   if (use == key_use::must_vary && !has_hole(*text))
@@ -161,10 +162,11 @@ std::optional<filter> read_filter(const field& source) {
   if (!has_hole(*text))
     return source.accept(std::move(parsed));
   if (!parsed) {
-    source.refuse(text->find("{{=") != std::string::npos
-                      ? "JavaScript can be the whole of a step's `if` or `until`, as in "
-                        "\"{{= stimulus.total > 0 }}\", but no part of any other test"
-                      : "a test is not a template; write it without {{ }}, as in `stimulus.total > 0`");
+    source.refuse(
+        text->find("{{=") != std::string::npos
+            ? "JavaScript can be the whole of a step's `if` or `until`, as in "
+              "\"{{= stimulus.total > 0 }}\", but no part of any other test"
+            : "a test is not a template; write it without {{ }}, as in `stimulus.total > 0`");
     return std::nullopt;
   }
   source.warn("{{ }} is not filled in inside a test; it is compared as it is written");

@@ -53,7 +53,8 @@ public:
     return checked<Definition>{std::move(definition),   std::move(resolved_),
                                std::move(warnings_),    std::move(references_),
                                std::move(credentials_), std::move(credential_paths_),
-                               std::move(admin_only_),  std::move(read_as_text_), std::move(scripts_), has_variable_in_url_};
+                               std::move(admin_only_),  std::move(read_as_text_),
+                               std::move(scripts_),     has_variable_in_url_};
   }
 
 private:

@@ -9,7 +9,7 @@ namespace reeve::reading {
 namespace {
 
 constexpr std::array<std::string_view, 3> run_fields{"id", "url", "error"};
-constexpr std::array<std::string_view, 7> trigger_fields{"type", "time", "event", "query",
+constexpr std::array<std::string_view, 7> trigger_fields{"type",        "time",    "event", "query",
                                                          "delivery_id", "headers", "burst"};
 
 /// Why the segment at `position` is none of `fields`; empty if it is one, or the path ends before.

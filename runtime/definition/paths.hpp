@@ -7,8 +7,8 @@
 /// Whether a path names data that is available at its place in the definition.
 namespace reeve::reading {
 
-inline constexpr std::array<std::string_view, 8> path_roots{"stimulus", "trigger", "run",     "steps",
-                                                            "item",     "index",   "secrets", "vars"};
+inline constexpr std::array<std::string_view, 8> path_roots{
+    "stimulus", "trigger", "run", "steps", "item", "index", "secrets", "vars"};
 inline constexpr std::array<std::string_view, 7> step_fields{
     "output", "status", "error", "approval", "errors", "items", "left_out"};
 

@@ -25,7 +25,8 @@ void add_fields_of_step(std::vector<path>& reads, std::string_view id, std::stri
     // These two may be large, and are seldom meant.
     if ((name == "items" || name == "left_out") && text.find(name) == std::string_view::npos)
       continue;
-    if (path wanted{{"steps", std::string{id}, std::string{name}}}; path_fault(wanted, sees).empty())
+    if (path wanted{{"steps", std::string{id}, std::string{name}}};
+        path_fault(wanted, sees).empty())
       add_read(reads, std::move(wanted));
   }
 }
@@ -38,8 +39,8 @@ std::string with_advice_on_hyphen(std::string message, const path& wanted, const
   return fmt::format("JavaScript takes a `-` for a minus, so write `steps[\"{}\"]`", next->first);
 }
 
-std::vector<path> reads_of(const field& source, const script_outline& outline, std::string_view text,
-                           const visibility& sees) {
+std::vector<path> reads_of(const field& source, const script_outline& outline,
+                           std::string_view text, const visibility& sees) {
   std::vector<path> reads;
   for (const auto& [wanted, has_fallback, is_data] : outline.mentions) {
     const auto root = wanted.name_at(0);
@@ -75,13 +76,15 @@ std::vector<path> reads_of(const field& source, const script_outline& outline, s
 
 /// JavaScript would take `time | unix` for a bitwise or, and give 0.
 void refuse_filters(const field& source, const script_outline& outline) {
-  constexpr std::array<std::string_view, 15> filters{"default", "json", "length", "join", "map", "sum", "truncate", "path",
-                                                     "raw", "number", "add", "start_of", "date", "unix", "parse_time"};
+  constexpr std::array<std::string_view, 15> filters{
+      "default", "json",   "length", "join",     "map",  "sum",  "truncate",  "path",
+      "raw",     "number", "add",    "start_of", "date", "unix", "parse_time"};
   for (const auto& name : outline.piped_into)
     if (std::ranges::count(filters, name) > 0)
-      source.refuse(fmt::format("`| {}` is a template's filter, and JavaScript has none; use a function, or "
-                                "a template without the `=`",
-                                name));
+      source.refuse(
+          fmt::format("`| {}` is a template's filter, and JavaScript has none; use a function, or "
+                      "a template without the `=`",
+                      name));
 }
 
 } // namespace
@@ -105,7 +108,8 @@ path read_script(const field& source, script::form written_as, std::string_view 
   const auto twins = std::ranges::count_if(
       group.uses, [&](const script_use& use) { return use.code->digest == digest; });
   group.uses.push_back({fmt::format("{}.{}", to_hex(digest.substr(0, name_bytes)), twins), code,
-                        reads_of(source, outline, text, sees), outline.may_read_clock, source.first_line_of_code()});
+                        reads_of(source, outline, text, sees), outline.may_read_clock,
+                        source.first_line_of_code()});
   return group.path_of(group.uses.back());
 }
 

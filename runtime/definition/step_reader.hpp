@@ -24,7 +24,8 @@ struct step_position {
   bool after_failure = false;      ///< It is one of the steps of `on_failure`.
 
   [[nodiscard]] visibility sees() const {
-    return {.steps = standings, .in_each = in_each, .scripts = scripts, .after_failure = after_failure};
+    return {
+        .steps = standings, .in_each = in_each, .scripts = scripts, .after_failure = after_failure};
   }
 };
 

@@ -21,7 +21,8 @@ constexpr std::uint32_t max_attempts = 1000;
 constexpr std::array<std::string_view, 3> interrupt_names{"retry", "fail", "ask"};
 constexpr std::array<std::string_view, 2> error_names{"fail", "continue"};
 constexpr std::array<std::string_view, 9> common_keys{
-    "id", "if", "approval", "timeout", "retry", "idempotent", "idempotency_key", "on_interrupt", "on_error"};
+    "id",           "if",      "approval", "timeout", "retry", "idempotent", "idempotency_key",
+    "on_interrupt", "on_error"};
 
 /// Gives the reader of the step's kind, or null if the step names none.
 const step_reader* read_kind(object_reader& keys, const step_position& at, step& made) {

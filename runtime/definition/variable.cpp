@@ -26,8 +26,9 @@ result<checked<variable_definition>, diagnostics> read_variable(const document& 
     else if (text.find("{{") != std::string::npos && is_text(variable.value))
       value.warn("{{ }} is not filled in inside a variable; steps get it as it is written");
     if (looks_secret(variable.name))
-      value.warn("everybody in the workspace can read a variable; if this is a credential, make it a "
-                 "`kind: secret`");
+      value.warn(
+          "everybody in the workspace can read a variable; if this is a credential, make it a "
+          "`kind: secret`");
   }
   top.get("description").text();
   top.finish();
@@ -36,7 +37,8 @@ result<checked<variable_definition>, diagnostics> read_variable(const document& 
 
 std::string reading::read_url_with_variables(const field& source) {
   constexpr const char* nowhere = "https://unset.invalid";
-  if (!source || !is_text(source.value()) || source.value().get_string().find("{{") == json::string::npos)
+  if (!source || !is_text(source.value()) ||
+      source.value().get_string().find("{{") == json::string::npos)
     return read_fixed_url(source);
   const auto url = source.accept(text_template::parse(trim(source.value().get_string())));
   if (!url)

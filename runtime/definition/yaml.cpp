@@ -92,7 +92,8 @@ private:
   static constexpr std::string_view lone_tag = "! ";
 
   [[nodiscard]] int first_line_of(const YAML::Mark& mark, std::string_view text) const {
-    const auto written = source_.substr(std::min(static_cast<std::size_t>(mark.pos), source_.size()));
+    const auto written =
+        source_.substr(std::min(static_cast<std::size_t>(mark.pos), source_.size()));
     const bool is_one_line = trim(text).find('\n') == std::string_view::npos;
     if (written.starts_with('|') || (written.starts_with('>') && is_one_line))
       return mark.line + 2;

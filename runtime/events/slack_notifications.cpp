@@ -130,9 +130,10 @@ json::array approval_blocks(const json::value& approval, std::string_view headli
   auto details = describe_action(approval.at("action"), is_question);
   json::array buttons;
   if (needs_web_app(approval))
-    details = fmt::format("It asks for values, or has been changed, so it cannot be approved here. Use "
-                          "the web app, or `reeve approve {}`.\n{}",
-                          id, details);
+    details =
+        fmt::format("It asks for values, or has been changed, so it cannot be approved here. Use "
+                    "the web app, or `reeve approve {}`.\n{}",
+                    id, details);
   else if (std::max(count_characters(headline), count_characters(details)) <= longest_block)
     buttons.emplace_back(button(approve_button, is_question ? "Yes" : "Approve", "primary", id));
   else
@@ -176,7 +177,8 @@ say_in_slack slack_feedback(workspace_id workspace, std::string connector, const
             "chat.postEphemeral",
             {{"channel", channel},
              {"user", text_within(click, "user", "id")},
-             {"text", given.refused() ? escaped(given.body) : "Your approval is counted; others must approve too."}}};
+             {"text", given.refused() ? escaped(given.body)
+                                      : "Your approval is counted; others must approve too."}}};
   const auto text = describe_decision(approval);
   json::array blocks;
   blocks.emplace_back(section(text));

@@ -156,7 +156,8 @@ private:
       is_unsure |= follows({"of", "await", "yield"});
       return take(js_token::kind::other_value, length);
     }
-    is_unsure |= follows({")", "}"}) && rest().substr(0, length).find_first_of("'\"`") != std::string_view::npos;
+    is_unsure |= follows({")", "}"}) &&
+                 rest().substr(0, length).find_first_of("'\"`") != std::string_view::npos;
     take(js_token::kind::mark, 1);
   }
 
@@ -202,8 +203,8 @@ bool leads_to_data(js_tokens before) {
   const auto& last = before.back();
   const bool is_assignment =
       last.is("=") && before.size() > 1 &&
-      (before[before.size() - 2].what == js_token::kind::name || before[before.size() - 2].is("}") ||
-       before[before.size() - 2].is("]"));
+      (before[before.size() - 2].what == js_token::kind::name ||
+       before[before.size() - 2].is("}") || before[before.size() - 2].is("]"));
   return is_assignment || last.is("...") ||
          (last.what == js_token::kind::name && (last.text == "of" || last.text == "in"));
 }

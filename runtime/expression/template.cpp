@@ -201,7 +201,8 @@ std::optional<fault> add_child(node& parent, std::string_view key, const json::v
   return std::nullopt;
 }
 
-result<node> parse_node(const json::value& source, std::size_t depth, const expression_taker& take) {
+result<node> parse_node(const json::value& source, std::size_t depth,
+                        const expression_taker& take) {
   node parsed;
   parsed.shape = source.kind();
   if (source.is_structured() && depth >= max_json_depth)
@@ -375,7 +376,8 @@ std::vector<text_template::hole> text_template::holes() const {
   if (parts_)
     for (const auto& each : parts_->slots)
       found.push_back({each.source, !each.transforms.empty(),
-                       std::ranges::count(each.transforms, "default", &transform::name) > 0, each.is_expression});
+                       std::ranges::count(each.transforms, "default", &transform::name) > 0,
+                       each.is_expression});
   return found;
 }
 
@@ -383,7 +385,8 @@ std::string_view text_template::literal_prefix() const {
   return parts_ ? std::string_view{parts_->prefix} : std::string_view{};
 }
 
-result<value_template> value_template::parse(const json::value& source, const expression_taker& take) {
+result<value_template> value_template::parse(const json::value& source,
+                                             const expression_taker& take) {
   auto root = parse_node(source, 0, take);
   if (!root)
     return root.error();
@@ -415,7 +418,8 @@ value_template value_template::with_known_holes(const scope& data,
 }
 
 const path* value_template::only_path() const {
-  if (!root_ || changes_ || !is_one_hole(root_->text) || !root_->text.slots.front().transforms.empty())
+  if (!root_ || changes_ || !is_one_hole(root_->text) ||
+      !root_->text.slots.front().transforms.empty())
     return nullptr;
   return &root_->text.slots.front().source;
 }

@@ -39,8 +39,9 @@ result<parsed_hole> read_expression(std::string_view source, const expression_ta
   if (!length)
     return fault{fmt::format("in `{}`: the closing `}}}}` is missing", spelling)};
   if (trim(inside.substr(0, *length)).empty() || !take)
-    return fault{fmt::format("in `{}`: {}", spelling,
-                             take ? "the expression is missing" : "JavaScript cannot be used here")};
+    return fault{
+        fmt::format("in `{}`: {}", spelling,
+                    take ? "the expression is missing" : "JavaScript cannot be used here")};
   return parsed_hole{.slot = {.source = take(inside.substr(0, *length)),
                               .spelling = std::move(spelling),
                               .is_expression = true},

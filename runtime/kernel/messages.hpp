@@ -215,7 +215,7 @@ struct decide_approval {
   bool approve = false;
   bool skip = false;
   std::string comment;
-  bool stop = false; ///< A rejected tool call ends the run, and does not go back to the agent.
+  bool stop = false;  ///< A rejected tool call ends the run, and does not go back to the agent.
   json::object edits; ///< Values by their paths.
   std::vector<std::uint32_t> drop;
   std::optional<json::object> inputs;
@@ -253,7 +253,8 @@ using run_command =
     std::variant<resume_run, cancel_run, decide_approval, feed_event, call_finished, abandon_run,
                  begin_turn, end_turn, kept_waiting, wake_run, admit_run, supersede_run,
                  budget_granted, budget_refused, budget_queued, reserve_again, thread_entered,
-                 thread_busy, thread_refused, scripts_finished, child_reported, money_lent, stop_child>;
+                 thread_busy, thread_refused, scripts_finished, child_reported, money_lent,
+                 stop_child>;
 
 // To workspaces.
 

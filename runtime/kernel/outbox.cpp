@@ -71,8 +71,8 @@ message outbox_message_in(const outbox_record& row) {
   case outbox_kind::message:
     return to_thread(post_to_thread{about, required_field(row.thread), row.text});
   case outbox_kind::start_child:
-    return automation_message{
-        row.far_end(), start_child{about, std::make_shared<child_request>(required_field(row.request))}};
+    return automation_message{row.far_end(), start_child{about, std::make_shared<child_request>(
+                                                                    required_field(row.request))}};
   case outbox_kind::child_answered:
   case outbox_kind::child_reported: {
     auto report = std::make_shared<child_report>(required_field(row.report));
@@ -155,7 +155,8 @@ outbox_record start_child::to_record() const {
 
 outbox_record child_reported::to_record() const {
   const bool is_from_child = about.run != report->caller;
-  auto row = row_of(is_from_child ? outbox_kind::child_reported : outbox_kind::child_answered, about);
+  auto row =
+      row_of(is_from_child ? outbox_kind::child_reported : outbox_kind::child_answered, about);
   row.other_home = is_from_child ? home_of(report->caller.automation) : from;
   row.report = *report;
   return row;

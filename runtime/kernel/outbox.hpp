@@ -91,7 +91,8 @@ struct start_child {
   [[nodiscard]] outbox_record to_record() const;
 };
 struct child_reported {
-  /// The child's own, whose number orders its reports; or that of `start_child`, from the automation.
+  /// The child's own, whose number orders its reports; or that of `start_child`, from the
+  /// automation.
   correlation about;
   home_id from{};
   std::shared_ptr<const child_report> report;

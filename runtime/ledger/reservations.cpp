@@ -16,8 +16,8 @@ constexpr money unlimited = std::numeric_limits<money>::max();
 enum cap : std::uint8_t { credits, month, day, first_caller };
 
 struct spend_counters {
-  spend_counters(transaction& source, const correlation& about, std::span<const capped_caller> callers,
-                 instant time)
+  spend_counters(transaction& source, const correlation& about,
+                 std::span<const capped_caller> callers, instant time)
       : rows(source),
         names{keys::total_counter(about.workspace), keys::month_counter(about.workspace, time),
               keys::day_counter(about.workspace, time, about.automation)} {
@@ -51,17 +51,20 @@ std::string reservation_key(const correlation& about) {
 /// The message lacks its subject, such as "the next call", which the run adds.
 run_error refusal(std::size_t which, const budget& tight, const reserve_budget& request) {
   const auto left = format_dollars(std::max<money>(tight.cap - tight.spent, 0));
-  const auto call = fmt::format("may cost ${}, and ${} is left", format_dollars(request.least), left);
+  const auto call =
+      fmt::format("may cost ${}, and ${} is left", format_dollars(request.least), left);
   if (which == credits)
     return {error_cause::credits_exhausted,
             call + " of the workspace's credit; the operator can add to `credits_usd`"};
-  const auto owner = which < first_caller ? "the automation"
-                                          : fmt::format("its caller {}", request.callers.at(which - first_caller).automation);
-  return {error_cause::cost_cap,
-          fmt::format("{} of {} of ${}; raise it, or wait for the next {} (UTC)", call,
-                      which >= day ? owner + "'s `budget.daily_usd`"
-                                   : "the workspace's `monthly_usd`",
-                      format_dollars(tight.cap), which >= day ? "day" : "month")};
+  const auto owner =
+      which < first_caller
+          ? "the automation"
+          : fmt::format("its caller {}", request.callers.at(which - first_caller).automation);
+  return {
+      error_cause::cost_cap,
+      fmt::format("{} of {} of ${}; raise it, or wait for the next {} (UTC)", call,
+                  which >= day ? owner + "'s `budget.daily_usd`" : "the workspace's `monthly_usd`",
+                  format_dollars(tight.cap), which >= day ? "day" : "month")};
 }
 
 } // namespace
@@ -69,7 +72,7 @@ run_error refusal(std::size_t which, const budget& tight, const reserve_budget& 
 obstacle try_to_reserve(context& ctx, const reserve_budget& request, bool has_others_ahead) {
   const auto& about = request.about;
   std::vector caps{load_workspace(ctx, about.workspace).credit_limit,
-                        ctx.workspaces->at(about.workspace).settings.monthly, request.daily_cap};
+                   ctx.workspaces->at(about.workspace).settings.monthly, request.daily_cap};
   for (const auto& caller : request.callers)
     caps.emplace_back(caller.daily_cap);
   spend_counters counters{ctx.rows, about, request.callers, ctx.now};

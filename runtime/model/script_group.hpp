@@ -38,7 +38,8 @@ struct condition {
 
   bool operator==(const condition& other) const {
     return test == other.test && expression.empty() == other.expression.empty() &&
-           (expression.empty() || expression.uses.front().name == other.expression.uses.front().name);
+           (expression.empty() ||
+            expression.uses.front().name == other.expression.uses.front().name);
   }
 };
 

@@ -53,8 +53,8 @@ struct script_result {
 
   ending ended = ending::value;
   std::string json;
-  std::string message;    ///< Unless it gave a value. It does not name the line.
-  std::uint32_t line = 0; ///< In the script's source, from 1; zero if it is not known.
+  std::string message;           ///< Unless it gave a value. It does not name the line.
+  std::uint32_t line = 0;        ///< In the script's source, from 1; zero if it is not known.
   std::vector<std::string> logs; ///< One for each call of `console.log` or its kin.
 };
 

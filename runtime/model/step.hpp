@@ -44,7 +44,7 @@ struct approval_rule {
   std::optional<text_template> message;
   std::vector<std::string> approvers; ///< Emails in lower case, and `role:NAME`.
   std::optional<duration> expires_after;
-  script_group scripts;  ///< Those of `message`.
+  script_group scripts;   ///< Those of `message`.
   std::vector<path> edit; ///< What the approver may change, with all that is inside it.
   bool may_drop = false;
   std::vector<input_rule> inputs;

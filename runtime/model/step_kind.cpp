@@ -16,7 +16,8 @@ void visit_list(std::span<const step> steps, const std::string& list_path,
     visit(steps[index], path);
     for (const auto& list : steps[index].kind->lists())
       visit_list(list.steps,
-                 list.path.empty() ? steps[index].id : fmt::format("{}.{}", path, list.path), visit);
+                 list.path.empty() ? steps[index].id : fmt::format("{}.{}", path, list.path),
+                 visit);
   }
 }
 

@@ -36,7 +36,8 @@ struct subscription_definition {
   [[nodiscard]] bool wants(event_type event, std::string_view automation) const;
   [[nodiscard]] bool asks_people() const {
     const auto automation = automations.empty() ? "" : automations.front();
-    return wants(event_type::approval_requested, automation) || wants(event_type::approval_escalated, automation);
+    return wants(event_type::approval_requested, automation) ||
+           wants(event_type::approval_escalated, automation);
   }
 };
 

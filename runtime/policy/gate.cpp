@@ -83,7 +83,7 @@ gate::ruling gate::judge(const controls& in_force, const action_facts& action,
           "{} version it may not test this action's hidden values. Approve only if the action "
           "keeps to it.",
           owned.rule->rule, owned.owner == "automation" ? "newer than this run" : "a caller's",
- owned.owner == "automation" ? "today's" : "that")};
+          owned.owner == "automation" ? "today's" : "that")};
   if (auto verdict = judge(given); std::holds_alternative<ask>(verdict))
     return std::get<ask>(std::move(verdict));
   if (in_force.level != autonomy_level::automatic && !given.covered && !is_approved(given))

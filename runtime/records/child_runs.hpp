@@ -98,7 +98,7 @@ struct loan {
   std::uint64_t hold = 0;
   money amount = 0;
   std::vector<capped_caller> capped;
-  std::string refusal;            ///< Empty if the money is lent.
+  std::string refusal; ///< Empty if the money is lent.
 
   static auto fields(auto& self) {
     return std::tie(self.hold, self.amount, self.capped, self.refusal);

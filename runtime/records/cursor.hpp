@@ -145,7 +145,7 @@ struct child_progress {
 /// A job that is with a script worker.
 struct evaluation {
   std::uint64_t token = 0;
-  std::uint64_t epoch = 0; ///< One from an earlier epoch is lost.
+  std::uint64_t epoch = 0;  ///< One from an earlier epoch is lost.
   bool works_ahead = false; ///< It also evaluates for items that have not begun.
 
   static auto fields(auto& self) { return std::tie(self.token, self.epoch, self.works_ahead); }
@@ -203,7 +203,7 @@ struct step_progress {
     return std::tie(self.address, self.phase, self.wake_at, self.wake_is_timeout,
                     self.approval_stamp, self.approved_fingerprint, self.gathered_bytes, self.call,
                     self.loop, self.agent, self.wake_set_at, self.script_job, self.awaits_condition,
- self.kept_scripts, self.child, self.has_items, self.was_doubted);
+                    self.kept_scripts, self.child, self.has_items, self.was_doubted);
   }
 };
 
@@ -256,7 +256,8 @@ struct cursor {
   }
   static auto fields(auto& self) {
     return std::tie(self.nest, self.position, self.last_output, self.deadline, self.step, self.tool,
-                    self.restored, self.may_have_written, self.has_passed_failure, self.lacks_output, self.is_halted);
+                    self.restored, self.may_have_written, self.has_passed_failure,
+                    self.lacks_output, self.is_halted);
   }
 };
 

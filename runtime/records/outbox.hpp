@@ -54,7 +54,7 @@ struct outbox_record {
   [[nodiscard]] bool is_for_run() const {
     using enum outbox_kind;
     return kind == granted || kind == held_back || kind == refused || kind == queued ||
- kind == child_answered;
+           kind == child_answered;
   }
   /// Where the ledger, the thread or the other run lives.
   [[nodiscard]] home_id far_end() const {
@@ -63,7 +63,8 @@ struct outbox_record {
   static auto fields(auto& self) {
     return std::tie(self.kind, self.workspace, self.run, self.number, self.automation, self.least,
                     self.amount, self.daily_cap, self.model, self.used, self.refusal, self.thread,
-                    self.text, self.entry, self.has_directory, self.other_home, self.child, self.request, self.report, self.lent, self.callers);
+                    self.text, self.entry, self.has_directory, self.other_home, self.child,
+                    self.request, self.report, self.lent, self.callers);
   }
 };
 

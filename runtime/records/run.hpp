@@ -150,14 +150,13 @@ struct capped_caller {
 
 /// A child's tie to the run that waits for it.
 struct caller_link {
-  std::uint64_t call = 0; ///< As in the caller's `child_progress`.
+  std::uint64_t call = 0;            ///< As in the caller's `child_progress`.
   std::vector<capped_caller> capped; ///< As of its latest loan.
   bool may_have_hidden_output = false;
   std::string last_told; ///< A digest of its last report.
 
   static auto fields(auto& self) {
-    return std::tie(self.call, self.capped, self.may_have_hidden_output,
-                    self.last_told);
+    return std::tie(self.call, self.capped, self.may_have_hidden_output, self.last_told);
   }
 };
 
@@ -225,13 +224,13 @@ struct run_record {
   std::optional<caller_link> caller; ///< Set if the parent waits for it.
   /// The members who started, retried or replayed it or its callers. The latest comes last.
   std::vector<std::uint64_t> starters;
-  std::optional<run_id> first_try;   ///< Where its chain of retries began.
+  std::optional<run_id> first_try; ///< Where its chain of retries began.
   /// The member who gave `repeat_writes` for this retry, or for its caller's; otherwise zero.
   std::uint64_t repeats_writes_for = 0;
-  bool may_have_written = false;     ///< Also in the runs that it retries, or in its children.
-  std::optional<run_error> failure;  ///< Set once the steps of `on_failure` have begun.
-  bool is_sensitive = false;         ///< A `sensitive` step called it, so all its steps are.
-  bool lacks_output = false;         ///< It is a dry run, and a real one would have had another.
+  bool may_have_written = false;    ///< Also in the runs that it retries, or in its children.
+  std::optional<run_error> failure; ///< Set once the steps of `on_failure` have begun.
+  bool is_sensitive = false;        ///< A `sensitive` step called it, so all its steps are.
+  bool lacks_output = false;        ///< It is a dry run, and a real one would have had another.
 
   [[nodiscard]] run_id directory() const {
     return sandbox_of.value_or(thread ? thread->id.as_run() : id);
@@ -245,7 +244,8 @@ struct run_record {
                     self.overbilled, self.dry_run, self.sandbox_of, self.thread, self.restored,
                     self.warnings, self.hidden_rows, self.key_seed, self.crashes, self.stored_bytes,
                     self.recent_blobs, self.parent, self.caller, self.starters, self.first_try,
- self.repeats_writes_for, self.may_have_written, self.failure, self.is_sensitive, self.lacks_output);
+                    self.repeats_writes_for, self.may_have_written, self.failure, self.is_sensitive,
+                    self.lacks_output);
   }
 };
 

@@ -9,9 +9,9 @@
 namespace reeve {
 
 struct state_record {
-  std::string key;         ///< Masked.
-  large_text value;        ///< JSON, masked. Empty for a key that a dry run has deleted.
-  large_text sealed_value; ///< The true one, if `value` hides any of it.
+  std::string key;           ///< Masked.
+  large_text value;          ///< JSON, masked. Empty for a key that a dry run has deleted.
+  large_text sealed_value;   ///< The true one, if `value` hides any of it.
   std::uint32_t version = 0; ///< Of the automation, when the hidden part was stored.
   instant changed_at;
   instant expires_at = never;
@@ -24,7 +24,7 @@ struct state_record {
 };
 
 enum class once_status : std::uint8_t {
-  held,       ///< By a run that has yet to finish the item.
+  held, ///< By a run that has yet to finish the item.
   finished,
   unfinished, ///< Its item may have written, so only a retry of that run may go on with it.
 };

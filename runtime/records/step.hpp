@@ -37,7 +37,9 @@ struct approval_vote {
   instant time;
   std::string comment;
 
-  static auto fields(auto& self) { return std::tie(self.member, self.email, self.time, self.comment); }
+  static auto fields(auto& self) {
+    return std::tie(self.member, self.email, self.time, self.comment);
+  }
 };
 
 /// What a step's `approval` allows and demands, beyond one person's yes or no.
@@ -71,14 +73,15 @@ struct approval_record {
   approval_terms terms;
   bool is_escalated = false;
   std::vector<approval_vote> votes;
-  std::uint32_t revision = 0;      ///< How often approvers have changed it.
+  std::uint32_t revision = 0; ///< How often approvers have changed it.
   bool has_drops = false;
   std::vector<large_text> changes; ///< Each is JSON, with both versions of what it changed.
 
   static auto fields(auto& self) {
     return std::tie(self.kind, self.step, self.message, self.action, self.approvers,
-                    self.expires_at, self.decision, self.classed_as, self.classes, self.skipped, self.terms,
- self.is_escalated, self.votes, self.revision, self.has_drops, self.changes);
+                    self.expires_at, self.decision, self.classed_as, self.classes, self.skipped,
+                    self.terms, self.is_escalated, self.votes, self.revision, self.has_drops,
+                    self.changes);
   }
 };
 
@@ -146,8 +149,8 @@ struct step_record {
 
   /// Whether it failed or was turned down. The run may have gone on all the same.
   [[nodiscard]] bool was_left_undone() const {
-    return status == step_status::failed ||
-           (status == step_status::skipped && approval && approval->status != approval_status::approved);
+    return status == step_status::failed || (status == step_status::skipped && approval &&
+                                             approval->status != approval_status::approved);
   }
   [[nodiscard]] bool may_have_written() const { return wrote || outcome_unknown || in_doubt; }
 
@@ -157,7 +160,9 @@ struct step_record {
                     self.wrote, self.outcome_unknown, self.key_run, self.items_digest, self.reason,
                     self.withheld, self.is_agent, self.sealed_output, self.sensitive, self.key_seed,
                     self.in_doubt, self.sealed_comment, self.request_digest, self.is_outdated,
- self.rounds, self.goes_on_in, self.item_count, self.batch, self.left_out, self.has_item_notes, self.items_are_withheld, self.sealed_edits, self.sealed_inputs, self.child, self.input_digest);
+                    self.rounds, self.goes_on_in, self.item_count, self.batch, self.left_out,
+                    self.has_item_notes, self.items_are_withheld, self.sealed_edits,
+                    self.sealed_inputs, self.child, self.input_digest);
   }
 };
 

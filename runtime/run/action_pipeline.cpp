@@ -142,8 +142,9 @@ void ask(const active_step& step, const action& planned, std::string shown, std:
   if (step.at.tool) {
     const auto picked = runnable(step.spec).called_tool(step);
     asked.kind = approval_kind::tool_call;
-    asked.why = fmt::format("The agent of step {} wants to call {}{}{}. {}", step.spec.id, picked.connector,
- picked.connector == automation_tools ? "" : ".", picked.tool, asked.why);
+    asked.why =
+        fmt::format("The agent of step {} wants to call {}{}{}. {}", step.spec.id, picked.connector,
+                    picked.connector == automation_tools ? "" : ".", picked.tool, asked.why);
   }
   if (step.run.record.dry_run)
     pass_approval(step, asked);
@@ -202,7 +203,8 @@ void reserve_and_launch(const active_step& step, gate::clearance cleared, action
   if (auto* request = std::get_if<http_request>(&planned.request)) {
     what.party = request->method;
     if (!what.is_read() && !find_header(request->headers, "idempotency-key"))
-      request->headers.emplace_back("Idempotency-Key", idempotency_key(step, [&] { return digest_of_call(planned); }));
+      request->headers.emplace_back("Idempotency-Key",
+                                    idempotency_key(step, [&] { return digest_of_call(planned); }));
     if (class_of_method(request->method) != action_class::read)
       add_depth_header(request->headers, run.record.trigger.depth);
   }

@@ -40,20 +40,25 @@ bool refuse_decision(run_state& run, const approval_record& approval,
   else if (command.skip && approval.kind != approval_kind::in_doubt)
     run.ctx.refuse(response_code::invalid, "Only an approval of kind in_doubt can be skipped.",
                    {{"skip", "leave it out, or reject the step"}});
-  else if (command.approve && std::ranges::count(approval.terms.excluded, run.ctx.caller->number) > 0)
-    run.ctx.refuse(response_code::forbidden,
-                   fmt::format("This step has `exclude_starter`, and {} {}, so somebody else must approve.",
-                               run.ctx.caller->email,
-                               run.record.starters.empty() ? "saved the automation" : "started the run"));
+  else if (command.approve &&
+           std::ranges::count(approval.terms.excluded, run.ctx.caller->number) > 0)
+    run.ctx.refuse(
+        response_code::forbidden,
+        fmt::format("This step has `exclude_starter`, and {} {}, so somebody else must approve.",
+                    run.ctx.caller->email,
+                    run.record.starters.empty() ? "saved the automation" : "started the run"));
   else if (command.approve && command.revision.value_or(approval.revision) != approval.revision)
-    run.ctx.refuse(response_code::conflict,
-                   "Somebody has changed this action since you saw it. Look at it again, in the web "
-                   "app or with `reeve get approval`.");
-  else if (approval.has_drops && !command.revision && (!command.drop.empty() || !command.edits.empty()))
-    run.ctx.refuse(response_code::conflict,
-                   fmt::format("Items have been dropped, so an index may no longer mean the item that you "
-                               "saw. Look at them again, and give `revision: {}`.",
-                               approval.revision));
+    run.ctx.refuse(
+        response_code::conflict,
+        "Somebody has changed this action since you saw it. Look at it again, in the web "
+        "app or with `reeve get approval`.");
+  else if (approval.has_drops && !command.revision &&
+           (!command.drop.empty() || !command.edits.empty()))
+    run.ctx.refuse(
+        response_code::conflict,
+        fmt::format("Items have been dropped, so an index may no longer mean the item that you "
+                    "saw. Look at them again, and give `revision: {}`.",
+                    approval.revision));
   return run.ctx.reply.refused();
 }
 
@@ -112,7 +117,8 @@ void make_changes(const active_step& step, const approval_id& id, approval_recor
   if (wanted.edits.empty() && wanted.drop.empty())
     return;
   if (approval.changes.size() == most_changes)
-    throw unfit_change{{"edits", fmt::format("an action can be changed {} times at most", most_changes)}};
+    throw unfit_change{
+        {"edits", fmt::format("an action can be changed {} times at most", most_changes)}};
   run.is_revising = true;
   revision made;
   try {
@@ -144,7 +150,8 @@ void make_changes(const active_step& step, const approval_id& id, approval_recor
 }
 
 /// Those that one person of a quorum has given stand until another gives others.
-void take_inputs(const active_step& step, approval_record& approval, const decide_approval& command) {
+void take_inputs(const active_step& step, approval_record& approval,
+                 const decide_approval& command) {
   const auto given = command.inputs.value_or(json::object{});
   const auto& none = std::vector<input_rule>{};
   const auto& rules = approval.terms.inputs.empty() ? none : step.spec.approval.value().inputs;
@@ -157,7 +164,7 @@ void take_inputs(const active_step& step, approval_record& approval, const decid
   auto& secrets = step.run.secrets;
   auto& sealed = step.record().sealed_inputs;
   auto& shown = approval.decision.inputs;
-  const auto earlier = shown.empty() ? json::value(json::object{})
+  const auto earlier = shown.empty()    ? json::value(json::object{})
                        : sealed.empty() ? stored_json(shown)
                                         : secrets.open(sealed);
   auto merged = earlier.as_object();
@@ -198,8 +205,8 @@ std::uint32_t count_vote(run_state& run, approval_record& approval, const std::s
 }
 
 void show_approval(run_state& run, const approval_id& id, const approval_record& approval) {
-  run.ctx.respond(response_code::ok,
-                  view_approval_under(run.ctx.rows, run.workspace.settings, id, approval, run.record));
+  run.ctx.respond(response_code::ok, view_approval_under(run.ctx.rows, run.workspace.settings, id,
+                                                         approval, run.record));
 }
 
 /// False if the approval stays pending, in which case this has responded.
@@ -271,7 +278,9 @@ void decide_on(run_state& run, const decide_approval& command) {
       command.skip);
   if (approval.kind != approval_kind::in_doubt)
     step.record().sealed_comment =
-        comment == command.comment ? "" : run.ctx.node.sealer().seal(to_json(json::value(command.comment)));
+        comment == command.comment
+            ? ""
+            : run.ctx.node.sealer().seal(to_json(json::value(command.comment)));
   record_decision(run, id, approval);
   show_approval(run, id, approval);
   if (!command.approve)

@@ -23,7 +23,8 @@ const approval_rule* rule_in_force(const active_step& step) {
 
 std::vector<std::uint64_t> savers_of(run_state& run) {
   const auto version = [&run](std::uint32_t number) {
-    return load_existing<saved_definition>(run.ctx.rows, keys::version(run.record.id.owner(), number));
+    return load_existing<saved_definition>(run.ctx.rows,
+                                           keys::version(run.record.id.owner(), number));
   };
   auto savers = lineage_of(run).savers;
   const auto own = version(run.record.version);

@@ -94,7 +94,8 @@ std::string fingerprint_of(std::string_view action, const std::string& approved)
 /// A dry run goes on with the defaults. If an input has none, it lacks what the step would give.
 void assume_inputs(const active_step& step, approval_decision& decision) {
   const auto& rules = step.spec.approval.value().inputs;
-  if (std::ranges::all_of(rules, [](const input_rule& rule) { return rule.fallback || !rule.required; }))
+  if (std::ranges::all_of(rules,
+                          [](const input_rule& rule) { return rule.fallback || !rule.required; }))
     decision.inputs = to_json(*complete_inputs(rules, {}));
   else
     step.record().withheld = true;
@@ -159,7 +160,8 @@ result<json::value, diagnostics> complete_inputs(const std::vector<input_rule>& 
   return apply_inputs(rules, std::move(given));
 }
 
-std::string describe_question(const active_step& step, std::string_view type, json::object details) {
+std::string describe_question(const active_step& step, std::string_view type,
+                              json::object details) {
   return object_writer{}
       .text("type", type)
       .merge(to_json(step.run.secrets.shown(std::move(details))))
@@ -223,7 +225,8 @@ void pass_approval(const active_step& step, const question& asked) {
       .would = "ask", .reason = shorten(*message, longest_message), .action = asked.action});
   auto& decision = step.record().approval.emplace(
       approval_decision{approval_status::approved, {}, step.time(), "rehearsal"});
-  if (asked.kind == approval_kind::step && step.spec.approval && !step.spec.approval->inputs.empty())
+  if (asked.kind == approval_kind::step && step.spec.approval &&
+      !step.spec.approval->inputs.empty())
     assume_inputs(step, decision);
   step.at.step.approved_fingerprint = sha256(asked.action);
 }
@@ -261,11 +264,13 @@ void ask_approval(const active_step& step, question asked) {
 void escalate_or_expire(const active_step& step) {
   const approval_id id{step.at.step.approval_stamp, step.run.record.id};
   auto approval = load_existing<approval_record>(step.run.ctx.rows, keys::approval(id));
-  if (approval.expires_at > step.time() && !approval.is_escalated && approval.terms.escalates_at != never)
+  if (approval.expires_at > step.time() && !approval.is_escalated &&
+      approval.terms.escalates_at != never)
     return escalate(step, id, std::move(approval));
   close_approval(step.run, step.at, {approval_status::expired});
   constexpr const char* reason = "nobody decided before the approval expired";
-  if (approval.kind == approval_kind::step && step.spec.approval && step.spec.approval->continues_on_expiry)
+  if (approval.kind == approval_kind::step && step.spec.approval &&
+      step.spec.approval->continues_on_expiry)
     skip_step(step, reason);
   else
     stop_run(step.run, {error_cause::approval_expired, reason, step.address()});

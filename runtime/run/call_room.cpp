@@ -12,8 +12,11 @@ namespace {
 void wait_for_room(run_state& run, cursor& at) {
   at.step.phase = step_phase::awaiting_room;
   if (&at != run.room.woken)
-    run.note(at.step.address, entries::waiting{
-        .reason = "this automation, or its workspace, has its share of the server's calls in use"});
+    run.note(
+        at.step.address,
+        entries::waiting{
+            .reason =
+                "this automation, or its workspace, has its share of the server's calls in use"});
 }
 
 bool are_at_one_step(run_state& run, const cursor& left, const cursor& right) {

@@ -26,8 +26,8 @@ void add_output(run_state& run, child_report& report, bool may_have_hidden_outpu
 }
 
 std::string digest_of_news(const child_report& report) {
-  auto text = fmt::format("{} {} {} {}", name_of(report.status), report.is_clock_running, report.cost,
-                          report.wrote);
+  auto text = fmt::format("{} {} {} {}", name_of(report.status), report.is_clock_running,
+                          report.cost, report.wrote);
   for (const auto& hold : report.holds)
     text += fmt::format(" {}", hold.number);
   return keys::digest_of_key(text);
@@ -38,17 +38,19 @@ std::string digest_of_news(const child_report& report) {
 lineage_record lineage_of(run_state& run) {
   if (!run.record.parent)
     return {};
-  return load_existing<lineage_record>(run.ctx.rows, keys::part(run.record.id, keys::run_part::lineage));
+  return load_existing<lineage_record>(run.ctx.rows,
+                                       keys::part(run.record.id, keys::run_part::lineage));
 }
 
 child_report report_on(run_state& run, bool may_have_hidden_output) {
   const auto& record = run.record;
-  child_report report{.child = record.id,
-                      .status = record.status,
-                      // Two runs may each be queued behind the other's caller, which only a clock ends.
- .is_clock_running = record.wall_clock.since || record.status == run_status::queued,
-                      .cost = record.cost,
-                      .wrote = record.may_have_written};
+  child_report report{
+      .child = record.id,
+      .status = record.status,
+      // Two runs may each be queued behind the other's caller, which only a clock ends.
+      .is_clock_running = record.wall_clock.since || record.status == run_status::queued,
+      .cost = record.cost,
+      .wrote = record.may_have_written};
   for (const auto& hold : record.holds)
     if (hold.ledger != money_hold::ledger_state::wanted)
       report.holds.push_back({hold.number, hold.least, hold.amount});

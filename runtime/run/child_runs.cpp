@@ -54,9 +54,10 @@ bool take_over_child(const active_step& step, child_request& request, const std:
   auto& record = step.record();
   request.has_written = record.in_doubt;
   if (record.in_doubt && !record.child) {
-    step_failed(step, error_cause::interrupted,
-                "an earlier try of this step may have started a run, but never heard of it; look at "
-                "that automation's runs, and retry with `repeat_writes` to start another");
+    step_failed(
+        step, error_cause::interrupted,
+        "an earlier try of this step may have started a run, but never heard of it; look at "
+        "that automation's runs, and retry with `repeat_writes` to start another");
     return false;
   }
   if (record.child && (record.input_digest == digest || record.in_doubt)) {
@@ -71,12 +72,14 @@ bool take_over_child(const active_step& step, child_request& request, const std:
   return true;
 }
 
-void send_stop(context& ctx, const run_record& run, const child_progress& child, std::string_view reason) {
+void send_stop(context& ctx, const run_record& run, const child_progress& child,
+               std::string_view reason) {
   if (child.run)
     ctx.send(stop_child{correlation_of(run, child.call), *child.run, std::string{reason}});
 }
 
-run_error failure_of_child(const active_step& step, const child_progress& child, const child_report& report) {
+run_error failure_of_child(const active_step& step, const child_progress& child,
+                           const child_report& report) {
   const auto error = report.error.value_or(run_error{});
   if (!report.child)
     return {error.cause, error.message};
@@ -111,7 +114,8 @@ void end_child(const active_step& step, const child_progress& child, const child
   else if (report.lacks_output)
     withhold_step(step, fmt::format("its run {} has no output, since it is a dry run", id));
   else
-    finish_step_with_text(step, {report.output.empty() ? "null" : report.output, report.sealed_output});
+    finish_step_with_text(step,
+                          {report.output.empty() ? "null" : report.output, report.sealed_output});
 }
 
 void meet_child(const active_step& step, child_progress& child, const run_id& id) {
@@ -129,29 +133,29 @@ void call_automation(const active_step& step, std::string automation, const guar
   const auto& record = run.record;
   auto lineage = lineage_for_child(run, waits);
   if (lineage.depth > limits::call_depth)
-    return step_failed(step, error_cause::step_error,
-                       fmt::format("calls may nest {} deep, and this one of \"{}\" would be deeper; do "
-                                   "the automations call each other without end?",
-                                   limits::call_depth, automation));
+    return step_failed(
+        step, error_cause::step_error,
+        fmt::format("calls may nest {} deep, and this one of \"{}\" would be deeper; do "
+                    "the automations call each other without end?",
+                    limits::call_depth, automation));
   const auto stored = run.secrets.store(input);
   const auto digest = sha256(automation + to_json(input.value));
-  child_request request{
-      .automation = std::move(automation),
-      .input = run.ctx.rows.to_blobs(stored.masked),
-      .sealed_input = run.ctx.rows.to_blobs(stored.sealed),
-      .waits = waits,
-      .by_admin = has_admin_rights(run, run.version()),
-      .dry_run = record.dry_run,
-      .trigger = {.type = trigger_type::call,
-                  .time = step.time(),
-                  .is_second_hand = record.trigger.is_tainted(),
-                  .depth = record.trigger.depth},
-      .lineage = std::move(lineage),
-      .starters = record.starters,
-      .key_seed = sha256(idempotency_key(step, [] { return ""; }) + digest),
-      .restored = record.restored || step.at.restored || may_have_lost_keys(step),
-      .repeats_writes_for = record.repeats_writes_for,
-      .is_sensitive = is_sensitive(step)};
+  child_request request{.automation = std::move(automation),
+                        .input = run.ctx.rows.to_blobs(stored.masked),
+                        .sealed_input = run.ctx.rows.to_blobs(stored.sealed),
+                        .waits = waits,
+                        .by_admin = has_admin_rights(run, run.version()),
+                        .dry_run = record.dry_run,
+                        .trigger = {.type = trigger_type::call,
+                                    .time = step.time(),
+                                    .is_second_hand = record.trigger.is_tainted(),
+                                    .depth = record.trigger.depth},
+                        .lineage = std::move(lineage),
+                        .starters = record.starters,
+                        .key_seed = sha256(idempotency_key(step, [] { return ""; }) + digest),
+                        .restored = record.restored || step.at.restored || may_have_lost_keys(step),
+                        .repeats_writes_for = record.repeats_writes_for,
+                        .is_sensitive = is_sensitive(step)};
   if (!take_over_child(step, request, digest))
     return;
   send_request(step, std::move(request));
@@ -159,27 +163,31 @@ void call_automation(const active_step& step, std::string automation, const guar
     step.at.step.plan_wake(step.time() + *step.spec.timeout, step.time());
 }
 
-std::optional<tool_facts> automation_as_tool(const active_step& step, const std::string& automation) {
+std::optional<tool_facts> automation_as_tool(const active_step& step,
+                                             const std::string& automation) {
   const auto listed = load<listing_record>(step.run.ctx.rows, key_of_description(step, automation));
   if (!listed) {
     send_request(step, {.automation = automation, .only_describes = true});
     return std::nullopt;
   }
   const auto tool = stored_json(listed->tools);
-  return tool_facts{automation, std::string{text_member(tool, "description")}, to_json(tool.at("schema"))};
+  return tool_facts{automation, std::string{text_member(tool, "description")},
+                    to_json(tool.at("schema"))};
 }
 
 void stop_orphan(context& ctx, const child_reported& told) {
   const auto& report = *told.report;
   if (report.child == told.about.run && !has_ended(report.status))
-    ctx.send(stop_child{{told.about.workspace, report.caller, report.call}, told.about.run,
+    ctx.send(stop_child{{told.about.workspace, report.caller, report.call},
+                        told.about.run,
                         std::string{caller_has_gone}});
 }
 
 void handle(run_state& run, const child_reported& told) {
   const auto& report = *told.report;
   auto* at = run.find_cursor([&](const cursor& one) {
-    return one.step.phase == step_phase::awaiting_child && one.step.child.value().call == report.call;
+    return one.step.phase == step_phase::awaiting_child &&
+           one.step.child.value().call == report.call;
   });
   if (at == nullptr)
     return stop_orphan(run.ctx, told);
@@ -190,7 +198,8 @@ void handle(run_state& run, const child_reported& told) {
   child.last_report = told.about.number;
   if (report.child && !child.run)
     meet_child(step, child, *report.child);
-  child.is_at_work = report.status == run_status::running || report.status == run_status::pending_cancel;
+  child.is_at_work =
+      report.status == run_status::running || report.status == run_status::pending_cancel;
   child.is_clock_running = report.is_clock_running;
   if (report.wrote)
     mark_as_written(step);

@@ -12,7 +12,8 @@ void call_automation(const active_step& step, std::string automation, const guar
                      bool waits);
 
 /// The automation as an agent's tool. None if the step waits to be told what it takes.
-std::optional<tool_facts> automation_as_tool(const active_step& step, const std::string& automation);
+std::optional<tool_facts> automation_as_tool(const active_step& step,
+                                             const std::string& automation);
 
 void handle(run_state& run, const child_reported& told);
 /// For a report that no step waits for.

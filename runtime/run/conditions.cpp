@@ -30,7 +30,8 @@ void refuse_test_of_masked_error(const filter::node& part, const scope& data) {
 
 result<bool> decide_filter(const active_step& step, const filter& test, const run_scope& data) {
   const bool only_asks = step.spec.kind->traits().only_asks;
-  auto holds = test.decide(data, only_asks ? filter::purpose::approval : filter::purpose::condition);
+  auto holds =
+      test.decide(data, only_asks ? filter::purpose::approval : filter::purpose::condition);
   if (const auto* root = filter::node::root_of(test))
     refuse_test_of_masked_error(*root, data.as(run_scope::view::masked));
   return holds;
@@ -46,7 +47,8 @@ std::optional<bool> test_condition(const active_step& step, const condition& tes
     if (holds)
       return *holds;
     step_failed(step, error_cause::step_error,
-                unless_hidden(data, fmt::format("{} cannot be decided: {}", label, holds.error().message),
+                unless_hidden(data,
+                              fmt::format("{} cannot be decided: {}", label, holds.error().message),
                               fmt::format("{} cannot be decided for", label)));
   } else if (evaluate(step, group, data)) {
     const auto& value = *find_first(group.path_of(group.uses.front()), data);

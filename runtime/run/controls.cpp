@@ -40,8 +40,8 @@ void deny(controls& in_force, std::string why) {
   in_force.why_ask = std::move(why);
 }
 
-controls autonomy_under(run_state& state, const automation_version& version, action_class classed_as,
-                        bool is_picked_by_agent) {
+controls autonomy_under(run_state& state, const automation_version& version,
+                        action_class classed_as, bool is_picked_by_agent) {
   const auto& run = state.record;
   const auto& rules = version.definition.autonomy;
   if (needs_admin_rights(rules, classed_as) && !has_admin_rights(state, version))
@@ -113,10 +113,11 @@ void hold_to_callers(controls& in_force, const active_step& step, action_class c
   if (least <= in_force.level)
     return;
   in_force.level = least;
-  in_force.why_ask =
-      least == autonomy_level::deny
-          ? fmt::format("autonomy.{} is deny in an automation that called this one", name_of(classed_as))
-          : fmt::format("autonomy.{} asks in an automation that called this one.", name_of(classed_as));
+  in_force.why_ask = least == autonomy_level::deny
+                         ? fmt::format("autonomy.{} is deny in an automation that called this one",
+                                       name_of(classed_as))
+                         : fmt::format("autonomy.{} asks in an automation that called this one.",
+                                       name_of(classed_as));
 }
 
 } // namespace
@@ -142,9 +143,10 @@ void add_own_controls(run_state& run, lineage_record& lineage) {
   for (auto* levels : {&lineage.levels, &lineage.agent_levels}) {
     levels->resize(action_class_names.size());
     for (std::size_t index = 0; index < levels->size(); ++index)
-      (*levels)[index] = std::max(
-          (*levels)[index],
-          own_autonomy(run, static_cast<action_class>(index), levels == &lineage.agent_levels).level);
+      (*levels)[index] =
+          std::max((*levels)[index], own_autonomy(run, static_cast<action_class>(index),
+                                                  levels == &lineage.agent_levels)
+                                         .level);
   }
   if (auto own = own_ask_me_before(run); !own.empty())
     lineage.ask_me_before = std::move(own);

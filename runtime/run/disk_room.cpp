@@ -53,8 +53,8 @@ void check_stored_bytes(run_state& run) {
 
 bool puts_off_for_room(run_state& run, const cursor& at) {
   const auto& shortage = run.ctx.shortage;
-  if (!shortage && (run.ctx.node.store_disk().has_room_for(disk_use::next_step) ||
-                    run.is_at_end(at)))
+  if (!shortage &&
+      (run.ctx.node.store_disk().has_room_for(disk_use::next_step) || run.is_at_end(at)))
     return false;
   const auto wanted = shortage && !shortage->is_of_result ? shortage->bytes : 0;
   run.ctx.effects.emplace_back(effects::resume{run.record.id, wanted});

@@ -12,9 +12,9 @@ namespace {
 
 [[noreturn]] void refuse_edit(std::string_view place, std::string why) {
   constexpr std::size_t longest_place = 200;
-  throw unfit_change{{fmt::format("edits{}{}", place.starts_with('[') ? "" : ".",
-                                  shorten(place, longest_place)),
-                      std::move(why)}};
+  throw unfit_change{
+      {fmt::format("edits{}{}", place.starts_with('[') ? "" : ".", shorten(place, longest_place)),
+       std::move(why)}};
 }
 
 path read_edited_path(std::string_view text) {
@@ -31,10 +31,11 @@ path read_edited_path(std::string_view text) {
 /// Whether `place` is `outer`, or inside it.
 bool leads_to(std::span<const path::segment> outer, std::span<const path::segment> place) {
   return outer.size() <= place.size() &&
-         std::ranges::equal(outer, place.first(outer.size()), [](const auto& rule, const auto& own) {
-           return rule == own || (std::holds_alternative<every_element>(rule) &&
-                                  std::holds_alternative<std::int64_t>(own));
-         });
+         std::ranges::equal(outer, place.first(outer.size()),
+                            [](const auto& rule, const auto& own) {
+                              return rule == own || (std::holds_alternative<every_element>(rule) &&
+                                                     std::holds_alternative<std::int64_t>(own));
+                            });
 }
 
 void check_allowed(const approval_rule& rule, const path& place, bool is_list_of_items) {
@@ -106,7 +107,8 @@ wanted_changes read_changes(const approval_record& approval, const decide_approv
   wanted.drop.erase(std::unique(wanted.drop.begin(), wanted.drop.end()), wanted.drop.end());
   for (const auto& edit : command.edits)
     wanted.edits.push_back({read_edited_path(edit.key()), copy_of(edit.value())});
-  std::ranges::sort(wanted.edits, {}, [](const replacement& edit) { return edit.place.to_string(); });
+  std::ranges::sort(wanted.edits, {},
+                    [](const replacement& edit) { return edit.place.to_string(); });
   for (std::size_t index = 1; index < wanted.edits.size(); ++index)
     if (const auto& before = wanted.edits[index - 1].place;
         leads_to(before.segments, wanted.edits[index].place.segments))
@@ -140,10 +142,10 @@ json::array check_edits(const active_step& step, const guarded_value& current,
     if (names_secret(step.run, *before) && names_secret(step.run, edit.value))
       refuse_edit(place, "this names a secret, which an edit would send as those words; leave the "
                          "value unchanged, or write it out without the secret");
-    changes.emplace_back(json::object{
-        {"path", place},
-        {"from", copy_of(*shown)},
-        {"to", *shown == mask ? mask : show_as_member(step.run, edit)}});
+    changes.emplace_back(
+        json::object{{"path", place},
+                     {"from", copy_of(*shown)},
+                     {"to", *shown == mask ? mask : show_as_member(step.run, edit)}});
     effective.push_back(std::move(edit));
   }
   edits = std::move(effective);

@@ -28,16 +28,18 @@ bool still_has_key(const std::optional<step_record>& user) {
 bool claim_own_key(const active_step& step, const http_request& request, const rendered_key& key) {
   auto& run = step.run;
   const auto target = std::string_view{request.url}.substr(0, request.url.find('?'));
-  auto row = keys::part(run.record.id, keys::run_part::own_key,
-                        keys::digest_of_key(fmt::format("{} {} {}", request.method, target, key.text)));
+  auto row =
+      keys::part(run.record.id, keys::run_part::own_key,
+                 keys::digest_of_key(fmt::format("{} {} {}", request.method, target, key.text)));
   const auto user = load<std::string>(run.ctx.rows, row);
   if (user == step.address())
     return true;
   if (user && still_has_key(run.find_step(*user))) {
-    step_failed(step, error_cause::step_error,
-                fmt::format("{} has already used the `idempotency_key` \"{}\" for this target, so the "
-                            "service would ignore this write; give each write a key of its own",
-                            *user, key.shown));
+    step_failed(
+        step, error_cause::step_error,
+        fmt::format("{} has already used the `idempotency_key` \"{}\" for this target, so the "
+                    "service would ignore this write; give each write a key of its own",
+                    *user, key.shown));
     return false;
   }
   run.ctx.rows.put(std::move(row), step.address());

@@ -20,8 +20,10 @@ void answer_child(run_state& run, const money_hold& hold, std::string refusal) {
   if (const auto& daily = daily_cap_of(run))
     capped.push_back({run.record.automation, *daily});
   if (at != nullptr)
-    run.ctx.send(money_lent{next_correlation(run), at->step.child.value().run.value(),
-                            {hold.number_in_child, hold.amount, std::move(capped), std::move(refusal)}});
+    run.ctx.send(
+        money_lent{next_correlation(run),
+                   at->step.child.value().run.value(),
+                   {hold.number_in_child, hold.amount, std::move(capped), std::move(refusal)}});
 }
 
 void refuse_child(run_state& run, const money_hold& hold, std::string refusal) {
@@ -54,8 +56,8 @@ void follow_spending(const active_step& step, child_progress& child, const child
       return hold.call == child.call && hold.number_in_child == wanted.number;
     };
     if (std::ranges::none_of(holds, is_it))
-      holds.push_back({++run.record.calls, wanted.most, ledger_state::wanted, wanted.least, child.call,
-                       wanted.number});
+      holds.push_back({++run.record.calls, wanted.most, ledger_state::wanted, wanted.least,
+                       child.call, wanted.number});
   }
 }
 
@@ -89,7 +91,8 @@ void handle(run_state& run, const money_lent& told) {
   hold->amount = std::min(hold->amount, lent.amount);
   hold->ledger = ledger_state::not_involved;
   if (hold->call != 0)
-    return lent.refusal.empty() ? answer_child(run, *hold, {}) : refuse_child(run, *hold, lent.refusal);
+    return lent.refusal.empty() ? answer_child(run, *hold, {})
+                                : refuse_child(run, *hold, lent.refusal);
   auto* at = asker_of(run, lent.hold);
   if (at == nullptr)
     return;

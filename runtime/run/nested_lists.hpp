@@ -17,7 +17,8 @@ void close_list(const active_step& step, const cursor& inner);
 /// What the last step of a list gave, or null.
 stored_value last_output_of(run_state& run, const cursor& inner);
 /// The transcript names the branch, and the steps that it has.
-void note_branch(const active_step& step, std::string_view name, const std::vector<reeve::step>& steps);
+void note_branch(const active_step& step, std::string_view name,
+                 const std::vector<reeve::step>& steps);
 
 /// While an approver's changes are tried: checks the calls in the step's list of that index which
 /// need nothing but what is known already.

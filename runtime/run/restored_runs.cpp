@@ -25,7 +25,8 @@ bool may_have_lost_keys(const active_step& step) {
 
 bool doubt_after_restore(const active_step& step, const action& planned, std::string shown) {
   const bool lacks_keys = !step.at.step.was_doubted && may_have_lost_keys(step);
-  if ((!step.run.record.restored && !step.at.restored && !lacks_keys) || !planned.changes_the_outside())
+  if ((!step.run.record.restored && !step.at.restored && !lacks_keys) ||
+      !planned.changes_the_outside())
     return false;
   // A model may have picked other calls the first time, which had other idempotency keys.
   const bool is_same_request =

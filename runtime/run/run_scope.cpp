@@ -91,7 +91,8 @@ bool lists_answers(const std::vector<step>& steps, std::string_view id) {
 bool has_step_within(const std::vector<item_place>& nest, run_state& run, std::string_view id) {
   for (std::size_t depth = 0; depth < nest.size(); ++depth) {
     const auto inside = std::span{nest}.first(depth + 1);
-    if (run.find_cursor([inside](const cursor& at) { return std::ranges::equal(at.nest, inside); }) == nullptr)
+    if (run.find_cursor(
+            [inside](const cursor& at) { return std::ranges::equal(at.nest, inside); }) == nullptr)
       return first_step_where({&run.outer_step(nest, depth), 1},
                               [id](const step& one) { return one.id == id; }) != nullptr;
   }
@@ -128,12 +129,13 @@ scope::anchor run_scope::anchor_of(const path& wanted) const {
     return whole;
   const auto masked = through_masks(wanted, {start.masked, start.consumed});
   if (start.is_withheld && view_ != view::masked && reaches_mask(wanted, masked))
-    throw unusable_value{fmt::format(
-        "`{}` holds a hidden value of an earlier version or of another automation, which only a version that an admin saved "
-        "may use; have an admin save this one, or {}",
-        wanted.to_string(),
-        wanted.name_at(0) == "steps" ? "retry with `from_step` to fetch the value again"
-                                     : "send the payload again")};
+    throw unusable_value{fmt::format("`{}` holds a hidden value of an earlier version or of "
+                                     "another automation, which only a version that an admin saved "
+                                     "may use; have an admin save this one, or {}",
+                                     wanted.to_string(),
+                                     wanted.name_at(0) == "steps"
+                                         ? "retry with `from_step` to fetch the value again"
+                                         : "send the payload again")};
   if (differ(wanted, whole, masked))
     hidden_reads_.push_back(wanted);
   return view_ == view::masked ? masked : whole;
@@ -289,8 +291,9 @@ const step_values& run_scope::step_named(std::string_view id) const {
   static const step_record not_taken{.status = step_status::skipped};
   const auto& stored = changed != nullptr ? *changed : row ? *row : not_taken;
   const bool goes_in_memo = may_be_in_memo && stored.ended_at;
-  const auto& values =
-      (goes_in_memo ? memo.finished_steps : steps_).emplace(address, values_of(*run_, stored)).first->second;
+  const auto& values = (goes_in_memo ? memo.finished_steps : steps_)
+                           .emplace(address, values_of(*run_, stored))
+                           .first->second;
   if (goes_in_memo && values.is_large)
     memo.has_large_outputs = true;
   else if (goes_in_memo)
@@ -307,8 +310,8 @@ run_scope::root run_scope::list_root(std::string_view id, std::string_view field
     return {};
   // The items of a loop may all read it, and it no longer changes once they have begun.
   const bool goes_in_memo = !row.items_digest.empty() && !run_->is_revising &&
-                            (row.ended_at || row.status == step_status::running) && !nest_.empty() &&
-                            place.address.find('[') == std::string::npos;
+                            (row.ended_at || row.status == step_status::running) &&
+                            !nest_.empty() && place.address.find('[') == std::string::npos;
   auto& known = goes_in_memo ? run_->memo.finished_steps : steps_;
   const auto name = fmt::format("{} {}", place.address, field);
   auto found = known.find(name);
@@ -353,12 +356,13 @@ run_scope::root run_scope::script_root_of(const path& wanted) const {
   auto key = key_of(wanted.name_at(1));
   auto found = run_->script_results.find(key);
   if (found == run_->script_results.end()) {
-    const auto sealed =
-        load<large_text>(run_->ctx.rows, keys::part(run_->record.id, keys::run_part::script_results, key));
+    const auto sealed = load<large_text>(
+        run_->ctx.rows, keys::part(run_->record.id, keys::run_part::script_results, key));
     // Its step has not begun, or is the `output` of a dry run that lacks what the script reads.
     if (!sealed)
       throw withheld_output{std::string{wanted.name_at(1)}};
-    auto values = parsed_value(run_->ctx, *sealed, "sealed", [&] { return run_->secrets.open(*sealed); });
+    auto values =
+        parsed_value(run_->ctx, *sealed, "sealed", [&] { return run_->secrets.open(*sealed); });
     found = run_->script_results.emplace(std::move(key), std::move(values)).first;
   }
   const auto& entry = found->second->at(wanted.name_at(2)).as_array();
@@ -370,18 +374,20 @@ run_scope::script_read run_scope::read_for_script(path wanted) const {
   static const json::value mask(hidden_credential);
   const bool is_of_output = wanted.name_at(0) == "steps" && wanted.name_at(2) == "output";
   // Text and lists have a `length` of their own.
-  const bool is_data = is_read_as_data(wanted) ||
-                       (wanted.segments.size() > (is_of_output ? to_output : 1) &&
-                        wanted.name_at(wanted.segments.size() - 1) == "length" && wanted.name_at(0) != "vars");
+  const bool is_data =
+      is_read_as_data(wanted) ||
+      (wanted.segments.size() > (is_of_output ? to_output : 1) &&
+       wanted.name_at(wanted.segments.size() - 1) == "length" && wanted.name_at(0) != "vars");
   if (is_data)
     wanted.segments.pop_back();
   const auto start = root_of(wanted);
   // A template would read the JSON in it, and JavaScript its letters.
   if (is_data && is_of_output && wanted.segments.size() == to_output && is_text(*start.value) &&
       step_named(wanted.name_at(1)).is_agent && json_in_answer(start.value->get_string()))
-    throw unusable_value{fmt::format("`{0}` is a model's words with JSON in them; give that step an "
-                                     "`output_schema`, or for the words write `String({0})`",
-                                     wanted.to_string())};
+    throw unusable_value{
+        fmt::format("`{0}` is a model's words with JSON in them; give that step an "
+                    "`output_schema`, or for the words write `String({0})`",
+                    wanted.to_string())};
   if (start.value == nullptr)
     return {};
   refuse_path_into_words(wanted, {start.value, start.consumed});

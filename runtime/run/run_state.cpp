@@ -42,9 +42,9 @@ json::value trigger_to_json(const trigger_facts& trigger, const payload_record& 
 run_state::run_state(context& current, run_memo& kept, const automation_record& automation,
                      run_record header, bool is_stored)
     : ctx(current), memo(kept), record(std::move(header)),
-      workspace(current.workspaces->at(record.workspace)), is_private(automation.is_private), restores(automation.restores),
-      current_version_number_(automation.version), creator_(automation.creator),
-      transcript_{current.now, {}} {
+      workspace(current.workspaces->at(record.workspace)), is_private(automation.is_private),
+      restores(automation.restores), current_version_number_(automation.version),
+      creator_(automation.creator), transcript_{current.now, {}} {
   ctx.owner = {record.workspace, record.id.owner()};
   if (is_stored)
     stored_status_ = record.status;
@@ -291,9 +291,11 @@ void run_state::update_timer() {
     const auto phase = at.step.phase;
     // A script has a limit of its own, so only a clock that is nearly out is worth a timer.
     if (phase == step_phase::evaluating)
-      return record.wall_clock.reaches(version().definition.budget.wall_clock) < ctx.now + std::chrono::hours{1};
+      return record.wall_clock.reaches(version().definition.budget.wall_clock) <
+             ctx.now + std::chrono::hours{1};
     return is_queued(phase) || phase == step_phase::awaiting_child ||
-           ((may_wait_long || record.caller) && (phase == step_phase::reserving || phase == step_phase::entering));
+           ((may_wait_long || record.caller) &&
+            (phase == step_phase::reserving || phase == step_phase::entering));
   };
   // Otherwise a call's own time-out brings the run back by then, or `kept_waiting` does.
   if (due != never || is_suspended(record.status) ||

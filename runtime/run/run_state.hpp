@@ -24,7 +24,7 @@ public:
   run_memo& memo;
   run_record record;
   const workspace_view& workspace;
-  const bool is_private; ///< Of a thread that one member keeps to themselves.
+  const bool is_private;        ///< Of a thread that one member keeps to themselves.
   const std::uint32_t restores; ///< As in `automation_record`.
   run_secrets secrets{*this};
   /// The results of scripts, by `run_scope::key_of`. Each group is an object that has, under each

@@ -48,7 +48,8 @@ public:
   virtual void give_up_items(const active_step& step) const;
   /// Makes an approver's changes. It may throw `unfit_change`, and so does failing the step.
   [[nodiscard]] virtual revision revise(const active_step& step, wanted_changes wanted) const;
-  /// Fails the step if its call, or one in its lists, would not fit its schema or the guardrails. It makes no call.
+  /// Fails the step if its call, or one in its lists, would not fit its schema or the guardrails.
+  /// It makes no call.
   virtual void check_call(const active_step& /*step*/) const {}
   /// The tool that the cursor calls. Both names are empty if it calls none.
   [[nodiscard]] virtual tool_grant called_tool(const active_step& /*step*/) const { return {}; }

@@ -96,7 +96,8 @@ std::optional<job_planner::planned_input> job_planner::input_for(const path& rea
                          !prefix_of_loop(*run_, data.nest()).empty();
     input = {.place = found.place,
              .index = add_value(found.place, *found.value, is_kept ? name : ""),
-             .is_hidden_whole = found.masked != nullptr && *found.masked == json::value(hidden_credential),
+             .is_hidden_whole =
+                 found.masked != nullptr && *found.masked == json::value(hidden_credential),
              .is_in_answer = found.is_in_answer};
     if (found.masked != nullptr)
       input->masked_index = add_value(found.place, *found.masked, is_kept ? name + " masked" : "");
@@ -111,13 +112,16 @@ std::optional<job_planner::planned_input> job_planner::input_for(const path& rea
   return input;
 }
 
-std::vector<job_planner::planned_input>
-job_planner::inputs_of(const script_use& use, const run_scope& data, const outputs_to_come& assumed) {
+std::vector<job_planner::planned_input> job_planner::inputs_of(const script_use& use,
+                                                               const run_scope& data,
+                                                               const outputs_to_come& assumed) {
   std::vector<planned_input> all;
   for (const auto& read : use.reads) {
-    const auto earlier = std::ranges::find(assumed, read.name_at(1), &outputs_to_come::value_type::first);
+    const auto earlier =
+        std::ranges::find(assumed, read.name_at(1), &outputs_to_come::value_type::first);
     if (read.name_at(0) == "steps" && earlier != assumed.end()) {
-      all.push_back({{"steps", earlier->first, "output"}, static_cast<std::uint32_t>(job.inputs.size())});
+      all.push_back(
+          {{"steps", earlier->first, "output"}, static_cast<std::uint32_t>(job.inputs.size())});
       job.inputs.push_back({.place = all.back().place, .result_of = earlier->second});
     } else if (auto input = input_for(read, data)) {
       all.push_back(*std::move(input));
@@ -147,19 +151,21 @@ void job_planner::add(const script_group& group, const run_scope& data, duration
   for (const auto& use : group.uses) {
     const auto inputs = inputs_of(use, data, assumed);
     const auto number = static_cast<std::uint32_t>(job.tasks.size());
-    const bool reads_hidden =
-        std::ranges::any_of(inputs, [](const auto& input) { return input.masked_index.has_value(); });
+    const bool reads_hidden = std::ranges::any_of(
+        inputs, [](const auto& input) { return input.masked_index.has_value(); });
     // If it fails, only the message from the masks may be shown, so that task must run too.
-    script_task task{.code = use.code, .draw = number, .cpu_limit = cpu_limit, .may_fail = reads_hidden};
+    script_task task{
+        .code = use.code, .draw = number, .cpu_limit = cpu_limit, .may_fail = reads_hidden};
     for (const auto& input : inputs)
       task.inputs.push_back(input.index);
     job.tasks.push_back(task);
     planned.scripts.push_back({number, reads_hidden ? std::optional{number + 1} : std::nullopt,
- std::ranges::any_of(inputs, &planned_input::is_hidden_whole)});
+                               std::ranges::any_of(inputs, &planned_input::is_hidden_whole)});
     if (!reads_hidden)
       continue;
-    std::ranges::transform(inputs, task.inputs.begin(),
-                           [](const auto& input) { return input.masked_index.value_or(input.index); });
+    std::ranges::transform(inputs, task.inputs.begin(), [](const auto& input) {
+      return input.masked_index.value_or(input.index);
+    });
     job.tasks.push_back(std::move(task));
   }
   plan.groups.push_back(std::move(planned));
@@ -185,9 +191,8 @@ bool job_planner::add_if_known(const script_group& group, const run_scope& data,
   const auto is_known = [&](const script_use& use) {
     // Another item may begin much later.
     return !(is_for_other_item_ && use.may_read_clock) &&
-           std::ranges::all_of(use.reads, [&](const path& read) {
-             return can_be_read_ahead(read, data, assumed);
-           });
+           std::ranges::all_of(
+               use.reads, [&](const path& read) { return can_be_read_ahead(read, data, assumed); });
   };
   if (!std::ranges::all_of(group.uses, is_known))
     return false;
@@ -209,7 +214,8 @@ void job_planner::add_following_code(const cursor& at, const run_scope& data) {
   for (auto position = at.position; position + 1 < list.size(); ++position) {
     const auto& next = list[position + 1];
     const auto last = plan.groups.back().scripts.back();
-    if (!is_plain_code(list[position]) || !is_plain_code(next) || next.condition || last.masked_task)
+    if (!is_plain_code(list[position]) || !is_plain_code(next) || next.condition ||
+        last.masked_task)
       return;
     assumed.emplace_back(list[position].id, last.task);
     if (!add_if_known(next.scripts, data, cpu_limit_of(next), assumed))
@@ -238,9 +244,9 @@ bool job_planner::work_ahead(const script_group& group, const cursor& at, durati
   const auto bytes = bytes_;
   is_for_other_item_ = true;
   auto nest = at.nest;
-  for (auto index = loop.started; index < loop.total && job.tasks.size() < most_tasks_ahead &&
-                                  index - loop.started < most_tasks_ahead &&
-                                  bytes_ - bytes < most_bytes_ahead;
+  for (auto index = loop.started;
+       index < loop.total && job.tasks.size() < most_tasks_ahead &&
+       index - loop.started < most_tasks_ahead && bytes_ - bytes < most_bytes_ahead;
        ++index) {
     nest[*depth].index = index;
     const run_scope data{run, nest};

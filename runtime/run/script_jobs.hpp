@@ -30,7 +30,7 @@ private:
     std::optional<std::uint32_t> masked_index; ///< Set if any of it is hidden.
     bool is_value = true;                      ///< Otherwise it only says that an object is there.
     bool is_hidden_whole = false;
-    bool is_in_answer = false;                 ///< As in `run_scope::script_read`.
+    bool is_in_answer = false; ///< As in `run_scope::script_read`.
   };
   /// The tasks whose results will be those steps' outputs, by the steps' ids.
   using outputs_to_come = std::vector<std::pair<std::string, std::uint32_t>>;

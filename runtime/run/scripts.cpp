@@ -26,7 +26,8 @@ constexpr std::size_t most_unused_results = 1024;
 std::string with_place(const script_use& use, std::uint32_t line, std::string_view message) {
   constexpr std::size_t longest_quote = 100;
   if (use.code->written_as == script::form::expression)
-    return fmt::format("in `{{{{= {} }}}}`: {}", shorten(trim(use.code->source), longest_quote), message);
+    return fmt::format("in `{{{{= {} }}}}`: {}", shorten(trim(use.code->source), longest_quote),
+                       message);
   if (line == 0)
     return std::string{message};
   return use.first_line > 0
@@ -41,8 +42,9 @@ run_error error_of(const script_use& use, const script_result& whole, const scri
   const bool is_safe = shown.ended == ending::error && shown.line == whole.line;
   return {error_cause::step_error,
           with_place(use, whole.line,
-                     is_safe ? shown.message
-                             : "it failed on a value that is hidden, so its message is hidden too")};
+                     is_safe
+                         ? shown.message
+                         : "it failed on a value that is hidden, so its message is hidden too")};
 }
 
 /// Whether `shown` is `text` with masks in place of some of its parts.
@@ -67,7 +69,8 @@ bool is_text_with_masks(std::string_view text, std::string_view shown) {
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the value nests.
 void keep_what_is_true(const json::value& value, json::value& masked) {
   const auto key_of = [](const auto& entry) { return entry.key(); };
-  if (value.is_array() && masked.is_array() && value.get_array().size() == masked.get_array().size()) {
+  if (value.is_array() && masked.is_array() &&
+      value.get_array().size() == masked.get_array().size()) {
     for (std::size_t index = 0; index < value.get_array().size(); ++index)
       keep_what_is_true(value.get_array()[index], masked.get_array()[index]);
   } else if (value.is_object() && masked.is_object() &&
@@ -94,7 +97,8 @@ json::array entry_of(const script_result& whole, const script_result& shown, boo
 }
 
 /// A service may send back the hidden values that went into a call, as well as what came of them.
-void learn_hidden_inputs(const active_step& step, const script_group& group, const json::value& results) {
+void learn_hidden_inputs(const active_step& step, const script_group& group,
+                         const json::value& results) {
   const auto read_all = [&](const scope& data) -> result<json::value> {
     for (const auto& use : group.uses)
       if (results.at(use.name).as_array().size() > 1)
@@ -108,12 +112,15 @@ void learn_hidden_inputs(const active_step& step, const script_group& group, con
 
 /// A retry sends a write in doubt as it was, and goes on with the items that an `each` had, with
 /// the same `uuid()` in them, unless a script was edited.
-bool has_earlier_results(const active_step& step, const script_group& group, const std::string& row) {
-  const auto sealed = step.run.record.retry_of && (step.record().in_doubt || !step.record().items_digest.empty())
-                          ? load<large_text>(step.run.ctx.rows, row)
-                          : std::nullopt;
+bool has_earlier_results(const active_step& step, const script_group& group,
+                         const std::string& row) {
+  const auto sealed =
+      step.run.record.retry_of && (step.record().in_doubt || !step.record().items_digest.empty())
+          ? load<large_text>(step.run.ctx.rows, row)
+          : std::nullopt;
   const auto results = sealed ? step.run.secrets.open(*sealed) : json::value{};
-  return std::ranges::all_of(group.uses, [&](const script_use& use) { return member(results, use.name) != nullptr; });
+  return std::ranges::all_of(
+      group.uses, [&](const script_use& use) { return member(results, use.name) != nullptr; });
 }
 
 void note_logs(run_state& run, const std::string& address, const script_result& shown) {
@@ -123,8 +130,10 @@ void note_logs(run_state& run, const std::string& address, const script_result& 
 
 bool is_as_assumed(const evaluated_group& found, const run_scope& data) {
   return std::ranges::all_of(found.plan->assumes, [&](const auto& assumed) {
-    const auto row = data.run().find_step(locate_step(data.run(), data.nest(), assumed.first).address);
-    return row && row->sealed_output.empty() && row->output == found.results->at(assumed.second).json;
+    const auto row =
+        data.run().find_step(locate_step(data.run(), data.nest(), assumed.first).address);
+    return row && row->sealed_output.empty() &&
+           row->output == found.results->at(assumed.second).json;
   });
 }
 
@@ -155,25 +164,28 @@ result<bool, run_error> take_results(const script_group& group, const run_scope&
   return true;
 }
 
-void send_job(run_state& run, cursor& at, job_planner planner, ticket_ptr ticket, bool works_ahead) {
+void send_job(run_state& run, cursor& at, job_planner planner, ticket_ptr ticket,
+              bool works_ahead) {
   auto& plan = planner.plan;
   plan.token = ++run.record.calls;
   plan.epoch = run.ctx.lease.epoch;
   planner.job.now = run.ctx.now;
   at.step.phase = step_phase::evaluating;
   at.step.script_job = {plan.token, plan.epoch, works_ahead};
-  run.ctx.effects.emplace_back(effects::evaluate{run.record.id,
-                                                 {run.record.workspace, run.record.id.owner()},
-                                                 std::make_shared<script_job>(std::move(planner.job)),
-                                                 std::make_shared<evaluation_plan>(std::move(plan)),
-                                                 std::move(ticket)});
+  run.ctx.effects.emplace_back(
+      effects::evaluate{run.record.id,
+                        {run.record.workspace, run.record.id.owner()},
+                        std::make_shared<script_job>(std::move(planner.job)),
+                        std::make_shared<evaluation_plan>(std::move(plan)),
+                        std::move(ticket)});
 }
 
 /// A large job counts against the node's share for requests, so that many cannot pile up.
 void send_when_there_is_room(run_state& run, cursor& at, job_planner planner, bool works_ahead) {
   ticket_ptr ticket;
   if (const auto bytes = planner.bytes(); bytes > 2 * limits::least_blob_bytes) {
-    ticket = claim_room(run, at, {.destination = "scripts", .bytes = std::min(bytes, limits::body_bytes)});
+    ticket = claim_room(run, at,
+                        {.destination = "scripts", .bytes = std::min(bytes, limits::body_bytes)});
     if (!ticket)
       return;
   }
@@ -233,7 +245,8 @@ bool evaluate_for_each(const active_step& step, const script_group& group, std::
                        const std::function<run_scope(std::uint32_t)>& scope_of) {
   std::uint32_t index = 0;
   for (; !group.empty() && index < count; ++index) {
-    const auto is_ready = use_results(step, group, scope_of(index), fmt::format("item {}: ", index));
+    const auto is_ready =
+        use_results(step, group, scope_of(index), fmt::format("item {}: ", index));
     if (!is_ready)
       break;
     if (!*is_ready)

@@ -7,7 +7,8 @@
 namespace reeve {
 
 /// Makes the results readable through `data`, for the rest of this decision.
-[[nodiscard]] bool evaluate(const active_step& step, const script_group& group, const run_scope& data);
+[[nodiscard]] bool evaluate(const active_step& step, const script_group& group,
+                            const run_scope& data);
 
 /// Also stores them, unless the step will end in this decision, so that whatever renders them later
 /// gets the same.

@@ -96,7 +96,8 @@ const std::optional<money>& daily_cap_of(run_state& run) {
 
 std::vector<capped_caller> capped_callers_of(const run_record& run) {
   auto callers = run.caller ? run.caller->capped : std::vector<capped_caller>{};
-  std::erase_if(callers, [&run](const capped_caller& caller) { return caller.automation == run.automation; });
+  std::erase_if(
+      callers, [&run](const capped_caller& caller) { return caller.automation == run.automation; });
   return callers;
 }
 
@@ -111,9 +112,11 @@ bool ask_ledger(const active_step& step, money_hold& hold) {
   auto& run = step.run;
   const auto& daily = daily_cap_of(run);
   auto callers = capped_callers_of(run.record);
-  if (!daily && callers.empty() && !run.workspace.settings.monthly && !run.workspace.record.credit_limit)
+  if (!daily && callers.empty() && !run.workspace.settings.monthly &&
+      !run.workspace.record.credit_limit)
     return false;
-  run.ctx.send(reserve_budget{correlation_of(run.record, hold.number), hold.least, hold.amount, daily, std::move(callers)});
+  run.ctx.send(reserve_budget{correlation_of(run.record, hold.number), hold.least, hold.amount,
+                              daily, std::move(callers)});
   hold.ledger = ledger_state::asked;
   step.at.step.phase = step_phase::reserving;
   return true;
@@ -169,7 +172,8 @@ std::optional<allowance> reserve(const active_step& step, price_range price,
   const auto paid = std::get<allowance>(outcome);
   if (paid.amount() == 0)
     return paid;
-  auto& hold = run.record.holds.emplace_back(money_hold{.number = ++run.record.calls, .amount = paid.amount(), .least = price.least});
+  auto& hold = run.record.holds.emplace_back(
+      money_hold{.number = ++run.record.calls, .amount = paid.amount(), .least = price.least});
   step.progress().hold = hold.number;
   if (run.record.caller) {
     hold.ledger = ledger_state::borrowing;

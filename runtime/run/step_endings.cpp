@@ -237,9 +237,11 @@ void step_failed(const active_step& step, run_error error) {
   if (step.run.is_revising)
     throw unfit_change{{"edits", error.message}};
   give_up_items(step);
-  step.record().error =
-      error.step == step.address() || error.step.empty() ? error.message : error.step + ": " + error.message;
-  const bool is_cancelled = step.run.record.status == run_status::pending_cancel || error.cause == error_cause::cancelled;
+  step.record().error = error.step == step.address() || error.step.empty()
+                            ? error.message
+                            : error.step + ": " + error.message;
+  const bool is_cancelled =
+      step.run.record.status == run_status::pending_cancel || error.cause == error_cause::cancelled;
   close_step(step.run, step.address(), is_cancelled ? step_status::cancelled : step_status::failed);
   if (step.run.stopping()) {
     step.at.step = {};

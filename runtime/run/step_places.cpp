@@ -14,14 +14,16 @@ namespace {
 step_place locate_within(run_state& run, std::span<const step> list, const std::string& prefix,
                          std::string_view id) {
   for (const auto& outer : list) {
-    const auto* wanted = first_step_where({&outer, 1}, [id](const step& one) { return one.id == id; });
+    const auto* wanted =
+        first_step_where({&outer, 1}, [id](const step& one) { return one.id == id; });
     if (wanted == &outer)
       return {wanted, prefix + outer.id};
     const auto nests = outer.kind->traits().nests;
     if (wanted == nullptr || nests == nesting::items)
       continue;
     const auto row = run.find_step(prefix + outer.id);
-    if (!row || row->status == step_status::skipped || (nests == nesting::rounds && row->rounds == 0))
+    if (!row || row->status == step_status::skipped ||
+        (nests == nesting::rounds && row->rounds == 0))
       return {wanted, {}, row && row->withheld};
     const auto inside = nests == nesting::rounds
                             ? fmt::format("{}{}[{}].", prefix, outer.id, row->rounds - 1)

@@ -68,13 +68,15 @@ void check_listed_schema(const active_step& step, const action_step& own, const 
   const auto schema = written ? json_schema::parse(*written) : written.error();
   if (const auto wrong = schema ? schema->mismatch(planned.facts.args) : std::nullopt)
     step_failed(step, error_cause::step_error,
-                "the arguments do not fit the tool's schema" + (planned.facts.masked_args ? "" : ". " + *wrong));
+                "the arguments do not fit the tool's schema" +
+                    (planned.facts.masked_args ? "" : ". " + *wrong));
 }
 
 std::string check_changed_call(const active_step& step, const action_step& own, bool is_own) {
   auto planned = plan_action(step, own);
   if (!planned)
-    throw unfit_change{{"edits", "the connector has been changed meanwhile, so its tools are not known"}};
+    throw unfit_change{
+        {"edits", "the connector has been changed meanwhile, so its tools are not known"}};
   check_listed_schema(step, own, *planned);
   return check_revised(step, *std::move(planned), is_own);
 }
@@ -114,8 +116,9 @@ void action_step::check_call(const active_step& step) const {
 }
 
 void action_step::on_result(const active_step& step, const call_outcome& outcome) const {
-  receive_result(step, outcome,
-                 rules_of_called_tool(step, [&] { return with_edits(step, arguments).render(step.data()); }));
+  receive_result(step, outcome, rules_of_called_tool(step, [&] {
+                   return with_edits(step, arguments).render(step.data());
+                 }));
 }
 
 tool_grant action_step::called_tool(const active_step& /*step*/) const {

@@ -30,7 +30,8 @@ struct call_step final : runnable_step {
 
   void begin(const active_step& step) const override {
     const auto source = with_edits(step, input);
-    const auto given = render_for_call(step, [&](const scope& data) { return source.render(data); });
+    const auto given =
+        render_for_call(step, [&](const scope& data) { return source.render(data); });
     if (succeeded(step, given) && is_cleared(step, "call", [&] { return show(*given); }))
       call_automation(step, automation, *given, waits);
   }
@@ -47,12 +48,14 @@ step_kind_ptr read_call(const reading::field& source, const reading::step_positi
   reading::object_reader keys{source};
   auto made = std::make_shared<call_step>();
   const auto automation = keys.require("automation");
-  if (const auto name = automation.text(); name && check_name(automation, reading::automation_kind, *name))
+  if (const auto name = automation.text();
+      name && check_name(automation, reading::automation_kind, *name))
     made->automation = *name;
   const auto input = keys.get("with");
   if (input && is_text(input.value()))
     input.value() = std::string{trim(input.value().get_string())};
-  made->input = input ? read_value_template(input, at.sees()) : *value_template::parse(json::object{});
+  made->input =
+      input ? read_value_template(input, at.sees()) : *value_template::parse(json::object{});
   made->waits = keys.get("wait").flag().value_or(true);
   for (const std::string_view key : {"args", "inputs"})
     keys.misplaced(key, "is called `with`");

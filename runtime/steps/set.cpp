@@ -21,7 +21,8 @@ struct set_step final : runnable_step {
   }
 
   static json::object show(const active_step& step, const guarded_value& output) {
-    return {{"value", is_sensitive(step) ? json::value(hidden_credential) : copy_of(output.shown())}};
+    return {
+        {"value", is_sensitive(step) ? json::value(hidden_credential) : copy_of(output.shown())}};
   }
 
   void begin(const active_step& step) const override {
@@ -38,10 +39,12 @@ struct set_step final : runnable_step {
 
   [[nodiscard]] revision revise(const active_step& step, wanted_changes wanted) const override {
     if (is_sensitive(step))
-      throw unfit_change{{"edits", "the step is `sensitive`, so its value cannot be seen or changed"}};
+      throw unfit_change{
+          {"edits", "the step is `sensitive`, so its value cannot be seen or changed"}};
     const auto render = [&](const scope& data) { return with_edits(step, value).render(data); };
     return edit_value(step, std::move(wanted), render, [&] {
-      return describe_question(step, step.spec.kind_name, show(step, *render_guarded(step.data(), render)));
+      return describe_question(step, step.spec.kind_name,
+                               show(step, *render_guarded(step.data(), render)));
     });
   }
 };
@@ -53,15 +56,17 @@ step_kind_ptr read_set(const reading::field& source, const reading::step_positio
 }
 
 step_kind_ptr read_code(const reading::field& source, const reading::step_position& at) {
-  static const RE2 hole{R"(\{\{=?\s*(?:stimulus|trigger|steps|item|vars|run|secrets)[.\[][^{}]*\}\})"};
+  static const RE2 hole{
+      R"(\{\{=?\s*(?:stimulus|trigger|steps|item|vars|run|secrets)[.\[][^{}]*\}\})"};
   auto code = std::make_shared<set_step>();
   code->is_code = true;
   const auto text = source.filled_text();
   if (!text)
     return code;
   if (RE2::PartialMatch(*text, hole))
-    source.warn("`code` takes no templates, so {{ }} is not filled in; name the value itself, as in "
-                "`stimulus.total`");
+    source.warn(
+        "`code` takes no templates, so {{ }} is not filled in; name the value itself, as in "
+        "`stimulus.total`");
   code->value = value_template::of(read_script(source, script::form::body, *text, at.sees()));
   return code;
 }

@@ -55,19 +55,22 @@ private:
 
 /// A member could otherwise read a hidden value, by saving a version that sends it out.
 bool is_kept_from(run_state& run, const state_record& record) {
-  return !record.sealed_value.empty() && record.version != run.record.version && !run.version().by_admin;
+  return !record.sealed_value.empty() && record.version != run.record.version &&
+         !run.version().by_admin;
 }
 
 stored_value output_of(run_state& run, const std::optional<state_record>& record) {
   if (!record)
     return {"null"};
-  return {record->value, is_kept_from(run, *record) ? std::string{withheld_seal} : record->sealed_value};
+  return {record->value,
+          is_kept_from(run, *record) ? std::string{withheld_seal} : record->sealed_value};
 }
 
 result<guarded_value> value_of(run_state& run, const state_record& record) {
   if (is_kept_from(run, record))
-    return fault{"it holds a hidden value of an earlier version, which only a version that an admin "
-                 "saved may use"};
+    return fault{
+        "it holds a hidden value of an earlier version, which only a version that an admin "
+        "saved may use"};
   auto shown = stored_json(run.ctx.rows, record.value);
   if (record.sealed_value.empty())
     return guarded_value{std::move(shown)};
@@ -121,7 +124,8 @@ struct state_step final : runnable_step {
     if (is_sensitive(step))
       given->masked = hidden_credential;
     const auto show = [&] {
-      return json::object{{"operation", operation_name()}, {"key", name->shown}, {"value", given->shown()}};
+      return json::object{
+          {"operation", operation_name()}, {"key", name->shown}, {"value", given->shown()}};
     };
     if (!is_cleared(step, "state", show))
       return;
@@ -149,7 +153,8 @@ struct state_step final : runnable_step {
     finish_step_with_text(step, output_of(step.run, before));
   }
 
-  [[nodiscard]] result<guarded_value> combine(run_state& run, const std::optional<state_record>& before,
+  [[nodiscard]] result<guarded_value> combine(run_state& run,
+                                              const std::optional<state_record>& before,
                                               const guarded_value& given) const {
     const bool adds = operation == state_operation::add;
     auto earlier = before ? value_of(run, *before)
@@ -164,17 +169,20 @@ struct state_step final : runnable_step {
     auto& run = step.run;
     const bool replaces = operation == state_operation::set;
     const auto before = replaces ? std::nullopt : entry.load();
-    const auto after = replaces ? result<guarded_value>{std::move(given)} : combine(run, before, given);
+    const auto after =
+        replaces ? result<guarded_value>{std::move(given)} : combine(run, before, given);
     const auto refuse = [&](std::string_view why) {
-      step_failed(step, error_cause::step_error,
-                  fmt::format("`{}` failed for the key \"{}\": {}", operation_name(), shown_key, why));
+      step_failed(
+          step, error_cause::step_error,
+          fmt::format("`{}` failed for the key \"{}\": {}", operation_name(), shown_key, why));
     };
     if (!after)
       return refuse(after.error().message);
     auto stored = run.secrets.store(*after);
     if (std::max(stored.masked.size(), stored.sealed.size()) > limits::state_value_bytes)
-      return refuse(fmt::format("a value may have {} MB at most; keep less, or spread it over several keys",
-                                limits::state_value_bytes / limits::megabyte));
+      return refuse(
+          fmt::format("a value may have {} MB at most; keep less, or spread it over several keys",
+                      limits::state_value_bytes / limits::megabyte));
     if (!nests_within(after->value, max_json_depth))
       return refuse(fmt::format("a value may nest {} levels deep at most", max_json_depth));
     entry.store({.key = shown_key,
@@ -182,7 +190,9 @@ struct state_step final : runnable_step {
                  .sealed_value = stored.sealed,
                  .version = run.record.version,
                  .changed_at = step.time(),
-                 .expires_at = before ? before->expires_at : ttl ? step.time() + *ttl : never,
+                 .expires_at = before ? before->expires_at
+                               : ttl  ? step.time() + *ttl
+                                      : never,
                  .run = run.record.id});
     if (!replaces)
       mark_as_changed(step);
@@ -190,7 +200,8 @@ struct state_step final : runnable_step {
   }
 };
 
-void read_state_value(reading::object_reader& keys, const reading::step_position& at, state_step& made) {
+void read_state_value(reading::object_reader& keys, const reading::step_position& at,
+                      state_step& made) {
   using enum state_operation;
   const auto value = keys.get_even_null("value");
   const auto ttl = keys.get("ttl");
@@ -221,8 +232,9 @@ step_kind_ptr read_state(const reading::field& source, const reading::step_posit
     }
   }
   if (named != 1 && keys.is_object())
-    source.refuse("`state` takes exactly one of `get`, `set`, `add`, `append` and `delete`, with the "
-                  "key as its value");
+    source.refuse(
+        "`state` takes exactly one of `get`, `set`, `add`, `append` and `delete`, with the "
+        "key as its value");
   read_state_value(keys, at, *made);
   finish_kind(keys);
   return made;
@@ -230,6 +242,7 @@ step_kind_ptr read_state(const reading::field& source, const reading::step_posit
 
 } // namespace
 
-const step_reader state_reader{.key = "state", .read = read_state, .target_keys = {"add", "append"}};
+const step_reader state_reader{
+    .key = "state", .read = read_state, .target_keys = {"add", "append"}};
 
 } // namespace reeve

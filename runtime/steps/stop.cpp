@@ -57,7 +57,7 @@ step_kind_ptr read_stop(const reading::field& source, const reading::step_positi
                               at.concurrent_in));
   if (at.after_failure)
     source.refuse("a run that has failed cannot succeed, so `stop` cannot be in `on_failure`; skip "
- "steps with `if`");
+                  "steps with `if`");
   if (source.value() == json::value(false))
     source.warn("this still ends the run, with the output false; to go on, give the step an `if`");
   auto stop = std::make_shared<stop_step>();

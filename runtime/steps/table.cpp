@@ -46,7 +46,7 @@ constexpr std::array kind_readers{
 
 constexpr step_table all_kinds{.readers = kind_readers,
                                .make_gate = make_gate,
- .make_on_failure = make_on_failure,
+                               .make_on_failure = make_on_failure,
                                .read_prompt = read_top_level_prompt,
                                .as_check = as_check,
                                .as_reply = as_reply};

@@ -94,7 +94,8 @@ std::optional<saved_definition> next_version(context& ctx, const save_request& s
   // Errors in code name its lines, so code that has moved in its file makes a new version.
   const bool has_code_moved = !next.code_lines.empty() && next.code_lines != before.code_lines;
   const bool endorses = has_authority(next, save.rests_on) && !has_authority(before, save.rests_on);
-  if (current != nullptr && !endorses && !has_code_moved && next.sealed_credentials == before.sealed_credentials &&
+  if (current != nullptr && !endorses && !has_code_moved &&
+      next.sealed_credentials == before.sealed_credentials &&
       same_json(save.resolved, stored_json(before.resolved)))
     return before;
   return next;

@@ -69,7 +69,7 @@ std::vector<named_connector> agent_step::connectors() const {
   named.reserve(tools.size());
   for (const auto& grant : tools)
     if (grant.connector != automation_tools)
-    named.push_back({grant.connector, "agent.tools"});
+      named.push_back({grant.connector, "agent.tools"});
   return named;
 }
 

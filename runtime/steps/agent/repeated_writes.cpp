@@ -38,7 +38,8 @@ void tell_model(const active_step& call, const std::string& made_by) {
   const auto picked = call_of(call);
   call.run.warn(caller_of(call).address(),
                 fmt::format("the model repeated a call of {}.{}, which was not sent again",
-                            picked.connector == automation_tools ? "automation" : picked.connector, picked.tool));
+                            picked.connector == automation_tools ? "automation" : picked.connector,
+                            picked.tool));
   skip_step(call, fmt::format("this write {} made, with the same arguments. Go on from there. Only "
                               "if the task needs it twice, call it again, and a person will be "
                               "asked.",

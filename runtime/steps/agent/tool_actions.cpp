@@ -60,9 +60,13 @@ void call_picked_automation(const active_step& call, const json::value& argument
 }
 
 action plan_automation_call(const std::string& automation, json::value arguments) {
-  json::object shown{{"type", "call"},     {"class", "write"},          {"connector", "automation"},
-                     {"tool", automation}, {"automation", automation}, {"args", copy_of(arguments)}};
-  return {.facts = {{{"automation", {}, automation}}, action_class::write, action_class::write, std::move(arguments)},
+  json::object shown{
+      {"type", "call"},     {"class", "write"},         {"connector", "automation"},
+      {"tool", automation}, {"automation", automation}, {"args", copy_of(arguments)}};
+  return {.facts = {{{"automation", {}, automation}},
+                    action_class::write,
+                    action_class::write,
+                    std::move(arguments)},
           .shown = std::move(shown),
           .carry_out = call_picked_automation};
 }

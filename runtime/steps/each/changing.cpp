@@ -27,12 +27,14 @@ std::vector<std::uint32_t> places_of_shown(const item_list& items) {
 /// The steps that an earlier try has finished were given the item as it was.
 void refuse_if_begun(const active_step& step, const each_step& each, std::uint32_t place,
                      std::uint32_t shown_as, std::string_view field) {
-  const auto first = step.run.find_step(fmt::format("{}[{}].{}", step.address(), place / each.items_in_pass(),
-                                                    each.body.steps.front().id));
-  if (first && (first->passed || first->may_have_written() || !each.body.steps.front().kind->lists().empty()))
-    throw unfit_change{{std::string{field}, fmt::format("item {} was begun in the run that this one "
-                                                        "retries, so it can only go on as it is",
-                                                        shown_as)}};
+  const auto first = step.run.find_step(fmt::format(
+      "{}[{}].{}", step.address(), place / each.items_in_pass(), each.body.steps.front().id));
+  if (first && (first->passed || first->may_have_written() ||
+                !each.body.steps.front().kind->lists().empty()))
+    throw unfit_change{
+        {std::string{field}, fmt::format("item {} was begun in the run that this one "
+                                         "retries, so it can only go on as it is",
+                                         shown_as)}};
 }
 
 /// Gives the stored places of the items that it has changed.
@@ -62,9 +64,10 @@ void refuse_changed_keys(const active_step& step, const each_step& each, const i
                          const item_list& after, const std::set<std::uint32_t>& edited) {
   for (const auto place : edited)
     if (each.once_by && may_change_key(step, each, before[place], after[place]))
-      throw unfit_change{{"edits", fmt::format("that could change the item's `once_by` key, \"{}\"; drop "
-                                               "the item instead",
-                                               before[place].note.key)}};
+      throw unfit_change{
+          {"edits", fmt::format("that could change the item's `once_by` key, \"{}\"; drop "
+                                "the item instead",
+                                before[place].note.key)}};
 }
 
 void drop_items(const active_step& step, const each_step& each, item_list& items,
@@ -73,8 +76,9 @@ void drop_items(const active_step& step, const each_step& each, item_list& items
   std::vector<guarded_value> left_out;
   for (const auto index : drop) {
     if (index >= places.size())
-      throw unfit_change{{"drop", fmt::format("there is no item {}; the {} that are shown count from 0",
-                                              index, places.size())}};
+      throw unfit_change{
+          {"drop", fmt::format("there is no item {}; the {} that are shown count from 0", index,
+                               places.size())}};
     auto& item = items[places[index]];
     // A single item that failed halfway can be given up.
     if (each.batch > 0 || has_finished_pass(step, each, places[index]))
@@ -111,12 +115,14 @@ revision each_step::revise(const active_step& step, wanted_changes wanted) const
   // Unless an earlier try has begun the list, the items close ranks.
   const bool keeps_places = !step.record().items_digest.empty();
   const auto places = places_of_shown(before);
-  std::map<std::uint32_t, std::size_t> passes; // With the first edited item of each, as it was shown.
+  std::map<std::uint32_t, std::size_t>
+      passes; // With the first edited item of each, as it was shown.
   item_list kept;
   for (std::uint32_t place = 0; place < list.size(); ++place) {
     const bool is_left_out = list[place].note.is_left_out;
     if (edited.contains(place) && !is_left_out)
-      passes.emplace(kept.size() / items_in_pass(), std::ranges::lower_bound(places, place) - places.begin());
+      passes.emplace(kept.size() / items_in_pass(),
+                     std::ranges::lower_bound(places, place) - places.begin());
     if (keeps_places || !is_left_out)
       kept.push_back(std::move(list[place]));
   }
@@ -128,7 +134,8 @@ revision each_step::revise(const active_step& step, wanted_changes wanted) const
   if (!item)
     throw unfit_change{{"edits", "a connector has been changed meanwhile; approve without changes, "
                                  "and you will be asked again if the action differs"}};
-  made.action = describe_question(step, "each", describe_items(step, *this, std::move(shown), *item));
+  made.action =
+      describe_question(step, "each", describe_items(step, *this, std::move(shown), *item));
   return made;
 }
 

@@ -15,7 +15,8 @@ namespace reeve {
 namespace {
 
 /// Empty unless the step has a list of its own.
-std::vector<item_note> notes_of_pass(const active_step& step, const each_step& each, std::uint32_t pass) {
+std::vector<item_note> notes_of_pass(const active_step& step, const each_step& each,
+                                     std::uint32_t pass) {
   if (!step.at.step.has_items)
     return {};
   const auto first = pass * each.items_in_pass();
@@ -73,7 +74,8 @@ void each_step::begin(const active_step& step) const {
   auto& loop = *step.at.step.loop;
   if (!loop.failure && loop.started < loop.total && loop.deadline <= step.time())
     loop.failure = {error_cause::timeout, "the `each` ran out of time", step.address()};
-  while (!loop.failure && loop.started < loop.total && loop.open < concurrency && has_room_for_list(step))
+  while (!loop.failure && loop.started < loop.total && loop.open < concurrency &&
+         has_room_for_list(step))
     open_next_pass(step, *this);
   if (loop.open > 0) {
     step.at.step.phase = step_phase::looping;
@@ -149,7 +151,8 @@ guarded_value each_step::load_list(run_state& run, const std::string& address,
   if (field == "left_out")
     list = load_left_out(run, address);
   else if (record.status != step_status::skipped)
-    list = size > 0 ? in_batches(load_item_list(run, address), size) : items_to_run(load_item_list(run, address));
+    list = size > 0 ? in_batches(load_item_list(run, address), size)
+                    : items_to_run(load_item_list(run, address));
   if (record.items_are_withheld && list.masked) {
     list.value = copy_of(*list.masked);
     list.is_withheld = true;

@@ -15,7 +15,8 @@ std::vector<guarded_value> split_values(guarded_value whole) {
   for (std::size_t index = 0; index < parts.size(); ++index) {
     // The list may be hidden whole.
     if (whole.masked && (masks == nullptr || masks->at(index) != values[index]))
-      parts[index].masked = masks != nullptr ? std::move(masks->at(index)) : json::value(hidden_credential);
+      parts[index].masked =
+          masks != nullptr ? std::move(masks->at(index)) : json::value(hidden_credential);
     parts[index].value = std::move(values[index]);
   }
   return parts;
@@ -57,8 +58,9 @@ void store_item_list(const active_step& step, item_list items) {
     values.push_back(std::move(item.data));
     notes.push_back(std::move(item.note));
     if (notes.size() == items_per_row || values.size() == items.size())
-      step.run.ctx.rows.put(step.key(keys::run_part::item_notes, (values.size() - 1) / items_per_row),
-                            std::exchange(notes, {}));
+      step.run.ctx.rows.put(
+          step.key(keys::run_part::item_notes, (values.size() - 1) / items_per_row),
+          std::exchange(notes, {}));
   }
   step.record().has_item_notes = true;
   store_items(step, join_values(std::move(values)));

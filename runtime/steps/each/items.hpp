@@ -18,7 +18,8 @@ std::vector<Thing> load_from_rows(run_state& run, keys::run_part part, const std
   std::vector<Thing> things;
   auto skipped = first % items_per_row;
   for (auto& group : load_all_existing<std::vector<Thing>>(run.ctx.rows, wanted))
-    for (auto index = std::exchange(skipped, 0); index < group.size() && things.size() < count; ++index)
+    for (auto index = std::exchange(skipped, 0); index < group.size() && things.size() < count;
+         ++index)
       things.push_back(std::move(group[index]));
   return things;
 }

@@ -22,7 +22,8 @@ run_id first_try_of(const run_record& run) {
   return run.first_try.value_or(run.id);
 }
 
-void put_key(const active_step& step, const item_note& note, once_status status, instant expires_at) {
+void put_key(const active_step& step, const item_note& note, once_status status,
+             instant expires_at) {
   auto& ctx = step.run.ctx;
   const auto& run = step.run.record;
   ctx.shared.put(ctx.rows, row_of_key(step, note),
@@ -51,9 +52,10 @@ public:
     auto& ctx = step_->run.ctx;
     std::vector<std::optional<once_record>> found;
     for (const auto& item : items)
-      found.push_back(item.note.key_digest.empty()
-                          ? std::nullopt
-                          : ctx.shared.load<once_record>(ctx.rows, row_of_key(*step_, item.note), ctx.now));
+      found.push_back(
+          item.note.key_digest.empty()
+              ? std::nullopt
+              : ctx.shared.load<once_record>(ctx.rows, row_of_key(*step_, item.note), ctx.now));
     const bool is_done = is_resumed_ && has_finished_pass(*step_, *each_, pass);
     const auto is_lost = [&](std::optional<once_record>& key) { return key && !may_take(*key); };
     // Its finished steps were given the whole batch, so it cannot go on with a part.
@@ -81,8 +83,9 @@ public:
                                   count == 1 ? "1 item was" : fmt::format("{} items were", count),
                                   to_string(holder), count == 1 ? "it" : "them"));
     if (has_broken_batch_)
-      step_->run.warn(step_->address(), "a batch was left out, since another run has taken some of its "
-                                        "items; the next new run does the others");
+      step_->run.warn(step_->address(),
+                      "a batch was left out, since another run has taken some of its "
+                      "items; the next new run does the others");
   }
 
 private:
@@ -134,7 +137,9 @@ private:
 } // namespace
 
 bool make_keys(const active_step& step, const each_step& each, item_list& items) {
-  const auto scope_of = [&](std::uint32_t index) { return scope_of_item(step, items[index], index); };
+  const auto scope_of = [&](std::uint32_t index) {
+    return scope_of_item(step, items[index], index);
+  };
   spend_work(work_for_key * items.size());
   if (!evaluate_for_each(step, each.key_scripts, items.size(), scope_of))
     return false;
@@ -193,7 +198,8 @@ void take_keys(const active_step& step, const each_step& each, item_list& items,
   key_taker taker{step, each, is_resumed};
   const std::size_t size = each.items_in_pass();
   for (std::uint32_t pass = 0; pass < each.passes_for(items.size()); ++pass)
-    taker.take_for(std::span{items}.subspan(pass * size, std::min(size, items.size() - pass * size)), pass);
+    taker.take_for(
+        std::span{items}.subspan(pass * size, std::min(size, items.size() - pass * size)), pass);
   taker.finish();
 }
 
@@ -218,8 +224,8 @@ void end_keys(const active_step& step, const each_step& each, std::span<const it
 bool may_lack_keys(const active_step& step) {
   auto& run = step.run;
   return run.restores > 0 &&
-         load<std::uint32_t>(run.ctx.rows, keys::once_restores(run.record.id.owner(), step.spec.id)) !=
-             run.restores;
+         load<std::uint32_t>(run.ctx.rows, keys::once_restores(run.record.id.owner(),
+                                                               step.spec.id)) != run.restores;
 }
 
 void note_keys_complete(const active_step& step) {

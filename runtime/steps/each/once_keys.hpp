@@ -20,8 +20,8 @@ bool has_finished_pass(const active_step& step, const each_step& each, std::uint
 /// that an earlier try has begun this very list.
 void take_keys(const active_step& step, const each_step& each, item_list& items, bool is_resumed);
 
-/// For the items of one pass through the steps, or for any that never began. `worked` is that pass's
-/// cursor, or null.
+/// For the items of one pass through the steps, or for any that never began. `worked` is that
+/// pass's cursor, or null.
 void end_keys(const active_step& step, const each_step& each, std::span<const item_note> notes,
               const cursor* worked, bool has_succeeded);
 

@@ -46,7 +46,8 @@ std::optional<guarded_value> render_items(const active_step& step, const each_st
   auto problem = unusable(rendered->value);
   digest = sha256(to_json(rendered->value)) + (each.batch > 0 ? std::to_string(each.batch) : "");
   // A retry reuses finished items by their index, which means nothing in another list.
-  if (const auto& earlier = step.record().items_digest; !problem && !earlier.empty() && earlier != digest)
+  if (const auto& earlier = step.record().items_digest;
+      !problem && !earlier.empty() && earlier != digest)
     problem = "the items differ from those of the run being retried, so it is not known which are "
               "done; retry with the list as it was, or with `from_step` to do them all again";
   if (!problem)
@@ -57,7 +58,8 @@ std::optional<guarded_value> render_items(const active_step& step, const each_st
 
 bool needs_own_list(const active_step& step, const each_step& each) {
   const auto& rule = step.spec.approval;
-  return each.once_by || (rule && (rule->may_drop || !rule->edit.empty())) || step.record().has_item_notes;
+  return each.once_by || (rule && (rule->may_drop || !rule->edit.empty())) ||
+         step.record().has_item_notes;
 }
 
 /// A retry goes on with the list as it ran, with what approvers had changed in it.

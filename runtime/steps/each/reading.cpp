@@ -23,7 +23,8 @@ value_template read_items(const reading::field& source, const reading::step_posi
   return read_value_template(source, at.sees());
 }
 
-void read_once(reading::object_reader& keys, const reading::step_position& inside, each_step& each) {
+void read_once(reading::object_reader& keys, const reading::step_position& inside,
+               each_step& each) {
   const auto key = keys.get("once_by");
   const auto span = keys.get("once_for");
   if (span && !key)

@@ -30,9 +30,9 @@ struct choose_step final : runnable_step {
     }
     for (auto& tested = step.at.step.loop->started; tested < branches.size(); ++tested) {
       const auto& own = conditions[tested];
-      const auto holds =
-          own ? test_condition(step, *own, step.data(), fmt::format("the `if` of branch {}", tested + 1))
-              : true;
+      const auto holds = own ? test_condition(step, *own, step.data(),
+                                              fmt::format("the `if` of branch {}", tested + 1))
+                             : true;
       if (!holds)
         return;
       if (*holds)
@@ -98,7 +98,8 @@ step_kind_ptr read_choose(const reading::field& source, const reading::step_posi
     const auto test = keys.get("if");
     if (!test && keys.is_object() && number + 1 < elements.size())
       element.refuse("only the last branch may lack an `if`, since none after it could ever run");
-    made->conditions.push_back(read_condition(test, at.sees(), fmt::format("{}.if.{}", at.id, number)));
+    made->conditions.push_back(
+        read_condition(test, at.sees(), fmt::format("{}.if.{}", at.id, number)));
     made->branches.push_back(
         {fmt::format("choose[{}].steps", number), read_nested_steps(keys.require("steps"), at)});
     set_standing(made->branches.back().steps, at, reading::step_standing::in_other_branch);

@@ -48,8 +48,9 @@ struct parallel_step final : runnable_step {
   void on_inner_end(const active_step& step, cursor& inner,
                     const std::optional<run_error>& error) const override {
     auto [output, sealed] = last_output_of(step.run, inner);
-    step.run.ctx.rows.put(step.key(keys::run_part::item_result, inner.nest.back().index),
-                          item_result{.output = std::move(output), .sealed_output = std::move(sealed)});
+    step.run.ctx.rows.put(
+        step.key(keys::run_part::item_result, inner.nest.back().index),
+        item_result{.output = std::move(output), .sealed_output = std::move(sealed)});
     close_list(step, inner);
     auto& failure = step.at.step.loop.value().failure;
     if (!error || (failure && !is_refusal(error->cause)))
@@ -72,7 +73,8 @@ struct parallel_step final : runnable_step {
           load_existing<item_result>(run.ctx.rows, step.key(keys::run_part::item_result, index)));
     std::vector<large_text> parts;
     for (std::size_t index = 0; index < results.size(); ++index) {
-      parts.emplace_back(fmt::format("{}{}:", index == 0 ? '{' : ',', to_json(json::value(names[index]))));
+      parts.emplace_back(
+          fmt::format("{}{}:", index == 0 ? '{' : ',', to_json(json::value(names[index]))));
       parts.push_back(results[index].output);
     }
     parts.emplace_back("}");
@@ -127,6 +129,7 @@ std::vector<const json::value*> find_branches(const json::value& source) {
 
 } // namespace
 
-const step_reader parallel_reader{.key = "parallel", .read = read_parallel, .find_lists = find_branches};
+const step_reader parallel_reader{
+    .key = "parallel", .read = read_parallel, .find_lists = find_branches};
 
 } // namespace reeve

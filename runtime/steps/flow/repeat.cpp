@@ -15,7 +15,8 @@ namespace {
 
 constexpr std::string_view until_label = "its `until`";
 
-/// `loop_progress::started` counts the rounds that have begun, also in the runs that this one retries.
+/// `loop_progress::started` counts the rounds that have begun, also in the runs that this one
+/// retries.
 struct repeat_step final : runnable_step {
   step_list body{"repeat.steps", {}};
   condition until;
@@ -69,10 +70,11 @@ struct repeat_step final : runnable_step {
     if (*holds)
       finish_step_with_text(step, last_output_of(step.run, {.last_output = loop.last_output}));
     else if (loop.started >= loop.total)
-      step_failed(step, error_cause::step_error,
-                  fmt::format("`until` did not hold in {} round{}, which is its `max`; in the last, {}",
-                              loop.started, loop.started == 1 ? "" : "s",
-                              explain_false(until, data, until_label)));
+      step_failed(
+          step, error_cause::step_error,
+          fmt::format("`until` did not hold in {} round{}, which is its `max`; in the last, {}",
+                      loop.started, loop.started == 1 ? "" : "s",
+                      explain_false(until, data, until_label)));
     else if (step.at.is_halted)
       step_failed(step, halted_error());
     else
@@ -83,7 +85,8 @@ struct repeat_step final : runnable_step {
     if (!every)
       return on_wake(step);
     if (step.run.record.dry_run) {
-      const auto reason = fmt::format("for {}, and then take another round", format_duration(*every));
+      const auto reason =
+          fmt::format("for {}, and then take another round", format_duration(*every));
       step.note(entries::rehearsed{.would = "wait", .reason = reason});
       return withhold_step(step, "`until` does not hold yet, and a dry run does not wait");
     }

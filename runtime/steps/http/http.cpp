@@ -52,10 +52,12 @@ request_template with_edited_body(const active_step& step, request_template requ
 }
 
 std::optional<action> plan_http(const active_step& step, const http_step& http) {
-  const auto edited = step.record().sealed_edits.empty() ? std::nullopt : std::optional{with_edited_body(step, http.request)};
+  const auto edited = step.record().sealed_edits.empty()
+                          ? std::nullopt
+                          : std::optional{with_edited_body(step, http.request)};
   const auto& source = edited ? *edited : http.request;
-  auto described = render_for_call(
-      step, [&](const scope& data) { return describe_request(source, data); });
+  auto described =
+      render_for_call(step, [&](const scope& data) { return describe_request(source, data); });
   if (!succeeded(step, described))
     return std::nullopt;
   auto request = render_request(source, step.data().as(run_scope::view::with_secrets));

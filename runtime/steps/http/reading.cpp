@@ -118,7 +118,8 @@ bool spells_json(std::string text) {
   static const RE2 opens_object{R"(^\s*(?:\[\s*)?\{\s*"[^"]*"\s*:)"};
   static const RE2 hole{R"(\{\{[^{}]*\}\})"};
   static const RE2 makes_json{R"((?s)\s*\{\{=\s*JSON\.stringify\(.*\)\s*\}\}\s*)"};
-  if (RE2::FullMatch(text, gives_json) || RE2::FullMatch(text, makes_json) || RE2::PartialMatch(text, opens_object))
+  if (RE2::FullMatch(text, gives_json) || RE2::FullMatch(text, makes_json) ||
+      RE2::PartialMatch(text, opens_object))
     return true;
   RE2::GlobalReplace(&text, hole, "0");
   const auto parsed = parse_json(text);

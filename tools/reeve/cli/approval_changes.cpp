@@ -21,7 +21,8 @@ const json::value& editable_part(const json::value& action) {
 }
 
 /// A value keeps its type, so what replaces text is text, even if it looks like a number.
-attempt<json::object> edits_for(const json::value& approval, const std::vector<std::string>& given) {
+attempt<json::object> edits_for(const json::value& approval,
+                                const std::vector<std::string>& given) {
   json::object edits;
   for (const auto& one : given) {
     const auto edit = split_assignment(one, "--edit takes PATH=VALUE");
@@ -30,7 +31,8 @@ attempt<json::object> edits_for(const json::value& approval, const std::vector<s
     const auto& [place, text] = *edit;
     const auto parsed = path::parse(place);
     const auto* before =
-        parsed ? find_first(*parsed, value_scope{editable_part(field(approval, "action"))}) : nullptr;
+        parsed ? find_first(*parsed, value_scope{editable_part(field(approval, "action"))})
+               : nullptr;
     edits[place] = before == nullptr || is_text(*before) ? json::value(text) : typed_value(text);
   }
   return edits;
@@ -42,8 +44,9 @@ attempt<json::array> indexes_in(const std::vector<std::string>& given) {
     for (const auto one : split(list, ',')) {
       const auto number = plain_decimal(one);
       if (!number || !is_integer(*number))
-        return failure{exit_code::usage, fmt::format("--drop takes the numbers of items, such as 3,7, not \"{}\"",
-                                                     to_valid_utf8(list))};
+        return failure{exit_code::usage,
+                       fmt::format("--drop takes the numbers of items, such as 3,7, not \"{}\"",
+                                   to_valid_utf8(list))};
       indexes.push_back(*number);
     }
   }
@@ -88,20 +91,22 @@ attempt<json::object> changes_for(const json::value& approval, const decision_op
   if (!options.revision.empty())
     body["revision"] = typed_value(options.revision);
   else if (counts_items && integer_member(approval, "revision") > 0)
-    return failure{exit_code::usage,
-                   fmt::format("somebody has changed these items, so their numbers may have moved; look at "
-                               "them again, and add --revision {}",
-                               shown(approval, "revision"))};
+    return failure{
+        exit_code::usage,
+        fmt::format("somebody has changed these items, so their numbers may have moved; look at "
+                    "them again, and add --revision {}",
+                    shown(approval, "revision"))};
   return body;
 }
 
 std::string describe_change(const json::value& change) {
   std::string lines;
   for (const auto& edit : elements(change, "edits"))
-    lines += fmt::format("\n  {}: {} became {}", shown(edit, "path"), brief_json(field(edit, "from")),
-                         brief_json(field(edit, "to")));
+    lines += fmt::format("\n  {}: {} became {}", shown(edit, "path"),
+                         brief_json(field(edit, "from")), brief_json(field(edit, "to")));
   for (const auto& dropped : elements(change, "dropped"))
-    lines += fmt::format("\n  dropped [{}] {}", shown(dropped, "index"), brief_json(field(dropped, "item")));
+    lines += fmt::format("\n  dropped [{}] {}", shown(dropped, "index"),
+                         brief_json(field(dropped, "item")));
   return lines;
 }
 
@@ -123,7 +128,9 @@ std::vector<std::string> ways_to_approve(const json::value& approval) {
   std::string optional_inputs;
   if (const auto* inputs = field(approval, "asks_for").if_object())
     for (const auto& input : *inputs)
-      (field(input.value(), "required") == true && field(approval, "inputs").is_null() ? plain : optional_inputs) +=
+      (field(input.value(), "required") == true && field(approval, "inputs").is_null()
+           ? plain
+           : optional_inputs) +=
           " --input " + shell_word(fmt::format("{}=VALUE", std::string_view{input.key()}));
   std::vector ways{plain};
   if (!optional_inputs.empty())
@@ -132,7 +139,8 @@ std::vector<std::string> ways_to_approve(const json::value& approval) {
   for (const auto& place : elements(approval, "edit")) {
     const auto name = to_display(place);
     const auto* item = !has_items ? "" : name.starts_with('[') ? "[N]" : "[N].";
-    ways.push_back(fmt::format("{} --edit {}", plain, shell_word(fmt::format("{}{}=VALUE", item, name))));
+    ways.push_back(
+        fmt::format("{} --edit {}", plain, shell_word(fmt::format("{}{}=VALUE", item, name))));
   }
   if (field(approval, "drop") == true)
     ways.push_back(plain + " --drop N");

@@ -42,7 +42,8 @@ attempt<json::value> decide(invocation& cli, const decision_options& options,
   if (!id)
     return id.error();
   json::object body;
-  if (!options.edits.empty() || !options.drop.empty() || !options.inputs.empty() || !options.revision.empty()) {
+  if (!options.edits.empty() || !options.drop.empty() || !options.inputs.empty() ||
+      !options.revision.empty()) {
     const auto asked = cli.api.get(resource_path("approvals", *id));
     auto changes = asked ? changes_for(*asked, options) : asked.error();
     if (!changes)
@@ -80,7 +81,8 @@ exit_code print_what_follows(invocation& cli, const json::value& approval) {
 std::string status_of(const json::value& approval) {
   auto status = decision_of(approval);
   if (status == "pending" && integer_member(approval, "quorum") > 1)
-    status += fmt::format(" ({} of {})", elements(approval, "approvals").size(), shown(approval, "quorum"));
+    status += fmt::format(" ({} of {})", elements(approval, "approvals").size(),
+                          shown(approval, "quorum"));
   if (!is_question(approval))
     return status + (text_member(approval, "kind") == "in_doubt" ? " (in doubt)" : "");
   if (status == "approved" || status == "rejected")

@@ -15,7 +15,8 @@ json::value typed_value(const std::string& text) {
   return json::string{text};
 }
 
-attempt<std::pair<std::string, std::string>> split_assignment(const std::string& given, std::string_view usage) {
+attempt<std::pair<std::string, std::string>> split_assignment(const std::string& given,
+                                                              std::string_view usage) {
   const auto text = to_valid_utf8(given);
   bool is_quoted = false;
   for (std::size_t at = 0; at < text.size(); ++at) {

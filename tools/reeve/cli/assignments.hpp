@@ -9,9 +9,11 @@ namespace reeve::cli {
 json::value typed_value(const std::string& text);
 
 /// Splits at the first `=` that is outside quotes. `usage` says what the option takes.
-attempt<std::pair<std::string, std::string>> split_assignment(const std::string& given, std::string_view usage);
+attempt<std::pair<std::string, std::string>> split_assignment(const std::string& given,
+                                                              std::string_view usage);
 
-/// Adds each NAME=VALUE to `into`. A value is text, unless `declared` gives that input another type.
+/// Adds each NAME=VALUE to `into`. A value is text, unless `declared` gives that input another
+/// type.
 std::optional<failure> add_inputs(json::object& into, const std::vector<std::string>& given,
                                   const json::value& declared);
 

@@ -116,7 +116,9 @@ struct entry_describer {
     return "waiting" + part(" until ", entry, "until") + part(" for event ", entry, "event") +
            reason();
   }
-  std::string operator()(const entries::log& /*kind*/) const { return part("log: ", entry, "text"); }
+  std::string operator()(const entries::log& /*kind*/) const {
+    return part("log: ", entry, "text");
+  }
   std::string operator()(const entries::branch_started& /*kind*/) const {
     return part("takes branch ", entry, "branch");
   }
@@ -150,8 +152,8 @@ struct entry_describer {
     return "needs approval" + part(" ", entry, "approval_id") + part(": ", entry, "message");
   }
   std::string operator()(const entries::approval_given& /*kind*/) const {
-    return fmt::format("approved by {}, and needs {} more{}", shown(entry, "by"), shown(entry, "missing"),
-                       part(": ", entry, "comment"));
+    return fmt::format("approved by {}, and needs {} more{}", shown(entry, "by"),
+                       shown(entry, "missing"), part(": ", entry, "comment"));
   }
   std::string operator()(const entries::approval_changed& /*kind*/) const {
     return part("changed by ", entry, "by") + describe_change(entry);
@@ -210,11 +212,13 @@ std::string describe_action(const json::value& action, bool counts_items) {
     return text;
   }
   if (type == "each")
-    return (counts_items ? counted_items(action) : "For each of " + readable(field(action, "items"))) +
-           part("\nIn batches of ", action, "batch") + part("\nItems left out: ", action, "left_out") +
-           approved_steps(action);
+    return (counts_items ? counted_items(action)
+                         : "For each of " + readable(field(action, "items"))) +
+           part("\nIn batches of ", action, "batch") +
+           part("\nItems left out: ", action, "left_out") + approved_steps(action);
   if (type == "state")
-    return fmt::format("State: {} {}{}", shown(action, "operation"), shown(action, "key"), part(" ", action, "value"));
+    return fmt::format("State: {} {}{}", shown(action, "operation"), shown(action, "key"),
+                       part(" ", action, "value"));
   // A step that only gives a value is named by its type, so that this needs no list of kinds.
   if (const auto* value = member(action, "value"); value != nullptr && !type.empty())
     return fmt::format("{}{} {}", to_upper(type.substr(0, 1)), type.substr(1), readable(*value));

@@ -18,15 +18,15 @@ struct resource_kind {
 };
 
 constexpr std::array<resource_kind, 10> resource_kinds{{{"automation", "automations", true},
-                                                       {"model", "models", true},
-                                                       {"connector", "connectors", true},
-                                                       {"subscription", "subscriptions", true},
-                                                       {"secret", "secrets", true},
-                                                       {"variable", "variables", true},
-{"thread", "threads", true},
-                                                       {"run", "runs"},
-                                                       {"approval", "approvals"},
-                                                       {"delivery", "deliveries"}}};
+                                                        {"model", "models", true},
+                                                        {"connector", "connectors", true},
+                                                        {"subscription", "subscriptions", true},
+                                                        {"secret", "secrets", true},
+                                                        {"variable", "variables", true},
+                                                        {"thread", "threads", true},
+                                                        {"run", "runs"},
+                                                        {"approval", "approvals"},
+                                                        {"delivery", "deliveries"}}};
 
 attempt<resource_kind> find_kind(std::string_view word, bool to_delete) {
   std::vector<std::string_view> names;

@@ -159,7 +159,7 @@ std::string describe_approval(const json::value& approval) {
   }
   // It is indented deeper than the action, so that a message cannot pass itself off as one.
   return hang(question_of(approval), 4) + (action.empty() ? "" : "\nAction: " + hang(action, 8)) +
- describe_progress(approval);
+         describe_progress(approval);
 }
 
 std::vector<std::string> warnings_of(const json::value& run) {

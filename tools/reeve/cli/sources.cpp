@@ -24,8 +24,8 @@ namespace fs = std::filesystem;
 
 /// Each kind may depend on those before it. Subscriptions come before automations, so that they
 /// hear of the first run.
-constexpr std::array<std::string_view, 6> kinds{"secret", "variable", "model", "connector", "subscription",
-                                                "automation"};
+constexpr std::array<std::string_view, 6> kinds{"secret",    "variable",     "model",
+                                                "connector", "subscription", "automation"};
 
 auto rank_of(std::string_view kind) {
   return std::find(kinds.begin(), kinds.end(), kind);
@@ -97,11 +97,12 @@ diagnostics check(source& item) {
   if (item.kind == "secret")
     return adopt(item, read_secret(item.content, {}));
   const auto guess = closest_word(item.kind, kinds);
-  return {{"kind",
-           fmt::format("unknown kind \"{}\"; {}", shorten(item.kind, 40),
-                       guess ? fmt::format("did you mean \"{}\"?", *guess)
-                             : "use automation, model, connector, subscription, secret or variable"),
-           item.content.line_of("kind")}};
+  return {
+      {"kind",
+       fmt::format("unknown kind \"{}\"; {}", shorten(item.kind, 40),
+                   guess ? fmt::format("did you mean \"{}\"?", *guess)
+                         : "use automation, model, connector, subscription, secret or variable"),
+       item.content.line_of("kind")}};
 }
 
 class loader {

@@ -29,7 +29,8 @@ std::string path_of_state(const state_options& options) {
 
 exit_code list_variables(invocation& cli) {
   const auto cells = [](const json::value& variable) -> row {
-    return {shown(variable, "name"), cell_of_value(variable), from_now(text_member(variable, "updated_at"))};
+    return {shown(variable, "name"), cell_of_value(variable),
+            from_now(text_member(variable, "updated_at"))};
   };
   return cli.print_list("/v1/variables", 0,
                         {{"NAME", "VALUE", "UPDATED"},
@@ -46,7 +47,8 @@ exit_code set_variable(invocation& cli, const variable_options& options) {
   if (!saved)
     return cli.fail(saved.error());
   note_warnings(saved->body);
-  return cli.finish(saved->body, fmt::format("variable {} is {}", options.name, cell_of_value(saved->body)));
+  return cli.finish(saved->body,
+                    fmt::format("variable {} is {}", options.name, cell_of_value(saved->body)));
 }
 
 exit_code list_state(invocation& cli, const state_options& options) {
@@ -60,7 +62,8 @@ exit_code list_state(invocation& cli, const state_options& options) {
 
 exit_code get_state(invocation& cli, const state_options& options) {
   const auto entry = cli.api.get(path_of_state(options));
-  return entry ? cli.finish(*entry, to_pretty_json(field(*entry, "value"))) : cli.fail(entry.error());
+  return entry ? cli.finish(*entry, to_pretty_json(field(*entry, "value")))
+               : cli.fail(entry.error());
 }
 
 exit_code set_state(invocation& cli, const state_options& options) {
@@ -70,7 +73,8 @@ exit_code set_state(invocation& cli, const state_options& options) {
   const auto saved = cli.api.send("PUT", path_of_state(options), &body);
   if (!saved)
     return cli.fail(saved.error());
-  return cli.finish(saved->body, fmt::format("{} is {}", shown(saved->body, "key"), cell_of_value(saved->body)));
+  return cli.finish(saved->body,
+                    fmt::format("{} is {}", shown(saved->body, "key"), cell_of_value(saved->body)));
 }
 
 exit_code delete_state(invocation& cli, const state_options& options) {
@@ -82,17 +86,19 @@ exit_code delete_state(invocation& cli, const state_options& options) {
 
 exit_code list_once_keys(invocation& cli, const once_key_options& options) {
   const auto cells = [](const json::value& entry) -> row {
-    return {shown(entry, "step"), shown(entry, "key"), shown(entry, "status"), shown(entry, "run_id"),
-            from_now(text_member(entry, "updated_at"))};
+    return {shown(entry, "step"), shown(entry, "key"), shown(entry, "status"),
+            shown(entry, "run_id"), from_now(text_member(entry, "updated_at"))};
   };
   const auto path = resource_path("automations", options.automation) + "/once-keys";
-  return cli.print_list(with_query(with_query(path, "step", options.step), "status", options.status),
-                        options.limit, {{"STEP", "KEY", "STATUS", "RUN", "UPDATED"}, cells, "No keys."});
+  return cli.print_list(
+      with_query(with_query(path, "step", options.step), "status", options.status), options.limit,
+      {{"STEP", "KEY", "STATUS", "RUN", "UPDATED"}, cells, "No keys."});
 }
 
 exit_code free_once_key(invocation& cli, const once_key_options& options) {
-  const auto path = fmt::format("{}/once-keys/{}/{}", resource_path("automations", options.automation),
-                                percent_encode(options.step), percent_encode(options.key));
+  const auto path =
+      fmt::format("{}/once-keys/{}/{}", resource_path("automations", options.automation),
+                  percent_encode(options.step), percent_encode(options.key));
   if (const auto freed = cli.api.send("DELETE", path, nullptr); !freed)
     return cli.fail(freed.error());
   const auto key = to_valid_utf8(options.key);

@@ -23,7 +23,8 @@ void add_secret_commands(command_line& line) {
 
 void add_variable_commands(command_line& line) {
   line.add("variables", "List variables with their values", list_variables);
-  const auto variable = line.add("variable", "Save a variable: variable set NAME VALUE", list_variables);
+  const auto variable =
+      line.add("variable", "Save a variable: variable set NAME VALUE", list_variables);
   const auto [set, given] = add_command(line, "set", "Save a variable", set_variable, variable);
   set.required("NAME", given.name, "Steps read it as vars.NAME");
   set.required("VALUE", given.value, "JSON, or else text");
@@ -51,7 +52,8 @@ void add_state_commands(command_line& line) {
   list.required("NAME", listed.automation, "The automation");
   list.text("--step", listed.step, "STEP", "Only this step's");
   list.text("-s,--status", listed.status, "STATUS", "held, finished or unfinished");
-  const auto [release, freed] = add_command(line, "free", "Let an item be done again", free_once_key, once);
+  const auto [release, freed] =
+      add_command(line, "free", "Let an item be done again", free_once_key, once);
   release.required("NAME", freed.automation, "The automation");
   release.required("STEP", freed.step, "The each");
   release.required("KEY", freed.key, "The key, or the id that --json lists for it");
@@ -120,9 +122,9 @@ void add_resource_commands(command_line& line) {
   add_state_commands(line);
 
   const auto [get, wanted] = add_command(line, "get", "Print something as JSON", get_resource);
-  get.required(
-      "KIND", wanted.kind,
-      "automation, model, connector, subscription, secret, variable, thread, run, approval or delivery");
+  get.required("KIND", wanted.kind,
+               "automation, model, connector, subscription, secret, variable, thread, run, "
+               "approval or delivery");
   get.required("NAME", wanted.name, "Its name or id");
   const auto [erase, erased] = add_command(
       line, "delete", "Delete something; an automation goes with its runs", delete_resource);

@@ -93,11 +93,14 @@ void add_approval_commands(command_line& line) {
       add_command(line, "approve", "Let a run go on, or answer a question with yes", approve);
   add_decision(yes, approved);
   yes.flag("--skip", approved.skip, "Go on without repeating a write that is in doubt");
-  yes.repeatable("-e,--edit", approved.edits, "PATH=VALUE", "Change a value that the step's edit allows");
+  yes.repeatable("-e,--edit", approved.edits, "PATH=VALUE",
+                 "Change a value that the step's edit allows");
   yes.repeatable("--drop", approved.drop, "N,N", "Leave out these items, counted from 0");
   yes.repeatable("-i,--input", approved.inputs, "NAME=VALUE", "A value that the approval asks for");
-  yes.text("--revision", approved.revision, "N", "Only if nobody has changed it since that revision");
-  yes.examples({"approve --edit text='Sorry for the wait.'", "approve --drop 7 --edit '[3].cents=1900'"});
+  yes.text("--revision", approved.revision, "N",
+           "Only if nobody has changed it since that revision");
+  yes.examples(
+      {"approve --edit text='Sorry for the wait.'", "approve --drop 7 --edit '[3].cents=1900'"});
   const auto [no, rejected] = add_command(
       line, "reject", "Refuse a step or a tool call, or answer a question with no", reject);
   add_decision(no, rejected);

@@ -180,7 +180,8 @@ int serve_until_signal(const serve_options& options,
   const auto rows = open_for_serving(options, node.sealer());
   gauge_disks(node, options);
   const auto calls = make_outside_executor(*launches, sandbox, to_spool_options(options));
-  const auto scripts = make_script_pool(*launches, {std::max(std::thread::hardware_concurrency(), 1U), node.memory().limit});
+  const auto scripts = make_script_pool(
+      *launches, {std::max(std::thread::hardware_concurrency(), 1U), node.memory().limit});
   node.run_scripts_on(*scripts);
   std::atomic<bool> broken{false};
   const auto broke = [&broken](const std::string& why) {
