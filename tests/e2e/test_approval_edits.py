@@ -253,7 +253,8 @@ def test_inputs_are_checked_and_reach_later_steps(server, receiver):
     assert "no such input" in refusal(server, asked, inputs={"amount": 7, "amonut": 8})
     receiver.on("/", 400, 200)
     server.approve(asked, inputs={"amount": 7, "password": "one-time-4711"})
-    output_of(server.finished(start_retry(server.restart(), server.wait_for(run, "failed"))))
+    server.wait_for(run, "failed")
+    output_of(server.finished(start_retry(server.restart(), run)))
     assert bodies(receiver) == [{"amount": 7, "note": "none", "password": "one-time-4711"}] * 2
     assert_hidden(server, "one-time-4711")
 
@@ -277,7 +278,9 @@ def test_the_steps_of_an_each_read_its_inputs_and_items(server, receiver):
     steps = [over_lines(write_step("send", receiver.url, body), beside={"approval": approval})]
     run = server.run_steps(steps, lines(1, 2, 3))
     assert server.pending(run)["message"] == "Send 600?"
-    approve_and_finish(server, run, inputs={"memo": "May"}, drop=[1])
+    decided = server.approve(server.pending(run), inputs={"memo": "May"}, drop=[1])
+    assert decided["message"] == "Send 400?"
+    output_of(server.finished(run))
     assert bodies(receiver) == [{"id": one, "memo": "May", "of": 2} for one in (1, 3)]
     assert rehearse(server, stimulus=lines(1))["status"] == "succeeded"
     assert len(receiver.calls()) == 2

@@ -84,6 +84,8 @@ def test_children_spend_from_their_callers_budget(server, receiver, shop):
     def is_counted_once():
         usage = server.read("/v1/usage")
         assert (usage["cost_usd"], usage["reserved_usd"]) == (0.17, 0)
+        spent = {one["automation"]: one["cost_usd"] for one in usage["by_automation"]}
+        assert spent.keys() == {"child", "grandchild"}
         return True
 
     eventually(is_counted_once)

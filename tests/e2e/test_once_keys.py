@@ -200,6 +200,9 @@ def test_keys_last_until_they_expire_or_an_admin_frees_them(server, receiver):
     eventually(lambda: "7" not in once_keys(server), what="the key to expire")
     assert server.pending(server.run("job", lines(7)))["action"]["items"] == lines(7)["lines"]
 
+    renamed = over_lines(charge(receiver), once_by="{{ item.id }}", beside={"id": "other"})
+    assert "would be done again" in warnings_of(server.save("job", steps=[renamed]))
+
 
 def test_after_a_restore_the_writes_of_the_first_use_are_in_doubt(
     server, receiver, make_embedded_server
