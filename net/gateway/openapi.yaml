@@ -2778,6 +2778,7 @@ components:
         - $ref: "#/components/schemas/TrimmedEntry"
         - $ref: "#/components/schemas/LogEntry"
         - $ref: "#/components/schemas/BranchStartedEntry"
+        - $ref: "#/components/schemas/ItemsLeftOutEntry"
         - $ref: "#/components/schemas/ChildStartedEntry"
         - $ref: "#/components/schemas/ApprovalGivenEntry"
         - $ref: "#/components/schemas/ApprovalChangedEntry"
@@ -2810,6 +2811,7 @@ components:
           trimmed: "#/components/schemas/TrimmedEntry"
           log: "#/components/schemas/LogEntry"
           branch_started: "#/components/schemas/BranchStartedEntry"
+          items_left_out: "#/components/schemas/ItemsLeftOutEntry"
           child_started: "#/components/schemas/ChildStartedEntry"
           approval_given: "#/components/schemas/ApprovalGivenEntry"
           approval_changed: "#/components/schemas/ApprovalChangedEntry"
@@ -2899,6 +2901,15 @@ components:
         type: {const: branch_started}
         branch: {type: string, description: "Its name, or in a `choose` its number from 1."}
         steps: {type: array, items: {type: string}, description: The ids of its steps.}
+    ItemsLeftOutEntry:
+      description: "`once_by` has left out items of an `each`. There is one entry for each reason."
+      allOf: [{$ref: "#/components/schemas/EntryBase"}]
+      required: [reason, count, keys]
+      properties:
+        type: {const: items_left_out}
+        reason: {type: string, enum: [finished, held, unfinished, batch]}
+        count: {type: integer}
+        keys: {type: array, items: {type: string}, description: Those of the first 20.}
     ChildStartedEntry:
       description: A `call`, or an agent's tool, has started a run of another automation.
       allOf: [{$ref: "#/components/schemas/EntryBase"}]

@@ -78,6 +78,10 @@ std::string details_of(const branch_started& given) {
   return object_writer{}.text("branch", given.branch).raw("steps", given.steps).finish();
 }
 
+std::string details_of(const items_left_out& given) {
+  return object_writer{}.text("reason", given.reason).number("count", given.count).raw("keys", given.keys).finish();
+}
+
 std::string details_of(const child_started& given) {
   return object_writer{}.text("run_id", to_string(given.child)).finish();
 }

@@ -87,6 +87,14 @@ struct branch_started {
   std::string_view steps;  ///< A JSON list of its steps' ids.
 };
 
+/// `once_by` has left out items of an `each`, all for one reason.
+struct items_left_out {
+  static constexpr std::string_view type = "items_left_out";
+  std::string_view reason;
+  std::uint64_t count = 0;
+  std::string_view keys; ///< A JSON list of the first few.
+};
+
 struct child_started {
   static constexpr std::string_view type = "child_started";
   run_id child; ///< Written as `run_id`.
@@ -221,7 +229,7 @@ using kinds = std::variant<run_queued, run_started, event, warning, cancel_reque
                            step_started, step_finished, waiting, call, result, retry, verdict,
                            rehearsed, approval_requested, decision, charge, prompt, reasoning,
                            answer, tool_call, tool_result, trimmed, log, branch_started,
-                           child_started, approval_given, approval_changed, approval_escalated>;
+                           child_started, approval_given, approval_changed, approval_escalated, items_left_out>;
 
 /// An entry of any kind. It is a struct so that other headers can declare it without this one.
 struct entry : kinds {

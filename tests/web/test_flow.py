@@ -129,6 +129,7 @@ def test_state_variables_and_once_keys_steer_the_next_run(visit, make_visit, ser
     expect(viewer.button("Delete notes/last?")).to_have_count(0)
     viewer.open(f"/runs/{again['id']}")
     viewer.sees("1 item left out")
+    viewer.sees("1 done before: c")
 
     visit.button("Delete notes/last?").click()
     visit.confirm("Delete")

@@ -1,5 +1,6 @@
 #include "runtime/steps/each/once_keys.hpp"
 
+#include "runtime/api/entries.hpp"
 #include "runtime/records/state.hpp"
 #include "runtime/run/key_templates.hpp"
 #include "runtime/run/scripts.hpp"
@@ -13,6 +14,7 @@ namespace reeve {
 namespace {
 
 constexpr std::uint64_t work_for_key = 5000;
+constexpr std::size_t most_keys_in_entry = 20;
 
 std::string row_of_key(const active_step& step, const item_note& note) {
   return keys::once_key(step.run.record.id.owner(), step.spec.id, note.key_digest);
@@ -76,6 +78,8 @@ public:
 
   void finish() {
     add_left_out(*step_, std::move(left_out_));
+    for (const auto& [reason, tally] : by_reason_)
+      step_->note(entries::items_left_out{reason, tally.count, to_json(tally.first_keys)});
     for (const auto& [holder, count] : unfinished_)
       step_->run.warn(step_->address(),
                       fmt::format("{} left out, since the run {} did not finish {}, and may have "
@@ -116,8 +120,12 @@ private:
   }
 
   void leave_out(listed_item& item, const std::optional<once_record>& key) {
-    left_out_.push_back(describe_left_out(item, key ? name_of(key->status) : "batch",
-                                          key ? std::optional{key->run} : std::nullopt));
+    const std::string_view reason = key ? name_of(key->status) : "batch";
+    left_out_.push_back(describe_left_out(item, reason, key ? std::optional{key->run} : std::nullopt));
+    auto& tally = by_reason_[reason];
+    ++tally.count;
+    if (tally.first_keys.size() < most_keys_in_entry)
+      tally.first_keys.emplace_back(item.note.key);
     item.note.is_left_out = true;
     item.note.key_digest.clear();
     has_broken_batch_ |= !key;
@@ -125,10 +133,16 @@ private:
       ++unfinished_[key->run];
   }
 
+  struct key_tally {
+    std::uint64_t count = 0;
+    json::array first_keys;
+  };
+
   const active_step* step_;
   const each_step* each_;
   bool is_resumed_;
   std::vector<guarded_value> left_out_;
+  std::map<std::string_view, key_tally> by_reason_;
   std::map<run_id, bool> ended_;
   std::map<run_id, std::size_t> unfinished_;
   bool has_broken_batch_ = false;

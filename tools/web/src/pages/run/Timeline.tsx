@@ -7,6 +7,7 @@ import type { StepList, StepOutline } from "../../lib/steps";
 import { lookOf, Status, Tag } from "../../ui/Status";
 import { Elapsed } from "../../ui/Time";
 import { Fold } from "../../ui/Value";
+import { describeLeftOut } from "./entries";
 import { Passes } from "./Passes";
 import { StepDetails } from "./StepDetails";
 import { blankTrace, type Trace, type Traces } from "./traces";
@@ -139,6 +140,11 @@ function Inside(props: StepProps) {
         </Passes>
       )}
       {step.left_out !== undefined && <LeftOut step={step} total={step.left_out} />}
+      {step.leftOut.map((entry) => (
+        <p key={entry.seq} class="step-note muted">
+          {describeLeftOut(entry)}
+        </p>
+      ))}
       {children.map((id, at) => (
         <a key={id} class="step-note" href={`/runs/${id}`}>
           <CornerDownRight />

@@ -53,6 +53,17 @@ function ending(subject: string, status: string, detail: unknown): EntryLine {
   return line(Icon, subject ? `${subject} ${label.toLowerCase()}` : label, detail, tone);
 }
 
+const reasonsToLeaveOut = {
+  finished: "done before",
+  held: "being done by another run",
+  unfinished: "left unfinished by another run",
+  batch: "in a batch that another run took part of",
+};
+
+export function describeLeftOut({ reason, count, keys }: EntryOf<"items_left_out">): string {
+  return `${count} ${reasonsToLeaveOut[reason]}: ${keys.join(", ")}${count > keys.length ? ", …" : ""}`;
+}
+
 function tokens(usage: EntryOf<"charge">["usage"]): string {
   return Object.entries(usage ?? {})
     .filter(([, amount]) => amount)
@@ -70,6 +81,7 @@ const LINES: { [Type in Entry["type"]]: (entry: EntryOf<Type>) => EntryLine } = 
     ending("Step", status, error ?? reason ?? (reused ? "reused from the earlier run" : "")),
   log: ({ text }) => line(Terminal, "Log", text),
   branch_started: ({ branch, steps }) => line(Split, "Branch", join(branch, steps.join(", "))),
+  items_left_out: (entry) => line(Ban, "Left out", describeLeftOut(entry)),
   child_started: ({ run_id }) => line(CornerDownRight, "Child run started", run_id),
   prompt: ({ role, text }) =>
     line(MessageSquare, role === "system" ? "Instructions" : "Prompt", text),

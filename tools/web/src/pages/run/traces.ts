@@ -1,5 +1,5 @@
 // What the transcript says of each step. The run itself lists only the top-level ones.
-import type { ApprovalChange, Entry, StepState } from "../../api/types";
+import type { ApprovalChange, Entry, EntryOf, StepState } from "../../api/types";
 
 export interface Trace extends StepState {
   /** It began in this run, and so what is inside it has entries too. */
@@ -12,6 +12,8 @@ export interface Trace extends StepState {
   /** The indexes of its rounds or items that have begun. */
   passes: Set<number>;
   changes: ApprovalChange[];
+  /** What `once_by` left out, by reason. */
+  leftOut: EntryOf<"items_left_out">[];
 }
 
 /** By address, such as `loop[3].send`. */
@@ -33,6 +35,7 @@ export function blankTrace(address: string, time: string | null = null): Trace {
     branches: [],
     passes: new Set(),
     changes: [],
+    leftOut: [],
   };
 }
 
@@ -71,6 +74,9 @@ function take(trace: Trace, entry: Entry, isToolCall: boolean) {
       break;
     case "branch_started":
       trace.branches.push(entry.branch);
+      break;
+    case "items_left_out":
+      trace.leftOut.push(entry);
       break;
     case "approval_changed":
       trace.changes.push(entry);
