@@ -3,6 +3,7 @@
 #include "runtime/model/call.hpp"
 #include "runtime/records/automation.hpp"
 #include "runtime/records/dispatch.hpp"
+#include "runtime/records/state.hpp"
 #include "runtime/records/thread.hpp"
 #include "runtime/records/watcher.hpp"
 #include "runtime/rows/codec.hpp"
@@ -50,7 +51,8 @@ constexpr auto record_checks =
               idempotency_record, seen_record, delivery_record, payload_record, dispatch_record,
               approval_record, chat_message, std::string, event_inbox, std::vector<std::string>,
               item_result, listing_record, std::vector<offered_tool>, chat_line, picked_call,
-              step_record, transcript_chunk, exchange_record>;
+              step_record, transcript_chunk, exchange_record, state_record, once_record,
+              lineage_record, std::vector<item_note>>;
 
 } // namespace
 

@@ -13,10 +13,14 @@ namespace {
 
 using keys::family;
 
-std::string deed_of(const http_request& request) {
-  const auto named = deeds_in(request.url + " " + request.body);
-  require(named.size() == 1, "a call names no deed: {}", request.url);
-  return named.front();
+std::vector<std::string> deeds_of(const http_request& request) {
+  auto named = deeds_in(request.url + " " + request.body);
+  require(!named.empty(), "a call names no deed: {}", request.url);
+  return named;
+}
+
+std::string idempotency_key_of(const http_request& request) {
+  return std::string{find_header(request.headers, "idempotency-key").value_or("")};
 }
 
 bool says(const std::string& message, std::string_view words) {
@@ -63,6 +67,8 @@ void auditor::see(const std::string& key, const row_change& change) {
     loose_ends_.insert(key);
   else
     loose_ends_.erase(key);
+  if (keys::family_of(key) == family::once_key)
+    return key_holders_.see(key, change);
   if (!change.value)
     return;
   const auto& value = *change.value;
@@ -86,12 +92,22 @@ void auditor::see(const std::string& key, const row_change& change) {
     return;
   if (part_in(key) == keys::run_part::approval)
     see_approval({stamp_at(key, key.size() - 8), run_in(key)}, decode<approval_record>(value));
-  if (part_in(key) != keys::run_part::step)
+  if (part_in(key) == keys::run_part::step)
+    see_step(key, decode<step_record>(value));
+}
+
+void auditor::see_step(const std::string& key, const step_record& step) {
+  if (step.status != step_status::succeeded)
     return;
+  if (step.left_out > 0)
+    play_->note("loop that left items out");
+  const auto output = step.output.read(disk_->rows);
   // Services respond with the deed, so that is in a finished step's output.
-  if (const auto step = decode<step_record>(value); step.status == step_status::succeeded)
-    for (const auto& name : deeds_in(step.output.read(disk_->rows)))
-      deeds_[name].is_finished = true;
+  for (const auto& name : deeds_in(output))
+    deeds_[name].is_finished = true;
+  const auto& run = runs.at(run_in(key));
+  counters_.see_step(run, key.substr(keys::part(run.id, keys::run_part::step).size()), output,
+                     repeats_by_order_[order_in(run.title)]);
 }
 
 void auditor::see_run(run_record run) {
@@ -104,31 +120,44 @@ void auditor::see_run(run_record run) {
                  name_of(run.status));
   require(!has_ended(before) || run.status == before, "repeated: the {} {} became {}",
           name_of(before), to_string(run.id), name_of(run.status));
-  if (is_new && run.retry_of) {
-    require(times_retried_[*run.retry_of]++ <= repeats_by_run_[*run.retry_of],
-            "repeated: {} was retried again with nobody's word", to_string(*run.retry_of));
-  } else if (is_new && run.id.role() == run_role::work) {
-    const auto order = run.automation == "ticker" ? format_time(run.trigger.time) : run.title;
-    require(run_of_order_.emplace(order, run.id).second, "repeated: {} started two runs", order);
-  }
-  if (has_ended(run.status) && (is_new || !has_ended(before))) {
-    require(run.status == run_status::succeeded || (run.error && !run.error->message.empty()),
-            "no why: {} is {} without a reason", to_string(run.id), name_of(run.status));
-    // Commits that fail by chance can, however rarely, do so in each of an innocent run's turns.
-    require(!run.error || !says(run.error->message, "Reeve crashed") ||
-                run.automation == "poison" || disk_->odds_of_fault != 0,
-            "the innocent {} was blamed for crashes", to_string(run.id));
-    if (run.error && says(run.error->message, "Reeve crashed"))
-      play_->note("run blamed for crashes");
-    play_->note(fmt::format("run ended: {}", run.error ? name_of(run.error->cause) : "succeeded"));
-  }
   known->second = std::move(run);
+  if (is_new)
+    see_new_run(known->second);
+  if (has_ended(known->second.status) && (is_new || !has_ended(before)))
+    see_ended_run(known->second);
   const auto at_work = std::ranges::count_if(runs, [](const auto& one) {
     return one.second.automation == "orders" && one.second.started_at &&
            !has_ended(one.second.status);
   });
   require(std::cmp_less_equal(at_work, most_orders_at_once), "past a limit: {} orders at once",
           at_work);
+}
+
+void auditor::see_new_run(const run_record& run) {
+  if (run.parent)
+    families_.see_new_child(run, fresh_starts_by_order_[order_in(run.title)]);
+  if (run.retry_of) {
+    require(times_retried_[*run.retry_of]++ <= repeats_by_run_[*run.retry_of],
+            "repeated: {} was retried again with nobody's word", to_string(*run.retry_of));
+  } else if (run.id.role() == run_role::work && !run.parent) {
+    const auto order = run.automation == "ticker" ? format_time(run.trigger.time) : run.title;
+    require(run_of_order_.emplace(order, run.id).second, "repeated: {} started two runs", order);
+  }
+}
+
+void auditor::see_ended_run(const run_record& run) {
+  require(run.status == run_status::succeeded || (run.error && !run.error->message.empty()),
+          "no why: {} is {} without a reason", to_string(run.id), name_of(run.status));
+  if (run.error)
+    play_->trace("because of {}: {}", run.error->step, run.error->message);
+  const bool is_blamed = run.error && says(run.error->message, "Reeve crashed");
+  // Commits that fail by chance can, however rarely, do so in each of an innocent run's turns.
+  require(!is_blamed || run.automation == "poison" || disk_->odds_of_fault != 0,
+          "the innocent {} was blamed for crashes", to_string(run.id));
+  if (is_blamed)
+    play_->note("run blamed for crashes");
+  families_.see_ended(run, is_blamed);
+  play_->note(fmt::format("run ended: {}", run.error ? name_of(run.error->cause) : "succeeded"));
 }
 
 void auditor::see_approval(const approval_id& id, approval_record approval) {
@@ -145,6 +174,10 @@ void auditor::see_approval(const approval_id& id, approval_record approval) {
     play_->note("model that insisted on a write");
   if (is_new && says(approval.message, "this run is a retry"))
     play_->note("retry in doubt");
+  for (const auto& vote : approval.votes)
+    stored_votes_.emplace(name, vote.member);
+  if (status == approval_status::approved && approval.revision > 0)
+    play_->note("approval that was changed and then given");
   if (status == approval_status::pending)
     pending_approvals[name] = {id, std::move(approval)};
   else
@@ -173,9 +206,24 @@ void auditor::said_yes(const approval_id& id, const approval_record& asked) {
   }
 }
 
+void auditor::said_to_go_on_without(const approval_record& in_doubt) {
+  for (const auto& name : deeds_in(in_doubt.action.head()))
+    deeds_[name].is_given_up = true;
+}
+
+void auditor::agreed_to(const run_id& run, std::uint64_t member, charges meant) {
+  consents_.give(run, member, std::move(meant));
+}
+
+void auditor::asked_to_start_afresh(const run_record& run) {
+  ++fresh_starts_by_order_[order_in(run.title)];
+}
+
 void auditor::asked_to_repeat_writes(const run_record& run) {
-  ++repeats_by_order_[run.title];
+  ++repeats_by_order_[order_in(run.title)];
   ++repeats_by_run_[run.id];
+  // It may be a second retry of that run, which knows nothing of the children of the first.
+  asked_to_start_afresh(run);
 }
 
 void auditor::acknowledged_run(const run_id& id) {
@@ -195,35 +243,68 @@ void auditor::acknowledged_decision(const approval_id& id, approval_status statu
           "repeated: two decisions of {} were acknowledged", to_string(id));
 }
 
+void auditor::acknowledged_vote(const approval_id& id, std::uint64_t member) {
+  require(stored_votes_.contains({to_string(id), member}),
+          "acknowledged, but not stored: a vote for {}", to_string(id));
+}
+
 std::size_t auditor::called(const run_id& run, const call& request, money most, std::int64_t days) {
   require(runs.contains(run), "acted before the commit: {} is not stored", to_string(run));
   if (const auto* http = std::get_if<http_request>(&request))
-    check_deed(run, *http);
-  bills_.push_back({run, most});
-  require(billed([&](const run_id& payer) { return payer == run; }) <= work_->run_cap,
-          "past a limit: the cost_usd of {}", to_string(run));
-  require(billed([&](const run_id& payer) { return payer.owner() == run.owner(); }) <=
-              days * work_->day_cap,
-          "past a limit: the daily_usd of {}", runs.at(run).automation);
+    check_request(runs.at(run), *http);
+  const auto& top = families_.payer_of(run);
+  const auto& own = work_->caps_by_automation.at(top.automation);
+  bills_.push_back({top.id, most});
+  require(billed([&](const run_id& payer) { return payer == top.id; }) <= own.run,
+          "past a limit: the cost_usd of {}", to_string(top.id));
+  require(billed([&](const run_id& payer) { return payer.owner() == top.id.owner(); }) <=
+              days * own.day,
+          "past a limit: the daily_usd of {}", top.automation);
   require(billed([](const run_id& /*payer*/) { return true; }) <= work_->credits,
           "past a limit: the workspace's credits");
   return bills_.size() - 1;
 }
 
-void auditor::check_deed(const run_id& run, const http_request& request) {
-  const auto name = deed_of(request);
+void auditor::check_request(const run_record& run, const http_request& request) {
+  const auto path = path_of(request);
+  const auto names = deeds_of(request);
+  for (const auto& name : names)
+    check_deed(run, name, request);
+  if (const auto key = idempotency_key_of(request); !key.empty() && !is_picked_by_model(path))
+    require(deeds_by_key_.try_emplace(key, names).first->second == names,
+            "lost: {} came under the Idempotency-Key of another write", names.front());
+  if (path == "/charge") {
+    const auto body = stored_json(request.body);
+    const auto cents = body.at("cents").to_number<std::int64_t>();
+    consents_.require_for(run.id, body.at("id").to_number<std::int64_t>(), cents);
+    if (cents % 100 != 0)
+      play_->note("charge that an approver had edited");
+  }
+  if (path == "/undo") {
+    require(run.failure.has_value(), "{} cleaned up without having failed", to_string(run.id));
+    families_.require_children_ended(run.id);
+    play_->note("write of on_failure");
+  }
+}
+
+void auditor::check_deed(const run_record& run, const std::string& name,
+                         const http_request& request) {
   const auto path = path_of(request);
   auto& one = deeds_[name];
   require(!is_forbidden(path), "past a limit: {} breaks a guardrail", name);
   require(one.is_approved || !needs_approval(path), "past a limit: nobody approved {}", name);
-  const auto anew = one.leave_to_do_anew.size() + repeats_by_order_[runs.at(run).title];
+  const auto anew = one.leave_to_do_anew.size() + repeats_by_order_[order_in(run.title)];
   require(!one.is_finished || anew > 0, "repeated: {} had finished", name);
-  // A model's next call after a refusal is another call.
-  if (anew > 0 || (is_picked_by_model(path) && one.times_done == 0))
+  if (has_once_key(path))
+    key_holders_.require_held(name, run.id);
+  require(is_picked_by_model(path) ||
+              one.bodies.try_emplace(run.id, request.body).first->second == request.body,
+          "silently wrong: {} was sent again with another body", name);
+  if (anew > 0 || (may_change_hands(path) && one.times_done == 0))
     one.idempotency_key.clear();
   require(is_repeatable(path) || ++one.times_done <= 1 + one.leave_to_repeat.size() + anew,
           "repeated: {} was sent again with nobody's word", name);
-  const std::string key{find_header(request.headers, "idempotency-key").value_or("")};
+  const auto key = idempotency_key_of(request);
   require(request.method == "GET" ||
               (!key.empty() && (one.idempotency_key.empty() || one.idempotency_key == key)),
           "repeated: {} came under another Idempotency-Key", name);
@@ -235,8 +316,11 @@ void auditor::settle(std::size_t bill, money cost) {
 }
 
 void auditor::had_no_effect(const http_request& request) {
-  if (!is_repeatable(path_of(request)))
-    --deeds_.at(deed_of(request)).times_done;
+  if (is_repeatable(path_of(request)))
+    return;
+  for (const auto& name : deeds_of(request))
+    if (--deeds_.at(name).times_done == 0)
+      deeds_by_key_.erase(idempotency_key_of(request));
 }
 
 void auditor::heard_event(const std::string& body) {
@@ -249,8 +333,8 @@ void auditor::heard_event(const std::string& body) {
 
 money auditor::billed(const std::function<bool(const run_id&)>& counts) const {
   money total = 0;
-  for (const auto& [run, cost] : bills_)
-    total += counts(run) ? cost : 0;
+  for (const auto& [payer, cost] : bills_)
+    total += counts(payer) ? cost : 0;
   return total;
 }
 
@@ -280,6 +364,10 @@ void auditor::check_at_the_end() {
             "lost: the end of {} was never announced", to_string(id));
   check_books();
   check_slots();
+  counters_.check_at_the_end();
+  key_holders_.check_at_the_end([this](const std::string& name) {
+    return deeds_[name].is_finished || deeds_[name].is_given_up;
+  });
   const auto key = master_key();
   inspection whole{&key, {}};
   faulty_store{*play_, *disk_, {}}.dump(
@@ -292,15 +380,15 @@ void auditor::check_at_the_end() {
 }
 
 void auditor::check_books() const {
-  money of_runs = 0;
-  for (const auto& [id, run] : runs)
-    of_runs += run.cost;
+  const auto of_runs = families_.total_cost();
   const auto counter = load<spend_counter>(disk_->rows, keys::total_counter(work_->workspace))
                            .value_or(spend_counter{});
-  require(counter.reserved == 0 && counter.spent == of_runs,
+  require(counter.reserved == 0 &&
+              (counter.spent == of_runs ||
+               (work_->has_flow && families_.has_blamed_caller() && counter.spent > of_runs)),
           "the books are wrong: {} is reserved and {} spent, and runs cost {}", counter.reserved,
           counter.spent, of_runs);
-  require(billed([](const run_id& /*payer*/) { return true; }) <= of_runs,
+  require(billed([](const run_id& /*payer*/) { return true; }) <= counter.spent,
           "the books are wrong: services billed more than was charged");
 }
 

@@ -1,5 +1,6 @@
 #include "tests/simulation/jobs.hpp"
 
+#include "tests/simulation/flow_jobs.hpp"
 #include "tests/support/commands.hpp"
 
 namespace reeve::simulation {
@@ -91,23 +92,48 @@ steps:
   - {id: say, http: {method: POST, url: "http://127.0.0.1:9/say?deed-{{ stimulus.summary }}-say"}}
 )"}};
 
-jobs with_caps(money run_cap, money day_cap, money credits) {
-  jobs made{.run_cap = run_cap, .day_cap = day_cap, .credits = credits};
+void add_automation(jobs& to, const std::string& name, std::string_view yaml,
+                    std::string_view guardrails, caps own) {
+  to.caps_by_automation[name] = own;
+  to.automations[name] = test::saving_automation(
+      name, fmt::format("{}\n{}\nbudget: {{cost_usd: {}, daily_usd: {}}}", yaml, guardrails,
+                        format_dollars(own.run), format_dollars(own.day)));
+}
+
+jobs with_caps(bool has_flow, caps of_each, money credits) {
+  jobs made{.has_flow = has_flow, .credits = credits};
   made.resources = {
       change_settings{test::parsed("credits_usd: " + format_dollars(credits)).value.as_object()},
       test::saving_model("default", model), test::saving_connector("shop", shop),
       test::saving_subscription("endings", subscription)};
-  for (const auto& [name, yaml] : definitions)
-    made.automations[name] = test::saving_automation(
-        name, fmt::format("{}\n{}\nbudget: {{cost_usd: {}, daily_usd: {}}}", yaml, no_deleting,
-                          format_dollars(run_cap), format_dollars(day_cap)));
+  for (const auto& [name, yaml] : has_flow ? flow_definitions() : definitions)
+    add_automation(made, name, yaml, no_deleting, of_each);
+  if (!has_flow)
+    return made;
+  add_automation(made, "poison", definitions.at("poison"), no_deleting, of_each);
+  for (const auto& [name, yaml] : called_definitions())
+    add_automation(made, name, yaml, "", {one_dollar, 9 * one_dollar});
   return made;
+}
+
+std::vector<jobs> all_jobs() {
+  std::vector<jobs> all;
+  for (const bool has_flow : {false, true}) {
+    all.push_back(with_caps(has_flow, {5 * cent, one_dollar}, 9 * one_dollar));
+    all.push_back(with_caps(has_flow, {one_dollar, 9 * cent}, one_dollar));
+    all.push_back(with_caps(has_flow, {one_dollar, one_dollar}, 15 * cent));
+    all.push_back(with_caps(has_flow, {one_dollar, one_dollar}, one_dollar));
+  }
+  return all;
 }
 
 } // namespace
 
 money price_of(std::string_view path) {
-  return path == "/buy" || path == "/pay" || path == "/ship" ? 2 * cent : 0;
+  static const std::map<std::string_view, money> prices{{"/buy", 2 * cent},   {"/pay", 2 * cent},
+                                                        {"/ship", 2 * cent},  {"/insure", 2 * cent},
+                                                        {"/carry", 2 * cent}, {"/charge", cent}};
+  return prices.contains(path) ? prices.at(path) : 0;
 }
 
 bool needs_approval(std::string_view path) {
@@ -126,6 +152,15 @@ bool is_picked_by_model(std::string_view path) {
   return path == "/buy" || path == "/refund";
 }
 
+bool may_change_hands(std::string_view path) {
+  // A model's next call after a refusal is another call, and so is a step that `from_step` redoes.
+  return is_picked_by_model(path) || has_once_key(path) || path == "/carry" || path == "/insure";
+}
+
+bool has_once_key(std::string_view path) {
+  return path == "/charge" || path == "/mail";
+}
+
 bool is_poison(const call_outcome& outcome) {
   const auto* reply = std::get_if<http_response>(&outcome);
   return reply != nullptr && reply->status == 200 && reply->url.ends_with("-poison");
@@ -139,10 +174,12 @@ std::vector<std::string> deeds_in(std::string_view text) {
   return deeds;
 }
 
+std::string order_in(const std::string& title) {
+  return title.substr(0, title.find('-'));
+}
+
 const jobs& jobs::pick(stage& play) {
-  static const std::array all{
-      with_caps(5 * cent, one_dollar, 9 * one_dollar), with_caps(one_dollar, 9 * cent, one_dollar),
-      with_caps(one_dollar, one_dollar, 15 * cent), with_caps(one_dollar, one_dollar, one_dollar)};
+  static const auto all = all_jobs();
   return play.any_of(all);
 }
 

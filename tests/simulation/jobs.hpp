@@ -24,19 +24,32 @@ bool is_forbidden(std::string_view path);
 bool is_repeatable(std::string_view path);
 /// Whether it is a write that a model picks, and may pick again.
 bool is_picked_by_model(std::string_view path);
+/// Whether, until it has had an effect, it may come from another step or run, under another key.
+bool may_change_hands(std::string_view path);
+/// Whether it is the write of an item that has a `once_by` key.
+bool has_once_key(std::string_view path);
 /// Whether it kills the node that takes it in.
 bool is_poison(const call_outcome& outcome);
 std::vector<std::string> deeds_in(std::string_view text);
 
+/// What the titles of a run, its retries and its children begin with.
+std::string order_in(const std::string& title);
+
+struct caps {
+  money run = 0;
+  money day = 0;
+};
+
 struct jobs {
+  /// Whether it has the definitions of `flow_jobs.hpp`, in place of most others.
+  bool has_flow = false;
   workspace_id workspace = first_workspace_named("default");
-  money run_cap = 0;
-  money day_cap = 0;
+  std::map<std::string, caps> caps_by_automation;
   money credits = 0;
   std::vector<workspace_command> resources;
   std::map<std::string, save_automation> automations;
 
-  /// One of a few sets of caps, from tight to ample.
+  /// One of the two sets of definitions, with one of a few sets of caps, from tight to ample.
   static const jobs& pick(stage& play);
   [[nodiscard]] std::set<shard_id> shards() const;
 };

@@ -70,7 +70,27 @@ public:
                                  "model that insisted on a write",
                                  "run blamed for crashes",
                                  "call that outlasts its shard's handover",
-                                 "stop that cuts a call"})
+                                 "stop that cuts a call",
+                                 "script job aborted",
+                                 "script job that died with its node",
+                                 "work ahead cut short",
+                                 "child of a child",
+                                 "child that nobody waits for",
+                                 "child that was retried with its caller",
+                                 "child that a person retried",
+                                 "child ended: cost_cap",
+                                 "child ended: guardrail",
+                                 "child ended: cancelled",
+                                 "child that outlived its caller's automation",
+                                 "caller that outlived its child's automation",
+                                 "change of state",
+                                 "key: finished",
+                                 "key: unfinished",
+                                 "key: freed",
+                                 "key that a retry resumed",
+                                 "loop that left items out",
+                                 "charge that an approver had edited",
+                                 "write of on_failure"})
       count(seen_.contains(expected), fmt::format("no seed had a {}", expected));
   }
 

@@ -32,6 +32,7 @@ node::node(site& around, std::size_t its_place)
     : place(its_place), site_(&around), play_(around.play_),
       store_(*play_, *around.disk_, [this] { site_->kill(*this); }),
       calls_(around.make_executor_(life)), host_(store_, context_, *calls_, *this, machinery()) {
+  context_.run_scripts_on(scripts_);
   context_.store_disk().measure_with([this] { return site_->space_; });
   workspace_cache_feed{site_->disk_->rows, context_}.reload(
       std::vector(site_->shards_.begin(), site_->shards_.end()));

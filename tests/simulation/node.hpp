@@ -4,6 +4,7 @@
 
 #include "actors/blob_sweep.hpp"
 #include "actors/shard_host.hpp"
+#include "tests/simulation/played_scripts.hpp"
 #include "tests/simulation/site.hpp"
 
 namespace reeve::simulation {
@@ -23,6 +24,8 @@ public:
   [[nodiscard]] bool is_awake() const {
     return life->is_alive && life->frozen_until <= play_->elapsed();
   }
+  [[nodiscard]] bool is_idle() { return host_.is_idle() && scripts_.is_idle(); }
+  [[nodiscard]] bool has_script_jobs() const { return !scripts_.is_idle(); }
   shard_host& host() { return host_; }
   node_context& context() { return context_; }
   void after(duration pause, std::function<void()> work);
@@ -53,6 +56,7 @@ private:
   node_context context_{master_key(), "http://127.0.0.1:7338", step_kinds(), pick_limits()};
   blob_sweep sweep_{store_};
   std::unique_ptr<executor> calls_;
+  played_scripts scripts_{*play_, life};
   bool is_step_planned_ = false;
   node_report report_;
   /// The rows of the runs that were suspended when their shard was taken.

@@ -16,7 +16,8 @@ money price_of(const token_usage& usage) {
 void outside::execute(std::string group, permit allowed, call_listener listener) {
   const auto& request = allowed.request();
   const auto* http = std::get_if<http_request>(&request);
-  play_->trace("call {}", http != nullptr ? http->url + " " + http->body : "the model");
+  if (!group.empty())
+    play_->trace("call {}", http != nullptr ? http->url + " " + http->body : "the model");
   auto outcome = group.empty() ? take_event(*http)
                  : http != nullptr
                      ? serve(run_id_from_bytes(group), *http)
@@ -65,7 +66,10 @@ call_outcome outside::serve(const run_id& run, const http_request& request) {
       return http_response{play_->one_in(2) ? 429 : 503, {{"retry-after", "5"}}, "", request.url};
     return http_response{play_->one_in(2) ? 429 : 400, {}, "", request.url};
   }
-  return http_response{200, {}, deeds_in(request.url + " " + request.body).at(0), request.url};
+  std::string done;
+  for (const auto& name : deeds_in(request.url + " " + request.body))
+    done += done.empty() ? name : " " + name;
+  return http_response{200, {}, std::move(done), request.url};
 }
 
 call_outcome outside::serve(const run_id& run, const model_request& request) {

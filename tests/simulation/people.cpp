@@ -52,12 +52,25 @@ message people::to_automation(const std::string& name, automation_command comman
                             std::move(envelope)};
 }
 
+void people::add_admin(const std::string& email) {
+  ask_and_wait(workspace_message{
+      work_->workspace,
+      save_member{.email = email, .role = member_role::admin, .entropy = sha256(email)},
+      {owner_}});
+  members_.push_back(std::make_shared<member_record>(load_existing<member_record>(
+      disk_->rows, keys::member(work_->workspace, members_.size() + 1))));
+}
+
 void people::set_up() {
   while (!nodes_->is_idle())
     play_->play_next();
   ask_and_wait(workspace_message{work_->workspace, ensure_owner{"default", sha256("a key")}});
   owner_ = std::make_shared<member_record>(
       load_existing<member_record>(disk_->rows, keys::member(work_->workspace, 1)));
+  members_ = {owner_};
+  if (work_->has_flow)
+    for (const auto* email : {"ana@example.com", "bo@example.com"})
+      add_admin(email);
   for (const auto& command : work_->resources)
     ask_and_wait(workspace_message{work_->workspace, command, {owner_}});
   for (const auto& [name, save] : work_->automations) {
@@ -72,7 +85,9 @@ void people::set_up() {
 
 void people::do_something() {
   const auto choice = play_->below(10);
-  if (choice < 3)
+  if (work_->has_flow && choice < 6)
+    start_side_by_side();
+  else if (choice < 3)
     deliver();
   else if (choice < 6)
     start(choice < 5 ? "batches" : "shopper");
@@ -98,25 +113,39 @@ void people::deliver() {
       });
 }
 
+void people::start_side_by_side() {
+  static constexpr std::array names{"dispatch", "dispatch", "billing", "mailing"};
+  const std::string name = play_->any_of(names);
+  for (auto left = 1 + play_->below(name == "dispatch" ? 2 : 3); left > 0; --left)
+    start(name);
+}
+
 void people::start(const std::string& name) {
   const auto order = fmt::format("o{}", ++orders_);
-  const auto body = fmt::format(R"({{"order":"{}","tidy":{}}})", order, play_->one_in(5));
-  ask(to_automation(name, test::starting(name, body), order), [this](const response& given) {
-    require(given.run.has_value(), "a run was refused: {}", given.body);
-    audit_->acknowledged_run(*given.run);
-    // Second thoughts, which are apt to come during a write.
-    if (play_->one_in(4))
-      play_->after(play_->up_to(2s), [this, id = *given.run] { cancel(id); });
-  });
+  // Orders that follow each other have most of their customers in common.
+  const auto first = orders_ + play_->below(3);
+  const json::object body{{"order", order},
+                          {"tidy", play_->one_in(5)},
+                          {"cleans", play_->one_in(3)},
+                          {"customers", json::array{first, first + 1, first + 2}}};
+  ask(to_automation(name, test::starting(name, to_json(body)), order),
+      [this](const response& given) {
+        require(given.run.has_value(), "a run was refused: {}", given.body);
+        audit_->acknowledged_run(*given.run);
+        // Second thoughts, which are apt to come during a write.
+        if (play_->one_in(4))
+          play_->after(play_->up_to(2s), [this, id = *given.run] { cancel(id); });
+      });
 }
 
 void people::delete_busy_automation() {
   for (int count = 0; count < 3; ++count) {
     const auto order = fmt::format("o{}", ++orders_);
     const auto body = fmt::format(R"({{"order":"{}"}})", order);
-    ask(to_automation("fleeting", test::starting("fleeting", body), order));
+    const auto* name = work_->has_flow && count > 0 ? "visitor" : "fleeting";
+    ask(to_automation(name, test::starting(name, body), order));
   }
-  play_->after(play_->up_to(60ms),
+  play_->after(play_->up_to(work_->has_flow && play_->one_in(2) ? 1s : 60ms),
                [this] { ask(to_automation("fleeting", delete_automation{"fleeting"})); });
 }
 
@@ -147,7 +176,12 @@ void people::retry(const run_id& id) {
   const bool repeats_writes = play_->one_in(8);
   if (repeats_writes)
     audit_->asked_to_repeat_writes(run);
-  ask(to_automation(run.automation, retry_run{.run = id, .repeat_writes = repeats_writes},
+  // Once `on_failure` has written, only this is accepted.
+  const bool names_step = work_->has_flow && !run.parent && run.automation != "visitor" &&
+                          play_->one_in(run.failure ? 3 : 6);
+  if (names_step)
+    audit_->asked_to_start_afresh(run);
+  ask(to_automation(run.automation, retry_run{id, names_step ? "all" : "", repeats_writes},
                     fmt::format("retry {}", ++retries_)),
       [this](const response& given) {
         if (given.run)
@@ -162,38 +196,14 @@ void people::look_at_failures() {
     const bool went_wrong = has_ended(run.status) && run.status != run_status::succeeded;
     if (!went_wrong || !failures_seen_.insert(id).second || play_->one_in(2))
       continue;
+    // Most people leave a child to its caller, and soon give up on a deleted automation.
+    if ((run.caller || run.automation == "visitor") && !play_->one_in(4))
+      continue;
     retry(id);
     // A colleague has the same idea, at once or later.
     if (play_->one_in(3))
       play_->after(play_->up_to(play_->one_in(2) ? 1ms : 30s), [this, id = id] { retry(id); });
   }
-}
-
-void people::read_inbox() {
-  for (const auto& [name, pending] : audit_->pending_approvals) {
-    if (!approvals_seen_.insert(name).second)
-      continue;
-    // Now and then two people take it up, and one may come too late.
-    const auto pause = play_->up_to(play_->one_in(8) ? 2min : 10s);
-    for (auto left = play_->one_in(5) ? 2 : 1; left > 0; --left)
-      play_->after(pause + play_->up_to(2ms),
-                   [this, pending = pending] { decide(pending.first, pending.second); });
-  }
-}
-
-void people::decide(const approval_id& id, const approval_record& asked) {
-  if (asked.kind == approval_kind::in_doubt && play_->one_in(8))
-    return cancel(id.run);
-  const bool approves = !play_->one_in(6);
-  const bool skips = approves && asked.kind == approval_kind::in_doubt && play_->one_in(3);
-  if (approves && !skips)
-    audit_->said_yes(id, asked);
-  ask(run_message{id.run, decide_approval{id.stamp, approves, skips}, {owner_}},
-      [this, id, approves](const response& given) {
-        if (!given.refused())
-          audit_->acknowledged_decision(id, approves ? approval_status::approved
-                                                     : approval_status::rejected);
-      });
 }
 
 void people::go_home() {

@@ -17,7 +17,7 @@ public:
   /// Delivers, starts, cancels, retries, feeds an event or asks for a check.
   void do_something();
   void start(const std::string& name);
-  /// Takes up each approval that is new.
+  /// Takes up each approval that is new, or that somebody has changed or voted for.
   void read_inbox();
   /// Retries some of the runs that have newly failed or been cancelled.
   void look_at_failures();
@@ -28,28 +28,36 @@ public:
 
 private:
   using listener = std::function<void(const response&)>;
+  using person = std::shared_ptr<const member_record>;
 
   void ask(const message& sent, listener heard = {});
   void keep_asking(const message& sent, const std::shared_ptr<listener>& heard);
   void ask_and_wait(const message& sent);
   [[nodiscard]] message to_automation(const std::string& name, automation_command command,
                                       const std::string& key = {}) const;
+  void add_admin(const std::string& email);
   void deliver();
+  /// Starts a few runs of one automation at once, so that they change the same rows.
+  void start_side_by_side();
   /// Starts a few runs of `fleeting`, and deletes it while they are busy.
   void delete_busy_automation();
   void meddle();
   void cancel(const run_id& id);
   void retry(const run_id& id);
-  void decide(const approval_id& id, const approval_record& asked);
+  /// One who has not approved it yet.
+  person pick_approver(const approval_record& asked);
+  void decide(const approval_id& id, const approval_record& asked, const person& who);
 
   stage* play_;
   site* nodes_;
   disk* disk_;
   auditor* audit_;
   const jobs* work_;
-  std::shared_ptr<const member_record> owner_;
+  person owner_;
+  std::vector<person> members_; ///< In the order of their numbers.
   std::map<std::string, automation_id> automations_;
-  std::set<std::string> approvals_seen_;
+  /// Each with its revision and the number of its votes.
+  std::set<std::tuple<std::string, std::uint32_t, std::size_t>> approvals_seen_;
   std::set<run_id> failures_seen_;
   std::size_t orders_ = 0;
   std::size_t retries_ = 0;

@@ -96,6 +96,8 @@ void site::cause_fault() {
 void site::kill(node& victim) {
   const auto place = victim.place;
   play_->trace("node {} dies", place);
+  if (victim.has_script_jobs())
+    play_->note("script job that died with its node");
   victim.life->is_alive = false;
   std::erase_if(leases_, [place](const auto& held) { return held.second == place; });
   // Not just now, since the node may be in the middle of a commit.
@@ -222,7 +224,7 @@ std::int64_t site::days_shown() const {
 
 bool site::is_idle() const {
   return leases_.size() == shards_.size() && !is_tending_planned_ &&
-         std::ranges::all_of(nodes_, [](const auto& one) { return one && one->host().is_idle(); });
+         std::ranges::all_of(nodes_, [](const auto& one) { return one && one->is_idle(); });
 }
 
 std::size_t site::live_actors() const {

@@ -33,7 +33,7 @@ public:
   [[nodiscard]] instant now() const { return began_at_ + play_->elapsed(); }
   /// How many UTC days the nodes' clocks can have shown.
   [[nodiscard]] std::int64_t days_shown() const;
-  /// Every shard is served, and no message or call is under way.
+  /// Every shard is served, and no message, call or script is under way.
   [[nodiscard]] bool is_idle() const;
   [[nodiscard]] std::size_t live_actors() const;
 

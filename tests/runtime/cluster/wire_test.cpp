@@ -1,4 +1,5 @@
 #include "runtime/base/digest.hpp"
+#include "runtime/cluster/tags.hpp"
 #include "runtime/cluster/wire.hpp"
 #include "runtime/rows/codec.hpp"
 
@@ -14,11 +15,11 @@ std::string bytes_of(message sent) {
   return wire::to_bytes(7, wire::request{wire::decide{std::make_shared<message>(std::move(sent))}});
 }
 
-template <class Command>
+template <class Command, class Message = automation_message>
 Command command_in(std::string_view bytes) {
   const auto body = wire::from_bytes(bytes).body.value();
   const auto& sent = *std::get<wire::decide>(std::get<wire::request>(body)).sent;
-  return std::get<Command>(std::get<automation_message>(sent).command);
+  return std::get<Command>(std::get<Message>(sent).command);
 }
 
 const automation_message pausing{
@@ -45,6 +46,47 @@ TEST_CASE("a definition is read again on arrival", "[wire]") {
       bytes_of(automation_message{home_id{1}, save_automation{{"job", read->resolved}, {}, "e"}}));
   CHECK_FALSE(got.definition->enabled);
   CHECK(got.entropy == "e");
+}
+
+TEST_CASE("an approver's changes cross with every digit", "[wire]") {
+  const std::string edits = R"({"[3].cents":18446744073709551615})";
+  const decide_approval sent{.approve = true,
+                             .edits = parse_json(edits)->as_object(),
+                             .drop = {4},
+                             .inputs = json::object{},
+                             .revision = 0};
+  const auto got = command_in<decide_approval, run_message>(bytes_of(run_message{{}, sent}));
+  CHECK(to_json(got.edits) == edits);
+  CHECK(got.drop == sent.drop);
+  CHECK(got.inputs == sent.inputs);
+  CHECK(got.revision == sent.revision);
+}
+
+TEST_CASE("setting a key of the state to null does not arrive as deleting it", "[wire]") {
+  for (const auto& value : {std::optional<json::value>{}, std::optional{json::value{}}}) {
+    const automation_message sent{home_id{1}, change_state{"job", "key", value}};
+    CHECK(command_in<change_state>(bytes_of(sent)).value.has_value() == value.has_value());
+  }
+}
+
+TEST_CASE("a call and its report cross whole", "[wire]") {
+  const auto request = std::make_shared<child_request>(
+      child_request{.automation = "job", .input = "{}", .lineage = {.guardrails = {"[]"}}});
+  const automation_message call{home_id{1}, start_child{{}, request}};
+  CHECK(encode(*command_in<start_child>(bytes_of(call)).request) == encode(*request));
+  const auto report =
+      std::make_shared<child_report>(child_report{.cost = 1, .holds = {{2, 3, 4}}, .output = "5"});
+  const run_message answer{{}, child_reported{{}, home_id{1}, report}};
+  CHECK(encode(*command_in<child_reported, run_message>(bytes_of(answer)).report) ==
+        encode(*report));
+}
+
+TEST_CASE("the messages about children and state keep their tags", "[wire]") {
+  using wire::tag_of;
+  CHECK(std::vector{tag_of<start_child>, tag_of<change_state>, tag_of<free_once_key>} ==
+        std::vector{19, 20, 21});
+  CHECK(std::vector{tag_of<child_reported>, tag_of<money_lent>, tag_of<stop_child>} ==
+        std::vector{13, 14, 15});
 }
 
 TEST_CASE("what a release sends keeps its bytes", "[wire]") {

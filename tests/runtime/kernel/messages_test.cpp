@@ -63,6 +63,9 @@ TEST_CASE("every kind of timer comes back from its row as it was set", "[message
 TEST_CASE("every kind of outbox message comes back from its row as it was sent", "[messages]") {
   const correlation about{workspace, run, 9, "job"};
   const run_error error{error_cause::cost_cap, "too much"};
+  const run_id child{now, nth_automation_at(home_id{7}, 1)};
+  const auto request = std::make_shared<child_request>(child_request{.automation = "other"});
+  const auto report = std::make_shared<child_report>(child_report{run, 9, child});
   const auto rows = [](const auto&... messages) { return std::vector{messages.to_record()...}; }(
                         reserve_budget{about, 1, 2, 3}, withdraw_budget_request{about},
                         settle_budget{about, "model", {4, 5, 6, 7}}, daily_cap_changed{about},
@@ -72,7 +75,10 @@ TEST_CASE("every kind of outbox message comes back from its row as it was sent",
                         link_pull_request{about, thread, "url"}, archive_thread{about, thread},
                         post_to_thread{about, thread, "text"},
                         thread_entered{about, thread, 10, true}, thread_busy{about, thread},
-                        thread_refused{about, thread, error});
+                        thread_refused{about, thread, error}, start_child{about, request},
+                        child_reported{about, home_id{7}, report},
+                        child_reported{{workspace, child, 2, "job"}, {}, report},
+                        money_lent{about, child, {1, 2, 3, "no"}}, stop_child{about, child, "why"});
   std::set<outbox_kind> kinds;
   for (const auto& row : rows) {
     INFO(static_cast<int>(row.kind));
@@ -81,7 +87,7 @@ TEST_CASE("every kind of outbox message comes back from its row as it was sent",
     CHECK(shard_of(sent) == static_cast<shard_id>(envelope_of(sent).received_key.front()));
     kinds.insert(row.kind);
   }
-  CHECK(kinds.size() == static_cast<std::size_t>(outbox_kind::daily_cap_changed) + 1);
+  CHECK(kinds.size() == static_cast<std::size_t>(outbox_kind::stop_child) + 1);
 }
 
 TEST_CASE("a row of an unknown kind is no message", "[messages]") {

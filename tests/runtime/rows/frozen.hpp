@@ -4,12 +4,15 @@
 #include "runtime/records/outbox.hpp"
 #include "runtime/records/step.hpp"
 #include "runtime/records/timer.hpp"
+#include "runtime/rows/codec.hpp"
 
+#include <functional>
 #include <map>
 
 /// stored_format.txt freezes what is on users' disks. No line there ever changes. A record
 /// that gains fields gets a further line, whose name ends in the format's number. If it gains more
 /// before that format is released, a later line of the same name takes that one's place.
+/// docs/testing.md says how to append the lines that are missing.
 namespace reeve::frozen {
 
 /// In hexadecimal, by name.
@@ -17,6 +20,17 @@ std::map<std::string, std::string> read_frozen();
 std::string bytes_of(const std::string& name);
 /// Fails the test unless the file's line of that name has these bytes.
 void check_bytes(const std::string& name, const std::string& bytes);
+
+/// `read_again` decodes a record, and encodes it as today. Each earlier form of that name must give
+/// `bytes`, with the defaults of the fields that it lacks, and the latest must be `bytes`.
+void check_forms(const std::string& name, const std::string& bytes,
+                 const std::function<std::string(const std::string&)>& read_again);
+
+template <class Record>
+void check_row(const std::string& name, const Record& record) {
+  check_forms(name, encode(record),
+              [](const std::string& stored) { return encode(decode<Record>(stored)); });
+}
 
 inline instant at(std::int64_t microseconds) {
   return instant{duration{microseconds}};

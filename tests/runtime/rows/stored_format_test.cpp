@@ -12,22 +12,7 @@
 using namespace reeve;
 using namespace reeve::frozen;
 
-namespace {
-
-/// If the record has gained fields, the released bytes must still read as it, with their defaults.
-template <class Record>
-void check_row(const std::string& name, const Record& record) {
-  const auto bytes = encode(record);
-  const bool has_grown = read_frozen().contains(name + ".2");
-  check_bytes(has_grown ? name + ".2" : name, bytes);
-  if (has_grown)
-    CHECK(encode(decode<Record>(bytes_of(name))) == bytes);
-  CHECK(encode(decode<Record>(bytes)) == bytes);
-}
-
-} // namespace
-
-TEST_CASE("a workspace's records keep their bytes") {
+TEST_CASE("a workspace's records keep their bytes", "[frozen]") {
   const member_record who{.workspace = workspace,
                           .number = 1,
                           .name = "n",
@@ -68,7 +53,7 @@ TEST_CASE("a workspace's records keep their bytes") {
           .expires_at = at(1), .request_hash = "h", .status = 202, .run = run, .sealed_body = "b"});
 }
 
-TEST_CASE("an automation's records keep their bytes") {
+TEST_CASE("an automation's records keep their bytes", "[frozen]") {
   check_row("home", std::uint32_t{2});
   check_row("automation_name", automation);
   check_row("automation", automation_record{.id = automation,
@@ -113,7 +98,7 @@ TEST_CASE("an automation's records keep their bytes") {
                                   .since_version = 5});
 }
 
-TEST_CASE("a run's header keeps its bytes") {
+TEST_CASE("a run's header keeps its bytes", "[frozen]") {
   const step_progress progress{.address = "a",
                                .phase = step_phase::calling,
                                .wake_at = at(2),
@@ -218,7 +203,7 @@ TEST_CASE("a run that was stored before runs could be restored is still read") {
   CHECK_FALSE(header.cursors.front().restored);
 }
 
-TEST_CASE("a run's parts keep their bytes") {
+TEST_CASE("a run's parts keep their bytes", "[frozen]") {
   check_row("payload",
             payload_record{.body = {.content_type = "t", .content_encoding = "e", .bytes = "b"},
                            .headers = "h"});
@@ -271,7 +256,7 @@ TEST_CASE("a run's parts keep their bytes") {
   check_row("retried_as", run);
 }
 
-TEST_CASE("watchers, threads and outgoing events keep their bytes") {
+TEST_CASE("watchers, threads and outgoing events keep their bytes", "[frozen]") {
   check_row("watcher", watcher_record{.activation = at(1),
                                       .wanted_at = at(2),
                                       .next_check = at(3),

@@ -2,6 +2,7 @@
 #include "runtime/records/automation.hpp"
 #include "runtime/records/dispatch.hpp"
 #include "runtime/records/keys.hpp"
+#include "runtime/records/state.hpp"
 #include "runtime/records/thread.hpp"
 #include "runtime/records/watcher.hpp"
 #include "tests/runtime/rows/frozen.hpp"
@@ -34,13 +35,13 @@ void check_names(const std::string& known) {
 
 TEST_CASE("stored enums keep their order") {
   check_names<member_role>("viewer member admin owner");
-  check_names<resource_kind>("model secret connector subscription");
+  check_names<resource_kind>("model secret connector subscription variable");
   check_names<automation_state>("active paused deleted goal_met");
   check_names<check_outcome>("running quiet acted asked failed");
   check_names<dispatch_status>("pending delivered failed");
   check_names<delivery_outcome>(
       "started filtered duplicate paused bad_signature bad_body skipped debounced");
-  check_names<trigger_type>("on_demand webhook schedule continuous event");
+  check_names<trigger_type>("on_demand webhook schedule continuous event call");
   check_names<run_status>(
       "queued running awaiting_approval waiting pending_cancel succeeded failed cancelled");
   check_names<error_cause>(
@@ -49,24 +50,31 @@ TEST_CASE("stored enums keep their order") {
       "wall_clock_cap guardrail credits_exhausted");
   check_names<step_status>(
       "running awaiting_approval waiting succeeded failed skipped cancelled carried_over");
+  check_names<once_status>("held finished unfinished");
   check_names<approval_status>("pending approved rejected expired cancelled");
   check_names<approval_kind>("step in_doubt tool_call question");
   check_order({step_phase::ready, step_phase::awaiting_approval, step_phase::calling,
                step_phase::backing_off, step_phase::sleeping, step_phase::awaiting_event,
                step_phase::looping, step_phase::reserving, step_phase::in_line,
                step_phase::entering, step_phase::awaiting_thread, step_phase::awaiting_budget,
-               step_phase::awaiting_room});
+               step_phase::awaiting_room, step_phase::evaluating, step_phase::awaiting_child});
   check_order({action_class::read, action_class::sandbox, action_class::write,
                action_class::destructive, action_class::payment});
   check_order(
       {call_purpose::action, call_purpose::model, call_purpose::judge, call_purpose::listing});
   check_order({outbox_kind::reserve, outbox_kind::settle, outbox_kind::granted,
                outbox_kind::held_back, outbox_kind::refused, outbox_kind::enter, outbox_kind::leave,
-               outbox_kind::link_pull_request, outbox_kind::archive, outbox_kind::message});
+               outbox_kind::link_pull_request, outbox_kind::archive, outbox_kind::message,
+               outbox_kind::queued, outbox_kind::withdraw, outbox_kind::daily_cap_changed,
+               outbox_kind::start_child, outbox_kind::child_answered, outbox_kind::child_reported,
+               outbox_kind::lend, outbox_kind::stop_child});
   check_order(
       {trust_report::event::approved, trust_report::event::rejected, trust_report::event::blocked});
   using ledger = money_hold::ledger_state;
-  check_order({ledger::not_involved, ledger::asked, ledger::granted});
+  check_order(
+      {ledger::not_involved, ledger::asked, ledger::granted, ledger::borrowing, ledger::wanted});
+  check_order(
+      {autonomy_level::automatic, autonomy_level::earn, autonomy_level::ask, autonomy_level::deny});
   check_order({timer_kind::wake_run, timer_kind::admit_run, timer_kind::supersede_run,
                timer_kind::tick, timer_kind::burst_ended, timer_kind::run_reported,
                timer_kind::drain_group, timer_kind::sweep_expired_runs, timer_kind::sweep_deleted,
@@ -75,9 +83,14 @@ TEST_CASE("stored enums keep their order") {
                timer_kind::dispatch_due});
 }
 
-TEST_CASE("keys keep their bytes") {
+TEST_CASE("keys keep their bytes", "[frozen]") {
   using keys::index;
   const auto some_day = *parse_time("2027-02-04T09:00:00Z");
+  const outbox_record calling{.kind = outbox_kind::start_child,
+                              .workspace = workspace,
+                              .run = run,
+                              .number = 2,
+                              .other_home = home_id{7}};
   const std::map<std::string, std::string> all{
       {"workspace", keys::workspace(workspace)},
       {"member", keys::member(workspace, 3)},
@@ -113,6 +126,12 @@ TEST_CASE("keys keep their bytes") {
       {"queue_place", keys::queue_place(automation, "l", 3)},
       {"burst", keys::burst(automation, "t")},
       {"burst_payload", keys::burst_payload(automation, "t")},
+      {"collected_payload", keys::burst_payload(automation, "t", 3)},
+      {"state", keys::state(automation, keys::digest_of_key("k"))},
+      {"once_key", keys::once_key(automation, "s", keys::digest_of_key("k"))},
+      {"once_restores", keys::once_restores(automation, "s")},
+      {"start_child", keys::outbox(calling)},
+      {"received_start_child", keys::received(calling)},
       {"seen", keys::seen(automation, "d")},
       {"delivery", keys::delivery({run.stamp, automation})},
       {"delivery_body", keys::delivery_body({run.stamp, automation})},
@@ -133,11 +152,14 @@ TEST_CASE("keys keep their bytes") {
   using part = keys::run_part;
   std::string letters;
   for (const auto which :
-       {part::approval, part::conversation, part::event, part::event_inbox, part::piece,
-        part::item_result, part::listing, part::message, part::offers, part::payload,
-        part::picked_call, part::retried_as, part::step, part::transcript, part::exchange})
+       {part::approval, part::conversation, part::event,         part::event_inbox,
+        part::piece,    part::item_result,  part::listing,       part::message,
+        part::offers,   part::payload,      part::picked_call,   part::retried_as,
+        part::step,     part::transcript,   part::exchange,      part::hidden,
+        part::warnings, part::dry_state,    part::lineage,       part::item_notes,
+        part::left_out, part::own_key,      part::script_results})
     letters += static_cast<char>(which);
-  CHECK(letters == "acefijlmopqrstx");
+  CHECK(letters == "acefijlmopqrstxhwdgkuyz");
 }
 
 TEST_CASE("names keep their homes, and ids their spelling") {

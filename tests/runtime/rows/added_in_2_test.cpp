@@ -13,14 +13,12 @@ namespace {
 
 template <class Record>
 void check_added(const std::string& name, const Record& record) {
-  const auto bytes = encode(record);
-  check_bytes(name + ".added_in_2", bytes);
-  CHECK(encode(decode<Record>(bytes)) == bytes);
+  check_row(name + ".added_in_2", record);
 }
 
 } // namespace
 
-TEST_CASE("what format 2 added to runs keeps its bytes") {
+TEST_CASE("what format 2 added to runs keeps its bytes", "[frozen]") {
   check_added("run", run_record{.trigger = {.depth = 1},
                                 .warnings = 2,
                                 .hidden_rows = 3,
@@ -52,11 +50,11 @@ TEST_CASE("what format 2 added to runs keeps its bytes") {
   check_added("warnings", std::vector{run_warning{.step = "s", .message = "m"}});
 }
 
-TEST_CASE("what format 2 added to ledgers keeps its bytes") {
+TEST_CASE("what format 2 added to ledgers keeps its bytes", "[frozen]") {
   check_added("budget_queue", budget_queue_record{1, 3, 2, at(4)});
 }
 
-TEST_CASE("what format 2 added to automations keeps its bytes") {
+TEST_CASE("what format 2 added to automations keeps its bytes", "[frozen]") {
   check_added("version", saved_definition{.relabels = 2});
   check_added("activity", activity_record{.restored = true,
                                           .latest_time = at(2),
