@@ -77,7 +77,7 @@ void fail_for_crashes(run_state& run) {
 bool has_use_for_turn(run_state& run) {
   return is_suspect(run.record.crashes) && !run.ctx.lease.draining && !run.stopping() &&
          std::ranges::any_of(std::array{step_phase::ready, step_phase::calling,
-                                        step_phase::reserving, step_phase::entering},
+                                        step_phase::reserving, step_phase::entering, step_phase::evaluating},
                              [&](step_phase phase) { return has_cursor_in(run, phase); });
 }
 

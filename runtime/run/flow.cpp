@@ -188,7 +188,7 @@ cursor* next_ready(run_state& run) {
   auto* at = run.first_in(step_phase::ready);
   if (at == nullptr)
     at = wake_for_room(run);
-  return awaits_turn(run.record) ? nullptr : at;
+  return awaits_turn(run.record) && run.memo.evaluated.empty() ? nullptr : at;
 }
 
 bool should_yield(const run_state& run, std::size_t moves) {
