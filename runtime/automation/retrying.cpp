@@ -121,7 +121,7 @@ steps_by_address load_steps(transaction& rows, const run_id& run) {
 /// Tells each unfinished step around a write where that was.
 void mark_ways_to_writes(step_rows& rows) {
   for (const auto& [address, step] : rows) {
-    if (!step.may_have_written())
+    if (!step.may_have_written() && !step.child)
       continue;
     const auto ids = ids_in(address);
     const auto outers = outer_addresses(address);
@@ -156,7 +156,7 @@ result<step_rows, repeats> carry_over(steps_by_address steps, const run_record& 
     // be matched by index. A redone write may get another body, so it keeps its key only if it may
     // have been made.
     const bool starts_afresh =
-        is_redone && (step.passed || is_item || (!may_have_written && !run.restored));
+        is_redone && (step.passed || is_item || (!may_have_written && !step.child && !run.restored));
     // An agent begins its conversation anew, so nothing keeps it from making its calls again.
     if (step.wrote && (starts_afresh || (step.is_agent && !step.passed)))
       found.redone.push_back(address);
