@@ -252,14 +252,16 @@ std::size_t auditor::called(const run_id& run, const call& request, money most, 
   require(runs.contains(run), "acted before the commit: {} is not stored", to_string(run));
   if (const auto* http = std::get_if<http_request>(&request))
     check_request(runs.at(run), *http);
-  const auto& top = families_.payer_of(run);
-  const auto& own = work_->caps_by_automation.at(top.automation);
-  bills_.push_back({top.id, most});
-  require(billed([&](const run_id& payer) { return payer == top.id; }) <= own.run,
-          "past a limit: the cost_usd of {}", to_string(top.id));
-  require(billed([&](const run_id& payer) { return payer.owner() == top.id.owner(); }) <=
-              days * own.day,
-          "past a limit: the daily_usd of {}", top.automation);
+  bills_.push_back({families_.payers_for(run), most});
+  for (const auto& id : bills_.back().payers) {
+    const auto& automation = runs.at(id).automation;
+    const auto& own = work_->caps_by_automation.at(automation);
+    require(billed([&](const run_id& payer) { return payer == id; }) <= own.run,
+            "past a limit: the cost_usd of {}", to_string(id));
+    require(billed([&](const run_id& payer) { return payer.owner() == id.owner(); }) <=
+                days * own.day,
+            "past a limit: the daily_usd of {}", automation);
+  }
   require(billed([](const run_id& /*payer*/) { return true; }) <= work_->credits,
           "past a limit: the workspace's credits");
   return bills_.size() - 1;
@@ -270,7 +272,9 @@ void auditor::check_request(const run_record& run, const http_request& request) 
   const auto names = deeds_of(request);
   for (const auto& name : names)
     check_deed(run, name, request);
-  if (const auto key = idempotency_key_of(request); !key.empty() && !is_picked_by_model(path))
+  // Two retries of one run, which take `repeat_writes`, both keep the keys of its unfinished steps.
+  if (const auto key = idempotency_key_of(request);
+      !key.empty() && !is_picked_by_model(path) && repeats_by_order_[order_in(run.title)] == 0)
     require(deeds_by_key_.try_emplace(key, names).first->second == names,
             "lost: {} came under the Idempotency-Key of another write", names.front());
   if (path == "/charge") {
@@ -333,8 +337,8 @@ void auditor::heard_event(const std::string& body) {
 
 money auditor::billed(const std::function<bool(const run_id&)>& counts) const {
   money total = 0;
-  for (const auto& [payer, cost] : bills_)
-    total += counts(payer) ? cost : 0;
+  for (const auto& [payers, cost] : bills_)
+    total += std::ranges::any_of(payers, counts) ? cost : 0;
   return total;
 }
 

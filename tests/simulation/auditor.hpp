@@ -63,7 +63,7 @@ private:
     std::map<run_id, std::string> bodies;
   };
   struct bill {
-    run_id payer;
+    std::vector<run_id> payers;
     money cost = 0;
   };
 

@@ -41,11 +41,11 @@ void families::require_children_ended(const run_id& caller) const {
             to_string(id), name_of(run.status));
 }
 
-const run_record& families::payer_of(const run_id& run) const {
-  const auto* payer = &runs_->at(run);
-  while (payer->caller)
-    payer = &runs_->at(payer->parent.value());
-  return *payer;
+std::vector<run_id> families::payers_for(const run_id& run) const {
+  std::vector payers{run};
+  while (runs_->at(payers.back()).caller)
+    payers.push_back(runs_->at(payers.back()).parent.value());
+  return payers;
 }
 
 money families::total_cost() const {

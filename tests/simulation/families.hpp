@@ -23,8 +23,8 @@ public:
   /// Requires that no child that the run waited for is still at work.
   void require_children_ended(const run_id& caller) const;
 
-  /// The run whose caps count: the highest one that waits for this one, or else this one.
-  [[nodiscard]] const run_record& payer_of(const run_id& run) const;
+  /// The runs whose caps count for a call of this one: itself, and all that wait for it.
+  [[nodiscard]] std::vector<run_id> payers_for(const run_id& run) const;
   /// What the ledger must have been told. A caller's cost includes its children's.
   [[nodiscard]] money total_cost() const;
   /// If so, the ledger may have been told more than that.

@@ -12,8 +12,8 @@ namespace reeve::simulation {
 
 /// Those that people start.
 const std::map<std::string, std::string_view>& flow_definitions();
-/// Those that only other runs start. They have no guardrail and ample caps, so that whatever stops
-/// them comes from a caller.
+/// Those that only other runs start. They have no guardrail, and as a rule ample caps, so that what
+/// stops them comes from a caller.
 const std::map<std::string, std::string_view>& called_definitions();
 
 } // namespace reeve::simulation

@@ -100,7 +100,7 @@ void add_automation(jobs& to, const std::string& name, std::string_view yaml,
                         format_dollars(own.run), format_dollars(own.day)));
 }
 
-jobs with_caps(bool has_flow, caps of_each, money credits) {
+jobs with_caps(bool has_flow, caps of_each, money credits, money day_of_child = one_dollar) {
   jobs made{.has_flow = has_flow, .credits = credits};
   made.resources = {
       change_settings{test::parsed("credits_usd: " + format_dollars(credits)).value.as_object()},
@@ -112,7 +112,7 @@ jobs with_caps(bool has_flow, caps of_each, money credits) {
     return made;
   add_automation(made, "poison", definitions.at("poison"), no_deleting, of_each);
   for (const auto& [name, yaml] : called_definitions())
-    add_automation(made, name, yaml, "", {one_dollar, 9 * one_dollar});
+    add_automation(made, name, yaml, "", {one_dollar, day_of_child});
   return made;
 }
 
@@ -124,6 +124,7 @@ std::vector<jobs> all_jobs() {
     all.push_back(with_caps(has_flow, {one_dollar, one_dollar}, 15 * cent));
     all.push_back(with_caps(has_flow, {one_dollar, one_dollar}, one_dollar));
   }
+  all.push_back(with_caps(true, {one_dollar, one_dollar}, one_dollar, 9 * cent));
   return all;
 }
 

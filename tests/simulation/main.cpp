@@ -10,6 +10,8 @@ namespace {
 
 /// These seeds are also played with a crash at each of their commits, before and after its sync.
 constexpr std::uint64_t seeds_between_sweeps = 2'000;
+/// A seed with more commits is crashed at evenly spaced ones, since the cost grows as their square.
+constexpr std::uint64_t most_commits_in_sweep = 200;
 constexpr std::uint64_t most_failures = 10;
 
 class season {
@@ -28,7 +30,8 @@ public:
 
   void sweep(std::uint64_t seed) {
     const auto commits = execute({seed, planned_crash{}});
-    for (std::uint64_t commit = 1; commit <= commits && !has_failed_often(); ++commit)
+    const auto stride = 1 + commits / most_commits_in_sweep;
+    for (std::uint64_t commit = 1; commit <= commits && !has_failed_often(); commit += stride)
       for (const bool is_synced : {false, true})
         execute({seed, planned_crash{commit, is_synced}});
   }

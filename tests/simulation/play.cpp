@@ -53,12 +53,15 @@ public:
     play_->has_faults = false;
     users_.go_home();
     const auto deadline = play_->elapsed() + time_to_finish;
-    while (users_.are_waiting() || !nodes_.is_idle() || !audit_.is_all_done()) {
-      if (play_->elapsed() > deadline)
-        throw broken_promise{"work is left long after the last fault: " + audit_.what_is_left()};
-      play_->play_next();
-    }
-    wait_for_sweep();
+    // Somebody may still retry a run while the last blobs are swept.
+    do {
+      while (has_work_left()) {
+        if (play_->elapsed() > deadline)
+          throw broken_promise{"work is left long after the last fault: " + audit_.what_is_left()};
+        play_->play_next();
+      }
+      wait_for_sweep();
+    } while (!audit_.is_all_done());
     audit_.check_at_the_end();
   }
 
@@ -66,6 +69,10 @@ private:
   std::unique_ptr<executor> make_outside(std::shared_ptr<process> within) {
     return std::make_unique<outside>(*play_, std::move(within), audit_,
                                      [this] { return nodes_.days_shown(); });
+  }
+
+  [[nodiscard]] bool has_work_left() const {
+    return users_.are_waiting() || !nodes_.is_idle() || !audit_.is_all_done();
   }
 
   void wait_for_sweep() {

@@ -15,9 +15,9 @@ constexpr std::array<std::string_view, 2> variables{"stimulus", "item"};
 /// The paths that the outline has, with `?` after one that has a fallback.
 std::string mentions_in(std::string_view source) {
   std::string listed;
-  for (const auto& [read, has_fallback] : outline_of(source, variables).mentions)
-    listed +=
-        fmt::format("{}{}{}", listed.empty() ? "" : " ", read.to_string(), has_fallback ? "?" : "");
+  for (const auto& mention : outline_of(source, variables).mentions)
+    listed += fmt::format("{}{}{}", listed.empty() ? "" : " ", mention.read.to_string(),
+                          mention.has_fallback ? "?" : "");
   return listed;
 }
 

@@ -66,19 +66,20 @@ TEST_CASE("every kind of outbox message comes back from its row as it was sent",
   const run_id child{now, nth_automation_at(home_id{7}, 1)};
   const auto request = std::make_shared<child_request>(child_request{.automation = "other"});
   const auto report = std::make_shared<child_report>(child_report{run, 9, child});
-  const auto rows = [](const auto&... messages) { return std::vector{messages.to_record()...}; }(
-                        reserve_budget{about, 1, 2, 3}, withdraw_budget_request{about},
-                        settle_budget{about, "model", {4, 5, 6, 7}}, daily_cap_changed{about},
-                        budget_granted{about, 8, 9}, budget_refused{about, error, 9},
-                        budget_queued{about}, reserve_again{about},
-                        enter_thread{about, thread, "title"}, leave_thread{about, thread, 9, true},
-                        link_pull_request{about, thread, "url"}, archive_thread{about, thread},
-                        post_to_thread{about, thread, "text"},
-                        thread_entered{about, thread, 10, true}, thread_busy{about, thread},
-                        thread_refused{about, thread, error}, start_child{about, request},
-                        child_reported{about, home_id{7}, report},
-                        child_reported{{workspace, child, 2, "job"}, {}, report},
-                        money_lent{about, child, {1, 2, 3, "no"}}, stop_child{about, child, "why"});
+  const auto rows =
+      [](const auto&... messages) {
+        return std::vector{messages.to_record()...};
+      }(reserve_budget{about, 1, 2, 3, {{"caller", 4}}}, withdraw_budget_request{about},
+        settle_budget{about, "model", {4, 5, 6, 7}}, daily_cap_changed{about},
+        budget_granted{about, 8, 9}, budget_refused{about, error, 9}, budget_queued{about},
+        reserve_again{about}, enter_thread{about, thread, "title"},
+        leave_thread{about, thread, 9, true}, link_pull_request{about, thread, "url"},
+        archive_thread{about, thread}, post_to_thread{about, thread, "text"},
+        thread_entered{about, thread, 10, true}, thread_busy{about, thread},
+        thread_refused{about, thread, error}, start_child{about, request},
+        child_reported{about, home_id{7}, report},
+        child_reported{{workspace, child, 2, "job"}, {}, report},
+        money_lent{about, child, {1, 2, {{"job", 3}}, "no"}}, stop_child{about, child, "why"});
   std::set<outbox_kind> kinds;
   for (const auto& row : rows) {
     INFO(static_cast<int>(row.kind));

@@ -35,20 +35,15 @@ void check_bytes(const std::string& name, const std::string& bytes) {
 
 void check_forms(const std::string& name, const std::string& bytes,
                  const std::function<std::string(const std::string&)>& read_again) {
-  constexpr int format = 3;
   static const auto lines = read_frozen();
   CAPTURE(name);
   CHECK(to_hex(read_again(bytes)) == to_hex(bytes));
-  std::string last_released;
-  for (int earlier = 1; earlier < format; ++earlier) {
-    const auto line = earlier == 1 ? name : fmt::format("{}.{}", name, earlier);
-    if (!lines.contains(line) || name.ends_with(fmt::format(".added_in_{}", format)))
-      continue;
-    last_released = bytes_of(line);
-    CHECK(to_hex(read_again(last_released)) == to_hex(bytes));
-  }
-  if (last_released != bytes)
-    check_bytes(last_released.empty() ? name : fmt::format("{}.{}", name, format), bytes);
+  if (name.ends_with("added_in_2") || !lines.contains(name))
+    return check_bytes(name, bytes);
+  const auto released = bytes_of(name);
+  CHECK(to_hex(read_again(released)) == to_hex(bytes));
+  if (released != bytes)
+    check_bytes(name + ".2", bytes);
 }
 
 } // namespace reeve::frozen

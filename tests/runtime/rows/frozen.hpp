@@ -21,8 +21,8 @@ std::string bytes_of(const std::string& name);
 /// Fails the test unless the file's line of that name has these bytes.
 void check_bytes(const std::string& name, const std::string& bytes);
 
-/// `read_again` decodes a record, and encodes it as today. Each earlier form of that name must give
-/// `bytes`, with the defaults of the fields that it lacks, and the latest must be `bytes`.
+/// `read_again` decodes a record, and encodes it as today. The released form of that name must give
+/// `bytes`, with the defaults of the fields that it lacks, and the latest form must be `bytes`.
 void check_forms(const std::string& name, const std::string& bytes,
                  const std::function<std::string(const std::string&)>& read_again);
 
