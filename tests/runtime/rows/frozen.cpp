@@ -26,8 +26,24 @@ std::string bytes_of(const std::string& name) {
 
 void check_bytes(const std::string& name, const std::string& bytes) {
   static auto lines = read_frozen();
-  INFO("frozen: " << name << ' ' << to_hex(bytes));
+  // Catch2 would break the line.
+  if (to_hex(bytes) != lines[name])
+    fmt::print(stderr, "frozen: {} {}\n", name, to_hex(bytes));
+  CAPTURE(name);
   CHECK(to_hex(bytes) == lines[name]);
+}
+
+void check_forms(const std::string& name, const std::string& bytes,
+                 const std::function<std::string(const std::string&)>& read_again) {
+  static const auto lines = read_frozen();
+  CAPTURE(name);
+  CHECK(to_hex(read_again(bytes)) == to_hex(bytes));
+  if (name.ends_with("added_in_2") || !lines.contains(name))
+    return check_bytes(name, bytes);
+  const auto released = bytes_of(name);
+  CHECK(to_hex(read_again(released)) == to_hex(bytes));
+  if (released != bytes)
+    check_bytes(name + ".2", bytes);
 }
 
 } // namespace reeve::frozen
