@@ -158,6 +158,7 @@ std::string view_escalation(const approval_record& approval) {
 std::string view_terms(row_source& rows, const approval_record& approval) {
   const auto& terms = approval.terms;
   std::vector<std::string> votes;
+  votes.reserve(approval.votes.size());
   for (const auto& vote : approval.votes)
     votes.push_back(object_writer{}
                         .text("by", vote.email)
@@ -165,6 +166,7 @@ std::string view_terms(row_source& rows, const approval_record& approval) {
                         .text_or_null("comment", vote.comment)
                         .finish());
   std::vector<std::string> changes;
+  changes.reserve(approval.changes.size());
   for (const auto& change : approval.changes)
     changes.push_back(change.read(rows));
   return object_writer{}

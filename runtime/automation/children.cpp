@@ -55,17 +55,17 @@ call_origin origin_of(automation_context& automation, const start_child& sent) {
 result<payload> payload_for(automation_context& automation, const child_request& request) {
   auto& ctx = automation.ctx;
   const bool hides = !request.sealed_input.empty();
-  auto shown = stored_json(ctx.rows, request.input);
   auto whole = with_inputs(
       automation.definition().inputs,
       hides ? stored_json(open_sealed(request.sealed_input.read(ctx.rows), ctx.node.sealer()))
-            : std::move(shown),
+            : stored_json(ctx.rows, request.input),
       "{}");
   if (!whole)
     return fault{fmt::format("`with` does not fit the `inputs` of \"{}\": {}", request.automation,
                              whole.error().front().message)};
   if (!hides)
     return *std::move(whole);
+  auto shown = stored_json(ctx.rows, request.input);
   if (auto* members = shown.if_object(); members != nullptr && whole->value->is_object())
     for (const auto& rule : automation.definition().inputs)
       if (rule.fallback && members->emplace(rule.name, nullptr).first->value().is_null())

@@ -52,6 +52,7 @@ void take_collected(automation_context& automation, const std::string& topic,
                     const burst_record& burst, payload_record& last) {
   auto& ctx = automation.ctx;
   std::vector<std::string> rows;
+  rows.reserve(burst.collected);
   for (std::uint64_t number = 0; number < burst.collected; ++number)
     rows.push_back(keys::burst_payload(automation.id(), topic, number));
   try {

@@ -9,11 +9,6 @@
 namespace reeve {
 namespace {
 
-/// Whether the step waits for the same thing regardless of the outputs of earlier steps.
-bool is_fixed_wait(const step& spec) {
-  return spec.kind->traits().is_fixed_wait && !spec.condition && !spec.approval;
-}
-
 /// The id of each step, nested ones too, whose member `trait` equals `value`.
 std::set<std::string> ids_with(const std::vector<step>& steps, std::string step::*trait,
                                const std::string& value) {
@@ -55,10 +50,7 @@ public:
     for (auto one = list.begin(); one != list.end(); ++one) {
       const auto address = prefix + one->id;
       const auto& row = row_of(address);
-      // The time has passed, or the event has come, and will not again.
-      const bool has_waited =
-          is_fixed_wait(*one) && row.status == step_status::succeeded && !row.is_outdated;
-      if (one >= first && !has_waited)
+      if (one >= first && !has_waited(*one, row))
         redo.insert(address);
       else if (!row.passed)
         for (const auto& inner : one->kind->lists())
@@ -101,11 +93,13 @@ private:
            spec->kind->traits().uses_sandbox;
   }
 
-  /// Whether the step may have changed an outside service or the run's files.
+  /// Whether the step may have changed an outside service, state or the run's files.
   [[nodiscard]] bool has_left_traces(const std::string& address) const {
-    return row_of(address).may_have_written() || may_have_changed_files(address) ||
+    return row_of(address).may_have_written() || row_of(address).has_left_mark ||
+           may_have_changed_files(address) ||
            std::ranges::any_of(rows_within(address), [this](const auto& inner) {
-             return inner.second.may_have_written() || may_have_changed_files(inner.first);
+             return inner.second.may_have_written() || inner.second.has_left_mark ||
+                    may_have_changed_files(inner.first);
            });
   }
 
@@ -114,6 +108,11 @@ private:
 };
 
 } // namespace
+
+bool has_waited(const step& spec, const step_record& row) {
+  return spec.kind->traits().is_fixed_wait && !spec.condition && !spec.approval &&
+         row.status == step_status::succeeded && !row.is_outdated;
+}
 
 std::vector<std::string> ids_in(std::string_view address) {
   std::vector<std::string> ids;

@@ -33,4 +33,8 @@ std::set<std::string> outdated_steps_to_redo(const steps_by_address& steps,
                                              const automation_definition& earlier,
                                              const automation_definition& today);
 
+/// Whether the step is a wait that is over, and would be for the same thing whatever earlier steps
+/// gave. Its time has passed, or its event has come, and will not again.
+bool has_waited(const step& spec, const step_record& row);
+
 } // namespace reeve

@@ -43,12 +43,16 @@ step_record unfinished(const step_record& step, const run_record& run, bool may_
                    .rounds = step.rounds,
                    .sealed_edits = step.sealed_edits,
                    .child = step.child,
-                   .input_digest = step.input_digest};
+                   .input_digest = step.input_digest,
+                   .has_left_mark = step.has_left_mark,
+                   .settled_inputs = step.settled_inputs};
+  kept.is_withholding = step.is_withholding;
   if (!step.items_digest.empty()) {
     kept.item_count = step.item_count;
     kept.batch = step.batch;
     kept.left_out = step.left_out;
     kept.has_item_notes = step.has_item_notes;
+    kept.has_changed_items = step.has_changed_items;
   }
   if (!may_repeat && !step.is_agent) {
     kept.wrote = step.wrote;
@@ -137,7 +141,8 @@ void mark_ways_to_writes(step_rows& rows) {
 result<step_rows, repeats> carry_over(steps_by_address steps, const run_record& run,
                                       const automation_definition& earlier,
                                       const automation_definition& definition,
-                                      const std::set<std::string>& redo, bool may_repeat) {
+                                      const std::set<std::string>& redo, bool spares_waits,
+                                      bool may_repeat) {
   step_rows carried;
   repeats found;
   for (auto& [address, step] : steps) {
@@ -152,14 +157,16 @@ result<step_rows, repeats> carry_over(steps_by_address steps, const run_record& 
         outers, [&redo](const std::string& outer) { return redo.contains(outer); });
     const bool is_item = redone_outer != outers.end() &&
                          address.find('[', redone_outer->size()) != std::string::npos;
-    const bool is_redone = redone_outer != outers.end() || redo.contains(address);
+    const bool is_spared = spares_waits && !is_item && today != nullptr && has_waited(*today, step);
+    const bool is_redone = (redone_outer != outers.end() && !is_spared) || redo.contains(address);
     // A redone `each` may get other items, so neither an idempotency key nor a write in doubt can
     // be matched by index. A redone write may get another body, so it keeps its key only if it may
     // have been made.
-    const bool starts_afresh =
-        is_redone && (step.passed || is_item || (!may_have_written && !step.child && !run.restored));
+    const bool starts_afresh = is_redone && (step.passed || is_item ||
+                                             (!may_have_written && !step.child && !run.restored));
     // An agent begins its conversation anew, so nothing keeps it from making its calls again.
-    if (step.wrote && (starts_afresh || (step.is_agent && !step.passed)))
+    if ((step.wrote && step.is_agent && !step.passed) ||
+        ((step.wrote || step.has_left_mark) && starts_afresh))
       found.redone.push_back(address);
     if (starts_afresh || (step.status == step_status::skipped && !may_have_written &&
                           is_changed_guard(step_at(earlier, address), today)))
@@ -167,8 +174,11 @@ result<step_rows, repeats> carry_over(steps_by_address steps, const run_record& 
     if (is_redone) {
       step.items_digest.clear();
       step.rounds = 0;
-      if (may_repeat)
+      step.settled_inputs.clear();
+      if (may_repeat) {
         step.child.reset();
+        step.has_left_mark = false;
+      }
     }
     if (!step.passed)
       step = unfinished(step, run, may_repeat);
@@ -220,11 +230,46 @@ std::vector<std::string> drop_failure_steps(steps_by_address& steps, const run_r
   return writers;
 }
 
+std::string advice_on_failed_step(const run_record& run) {
+  const auto failed = run.failure.value_or(run_error{}).step;
+  return failed.empty()
+             ? ""
+             : fmt::format("; to go on where it failed, that is `{}`", ids_in(failed).front());
+}
+
 bool has_write_inside(const steps_by_address& steps, const std::string& top_level_id) {
   return std::ranges::any_of(steps, [&](const auto& entry) {
     return entry.second.may_have_written() && entry.first != top_level_id &&
            ids_in(entry.first).front() == top_level_id;
   });
+}
+
+/// An unfinished step asks for its approval's `inputs` again, so the steps inside it are taken
+/// anew. If any has acted, they stay, and so must the inputs.
+void settle_inputs(steps_by_address& steps) {
+  for (auto& [address, step] : steps) {
+    if (step.passed || !step.approval || step.approval->inputs.empty())
+      continue;
+    for (const char mark : {'.', '['}) {
+      const auto first = steps.lower_bound(address + mark);
+      const auto last = steps.lower_bound(address + static_cast<char>(mark + 1));
+      const auto has_acted = [](const auto& inner) {
+        return inner.second.may_have_written() || inner.second.has_left_mark || inner.second.child;
+      };
+      if (std::none_of(first, last, has_acted))
+        steps.erase(first, last);
+      else
+        step.settled_inputs = step.sealed_inputs.empty() ? step.approval->inputs
+                                                         : without_mark(step.sealed_inputs).head();
+    }
+  }
+}
+
+/// A caller frees an item's key if its child fails without a write, and would then do the item
+/// again.
+bool is_left_to_caller(transaction& rows, const run_record& run) {
+  return run.parent && !run.may_have_written &&
+         load_existing<lineage_record>(rows, keys::part(run.id, run_part::lineage)).holds_once_key;
 }
 
 /// A child that a person retries stays bound by its callers' controls, but none waits for it.
@@ -233,6 +278,7 @@ std::optional<call_origin> origin_without_caller(transaction& rows, const run_re
     return std::nullopt;
   auto lineage = load_existing<lineage_record>(rows, keys::part(run.id, run_part::lineage));
   lineage.waiting.clear();
+  lineage.holds_once_key = false;
   return call_origin{*run.parent, std::move(lineage), std::nullopt, run.is_sensitive};
 }
 
@@ -263,6 +309,13 @@ void retry(automation_context& automation, const retry_run& command, const call_
   // The retry of a dry run is a dry run, since its finished steps never really happened. A dry run
   // may not touch real files.
   const bool dry_run = command.dry_run || run->dry_run;
+  if (origin == nullptr && !dry_run && !command.repeat_writes && is_left_to_caller(ctx.rows, *run))
+    return ctx.refuse(
+        response_code::conflict,
+        fmt::format(
+            "This run was called for an item with a `once_by` key, which another run may take now. "
+            "Retry its caller, {}, so that the item is done once.",
+            to_string(run->parent.value())));
   const auto earlier = ctx.node.definitions().get(ctx.rows, automation.id(), run->version);
   auto steps = load_steps(ctx.rows, run->id);
   const auto writers = drop_failure_steps(steps, *run);
@@ -271,8 +324,9 @@ void retry(automation_context& automation, const retry_run& command, const call_
         response_code::conflict,
         fmt::format("After this run failed, `on_failure` made {}, which may have undone "
                     "what the run had finished. Give `from_step` (`--from-step`) to say "
-                    "where to begin again.",
-                    list_writes(writers)));
+                    "where to begin again{}.",
+                    list_writes(writers), advice_on_failed_step(*run)));
+  settle_inputs(steps);
   mark_edited(steps, earlier->definition, today);
   if (command.from_step.empty())
     redo = outdated_steps_to_redo(steps, earlier->definition, today);
@@ -283,7 +337,8 @@ void retry(automation_context& automation, const retry_run& command, const call_
       !writers.empty() && !may_repeat && failed != steps.end() && !failed->second.passed &&
       has_write_inside(steps, command.from_step))
     redo->erase(command.from_step);
-  auto carried = carry_over(std::move(steps), *run, earlier->definition, today, *redo, may_repeat);
+  auto carried = carry_over(std::move(steps), *run, earlier->definition, today, *redo,
+                            command.from_step.empty(), may_repeat);
   if (!carried)
     return ctx.refuse(response_code::conflict,
                       describe(carried.error(),

@@ -98,7 +98,9 @@ std::optional<concurrency_rule> read_concurrency(const field& source) {
   object_reader keys{source};
   concurrency_rule rule;
   rule.limit = keys.get_or_fill("limit", 1).count(1, limits::queued_runs).value_or(1);
-  rule.key = read_text_template(keys.get("key"), {});
+  const auto key = keys.get("key");
+  refuse_bare_path(key);
+  rule.key = read_text_template(key, {});
   rule.on_limit = keys.get_or_fill("on_limit", json::value(overflow_names[0]))
                       .choice_or(overflow_names, rule.on_limit);
   keys.finish();
@@ -112,7 +114,9 @@ std::optional<debounce_rule> read_debounce(const field& source) {
   debounce_rule rule;
   rule.quiet = keys.require("for").positive_span().value_or(duration{});
   rule.collects = keys.get("collect").flag().value_or(false);
-  rule.key = read_text_template(keys.get("key"), {});
+  const auto key = keys.get("key");
+  refuse_bare_path(key);
+  rule.key = read_text_template(key, {});
   keys.finish();
   return rule;
 }

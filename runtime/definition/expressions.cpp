@@ -5,9 +5,10 @@
 #include "runtime/definition/resource.hpp"
 #include "runtime/definition/scripts.hpp"
 #include "runtime/definition/source_text.hpp"
+#include "runtime/expression/literals.hpp"
 #include "runtime/expression/script_scan.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <re2/re2.h>
 
 namespace reeve::reading {
@@ -74,6 +75,22 @@ bool check_nested(const field& top, json::value& value, std::string& place,
   return parses;
 }
 
+/// A test against a status that does not exist would never change its outcome.
+void check_status_names(const field& source, const filter& tests, const path& subject) {
+  const auto size = subject.segments.size();
+  const bool is_of_approval = size == 4 && subject.name_at(2) == "approval";
+  if (source.is_stored() || subject.name_at(0) != "steps" || (size != 3 && !is_of_approval) ||
+      subject.name_at(size - 1) != "status")
+    return;
+  const auto known = split(is_of_approval ? "approved rejected expired cancelled"
+                                          : "succeeded failed skipped cancelled",
+                           ' ');
+  for (const auto& name : texts_compared_with(tests, subject.to_string()))
+    if (std::ranges::count(known, name) == 0)
+      source.refuse(fmt::format("`{}` is never \"{}\"; it is one of {}", subject.to_string(), name,
+                                fmt::join(known, ", ")));
+}
+
 } // namespace
 
 void lower_header_names(const field& source) {
@@ -117,6 +134,15 @@ value_template read_value_template(const field& source, const visibility& sees) 
       .value_or(value_template{});
 }
 
+void refuse_bare_path(const field& key) {
+  static const RE2 bare{R"(\s*(stimulus|trigger|steps|item|vars)[.\[][^{}]*)"};
+  if (key && !key.is_stored() && is_text(key.value()) &&
+      RE2::FullMatch(to_display(key.value()), bare))
+    key.refuse(
+        fmt::format("this is plain text, so every run would share it; write \"{{{{ {} }}}}\"",
+                    trim(key.value().get_string())));
+}
+
 value_template read_key_template(const field& source, const visibility& sees, key_use use) {
   if (source && is_number(source.value()))
     source.take_as_written();
@@ -127,6 +153,8 @@ value_template read_key_template(const field& source, const visibility& sees, ke
   if (use == key_use::must_vary && !has_hole(*text))
     source.refuse("this would be the same every time; make it a template that tells one from "
                   "another, such as \"{{ item.id }}:{{ stimulus.month }}\"");
+  else
+    refuse_bare_path(source);
   return read_value_template(source, sees);
 }
 
@@ -189,6 +217,7 @@ std::optional<condition> read_condition(const field& source, visibility sees, st
   for (const auto& wanted : parsed->paths()) {
     check_path(source, wanted, sees);
     refer_to_variable(source, wanted);
+    check_status_names(source, *parsed, wanted);
   }
   return condition{std::move(parsed)};
 }

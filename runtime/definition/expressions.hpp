@@ -49,6 +49,9 @@ void check_holes(const field& source, const text_template& parsed, const visibil
 /// Null if the field is absent or wrong.
 value_template read_value_template(const field& source, const visibility& sees);
 
+/// Refuses a key such as `stimulus.id`, which lacks its braces and so is the same for all.
+void refuse_bare_path(const field& key);
+
 enum class key_use { may_be_fixed, must_vary };
 /// A template that gives a key, such as that of `once_by`.
 value_template read_key_template(const field& source, const visibility& sees, key_use use);

@@ -121,6 +121,16 @@ expression_taker taker_of_expressions(const field& source, const visibility& see
 
 } // namespace reading
 
+namespace {
+
+std::string advice_on_braces(std::string_view code) {
+  return code.find("{{") == std::string_view::npos
+             ? ""
+             : "; `code` takes no {{ }}, so name a value itself, as in `stimulus.total`";
+}
+
+} // namespace
+
 script_job job_to_check(const std::vector<written_script>& scripts) {
   script_job job{.needed = scripts.size(), .only_compiles = true};
   for (const auto& written : scripts)
@@ -144,8 +154,8 @@ diagnostics syntax_faults(const std::vector<written_script>& scripts,
                                     shorten(trim(code->source), longest_quote), result.message),
                         line});
     else if (has_line || result.line == 0)
-      faults.push_back(
-          {path, result.message, has_line ? first_line + static_cast<int>(result.line) - 1 : line});
+      faults.push_back({path, result.message + advice_on_braces(code->source),
+                        has_line ? first_line + static_cast<int>(result.line) - 1 : line});
     else
       faults.push_back(
           {path, fmt::format("in line {} of this code: {}", result.line, result.message), line});

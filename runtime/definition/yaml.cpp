@@ -31,6 +31,7 @@ struct node {
   std::size_t height = 0;
   bool complete = true;
   int first_line = 0; ///< Of a scalar's text, if its lines are the document's.
+  bool is_folded = false;
 };
 
 /// Stops yaml-cpp's parser, which has no other way out.
@@ -62,7 +63,8 @@ public:
          .tag = tag == "!" && starts_with_tag(mark) ? std::string{lone_tag} : tag,
          .text = text,
          .bytes = text.size() + 1,
-         .first_line = first_line_of(mark, text)},
+         .first_line = first_line_of(mark, text),
+         .is_folded = written_from(mark).starts_with('>')},
         anchor);
   }
 
@@ -91,9 +93,12 @@ private:
   /// negation.
   static constexpr std::string_view lone_tag = "! ";
 
+  [[nodiscard]] std::string_view written_from(const YAML::Mark& mark) const {
+    return source_.substr(std::min(static_cast<std::size_t>(mark.pos), source_.size()));
+  }
+
   [[nodiscard]] int first_line_of(const YAML::Mark& mark, std::string_view text) const {
-    const auto written =
-        source_.substr(std::min(static_cast<std::size_t>(mark.pos), source_.size()));
+    const auto written = written_from(mark);
     const bool is_one_line = trim(text).find('\n') == std::string_view::npos;
     if (written.starts_with('|') || (written.starts_with('>') && is_one_line))
       return mark.line + 2;
@@ -102,8 +107,7 @@ private:
 
   [[nodiscard]] bool starts_with_tag(const YAML::Mark& mark) const {
     static const RE2 tag{R"(^(&\S+\s+)?!)"};
-    const auto start = std::min(static_cast<std::size_t>(mark.pos), source_.size());
-    return RE2::PartialMatch(source_.substr(start), tag);
+    return RE2::PartialMatch(written_from(mark), tag);
   }
 
   void admit(const node& next, int line) {
@@ -184,6 +188,10 @@ private:
   }
 
   json::value scalar_of(const node& source) {
+    if (source.is_folded && path_.ends_with("].code") &&
+        (source.text.starts_with("//") || source.text.find(" //") != std::string::npos))
+      refuse("`>` joins lines, so a // comment would swallow the code after it; write `code: |`",
+             source.line);
     if (source.first_line > 0 && path_.ends_with("].code") &&
         made_.code_lines.size() < max_diagnostics)
       made_.code_lines.emplace(path_, source.first_line);

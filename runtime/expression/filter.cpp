@@ -34,7 +34,10 @@ truth if_missing(const node& test, purpose use) {
 
 verdict holds(const node& part, const scope& data, purpose use = purpose::condition) {
   return evaluate(part, [&](const node& test) {
-    const auto found = any_passes(test, find_all(test.subject, data), passes);
+    const tested_values values{test, data};
+    const auto found = any_passes(test, values.all, passes);
+    if (values.are_lengths())
+      return verdict{found.result};
     const auto missing = if_missing(test, use);
     return missing > found.result && has_gap(test.subject, data) ? verdict{missing, &test} : found;
   });
@@ -63,7 +66,8 @@ std::string preview_beside(const node& test, const json::value& value) {
 }
 
 std::string explain_test(const node& test, const scope& data) {
-  const auto values = find_all(test.subject, data);
+  const tested_values tested{test, data};
+  const auto& values = tested.all;
   if (values.empty() && has_gap(test.subject, data))
     return fmt::format("`{}` is false: {}", test.source, describe_missing(test.subject, data));
   const auto found = any_passes(test, values, passes);

@@ -81,9 +81,13 @@ public:
     };
     const bool is_missing = has_gap(stem_, data);
     add_reading([&](const node& test) {
-      return check(test, find_all(test.subject, data), passes_loosely, is_missing);
+      const tested_values values{test, data};
+      return values.are_lengths() ? verdict{any_passes(test, values.all, passes).result}
+                                  : check(test, values.all, passes_loosely, is_missing);
     });
     add_reading([&, top = top](const node& test) {
+      if (const tested_values counted{test, data}; counted.are_lengths())
+        return verdict{any_passes(test, counted.all, passes).result};
       const auto values = find_loosely(top, below(test.subject));
       return check(test, values, passes_folded, is_missing && values.empty());
     });

@@ -142,6 +142,24 @@ std::vector<const json::value*> find_below(const json::value& top, segment_span 
   return found;
 }
 
+json::array lengths_at(const path& wanted, const scope& data) {
+  json::array lengths;
+  const auto size = wanted.segments.size();
+  if (size == 0 || wanted.name_at(size - 1) != "length")
+    return lengths;
+  const auto [top, consumed] = data.anchor_of(wanted);
+  if (top == nullptr || consumed >= size)
+    return lengths;
+  for (const auto* value :
+       find_below(*top, segment_span{wanted.segments}.first(size - 1).subspan(consumed))) {
+    if (value->is_array())
+      lengths.emplace_back(static_cast<std::int64_t>(value->get_array().size()));
+    else if (is_text(*value))
+      lengths.emplace_back(static_cast<std::int64_t>(count_characters(value->get_string())));
+  }
+  return lengths;
+}
+
 bool has_gap(const path& wanted, const scope& data) {
   return first_dead_end(wanted, data).has_value();
 }

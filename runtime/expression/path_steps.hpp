@@ -13,6 +13,8 @@ using segment_span = std::span<const path::segment>;
 const json::value* child_of(const json::value& parent, const path::segment& segment);
 /// Every value that the segments reach from `top`.
 std::vector<const json::value*> find_below(const json::value& top, segment_span ahead);
+/// If the path ends in `length`: the lengths of the lists and texts before that.
+json::array lengths_at(const path& wanted, const scope& data);
 /// Whether the path is missing, or with `[*]` is missing in some element. An empty list has no gap.
 bool has_gap(const path& wanted, const scope& data);
 

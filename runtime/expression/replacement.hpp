@@ -8,9 +8,10 @@ namespace reeve {
 struct replacement {
   path place;
   json::value value;
+  std::optional<json::value> masked; ///< What people see of `value`, if any of it is hidden.
 };
 
 /// Changes nothing if `whole` has no such place.
-void replace_in(json::value& whole, const replacement& change);
+void replace_in(json::value& whole, const replacement& change, bool is_masked = false);
 
 } // namespace reeve

@@ -433,9 +433,11 @@ result<json::value> value_template::render(const scope& data, const hole_rewrite
     return nullptr;
   allowance left;
   auto value = render_node(*root_, data, left, 0, rewrite);
-  if (value && changes_)
-    for (const auto& change : *changes_)
-      replace_in(*value, change);
+  if (!value || !changes_)
+    return value;
+  const auto* masking = dynamic_cast<const masking_scope*>(&data);
+  for (const auto& change : *changes_)
+    replace_in(*value, change, masking != nullptr && masking->gives_masks());
   return value;
 }
 

@@ -4,6 +4,7 @@
 #include "runtime/base/text.hpp"
 #include "runtime/base/time.hpp"
 #include "runtime/base/work.hpp"
+#include "runtime/expression/path_steps.hpp"
 #include "runtime/expression/patterns.hpp"
 
 #include <fmt/core.h>
@@ -198,6 +199,15 @@ std::string preview_all(std::span<const json::value* const> values) {
 std::string describe_unordered(const filter::node& test, std::string_view shown) {
   return fmt::format("`{}` needs {}, but `{}` is {}", test.source, kind_needed(test.literal),
                      test.subject.to_string(), shown);
+}
+
+tested_values::tested_values(const filter::node& test, const scope& data)
+    : all(find_all(test.subject, data)) {
+  if (!all.empty() || !is_number(test.literal))
+    return;
+  lengths_ = lengths_at(test.subject, data);
+  for (const auto& length : lengths_)
+    all.push_back(&length);
 }
 
 } // namespace reeve

@@ -26,6 +26,21 @@ struct verdict {
   const json::value* value = nullptr;
 };
 
+/// What a test looks at. Against a number, `rows.length` is the length of a list or a text.
+class tested_values {
+public:
+  tested_values(const filter::node& test, const scope& data);
+  tested_values(const tested_values&) = delete;
+  tested_values& operator=(const tested_values&) = delete;
+
+  [[nodiscard]] bool are_lengths() const { return !lengths_.empty(); }
+
+  std::vector<const json::value*> all;
+
+private:
+  json::array lengths_;
+};
+
 /// Joins what `check` says of each test. `false and unknown` is false; `true or unknown` is true.
 template <class Check>
 verdict evaluate(const filter::node& part, const Check& check) { // NOLINT(misc-no-recursion)

@@ -20,6 +20,8 @@ struct planned_group {
   /// The ids of steps that had not finished, each with the task whose result stood for its output.
   /// The group's results are of no use unless those steps came to give just that.
   std::vector<std::pair<std::string, std::uint32_t>> assumes;
+  /// The workspace's `resources_tag`, if it has read variables for an item that had not begun.
+  std::optional<std::uint64_t> variables_as_of;
 
   [[nodiscard]] std::uint32_t last_task() const {
     return scripts.back().masked_task.value_or(scripts.back().task);

@@ -25,10 +25,11 @@ struct lineage_record {
   std::string ask_me_before;
   bool by_admins = true;             ///< Admins saved all those guardrails.
   std::vector<std::uint64_t> savers; ///< The members who saved their versions.
+  bool holds_once_key = false; ///< One that waits has called it for an item with a `once_by` key.
 
   static auto fields(auto& self) {
     return std::tie(self.depth, self.waiting, self.guardrails, self.levels, self.agent_levels,
-                    self.ask_me_before, self.by_admins, self.savers);
+                    self.ask_me_before, self.by_admins, self.savers, self.holds_once_key);
   }
 };
 
@@ -85,11 +86,13 @@ struct child_report {
   large_text sealed_output;
   bool lacks_output = false; ///< A real run would have had one.
   std::uint32_t warnings = 0;
+  bool has_passed_failure = false;
+  bool has_left_mark = false;
 
   static auto fields(auto& self) {
     return std::tie(self.caller, self.call, self.child, self.status, self.is_clock_running,
                     self.cost, self.holds, self.wrote, self.error, self.output, self.sealed_output,
-                    self.lacks_output, self.warnings);
+                    self.lacks_output, self.warnings, self.has_passed_failure, self.has_left_mark);
   }
 };
 

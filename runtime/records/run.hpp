@@ -231,6 +231,8 @@ struct run_record {
   std::optional<run_error> failure; ///< Set once the steps of `on_failure` have begun.
   bool is_sensitive = false;        ///< A `sensitive` step called it, so all its steps are.
   bool lacks_output = false;        ///< It is a dry run, and a real one would have had another.
+  bool has_passed_failure = false;  ///< As in `cursor`, once it has succeeded.
+  bool has_left_mark = false;       ///< As in `step_record`, of any step.
 
   [[nodiscard]] run_id directory() const {
     return sandbox_of.value_or(thread ? thread->id.as_run() : id);
@@ -245,7 +247,7 @@ struct run_record {
                     self.warnings, self.hidden_rows, self.key_seed, self.crashes, self.stored_bytes,
                     self.recent_blobs, self.parent, self.caller, self.starters, self.first_try,
                     self.repeats_writes_for, self.may_have_written, self.failure, self.is_sensitive,
-                    self.lacks_output);
+                    self.lacks_output, self.has_passed_failure, self.has_left_mark);
   }
 };
 

@@ -39,10 +39,11 @@ struct once_record {
   run_id first_try; ///< The same for a run and all its retries.
   instant changed_at;
   instant expires_at = never;
+  bool has_written = false;
 
   static auto fields(auto& self) {
     return std::tie(self.status, self.key, self.run, self.first_try, self.changed_at,
-                    self.expires_at);
+                    self.expires_at, self.has_written);
   }
 };
 

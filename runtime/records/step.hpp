@@ -137,20 +137,29 @@ struct step_record {
   std::uint32_t rounds = 0;   ///< How many a `repeat` has begun.
   /// In a retry: the id of a nested step that may have written, so that its branch goes on.
   std::string goes_on_in;
-  std::uint32_t item_count = 0;    ///< Of the items that an `each` has stored.
-  std::uint32_t batch = 0;         ///< How many of them make one `item`; zero if it is no list.
-  std::uint32_t left_out = 0;      ///< How many others it has left out.
-  bool has_item_notes = false;     ///< See `item_note`.
-  bool items_are_withheld = false; ///< As in `guarded_value`.
-  large_text sealed_edits;         ///< An approver's changes, as a JSON list of paths and values.
-  std::string sealed_inputs;       ///< The true inputs of `approval`, if that hides any.
+  std::uint32_t item_count = 0; ///< Of the items that an `each` has stored.
+  std::uint32_t batch = 0;      ///< How many of them make one `item`; zero if it is no list.
+  std::uint32_t left_out = 0;   ///< How many others it has left out.
+  bool has_item_notes = false;  ///< See `item_note`.
+  /// A retry on this version may not use what is hidden in its items and edits.
+  bool is_withholding = false;
+  large_text sealed_edits;   ///< An approver's changes, as a JSON list; see `run/edits.cpp`.
+  std::string sealed_inputs; ///< The true inputs of `approval`, if that hides any.
   std::optional<run_id> child;
-  std::string input_digest; ///< Of what that child was given.
+  std::string input_digest;        ///< Of what that child was given.
+  bool has_passed_failure = false; ///< As in `cursor`, of a step inside it or in its child.
+  /// It has set state, or its child has, or has finished a `once_by` key. That is no write, but the
+  /// same steps would now find something else.
+  bool has_left_mark = false;
+  bool has_changed_items = false; ///< An approver has edited or dropped some.
+  /// In a retry: the inputs on which steps inside it have acted. JSON, or sealed.
+  std::string settled_inputs;
 
-  /// Whether it failed or was turned down. The run may have gone on all the same.
+  /// Whether it, or a part of it, failed or was turned down. The run may have gone on all the same.
   [[nodiscard]] bool was_left_undone() const {
-    return status == step_status::failed || (status == step_status::skipped && approval &&
-                                             approval->status != approval_status::approved);
+    return status == step_status::failed || has_passed_failure ||
+           (status == step_status::skipped && approval &&
+            approval->status != approval_status::approved);
   }
   [[nodiscard]] bool may_have_written() const { return wrote || outcome_unknown || in_doubt; }
 
@@ -161,8 +170,9 @@ struct step_record {
                     self.withheld, self.is_agent, self.sealed_output, self.sensitive, self.key_seed,
                     self.in_doubt, self.sealed_comment, self.request_digest, self.is_outdated,
                     self.rounds, self.goes_on_in, self.item_count, self.batch, self.left_out,
-                    self.has_item_notes, self.items_are_withheld, self.sealed_edits,
-                    self.sealed_inputs, self.child, self.input_digest);
+                    self.has_item_notes, self.is_withholding, self.sealed_edits, self.sealed_inputs,
+                    self.child, self.input_digest, self.has_passed_failure, self.has_left_mark,
+                    self.has_changed_items, self.settled_inputs);
   }
 };
 

@@ -40,6 +40,11 @@ void mark_as_written(const active_step& step) {
   note_write(step.run.record, step.at);
 }
 
+void note_mark(const active_step& step) {
+  if (!step.run.record.dry_run)
+    step.run.record.has_left_mark = step.record().has_left_mark = true;
+}
+
 void note_write(run_record& run, const cursor& writer) {
   run.may_have_written = true;
   if (writer.nest.empty())

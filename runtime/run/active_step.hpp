@@ -40,5 +40,7 @@ void mark_as_made(const active_step& step);
 void mark_as_written(const active_step& step);
 /// The part of that which is not in the step's own row.
 void note_write(run_record& run, const cursor& writer);
+/// See `step_record::has_left_mark`.
+void note_mark(const active_step& step);
 
 } // namespace reeve

@@ -50,8 +50,10 @@ bool refuse_decision(run_state& run, const approval_record& approval,
   else if (command.approve && command.revision.value_or(approval.revision) != approval.revision)
     run.ctx.refuse(
         response_code::conflict,
-        "Somebody has changed this action since you saw it. Look at it again, in the web "
-        "app or with `reeve get approval`.");
+        fmt::format(
+            "Somebody has changed this action since you saw it. Look at it again, in the web "
+            "app or with `reeve show {}`.",
+            to_string(run.record.id)));
   else if (approval.has_drops && !command.revision &&
            (!command.drop.empty() || !command.edits.empty()))
     run.ctx.refuse(
@@ -149,6 +151,20 @@ void make_changes(const active_step& step, const approval_id& id, approval_recor
                 audit_details(run, approval).merge(change).finish());
 }
 
+/// What the steps inside it have done with earlier inputs cannot be done again with others.
+void refuse_unsettled(const active_step& step, const json::value& inputs) {
+  if (step.record().settled_inputs.empty())
+    return;
+  for (const auto settled = step.run.secrets.open(step.record().settled_inputs);
+       const auto& entry : settled.as_object())
+    if (const auto* given = member(inputs, entry.key());
+        given != nullptr && !same_json(*given, entry.value()))
+      throw unfit_change{
+          {fmt::format("inputs.{}", std::string_view{entry.key()}),
+           "the run that this one retries has already acted on another value; give that one "
+           "again, or retry with `from_step` to begin anew"}};
+}
+
 /// Those that one person of a quorum has given stand until another gives others.
 void take_inputs(const active_step& step, approval_record& approval,
                  const decide_approval& command) {
@@ -174,6 +190,7 @@ void take_inputs(const active_step& step, approval_record& approval,
   auto inputs = complete_inputs(rules, std::move(merged));
   if (!inputs)
     throw unfit_change{{"inputs." + inputs.error().front().path, inputs.error().front().message}};
+  refuse_unsettled(step, *inputs);
   if (!shown.empty() && !same_json(earlier, *inputs))
     start_count_again(approval);
   guarded_value guarded{*std::move(inputs)};

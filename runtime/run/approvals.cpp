@@ -239,6 +239,9 @@ void ask_approval(const active_step& step, question asked) {
     return;
   auto& run = step.run;
   run.mask(*message);
+  // If the step comes to ask again, the message must say what is true then.
+  if (step.spec.approval)
+    std::erase(step.at.step.kept_scripts, step.spec.approval->scripts.name);
   const auto kind = asked.kind;
   approval_record approval{.kind = kind,
                            .step = step.address(),

@@ -58,6 +58,8 @@ child_report report_on(run_state& run, bool may_have_hidden_output) {
     return report;
   report.error = record.error;
   report.warnings = record.warnings;
+  report.has_passed_failure = record.has_passed_failure;
+  report.has_left_mark = record.has_left_mark;
   if (record.status == run_status::succeeded)
     add_output(run, report, may_have_hidden_output);
   return report;

@@ -3,6 +3,7 @@
 #include "runtime/api/entries.hpp"
 #include "runtime/base/digest.hpp"
 #include "runtime/base/limits.hpp"
+#include "runtime/model/step_kind.hpp"
 #include "runtime/records/stored_text.hpp"
 #include "runtime/run/approval_terms.hpp"
 #include "runtime/run/callers.hpp"
@@ -35,7 +36,8 @@ void send_request(const active_step& step, child_request request) {
   step.run.ctx.send(start_child{about, std::make_shared<child_request>(std::move(request))});
 }
 
-lineage_record lineage_for_child(run_state& run, bool waits) {
+lineage_record lineage_for_child(const active_step& step, bool waits) {
+  auto& run = step.run;
   auto lineage = lineage_of(run);
   const auto& record = run.record;
   ++lineage.depth;
@@ -43,8 +45,12 @@ lineage_record lineage_for_child(run_state& run, bool waits) {
   lineage.waiting.push_back(
       {record.id, record.ticket ? std::optional{record.ticket->concurrency_group} : std::nullopt,
        record.thread ? std::optional{record.thread->id} : std::nullopt});
-  if (!waits)
+  for (std::size_t depth = 0; depth < step.at.nest.size(); ++depth)
+    lineage.holds_once_key |= run.outer_step(step.at.nest, depth).kind->traits().keeps_keys;
+  if (!waits) {
     lineage.waiting.clear();
+    lineage.holds_once_key = false;
+  }
   add_own_controls(run, lineage);
   return lineage;
 }
@@ -60,11 +66,13 @@ bool take_over_child(const active_step& step, child_request& request, const std:
         "that automation's runs, and retry with `repeat_writes` to start another");
     return false;
   }
-  if (record.child && (record.input_digest == digest || record.in_doubt)) {
+  if (record.child && (record.input_digest == digest || record.in_doubt || record.has_left_mark)) {
     request.earlier = record.child;
     if (record.input_digest != digest)
-      step.run.warn(step.address(), "its input has changed, but the run that it called had already "
-                                    "written, so that run goes on with the input that it had");
+      step.run.warn(
+          step.address(),
+          "its input has changed, but the run that it called had already "
+          "written or remembered something, so that run goes on with the input that it had");
   } else {
     record.child.reset();
     record.input_digest = digest;
@@ -94,6 +102,9 @@ run_error failure_of_child(const active_step& step, const child_progress& child,
 }
 
 void end_child(const active_step& step, const child_progress& child, const child_report& report) {
+  if (report.has_left_mark)
+    note_mark(step);
+  step.record().has_passed_failure = report.has_passed_failure;
   if (report.status != run_status::succeeded) {
     // A model would try again, and so repeat the writes that the child had made.
     step.record().outcome_unknown |= step.at.tool && report.wrote;
@@ -131,7 +142,7 @@ void call_automation(const active_step& step, std::string automation, const guar
                      bool waits) {
   auto& run = step.run;
   const auto& record = run.record;
-  auto lineage = lineage_for_child(run, waits);
+  auto lineage = lineage_for_child(step, waits);
   if (lineage.depth > limits::call_depth)
     return step_failed(
         step, error_cause::step_error,

@@ -77,7 +77,8 @@ void fail_for_crashes(run_state& run) {
 bool has_use_for_turn(run_state& run) {
   return is_suspect(run.record.crashes) && !run.ctx.lease.draining && !run.stopping() &&
          std::ranges::any_of(std::array{step_phase::ready, step_phase::calling,
-                                        step_phase::reserving, step_phase::entering, step_phase::evaluating},
+                                        step_phase::reserving, step_phase::entering,
+                                        step_phase::evaluating},
                              [&](step_phase phase) { return has_cursor_in(run, phase); });
 }
 
@@ -133,6 +134,9 @@ void handle(run_state& run, const begin_turn& turn) {
 
 void handle(run_state& run, const end_turn& /*turn*/) {
   auto& crashes = run.record.crashes;
+  // A script's results are only in memory, so they could not wait for another turn.
+  if (has_cursor_in(run, step_phase::evaluating))
+    return;
   // The node has outlived the start of the call, which says nothing of its reply.
   if (std::exchange(crashes.turn, solo_turn::none) != solo_turn::none && !crashes.was_on_reply &&
       has_cursor_in(run, step_phase::calling))

@@ -1,5 +1,6 @@
 #include "runtime/run/edits.hpp"
 
+#include "runtime/base/digest.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/records/stored_text.hpp"
 
@@ -71,26 +72,77 @@ json::value show_as_member(run_state& run, const replacement& edit) {
   return std::move(shown.as_object().begin()->value());
 }
 
-std::vector<replacement> stored_edits(const active_step& step) {
-  std::vector<replacement> edits;
-  if (const auto& sealed = step.record().sealed_edits; !sealed.empty())
-    for (auto list = step.run.secrets.open(sealed); auto& edit : list.as_array())
-      edits.push_back({*path::parse(edit.at(0).as_string()), std::move(edit.at(1))});
+struct stored_edit {
+  replacement change;
+  std::string made_on; ///< See `digest_of_setting`.
+};
+
+/// Identifies what the approver corrected: the innermost list element on the way to the place, or
+/// else the value there.
+std::string digest_of_setting(const json::value& unedited, path place) {
+  auto& segments = place.segments;
+  const auto last_index =
+      std::find_if(segments.rbegin(), segments.rend(), [](const path::segment& one) {
+        return std::holds_alternative<std::int64_t>(one);
+      });
+  if (last_index != segments.rend())
+    segments.erase(last_index.base(), segments.end());
+  const auto* found = find_first(place, value_scope{unedited});
+  return found != nullptr ? to_hex(sha256(to_json(*found))) : "";
+}
+
+std::vector<stored_edit> stored_edits(const active_step& step) {
+  std::vector<stored_edit> edits;
+  const auto& sealed = step.record().sealed_edits;
+  if (sealed.empty())
+    return edits;
+  for (auto list = step.run.secrets.open(sealed); auto& edit : list.as_array()) {
+    edits.push_back({{*path::parse(text_member(edit, "path")), std::move(edit.at("value"))},
+                     std::string{text_member(edit, "made_on")}});
+    if (const auto* masked = member(edit, "masked"))
+      edits.back().change.masked = *masked;
+  }
   return edits;
 }
 
-void add_edits(const active_step& step, const std::vector<replacement>& more) {
+void add_edits(const active_step& step, const value_template& source,
+               const std::vector<replacement>& more) {
+  const auto unedited = source.render(step.data());
   auto edits = stored_edits(step);
   for (const auto& edit : more) {
-    std::erase_if(edits, [&](const replacement& earlier) {
-      return leads_to(edit.place.segments, earlier.place.segments);
+    std::erase_if(edits, [&](const stored_edit& earlier) {
+      return leads_to(edit.place.segments, earlier.change.place.segments);
     });
-    edits.push_back(edit);
+    edits.push_back({edit, unedited ? digest_of_setting(*unedited, edit.place) : ""});
   }
   json::array list;
-  for (auto& [place, value] : edits)
-    list.emplace_back(json::array{place.to_string(), std::move(value)});
+  for (auto& [change, made_on] : edits) {
+    json::object entry{{"path", change.place.to_string()},
+                       {"value", std::move(change.value)},
+                       {"made_on", made_on}};
+    if (change.masked)
+      entry["masked"] = *std::move(change.masked);
+    list.emplace_back(std::move(entry));
+  }
   step.record().sealed_edits = step.run.ctx.node.sealer().seal(to_json(list));
+  // The earlier ones hid nothing, or the step would not have come to ask.
+  step.record().is_withholding = false;
+}
+
+/// Throws if the edit cannot stand for the step as it is today.
+void check_still_fits(const active_step& step, const stored_edit& edit,
+                      const result<json::value>& unedited) {
+  const auto& place = edit.change.place;
+  const auto fail = [&](std::string_view why) {
+    throw unusable_value{
+        fmt::format("an approver changed `{}`, but {}; retry with `from_step` to begin the "
+                    "step without that change",
+                    place.to_string(), why)};
+  };
+  if (edit.change.masked && step.record().is_withholding)
+    fail("the new value is hidden, so only a version that an admin saved may use it");
+  if (unedited && digest_of_setting(*unedited, place) != edit.made_on)
+    fail("what they corrected is no longer there");
 }
 
 } // namespace
@@ -142,32 +194,41 @@ json::array check_edits(const active_step& step, const guarded_value& current,
     if (names_secret(step.run, *before) && names_secret(step.run, edit.value))
       refuse_edit(place, "this names a secret, which an edit would send as those words; leave the "
                          "value unchanged, or write it out without the secret");
+    auto to = *shown == mask ? mask : show_as_member(step.run, edit);
+    if (to != edit.value)
+      edit.masked = to;
     changes.emplace_back(
-        json::object{{"path", place},
-                     {"from", copy_of(*shown)},
-                     {"to", *shown == mask ? mask : show_as_member(step.run, edit)}});
+        json::object{{"path", place}, {"from", copy_of(*shown)}, {"to", std::move(to)}});
     effective.push_back(std::move(edit));
   }
   edits = std::move(effective);
   return changes;
 }
 
-revision edit_value(const active_step& step, wanted_changes wanted, const renderer& render,
-                    const std::function<std::string()>& describe) {
+revision edit_value(const active_step& step, wanted_changes wanted, const value_template& source,
+                    const renderer& render, const std::function<std::string()>& describe) {
   const auto current = render_guarded(step.data(), render);
   if (!current)
     throw unfit_change{{"edits", current.error().message}};
   revision made{.edits = check_edits(step, *current, wanted.edits, false)};
   if (made.edits.empty())
     return made;
-  add_edits(step, wanted.edits);
+  add_edits(step, source, wanted.edits);
   made.action = describe();
   return made;
 }
 
 value_template with_edits(const active_step& step, const value_template& source) {
   // A retry keeps them even if today's version no longer asks.
-  return step.spec.approval || step.run.record.retry_of ? source.with(stored_edits(step)) : source;
+  if ((!step.spec.approval && !step.run.record.retry_of) || step.record().sealed_edits.empty())
+    return source;
+  const auto unedited = source.render(step.data());
+  std::vector<replacement> changes;
+  for (auto& edit : stored_edits(step)) {
+    check_still_fits(step, edit, unedited);
+    changes.push_back(std::move(edit.change));
+  }
+  return source.with(std::move(changes));
 }
 
 } // namespace reeve

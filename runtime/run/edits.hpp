@@ -31,12 +31,13 @@ wanted_changes read_changes(const approval_record& approval, const decide_approv
 json::array check_edits(const active_step& step, const guarded_value& current,
                         std::vector<replacement>& edits, bool is_list_of_items);
 
-/// Checks and stores edits of the value that `render` gives, so that `with_edits` applies them from
-/// now on. If any changed something, asks `describe` for the action.
-revision edit_value(const active_step& step, wanted_changes wanted, const renderer& render,
-                    const std::function<std::string()>& describe);
+/// Checks and stores edits of the value that `render` makes of `source`, so that `with_edits`
+/// applies them from now on. If any changed something, asks `describe` for the action.
+revision edit_value(const active_step& step, wanted_changes wanted, const value_template& source,
+                    const renderer& render, const std::function<std::string()>& describe);
 
-/// The template, with what approvers have changed in its value.
+/// The template, with what approvers have changed in its value. Throws `unusable_value` if a change
+/// no longer fits it.
 value_template with_edits(const active_step& step, const value_template& source);
 
 } // namespace reeve

@@ -2,6 +2,7 @@
 
 #include "runtime/api/entries.hpp"
 #include "runtime/base/limits.hpp"
+#include "runtime/base/text.hpp"
 #include "runtime/records/stored_text.hpp"
 #include "runtime/run/approvals.hpp"
 #include "runtime/run/call_room.hpp"
@@ -20,6 +21,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 namespace reeve {
 namespace {
@@ -36,6 +38,11 @@ void warn_again(const active_step& step, const step_record& reused) {
     warn_of_passing(step.run, {.message = reused.error, .step = step.address()});
   if (reused.status == step_status::skipped && reused.wrote)
     step.run.warn(step.address(), "its write may not have happened: " + reused.reason);
+  if (reused.has_passed_failure && reused.status == step_status::succeeded &&
+      reused.item_errors.size() <= std::string_view{"[]"}.size())
+    step.run.warn(
+        step.address(),
+        "in an earlier run, a step inside it failed or was turned down, and that result stands");
   if (reused.item_errors.empty())
     return;
   for (const auto errors = stored_json(reused.item_errors); const auto& error : errors.as_array())
@@ -59,12 +66,36 @@ bool has_sensitive_part(const step& spec) {
   return first_step_where({&spec, 1}, [](const step& one) { return one.sensitive; }) != nullptr;
 }
 
+/// Later steps can name those inside a finished step.
+void hide_inner_steps(const active_step& step) {
+  std::set<std::string, std::less<>> hidden;
+  for (const auto& list : step.spec.kind->lists())
+    for_each_step(list.steps, [&hidden](const reeve::step& one, const std::string& /*path*/) {
+      if (one.sensitive)
+        hidden.insert(one.id);
+    });
+  const auto is_hidden = [&](std::string_view part) {
+    return is_sensitive(step) || hidden.contains(part.substr(0, part.find('[')));
+  };
+  const auto* mark = step.spec.kind->traits().nests == nesting::branches ? "." : "[";
+  for_each_carried_step(step.run, step.address() + mark,
+                        [&](const std::string& address, const step_record& inner) {
+                          if (!inner.sensitive && !inner.output.empty() &&
+                              std::ranges::any_of(split(address, '.'), is_hidden))
+                            hide_output(step.run.ctx, step.run.edit_step(address));
+                        });
+}
+
 /// An edit that makes a step `sensitive` takes effect even where the earlier result stands.
 void hide_if_now_sensitive(const active_step& step, const step_record& reused) {
   const bool is_hidden_now =
       is_sensitive(step) || (reused.is_outdated && has_sensitive_part(step.spec));
-  if (is_hidden_now && !reused.sensitive && !reused.output.empty())
-    hide_output(step);
+  if (!is_hidden_now || reused.sensitive)
+    return;
+  if (!reused.output.empty())
+    hide_output(step.run.ctx, step.record());
+  if (!step.spec.kind->lists().empty())
+    hide_inner_steps(step);
 }
 
 /// Fails the step if an earlier attempt at this decision met a limit in it.
@@ -86,6 +117,7 @@ bool begin_step(const active_step& step) {
     warn_again(step, record);
     if (record.may_have_written())
       note_write(run.record, at);
+    run.record.has_left_mark |= record.has_left_mark;
     hide_if_now_sensitive(step, record);
     if (record.is_outdated)
       warn_of_edit(step);
@@ -188,7 +220,7 @@ cursor* next_ready(run_state& run) {
   auto* at = run.first_in(step_phase::ready);
   if (at == nullptr)
     at = wake_for_room(run);
-  return awaits_turn(run.record) && run.memo.evaluated.empty() ? nullptr : at;
+  return awaits_turn(run.record) ? nullptr : at;
 }
 
 bool should_yield(const run_state& run, std::size_t moves) {

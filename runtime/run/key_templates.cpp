@@ -5,6 +5,7 @@
 #include "runtime/run/rendering.hpp"
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 
 namespace reeve {
 namespace {
@@ -15,7 +16,14 @@ result<json::value> as_part_of_key(const filled_hole& hole) {
   if (value.is_null() || value.is_structured() || (is_blank && hole.last_filter != "default"))
     return fault{fmt::format("`{}` is {}, so it cannot be part of a key", hole.spelling,
                              is_blank ? "empty" : describe_type(value))};
-  return json::value(to_display(value));
+  auto text = to_display(value);
+  // This is what JavaScript makes of a misspelt name or of an object within text.
+  static const RE2 slip{R"((\bundefined\b|\bNaN\b|\[object Object\]))"};
+  if (std::string word; hole.spelling.starts_with("{{=") && RE2::PartialMatch(text, slip, &word))
+    return fault{fmt::format("a script put `{}` into the key, so unrelated things could share it; "
+                             "check the names that it reads",
+                             word)};
+  return json::value(text);
 }
 
 } // namespace

@@ -1,6 +1,7 @@
 #include "runtime/run/nested_lists.hpp"
 
 #include "runtime/api/entries.hpp"
+#include "runtime/rows/scanning.hpp"
 #include "runtime/run/approvals.hpp"
 #include "runtime/run/edits.hpp"
 #include "runtime/run/runnable_step.hpp"
@@ -48,7 +49,8 @@ bool has_room_for_list(const active_step& step) {
 void close_list(const active_step& step, const cursor& inner) {
   --step.at.step.loop.value().open;
   step.at.step.phase = step_phase::ready;
-  step.at.has_passed_failure |= inner.has_passed_failure;
+  if (inner.has_passed_failure)
+    step.at.has_passed_failure = step.record().has_passed_failure = true;
   if (inner.lacks_output)
     step.record().withheld = true;
   step.run.record.cursors.remove_if([&inner](const cursor& at) { return &at == &inner; });
@@ -59,6 +61,21 @@ stored_value last_output_of(run_state& run, const cursor& inner) {
     return {"null"};
   auto last = run.find_step(inner.last_output).value();
   return {std::move(last.output), std::move(last.sealed_output)};
+}
+
+void for_each_carried_step(
+    run_state& run, std::string_view prefix,
+    const std::function<void(const std::string&, const step_record&)>& visit) {
+  if (!run.record.retry_of)
+    return;
+  // This run's own rows may not be in its batch yet, so the earlier run's give the addresses.
+  const auto start = keys::part(*run.record.retry_of, keys::run_part::step);
+  for_each_row(run.ctx.rows, key_range::with_prefix(start + std::string{prefix}),
+               [&](const row& stored) {
+                 const auto address = stored.key.substr(start.size());
+                 if (const auto carried = run.find_step(address))
+                   visit(address, *carried);
+               });
 }
 
 void note_branch(const active_step& step, std::string_view name,

@@ -26,6 +26,11 @@ void check_calls_in(const active_step& step, std::uint32_t index);
 /// The same for a condition. None if that cannot be told yet.
 std::optional<bool> holds_already(const std::optional<condition>& tested, const run_scope& data);
 
+/// Visits the steps that a retry has taken over, and whose addresses begin so.
+void for_each_carried_step(
+    run_state& run, std::string_view prefix,
+    const std::function<void(const std::string&, const step_record&)>& visit);
+
 /// No further step begins in the step's lists, and those that only wait are cancelled.
 void halt_lists(const active_step& step);
 /// How a list ends once it has been halted.

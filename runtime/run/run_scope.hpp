@@ -35,6 +35,7 @@ public:
       : run_(&run), nest_(std::move(nest)), view_(seen) {}
 
   [[nodiscard]] anchor anchor_of(const path& wanted) const override;
+  [[nodiscard]] bool gives_masks() const override { return view_ == view::masked; }
   [[nodiscard]] std::unique_ptr<scope> truth_behind(const path& wanted) const override;
 
   /// The output in blobs that the path names, if it names a whole one which this run may use.

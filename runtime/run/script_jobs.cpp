@@ -150,6 +150,9 @@ void job_planner::add(const script_group& group, const run_scope& data, duration
   planned_group planned{.key = data.key_of(group), .assumes = assumed};
   for (const auto& use : group.uses) {
     const auto inputs = inputs_of(use, data, assumed);
+    if (is_for_other_item_ &&
+        std::ranges::any_of(use.reads, [](const path& read) { return read.name_at(0) == "vars"; }))
+      planned.variables_as_of = run_->workspace.resources_tag;
     const auto number = static_cast<std::uint32_t>(job.tasks.size());
     const bool reads_hidden = std::ranges::any_of(
         inputs, [](const auto& input) { return input.masked_index.has_value(); });

@@ -12,6 +12,7 @@
 #include "runtime/run/step_places.hpp"
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 
@@ -40,10 +41,15 @@ run_error error_of(const script_use& use, const script_result& whole, const scri
   if (whole.ended == ending::over_limit)
     return {error_cause::resource_limit, with_place(use, whole.line, whole.message)};
   const bool is_safe = shown.ended == ending::error && shown.line == whole.line;
+  static const RE2 reaches_out{"'(fetch|require|process|setTimeout)' is not defined"};
+  const auto* advice =
+      RE2::PartialMatch(shown.message, reaches_out)
+          ? "; a script only computes, so use a step such as `http`, `shell` or `wait`"
+          : "";
   return {error_cause::step_error,
           with_place(use, whole.line,
                      is_safe
-                         ? shown.message
+                         ? shown.message + advice
                          : "it failed on a value that is hidden, so its message is hidden too")};
 }
 
@@ -114,10 +120,10 @@ void learn_hidden_inputs(const active_step& step, const script_group& group,
 /// the same `uuid()` in them, unless a script was edited.
 bool has_earlier_results(const active_step& step, const script_group& group,
                          const std::string& row) {
-  const auto sealed =
-      step.run.record.retry_of && (step.record().in_doubt || !step.record().items_digest.empty())
-          ? load<large_text>(step.run.ctx.rows, row)
-          : std::nullopt;
+  const auto sealed = step.run.record.retry_of && &group == &step.spec.scripts &&
+                              (step.record().in_doubt || !step.record().items_digest.empty())
+                          ? load<large_text>(step.run.ctx.rows, row)
+                          : std::nullopt;
   const auto results = sealed ? step.run.secrets.open(*sealed) : json::value{};
   return std::ranges::all_of(
       group.uses, [&](const script_use& use) { return member(results, use.name) != nullptr; });
@@ -129,6 +135,9 @@ void note_logs(run_state& run, const std::string& address, const script_result& 
 }
 
 bool is_as_assumed(const evaluated_group& found, const run_scope& data) {
+  if (const auto tag = found.plan->variables_as_of;
+      tag && *tag != data.run().workspace.resources_tag)
+    return false;
   return std::ranges::all_of(found.plan->assumes, [&](const auto& assumed) {
     const auto row =
         data.run().find_step(locate_step(data.run(), data.nest(), assumed.first).address);

@@ -36,7 +36,7 @@ void set_output(const active_step& step, stored_value output) {
   record.output = std::move(output.masked);
   record.sealed_output = std::move(output.sealed);
   if (!record.output.empty() && is_sensitive(step))
-    hide_output(step);
+    hide_output(step.run.ctx, step.record());
   for (auto* text : {&record.output, &record.sealed_output})
     if (!text->empty())
       *text = step.run.ctx.rows.to_blobs(*text);
@@ -89,6 +89,7 @@ result<std::optional<stored_value>, run_error> render_output(run_state& run, cur
 void succeed(run_state& run, cursor& top) {
   run.record.output_address = top.last_output;
   run.record.lacks_output = top.lacks_output;
+  run.record.has_passed_failure = top.has_passed_failure;
   if (const auto& output = run.version().definition.output) {
     auto text = render_output(run, top, *output);
     if (!text)
@@ -169,11 +170,10 @@ void finish_list(run_state& run, cursor& at, std::optional<run_error> error) {
     succeed(run, at);
 }
 
-void hide_output(const active_step& step) {
-  auto& record = step.record();
+void hide_output(context& ctx, step_record& record) {
   record.sensitive = true;
   if (record.sealed_output.empty())
-    record.sealed_output = step.run.ctx.node.sealer().seal(record.output.read(step.run.ctx.rows));
+    record.sealed_output = ctx.node.sealer().seal(record.output.read(ctx.rows));
   record.output = to_json(json::value(hidden_credential));
 }
 

@@ -6,7 +6,7 @@
 namespace reeve {
 
 /// Seals the step's output, so that later steps can read it while people and models see a mask.
-void hide_output(const active_step& step);
+void hide_output(context& ctx, step_record& record);
 
 /// Stores the output of a step that is about to fail, and gives what may be shown of it.
 json::value keep_output(const active_step& step, json::value output);

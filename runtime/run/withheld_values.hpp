@@ -27,7 +27,7 @@ inline void set_withheld(step_record& step, bool withheld) {
   step.sealed_output = marked(step.sealed_output);
   step.sealed_comment = marked(step.sealed_comment).head();
   step.sealed_inputs = marked(step.sealed_inputs).head();
-  step.items_are_withheld = withheld;
+  step.is_withholding = withheld;
 }
 
 } // namespace reeve

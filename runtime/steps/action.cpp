@@ -107,7 +107,7 @@ void action_step::begin(const active_step& step) const {
 }
 
 revision action_step::revise(const active_step& step, wanted_changes wanted) const {
-  return edit_value(step, std::move(wanted), renderer_of_arguments(step, *this),
+  return edit_value(step, std::move(wanted), arguments, renderer_of_arguments(step, *this),
                     [&] { return check_changed_call(step, *this, true); });
 }
 

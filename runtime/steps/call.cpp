@@ -38,7 +38,7 @@ struct call_step final : runnable_step {
 
   [[nodiscard]] revision revise(const active_step& step, wanted_changes wanted) const override {
     const auto render = [&](const scope& data) { return with_edits(step, input).render(data); };
-    return edit_value(step, std::move(wanted), render, [&] {
+    return edit_value(step, std::move(wanted), input, render, [&] {
       return describe_question(step, "call", show(*render_guarded(step.data(), render)));
     });
   }

@@ -42,7 +42,7 @@ struct set_step final : runnable_step {
       throw unfit_change{
           {"edits", "the step is `sensitive`, so its value cannot be seen or changed"}};
     const auto render = [&](const scope& data) { return with_edits(step, value).render(data); };
-    return edit_value(step, std::move(wanted), render, [&] {
+    return edit_value(step, std::move(wanted), value, render, [&] {
       return describe_question(step, step.spec.kind_name,
                                show(step, *render_guarded(step.data(), render)));
     });

@@ -194,7 +194,9 @@ struct state_step final : runnable_step {
                                : ttl  ? step.time() + *ttl
                                       : never,
                  .run = run.record.id});
-    if (!replaces)
+    if (replaces)
+      note_mark(step);
+    else
       mark_as_changed(step);
     finish_step_with_text(step, std::move(stored));
   }

@@ -62,9 +62,16 @@ def run_that_computes_and_calls(server):
     escalate = {"after": "1ms", "to": "role:admin"}
     steps = [
         {"id": "pick", "choose": [{"steps": [{"id": "sum", "code": "console.log(1); return 2"}]}]},
-        {"id": "once", "each": {"items": [1], "once_by": "{{ item }}", "steps": [{"id": "do", "set": 1}]}},
+        {
+            "id": "once",
+            "each": {"items": [1], "once_by": "{{ item }}", "steps": [{"id": "do", "set": 1}]},
+        },
         {"id": "ask", "call": {"automation": "child"}},
-        {"id": "pay", "set": {"n": 1}, "approval": {"edit": "n", "quorum": 2, "escalate": escalate}},
+        {
+            "id": "pay",
+            "set": {"n": 1},
+            "approval": {"edit": "n", "quorum": 2, "escalate": escalate},
+        },
     ]
     server.save("child", steps=[{"id": "one", "set": 1}])
     server.save("caller", steps=steps)

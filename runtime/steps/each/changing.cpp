@@ -27,10 +27,7 @@ std::vector<std::uint32_t> places_of_shown(const item_list& items) {
 /// The steps that an earlier try has finished were given the item as it was.
 void refuse_if_begun(const active_step& step, const each_step& each, std::uint32_t place,
                      std::uint32_t shown_as, std::string_view field) {
-  const auto first = step.run.find_step(fmt::format(
-      "{}[{}].{}", step.address(), place / each.items_in_pass(), each.body.steps.front().id));
-  if (first && (first->passed || first->may_have_written() ||
-                !each.body.steps.front().kind->lists().empty()))
+  if (has_begun_pass(step, place / each.items_in_pass()))
     throw unfit_change{
         {std::string{field}, fmt::format("item {} was begun in the run that this one "
                                          "retries, so it can only go on as it is",
@@ -52,7 +49,7 @@ std::set<std::uint32_t> edit_items(const active_step& step, const each_step& eac
     auto& data = items[place].data;
     replace_in(data.value, edit);
     if (data.masked)
-      replace_in(*data.masked, edit);
+      replace_in(*data.masked, edit, true);
     step.run.secrets.guard(data);
     edited.insert(place);
   }
@@ -126,6 +123,7 @@ revision each_step::revise(const active_step& step, wanted_changes wanted) const
     if (keeps_places || !is_left_out)
       kept.push_back(std::move(list[place]));
   }
+  step.record().has_changed_items |= !edited.empty() || !made.dropped.empty();
   auto shown = items_to_run(kept).shown();
   store_item_list(step, std::move(kept));
   for (const auto& [pass, shown_as] : passes)

@@ -1,6 +1,5 @@
 #include "runtime/steps/each/each.hpp"
 
-#include "runtime/rows/scanning.hpp"
 #include "runtime/run/nested_lists.hpp"
 #include "runtime/run/step_endings.hpp"
 #include "runtime/steps/each/items.hpp"
@@ -33,31 +32,20 @@ void open_next_pass(const active_step& step, const each_step& each) {
     store_result(step, pass, {});
 }
 
-/// Cuts the items that are not left out into batches, as their passes had them.
-guarded_value in_batches(item_list items, std::size_t size) {
-  std::vector<guarded_value> batches;
-  for (std::size_t first = 0; first < items.size(); first += size) {
-    const auto own = std::span{items}.subspan(first, std::min(size, items.size() - first));
-    auto batch = items_to_run({std::move_iterator{own.begin()}, std::move_iterator{own.end()}});
-    if (!batch.value.get_array().empty())
-      batches.push_back(std::move(batch));
-  }
-  return join_values(std::move(batches));
-}
-
-/// How many items of the `each` this run has taken over whole from the run `earlier`.
-std::size_t count_finished_items(const active_step& step, const each_step& each,
-                                 const run_id& earlier) {
-  auto& run = step.run;
-  const auto prefix = keys::part(earlier, keys::run_part::step);
-  const auto last_step = "]." + each.body.steps.back().id;
+/// How many items of the `each` this run has taken over whole.
+std::size_t count_finished_items(const active_step& step, const each_step& each) {
+  if (step.record().items_digest.empty())
+    return 0;
   std::size_t count = 0;
-  const auto items = key_range::with_prefix(prefix + step.address() + '[');
-  for_each_row(run.ctx.rows, items, [&](const row& stored) {
-    if (stored.key.ends_with(last_step) &&
-        run.find_step(stored.key.substr(prefix.size())).value_or(step_record{}).passed)
-      ++count;
-  });
+  const auto size = each.items_in_pass();
+  const auto prefix = step.address() + '[';
+  const auto last_step = "]." + each.body.steps.back().id;
+  for_each_carried_step(
+      step.run, prefix, [&](const std::string& address, const step_record& inner) {
+        if (inner.passed && address.ends_with(last_step))
+          count += std::min<std::size_t>(
+              size, step.record().item_count - size * std::stoul(address.substr(prefix.size())));
+      });
   return count;
 }
 
@@ -145,15 +133,12 @@ guarded_value each_step::load_item(run_state& run, const std::string& address,
 guarded_value each_step::load_list(run_state& run, const std::string& address,
                                    std::string_view field) const {
   const auto record = run.find_step(address).value_or(step_record{});
-  // Until the loop begins, its approver is shown single items.
-  const auto size = record.items_digest.empty() ? 0 : record.batch;
   guarded_value list{json::array{}};
   if (field == "left_out")
     list = load_left_out(run, address);
   else if (record.status != step_status::skipped)
-    list = size > 0 ? in_batches(load_item_list(run, address), size)
-                    : items_to_run(load_item_list(run, address));
-  if (record.items_are_withheld && list.masked) {
+    list = items_to_run(load_item_list(run, address));
+  if (record.is_withholding && list.masked) {
     list.value = copy_of(*list.masked);
     list.is_withheld = true;
   }
@@ -161,10 +146,14 @@ guarded_value each_step::load_list(run_state& run, const std::string& address,
 }
 
 std::string each_step::describe_reuse(const active_step& step, const run_id& earlier) const {
-  const auto count = count_finished_items(step, *this, earlier);
-  return count == 0
-             ? ""
-             : fmt::format(" Items that are finished, and will not be done again: {}.", count);
+  if (const auto count = count_finished_items(step, *this); count > 0)
+    return fmt::format(" Items that are finished, and will not be done again: {}.", count);
+  const auto before = load<step_record>(step.run.ctx.rows,
+                                        keys::part(earlier, keys::run_part::step, step.address()));
+  return before && before->has_changed_items && step.record().items_digest.empty()
+             ? " Approvers edited or dropped items there. This list is new, and lacks those "
+               "changes."
+             : "";
 }
 
 } // namespace reeve

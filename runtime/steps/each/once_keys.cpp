@@ -3,12 +3,14 @@
 #include "runtime/api/entries.hpp"
 #include "runtime/records/state.hpp"
 #include "runtime/run/key_templates.hpp"
+#include "runtime/run/nested_lists.hpp"
 #include "runtime/run/scripts.hpp"
 #include "runtime/run/step_endings.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 namespace reeve {
 namespace {
@@ -24,17 +26,23 @@ run_id first_try_of(const run_record& run) {
   return run.first_try.value_or(run.id);
 }
 
-void put_key(const active_step& step, const item_note& note, once_status status,
-             instant expires_at) {
+void put_key(const active_step& step, const item_note& note, once_status status, instant expires_at,
+             bool has_written) {
   auto& ctx = step.run.ctx;
   const auto& run = step.run.record;
-  ctx.shared.put(ctx.rows, row_of_key(step, note),
-                 once_record{status, note.key, run.id, first_try_of(run), ctx.now, expires_at});
+  ctx.shared.put(
+      ctx.rows, row_of_key(step, note),
+      once_record{status, note.key, run.id, first_try_of(run), ctx.now, expires_at, has_written});
 }
 
-bool has_passed(const active_step& loop, std::uint32_t pass, const step& inner) {
-  const auto row = loop.run.find_step(fmt::format("{}[{}].{}", loop.address(), pass, inner.id));
-  return row && row->passed;
+/// The runs that led to this retry. Others of its chain may have gone their own ways.
+std::set<run_id> earlier_tries(run_state& run) {
+  std::set<run_id> tries;
+  for (auto earlier = run.record.retry_of; earlier;) {
+    tries.insert(*earlier);
+    earlier = load<run_record>(run.ctx.rows, keys::run(*earlier)).value_or(run_record{}).retry_of;
+  }
+  return tries;
 }
 
 run_scope scope_of_item(const active_step& step, const listed_item& item, std::uint32_t index) {
@@ -47,7 +55,8 @@ run_scope scope_of_item(const active_step& step, const listed_item& item, std::u
 class key_taker {
 public:
   key_taker(const active_step& step, const each_step& each, bool is_resumed)
-      : step_(&step), each_(&each), is_resumed_(is_resumed) {}
+      : step_(&step), each_(&each), is_resumed_(is_resumed),
+        earlier_tries_(earlier_tries(step.run)) {}
 
   /// `items` are those of the pass of that index. Unless the list is resumed, it has no passes yet.
   void take_for(std::span<listed_item> items, std::uint32_t pass) {
@@ -58,11 +67,18 @@ public:
           item.note.key_digest.empty()
               ? std::nullopt
               : ctx.shared.load<once_record>(ctx.rows, row_of_key(*step_, item.note), ctx.now));
-    const bool is_done = is_resumed_ && has_finished_pass(*step_, *each_, pass);
+    // Its steps may have been edited since.
+    const auto is_finished_by_us = [&](const std::optional<once_record>& key) {
+      return key && key->status == once_status::finished && earlier_tries_.contains(key->run);
+    };
+    const bool is_done =
+        is_resumed_ &&
+        (has_finished_pass(*step_, *each_, pass) ||
+         (std::ranges::any_of(found, is_finished_by_us) && has_begun_pass(*step_, pass)));
     const auto is_lost = [&](std::optional<once_record>& key) { return key && !may_take(*key); };
     // Its finished steps were given the whole batch, so it cannot go on with a part.
     const bool is_broken = is_resumed_ && !is_done && std::ranges::any_of(found, is_lost) &&
-                           has_passed(*step_, pass, each_->body.steps.front());
+                           has_begun_pass(*step_, pass);
     for (std::size_t index = 0; index < items.size(); ++index) {
       auto& note = items[index].note;
       if (note.key_digest.empty())
@@ -72,7 +88,7 @@ public:
       else if (is_lost(found[index]) || is_broken)
         leave_out(items[index], is_lost(found[index]) ? found[index] : std::nullopt);
       else
-        take(note, found[index].has_value());
+        take(note, found[index].value_or(once_record{}).status == once_status::unfinished);
     }
   }
 
@@ -107,6 +123,9 @@ private:
     const auto& run = step_->run.record;
     if (key.status == once_status::held && has_holder_ended(key.run))
       key.status = once_status::unfinished;
+    // A retry that takes the step anew needs the items that it had only looked at.
+    if (key.status == once_status::finished)
+      return !key.has_written && earlier_tries_.contains(key.run);
     return key.status == once_status::unfinished && key.run != run.id &&
            key.first_try == first_try_of(run) && (is_resumed_ || run.repeats_writes_for != 0);
   }
@@ -116,12 +135,13 @@ private:
     if (step_->run.record.dry_run)
       note.key_digest.clear();
     else
-      put_key(*step_, note, once_status::held, never);
+      put_key(*step_, note, once_status::held, never, was_unfinished);
   }
 
   void leave_out(listed_item& item, const std::optional<once_record>& key) {
     const std::string_view reason = key ? name_of(key->status) : "batch";
-    left_out_.push_back(describe_left_out(item, reason, key ? std::optional{key->run} : std::nullopt));
+    left_out_.push_back(
+        describe_left_out(item, reason, key ? std::optional{key->run} : std::nullopt));
     auto& tally = by_reason_[reason];
     ++tally.count;
     if (tally.first_keys.size() < most_keys_in_entry)
@@ -141,6 +161,7 @@ private:
   const active_step* step_;
   const each_step* each_;
   bool is_resumed_;
+  std::set<run_id> earlier_tries_;
   std::vector<guarded_value> left_out_;
   std::map<std::string_view, key_tally> by_reason_;
   std::map<run_id, bool> ended_;
@@ -159,6 +180,8 @@ bool make_keys(const active_step& step, const each_step& each, item_list& items)
     return false;
   std::map<std::string, std::uint32_t> first_with;
   for (std::uint32_t index = 0; index < items.size(); ++index) {
+    if (items[index].note.is_left_out)
+      continue;
     auto key = render_key(scope_of(index), each.once_by.value());
     if (!key) {
       step_failed(step, error_cause::step_error,
@@ -198,8 +221,19 @@ bool may_change_key(const active_step& step, const each_step& each, const listed
   return !old_key || !new_key || *old_key != *new_key;
 }
 
+bool has_begun_pass(const active_step& step, std::uint32_t pass) {
+  bool has_begun = false;
+  for_each_carried_step(step.run, fmt::format("{}[{}].", step.address(), pass),
+                        [&](const std::string& /*address*/, const step_record& inner) {
+                          has_begun |= inner.passed || inner.may_have_written();
+                        });
+  return has_begun;
+}
+
 bool has_finished_pass(const active_step& step, const each_step& each, std::uint32_t pass) {
-  return has_passed(step, pass, each.body.steps.back());
+  const auto last =
+      step.run.find_step(fmt::format("{}[{}].{}", step.address(), pass, each.body.steps.back().id));
+  return last && last->passed;
 }
 
 void take_keys(const active_step& step, const each_step& each, item_list& items, bool is_resumed) {
@@ -226,12 +260,15 @@ void end_keys(const active_step& step, const each_step& each, std::span<const it
       continue;
     const bool has_written = note.has_written || (worked != nullptr && worked->may_have_written);
     // An item that went on past a failure, and wrote nothing, has not been done.
-    if (has_succeeded && (has_written || !worked->has_passed_failure))
-      put_key(step, note, once_status::finished, ctx.now + each.once_for);
-    else if (has_written)
-      put_key(step, note, once_status::unfinished, ctx.now + each.once_for);
-    else
+    if (has_succeeded && (has_written || !worked->has_passed_failure)) {
+      put_key(step, note, once_status::finished, ctx.now + each.once_for, has_written);
+      // This run's own retries can take the key back, but a new child of its caller could not.
+      step.run.record.has_left_mark = true;
+    } else if (has_written) {
+      put_key(step, note, once_status::unfinished, ctx.now + each.once_for, true);
+    } else {
       ctx.shared.erase(ctx.rows, row_of_key(step, note));
+    }
   }
 }
 

@@ -13,6 +13,8 @@ namespace reeve {
 bool may_change_key(const active_step& step, const each_step& each, const listed_item& before,
                     const listed_item& after);
 
+/// Whether an earlier try has finished a step of that pass, or may have written in one.
+bool has_begun_pass(const active_step& step, std::uint32_t pass);
 /// Whether an earlier try has taken all the steps of that pass.
 bool has_finished_pass(const active_step& step, const each_step& each, std::uint32_t pass);
 

@@ -13,6 +13,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace reeve {
 namespace {
 
@@ -67,7 +69,9 @@ bool choose_items(const active_step& step, const each_step& each, guarded_value 
   const bool is_resumed = !step.record().items_digest.empty();
   const bool has_list = is_resumed && step.record().has_item_notes;
   auto items = has_list ? load_item_list(step.run, step.address()) : split_items(std::move(source));
-  if (!has_list && each.once_by && !make_keys(step, each, items))
+  // `once_by` may be new since the earlier try.
+  const auto has_key = [](const listed_item& item) { return !item.note.key.empty(); };
+  if (each.once_by && std::ranges::none_of(items, has_key) && !make_keys(step, each, items))
     return false;
   take_keys(step, each, items, is_resumed);
   if (!is_resumed)
@@ -110,14 +114,16 @@ bool open_items(const active_step& step, const each_step& each) {
     if (!step.at.step.has_items && !choose_items(step, each, *std::move(items)))
       return false;
     items = items_to_run(load_item_list(step.run, step.address()));
-  } else if (step.spec.approval && step.spec.approval->message && step.record().item_count == 0) {
+  } else if (step.spec.approval && step.spec.approval->message &&
+             (step.record().item_count == 0 || step.record().items_digest.empty())) {
     store_items(step, *items); // The message may name them.
   }
   const auto item = forecast_item(step, each.body.steps);
   const auto count = items->value.get_array().size();
   // A retry has paid for some of its items already.
   const auto unpaid = step.record().items_digest.empty() ? each.passes_for(count) : 0;
-  if (!item || (count > 0 && !evaluate_message(step)) ||
+  // The message comes first, since waiting for its scripts would lose the ledger's answer.
+  if (!item || (count > 0 && item->fixed_cost > 0 && !evaluate_message(step)) ||
       !fixed_costs_fit(step, item->fixed_cost, unpaid) || !is_approved(step, each, *items, *item))
     return false;
   step.record().items_digest = std::move(digest);

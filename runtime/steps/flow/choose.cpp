@@ -103,6 +103,8 @@ step_kind_ptr read_choose(const reading::field& source, const reading::step_posi
     made->branches.push_back(
         {fmt::format("choose[{}].steps", number), read_nested_steps(keys.require("steps"), at)});
     set_standing(made->branches.back().steps, at, reading::step_standing::in_other_branch);
+    keys.misplaced("else",
+                   "is not needed: a last branch with `steps` and no `if` is taken if no other is");
     keys.finish();
   }
   for (const auto& branch : made->branches)

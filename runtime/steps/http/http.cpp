@@ -120,7 +120,7 @@ revision http_step::revise(const active_step& step, wanted_changes wanted) const
     auto parts = describe_request(with_edited_body(step, request), data);
     return parts ? result<json::value>{std::move(parts->at("body"))} : parts;
   };
-  return edit_value(step, std::move(wanted), render_body,
+  return edit_value(step, std::move(wanted), request.body, render_body,
                     [&] { return check_revised(step, plan_http(step, *this).value(), true); });
 }
 

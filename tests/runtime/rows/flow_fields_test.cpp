@@ -67,7 +67,7 @@ TEST_CASE("what flow and state added to a run's parts keeps its bytes", "[frozen
                                  .batch = 4,
                                  .left_out = 5,
                                  .has_item_notes = true,
-                                 .items_are_withheld = false,
+                                 .is_withholding = false,
                                  .sealed_edits = "e",
                                  .sealed_inputs = "i",
                                  .child = run,

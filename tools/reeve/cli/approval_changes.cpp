@@ -113,8 +113,7 @@ std::string describe_change(const json::value& change) {
 std::string describe_progress(const json::value& approval) {
   std::string lines;
   for (const auto& change : elements(approval, "changes"))
-    lines += fmt::format("\nChanged by {}, after the message was written:{}", shown(change, "by"),
-                         describe_change(change));
+    lines += fmt::format("\nChanged by {}:{}", shown(change, "by"), describe_change(change));
   lines += part("\nInputs: ", approval, "inputs") + describe_quorum(approval);
   if (const auto& escalation = field(approval, "escalate"); field(escalation, "escalated") == true)
     lines += part("\nEscalated to ", escalation, "to");
