@@ -88,8 +88,14 @@ void handle(context& ctx, const withdraw_budget_request& withdrawal) {
 }
 
 void handle(context& ctx, const settle_budget& bill) {
+  const auto& about = bill.about;
+  const auto reserved = load<reservation_record>(
+      ctx.rows, keys::reservation(about.workspace, about.run, about.number));
   settle(ctx, bill);
-  serve_both_queues(ctx, bill.about);
+  serve_both_queues(ctx, about);
+  // A child's reservation also holds back the requests of its callers.
+  for (const auto& caller : reserved.value_or(reservation_record{}).callers)
+    serve(ctx, {ctx, about.workspace, caller.automation});
 }
 
 /// This spares the automation's queue a wait for a cap that was raised. It enforces nothing: a run
