@@ -66,6 +66,14 @@ std::vector<std::pair<entries::entry, std::string>> stored_entries() {
       {entries::tool_result{step_status::skipped, "r"},
        R"(tool_result {"status":"skipped","reason":"r"})"},
       {entries::trimmed{3}, R"(trimmed {"messages":3})"},
+      {entries::log{"t"}, R"(log {"text":"t"})"},
+      {entries::branch_started{"b", "[]"}, R"(branch_started {"branch":"b","steps":[]})"},
+      {entries::child_started{}, R"(child_started {"run_id":")" + to_string(run_id{}) + R"("})"},
+      {entries::approval_given{{}, "ann", "", 1},
+       "approval_given {" + id + R"(,"by":"ann","comment":null,"missing":1})"},
+      {entries::approval_changed{{}, R"({"by":"ann"})"},
+       "approval_changed {" + id + R"(,"by":"ann"})"},
+      {entries::approval_escalated{{}, "[]"}, "approval_escalated {" + id + R"(,"to":[]})"},
   };
 }
 

@@ -2,6 +2,7 @@
 #include "runtime/definition/model.hpp"
 #include "runtime/definition/secret.hpp"
 #include "runtime/definition/subscription.hpp"
+#include "runtime/definition/variable.hpp"
 #include "runtime/steps/http/http.hpp"
 #include "tests/runtime/definition/reading.hpp"
 
@@ -381,6 +382,10 @@ TEST_CASE("every example reads without a fault or a warning", "[definition]") {
       }
       if (text_member(one.value, "kind") == "subscription") {
         CHECK(listed(accepted(read_subscription(one, {})).warnings).empty());
+        continue;
+      }
+      if (text_member(one.value, "kind") == "variable") {
+        CHECK(listed(accepted(read_variable(one, {})).warnings).empty());
         continue;
       }
       const auto read = accepted(read_automation(one, {{}, 1min}));

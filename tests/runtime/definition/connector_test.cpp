@@ -112,7 +112,7 @@ TEST_CASE("each slip in a connector gives one fault", "[definition]") {
              {"category: a", "`base_url` is required"},
              {"base_url: 'http://127.0.0.1/?a=1'", "no `?`"},
              {"base_url: 'http://ann:pw@127.0.0.1/'", "no user name"},
-             {"base_url: 'http://{{ secrets.HOST }}/'", "no template"},
+             {"base_url: 'http://{{ secrets.HOST }}/'", "can name only a variable"},
              {local + "tool: []", "did you mean `tools`?"},
              {local + "headers: {A: '{{ stimulus.a }}'}", "only a secret"},
              {local + "token: a\nheaders: {Authorization: b}", "keep one of the two"},
