@@ -143,7 +143,7 @@ def test_a_call_that_is_cut_at_the_deadline_is_made_by_the_next_owner(make_clust
         assert len(receiver.calls()) == 2
 
 
-def test_a_heavy_decision_is_made_again_by_the_next_owner(cluster, receiver):
+def test_a_handover_during_a_heavy_decision_leaves_one_write(cluster, receiver):
     # No automaton of a useful size matches this, so the one test takes over a second.
     slow = 'stimulus.text matches "a[ab]{40}c"'
     text = "".join(random.Random(1).choices("ab", k=2_000_000)) + "a" * 41 + "c"

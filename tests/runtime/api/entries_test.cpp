@@ -69,6 +69,8 @@ std::vector<std::pair<entries::entry, std::string>> stored_entries() {
       {entries::log{"t"}, R"(log {"text":"t"})"},
       {entries::branch_started{"b", "[]"}, R"(branch_started {"branch":"b","steps":[]})"},
       {entries::child_started{}, R"(child_started {"run_id":")" + to_string(run_id{}) + R"("})"},
+      {entries::items_left_out{"held", 2, "[]"},
+       R"(items_left_out {"reason":"held","count":2,"keys":[]})"},
       {entries::approval_given{{}, "ann", "", 1},
        "approval_given {" + id + R"(,"by":"ann","comment":null,"missing":1})"},
       {entries::approval_changed{{}, R"({"by":"ann"})"},

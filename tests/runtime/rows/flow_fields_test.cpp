@@ -36,7 +36,9 @@ TEST_CASE("what flow and state added to a run's header keeps its bytes", "[froze
                         .may_have_written = false,
                         .failure = error,
                         .is_sensitive = true,
-                        .lacks_output = false});
+                        .lacks_output = false,
+                        .has_passed_failure = true,
+                        .has_left_mark = false});
   check_flow("hold", money_hold{.least = 1, .call = 3, .number_in_child = 4});
   check_flow("cursor",
              cursor{.may_have_written = true, .has_passed_failure = false, .lacks_output = true});
@@ -71,7 +73,11 @@ TEST_CASE("what flow and state added to a run's parts keeps its bytes", "[frozen
                                  .sealed_edits = "e",
                                  .sealed_inputs = "i",
                                  .child = run,
-                                 .input_digest = "d"});
+                                 .input_digest = "d",
+                                 .has_passed_failure = true,
+                                 .has_left_mark = false,
+                                 .has_changed_items = true,
+                                 .settled_inputs = "s"});
   check_flow("approval",
              approval_record{.decision = {.inputs = "i"},
                              .terms = {.edit = {"e"},
@@ -98,7 +104,8 @@ TEST_CASE("what flow and state added to a run's parts keeps its bytes", "[frozen
                             .agent_levels = {autonomy_level::deny},
                             .ask_me_before = "a",
                             .by_admins = false,
-                            .savers = {3}});
+                            .savers = {3},
+                            .holds_once_key = true});
 }
 
 TEST_CASE("what passes between a caller and its child keeps its bytes", "[frozen]") {
@@ -126,7 +133,6 @@ TEST_CASE("what passes between a caller and its child keeps its bytes", "[frozen
                                             .repeats_writes_for = 4,
                                             .earlier = run,
                                             .has_written = true,
-
                                             .is_sensitive = false});
   check_flow("child_report", child_report{.caller = run,
                                           .call = 2,
@@ -140,7 +146,9 @@ TEST_CASE("what passes between a caller and its child keeps its bytes", "[frozen
                                           .output = "o",
                                           .sealed_output = "s",
                                           .lacks_output = true,
-                                          .warnings = 8});
+                                          .warnings = 8,
+                                          .has_passed_failure = true,
+                                          .has_left_mark = false});
 }
 
 TEST_CASE("what flow and state added to automations keeps its bytes", "[frozen]") {
@@ -159,5 +167,6 @@ TEST_CASE("what flow and state added to automations keeps its bytes", "[frozen]"
                                      .run = run,
                                      .first_try = other_run,
                                      .changed_at = at(3),
-                                     .expires_at = at(4)});
+                                     .expires_at = at(4),
+                                     .has_written = true});
 }
