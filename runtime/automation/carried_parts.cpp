@@ -29,8 +29,7 @@ std::vector<carried_part> parts_to_carry(transaction& rows, const run_id& earlie
   for (const auto& [address, step] : steps) {
     if (with_script_results && !step.passed && (step.in_doubt || !step.items_digest.empty()))
       half_done.insert(ids_in(address).back());
-    if (step.item_count + step.left_out > 0 && (step.passed || step.has_item_notes) &&
-        !is_out_of_sight(steps, address))
+    if (step.item_count + step.left_out > 0 && !is_out_of_sight(steps, address))
       loops.insert(address);
   }
   std::vector<carried_part> parts;

@@ -157,8 +157,10 @@ diagnostics syntax_faults(const std::vector<written_script>& scripts,
       faults.push_back({path, result.message + advice_on_braces(code->source),
                         has_line ? first_line + static_cast<int>(result.line) - 1 : line});
     else
-      faults.push_back(
-          {path, fmt::format("in line {} of this code: {}", result.line, result.message), line});
+      faults.push_back({path,
+                        fmt::format("in line {} of this code: {}{}", result.line, result.message,
+                                    advice_on_braces(code->source)),
+                        line});
   }
   return faults;
 }

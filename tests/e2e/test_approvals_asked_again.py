@@ -18,8 +18,9 @@ from flows import (
     repeat,
     value,
 )
-from support import add_member, eventually, expect, hold, output_of, problem
-from support.steps import read_step, write_step
+from people import add_member
+from support import eventually, expect, hold, problem
+from support.steps import output_of, read_step, write_step
 
 RATE = {"inputs": {"rate": {"type": "number", "required": True}}}
 

@@ -4,8 +4,8 @@ import pytest
 
 from calling import call, once_keys, retry_to_end, run_to_end, start_retry, to_end, warnings_of
 from flows import bodies, branch, choose, code, parallel, post, value
-from support import output_of, problem
-from support.steps import read_step
+from support import problem
+from support.steps import output_of, read_step
 
 
 def once_each(items, *steps, **beside):
@@ -140,3 +140,18 @@ def test_a_key_with_a_misspelt_name_fails(server):
     run = run_to_end(server, [loop], {"month": "2027-01"})
 
     assert "put `undefined` into the key" in run["error"]["message"]
+
+
+def test_on_failure_has_the_items_of_a_loop_that_a_retry_could_not_resume(server, receiver):
+    def definition(items):
+        loop = {"id": "loop", "each": {"items": items, "steps": [post(receiver, "pay")]}}
+        return {"steps": [loop], "on_failure": [value("seen", "{{ steps.loop.items }}")]}
+
+    receiver.on("/pay", 200, 400)
+    run = run_to_end(server, **definition([1, 2]))
+    server.save("job", **definition([3]))
+
+    retried = retry_to_end(server, run)
+
+    assert "the items differ" in retried["error"]["message"]
+    assert retried["on_failure"][0]["output"] == [1, 2]

@@ -3,7 +3,8 @@
 import pytest
 
 from flows import code, refusal, value, when
-from support import output_of, problem
+from support import problem
+from support.steps import output_of
 
 
 @pytest.mark.parametrize(

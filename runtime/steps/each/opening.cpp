@@ -114,8 +114,7 @@ bool open_items(const active_step& step, const each_step& each) {
     if (!step.at.step.has_items && !choose_items(step, each, *std::move(items)))
       return false;
     items = items_to_run(load_item_list(step.run, step.address()));
-  } else if (step.spec.approval && step.spec.approval->message &&
-             (step.record().item_count == 0 || step.record().items_digest.empty())) {
+  } else if (step.spec.approval && step.spec.approval->message) {
     store_items(step, *items); // The message may name them.
   }
   const auto item = forecast_item(step, each.body.steps);
