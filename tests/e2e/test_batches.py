@@ -28,7 +28,7 @@ def test_an_item_is_a_list_and_the_last_may_be_short(server):
     made = output_of(run_to_end(server, steps, given, output=output))
     cuts = [range(70), range(70, 140), range(140, 150)]
     assert made["output"] == [{"index": n, "ids": list(cut)} for n, cut in enumerate(cuts)]
-    assert made["items"] == [lines(*cut)["lines"] for cut in cuts]
+    assert made["items"] == given["lines"]
     assert output_of(to_end(server, stimulus=lines())) == {"output": [], "items": []}
     problem(server.put("/v1/automations/job", {"steps": [over_lines(inner, batch=0)]}), 422)
 

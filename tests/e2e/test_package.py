@@ -91,7 +91,7 @@ def test_the_manual_page_has_every_command_and_option():
     def help_texts(*words):
         text = printed_by(BINARY, *words, "--help")
         yield words, text
-        for command in re.findall(r"^  ([a-z]+) {2,}", text, re.MULTILINE):
+        for command in re.findall(r"^  ([a-z][a-z-]+) {2,}", text, re.MULTILINE):
             yield from help_texts(*words, command)
 
     shown = subprocess.run(
@@ -103,7 +103,7 @@ def test_the_manual_page_has_every_command_and_option():
         check=True,
     )
     assert shown.stderr == ""
-    opening, *parts = re.split(r"^   reeve((?: [a-z]+)+)", shown.stdout, flags=re.MULTILINE)
+    opening, *parts = re.split(r"^   reeve((?: [a-z][a-z-]*)+)", shown.stdout, flags=re.MULTILINE)
     sections = {
         tuple(words.split()): text for words, text in zip(parts[::2], parts[1::2], strict=True)
     }
