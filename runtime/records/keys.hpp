@@ -154,9 +154,8 @@ enum class run_part : char {
   piece = 'i',  ///< A page of an `http` step, some items of an `each`, or an agent's write.
   item_result = 'j',
   item_notes = 'k',
-  listing =
-      'l',      ///< The tools of an MCP server, or an automation as a tool, as this run found them.
-  offers = 'o', ///< The tools of one conversation.
+  listing = 'l', ///< An MCP server's tools, or an automation as one, as this run found them.
+  offers = 'o',  ///< The tools of one conversation.
   message = 'm', ///< The message that a reply run answers.
   payload = 'p',
   picked_call = 'q',
