@@ -79,7 +79,11 @@ std::string details_of(const branch_started& given) {
 }
 
 std::string details_of(const items_left_out& given) {
-  return object_writer{}.text("reason", given.reason).number("count", given.count).raw("keys", given.keys).finish();
+  return object_writer{}
+      .text("reason", given.reason)
+      .number("count", given.count)
+      .raw("keys", given.keys)
+      .finish();
 }
 
 std::string details_of(const child_started& given) {

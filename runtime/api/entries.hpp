@@ -225,11 +225,12 @@ struct trimmed {
   std::uint64_t messages = 0; ///< How many were left out to fit the model's window.
 };
 
-using kinds = std::variant<run_queued, run_started, event, warning, cancel_requested, run_finished,
-                           step_started, step_finished, waiting, call, result, retry, verdict,
-                           rehearsed, approval_requested, decision, charge, prompt, reasoning,
-                           answer, tool_call, tool_result, trimmed, log, branch_started,
-                           child_started, approval_given, approval_changed, approval_escalated, items_left_out>;
+using kinds =
+    std::variant<run_queued, run_started, event, warning, cancel_requested, run_finished,
+                 step_started, step_finished, waiting, call, result, retry, verdict, rehearsed,
+                 approval_requested, decision, charge, prompt, reasoning, answer, tool_call,
+                 tool_result, trimmed, log, branch_started, child_started, approval_given,
+                 approval_changed, approval_escalated, items_left_out>;
 
 /// An entry of any kind. It is a struct so that other headers can declare it without this one.
 struct entry : kinds {

@@ -39,6 +39,15 @@ std::string with_advice_on_hyphen(std::string message, const path& wanted, const
   return fmt::format("JavaScript takes a `-` for a minus, so write `steps[\"{}\"]`", next->first);
 }
 
+/// Whether the path is just `steps.ID`, and some fields of that step can be read here.
+bool names_whole_step(const path& wanted, const visibility& sees) {
+  if (wanted.name_at(0) != "steps" || wanted.segments.size() != 2)
+    return false;
+  const auto found = sees.steps->find(wanted.name_at(1));
+  return (found != sees.steps->end() && found->second == step_standing::around) ||
+         path_fault(wanted, sees).empty();
+}
+
 std::vector<path> reads_of(const field& source, const script_outline& outline,
                            std::string_view text, const visibility& sees) {
   std::vector<path> reads;
@@ -48,16 +57,12 @@ std::vector<path> reads_of(const field& source, const script_outline& outline,
     if (root == "steps" && wanted.segments.size() == 1) {
       for (const auto& [id, standing] : *sees.steps)
         add_fields_of_step(reads, id, text, sees);
-    } else if (root == "steps" && wanted.segments.size() == 2 &&
-               sees.steps->contains(wanted.name_at(1)) &&
-               sees.steps->find(wanted.name_at(1))->second == step_standing::around) {
+    } else if (names_whole_step(wanted, sees)) {
       add_fields_of_step(reads, wanted.name_at(1), text, sees);
     } else if (auto why = path_fault(wanted, sees); !why.empty()) {
       if (!may_be_own)
         source.refuse(root == "secrets" ? "JavaScript cannot read a secret"
                                         : with_advice_on_hyphen(std::move(why), wanted, sees));
-    } else if (root == "steps" && wanted.segments.size() == 2) {
-      add_fields_of_step(reads, wanted.name_at(1), text, sees);
     } else {
       if (!may_be_own && !has_fallback)
         refer_to_variable(source, wanted);

@@ -46,6 +46,7 @@ void runnable_step::give_up_items(const active_step& /*step*/) const {
   lacks_hook("give_up_items");
 }
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the overrides move from it.
 revision runnable_step::revise(const active_step& /*step*/, wanted_changes /*wanted*/) const {
   lacks_hook("revise");
 }

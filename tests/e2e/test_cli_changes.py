@@ -22,7 +22,9 @@ def test_two_people_edit_drop_and_give_inputs(server, receiver):
     shown = server.cli("show", run["id"]).stdout
     assert '[3] {"cents":103,"note":"due"}' in shown
     assert "--input 'batch=VALUE' --edit '[N].cents=VALUE'" in shown and "--drop N" in shown
-    first = server.cli("approve", "--drop", "0", "-e", "[2].cents=5", "-e", "[2].note=007", "-i", "batch=9")
+    first = server.cli(
+        "approve", "--drop", "0", "-e", "[2].cents=5", "-e", "[2].note=007", "-i", "batch=9"
+    )
     assert "stays pending" in first.stdout and "[2].cents: 102 became 5" in first.stdout
     assert "pending (1 of 2)" in server.cli("approvals").stdout
     stale = server.cli("approve", "--drop", "2", "--key", other, check=False)

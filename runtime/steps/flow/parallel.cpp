@@ -68,6 +68,7 @@ struct parallel_step final : runnable_step {
   void finish(const active_step& step) const {
     auto& run = step.run;
     std::vector<item_result> results;
+    results.reserve(branches.size());
     for (std::uint32_t index = 0; index < branches.size(); ++index)
       results.push_back(
           load_existing<item_result>(run.ctx.rows, step.key(keys::run_part::item_result, index)));

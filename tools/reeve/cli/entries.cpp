@@ -123,7 +123,8 @@ struct entry_describer {
     return part("takes branch ", entry, "branch");
   }
   std::string operator()(const entries::items_left_out& /*kind*/) const {
-    return part("left out: ", entry, "count") + part(" ", entry, "reason") + part(" ", entry, "keys");
+    return part("left out: ", entry, "count") + part(" ", entry, "reason") +
+           part(" ", entry, "keys");
   }
   std::string operator()(const entries::child_started& /*kind*/) const {
     return part("called run ", entry, "run_id");
