@@ -2,11 +2,13 @@
 
 import contextlib
 import json
+import random
 import socket
 import threading
 
 import pytest
 
+from controls import act, save_shop
 from support import LOCAL_FLAGS, Reply, eventually, hold, step_of
 from support.caps import MEGABYTE, capped
 from support.crowd import CrowdedService
@@ -93,13 +95,23 @@ def test_large_uploads_to_a_slow_service_take_turns(small_server):
 
 
 def test_a_cancel_leaves_the_replies_that_have_come_unread(small_server, receiver):
-    body = json.dumps([{"n": n} for n in range(100_000)]).encode()
+    # No automaton of a useful size matches this, so replies come far faster than they are read.
+    rows = {
+        "name": "rows",
+        "method": "GET",
+        "path": "/rows",
+        "fail_if": 'text matches "a[ab]{40}c"',
+    }
+    body = json.dumps({"text": "".join(random.Random(1).choices("ab", k=1_200_000))}).encode()
     last = hold()
-    receiver.on("/rows", *[Reply(body=body)] * 99, last)
-    small_server.save("downloads", steps=[hundred(read_step("get", f"{receiver.url}/rows"))])
+    receiver.on(
+        "/rows", *[Reply(body=body, headers={"Content-Type": "application/json"})] * 99, last
+    )
+    save_shop(small_server, receiver, rows)
+    small_server.save("downloads", steps=[hundred(act("rows"))])
     run = small_server.start_run("downloads")
     receiver.wait_for(100)
-    eventually(lambda: small_server.transcript(run, "result"))
+    eventually(lambda: len(small_server.transcript(run, "result")) >= 2)
 
     small_server.cancel(run)
 

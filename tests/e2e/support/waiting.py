@@ -48,7 +48,8 @@ def parse_time(text):
 
 def sleep_until(moment):
     """Sleeps until an RFC 3339 time, or a number of seconds since the epoch, has passed."""
-    due = parse_time(moment) if isinstance(moment, str) else moment
+    # The API cuts its times to milliseconds.
+    due = parse_time(moment) + 0.001 if isinstance(moment, str) else moment
     while (left := due - time.time()) > 0:
         time.sleep(left)
 
