@@ -153,6 +153,8 @@ void shard_host::start(effects::start_call& call, shard_id shard) {
                           ticket = std::move(call.ticket)](call_outcome outcome) mutable {
     end_call(began_in, run, {token, std::move(outcome)}, std::move(ticket));
   }};
+  listener.files = {rows_, &node_->sealer(),
+                    [this](const new_blobs& made) { return rows_->write_blobs(made); }};
   if (call.turn_for_reply)
     listener.done = turns_.in_turn(call.run, *call.turn_for_reply, std::move(listener.done));
   if (call.secrets)

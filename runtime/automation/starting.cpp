@@ -10,6 +10,7 @@
 #include "runtime/base/digest.hpp"
 #include "runtime/run/flow.hpp"
 #include "runtime/run/lifecycle.hpp"
+#include "runtime/run/run_files.hpp"
 #include "runtime/threads/store.hpp"
 #include "runtime/webhook/chains.hpp"
 
@@ -144,6 +145,8 @@ result<run_record, turned_away> make_run(automation_context& automation, run_req
   request.value = shown.value = nullptr;
   run_state run{ctx, memo, automation.record, std::move(header), false};
   run.secrets.learn_beginnings(prepared != nullptr ? &prepared->credentials : nullptr);
+  for (const auto& file : stored.files)
+    hold_file(run, file);
   for (auto& carried : request.carried_steps)
     run.put_step(carried.first, std::move(carried.second));
   if (!request.fails_with.empty()) {

@@ -32,6 +32,10 @@ scan_request approvals_of(const run_record& run) {
   return {key_range::with_prefix(keys::part(run.id, keys::run_part::approval)), everything};
 }
 
+scan_request files_held_by(const run_record& run) {
+  return {key_range::with_prefix(keys::part(run.id, keys::run_part::file)), everything};
+}
+
 template <class Sweep>
 void go_on_after(context& ctx, const run_record& last) {
   ctx.set_timer(
@@ -57,15 +61,21 @@ void arm_retention_sweep(automation_context& automation, instant due) {
 
 void unlist_runs(context& ctx, const std::vector<run_record>& runs) {
   std::vector<scan_request> scans;
-  for (const auto& run : runs)
+  for (const auto& run : runs) {
     if (run.last_approval_stamp)
       scans.push_back(approvals_of(run));
+    if (run.files > 0)
+      scans.push_back(files_held_by(run));
+  }
   ctx.rows.prefetch(scans);
   for (const auto& run : runs) {
     if (run.last_approval_stamp)
       for (const auto& [key, value] : ctx.rows.scan(approvals_of(run)))
         relist_approval(ctx.rows, run.workspace, {stamp_at(key, key.size() - 8), run.id},
                         decode<approval_record>(value).decision.status, std::nullopt);
+    if (run.files > 0)
+      for (const auto& [key, value] : ctx.rows.scan(files_held_by(run)))
+        ctx.rows.erase(keys::file_holder(decode<stored_file>(value).id, run.id));
     if (run.timer_due != never)
       ctx.cancel_timer(wake_run{run.id, run.timer_due});
     if (!has_ended(run.status)) {

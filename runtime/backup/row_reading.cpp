@@ -241,6 +241,8 @@ struct row_reader {
       return void(as<std::vector<offered_tool>>());
     case run_part::message:
       return void(as<chat_line>());
+    case run_part::file:
+      return void(as<stored_file>());
     case run_part::payload:
       return read_payload();
     case run_part::picked_call:
@@ -263,6 +265,8 @@ struct row_reader {
       return void(as<std::vector<item_note>>());
     case run_part::left_out:
       return read_output(as<item_result>());
+    case run_part::variables:
+      return read_large_json(as<large_text>());
     case run_part::own_key:
       return void(as<std::string>());
     case run_part::script_results:
@@ -299,6 +303,7 @@ struct row_reader {
     case family::lasting_index:
     case family::passing_index:
     case family::received:
+    case family::file_holder:
       return as_marker();
     case family::audit:
       return read_json(as<audit_record>().details);
@@ -358,6 +363,8 @@ struct row_reader {
       return expect_known(as<dispatch_record>().status);
     case family::state:
       return read_state();
+    case family::upload:
+      return void(as<stored_file>());
     case family::once_key:
       return key.substr(keys::rest_offset).starts_with('k') ? expect_known(as<once_record>().status)
                                                             : void(as<std::uint32_t>());

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/model/call.hpp"
+#include "runtime/model/file.hpp"
 #include "runtime/policy/permit.hpp"
 
 #include <functional>
@@ -14,6 +15,8 @@ struct call_listener {
   std::function<void(call_outcome)> done;
   /// If set, gets a model's answer piece by piece, each of them whole UTF-8.
   std::function<void(std::string_view)> text;
+  /// Holds the files that the call sends, and takes those that it brings back.
+  file_store files;
 };
 
 /// Carries out calls. Every method is safe on any thread and returns at once, and requests are

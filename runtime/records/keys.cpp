@@ -290,6 +290,18 @@ std::string approval(const approval_id& id) {
   return with(part(id.run, run_part::approval), id.stamp);
 }
 
+std::string file_holders(shard_id shard, std::string_view file) {
+  return with(start(shard, family::file_holder), file) + '\0';
+}
+
+std::string file_holder(std::string_view file, const run_id& run) {
+  return with(file_holders(shard_of(home_of(run.automation)), file), to_bytes(run));
+}
+
+std::string upload(workspace_id id, std::string_view file) {
+  return with(owned(id, family::upload), file);
+}
+
 index index::of(run_status status) {
   return {subject::run, static_cast<std::uint8_t>(status), !has_ended(status)};
 }

@@ -30,6 +30,7 @@ enum class family : std::uint8_t {
   check = 0x12,
   notebook = 0x13,
   filling = 0x14,
+  file_holder = 0x15,
 
   timer = 0x41,
   activity = 0x42,
@@ -53,6 +54,7 @@ enum class family : std::uint8_t {
   dispatch = 0x86,
   state = 0x87,
   once_key = 0x88,
+  upload = 0x89,
 };
 
 /// Where the rest begins, after shard, family and an 8-byte owner.
@@ -157,12 +159,14 @@ enum class run_part : char {
   listing = 'l', ///< An MCP server's tools, or an automation as one, as this run found them.
   offers = 'o',  ///< The tools of one conversation.
   message = 'm', ///< The message that a reply run answers.
+  file = 'n',
   payload = 'p',
   picked_call = 'q',
   retried_as = 'r',
   step = 's',
   transcript = 't',
-  left_out = 'u', ///< The items that an `each` left out.
+  left_out = 'u',  ///< The items that an `each` left out.
+  variables = 'v', ///< As they were when an `each` was approved.
   warnings = 'w',
   exchange = 'x',
   own_key = 'y', ///< The address of the write that used an `idempotency_key`.
@@ -175,6 +179,11 @@ std::string parts(const run_id& id);
 std::string part(const run_id& id, run_part which, std::string_view name = {});
 std::string part(const run_id& id, run_part which, std::string_view name, std::uint64_t number);
 std::string approval(const approval_id& id);
+
+/// Begins the rows that say which of the shard's runs hold the file.
+std::string file_holders(shard_id shard, std::string_view file);
+std::string file_holder(std::string_view file, const run_id& run);
+std::string upload(workspace_id id, std::string_view file);
 
 /// A list of one shard's ids in time order: each is a row whose key is the prefix and the id.
 struct index {

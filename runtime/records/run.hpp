@@ -2,6 +2,7 @@
 
 #include "runtime/base/names.hpp"
 #include "runtime/formats/body.hpp"
+#include "runtime/model/file.hpp"
 #include "runtime/model/ids.hpp"
 #include "runtime/records/crash_history.hpp"
 #include "runtime/records/cursor.hpp"
@@ -83,9 +84,10 @@ struct payload_record {
   /// If any of the above is masked: this record with its true values, sealed.
   large_text sealed;
   large_text burst; ///< A JSON list of the payloads that `debounce.collect` gathered, or empty.
+  std::vector<stored_file> files; ///< Those that it names, and that its run may use.
 
   static auto fields(auto& self) {
-    return std::tie(self.body, self.headers, self.query, self.sealed, self.burst);
+    return std::tie(self.body, self.headers, self.query, self.sealed, self.burst, self.files);
   }
 };
 
@@ -233,6 +235,7 @@ struct run_record {
   bool lacks_output = false;        ///< It is a dry run, and a real one would have had another.
   bool has_passed_failure = false;  ///< As in `cursor`, once it has succeeded.
   bool has_left_mark = false;       ///< As in `step_record`, of any step.
+  std::uint32_t files = 0;          ///< How often it has come to hold a file.
 
   [[nodiscard]] run_id directory() const {
     return sandbox_of.value_or(thread ? thread->id.as_run() : id);
@@ -247,7 +250,7 @@ struct run_record {
                     self.warnings, self.hidden_rows, self.key_seed, self.crashes, self.stored_bytes,
                     self.recent_blobs, self.parent, self.caller, self.starters, self.first_try,
                     self.repeats_writes_for, self.may_have_written, self.failure, self.is_sensitive,
-                    self.lacks_output, self.has_passed_failure, self.has_left_mark);
+                    self.lacks_output, self.has_passed_failure, self.has_left_mark, self.files);
   }
 };
 

@@ -70,7 +70,8 @@ std::optional<masked_payload> seal_payload(row_source& rows, const payload_recor
   return masked_payload{{.body = {"application/json", {}, to_json(*shown)},
                          .headers = masked(stored_json(came.headers)),
                          .query = came.query.empty() ? "" : masked(query),
-                         .sealed = std::move(sealed)},
+                         .sealed = std::move(sealed),
+                         .files = came.files},
                         shown};
 }
 

@@ -37,6 +37,7 @@ public:
   /// Does that at once, so that copies of the text share the work.
   large_text to_blobs(const large_text& text) { return to_blobs(text, least_blob_bytes_); }
   large_text to_blobs(const large_text& text, std::size_t least);
+  void add_blobs(const new_blobs& made) { made_.insert(made.begin(), made.end()); }
   /// The blobs that it has made and that its batch names. They must be stored before the batch.
   new_blobs take_new_blobs();
   [[nodiscard]] bool has_made(const blob_id& blob) const { return made_.contains(blob); }

@@ -192,7 +192,7 @@ run_scope::root run_scope::root_of(const path& wanted) const {
   if (name == script_root)
     return script_root_of(wanted);
   if (name == "vars")
-    return {&run_->workspace.variables, 1};
+    return variables_root();
   if (name != "run")
     return {};
   const auto describe_run = [this] {
@@ -327,6 +327,26 @@ run_scope::root run_scope::list_root(std::string_view id, std::string_view field
   }
   const auto& list = found->second;
   return {list.output.get(), 3, list.masked_output.get(), list.is_withheld};
+}
+
+/// The items of an approved `each` send what the approver was shown, whatever an admin changes.
+run_scope::root run_scope::variables_root() const {
+  for (std::size_t depth = 0; depth < nest_.size(); ++depth) {
+    const auto& outer = run_->outer_step(nest_, depth);
+    if (!outer.approval || outer.kind->traits().nests != nesting::items)
+      continue;
+    const auto key = keys::part(run_->record.id, keys::run_part::variables,
+                                run_->outer_address(nest_, depth), 0);
+    auto& known = run_->memo.finished_steps;
+    if (const auto stored =
+            known.contains(key) ? std::nullopt : load<large_text>(run_->ctx.rows, key)) {
+      run_->memo.bytes += parsed_bytes_for_byte * stored->size();
+      known[key].output = std::make_shared<json::value>(stored_json(run_->ctx.rows, *stored));
+    }
+    if (const auto found = known.find(key); found != known.end())
+      return {found->second.output.get(), 1};
+  }
+  return {&run_->workspace.variables, 1};
 }
 
 run_scope::root run_scope::item_root(std::string_view name) const {

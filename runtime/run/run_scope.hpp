@@ -85,6 +85,7 @@ private:
   root whole_step(std::string_view id, const step_values& step) const;
   root list_root(std::string_view id, std::string_view field) const;
   root script_root_of(const path& wanted) const;
+  root variables_root() const;
   root item_root(std::string_view name) const;
   [[nodiscard]] std::string key_of(std::string_view group) const;
   const step_values& step_named(std::string_view id) const;

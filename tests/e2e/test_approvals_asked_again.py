@@ -63,6 +63,31 @@ def test_a_loops_scripts_follow_a_variable_as_its_templates_do(server, receiver)
     assert bodies(receiver) == [{"script": 100, "plain": 100}, {"script": 14, "plain": 7}]
 
 
+def test_an_approved_loop_keeps_the_variables_that_were_shown(server, receiver):
+    held = hold()
+    receiver.on("/charge", held, 200)
+    set_variable(server, "PRICE", 100)
+    body = {
+        "script": "{{= vars.PRICE * item }}",
+        "plain": "{{ vars.PRICE }}",
+        "fee": "{{ vars.FEE | default(0) }}",
+    }
+    loop = bill([1, 2], post(receiver, "charge", body), approval=True)
+    run = server.run_steps([loop, value("after", "{{ vars.PRICE }}")])
+    server.approve(server.pending(run))
+    receiver.wait_for(1)
+
+    set_variable(server, "PRICE", 7)
+    set_variable(server, "FEE", 9)
+    held.release()
+
+    assert output_of(server.finished(run)) == 7
+    assert bodies(receiver) == [
+        {"script": 100, "plain": 100, "fee": 0},
+        {"script": 200, "plain": 100, "fee": 0},
+    ]
+
+
 @pytest.mark.parametrize("is_loop", [False, True])
 def test_the_message_of_a_changed_action_has_the_new_amount(server, receiver, is_loop):
     if is_loop:

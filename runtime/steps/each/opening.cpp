@@ -130,9 +130,12 @@ bool open_items(const active_step& step, const each_step& each) {
     store_items(step, *items);
   auto& loop = open_loop(step, each.passes_for(step.record().item_count));
   loop.doubts_writes = each.once_by && count > 0 && may_lack_keys(step);
-  if (step.spec.approval)
+  if (step.spec.approval) {
     for (const auto& [inner, target] : item->targets)
       loop.covered.push_back(digest_of_target(target));
+    step.run.ctx.rows.put(step.key(keys::run_part::variables),
+                          large_text{to_json(step.run.workspace.variables)});
+  }
   return true;
 }
 

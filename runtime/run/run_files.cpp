@@ -1,0 +1,77 @@
+#include "runtime/run/run_files.hpp"
+
+#include "runtime/base/file_value.hpp"
+#include "runtime/run/step_endings.hpp"
+
+#include <fmt/core.h>
+
+#include <set>
+
+namespace reeve {
+namespace {
+
+std::string key_of_held(const run_state& run, std::string_view id) {
+  return keys::part(run.record.id, keys::run_part::file, id);
+}
+
+} // namespace
+
+file_store files_of(context& ctx) {
+  return {&ctx.rows, &ctx.node.sealer(), [&ctx](const new_blobs& made) {
+            ctx.rows.add_blobs(made);
+            return blob_pin{};
+          }};
+}
+
+void hold_file(run_state& run, const stored_file& file) {
+  ++run.record.files;
+  run.ctx.rows.put(key_of_held(run, file.id), file);
+  run.ctx.rows.put_bytes(keys::file_holder(file.id, run.record.id), encoder{}.bytes);
+}
+
+json::value hold_new_file(run_state& run, std::string filename, std::string content_type,
+                          file_contents contents) {
+  // A decision has no random source, but nobody can foresee what the master key makes of a text.
+  const auto entropy = sha256(run.ctx.node.sealer().seal(
+      fmt::format("file {} of {}", run.record.files, to_string(run.record.id))));
+  const auto file = name_file(entropy.substr(0, file_id_entropy_bytes), std::move(filename),
+                              std::move(content_type), std::move(contents));
+  hold_file(run, file);
+  return to_value(file);
+}
+
+json::value make_file(const active_step& step, std::string filename, std::string content_type,
+                      std::string_view bytes, bool is_hidden) {
+  file_writer writer{files_of(step.run.ctx), is_hidden || is_sensitive(step)};
+  writer.append(bytes);
+  return hold_new_file(step.run, std::move(filename), std::move(content_type),
+                       writer.finish().contents);
+}
+
+result<stored_file> find_file(run_state& run, const json::value& value, std::string_view what) {
+  if (!is_file(value))
+    return fault{fmt::format("{} must be a file, but it is {}", what, describe_type(value))};
+  auto file = load<stored_file>(run.ctx.rows, key_of_held(run, text_member(value, "file_id")));
+  if (!file)
+    return fault{fmt::format("{} names a file that this run was not given and did not make", what)};
+  if (const auto name = text_member(value, "filename"); !name.empty())
+    file->filename = name;
+  if (const auto type = text_member(value, "content_type"); !type.empty())
+    file->content_type = type;
+  return *std::move(file);
+}
+
+std::vector<stored_file> held_files_in(run_state& run, const json::value& value) {
+  std::vector<stored_file> held;
+  if (run.record.files == 0)
+    return held;
+  std::set<std::string> keys;
+  for (const auto* file : files_in(value))
+    keys.insert(key_of_held(run, text_member(*file, "file_id")));
+  for (const auto& bytes : run.ctx.rows.get_all({keys.begin(), keys.end()}))
+    if (bytes)
+      held.push_back(decode<stored_file>(*bytes));
+  return held;
+}
+
+} // namespace reeve
