@@ -17,21 +17,9 @@ child_report refusal_of_call(error_cause cause, std::string why) {
 }
 
 child_report describe_as_tool(const automation_definition& definition) {
-  auto properties = describe_inputs(definition.inputs);
-  json::array required;
-  for (auto& input : properties) {
-    auto& schema = input.value().as_object();
-    if (schema.at("required").as_bool())
-      required.emplace_back(input.key());
-    schema.erase("required");
-    // Some providers refuse a list whose elements have no schema.
-    if (text_member(input.value(), "type") == "array")
-      schema["items"] = json::object{};
-  }
   const json::object tool{
       {"description", definition.description.empty() ? definition.title : definition.description},
-      {"schema",
-       json::object{{"type", "object"}, {"properties", properties}, {"required", required}}}};
+      {"schema", schema_of_inputs(definition.inputs)}};
   return {.status = run_status::succeeded, .output = to_json(tool)};
 }
 

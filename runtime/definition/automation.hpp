@@ -20,6 +20,12 @@ read_automation(const document& source, const automation_rules& rules, const ste
 /// As they are written in a definition.
 json::object describe_inputs(const std::vector<input_rule>& inputs);
 
+/// The JSON Schema of a body that fits them, for a model or another agent.
+json::object schema_of_inputs(const std::vector<input_rule>& inputs);
+
+/// What the value would have to be, such as "must be one of: a, b". Empty if it fits the rule.
+std::string why_unfit(const input_rule& rule, const json::value& value);
+
 /// Checks the body of an on-demand run against `inputs`, and fills in their defaults.
 result<json::value, diagnostics> apply_inputs(const std::vector<input_rule>& inputs,
                                               json::value body);

@@ -29,10 +29,16 @@ struct tool_grant {
 
 struct input_rule {
   std::string name;
-  std::string type; ///< `string`, `number`, `integer`, `boolean`, `object`, `array`; empty for any.
+  std::string type; ///< As in the definition; empty for any.
   bool required = false;
   std::optional<json::value> fallback; ///< `default`
   std::string description;
+  std::string label;
+  json::array choices; ///< Empty for any value. For an `array`, they are those of its elements.
+
+  [[nodiscard]] bool takes_text() const {
+    return type == "string" || type == "text" || type == "email" || type == "date";
+  }
 };
 
 struct escalation_rule {

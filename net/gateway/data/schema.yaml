@@ -239,8 +239,17 @@ definitions:
     additionalProperties: false
     properties:
       type:
-        description: What the value must be; by default anything.
-        enum: [string, number, integer, boolean, object, array]
+        description: >-
+          What the value must be; by default anything. `text` is a string of several lines, and a
+          `date` is written as `2027-01-31`.
+        enum: [string, text, email, date, number, integer, boolean, file, object, array]
+      label: {description: What a form calls it; by default its name., $ref: "#/definitions/text"}
+      choices:
+        description: The values that it may have; for an `array`, those that it may hold.
+        type: array
+        minItems: 1
+        maxItems: 1000
+        items: {type: [string, number]}
       required: {description: Whether it must be given., type: boolean, default: false}
       description: {description: Shown in the form., type: string}
       default: {description: The value if none is given.}

@@ -2,10 +2,25 @@
 
 #include "runtime/base/text.hpp"
 #include "runtime/definition/yaml_scalar.hpp"
+#include "runtime/model/step.hpp"
 
 #include <fmt/core.h>
 
 namespace reeve::cli {
+namespace {
+
+json::value input_value(const json::value& declared, const std::string& text) {
+  const auto type = text_member(declared, "type");
+  if (const auto* choices = field(declared, "choices").if_array();
+      choices != nullptr && type != "array")
+    for (const auto& choice : *choices)
+      if (to_display(choice) == text)
+        return choice;
+  const input_rule rule{.type = std::string{type}};
+  return type.empty() || rule.takes_text() ? json::value(text) : typed_value(text);
+}
+
+} // namespace
 
 json::value typed_value(const std::string& text) {
   if (auto parsed = parse_json(text))
@@ -34,8 +49,7 @@ std::optional<failure> add_inputs(json::object& into, const std::vector<std::str
     if (!input)
       return input.error();
     const auto& [name, text] = *input;
-    const auto type = text_member(field(declared, name), "type");
-    into[name] = type.empty() || type == "string" ? json::value(text) : typed_value(text);
+    into[name] = input_value(field(declared, name), text);
   }
   return std::nullopt;
 }

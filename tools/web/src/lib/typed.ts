@@ -1,4 +1,4 @@
-import { parseJson, parseTypedJson } from "../api/json";
+import { asText, parseJson, parseTypedJson } from "../api/json";
 import type { InputSpec } from "../api/types";
 
 /** A number as people type one. Anything else stays text, so that the server says what is wrong. */
@@ -22,8 +22,11 @@ export function typedExactNumber(text: string, label: string): unknown {
 }
 
 /** The value of an input, from the text of its field. Throws if that is not of its type. */
-export function typedInput({ type = "string" }: InputSpec, text: string, label: string): unknown {
-  if (type === "string") return text;
+export function typedInput(spec: InputSpec, text: string, label: string): unknown {
+  const { type = "string", choices = [] } = spec;
+  if (type !== "array" && choices.length) return choices.find((one) => asText(one) === text) ?? text;
+  if (type === "string" || type === "text") return text;
+  if (type === "email" || type === "date") return text.trim();
   const isNumber = type === "integer" || type === "number";
   return isNumber ? typedExactNumber(text, label) : parseTypedJson(text, label);
 }

@@ -43,6 +43,8 @@ export interface TextLook extends Labelled {
   placeholder?: string;
   rows?: number;
   isCode?: boolean;
+  /** Gives a phone's keyboard for addresses, or the browser's calendar. */
+  holds?: "email" | "date";
   /** Tells a password manager whether to offer what it has. */
   secret?: "current-password" | "new-password";
   required?: boolean;
@@ -75,6 +77,9 @@ export function TextField(props: TextLook & { value: string; onChange: (text: st
       {(wiring) => {
         if (rows) return <textarea {...wiring} {...shared} rows={rows} />;
         if (secret) return <input {...wiring} {...shared} type="password" />;
+        if (props.holds === "date") return <input {...wiring} {...shared} type="date" />;
+        if (props.holds === "email")
+          return <input {...wiring} {...shared} inputMode="email" autocapitalize="off" />;
         if (!suggestions) return <input {...wiring} {...shared} />;
         return (
           <>

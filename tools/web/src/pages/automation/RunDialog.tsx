@@ -27,7 +27,7 @@ export function RunDialog({
   const stimulus = () => {
     if (!inputs.length) return parseTypedJson(payload.trim() || "{}", "The payload");
     const given = inputs.flatMap(([name, spec], at) =>
-      texts[at] ? [[name, typedInput(spec, texts[at], name)]] : [],
+      texts[at] ? [[name, typedInput(spec, texts[at], spec.label ?? name)]] : [],
     );
     return Object.fromEntries(given) as unknown;
   };
