@@ -177,4 +177,12 @@ void rotate_webhook(api_call& call) {
   tell(call, show_webhook{call.names.front(), entropy_for_tokens()});
 }
 
+void get_page_address(api_call& call) {
+  tell(call, show_webhook{.name = call.names.front(), .for_page = true});
+}
+
+void rotate_page_address(api_call& call) {
+  tell(call, show_webhook{call.names.front(), entropy_for_tokens(), true});
+}
+
 } // namespace reeve::api

@@ -38,7 +38,7 @@ std::optional<recipient> as_recipient(const api_call& call, row_source& rows,
   // The invalid part may be its webhook, and a sender that gets 404 does not try again.
   if (hook == nullptr && connector.empty() && !version->fault.empty())
     refuse(503, "This automation no longer validates. Try again once it is mended.");
-  if (hook == nullptr || hook->connector != connector)
+  if (hook == nullptr || hook->connector != connector || hook->page)
     return std::nullopt;
   return recipient{automation->id, automation->version, std::move(version)};
 }

@@ -67,6 +67,8 @@ void get_once_keys(api_call& call);
 void erase_once_key(api_call& call);
 void get_webhook(api_call& call);
 void rotate_webhook(api_call& call);
+void get_page_address(api_call& call);
+void rotate_page_address(api_call& call);
 
 // resources.cpp; the path says of which kind.
 void get_resources(api_call& call);

@@ -466,6 +466,29 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/Webhook"}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/automations/{name}/page:
+    get:
+      operationId: getPageAddress
+      summary: Get the address of a form or a chat
+      description: 409 if the stimulus is neither.
+      tags: [pages]
+      parameters:
+        - $ref: "#/components/parameters/name"
+      responses:
+        "200": {$ref: "#/components/responses/PageAddress"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/automations/{name}/page/rotate:
+    post:
+      operationId: rotatePageAddress
+      summary: Replace the address of a form or a chat
+      description: The old one stops working at once. 409 if the stimulus is neither.
+      tags: [pages]
+      parameters:
+        - $ref: "#/components/parameters/name"
+        - $ref: "#/components/parameters/idempotencyKey"
+      responses:
+        "200": {$ref: "#/components/responses/PageAddress"}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/automations/{name}/deliveries:
     get:
       operationId: listDeliveries
@@ -2232,6 +2255,9 @@ components:
     StateEntry:
       description: The key and its value.
       content: {application/json: {schema: {$ref: "#/components/schemas/StateEntry"}}}
+    PageAddress:
+      description: Where the page is, and who may use it.
+      content: {application/json: {schema: {$ref: "#/components/schemas/PageAddress"}}}
     Webhook:
       description: The two ways to deliver.
       content: {application/json: {schema: {$ref: "#/components/schemas/Webhook"}}}
@@ -2604,6 +2630,14 @@ components:
         token: {type: string}
         url: {type: string, description: The secret URL; it needs no token.}
         curl: {type: string, description: A command that sends a delivery.}
+    PageAddress:
+      type: object
+      required: [url, access]
+      properties:
+        url: {type: string}
+        access:
+          description: As it is in force, so `members` unless an admin saved the version.
+          enum: [members, link]
     Outcome:
       enum: [started, filtered, duplicate, paused, bad_signature, bad_body, skipped, debounced]
     DeliverySummary:
@@ -2613,7 +2647,7 @@ components:
       properties:
         id: {type: string}
         automation: {type: string}
-        type: {enum: [webhook, event, schedule, continuous, replay]}
+        type: {enum: [webhook, event, form, chat, schedule, continuous, replay]}
         time: {$ref: "#/components/schemas/Time"}
         outcome: {$ref: "#/components/schemas/Outcome"}
         reason: {$ref: "#/components/schemas/OptionalText"}
@@ -2669,6 +2703,12 @@ components:
             time: {$ref: "#/components/schemas/Time", description: The slot or else the receipt.}
             event: {$ref: "#/components/schemas/OptionalText"}
             delivery_id: {$ref: "#/components/schemas/OptionalText", description: The sender's id.}
+            member:
+              description: For a form or a chat that is for members, the email of who sent it.
+              $ref: "#/components/schemas/OptionalText"
+            visitor:
+              description: For a chat, what tells its visitors apart.
+              $ref: "#/components/schemas/OptionalText"
             headers: {$ref: "#/components/schemas/Headers", description: Not in lists.}
             query: {$ref: "#/components/schemas/Query", description: Not in lists.}
         error: {$ref: "#/components/schemas/RunError"}

@@ -56,6 +56,8 @@ constexpr auto routes = std::to_array<route>({
     {"DELETE", "/v1/automations/{name}/once-keys/{step}/{key}", admin, erase_once_key, anywhere},
     {"GET", "/v1/automations/{name}/webhook", member, get_webhook, anywhere},
     {"POST", "/v1/automations/{name}/webhook/rotate", member, rotate_webhook, anywhere},
+    {"GET", "/v1/automations/{name}/page", member, get_page_address, anywhere},
+    {"POST", "/v1/automations/{name}/page/rotate", member, rotate_page_address, anywhere},
     {"GET", "/v1/automations/{name}/deliveries", viewer, get_deliveries},
     {"GET", "/v1/deliveries/{id}", viewer, get_delivery},
     {"GET", "/v1/deliveries/{id}/payload", viewer, get_delivery_payload},

@@ -11,8 +11,10 @@ namespace reeve {
 
 /// What an agent is asked to do, and the shape that its answer must have.
 struct agent_task {
-  text_template prompt;
+  text_template prompt; ///< Or its `message`.
   std::optional<json_schema> output_schema;
+  bool is_message = false; ///< A person's request, which the agent may follow.
+  std::optional<text_template> instructions;
 };
 
 /// Marks outside data as such. The data cannot close its own fence.
@@ -21,7 +23,8 @@ std::string fence(std::string_view data);
 /// The messages that begin an agent step. The prompt stays in charge: text templated into it is
 /// marked as untrusted, and the stimulus and the trigger's headers follow it as fenced context,
 /// limited to what suits the model's window, with secret-looking fields redacted. Equal arguments
-/// give equal messages.
+/// give equal messages. A `message` goes as it is, with no context. `instructions` go into the
+/// system message, which no thread's history holds.
 result<std::vector<chat_message>> open_conversation(const agent_task& agent,
                                                     const model_definition& model,
                                                     const scope& data, const json::value& stimulus,

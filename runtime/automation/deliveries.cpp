@@ -5,6 +5,7 @@
 #include "runtime/automation/collecting.hpp"
 #include "runtime/automation/grouping.hpp"
 #include "runtime/automation/reads.hpp"
+#include "runtime/automation/submissions.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/records/clock.hpp"
 #include "runtime/run/run_state.hpp"
@@ -157,12 +158,14 @@ void take_in(automation_context& automation, const webhook_stimulus& hook,
     record = {request.trigger, outcome::filtered, *filtered};
   } else if (auto reason = why_too_deep(accepted.depth)) {
     record = end_chain(automation.ctx, event_depth, request.trigger, *std::move(reason));
-  } else {
+  } else if (!accepted.submission || may_submit(automation, accepted)) {
     request.key_seed = seed_of_event(automation, hook, accepted);
     record = admit(automation, hook, accepted, stamp, std::move(request));
   }
   if (!record)
     return;
+  if (accepted.submission)
+    settle_submission(automation, hook, accepted, *record);
   // A duplicate names the first run, whose payload stands for its own.
   if (record->run)
     log_delivery(automation, stamp, *record);
@@ -236,7 +239,8 @@ delivery_record start_for_log(automation_context& automation, run_request reques
 
 void receive_delivery(automation_context& automation, const take_delivery& delivery) {
   const auto* hook = std::get_if<webhook_stimulus>(&automation.definition().stimulus);
-  if (hook == nullptr)
+  const auto* taken = std::get_if<accepted_delivery>(&delivery.inspected);
+  if (hook == nullptr || hook->page.has_value() != (taken != nullptr && taken->submission))
     return automation.ctx.refuse(response_code::not_found,
                                  "This automation no longer has a webhook.");
   const auto log_only = [&](outcome what, const std::string& reason) {

@@ -9,6 +9,8 @@
 namespace reeve {
 
 trigger_type trigger_type_of(const webhook_stimulus& hook) {
+  if (hook.page)
+    return hook.page->is_chat ? trigger_type::chat : trigger_type::form;
   return hook.connector.empty() ? trigger_type::webhook : trigger_type::event;
 }
 
@@ -24,7 +26,9 @@ trigger_facts trigger_of(const workspace_view& workspace, const webhook_stimulus
           .time = now,
           .event = shown(accepted.event),
           .sender_id = shown(accepted.id),
-          .depth = accepted.depth};
+          .depth = accepted.depth,
+          .visitor = accepted.submission ? accepted.submission->visitor : "",
+          .member = accepted.submission ? accepted.submission->member : ""};
 }
 
 std::string masked_for_log(const workspace_view& workspace, const automation_version& version,

@@ -1,6 +1,7 @@
 #include "runtime/automation/editing.hpp"
 
 #include "runtime/api/definitions.hpp"
+#include "runtime/api/page_address.hpp"
 #include "runtime/automation/authority.hpp"
 #include "runtime/automation/concurrency_groups.hpp"
 #include "runtime/automation/sweeping.hpp"
@@ -256,15 +257,21 @@ void show(automation_context& automation) {
 void show(automation_context& automation, const show_webhook& command) {
   auto& ctx = automation.ctx;
   const auto* hook = std::get_if<webhook_stimulus>(&automation.definition().stimulus);
-  if (hook == nullptr || !hook->connector.empty())
+  const bool has_page = hook != nullptr && hook->page;
+  if (command.for_page && !has_page)
+    return ctx.refuse(response_code::conflict, "This automation has no page. Give it `stimulus: "
+                                               "{type: form}` or `{type: chat}`.");
+  if (!command.for_page && (hook == nullptr || !hook->connector.empty() || has_page))
     return ctx.refuse(response_code::conflict,
                       "This automation has no webhook. Give it `stimulus: {type: webhook}`.");
   if (!command.entropy.empty()) {
     replace_tokens(automation.record, command.entropy, ctx.node.sealer());
-    audit(automation, "webhook.rotated");
+    audit(automation, has_page ? "page.rotated" : "webhook.rotated");
     ctx.rows.put(keys::automation(automation.id()), automation.record);
   }
-  ctx.respond(response_code::ok, view_webhook(automation.record, ctx.node));
+  ctx.respond(response_code::ok, has_page
+                                     ? view_page(automation.record, automation.version(), ctx.node)
+                                     : view_webhook(automation.record, ctx.node));
 }
 
 } // namespace reeve

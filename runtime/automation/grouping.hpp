@@ -2,7 +2,7 @@
 
 #include "runtime/automation/starting.hpp"
 
-/// The `key` of `concurrency` and of `debounce`.
+/// The `key` of `concurrency`, of `debounce` and of `thread`.
 namespace reeve {
 
 /// Gives a fixed-size name for the rendered key of that `section`. A key with a part that is

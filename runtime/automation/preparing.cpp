@@ -98,6 +98,8 @@ std::shared_ptr<prepared_payload> payload_preparer::prepare(const recipient& to,
     made->debounce = group_of("debounce", rule->key, shown, masked ? &whole : nullptr);
   if (const auto& rule = definition.concurrency)
     made->concurrency = group_of("concurrency", rule->key, shown, masked ? &whole : nullptr);
+  if (const auto& rule = definition.thread; rule && rule->key)
+    made->thread = group_of("thread", rule->key, shown, masked ? &whole : nullptr);
   if (masked) {
     if (!credentials_) {
       std::vector<std::string> found;

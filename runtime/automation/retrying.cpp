@@ -191,7 +191,7 @@ result<step_rows, repeats> carry_over(steps_by_address steps, const run_record& 
   return carried;
 }
 
-std::optional<run_id> retried_as(transaction& rows, const run_id& run) {
+std::optional<run_id> retried_as(row_source& rows, const run_id& run) {
   return load<run_id>(rows, keys::part(run, run_part::retried_as));
 }
 
@@ -284,7 +284,7 @@ std::optional<call_origin> origin_without_caller(transaction& rows, const run_re
 
 } // namespace
 
-run_id last_in_chain(transaction& rows, run_id run) {
+run_id last_in_chain(row_source& rows, run_id run) {
   while (const auto next = retried_as(rows, run)) {
     if (!rows.get(keys::run(*next)))
       break;

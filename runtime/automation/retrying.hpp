@@ -11,6 +11,6 @@ void retry(automation_context& automation, const retry_run& command,
 
 /// A run and all its retries form one chain, also if one was retried twice. Only the last of them
 /// knows what has been done, so only that one can be retried freely.
-run_id last_in_chain(transaction& rows, run_id run);
+run_id last_in_chain(row_source& rows, run_id run);
 
 } // namespace reeve

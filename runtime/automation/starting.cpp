@@ -5,6 +5,7 @@
 #include "runtime/automation/concurrency_groups.hpp"
 #include "runtime/automation/grouping.hpp"
 #include "runtime/automation/sweeping.hpp"
+#include "runtime/automation/thread_keys.hpp"
 #include "runtime/automation/titles.hpp"
 #include "runtime/automation/trigger_scope.hpp"
 #include "runtime/base/digest.hpp"
@@ -101,16 +102,18 @@ result<run_record, turned_away> make_run(automation_context& automation, run_req
                     .key_seed = std::move(request.key_seed)};
   // A delivery can be replayed or retried after its automation has become a schedule.
   if (const auto& rule = definition.thread;
-      rule && !request.dry_run && !header.thread && !request.trigger.is_tainted())
+      rule && !rule->key && !request.dry_run && !header.thread && !request.trigger.is_tainted())
     header.thread = {.id = rule->named.value_or(standing_thread(automation.record)),
                      .continues = true};
+  run_request shown{request.trigger, stored, sealed ? sealed->shown : request.value};
+  if (request.fails_with.empty())
+    request.fails_with = seat_by_key(automation, header, shown, prepared);
   if (header.thread && is_held_by_caller(request, [&](const auto& caller) {
         return caller.thread == header.thread->id;
       }))
     return turned_away{
         false, "it needs the thread that one of its callers is in, so it would never start"};
   add_origin(header, request, ctx);
-  run_request shown{request.trigger, stored, sealed ? sealed->shown : request.value};
   if (const auto& rule = definition.concurrency; rule && request.fails_with.empty()) {
     auto group = prepared != nullptr ? prepared->concurrency
                                      : group_of(automation, "concurrency", rule->key, shown);
@@ -133,6 +136,7 @@ result<run_record, turned_away> make_run(automation_context& automation, run_req
                                  trigger_scope{request.trigger, stored, *shown.value});
   if (!request.dry_run)
     automation.count_run(header.id);
+  keep_thread_key(automation, header);
   plan_retention_sweep(automation, definition.retention);
   ctx.rows.put(keys::part(header.id, keys::run_part::payload), stored);
   if (request.origin != nullptr)

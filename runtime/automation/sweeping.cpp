@@ -1,5 +1,6 @@
 #include "runtime/automation/sweeping.hpp"
 
+#include "runtime/automation/thread_keys.hpp"
 #include "runtime/automation/thread_queue.hpp"
 #include "runtime/records/listing.hpp"
 #include "runtime/run/child_runs.hpp"
@@ -134,6 +135,7 @@ void handle(automation_context& automation, const sweep_expired_runs& timer) {
   }
   unlist_runs(ctx, expired);
   forget_in_threads(automation, expired);
+  forget_thread_keys(automation, expired);
   if (runs.size() == runs_per_sweep && runs.back().id.stamp + *retention <= ctx.now)
     go_on_after<sweep_expired_runs>(ctx, runs.back());
 }
@@ -182,9 +184,9 @@ void handle(automation_context& automation, const sweep_deleted& timer) {
   ctx.rows.erase(keys::rows_of(id, family::run));
   for (const auto role : roles)
     ctx.rows.erase(keys::rows_of(series_of(id, role), family::run_part));
-  for (const auto owned :
-       {family::concurrency_group, family::queue, family::burst, family::seen, family::delivery,
-        family::delivery_body, family::thread_entry, family::check, family::once_key})
+  for (const auto owned : {family::concurrency_group, family::queue, family::burst, family::seen,
+                           family::delivery, family::delivery_body, family::thread_entry,
+                           family::thread_key, family::check, family::once_key})
     ctx.rows.erase(keys::rows_of(id, owned));
   ctx.rows.batch().reclaim_space = true;
 }

@@ -77,7 +77,7 @@ std::optional<thread_id> thread_with_one_place(automation_context& automation, m
   // If new runs replace older ones, the newest tick must be allowed to queue.
   const bool replaces = definition.concurrency && definition.concurrency->on_limit ==
                                                       concurrency_rule::overflow::cancel_previous;
-  if (!definition.thread || rule == missed_rule::all || replaces)
+  if (!definition.thread || definition.thread->key || rule == missed_rule::all || replaces)
     return std::nullopt;
   return definition.thread->named.value_or(standing_thread(automation.record));
 }

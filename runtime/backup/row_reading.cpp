@@ -319,6 +319,9 @@ struct row_reader {
       return expect_at(keys::thread(as<thread_record>().id));
     case family::thread_entry:
       return void(as<run_id>());
+    case family::thread_key:
+      return key.size() == keys::rest_offset + group_name_bytes ? void(as<keyed_thread>())
+                                                                : as_marker();
     case family::check:
       return expect_known(as<check_record>().decided);
     case family::notebook:

@@ -34,7 +34,11 @@ inline constexpr std::size_t state_value_bytes = megabyte;
 inline constexpr std::size_t burst_bytes = 8 * megabyte;
 inline constexpr std::size_t payloads_in_burst = items_in_each;
 inline constexpr std::size_t queued_runs = 100'000;
-/// Of a message to a thread or a watcher.
+/// Of a message to a thread, a watcher or a chat.
 inline constexpr std::size_t message_characters = 32'000;
+inline constexpr std::size_t files_in_chat_message = 10;
+/// What a public form or chat takes in a minute: from one address, and from all.
+inline constexpr std::uint32_t page_posts_of_address = 20;
+inline constexpr std::uint32_t page_runs = 120;
 
 } // namespace reeve::limits

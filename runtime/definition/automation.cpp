@@ -163,10 +163,13 @@ read_automation(const document& source, const automation_rules& rules, const ste
   automation.sandbox = read_sandbox(top.get("sandbox"));
   automation.concurrency = read_concurrency(top.get("concurrency"));
   automation.debounce = read_debounce(top.get("debounce"));
+  check_page(top, automation);
   automation.retention = top.get("retention").positive_span();
 
   for (const auto key : added_by_get)
     top.drop(key);
+  for (const std::string_view key : {"instructions", "message"})
+    top.misplaced(key, "goes in an `agent` step, under `steps`");
   top.misplaced("trigger", "is called `stimulus` in a definition");
   top.finish();
   return std::move(found).conclude(std::move(automation));

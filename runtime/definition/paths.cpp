@@ -9,8 +9,8 @@ namespace reeve::reading {
 namespace {
 
 constexpr std::array<std::string_view, 3> run_fields{"id", "url", "error"};
-constexpr std::array<std::string_view, 7> trigger_fields{"type",        "time",    "event", "query",
-                                                         "delivery_id", "headers", "burst"};
+constexpr auto trigger_fields = std::to_array<std::string_view>(
+    {"type", "time", "event", "query", "delivery_id", "headers", "burst", "member", "visitor"});
 
 /// Why the segment at `position` is none of `fields`; empty if it is one, or the path ends before.
 std::string field_fault(const path& wanted, std::size_t position, words fields) {

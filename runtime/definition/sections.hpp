@@ -11,6 +11,10 @@ namespace reeve::reading {
 /// Reads `stimulus` and `inputs` from the top of the document.
 void read_stimulus(object_reader& top, duration min_interval, automation_definition& automation);
 autopilot_stimulus read_autopilot(const field& source);
+/// Reads the keys of `type: form` or `type: chat`.
+page_rule read_page(object_reader& keys, bool is_chat);
+/// Refuses what the rest of the definition has, but its form or chat cannot go with.
+void check_page(object_reader& top, const automation_definition& automation);
 std::vector<input_rule> read_inputs(const field& source);
 
 /// Notes the ids in the top-level lists, and refuses them if they have too many steps. Gives

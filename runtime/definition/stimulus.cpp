@@ -133,6 +133,14 @@ any_stimulus read_event(object_reader& keys, duration /*min_interval*/) {
   return event;
 }
 
+any_stimulus read_form(object_reader& keys, duration /*min_interval*/) {
+  return webhook_stimulus{.page = read_page(keys, false)};
+}
+
+any_stimulus read_chat(object_reader& keys, duration /*min_interval*/) {
+  return webhook_stimulus{.page = read_page(keys, true)};
+}
+
 /// A new type of stimulus is a row here. The first is the default.
 struct stimulus_type {
   std::string_view name;
@@ -146,7 +154,9 @@ constexpr std::array stimulus_types{
     stimulus_type{"webhook", read_webhook,
                   "filter sender signing_secret events dedupe_by dedupe_window body_dedupe_window"},
     stimulus_type{"continuous", read_continuous, "interval autopilot"},
-    stimulus_type{"event", read_event, "connector"}};
+    stimulus_type{"event", read_event, "connector"},
+    stimulus_type{"form", read_form, "access"},
+    stimulus_type{"chat", read_chat, ""}};
 
 constexpr auto type_names = [] {
   std::array<std::string_view, stimulus_types.size()> names;
@@ -177,16 +187,29 @@ const stimulus_type* read_type(object_reader& keys) {
   return chosen ? &stimulus_types.at(*chosen) : nullptr;
 }
 
+thread_rule read_thread_key(const field& source) {
+  object_reader keys{source};
+  const auto key = keys.require("key");
+  refuse_bare_path(key);
+  thread_rule rule{.key = read_text_template(key, {})};
+  keys.finish();
+  return rule;
+}
+
 std::optional<thread_rule> read_thread(const field& source, const any_stimulus& stimulus) {
+  if (source && source.value().is_object())
+    return read_thread_key(source);
   const auto text = source.text();
   if (!text || equals_ignoring_case(*text, "new"))
     return std::nullopt;
   const thread_rule rule{parse_thread_id(*text)};
   if (!rule.named && !equals_ignoring_case(*text, "continue"))
-    source.refuse("expected `new`, `continue`, or a thread's id such as `reeve threads` shows");
+    source.refuse("expected `new`, `continue`, `{key: TEMPLATE}`, or a thread's id such as "
+                  "`reeve threads` shows");
   else if (!std::holds_alternative<timed_stimulus>(stimulus))
     source.refuse(
-        "only a schedule or an interval goes on in a thread; every other run gets a new one");
+        "only a schedule or an interval goes on in one thread; for a thread for each sender or "
+        "subject, write `thread: {key: TEMPLATE}`");
   return rule;
 }
 

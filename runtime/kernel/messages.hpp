@@ -40,7 +40,7 @@ struct payload {
   payload_value value;
 };
 
-/// What the `key` of `concurrency` or `debounce` gave: a name, or why there is none.
+/// What the `key` of `concurrency`, `debounce` or `thread` gave: a name, or why there is none.
 struct group_key {
   std::string name;
   std::string fault;
@@ -58,6 +58,7 @@ struct prepared_payload {
   group_key concurrency;
   std::vector<std::string> credentials; ///< Those in it, which its run must go on hiding.
   std::uint32_t event_depth = 0;        ///< As from `depth_of_event`.
+  group_key thread;
 };
 
 /// What a PUT says beside the definition.
@@ -104,7 +105,8 @@ struct show_trust {
 };
 struct show_webhook {
   std::string name;
-  std::string entropy; ///< If not empty, first replaces the two tokens.
+  std::string entropy;   ///< If not empty, first replaces the two tokens.
+  bool for_page = false; ///< It asks for the address of a form or a chat.
 };
 struct start_run {
   std::string name;

@@ -29,7 +29,16 @@ struct timed_stimulus {
   missed_rule missed = missed_rule::latest;
 };
 
-/// `type: webhook`, and `type: event`, whose sender and signing secret are its connector's.
+/// `type: form` and `type: chat`.
+struct page_rule {
+  enum class audience { members, link };
+
+  bool is_chat = false;
+  audience access = audience::members; ///< `link` holds only in an admin's version.
+};
+
+/// `type: webhook`; `type: event`, whose sender and signing secret are its connector's; and a form
+/// or a chat, whose deliveries are what people send from its page.
 struct webhook_stimulus {
   std::optional<filter> payload_filter;
   std::string sender; ///< One of `sender_names`, or empty.
@@ -39,6 +48,7 @@ struct webhook_stimulus {
   duration dedupe_window = std::chrono::days{30};
   duration body_dedupe_window = std::chrono::hours{24};
   std::string connector; ///< Empty for a webhook.
+  std::optional<page_rule> page;
 };
 
 /// `type: continuous` with `autopilot`.
@@ -60,7 +70,8 @@ struct autopilot_stimulus {
 
 /// `thread`, if it is not `new`.
 struct thread_rule {
-  std::optional<thread_id> named; ///< None for `continue`.
+  std::optional<thread_id> named;   ///< None for `continue`, and with a key.
+  std::optional<text_template> key; ///< Sees `stimulus` and `trigger`.
 };
 
 struct concurrency_rule {
@@ -127,6 +138,10 @@ struct automation_definition {
   [[nodiscard]] std::size_t own_steps() const { return steps.size() - (has_on_failure ? 1 : 0); }
   [[nodiscard]] const autopilot_stimulus* autopilot() const {
     return std::get_if<autopilot_stimulus>(&stimulus);
+  }
+  [[nodiscard]] const page_rule* page() const {
+    const auto* hook = std::get_if<webhook_stimulus>(&stimulus);
+    return hook != nullptr && hook->page ? &*hook->page : nullptr;
   }
 };
 

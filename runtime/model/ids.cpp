@@ -8,7 +8,7 @@ namespace reeve {
 namespace {
 
 constexpr std::size_t number_bytes = 8;
-constexpr std::array<std::string_view, 4> token_prefixes{"rvk_", "rvh_", "rvu_", "rve_"};
+constexpr std::array<std::string_view, 5> token_prefixes{"rvk_", "rvh_", "rvu_", "rve_", "rvp_"};
 constexpr std::array<std::string_view, 2> numbered_prefixes{"mem_", "key_"};
 
 home_id hash_to_home(std::string_view bytes) {

@@ -122,9 +122,9 @@ std::string to_string(numbered what, workspace_id workspace, std::uint64_t numbe
 std::optional<std::uint64_t> parse_number(numbered what, workspace_id workspace,
                                           std::string_view text);
 
-/// API keys, webhook tokens, hook URLs and connectors' event URLs: a prefix, their owner's id, and
-/// random bytes.
-enum class token_kind { api_key, hook_token, hook_url, events_url };
+/// API keys, webhook tokens, and the URLs of hooks, connectors' events and pages: a prefix, their
+/// owner's id, and random bytes.
+enum class token_kind { api_key, hook_token, hook_url, events_url, page_url };
 inline constexpr std::size_t token_entropy_bytes = 22;
 std::string make_token(token_kind kind, std::uint64_t owner, std::string_view entropy);
 std::optional<std::uint64_t> token_owner(token_kind kind, std::string_view token);

@@ -72,12 +72,16 @@ struct activity_record {
   instant next_used_stamp = never;
   /// The runs of ticks that may still be in a continued thread, or in line for it. At most two.
   std::vector<instant> thread_ticks;
+  /// How many runs its public page has started in `page_minute`.
+  instant page_minute;
+  std::uint32_t page_runs = 0;
 
   static auto fields(auto& self) {
     return std::tie(self.last_stamp, self.last_run, self.cost, self.days, self.queued,
                     self.next_tick, self.last_slot, self.next_retention_sweep, self.body_second,
                     self.bodies_kept, self.watching_since, self.restored, self.latest_time,
-                    self.clock_set_back_at, self.next_used_stamp, self.thread_ticks);
+                    self.clock_set_back_at, self.next_used_stamp, self.thread_ticks,
+                    self.page_minute, self.page_runs);
   }
 };
 

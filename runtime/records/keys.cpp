@@ -239,6 +239,14 @@ std::string thread_entry(const thread_id& id, std::uint64_t number) {
   return with(with(owned(id.automation, family::thread_entry), id.stamp), number);
 }
 
+std::string thread_key(automation_id id, std::string_view name) {
+  return with(owned(id, family::thread_key), name);
+}
+
+std::string chat_run(const run_id& run, std::string_view name) {
+  return with(thread_key(run.automation, name), run.stamp);
+}
+
 std::string watcher(automation_id id) {
   return owned(id, family::watcher);
 }

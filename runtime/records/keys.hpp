@@ -31,6 +31,7 @@ enum class family : std::uint8_t {
   notebook = 0x13,
   filling = 0x14,
   file_holder = 0x15,
+  thread_key = 0x17,
 
   timer = 0x41,
   activity = 0x42,
@@ -122,6 +123,10 @@ std::string idempotency(shard_id shard, std::string_view digest);
 
 std::string thread(const thread_id& id);
 std::string thread_entry(const thread_id& id, std::uint64_t number);
+/// `name` has `group_name_bytes`.
+std::string thread_key(automation_id id, std::string_view name);
+/// Says that the run answers a message of the visitor whose thread has that name.
+std::string chat_run(const run_id& run, std::string_view name);
 std::string watcher(automation_id id);
 std::string notebook(automation_id id);
 std::string check(const run_id& id);

@@ -36,10 +36,19 @@ constexpr bool is_suspended(run_status status) {
   return status == run_status::awaiting_approval || status == run_status::waiting;
 }
 
-enum class trigger_type : std::uint8_t { on_demand, webhook, schedule, continuous, event, call };
+enum class trigger_type : std::uint8_t {
+  on_demand,
+  webhook,
+  schedule,
+  continuous,
+  event,
+  call,
+  form,
+  chat
+};
 template <>
 inline constexpr auto names<trigger_type> =
-    name_list("on_demand", "webhook", "schedule", "continuous", "event", "call");
+    name_list("on_demand", "webhook", "schedule", "continuous", "event", "call", "form", "chat");
 
 struct trigger_facts {
   trigger_type type = trigger_type::on_demand;
@@ -50,13 +59,19 @@ struct trigger_facts {
   bool is_second_hand = false;
   bool must_ask_first = false; ///< The watcher's `ask_me_before` binds it.
   std::uint32_t depth = 0;     ///< How many of Reeve's own events, one after another, led to it.
+  std::string visitor;         ///< Who wrote in a chat. It is no credential.
+  std::string member;          ///< The email of whoever used a page that is for members.
 
+  [[nodiscard]] bool is_from_page() const {
+    return type == trigger_type::form || type == trigger_type::chat;
+  }
   [[nodiscard]] bool is_tainted() const {
-    return is_second_hand || type == trigger_type::webhook || type == trigger_type::event;
+    return is_second_hand || type == trigger_type::webhook || type == trigger_type::event ||
+           is_from_page();
   }
   static auto fields(auto& self) {
     return std::tie(self.type, self.time, self.event, self.sender_id, self.is_second_hand,
-                    self.must_ask_first, self.depth);
+                    self.must_ask_first, self.depth, self.visitor, self.member);
   }
 };
 
@@ -236,6 +251,7 @@ struct run_record {
   bool has_passed_failure = false;  ///< As in `cursor`, once it has succeeded.
   bool has_left_mark = false;       ///< As in `step_record`, of any step.
   std::uint32_t files = 0;          ///< How often it has come to hold a file.
+  std::string thread_key;           ///< The name of the `keyed_thread` that counts it, or empty.
 
   [[nodiscard]] run_id directory() const {
     return sandbox_of.value_or(thread ? thread->id.as_run() : id);
@@ -250,7 +266,8 @@ struct run_record {
                     self.warnings, self.hidden_rows, self.key_seed, self.crashes, self.stored_bytes,
                     self.recent_blobs, self.parent, self.caller, self.starters, self.first_try,
                     self.repeats_writes_for, self.may_have_written, self.failure, self.is_sensitive,
-                    self.lacks_output, self.has_passed_failure, self.has_left_mark, self.files);
+                    self.lacks_output, self.has_passed_failure, self.has_left_mark, self.files,
+                    self.thread_key);
   }
 };
 

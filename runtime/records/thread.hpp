@@ -43,6 +43,15 @@ struct thread_record {
   }
 };
 
+/// The thread of one `thread.key`, or of one visitor to a chat.
+struct keyed_thread {
+  instant stamp;           ///< Of its id. The first run that enters it makes the thread.
+  std::uint64_t runs = 0;  ///< The key is forgotten when the last of them is erased.
+  bool is_tainted = false; ///< Outside data has started one of them.
+
+  static auto fields(auto& self) { return std::tie(self.stamp, self.runs, self.is_tainted); }
+};
+
 /// What an agent was asked, and what it answered in the end.
 struct exchange_record {
   std::string prompt;

@@ -28,9 +28,12 @@ correlation next_correlation(run_state& run) {
 
 void ask_to_enter(run_state& run) {
   const auto& definition = run.version().definition;
-  const bool may_make_it = definition.thread && !definition.thread->named;
-  run.ctx.send(enter_thread{next_correlation(run), run.record.thread.value().id,
-                            may_make_it ? definition.title : ""});
+  const bool is_standing = definition.thread && !definition.thread->named;
+  // With a title, the thread is made if there is none.
+  const auto title = !run.record.thread_key.empty() ? run.record.title
+                     : is_standing                  ? definition.title
+                                                    : "";
+  run.ctx.send(enter_thread{next_correlation(run), run.record.thread.value().id, title});
   run.record.cursors.front().step.phase = step_phase::entering;
 }
 

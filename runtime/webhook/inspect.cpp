@@ -273,7 +273,8 @@ accepted_delivery without_payload(const accepted_delivery& accepted) {
           .id_is_body_hash = accepted.id_is_body_hash,
           .filtered = accepted.filtered,
           .query = accepted.query,
-          .depth = accepted.depth};
+          .depth = accepted.depth,
+          .submission = accepted.submission};
 }
 
 accepted_delivery for_listener(const accepted_delivery& event, std::string_view sender,

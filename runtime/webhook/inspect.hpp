@@ -24,6 +24,14 @@ struct handshake {
   header_list headers;
 };
 
+/// What a form's or a chat's page adds to a delivery, whose id stands for its token and its values.
+struct submission_facts {
+  std::string serial; ///< Of the page's token.
+  /// These two are as in `trigger_facts`.
+  std::string visitor;
+  std::string member;
+};
+
 struct accepted_delivery {
   json::value payload;
   std::string event;    ///< Such as `pull_request.opened`; empty if it has no name.
@@ -37,6 +45,7 @@ struct accepted_delivery {
   std::optional<std::string> filtered;
   std::string query;       ///< As in `payload_record`.
   std::uint32_t depth = 0; ///< As in `trigger_facts`.
+  std::optional<submission_facts> submission;
 };
 
 using inspected_delivery = std::variant<refused_delivery, handshake, accepted_delivery>;

@@ -33,7 +33,7 @@ SERVER_WIDE = ("/v1/workspaces", "/v1/admin", "/metrics")
 RIGHTS = [
     ("operator", r"\w+ /v1/(workspaces|admin).*"),
     # A viewer reads no credentials, nor who holds them.
-    ("member", r"get /v1/(automations/.*/webhook|secrets.*|keys|members.*)"),
+    ("member", r"get /v1/(automations/.*/(webhook|page)|secrets.*|keys|members.*)"),
     ("member", r"get /v1/subscriptions.*"),
     ("admin", r"get /v1/(audit|connectors/.*/deliveries)"),
     ("admin", r"\w+ /v1/automations/.*/once-keys.*"),
@@ -72,6 +72,7 @@ class Estate:
         self.doors = server.webhook(MARK)
         expect(server.deliver(self.doors["token"], {MARK: 1}), 202)
         (delivery,) = server.deliveries(MARK)
+        server.save(f"{MARK}-form", stimulus={"type": "form"}, steps=[gate(message=MARK)])
         self.ended = server.wait_for(delivery["run_id"], "awaiting_approval")["id"]
         expect(server.cancel(self.ended), 200)
         once = {"items": [MARK], "once_by": "{{ item }}", "steps": [{"id": "say", "set": MARK}]}
@@ -112,6 +113,7 @@ class Estate:
             "/v1/automations/{name}/checks": [WATCHER],
             "/v1/automations/{name}/messages": [WATCHER],
             "/v1/automations/{name}/notes": [WATCHER, self.note],
+            "/v1/automations/{name}/page": [f"{MARK}-form"],
             "/v1/automations/{name}/state": [f"{MARK}-done", MARK],
             "/v1/automations/{name}/once-keys": [f"{MARK}-done", "once", MARK],
             "/v1/automations/{name}/versions/": [MARK, 1],

@@ -149,15 +149,22 @@ definitions:
       type:
         description: >-
           By hand or API (`on_demand`), by the clock (`schedule`), by an HTTP delivery (`webhook`),
-          at an interval or by Autopilot (`continuous`), or by a connector's event (`event`).
-        enum: [on_demand, schedule, webhook, continuous, event]
+          at an interval or by Autopilot (`continuous`), by a connector's event (`event`), or by a
+          person on its page (`form`, `chat`).
+        enum: [on_demand, schedule, webhook, continuous, event, form, chat]
         default: on_demand
       inputs:
-        description: Checks the body of a run that is started by hand, and gives the web app a form.
+        description: Checks the body of a run that is started by hand, and makes the fields of a form.
         $ref: "#/definitions/inputs"
       thread:
-        description: Whether a timed run goes on in the thread of the one before.
+        description: Whether a run goes on in the thread of the one before, or of its `key`.
         $ref: "#/definitions/thread"
+      access:
+        description: >-
+          For `form` and `chat`. Who may use the page: the workspace's members, or, if an admin
+          saves it, anybody with its address.
+        enum: [members, link]
+        default: members
       cron:
         description: For `schedule`. Five fields, or a macro such as `@daily`.
         type: string
@@ -226,13 +233,26 @@ definitions:
           propertyNames:
             enum: [type, inputs, thread, filter, events, dedupe_by, dedupe_window,
                    body_dedupe_window, sender, signing_secret]
+      - if: {required: [type], properties: {type: {const: form}}}
+        then: {propertyNames: {enum: [type, inputs, thread, access]}}
+      - if: {required: [type], properties: {type: {const: chat}}}
+        then: {propertyNames: {enum: [type, access]}}
       - if: {required: [type], properties: {type: {const: event}}}
         then:
           required: [connector]
           propertyNames:
             enum: [type, inputs, thread, filter, events, dedupe_by, dedupe_window,
                    body_dedupe_window, connector]
-  thread: {type: string, pattern: "^(new|continue|thr_[0-9a-z]+)$", examples: [new, continue]}
+  thread:
+    anyOf:
+      - {type: string, pattern: "^(new|continue|thr_[0-9a-z]+)$", examples: [new, continue]}
+      - type: object
+        additionalProperties: false
+        required: [key]
+        properties:
+          key:
+            description: A template over `stimulus` and `trigger`. Each key has its own thread.
+            $ref: "#/definitions/text"
   inputs: {type: object, additionalProperties: {$ref: "#/definitions/input"}}
   input:
     type: object
@@ -526,9 +546,16 @@ definitions:
   agent:
     type: object
     additionalProperties: false
-    required: [prompt]
+    oneOf: [{required: [prompt]}, {required: [message]}]
     properties:
       prompt: {description: "The task, with templates.", $ref: "#/definitions/text"}
+      message:
+        description: In place of `prompt`, a person's request, which the agent may follow.
+        $ref: "#/definitions/text"
+        examples: ["{{ stimulus.text }}"]
+      instructions:
+        description: How to work, with templates. They are no part of a thread's history.
+        $ref: "#/definitions/text"
       model: {description: A model's name., $ref: "#/definitions/model_name", default: default}
       tools:
         description: >-

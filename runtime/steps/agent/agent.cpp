@@ -28,7 +28,13 @@ std::shared_ptr<agent_step> read_prompt_and_setup(reading::object_reader& keys,
 
 step_kind_ptr read_agent(const reading::field& source, const reading::step_position& at) {
   reading::object_reader keys{source};
-  auto agent = read_prompt_and_setup(keys, keys.require("prompt"), at.sees());
+  const auto message = keys.get("message");
+  if (message)
+    keys.misplaced("prompt", "and `message` cannot both be given; what the agent is to do with a "
+                             "message goes in `instructions`");
+  auto agent = read_prompt_and_setup(keys, message ? message : keys.require("prompt"), at.sees());
+  agent->task.is_message = static_cast<bool>(message);
+  agent->task.instructions = read_text_template(keys.get("instructions"), at.sees());
   agent->max_turns = keys.get_or_fill("max_turns", std::int64_t{agent->max_turns})
                          .count(1, most_turns)
                          .value_or(agent->max_turns);
@@ -60,8 +66,9 @@ step_traits agent_step::traits() const {
 }
 
 std::string agent_step::describe(const step& /*spec*/) const {
+  const auto& told = task.is_message && task.instructions ? *task.instructions : task.prompt;
   return fmt::format("an agent is told \"{}\"",
-                     shorten(trim(task.prompt.literal_prefix()), longest_described_prompt));
+                     shorten(trim(told.literal_prefix()), longest_described_prompt));
 }
 
 std::vector<named_connector> agent_step::connectors() const {

@@ -203,10 +203,16 @@ void begin_turn(const active_step& step, const agent_step& agent) {
   const auto& model = *entry->model;
   const auto prompt =
       step.spec.approval ? render_shown(step.data(), agent.task.prompt) : std::string{};
-  if (!succeeded(step, prompt))
+  const auto instructions = step.spec.approval && agent.task.instructions
+                                ? render_shown(step.data(), *agent.task.instructions)
+                                : std::string{};
+  if (!succeeded(step, prompt) || !succeeded(step, instructions))
     return;
   const auto cleared = is_cleared(step, "agent", [&] {
-    return json::object{{"model", agent.model}, {"base_url", model.base_url}, {"prompt", *prompt}};
+    json::object asked{{"model", agent.model}, {"base_url", model.base_url}, {"prompt", *prompt}};
+    if (agent.task.instructions)
+      asked["instructions"] = *instructions;
+    return asked;
   });
   if (!cleared || (!step.at.step.agent && !begin_conversation(step, agent, model)))
     return;

@@ -9,7 +9,7 @@ from support import Reply, drop, eventually, expect, hold
 from support.agents import agent, open_shop, refund
 from support.model import use
 from support.steps import gate, output_of, read_step, write_step
-from threads import say, send, shell, start_thread
+from threads import idle, say, send, shell, start_thread
 from watchers import asleep, finish, start_watcher
 
 from .setting import SECRET
@@ -252,6 +252,10 @@ class Contents:
         behind = server.wait_for(send(server, thread, "And then?"), "waiting")
         self.expect_end("behind in a thread", behind, "Done.")
         self.url("/refunds", 2)
+
+        by_customer = {"thread": {"key": "{{ stimulus.customer }}"}}
+        server.save("by-customer", stimulus=by_customer, steps=[{"id": "done", "set": "done"}])
+        idle(server, server.run("by-customer", {"customer": "c1"}))
 
     def add_watchers(self):
         server = self.server

@@ -1,4 +1,5 @@
 #include "runtime/records/sealed_payload.hpp"
+#include "runtime/records/thread.hpp"
 #include "runtime/records/watcher.hpp"
 #include "runtime/records/workspace.hpp"
 #include "runtime/rows/codec.hpp"
@@ -48,6 +49,13 @@ TEST_CASE("what format 2 added to runs keeps its bytes", "[frozen]") {
   check_added("item_result", item_result{.sealed_output = "o"});
   check_added("picked_call", picked_call{.sealed_arguments = "a"});
   check_added("warnings", std::vector{run_warning{.step = "s", .message = "m"}});
+}
+
+TEST_CASE("what format 2 added for forms, chats and keyed threads keeps its bytes", "[frozen]") {
+  check_added("run_of_page",
+              run_record{.trigger = {.visitor = "v", .member = "m"}, .thread_key = "k"});
+  check_added("activity_of_page", activity_record{.page_minute = at(1), .page_runs = 2});
+  check_added("keyed_thread", keyed_thread{.stamp = at(3), .runs = 2, .is_tainted = true});
 }
 
 TEST_CASE("what format 2 added to ledgers keeps its bytes", "[frozen]") {

@@ -41,7 +41,7 @@ TEST_CASE("stored enums keep their order") {
   check_names<dispatch_status>("pending delivered failed");
   check_names<delivery_outcome>(
       "started filtered duplicate paused bad_signature bad_body skipped debounced");
-  check_names<trigger_type>("on_demand webhook schedule continuous event call");
+  check_names<trigger_type>("on_demand webhook schedule continuous event call form chat");
   check_names<run_status>(
       "queued running awaiting_approval waiting pending_cancel succeeded failed cancelled");
   check_names<error_cause>(
@@ -109,6 +109,8 @@ TEST_CASE("keys keep their bytes", "[frozen]") {
       {"trust", keys::trust(automation)},
       {"thread", keys::thread(thread)},
       {"thread_entry", keys::thread_entry(thread, 3)},
+      {"thread_key", keys::thread_key(automation, "n")},
+      {"chat_run", keys::chat_run(run, "n")},
       {"threads", index::of_threads(true).prefix(5, workspace)},
       {"watcher", keys::watcher(automation)},
       {"notebook", keys::notebook(automation)},

@@ -23,7 +23,7 @@ RUNTIME_ORDER = (
     *("policy", "records", "agent", "cache", "access", "threads"),
     *("kernel", "events", "api"),
     *("run", "steps", "workspace", "ledger", "automation", "watcher"),
-    *("backup", "cluster"),
+    *("pages", "backup", "cluster"),
 )
 
 # What net/ may take from actors/: the processes that Reeve supervises, and no actor.

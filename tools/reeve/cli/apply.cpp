@@ -160,7 +160,11 @@ void print_how_it_starts(invocation& cli, const change& done) {
     print("  " + hang(describe_timetable(*times), 2));
   if (field(field(done.view, "stimulus"), "autopilot").is_object())
     print("  See its checks with: " + cli.command("checks " + done.item->name + " --quiet"));
-  if (text_member(field(done.view, "stimulus"), "type") != "webhook")
+  const auto type = text_member(field(done.view, "stimulus"), "type");
+  if (type == "form" || type == "chat")
+    if (const auto page = cli.api.get(path_of(*done.item) + "/page"))
+      print(fmt::format("  Its {} is at {}", type, shown(*page, "url")));
+  if (type != "webhook")
     return;
   if (const auto webhook = cli.api.get(path_of(*done.item) + "/webhook"))
     print("  Call its webhook:\n    " + hang(shown(*webhook, "curl"), 4));

@@ -282,6 +282,7 @@ struct filter_options {
 };
 
 exit_code show_webhook(invocation& cli, const webhook_options& options);
+exit_code show_page(invocation& cli, const webhook_options& options);
 exit_code list_deliveries(invocation& cli, const deliveries_options& options);
 exit_code show_schedule(invocation& cli, const schedule_options& options);
 exit_code test_filter(invocation& cli, const filter_options& options);

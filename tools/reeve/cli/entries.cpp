@@ -208,7 +208,8 @@ struct entry_describer {
 std::string describe_action(const json::value& action, bool counts_items) {
   const auto type = text_member(action, "type");
   if (type == "agent")
-    return fmt::format("Ask model {}:\n{}", shown(action, "model"), shown(action, "prompt"));
+    return fmt::format("Ask model {}:\n{}{}", shown(action, "model"), shown(action, "prompt"),
+                       part("\nInstructions: ", action, "instructions"));
   if (type == "run") {
     auto text = "Start a run, on: " + shown(action, "summary");
     for (const auto& finding : elements(action, "findings"))

@@ -115,6 +115,11 @@ void add_trigger_commands(command_line& line) {
   webhook.required("NAME", hook.automation, "The automation");
   webhook.flag("--rotate", hook.rotate, "Replace both; the old ones stop working");
 
+  const auto [page, paged] =
+      add_command(line, "page", "Show the address of a form or a chat", show_page);
+  page.required("NAME", paged.automation, "The automation");
+  page.flag("--rotate", paged.rotate, "Replace it; the old one stops working");
+
   const auto [deliveries, listed] = add_command(
       line, "deliveries", "List deliveries and ticks, and what came of each", list_deliveries);
   const auto received = deliveries.text("NAME", listed.automation, "", "The automation");

@@ -52,6 +52,20 @@ exit_code show_webhook(invocation& cli, const webhook_options& options) {
                                 shown(*webhook, "url"), hang(shown(*webhook, "curl"), 2)));
 }
 
+exit_code show_page(invocation& cli, const webhook_options& options) {
+  const auto& [name, rotate] = options;
+  const auto path = resource_path("automations", name) + "/page";
+  const auto page = rotate ? cli.api.post(path + "/rotate") : cli.api.get(path);
+  if (!page)
+    return cli.fail(page.error());
+  return cli.finish(*page,
+                    fmt::format("{}{}\n{}", rotate ? "The old address no longer works.\n" : "",
+                                shown(*page, "url"),
+                                text_member(*page, "access") == "link"
+                                    ? "Anybody with this address can use it."
+                                    : "Only members can use it, once they have signed in."));
+}
+
 exit_code list_deliveries(invocation& cli, const deliveries_options& options) {
   if (!options.subscription.empty())
     return list_sent(cli, resource_path("subscriptions", options.subscription), options.limit);

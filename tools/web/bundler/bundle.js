@@ -13,7 +13,13 @@ const target = resolve(process.argv[2]);
 
 const { metafile, outputFiles } = await build({
   absWorkingDir: source,
-  entryPoints: ["src/main.tsx", "src/styles/app.css"],
+  // The server finds the last two by their names, for the pages of forms and chats.
+  entryPoints: [
+    "src/main.tsx",
+    "src/styles/app.css",
+    "src/visitor/visitor.ts",
+    "src/visitor/visitor.css",
+  ],
   outdir: join(target, "assets"),
   entryNames: "[name]-[hash]",
   chunkNames: "[name]-[hash]",

@@ -58,6 +58,7 @@ export type Variable = Schemas["Variable"];
 export type Version = Schemas["Version"];
 export type WatcherMessage = Schemas["WatcherMessage"];
 export type Webhook = Schemas["Webhook"];
+export type PageAddress = Schemas["PageAddress"];
 export type Workspace = Schemas["Workspace"];
 
 export type Diagnostic = Schemas["Findings"][number];

@@ -51,7 +51,7 @@ type KindLook = [label: string, icon: LucideIcon, detail: (body: Body) => unknow
 const isOperation = ([name]: [string, unknown]) => name !== "value" && name !== "ttl";
 
 const KINDS: Record<string, KindLook> = {
-  agent: ["Agent", Bot, (body) => [body.prompt]],
+  agent: ["Agent", Bot, (body) => [body.prompt ?? body.instructions ?? body.message]],
   http: ["HTTP", Globe, (body) => [body.method, body.url]],
   action: ["Action", Plug, (body) => [`${asText(body.connector)}.${asText(body.tool)}`]],
   shell: ["Shell", SquareTerminal, (body) => [body.run]],

@@ -1,5 +1,7 @@
 import {
   CalendarClock,
+  ClipboardList,
+  MessagesSquare,
   MousePointerClick,
   type LucideIcon,
   Radar,
@@ -17,6 +19,8 @@ export const TRIGGERS = {
   autopilot: { label: "Autopilot", icon: Radar, hint: "It decides when" },
   continuous: { label: "Interval", icon: Repeat, hint: "Again and again" },
   event: { label: "Event", icon: Zap, hint: "From a connector" },
+  form: { label: "Form", icon: ClipboardList, hint: "When its page is filled in" },
+  chat: { label: "Chat", icon: MessagesSquare, hint: "When somebody writes to it" },
 } satisfies Record<string, { label: string; icon: LucideIcon; hint: string }>;
 
 export type TriggerKind = keyof typeof TRIGGERS;
@@ -32,6 +36,7 @@ export const triggerOf = (stimulus: Stimulus) => TRIGGERS[triggerKind(stimulus)]
 export function triggerDetail(stimulus: Stimulus): string {
   const period = stimulus.every ?? stimulus.interval;
   if (period) return `every ${asText(period)}`;
+  if (stimulus.access) return stimulus.access === "link" ? "by its link" : "for members";
   if (stimulus.cron) return `${asText(stimulus.cron)} (${asText(stimulus.timezone ?? "UTC")})`;
   return asText(
     stimulus.autopilot?.tell_me_when ?? stimulus.filter ?? stimulus.connector ?? stimulus.sender,

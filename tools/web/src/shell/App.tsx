@@ -12,6 +12,12 @@ import { Shell } from "./Shell";
 
 const isAtSignIn = () => location.pathname === "/sign-in";
 
+/** The form or chat that sent somebody here to sign in. */
+function pageToReturnTo() {
+  const next = isAtSignIn() ? new URLSearchParams(location.search).get("next") : null;
+  return next && /^\/(forms|chats)\/\w+$/.test(next) ? next : null;
+}
+
 /** Signs in by the link that was opened, or else by the cookie, if there is one. */
 function openSession(): Promise<Session | null> {
   const code = isAtSignIn() ? location.hash.slice(1) : "";
@@ -24,6 +30,11 @@ export function App() {
   const [session, setSession] = useState<Session | null>();
   const [error, setError] = useState<Error>();
   const enter = (opened: Session | null) => {
+    const next = opened && pageToReturnTo();
+    if (next) {
+      location.replace(next);
+      return;
+    }
     if (opened && isAtSignIn()) history.replaceState(null, "", "/");
     if (opened) keepFor(opened.member.id);
     refresh();

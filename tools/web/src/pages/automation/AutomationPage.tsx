@@ -21,6 +21,7 @@ import { AutomationActions, ResumeButton } from "./AutomationActions";
 import { AutomationRuns } from "./AutomationRuns";
 import { Deliveries } from "./Deliveries";
 import { Outline } from "./Outline";
+import { PageAddressCard } from "./PageAddress";
 import { StateTab } from "./StateTab";
 import { Trust } from "./Trust";
 import { Versions } from "./Versions";
@@ -133,6 +134,7 @@ export function AutomationPage({ name, tab }: { name: string; tab?: string }) {
       <Heading automation={automation} />
       <Fault of={automation} />
       <FailedCheck automation={automation} />
+      {isMember && automation.stimulus.access && <PageAddressCard automation={automation} />}
       {automation.state === "goal_met" && (
         <Notice
           tone="good"

@@ -17,6 +17,8 @@ const FIRST_RUN: Record<TriggerKind, string> = {
   continuous: "The first comes one interval after it was saved.",
   webhook: "Each delivery to its webhook that passes the filter starts one.",
   event: "Each event of its connector that passes the filter starts one.",
+  form: "Each time its form is sent, one starts.",
+  chat: "Each message in its chat starts one.",
   autopilot: "One starts when a check finds something to act on.",
 };
 

@@ -43,6 +43,45 @@ function Webhook() {
   );
 }
 
+function Access() {
+  return (
+    <div class="pair">
+      <DraftSelect
+        path="stimulus.access"
+        label="Who may use its page"
+        hint="Opening it to anybody takes an admin."
+        options={[
+          ["members", "Members"],
+          ["link", "Anybody with the link"],
+        ]}
+      />
+    </div>
+  );
+}
+
+function FormPage() {
+  return (
+    <>
+      <Access />
+      <p class="muted">
+        List <code>inputs</code> under <code>stimulus</code> in the YAML. Each is a field.
+      </p>
+    </>
+  );
+}
+
+function ChatPage() {
+  return (
+    <>
+      <Access />
+      <p class="muted">
+        Steps read <code>stimulus.text</code> and <code>stimulus.files</code>. The run's output is
+        the reply.
+      </p>
+    </>
+  );
+}
+
 function Interval() {
   return (
     <DraftText path="stimulus.interval" label="Every" hint="Such as 5m or 1h30m, up to 24h." />
@@ -74,6 +113,8 @@ const KINDS: Record<TriggerKind, [fields: ComponentType, start: object]> = {
   autopilot: [AutopilotFields, { type: "continuous", autopilot: {} }],
   continuous: [Interval, { type: "continuous", interval: "15m" }],
   event: [ConnectorEvent, { type: "event" }],
+  form: [FormPage, { type: "form", access: "members" }],
+  chat: [ChatPage, { type: "chat", access: "members" }],
 };
 
 export function TriggerFields({ stimulus }: { stimulus: Stimulus }) {
