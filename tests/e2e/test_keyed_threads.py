@@ -10,7 +10,10 @@ from triggers import DONE, Hook
 BY_SENDER = {"key": "{{ stimulus.from }}"}
 TALK = {
     "id": "talk",
-    "agent": {"instructions": "Serve {{ stimulus.from }} kindly.", "message": "{{ stimulus.text }}"},
+    "agent": {
+        "instructions": "Serve {{ stimulus.from }} kindly.",
+        "message": "{{ stimulus.text }}",
+    },
 }
 
 

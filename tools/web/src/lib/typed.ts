@@ -24,7 +24,8 @@ export function typedExactNumber(text: string, label: string): unknown {
 /** The value of an input, from the text of its field. Throws if that is not of its type. */
 export function typedInput(spec: InputSpec, text: string, label: string): unknown {
   const { type = "string", choices = [] } = spec;
-  if (type !== "array" && choices.length) return choices.find((one) => asText(one) === text) ?? text;
+  if (type !== "array" && choices.length)
+    return choices.find((one) => asText(one) === text) ?? text;
   if (type === "string" || type === "text") return text;
   if (type === "email" || type === "date") return text.trim();
   const isNumber = type === "integer" || type === "number";

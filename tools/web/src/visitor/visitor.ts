@@ -69,9 +69,10 @@ function awaitReplies(pause = SHORTEST_PAUSE) {
 }
 
 async function send(composer: HTMLFormElement) {
-  const loaded = await load(composer.action, { method: "POST", body: new FormData(composer) }).catch(
-    () => null,
-  );
+  const loaded = await load(composer.action, {
+    method: "POST",
+    body: new FormData(composer),
+  }).catch(() => null);
   // Without a new token the old one stays, so a message that did arrive is not taken twice.
   const token = loaded && tokenIn(loaded.page);
   if (token) tokenIn(composer)?.replaceWith(token);
