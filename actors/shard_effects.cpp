@@ -153,8 +153,11 @@ void shard_host::start(effects::start_call& call, shard_id shard) {
                           ticket = std::move(call.ticket)](call_outcome outcome) mutable {
     end_call(began_in, run, {token, std::move(outcome)}, std::move(ticket));
   }};
-  listener.files = {rows_, &node_->sealer(),
-                    [this](const new_blobs& made) { return rows_->write_blobs(made); }};
+  listener.files = {rows_, &node_->sealer(), [rows = rows_, node = node_](const new_blobs& made) {
+                      const auto claimed =
+                          node->store_disk().claim(disk_use::next_step, size_of(made));
+                      return rows->write_blobs(made);
+                    }};
   if (call.turn_for_reply)
     listener.done = turns_.in_turn(call.run, *call.turn_for_reply, std::move(listener.done));
   if (call.secrets)

@@ -5,10 +5,11 @@
 namespace reeve {
 namespace {
 
-http_listener as_response(std::function<void(call_outcome)> done) {
-  return {[done = std::move(done)](result<http_response, call_failure> response) {
+http_listener as_response(call_listener listener) {
+  auto done = [done = std::move(listener.done)](result<http_response, call_failure> response) {
     done(response ? call_outcome{*std::move(response)} : call_outcome{response.error()});
-  }};
+  };
+  return {.done = std::move(done), .files = std::move(listener.files)};
 }
 
 /// A model's reply is put together in memory, where it is small unless its provider ignores the cap
@@ -49,7 +50,7 @@ public:
           within_memory(models::read_reply(*model, std::move(listener)), client_.replies()));
     else if (auto* request = std::get_if<http_request>(&wanted))
       client_.send(std::move(group), std::move(*request), allowed.timeout(),
-                   as_response(std::move(listener.done)));
+                   as_response(std::move(listener)));
     else
       listener.done(call_failure{call_failure::kind::forbidden,
                                  "this is neither an HTTP call nor a model's", false,

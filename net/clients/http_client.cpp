@@ -34,6 +34,7 @@ struct open_call {
   http_request request;
   http_listener listener;
   std::string origin;
+  std::unique_ptr<streamed_body> body;     ///< Null unless the request has files.
   std::unique_ptr<http_transfer> transfer; ///< Null while the call is queued.
   bool is_further = false;                 ///< Its group had another call open when it came.
 };
@@ -61,8 +62,21 @@ call_failure interruption(const open_call& call, kind why, std::string_view phra
 /// The calls that have not ended. For the client's thread only.
 class call_table {
 public:
-  call_table(curl_loop& loop, std::vector<allowed_host> allowed, spool* replies)
-      : loop_(loop), allowed_(std::move(allowed)), replies_(replies) {}
+  /// `on_piece` runs on another thread, and must lead to `give_piece`.
+  call_table(curl_loop& loop, std::vector<allowed_host> allowed, spool* replies,
+             std::function<void(call_id, result<std::string>)> on_piece)
+      : loop_(loop), allowed_(std::move(allowed)), replies_(replies),
+        on_piece_(std::move(on_piece)) {}
+
+  void give_piece(call_id id, result<std::string> piece) {
+    const auto found = calls_.find(id);
+    if (found == calls_.end())
+      return;
+    found->second->body->take_piece(std::move(piece));
+    if (const auto code = curl_easy_pause(found->second->transfer->handle(), CURLPAUSE_CONT);
+        code != CURLE_OK)
+      finish(id, code);
+  }
 
   void add(std::unique_ptr<open_call> call) {
     if (const auto flaw = prepare(call->request))
@@ -155,8 +169,11 @@ private:
 
   void start(call_id id, origin_queue& queue) {
     auto& call = *calls_.at(id);
-    auto transfer =
-        std::make_unique<http_transfer>(call.request, call.listener, allowed_, replies_);
+    if (!call.request.files.empty())
+      call.body = std::make_unique<streamed_body>(call.request, call.listener.files, readers_,
+                                                  std::bind_front(on_piece_, id));
+    auto transfer = std::make_unique<http_transfer>(call.request, call.listener, allowed_, replies_,
+                                                    call.body.get());
     if (transfer->handle() == nullptr)
       return end(id, call_failure{kind::forbidden, call.origin + " is no usable host", false,
                                   std::nullopt});
@@ -186,12 +203,17 @@ private:
     release(id, *call);
     groups_.erase({call->group, id});
     deadlines_.erase({call->deadline, id});
-    call->listener.done(std::move(outcome));
+    if (outcome && outcome->spooled && outcome->spooled->size() > limits::body_bytes)
+      store_reply(writers_, *std::move(outcome), std::move(call->listener),
+                  call->request.seals_file);
+    else
+      call->listener.done(std::move(outcome));
   }
 
   curl_loop& loop_;
   const std::vector<allowed_host> allowed_;
   spool* replies_;
+  std::function<void(call_id, result<std::string>)> on_piece_;
   call_id last_id_ = 0;
   std::unordered_map<call_id, std::unique_ptr<open_call>> calls_;
   std::unordered_map<CURL*, call_id> transfers_;
@@ -200,12 +222,18 @@ private:
   std::unordered_map<std::string, origin_queue> origins_;
   std::set<std::string> changed_origins_;
   std::deque<CURL*> paused_;
+  // Storing a reply takes seconds, for which no upload must wait.
+  file_threads readers_;
+  file_threads writers_;
 };
 
 class curl_client final : public http_client {
 public:
   curl_client(std::vector<allowed_host> allowed, std::shared_ptr<spool> replies)
-      : replies_(std::move(replies)), calls_(loop_, std::move(allowed), replies_.get()),
+      : replies_(std::move(replies)), calls_(loop_, std::move(allowed), replies_.get(),
+                                             [this](call_id id, result<std::string> piece) {
+                                               post(piece_read{id, std::move(piece)});
+                                             }),
         thread_([this] { run(); }) {}
 
   ~curl_client() override {
@@ -216,13 +244,13 @@ public:
   void send(std::string group, http_request request, duration timeout,
             http_listener listener) override {
     timeout = std::clamp(timeout, duration::zero(), longest_timeout);
-    post(std::make_unique<open_call>(open_call{std::move(group),
-                                               timeout,
-                                               clock::now() + timeout,
-                                               std::move(request),
-                                               std::move(listener),
-                                               {},
-                                               nullptr}));
+    post(std::make_unique<open_call>(open_call{
+        std::move(group),
+        timeout,
+        clock::now() + timeout,
+        std::move(request),
+        std::move(listener),
+    }));
   }
 
   void abort(std::string group) override { post(abort_group{std::move(group)}); }
@@ -232,8 +260,12 @@ private:
   struct abort_group {
     std::string name;
   };
+  struct piece_read {
+    call_id call = 0;
+    result<std::string> piece;
+  };
   struct stop {};
-  using command = std::variant<std::unique_ptr<open_call>, abort_group, stop>;
+  using command = std::variant<std::unique_ptr<open_call>, abort_group, piece_read, stop>;
 
   void post(command next) {
     const std::lock_guard lock{mutex_};
@@ -251,9 +283,11 @@ private:
     }
     for (auto& next : commands)
       std::visit(
-          overloaded{[this](std::unique_ptr<open_call>& call) { calls_.add(std::move(call)); },
-                     [this](abort_group& group) { calls_.abort(group.name); },
-                     [this](stop&) { stopping_ = true; }},
+          overloaded{
+              [this](std::unique_ptr<open_call>& call) { calls_.add(std::move(call)); },
+              [this](abort_group& group) { calls_.abort(group.name); },
+              [this](piece_read& read) { calls_.give_piece(read.call, std::move(read.piece)); },
+              [this](stop&) { stopping_ = true; }},
           next);
     return !commands.empty();
   }
@@ -269,10 +303,10 @@ private:
 
   std::shared_ptr<spool> replies_;
   curl_loop loop_{pooled_connections};
-  call_table calls_;
   bool stopping_ = false;
   std::mutex mutex_;
   std::vector<command> inbox_;
+  call_table calls_; ///< Its threads post to the inbox until it is destroyed.
   std::thread thread_;
 };
 

@@ -18,6 +18,8 @@ struct http_listener {
   /// response. `head` has no body. Returning false closes the connection, and counts as success.
   /// The listener bounds what it keeps; the client bounds only other bodies.
   std::function<bool(const http_response& head, std::string_view bytes)> streamed;
+  /// Holds the request's files, and takes a reply that becomes one.
+  file_store files;
 };
 
 /// Outgoing HTTP on one thread of its own, behind the address guard. It never sends a write twice

@@ -3,6 +3,7 @@
 #include "runtime/base/limits.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/calls/reply_checks.hpp"
+#include "runtime/formats/file_names.hpp"
 
 #include <fmt/core.h>
 #include <netdb.h>
@@ -46,8 +47,9 @@ bool is_write(const http_request& request) {
 } // namespace
 
 http_transfer::http_transfer(const http_request& request, const http_listener& listener,
-                             std::span<const allowed_host> allowed, spool* replies)
-    : request_(request), listener_(listener), allowed_(allowed), replies_(replies) {
+                             std::span<const allowed_host> allowed, spool* replies,
+                             streamed_body* body)
+    : request_(request), listener_(listener), allowed_(allowed), replies_(replies), body_(body) {
   if (!handle_ || !read_target() || !set_headers()) {
     handle_.reset();
     return;
@@ -93,8 +95,12 @@ void http_transfer::set_method() {
     return;
   }
   curl_easy_setopt(handle(), CURLOPT_CUSTOMREQUEST, method.c_str());
-  curl_easy_setopt(handle(), CURLOPT_MAXFILESIZE_LARGE, curl_off_t{limits::body_bytes});
-  if (!request_.body.empty() || method == "POST" || method == "PUT" || method == "PATCH") {
+  if (body_ != nullptr) {
+    curl_easy_setopt(handle(), CURLOPT_POST, 1L);
+    curl_easy_setopt(handle(), CURLOPT_READFUNCTION, &on_read);
+    curl_easy_setopt(handle(), CURLOPT_READDATA, this);
+    curl_easy_setopt(handle(), CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(body_->size()));
+  } else if (!request_.body.empty() || method == "POST" || method == "PUT" || method == "PATCH") {
     curl_easy_setopt(handle(), CURLOPT_POSTFIELDS, request_.body.data());
     curl_easy_setopt(handle(), CURLOPT_POSTFIELDSIZE_LARGE,
                      static_cast<curl_off_t>(request_.body.size()));
@@ -170,6 +176,13 @@ int http_transfer::on_before_send(void* self, char* peer, char* /*local*/, int /
   return CURL_PREREQFUNC_OK;
 }
 
+std::size_t http_transfer::on_read(char* room, std::size_t /*one*/, std::size_t size, void* self) {
+  auto& body = *static_cast<http_transfer*>(self)->body_;
+  if (body.failure())
+    return CURL_READFUNC_ABORT;
+  return body.read({room, size}).value_or(CURL_READFUNC_PAUSE);
+}
+
 std::size_t http_transfer::on_header(char* bytes, std::size_t /*one*/, std::size_t size,
                                      void* self) {
   auto& transfer = *static_cast<http_transfer*>(self);
@@ -184,6 +197,8 @@ std::size_t http_transfer::on_header(char* bytes, std::size_t /*one*/, std::size
     headers.clear(); // They belonged to an interim response.
   else if ((line.starts_with(' ') || line.starts_with('\t')) && !headers.empty())
     headers.back().second.append(" ").append(trim(line));
+  else if (trim(line).empty())
+    return transfer.take_head() ? size : 0;
   else if (const auto colon = line.find(':'); colon != std::string_view::npos)
     headers.emplace_back(to_lower(trim(line.substr(0, colon))), trim(line.substr(colon + 1)));
   return size;
@@ -225,11 +240,24 @@ void http_transfer::choose_decoding() {
                                      shorten(to_valid_utf8(encoding), 40))};
 }
 
+/// False if the body that it announces is too large.
+bool http_transfer::take_head() {
+  read_head();
+  if (response_.status < 200 || request_.method == "HEAD")
+    return true;
+  const auto type = media_type::parse(find_header(response_.headers, "content-type").value_or(""));
+  if (response_.status < 300 && replies_ != nullptr &&
+      (request_.as_file == large_replies::all ||
+       (request_.as_file == large_replies::binary && type.may_be_binary())))
+    most_bytes_ = limits::file_bytes;
+  const std::string length{find_header(response_.headers, "content-length").value_or("")};
+  too_large_ = std::strtoull(length.c_str(), nullptr, 10) > most_bytes_;
+  return !too_large_;
+}
+
 bool http_transfer::take_body(std::string_view bytes) {
-  if (response_.status == 0) {
-    read_head();
+  if (!std::exchange(has_body_, true))
     choose_decoding();
-  }
   if (undecodable_)
     return false;
   if (!inflater_)
@@ -245,7 +273,7 @@ bool http_transfer::take_plain(std::string_view bytes) {
     return !closed_by_listener_;
   }
   const auto size = (spooled_ ? spooled_->size() : response_.body.size()) + bytes.size();
-  too_large_ = too_large_ || size > limits::body_bytes;
+  too_large_ = too_large_ || size > most_bytes_;
   if (too_large_ || unkept_)
     return false;
   if (spooled_) {
@@ -278,9 +306,15 @@ call_failure http_transfer::classify(CURLcode code) const {
   if (header_bytes_ > max_header_bytes)
     return failure(kind::unusable, false, "the reply from {}:{} has more than {} KB of headers",
                    max_header_bytes / 1024);
-  if (too_large_ || code == CURLE_FILESIZE_EXCEEDED)
+  if (body_ != nullptr && body_->failure())
+    return failure(kind::lost, true, "the request to {}:{} was broken off: {}", *body_->failure());
+  if (too_large_ && most_bytes_ == limits::file_bytes)
+    return failure(kind::unusable, false, "the reply from {}:{} is too large: {}",
+                   file_too_large());
+  if (too_large_)
     return failure(kind::unusable, false,
-                   "the reply from {}:{} is larger than {} MB; ask for less, or use paginate",
+                   "the reply from {}:{} is larger than {} MB; ask for less, use paginate, or "
+                   "take it with `response: file`",
                    limits::body_bytes / limits::megabyte);
   if (unkept_)
     return failure(kind::unusable, true, "Reeve cannot keep the reply from {}:{}: {}",

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "net/clients/file_transfers.hpp"
 #include "net/clients/http_client.hpp"
+#include "runtime/base/limits.hpp"
 #include "runtime/formats/inflater.hpp"
 
 #include <curl/curl.h>
@@ -17,9 +19,9 @@ namespace reeve {
 class http_transfer {
 public:
   /// The arguments outlive the transfer. The request's URL is clean and its headers are checked.
-  /// `replies` may be null.
+  /// `replies` may be null, and `body` is unless the request has files.
   http_transfer(const http_request& request, const http_listener& listener,
-                std::span<const allowed_host> allowed, spool* replies);
+                std::span<const allowed_host> allowed, spool* replies, streamed_body* body);
   http_transfer(const http_transfer&) = delete;
   http_transfer& operator=(const http_transfer&) = delete;
 
@@ -46,6 +48,7 @@ private:
   bool admit(std::string_view address);
   void read_head();
   void choose_decoding();
+  bool take_head();
   bool take_body(std::string_view bytes);
   bool take_plain(std::string_view bytes);
   /// `CURLE_OK` stands for a response that libcurl accepted but that turned out to be truncated.
@@ -53,6 +56,7 @@ private:
 
   static curl_socket_t on_open_socket(void* self, curlsocktype purpose, curl_sockaddr* peer);
   static int on_before_send(void* self, char* peer, char* local, int peer_port, int local_port);
+  static std::size_t on_read(char* room, std::size_t one, std::size_t size, void* self);
   static std::size_t on_header(char* bytes, std::size_t one, std::size_t size, void* self);
   static std::size_t on_body(char* bytes, std::size_t one, std::size_t size, void* self);
 
@@ -60,6 +64,7 @@ private:
   const http_listener& listener_;
   std::span<const allowed_host> allowed_;
   spool* replies_;
+  streamed_body* body_;
   std::string host_;
   std::uint16_t port_ = 0;
 
@@ -68,6 +73,7 @@ private:
   bool is_paused_ = false;
   bool may_have_sent_ = false;
   bool stopped_resend_ = false;
+  bool has_body_ = false;
   bool streaming_ = false;
   bool closed_by_listener_ = false;
   bool too_large_ = false;
@@ -76,6 +82,7 @@ private:
   std::optional<inflater> inflater_;
   std::optional<fault> undecodable_;
   std::size_t header_bytes_ = 0;
+  std::size_t most_bytes_ = limits::body_bytes; ///< Of the reply's body.
   http_response response_;
   std::shared_ptr<growing_reply> spooled_;
   std::optional<fault> unkept_;

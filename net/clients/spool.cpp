@@ -154,17 +154,26 @@ public:
     expect_memory(3 * size_);
     std::string bytes;
     bytes.reserve(size_);
-    bytes.resize(size_ - kept_.size());
-    for (std::size_t done = 0; done < bytes.size();) {
-      const auto count = pread(file_, &bytes[done], bytes.size() - done, static_cast<off_t>(done));
+    read_in_pieces([&bytes](std::string_view piece) { bytes += piece; });
+    return bytes;
+  }
+
+  void read_in_pieces(const std::function<void(std::string_view)>& take) const override {
+    std::optional<stream_cipher> cipher;
+    if (file_ >= 0)
+      cipher.emplace(key_);
+    std::string piece;
+    for (std::size_t done = 0; cipher && done < in_file_; done += piece.size()) {
+      piece.resize(std::min(in_file_ - done, limits::least_blob_bytes));
+      const auto count = pread(file_, piece.data(), piece.size(), static_cast<off_t>(done));
       if (count <= 0)
         throw std::system_error{count < 0 ? errno : EIO, std::generic_category(),
                                 "a reply cannot be read back from the data folder"};
-      done += static_cast<std::size_t>(count);
+      piece.resize(static_cast<std::size_t>(count));
+      cipher->apply(piece);
+      take(piece);
     }
-    stream_cipher{key_}.apply(bytes);
-    bytes += kept_;
-    return bytes;
+    take(kept_);
   }
 
 private:

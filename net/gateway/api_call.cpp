@@ -78,7 +78,8 @@ std::string_view api_call::bearer() const {
 
 bool api_call::is_revoked() const {
   const auto all = core().node().workspaces();
-  return (session ? holder_of(*all, session->key) : all->member_with_key(bearer())) == nullptr;
+  return caller &&
+         (session ? holder_of(*all, session->key) : all->member_with_key(bearer())) == nullptr;
 }
 
 void api_call::guarded(const handler& work) {
@@ -165,11 +166,16 @@ void refuse_credential(const api_call& call, std::string_view reason) {
 blob_pin store_blobs(const api_call& call, const new_blobs& made) {
   if (made.empty())
     return nullptr;
-  std::uint64_t bytes = 0;
-  for (const auto& [blob, content] : made)
-    bytes += blob.size;
-  const auto claimed = call.core().node().store_disk().claim(disk_use::new_work, bytes);
+  const auto claimed = call.core().node().store_disk().claim(disk_use::new_work, size_of(made));
   return call.core().write_blobs(made);
+}
+
+message_envelope keeping(blob_pin pin, message_envelope envelope) {
+  if (pin)
+    envelope.reply = [pin = std::move(pin), reply = std::move(envelope.reply)](response given) {
+      reply(std::move(given));
+    };
+  return envelope;
 }
 
 void tell_automation(const api_call& call, automation_command command, message_envelope envelope) {

@@ -79,6 +79,8 @@ void require_current(const api_call& call);
 
 /// As `engine::write_blobs`. Refuses with 503 if there is no room for them.
 [[nodiscard]] blob_pin store_blobs(const api_call& call, const new_blobs& made);
+/// Holds the pin until the message has its response.
+message_envelope keeping(blob_pin pin, message_envelope envelope);
 
 /// Sends a command to the automation whose name is the first in the path.
 void tell_automation(const api_call& call, automation_command command, message_envelope envelope);

@@ -2,6 +2,7 @@
 #include "net/gateway/arguments.hpp"
 #include "net/gateway/handlers.hpp"
 #include "net/gateway/sending.hpp"
+#include "net/gateway/uploaded_bodies.hpp"
 #include "runtime/api/runs.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/rows/codec.hpp"
@@ -39,7 +40,7 @@ void read_changes(reading::object_reader& body, decide_approval& command) {
   command.revision = body.get("revision").count(0, any_number);
 }
 
-void decide(const api_call& call, bool approve) {
+void decide(const api_call& call, bool approve, std::vector<stored_file> files = {}) {
   const auto id = approval_in_path(call);
   decide_approval command{id.stamp, approve};
   read_fields(call, [&](reading::object_reader& body) {
@@ -52,6 +53,7 @@ void decide(const api_call& call, bool approve) {
       read_changes(body, command);
     command.stop = !approve && body.get("stop").flag().value_or(false);
   });
+  command.files = std::move(files);
   call.core().send(run_message{id.run, std::move(command), call.envelope()});
 }
 
@@ -86,7 +88,8 @@ void get_approval(api_call& call) {
 }
 
 void approve(api_call& call) {
-  decide(call, true);
+  with_given_files(
+      call, [](api_call& again, body_files given) { decide(again, true, std::move(given.files)); });
 }
 
 void reject(api_call& call) {

@@ -2,6 +2,7 @@
 
 #include "net/gateway/arguments.hpp"
 #include "net/gateway/slack.hpp"
+#include "net/gateway/uploaded_bodies.hpp"
 #include "runtime/automation/preparing.hpp"
 #include "runtime/rows/read_together.hpp"
 
@@ -21,6 +22,7 @@ struct delivery {
   std::shared_ptr<const connector_definition> connector; ///< Null for a plain webhook.
   instant received;
   raw_body body;
+  body_files files; ///< Those that the body names, once it has been read.
 };
 
 const webhook_stimulus& hook_of(const recipient& to) {
@@ -128,7 +130,8 @@ delivery_messages same_for_all(const delivery& came, const std::vector<recipient
 }
 
 inspected_delivery inspect(const api_call& call, const delivery& came,
-                           const workspace_view& workspace, const std::vector<recipient>& all) {
+                           const workspace_view& workspace, const std::vector<recipient>& all,
+                           file_sink& files) {
   webhook_stimulus of_connector;
   if (came.connector) {
     of_connector.sender = came.connector->sender;
@@ -138,7 +141,7 @@ inspected_delivery inspect(const api_call& call, const delivery& came,
   const auto secret =
       hook.signing_secret.given() ? workspace.resolve(hook.signing_secret) : std::nullopt;
   return inspect_delivery(hook, secret, call.incoming().headers, came.body, came.received,
-                          call.incoming().query);
+                          call.incoming().query, &files);
 }
 
 /// Each listener's decision gets a copy of a small event.
@@ -154,13 +157,15 @@ void add_copies(delivery_messages& read, const delivery& came, const accepted_de
 void add_prepared(delivery_messages& read, const api_call& call, delivery& came,
                   const workspace_view& workspace, const accepted_delivery& event,
                   const std::vector<recipient>& all) {
-  payload_preparer preparer{
-      call.core().node(),
-      call.rows(),
-      workspace,
-      {stored_body::of(std::move(came.body)), to_json(event.headers), event.query},
-      event.payload,
-      all};
+  payload_preparer preparer{call.core().node(),
+                            call.rows(),
+                            workspace,
+                            {.body = stored_body::of(std::move(came.body)),
+                             .headers = to_json(event.headers),
+                             .query = event.query,
+                             .files = came.files.files},
+                            event.payload,
+                            all};
   for (const auto& to : all) {
     // If the payload is too large to be stored, it is so for all.
     begin_step_work();
@@ -188,10 +193,15 @@ void add_prepared(delivery_messages& read, const api_call& call, delivery& came,
 /// In the light tier this takes the body only once it can no longer throw `needs_tier`.
 delivery_messages read_for(const api_call& call, delivery& came, const workspace_view& workspace,
                            const std::vector<recipient>& all) {
-  auto inspected = inspect(call, came, workspace, all);
+  body_file_sink files{call, came.owner.workspace};
+  auto inspected = inspect(call, came, workspace, all, files);
   auto* accepted = std::get_if<accepted_delivery>(&inspected);
   if (accepted == nullptr)
     return same_for_all(came, all, inspected);
+  if (auto found = files.take(); !found.files.empty()) {
+    came.body = as_json_body(accepted->payload);
+    came.files = std::move(found);
+  }
   delivery_messages read{reply_to(inspected, came.used)};
   if (call.tier != work_tier::light)
     add_prepared(read, call, came, workspace, *accepted, all);
@@ -207,9 +217,10 @@ delivery_messages read_for(const api_call& call, delivery& came, const workspace
 /// Tells all recipients side by side.
 void send_all(const api_call& call, const delivery& came, const workspace_view& workspace,
               delivery_messages read) {
-  const auto pending =
-      std::make_shared<pending_reply>(call.exchange, std::move(read.reply),
-                                      read.messages.size() + 1, store_blobs(call, read.blobs));
+  const auto pending = std::make_shared<pending_reply>(
+      call.exchange, std::move(read.reply), read.messages.size() + 1,
+      std::make_shared<std::pair<blob_pin, blob_pin>>(store_blobs(call, read.blobs),
+                                                      came.files.pin));
   // The listeners that stored it will recognise the sender's retry as a duplicate.
   const auto then = [pending, used = came.used,
                      is_event = came.connector != nullptr](const response& stored) {
@@ -261,6 +272,18 @@ void deliver_in(work_tier tier, const api_call& call, delivery came) {
       tier, owner);
 }
 
+/// Its files are stored as they come, so they must not wait for a signature over all of them.
+void deliver_streamed(api_call& call, const delivery_endpoint& used, const work_owner& owner,
+                      const webhook_stimulus& hook) {
+  if (!hook.sender.empty())
+    refuse_streamed_body();
+  store_body_files(call, owner, [used, owner](api_call& again, body_files files) {
+    const auto tier = std::max(again.api->tier_for(again.incoming()), work_tier::medium);
+    deliver_in(tier, again,
+               {used, owner, nullptr, again.core().now(), take_body(again), std::move(files)});
+  });
+}
+
 } // namespace
 
 server_response delivery_endpoint::unknown() const {
@@ -274,6 +297,8 @@ void deliver_to_webhook(api_call& call, const delivery_endpoint& used,
   auto to = as_recipient(call, call.rows(), automation, {});
   if (!to)
     return call.exchange->reply(used.unknown());
+  if (call.incoming().is_streamed)
+    return deliver_streamed(call, used, {automation.workspace, automation.id}, hook_of(*to));
   const auto tier = call.api->tier_for(call.incoming());
   delivery came{
       used, {automation.workspace, automation.id}, nullptr, call.core().now(), take_body(call)};
@@ -285,6 +310,8 @@ void deliver_to_webhook(api_call& call, const delivery_endpoint& used,
 
 void deliver_to_listeners(api_call& call, const delivery_endpoint& used, workspace_id workspace,
                           std::shared_ptr<const connector_definition> connector) {
+  if (call.incoming().is_streamed)
+    refuse_streamed_body();
   const auto tier = call.api->tier_for(call.incoming());
   delivery came{used, {workspace}, std::move(connector), call.core().now(), take_body(call)};
   if (tier != work_tier::light)

@@ -6,6 +6,7 @@
 #include "net/gateway/routes.hpp"
 #include "net/gateway/sessions.hpp"
 #include "runtime/base/text.hpp"
+#include "runtime/formats/charset.hpp"
 #include "runtime/formats/inflater.hpp"
 
 #include <fmt/core.h>
@@ -31,8 +32,9 @@ bool has_operator(const workspace_view& workspace) {
 }
 
 void handle_in_tier(api_call& call, const route& found) {
-  const auto tier =
-      found.runs == place::own_choice ? work_tier::light : call.api->tier_for(call.incoming());
+  const auto tier = found.runs == place::own_choice || call.incoming().is_streamed
+                        ? work_tier::light
+                        : call.api->tier_for(call.incoming());
   if (tier == work_tier::light)
     found.handler(call);
   else
@@ -144,6 +146,15 @@ std::uint64_t sender_of(const request& incoming) {
     if (const auto owner = token_owner(kind, token))
       return *owner;
   return 0;
+}
+
+bool may_stream(const request& head) {
+  std::vector<std::string> names;
+  const auto* found = find_route(head, names);
+  const auto type = media_type::parse(head.header("content-type"));
+  return found != nullptr && takes_files(*found) && head.header("content-encoding").empty() &&
+         (found->handler == post_upload || type.may_be_binary() ||
+          type.name == "multipart/form-data");
 }
 
 gateway::gateway(engine& behind, duration least_interval, std::filesystem::path files)

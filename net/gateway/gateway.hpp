@@ -13,6 +13,8 @@ namespace reeve::api {
 
 /// The workspace or automation that a request's key or token names, or zero. Nothing is verified.
 std::uint64_t sender_of(const request& incoming);
+/// Whether a request with this head may have a body of files that is too large for memory.
+bool may_stream(const request& head);
 
 /// Turns HTTP requests into messages and reads, and their results into HTTP responses.
 class gateway {

@@ -99,6 +99,9 @@ void post_thread_message(api_call& call);
 void get_tools(api_call& call);
 
 // files.cpp
+void post_upload(api_call& call);
+void get_download(api_call& call);
+
 void get_files(api_call& call);
 void put_file(api_call& call);
 void get_file(api_call& call);

@@ -7,8 +7,8 @@
 
 namespace reeve::api {
 
-void start_large_run(api_call& call) {
-  auto envelope = envelope_for_new_run(call);
+void start_large_run(api_call& call, body_files given) {
+  auto envelope = keeping(std::move(given.pin), envelope_for_new_run(call));
   auto body = take_body(call);
   auto value = decode_or_refuse(body);
   const auto automation = call.automation_named(call.names.front());
@@ -24,16 +24,20 @@ void start_large_run(api_call& call) {
   new_blobs made;
   {
     // A later version may have other `inputs`, so the payload is kept as it came in any case.
-    payload_preparer came{node,       call.rows(),
-                          *workspace, {stored_body::of(std::move(body)), headers},
-                          value,      {&to, 1}};
+    payload_preparer came{
+        node,
+        call.rows(),
+        *workspace,
+        {.body = stored_body::of(std::move(body)), .headers = headers, .files = given.files},
+        value,
+        {&to, 1}};
     command.data.stored = came.stored_for(to);
     if (inputs.empty())
       command.prepared = came.prepare(to, trigger);
     made = came.blobs();
   }
   if (!inputs.empty()) {
-    if (const auto data = with_inputs(inputs, std::move(value), headers)) {
+    if (const auto data = with_inputs(inputs, std::move(value), headers, given.files)) {
       payload_preparer filled{node, call.rows(), *workspace, data->stored, *data->value, {&to, 1}};
       command.prepared = filled.prepare(to, trigger);
       made.insert(filled.blobs().begin(), filled.blobs().end());
@@ -44,9 +48,7 @@ void start_large_run(api_call& call) {
       refuse(422, unfit_for_inputs, data.error());
     }
   }
-  envelope.reply = [pin = store_blobs(call, made),
-                    reply = std::move(envelope.reply)](response given) { reply(std::move(given)); };
-  tell_automation(call, std::move(command), std::move(envelope));
+  tell_automation(call, std::move(command), keeping(store_blobs(call, made), std::move(envelope)));
 }
 
 } // namespace reeve::api

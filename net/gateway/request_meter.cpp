@@ -12,6 +12,7 @@ public:
   ~metered_exchange() override { count(held_ ? client_gone : 503); }
 
   request& incoming() override { return inner_->incoming(); }
+  void read_more(body_taker take) override { inner_->read_more(std::move(take)); }
 
   void reply(server_response response) override {
     count(response.status);

@@ -121,6 +121,9 @@ constexpr auto routes = std::to_array<route>({
     {"GET", "/v1/secrets/{name}", member, get_resource},
     {"DELETE", "/v1/secrets/{name}", admin, erase_resource},
 
+    {"POST", "/v1/files", member, post_upload, own_choice, starts_work},
+    {"GET", "/v1/files/{id}", viewer, get_download},
+
     {"GET", "/v1/library", viewer, get_files},
     {"PUT", "/v1/library/{path}", member, put_file},
     {"GET", "/v1/library/{path}", viewer, get_file},
@@ -196,6 +199,12 @@ std::span<const route> all_routes() {
 bool has_dry_run(const route& one) {
   constexpr std::array handlers{put_automation, restore_version, put_resource,
                                 post_run,       post_retry,      post_replay};
+  return std::ranges::count(handlers, one.handler) > 0;
+}
+
+bool takes_files(const route& one) {
+  constexpr std::array handlers{post_upload, post_run, post_event, deliver_with_token,
+                                deliver_to_url};
   return std::ranges::count(handlers, one.handler) > 0;
 }
 

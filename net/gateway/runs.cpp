@@ -3,22 +3,49 @@
 #include "net/gateway/large_runs.hpp"
 #include "net/gateway/run_replies.hpp"
 #include "net/gateway/sending.hpp"
+#include "net/gateway/uploaded_bodies.hpp"
 #include "net/gateway/waiting.hpp"
 #include "runtime/api/transcripts.hpp"
 #include "runtime/base/digest.hpp"
 
 namespace reeve::api {
+namespace {
 
-void post_run(api_call& call) {
+void start_run_with(api_call& call, body_files given) {
   if (call.tier != work_tier::light)
-    return start_large_run(call);
-  auto envelope = envelope_for_new_run(call);
+    return start_large_run(call, std::move(given));
+  auto envelope = keeping(given.pin, envelope_for_new_run(call));
   auto body = take_body(call);
   auto value = std::make_shared<json::value>(decode_or_refuse(body));
-  payload data{{stored_body::of(std::move(body)), to_json(public_headers(call.incoming().headers))},
+  payload data{{.body = stored_body::of(std::move(body)),
+                .headers = to_json(public_headers(call.incoming().headers)),
+                .files = std::move(given.files)},
                std::move(value)};
   tell_automation(call, start_run{call.names.front(), std::move(data), query_flag(call, "dry_run")},
                   std::move(envelope));
+}
+
+void send_event_with(api_call& call, body_files given) {
+  const auto run = call.run_id_named(call.names.front());
+  auto envelope = keeping(given.pin, call.envelope());
+  feed_event event{.name = call.names.at(1), .files = std::move(given.files)};
+  if (call.tier == work_tier::light)
+    event.data = decode_or_refuse(take_body(call));
+  else
+    event.unread = stored_body::of(take_body(call));
+  const auto bytes = event.unread ? event.unread->bytes.size() : memory_of(event.data);
+  envelope.reply = [reply = std::move(envelope.reply),
+                    share = claim_event_share(call, run, bytes)](response given) mutable {
+    share.reset();
+    reply(std::move(given));
+  };
+  call.core().send(run_message{run, std::move(event), std::move(envelope)});
+}
+
+} // namespace
+
+void post_run(api_call& call) {
+  with_given_files(call, start_run_with);
 }
 
 void get_runs(api_call& call) {
@@ -79,20 +106,7 @@ void post_retry(api_call& call) {
 }
 
 void post_event(api_call& call) {
-  const auto run = call.run_id_named(call.names.front());
-  auto envelope = call.envelope();
-  feed_event event{call.names.at(1)};
-  if (call.tier == work_tier::light)
-    event.data = decode_or_refuse(take_body(call));
-  else
-    event.unread = stored_body::of(take_body(call));
-  const auto bytes = event.unread ? event.unread->bytes.size() : memory_of(event.data);
-  envelope.reply = [reply = std::move(envelope.reply),
-                    share = claim_event_share(call, run, bytes)](response given) mutable {
-    share.reset();
-    reply(std::move(given));
-  };
-  call.core().send(run_message{run, std::move(event), std::move(envelope)});
+  with_given_files(call, send_event_with);
 }
 
 } // namespace reeve::api

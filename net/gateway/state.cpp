@@ -3,7 +3,9 @@
 #include "runtime/api/state.hpp"
 #include "net/gateway/arguments.hpp"
 #include "net/gateway/handlers.hpp"
+#include "net/gateway/readable_files.hpp"
 #include "net/gateway/sending.hpp"
+#include "runtime/base/file_value.hpp"
 #include "runtime/base/limits.hpp"
 #include "runtime/run/key_templates.hpp"
 
@@ -43,6 +45,13 @@ void put_state_key(api_call& call) {
       command.value.emplace(value.value());
     command.ttl = body.get("ttl").positive_span();
   });
+  if (const auto& value = command.value.value(); !files_in(value).empty()) {
+    // The state may by now be all that holds a file which stays in it.
+    const auto before =
+        load<state_record>(call.rows(), keys::state(call.automation_named(command.name).id,
+                                                    keys::digest_of_key(command.key)));
+    command.files = find_given_files(call, value, before.value_or(state_record{}).files);
+  }
   tell_automation(call, std::move(command), call.envelope());
 }
 

@@ -73,7 +73,7 @@ public:
   /// Goes on reading a body that has got room.
   void resume() {
     enter(phase::body);
-    if (parser_.value().is_done())
+    if (parser_.value().is_done() || parser_->is_full())
       dispatch();
     else
       parse();
@@ -159,14 +159,14 @@ private:
       input_.consume(std::min(input_.unread().find_first_not_of("\r\n"), input_.unread().size()));
     while (!input_.unread().empty()) {
       if (!parser_)
-        parser_.emplace();
+        parser_.emplace(host_.options);
       const auto used = parser_->feed(input_.unread());
       input_.consume(used);
       if (parser_->refusal)
         return refuse(*std::move(parser_->refusal));
       if (!has_room(*parser_))
         return await_room();
-      if (parser_->is_done())
+      if (parser_->is_done() || parser_->is_full())
         return dispatch();
       if (used == 0)
         break;
@@ -194,7 +194,7 @@ private:
 
   bool has_room(const request_parser& parser) {
     const auto received = parser.message.body.size();
-    if (received <= body_room::free_bytes)
+    if (received <= body_room::free_bytes || parser.is_streaming)
       return true;
     if (room_ == 0)
       room_ = host_.room.open(host_.options.sender_of(parser.message), parser.most_body_bytes());
@@ -241,6 +241,7 @@ private:
       host_.room_changed();
     }
     parser_.reset();
+    take_body_ = nullptr;
   }
 
   /// Responds before the whole request has been read, so the connection cannot be reused.
@@ -252,6 +253,10 @@ private:
 
   void dispatch() {
     frame_ = parser_->frame;
+    // The connection cannot be reused after a response that comes before the body's end.
+    frame_.keep_alive &= parser_->is_done();
+    if (parser_->is_streaming)
+      return pass_on_piece();
     if (host_.connections.count(phase::handling) >= host_.options.max_pending_requests) {
       forget_request();
       return apply(problem(429, "the server is overloaded; send the request again soon"));
@@ -260,13 +265,33 @@ private:
       host_.room.complete(room_, parser_->message.body.size());
       host_.room_changed();
     }
+    parser_->is_streaming = parser_->message.is_streamed = !parser_->is_done();
     const auto call = make_exchange(host_.commands, weak_from_this(), request_number_,
-                                    std::move(parser_->message), std::exchange(room_, 0));
-    parser_.reset();
+                                    std::exchange(parser_->message, {}), std::exchange(room_, 0));
+    if (!parser_->is_streaming)
+      parser_.reset();
     response_open_ = true;
     enter(phase::handling);
     if (!runs_cleanly([&] { host_.handle(call); }))
       call->reply(internal_error());
+  }
+
+  void apply(connection_command::read_more wanted) {
+    if (!parser_)
+      return;
+    take_body_ = std::move(wanted.take);
+    enter(phase::body);
+    parse();
+  }
+
+  void pass_on_piece() {
+    auto piece = std::exchange(parser_.value().message.body, {});
+    const bool is_last = parser_->is_done();
+    if (is_last)
+      parser_.reset();
+    enter(phase::handling);
+    if (!runs_cleanly([&] { std::exchange(take_body_, nullptr)(std::move(piece), is_last); }))
+      apply(internal_error());
   }
 
   // Responding
@@ -359,6 +384,7 @@ private:
   }
 
   void end_response() {
+    forget_request();
     ++request_number_;
     response_open_ = false;
     streaming_ = false;
@@ -450,6 +476,7 @@ private:
   input_buffer input_;
   std::optional<request_parser> parser_;
   body_room::ticket room_ = 0;
+  exchange::body_taker take_body_;
   std::size_t last_read_bytes_ = 0;
   std::size_t parts_read_ = 0;
   bool reading_ = false;

@@ -19,6 +19,8 @@ struct request {
   std::vector<std::pair<std::string, std::string>> query; ///< Percent-decoded.
   header_list headers;
   std::string body; ///< De-chunked, but still in its content encoding.
+  /// The body is too large for memory. `body` is only its start: see `exchange::read_more`.
+  bool is_streamed = false;
 
   [[nodiscard]] std::optional<std::string_view> parameter(std::string_view name) const;
   /// Empty if it is absent.
@@ -45,6 +47,12 @@ public:
 
   /// The handler may move the body out.
   virtual request& incoming() = 0;
+
+  /// For a request that `is_streamed`: gives the next piece of its body, on the server's thread. If
+  /// the client fails to send it, `take` is dropped without being run.
+  using body_taker = std::function<void(std::string piece, bool is_last)>;
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): the overrides move from it.
+  virtual void read_more(body_taker /*take*/) {}
 
   virtual void reply(server_response response) = 0;
 

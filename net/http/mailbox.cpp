@@ -19,6 +19,7 @@ public:
   }
 
   request& incoming() override { return incoming_; }
+  void read_more(body_taker take) override { send(connection_command::read_more{std::move(take)}); }
 
   void reply(server_response response) override {
     if (!responded_.exchange(true))

@@ -28,7 +28,10 @@ struct connection_command {
     duration span;
     std::function<void(bool stopping)> expired;
   };
-  using action = std::variant<server_response, open_stream, write, close_stream, hold>;
+  struct read_more {
+    exchange::body_taker take;
+  };
+  using action = std::variant<server_response, open_stream, write, close_stream, hold, read_more>;
 
   std::weak_ptr<connection> target;
   std::uint64_t request_number = 0; ///< Which request of the connection it is for.

@@ -2,9 +2,11 @@
 
 // Private to server.cpp, so that Asio's sockets and Beast's parser are compiled only once.
 
+#include "net/http/server.hpp"
 #include "net/http/wire.hpp"
 #include "runtime/base/limits.hpp"
 #include "runtime/base/text.hpp"
+#include "runtime/formats/file_names.hpp"
 
 #include <boost/beast/http/basic_parser.hpp>
 #include <fmt/core.h>
@@ -18,9 +20,9 @@ inline constexpr std::size_t max_head_bytes = std::size_t{64} * 1024;
 /// Parses one request directly into a `request`, and enforces the size limits.
 class request_parser final : public boost::beast::http::basic_parser<true> {
 public:
-  request_parser() {
+  explicit request_parser(const server_options& options) : options_(&options) {
     header_limit(max_head_bytes);
-    body_limit(limits::body_bytes);
+    body_limit(boost::none);
   }
 
   /// Takes the next piece, such as the head or a chunk. Zero means that more input is needed.
@@ -33,8 +35,7 @@ public:
         (in_head && head_bytes_ + (starved ? input.size() : used) > max_head_bytes))
       refuse(431, "the headers are larger than 64 KB");
     else if (error == parse_error::body_limit)
-      refuse(413,
-             fmt::format("the body is larger than {} MB", limits::body_bytes / limits::megabyte));
+      refuse_length();
     else if (error && !starved)
       refuse(400, "the request is not valid HTTP/1.1: " + error.message());
     else if (starved && input.size() - used >= max_head_bytes)
@@ -43,14 +44,20 @@ public:
     return used;
   }
 
-  /// Only once the head has been read.
+  /// How much of the body may be in memory. Only once the head has been read.
   [[nodiscard]] std::size_t most_body_bytes() const {
-    return content_length().value_or(limits::body_bytes);
+    const auto declared = content_length().value_or(limits::body_bytes);
+    return is_streaming || declared > limits::body_bytes ? streamed_piece_bytes : declared;
+  }
+  /// Whether the handler must take what has come of the body, before more can be read.
+  [[nodiscard]] bool is_full() const {
+    return may_stream_ && !is_done() && message.body.size() >= most_body_bytes();
   }
 
   request message;
   framing frame;
   bool expects_continue = false;
+  bool is_streaming = false; ///< The handler has the request, and takes its body in pieces.
   std::optional<server_response> refusal;
 
 private:
@@ -60,6 +67,13 @@ private:
   using text = boost::beast::string_view;
 
   static constexpr std::size_t max_headers = 256;
+  static constexpr std::size_t streamed_piece_bytes = 4 * limits::megabyte;
+
+  void refuse_length() {
+    refuse(413, may_stream_ ? file_too_large()
+                            : fmt::format("the body is larger than {} MB",
+                                          limits::body_bytes / limits::megabyte));
+  }
 
   void refuse(int status, std::string_view detail) {
     if (!refusal)
@@ -90,9 +104,19 @@ private:
     message.headers.emplace_back(to_lower(name), std::string_view{value});
   }
 
-  void on_header_impl(error_code& /*error*/) override { frame.keep_alive = keep_alive(); }
+  void on_header_impl(error_code& /*error*/) override {
+    frame.keep_alive = keep_alive();
+    const auto declared = content_length().value_or(0);
+    may_stream_ = (chunked() || declared > limits::body_bytes) && options_->may_stream(message);
+    const auto most = limits::body_bytes + (may_stream_ ? limits::file_bytes : 0);
+    body_limit(most);
+    if (declared > most)
+      refuse_length();
+  }
 
   std::size_t on_body_impl(text piece, error_code& /*error*/) override {
+    if (may_stream_)
+      piece = piece.substr(0, most_body_bytes() - message.body.size());
     // The buffer grows with the bytes received, not the declared length. Copying a large one would
     // hold up the server's thread, so that gets its full size at once; untouched pages cost
     // nothing.
@@ -114,6 +138,8 @@ private:
   void on_chunk_header_impl(std::uint64_t, text, error_code&) override {}
   void on_finish_impl(error_code&) override {}
 
+  const server_options* options_;
+  bool may_stream_ = false;
   std::size_t head_bytes_ = 0;
 };
 

@@ -34,6 +34,8 @@ struct server_options {
   std::function<std::uint64_t(const request&)> sender_of = [](const request& /*head*/) {
     return std::uint64_t{0};
   };
+  /// Whether a body past `limits::body_bytes` is streamed to the handler, and not refused.
+  std::function<bool(const request&)> may_stream = [](const request& /*head*/) { return false; };
 };
 
 /// HTTP/1.1 on one thread of its own. Bounds connections, bodies and the time to send them.

@@ -179,7 +179,8 @@ bool append_head(std::string& out, const server_response& response, framing fram
 
 void append_stream_head(std::string& out, const server_response& response, framing frame) {
   auto head = common_head(response.status, frame);
-  head.insert(http::field::content_type, without_line_breaks(response.content_type));
+  if (!response.content_type.empty())
+    head.insert(http::field::content_type, without_line_breaks(response.content_type));
   for (const auto& [name, value] : response.headers)
     head.insert(without_line_breaks(name), without_line_breaks(value));
   // Caches and nginx would otherwise hold the pieces back.

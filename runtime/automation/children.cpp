@@ -47,7 +47,7 @@ result<payload> payload_for(automation_context& automation, const child_request&
       automation.definition().inputs,
       hides ? stored_json(open_sealed(request.sealed_input.read(ctx.rows), ctx.node.sealer()))
             : stored_json(ctx.rows, request.input),
-      "{}");
+      "{}", request.files);
   if (!whole)
     return fault{fmt::format("`with` does not fit the `inputs` of \"{}\": {}", request.automation,
                              whole.error().front().message)};
@@ -61,7 +61,8 @@ result<payload> payload_for(automation_context& automation, const child_request&
   const bool may_read = may_pass_hidden_values(request.by_admin, automation.version().by_admin);
   const true_payload sealed{may_read ? automation.record.version : 0, std::move(whole->stored)};
   return payload{{.body = {"application/json", {}, to_json(shown)},
-                  .sealed = ctx.node.sealer().seal(encode(sealed))},
+                  .sealed = ctx.node.sealer().seal(encode(sealed)),
+                  .files = request.files},
                  std::make_shared<json::value>(std::move(shown))};
 }
 

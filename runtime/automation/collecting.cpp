@@ -16,7 +16,9 @@ void gather(context& ctx, const std::vector<payload_record>& payloads, payload_r
   std::vector<std::string> shown;
   std::vector<std::string> whole;
   std::optional<std::uint32_t> oldest_version;
+  last.files.clear();
   for (const auto& payload : payloads) {
+    last.files.insert(last.files.end(), payload.files.begin(), payload.files.end());
     shown.push_back(to_json(parse_stored(ctx.rows, payload.body)));
     whole.push_back(shown.back());
     if (payload.sealed.empty())
@@ -30,6 +32,7 @@ void gather(context& ctx, const std::vector<payload_record>& payloads, payload_r
     // What is sealed must not name a blob, since nothing would keep that from being swept.
     came.body.bytes = came.body.bytes.read(ctx.rows);
     came.burst = json_list(whole);
+    came.files = last.files;
     last.sealed = ctx.node.sealer().seal(encode(true_payload{*oldest_version, std::move(came)}));
   }
   last.burst = json_list(shown);

@@ -363,6 +363,12 @@ void retry(automation_context& automation, const retry_run& command, const call_
   again.first_try = run->first_try.value_or(run->id);
   again.repeats_writes_for = command.repeat_writes && ctx.caller ? ctx.caller->number : 0;
   again.may_have_written = run->may_have_written && !dry_run;
+  if (run->files > 0)
+    for_each_row(
+        ctx.rows, key_range::with_prefix(keys::part(run->id, run_part::file)),
+        [&](const row& held) { again.carried_files.push_back(decode<stored_file>(held.value)); });
+  if (run->version != automation.record.version && !automation.version().by_admin)
+    std::erase_if(again.carried_files, [](const auto& file) { return file.contents.is_sealed; });
   again.carry_parts = [&](const run_id& to) { carry_parts(ctx.rows, parts, to); };
   if (!command.repeat_writes) {
     // The run may have gone on, or been retried, since a backup. Then writes that it has no row for

@@ -149,8 +149,8 @@ result<run_record, turned_away> make_run(automation_context& automation, run_req
   request.value = shown.value = nullptr;
   run_state run{ctx, memo, automation.record, std::move(header), false};
   run.secrets.learn_beginnings(prepared != nullptr ? &prepared->credentials : nullptr);
-  for (const auto& file : stored.files)
-    hold_file(run, file);
+  hold_files(run, stored.files);
+  hold_files(run, request.carried_files);
   for (auto& carried : request.carried_steps)
     run.put_step(carried.first, std::move(carried.second));
   if (!request.fails_with.empty()) {
@@ -198,11 +198,13 @@ void take_report(automation_context& automation, const run_id& run, const run_re
 }
 
 result<payload, diagnostics> with_inputs(const std::vector<input_rule>& inputs, json::value given,
-                                         std::string headers) {
+                                         std::string headers, std::vector<stored_file> files) {
   auto filled = apply_inputs(inputs, std::move(given));
   if (!filled)
     return filled.error();
-  payload_record stored{{"application/json", {}, to_json(*filled)}, std::move(headers)};
+  payload_record stored{.body = {"application/json", {}, to_json(*filled)},
+                        .headers = std::move(headers),
+                        .files = std::move(files)};
   return payload{std::move(stored), std::make_shared<json::value>(*std::move(filled))};
 }
 
@@ -225,7 +227,8 @@ void start_on_demand(automation_context& automation, const start_run& command) {
   const auto& inputs = automation.definition().inputs;
   if (inputs.empty())
     start(data);
-  else if (const auto filled = with_inputs(inputs, copy_of(*data.value), data.stored.headers))
+  else if (const auto filled =
+               with_inputs(inputs, copy_of(*data.value), data.stored.headers, data.stored.files))
     start(*filled);
   else
     automation.ctx.refuse(response_code::invalid, unfit_for_inputs, filled.error());

@@ -40,6 +40,7 @@ struct run_request {
   std::optional<run_id> first_try;
   std::uint64_t repeats_writes_for = 0;
   bool may_have_written = false;
+  std::vector<stored_file> carried_files; ///< For a retry: those that the earlier run held.
   /// For a retry: copies the other rows that its steps need, once the new run's id is known.
   std::function<void(const run_id&)> carry_parts;
 };
@@ -63,7 +64,7 @@ void take_report(automation_context& automation, const run_id& run, const run_re
 
 /// A payload with the defaults of an automation's `inputs`, if it fits them.
 result<payload, diagnostics> with_inputs(const std::vector<input_rule>& inputs, json::value given,
-                                         std::string headers);
+                                         std::string headers, std::vector<stored_file> files);
 inline constexpr const char* unfit_for_inputs = "The body does not fit the automation's `inputs`.";
 
 void start_on_demand(automation_context& automation, const start_run& command);

@@ -24,7 +24,8 @@ state_record record_for(automation_context& automation, const change_state& comm
           .sealed_value = shown == value ? "" : ctx.node.sealer().seal(to_json(value)),
           .version = automation.record.version,
           .changed_at = ctx.now,
-          .expires_at = command.ttl ? ctx.now + *command.ttl : never};
+          .expires_at = command.ttl ? ctx.now + *command.ttl : never,
+          .files = command.files};
 }
 
 } // namespace

@@ -367,7 +367,7 @@ struct row_reader {
     case family::state:
       return read_state();
     case family::upload:
-      return void(as<stored_file>());
+      return void(as<upload_record>());
     case family::once_key:
       return key.substr(keys::rest_offset).starts_with('k') ? expect_known(as<once_record>().status)
                                                             : void(as<std::uint32_t>());

@@ -11,6 +11,7 @@ inline constexpr std::size_t megabyte = std::size_t{1024} * 1024;
 /// A request body after inflating, a step's output, and a service's reply.
 inline constexpr std::size_t body_bytes = 26 * megabyte;
 inline constexpr std::size_t file_bytes = 1024 * megabyte;
+inline constexpr std::chrono::days unused_upload{1};
 /// A payload or an output of this size is stored in blobs.
 inline constexpr std::size_t least_blob_bytes = megabyte / 4;
 /// In the units of `spend_work`.

@@ -2,6 +2,8 @@
 
 #include "runtime/formats/url.hpp"
 
+#include <algorithm>
+
 namespace reeve {
 namespace {
 
@@ -21,7 +23,11 @@ std::size_t bytes_in_pairs(const header_list& pairs) {
 call_needs needs_of(const http_request& request) {
   // libcurl has copies of the URL and the headers.
   const auto head = 3 * (request.url.size() + bytes_in_pairs(request.headers));
-  return {.destination = origin_of(request.url), .bytes = unless_small(head + request.body.size())};
+  std::size_t piece = 0;
+  for (const auto& file : request.files)
+    piece = std::clamp<std::size_t>(file.contents.size, piece, file_piece_bytes);
+  return {.destination = origin_of(request.url),
+          .bytes = unless_small(head + request.body.size() + piece)};
 }
 
 call_needs needs_of(const model_request& request) {

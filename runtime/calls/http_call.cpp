@@ -1,5 +1,6 @@
 #include "runtime/calls/http_call.hpp"
 
+#include "runtime/base/file_value.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/calls/escaping.hpp"
 #include "runtime/calls/mrkdwn.hpp"
@@ -201,6 +202,8 @@ result<http_request> with_body(http_request request, request_encoding encoding,
     if (!multipart)
       return multipart.error();
     request.body = std::move(multipart->bytes);
+    for (const auto& [offset, file] : multipart->files)
+      request.files.push_back({offset, *file});
     auto& type = content_type(request.headers, "multipart/form-data");
     type = with_boundary(type, multipart->boundary);
   } else if (encoding == request_encoding::form) {
@@ -209,6 +212,11 @@ result<http_request> with_body(http_request request, request_encoding encoding,
       return form.error();
     request.body = *std::move(form);
     content_type(request.headers, "application/x-www-form-urlencoded");
+  } else if (encoding == request_encoding::raw && is_file(body)) {
+    request.files.push_back({0, body});
+    content_type(request.headers, text_member(body, "content_type"));
+  } else if (!files_in(body).empty()) {
+    return file_in_text("the JSON body");
   } else if (encoding == request_encoding::json || body.is_structured()) {
     request.body = to_json(body);
     content_type(request.headers, "application/json");

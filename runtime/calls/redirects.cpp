@@ -57,8 +57,10 @@ http_request redirected(http_request request, std::string url, const redirect_st
   request.trusted_host &= !is_foreign;
   if (way.as_read)
     request.method = "GET";
-  if (way.as_read || is_foreign)
+  if (way.as_read || is_foreign) {
     request.body.clear();
+    request.files.clear();
+  }
   std::erase_if(request.headers, [&](const auto& header) {
     const auto name = to_lower(header.first);
     return is_foreign ? name != "accept"

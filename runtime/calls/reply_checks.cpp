@@ -2,7 +2,11 @@
 
 #include "runtime/base/text.hpp"
 #include "runtime/formats/declared_charset.hpp"
+#include "runtime/formats/file_names.hpp"
 #include "runtime/formats/json_stream.hpp"
+#include "runtime/formats/url.hpp"
+
+#include <algorithm>
 
 namespace reeve {
 namespace {
@@ -46,10 +50,26 @@ bool has_broken_json(const http_response& response) {
 }
 
 bool has_unreadable_bytes(const http_response& response) {
-  if (response.status / 100 != 2 || is_valid_utf8(response.body))
-    return false;
   const auto charset = declared_charset(response.body, type_of(response));
-  return is_utf8_charset(charset) || !to_utf8(response.body, charset);
+  // Services label ASCII with charsets that nobody knows, such as `binary`.
+  const auto is_ascii = [](char byte) { return byte > 0 && byte <= '\x7f'; };
+  return is_utf8_charset(charset)
+             ? !is_valid_utf8(response.body)
+             : !to_utf8(response.body, charset) && !std::ranges::all_of(response.body, is_ascii);
+}
+
+bool is_labelled_binary(const http_response& response) {
+  return type_of(response).is_binary();
+}
+
+std::string filename_of(const http_response& response) {
+  const auto disposition =
+      media_type::parse(find_header(response.headers, "content-disposition").value_or(""));
+  const auto given = filename_in(disposition);
+  const auto path = given.value_or(percent_decode(path_of(response.url)));
+  const auto name = path.substr(path.find_last_of("/\\") + 1);
+  // Without an extension, the end of a URL is more likely an id or a verb.
+  return given || name.find('.') != std::string::npos ? name : "";
 }
 
 } // namespace reeve

@@ -86,6 +86,7 @@ template <> inline constexpr int tag_of<save_resource> = 9;
 template <> inline constexpr int tag_of<delete_resource> = 10;
 template <> inline constexpr int tag_of<note_change> = 11;
 template <> inline constexpr int tag_of<remember_response> = 12;
+template <> inline constexpr int tag_of<keep_upload> = 13;
 
 // To ledgers.
 template <> inline constexpr int tag_of<reserve_budget> = 0;

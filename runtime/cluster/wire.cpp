@@ -38,7 +38,7 @@ auto fields_of(T& record) {
   else if constexpr (std::is_same_v<plain, save_automation>)
     return std::tie(record.save, record.entropy, record.has_seat);
   else if constexpr (std::is_same_v<plain, http_response>) // Only an unspooled one is sent.
-    return std::tie(record.status, record.headers, record.body, record.url);
+    return std::tie(record.status, record.headers, record.body, record.url, record.file);
   else if constexpr (std::is_same_v<plain, mcp_reply>)
     return std::tie(record.value, record.is_structured, record.is_error, record.warning);
   else if constexpr (mp_similar<plain, std::pair<int, int>>::value)

@@ -1,5 +1,6 @@
 #include "runtime/expression/template.hpp"
 
+#include "runtime/base/file_value.hpp"
 #include "runtime/base/limits.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/base/work.hpp"
@@ -72,8 +73,13 @@ private:
 
 /// `rewrite` may be empty.
 result<found_value> value_of(const parts& source, const slot& hole, const scope& data,
-                             const hole_rewriter& rewrite) {
+                             const hole_rewriter& rewrite, bool goes_in_text) {
   auto value = hole.evaluate(data, limits::body_bytes);
+  if (value && goes_in_text && !files_in(value->get()).empty())
+    return fault{fmt::format("in `{}`: this {} a file, and text cannot hold its bytes; read it "
+                             "with a `parse` step, give it to a key that takes files, or for its "
+                             "description add `| json`",
+                             hole.spelling, is_file(value->get()) ? "is" : "holds")};
   if (!value || !rewrite)
     return value;
   const bool is_first = &hole == &source.slots.front();
@@ -98,7 +104,7 @@ result<std::string> fill(const parts* source, const scope& data, const Append& a
     return std::string{};
   std::string out = source->prefix;
   for (const auto& hole : source->slots) {
-    const auto value = value_of(*source, hole, data, rewrite);
+    const auto value = value_of(*source, hole, data, rewrite, true);
     if (!value)
       return value.error();
     const auto before = out.size();
@@ -134,7 +140,7 @@ result<json::value> render_typed(const parts& source, const scope& data, allowan
   if (source.constant)
     return admit(found_value{&*source.constant});
   if (is_one_hole(source)) {
-    auto value = value_of(source, source.slots[0], data, rewrite);
+    auto value = value_of(source, source.slots[0], data, rewrite, false);
     return value ? admit(std::move(*value)) : value.error();
   }
   const auto text = fill(&source, data, append_plainly, rewrite);

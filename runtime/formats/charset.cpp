@@ -7,6 +7,7 @@
 #include <iconv.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <cstdint>
 
@@ -65,6 +66,21 @@ bool media_type::is_json() const {
 bool media_type::is_json_lines() const {
   return name.ends_with("ndjson") || name.ends_with("jsonl") || name.ends_with("jsonlines") ||
          name.ends_with("json-lines");
+}
+
+bool media_type::is_binary() const {
+  constexpr auto starts = std::to_array<std::string_view>(
+      {"image/", "audio/", "video/", "font/", "application/pdf", "application/zip",
+       "application/x-zip", "application/gzip", "application/x-gzip", "application/x-tar",
+       "application/x-7z", "application/x-bzip", "application/x-xz", "application/zstd",
+       "application/msword", "application/vnd.openxmlformats-",
+       "application/vnd.oasis.opendocument"});
+  return !name.ends_with("+xml") && !name.ends_with("mpegurl") &&
+         std::ranges::any_of(starts, [this](auto start) { return name.starts_with(start); });
+}
+
+bool media_type::may_be_binary() const {
+  return is_binary() || name.ends_with("/octet-stream");
 }
 
 bool is_utf8_charset(std::string_view charset) {

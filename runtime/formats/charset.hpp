@@ -22,6 +22,10 @@ struct media_type {
   [[nodiscard]] bool is_json() const;
   /// One of the names of JSON with a value on each line, such as `application/x-ndjson`.
   [[nodiscard]] bool is_json_lines() const;
+  /// A type whose bytes are no text even where they could be read as such, as a PDF's can.
+  [[nodiscard]] bool is_binary() const;
+  /// That, or a label that only says "bytes", which text may have too.
+  [[nodiscard]] bool may_be_binary() const;
 };
 
 /// Whether text in this declared charset needs no conversion: it is UTF-8, or none was declared.

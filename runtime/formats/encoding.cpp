@@ -1,8 +1,10 @@
 #include "runtime/formats/encoding.hpp"
 
 #include "runtime/base/digest.hpp"
+#include "runtime/base/file_value.hpp"
 #include "runtime/base/limits.hpp"
 #include "runtime/base/text.hpp"
+#include "runtime/formats/file_names.hpp"
 
 #include <fmt/core.h>
 
@@ -32,6 +34,8 @@ public:
   result<std::string> write(std::string_view key, const json::value& fields) && {
     if (!fields.is_object())
       return not_fields(key, fields);
+    if (!files_in(fields).empty())
+      return file_in_text(key);
     for (const auto& field : fields.get_object()) {
       name_ = percent_encode(field.key());
       add(field.value());
@@ -92,20 +96,34 @@ std::string quote_parameter(std::string_view text) {
   return quoted + '"';
 }
 
-result<std::string> encode_part(std::string_view name, const json::value& value) {
+struct encoded_part {
+  std::string text;
+  const json::value* file = nullptr; ///< Its bytes follow the text.
+};
+
+result<encoded_part> encode_part(std::string_view name, const json::value& value) {
   const auto disposition = "Content-Disposition: form-data; name=" + quote_parameter(name);
   const auto* filename = member(value, "filename");
-  const auto* content = member(value, "content");
-  if (filename == nullptr || content == nullptr)
-    return fmt::format("{}\r\n\r\n{}", disposition, to_display(value));
+  const auto* content = is_file(value) ? &value : member(value, "content");
+  const bool is_file_part = filename != nullptr && content != nullptr;
+  if (!is_file_part)
+    content = &value;
+  const auto* file = is_file_part && is_file(*content) ? content : nullptr;
+  if (file == nullptr && !files_in(*content).empty())
+    return file_in_text(fmt::format("multipart.{}", shorten(name, 100)));
+  if (!is_file_part)
+    return encoded_part{fmt::format("{}\r\n\r\n{}", disposition, to_display(value))};
 
-  const auto type = text_member(value, "content_type");
+  auto type = text_member(value, "content_type");
+  if (type.empty())
+    type = file != nullptr ? text_member(*file, "content_type") : unknown_content_type;
   if (type.find_first_of(std::string_view{"\r\n\0", 3}) != std::string_view::npos)
     return fault{fmt::format("the content_type of multipart.{} holds a line break or NUL",
                              shorten(name, 100))};
-  return fmt::format("{}; filename={}\r\nContent-Type: {}\r\n\r\n{}", disposition,
-                     quote_parameter(to_display(*filename)),
-                     type.empty() ? "application/octet-stream" : type, to_display(*content));
+  return encoded_part{fmt::format("{}; filename={}\r\nContent-Type: {}\r\n\r\n{}", disposition,
+                                  quote_parameter(to_display(*filename)), type,
+                                  file != nullptr ? "" : to_display(*content)),
+                      file};
 }
 
 std::span<const json::value> as_list(const json::value& value) {
@@ -114,18 +132,29 @@ std::span<const json::value> as_list(const json::value& value) {
   return {&value, 1};
 }
 
-multipart_body join_parts(const std::vector<std::string>& parts) {
+multipart_body join_parts(const std::vector<encoded_part>& parts) {
   std::string digest;
-  for (const auto& part : parts)
-    digest = sha256(digest.append(part));
+  for (const auto& [text, file] : parts)
+    digest =
+        sha256(digest.append(text).append(file != nullptr ? text_member(*file, "sha256") : ""));
   multipart_body body{"reeve-" + to_hex(digest).substr(0, 40), {}};
-  for (const auto& part : parts)
-    body.bytes.append("--").append(body.boundary).append("\r\n").append(part).append("\r\n");
+  for (const auto& [text, file] : parts) {
+    body.bytes.append("--").append(body.boundary).append("\r\n").append(text);
+    if (file != nullptr)
+      body.files.emplace_back(body.bytes.size(), file);
+    body.bytes.append("\r\n");
+  }
   body.bytes.append("--").append(body.boundary).append("--\r\n");
   return body;
 }
 
 } // namespace
+
+fault file_in_text(std::string_view key) {
+  return {fmt::format("{} holds a file, and cannot carry its bytes; send the file as the `body` or "
+                      "as a `multipart` field, or make text of it with `parse` and `as: base64`",
+                      key)};
+}
 
 result<std::string> encode_query(const json::value& fields) {
   return pair_writer{pair_writer::lists::repeated}.write("query", fields);
@@ -138,7 +167,7 @@ result<std::string> encode_form(const json::value& fields) {
 result<multipart_body> encode_multipart(const json::value& fields) {
   if (!fields.is_object())
     return not_fields("multipart", fields);
-  std::vector<std::string> parts;
+  std::vector<encoded_part> parts;
   std::size_t bytes = 0;
   for (const auto& field : fields.get_object()) {
     for (const auto& value : as_list(field.value())) {
@@ -147,7 +176,7 @@ result<multipart_body> encode_multipart(const json::value& fields) {
       auto part = encode_part(field.key(), value);
       if (!part)
         return part.error();
-      bytes += part->size();
+      bytes += part->text.size();
       if (bytes > limits::body_bytes)
         return too_large("multipart");
       parts.push_back(*std::move(part));

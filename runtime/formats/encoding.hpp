@@ -3,8 +3,12 @@
 #include "runtime/base/json.hpp"
 
 #include <string>
+#include <vector>
 
 namespace reeve {
+
+/// For a file where only its description would be sent.
+fault file_in_text(std::string_view key);
 
 // Each takes an object of fields, leaves nulls out, and fails past `limits::body_bytes`.
 
@@ -16,11 +20,13 @@ result<std::string> encode_form(const json::value& fields);
 
 struct multipart_body {
   std::string boundary;
-  std::string bytes;
+  std::string bytes; ///< Without the files.
+  /// Each with the offset in `bytes` at which it belongs. They point into the fields.
+  std::vector<std::pair<std::size_t, const json::value*>> files;
 };
 
-/// A list repeats its name, `{filename, content, content_type}` is a file, and any other object is
-/// JSON text. The boundary is a digest of the parts, so no part can contain it.
+/// A list repeats its name, a file or `{filename, content, content_type}` is a file part, and any
+/// other object is JSON text. The boundary is a digest of the parts, so no part can contain it.
 result<multipart_body> encode_multipart(const json::value& fields);
 
 } // namespace reeve

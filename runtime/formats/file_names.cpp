@@ -1,6 +1,8 @@
 #include "runtime/formats/file_names.hpp"
 
+#include "runtime/base/limits.hpp"
 #include "runtime/base/text.hpp"
+#include "runtime/formats/url.hpp"
 
 #include <fmt/core.h>
 
@@ -56,6 +58,21 @@ std::string filename_for(std::string_view content_type) {
   const auto type = to_lower(trim(content_type.substr(0, content_type.find(';'))));
   const auto* found = std::ranges::find(known_extensions, type, &known_extension::content_type);
   return fmt::format("file{}", found != known_extensions.end() ? found->extension : "");
+}
+
+std::optional<std::string> filename_in(const media_type& disposition) {
+  // As `UTF-8'de'Gr%C3%B6%C3%9Fe.pdf`.
+  if (const auto coded = find_header(disposition.parameters, "filename*"))
+    if (const auto parts = split(*coded, '\''); parts.size() >= 3)
+      if (auto name = to_utf8(percent_decode(coded->substr(parts[0].size() + parts[1].size() + 2)),
+                              parts[0]))
+        return *std::move(name);
+  const auto plain = find_header(disposition.parameters, "filename");
+  return plain ? std::optional{std::string{*plain}} : std::nullopt;
+}
+
+std::string file_too_large() {
+  return fmt::format("a file may have {} MB at most", limits::file_bytes / limits::megabyte);
 }
 
 std::string attachment_header(std::string_view filename) {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include "runtime/base/result.hpp"
-
 #include <optional>
 #include <string>
 #include <string_view>
@@ -17,17 +15,5 @@ std::string percent_decode(std::string_view text, bool plus_is_space);
 
 /// The decoded pairs of a form or a query, in order; none if there are more than `max_pairs`.
 std::optional<form_pairs> split_form(std::string_view text, std::size_t max_pairs);
-
-/// One field of a `multipart/form-data` body.
-struct form_part {
-  std::string name;
-  std::optional<std::string> filename;
-  std::string_view content_type;
-  std::string_view content;
-};
-
-/// The parts, which point into `body`. Stops reading once it has `max_parts`.
-result<std::vector<form_part>> split_multipart(std::string_view body, std::string_view boundary,
-                                               std::size_t max_parts);
 
 } // namespace reeve

@@ -139,6 +139,7 @@ struct change_state {
   std::string key;
   std::optional<json::value> value;
   std::optional<duration> ttl;
+  std::vector<stored_file> files; ///< Those in the value.
 };
 struct free_once_key {
   std::string name;
@@ -222,12 +223,14 @@ struct decide_approval {
   std::vector<std::uint32_t> drop;
   std::optional<json::object> inputs;
   std::optional<std::uint32_t> revision; ///< That the person was shown.
+  std::vector<stored_file> files;        ///< Those in the edits and the inputs.
 };
 struct feed_event {
   std::string name;
   json::value data;
   /// A large event comes as this in place of `data`, so that it waits as bytes.
   std::optional<stored_body> unread;
+  std::vector<stored_file> files; ///< Those in the data.
 };
 struct call_finished {
   std::uint64_t token = 0;
@@ -323,6 +326,10 @@ struct note_change {
   std::string subject;
   response given;
 };
+/// Keeps a file for a day, so that a run can be given it.
+struct keep_upload {
+  stored_file file;
+};
 /// Stores the response to a request that belongs to no one actor. Without a response it only claims
 /// the key, and replies with `pending` unless a response is already stored.
 struct remember_response {
@@ -332,7 +339,7 @@ struct remember_response {
 using workspace_command =
     std::variant<ensure_owner, create_workspace, change_settings, show_usage, save_member,
                  remove_member, make_key, revoke_key, claim_seat, save_resource, delete_resource,
-                 note_change, remember_response, credit_used_up>;
+                 note_change, remember_response, credit_used_up, keep_upload>;
 
 // To ledgers.
 

@@ -3,6 +3,7 @@
 #include "runtime/base/headers.hpp"
 #include "runtime/base/json.hpp"
 #include "runtime/base/time.hpp"
+#include "runtime/model/file.hpp"
 #include "runtime/model/spooled_bytes.hpp"
 
 #include <cstdint>
@@ -14,6 +15,16 @@
 
 namespace reeve {
 
+/// A file that is sent as a part of a body.
+struct file_in_body {
+  std::size_t offset = 0; ///< It comes before that byte of the rest.
+  json::value value;
+  file_contents contents; ///< From `attach_files`.
+};
+
+/// Which successful replies past `limits::body_bytes` become files. The others fail.
+enum class large_replies : std::uint8_t { none, binary, all };
+
 struct http_request {
   std::string method;
   std::string url;
@@ -21,14 +32,19 @@ struct http_request {
   std::string body;
   /// The operator saved this origin, so its host may be a private one.
   bool trusted_host = false;
+  std::vector<file_in_body> files; ///< In order.
+  large_replies as_file = large_replies::none;
+  bool seals_file = false;
 };
 
 struct http_response {
   int status = 0;
   header_list headers;
-  std::string body;    ///< Inflated, but otherwise as it came.
-  std::string url;     ///< Of the request.
-  spooled_ptr spooled; ///< If set, it takes the place of `body`. See `unspooled`.
+  std::string body;                  ///< Inflated, but otherwise as it came.
+  std::string url;                   ///< Of the request.
+  spooled_ptr spooled;               ///< If set, it takes the place of `body`. See `unspooled`.
+  std::optional<file_contents> file; ///< Takes the place of a body that is too large for memory.
+  blob_pin pin;                      ///< Of that file.
 };
 
 // Models.

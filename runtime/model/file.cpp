@@ -1,6 +1,7 @@
 #include "runtime/model/file.hpp"
 
 #include "runtime/base/file_value.hpp"
+#include "runtime/base/text.hpp"
 #include "runtime/base/work.hpp"
 #include "runtime/formats/file_names.hpp"
 #include "runtime/rows/codec.hpp"
@@ -9,6 +10,9 @@ namespace reeve {
 
 stored_file name_file(std::string_view entropy, std::string filename, std::string content_type,
                       file_contents contents) {
+  constexpr std::size_t longest_label = 1024;
+  filename = shorten(to_valid_utf8(filename), longest_label);
+  content_type = shorten(to_valid_utf8(content_type), longest_label);
   if (content_type.empty())
     content_type = content_type_for(filename);
   if (filename.empty())

@@ -52,12 +52,13 @@ struct child_request {
   std::optional<run_id> earlier;
   bool has_written = false; ///< That child may have.
   bool is_sensitive = false;
+  std::vector<stored_file> files; ///< Those in the input.
 
   static auto fields(auto& self) {
     return std::tie(self.automation, self.only_describes, self.input, self.sealed_input, self.waits,
                     self.by_admin, self.dry_run, self.trigger, self.lineage, self.starters,
                     self.key_seed, self.restored, self.repeats_writes_for, self.earlier,
-                    self.has_written, self.is_sensitive);
+                    self.has_written, self.is_sensitive, self.files);
   }
 };
 
@@ -88,11 +89,13 @@ struct child_report {
   std::uint32_t warnings = 0;
   bool has_passed_failure = false;
   bool has_left_mark = false;
+  std::vector<stored_file> files; ///< Those in the output.
 
   static auto fields(auto& self) {
     return std::tie(self.caller, self.call, self.child, self.status, self.is_clock_running,
                     self.cost, self.holds, self.wrote, self.error, self.output, self.sealed_output,
-                    self.lacks_output, self.warnings, self.has_passed_failure, self.has_left_mark);
+                    self.lacks_output, self.warnings, self.has_passed_failure, self.has_left_mark,
+                    self.files);
   }
 };
 

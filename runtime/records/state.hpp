@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/base/names.hpp"
+#include "runtime/model/file.hpp"
 #include "runtime/model/ids.hpp"
 #include "runtime/rows/large_text.hpp"
 
@@ -15,11 +16,12 @@ struct state_record {
   std::uint32_t version = 0; ///< Of the automation, when the hidden part was stored.
   instant changed_at;
   instant expires_at = never;
-  std::optional<run_id> run; ///< None if a person set it.
+  std::optional<run_id> run;      ///< None if a person set it.
+  std::vector<stored_file> files; ///< Those in the value.
 
   static auto fields(auto& self) {
     return std::tie(self.key, self.value, self.sealed_value, self.version, self.changed_at,
-                    self.expires_at, self.run);
+                    self.expires_at, self.run, self.files);
   }
 };
 

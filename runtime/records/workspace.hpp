@@ -2,6 +2,7 @@
 
 #include "runtime/base/money.hpp"
 #include "runtime/base/names.hpp"
+#include "runtime/model/file.hpp"
 #include "runtime/model/ids.hpp"
 
 /// In every file of this folder, the order of fields and of enum values is the stored format.
@@ -135,6 +136,14 @@ struct idempotency_record {
   static auto fields(auto& self) {
     return std::tie(self.expires_at, self.request_hash, self.status, self.run, self.sealed_body);
   }
+};
+
+/// A file from `POST /v1/files`.
+struct upload_record {
+  stored_file file;
+  instant expires_at;
+
+  static auto fields(auto& self) { return std::tie(self.file, self.expires_at); }
 };
 
 } // namespace reeve

@@ -28,6 +28,13 @@ struct blob_bytes {
 /// Blobs that may not be stored yet.
 using new_blobs = std::map<blob_id, blob_bytes>;
 
+inline std::uint64_t size_of(const new_blobs& blobs) {
+  std::uint64_t bytes = 0;
+  for (const auto& [blob, content] : blobs)
+    bytes += blob.size;
+  return bytes;
+}
+
 /// While it lives, the blobs that it was given for are not swept, though no row may name them yet.
 using blob_pin = std::shared_ptr<void>;
 

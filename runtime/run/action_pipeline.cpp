@@ -2,6 +2,7 @@
 
 #include "runtime/agent/cost.hpp"
 #include "runtime/api/entries.hpp"
+#include "runtime/base/limits.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/run/approvals.hpp"
 #include "runtime/run/attempts.hpp"
@@ -30,6 +31,17 @@ constexpr std::size_t longest_named_url = 200;
 constexpr std::size_t longest_noted_part = std::size_t{64} * 1024;
 constexpr std::string_view asked_again =
     "It has made this very call before, was told so, and wants to make it again.";
+
+/// A file takes longer: at a megabyte a second, and one that is fetched may be of any size.
+duration usual_timeout_of(const call& request) {
+  const auto* http = std::get_if<http_request>(&request);
+  if (http == nullptr)
+    return usual_timeout;
+  std::uint64_t bytes = http->as_file == large_replies::all ? limits::file_bytes : 0;
+  for (const auto& file : http->files)
+    bytes += file.contents.size;
+  return usual_timeout + std::chrono::seconds{bytes / limits::megabyte};
+}
 
 void hide_secrets(run_secrets& secrets, action& planned) {
   auto& facts = planned.facts;
@@ -184,7 +196,8 @@ void reserve_and_launch(const active_step& step, gate::clearance cleared, action
   call_record what{.classed_as = planned.facts.classed_as,
                    .idempotent = planned.idempotent,
                    .in_sandbox = std::holds_alternative<sandbox_request>(planned.request)};
-  auto timeout = timeout_for(step, what.in_sandbox ? duration{24h} : usual_timeout);
+  auto timeout =
+      timeout_for(step, what.in_sandbox ? duration{24h} : usual_timeout_of(planned.request));
   const auto rate = what.in_sandbox ? run.workspace.settings.sandbox_per_hour : 0;
   const auto price = what.in_sandbox
                          ? price_range{cost_of_time(std::min<duration>(timeout, 1s), rate),
@@ -202,6 +215,7 @@ void reserve_and_launch(const active_step& step, gate::clearance cleared, action
   remember_request(step, planned, shown);
   if (auto* request = std::get_if<http_request>(&planned.request)) {
     what.party = request->method;
+    request->seals_file = is_sensitive(step);
     if (!what.is_read() && !find_header(request->headers, "idempotency-key"))
       request->headers.emplace_back("Idempotency-Key",
                                     idempotency_key(step, [&] { return digest_of_call(planned); }));

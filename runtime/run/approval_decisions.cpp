@@ -11,6 +11,7 @@
 #include "runtime/run/approvals.hpp"
 #include "runtime/run/edits.hpp"
 #include "runtime/run/lifecycle.hpp"
+#include "runtime/run/run_files.hpp"
 #include "runtime/run/runnable_step.hpp"
 #include "runtime/run/step_endings.hpp"
 
@@ -230,6 +231,7 @@ void show_approval(run_state& run, const approval_id& id, const approval_record&
 bool take_yes(const active_step& step, const approval_id& id, approval_record& approval,
               const decide_approval& command, const std::string& comment) {
   auto& run = step.run;
+  hold_files(run, command.files);
   make_changes(step, id, approval, command);
   take_inputs(step, approval, command);
   // Going on without a write in doubt does nothing that needs a second pair of eyes.

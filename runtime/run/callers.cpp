@@ -2,7 +2,10 @@
 
 #include "runtime/api/run_values.hpp"
 #include "runtime/base/digest.hpp"
+#include "runtime/records/stored_text.hpp"
+#include "runtime/run/run_files.hpp"
 #include "runtime/run/run_thread.hpp"
+#include "runtime/run/withheld_values.hpp"
 
 #include <fmt/core.h>
 
@@ -20,6 +23,11 @@ void add_output(run_state& run, child_report& report, bool may_have_hidden_outpu
     source.output = show_output(rows, source.output).value;
   else if (!may_have_hidden_output)
     source.sealed_output = std::string{withheld_seal};
+  if (run.record.files > 0)
+    report.files = held_files_in(run, !source.sealed_output.empty() &&
+                                              !is_withheld(source.sealed_output.head())
+                                          ? run.secrets.open_output(source.sealed_output)
+                                          : stored_json(rows, source.output));
   // A message names blobs as its row does, so that both stay small.
   report.output = rows.to_blobs(source.output);
   report.sealed_output = rows.to_blobs(source.sealed_output);

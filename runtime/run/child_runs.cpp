@@ -10,6 +10,7 @@
 #include "runtime/run/controls.hpp"
 #include "runtime/run/idempotency_keys.hpp"
 #include "runtime/run/restored_runs.hpp"
+#include "runtime/run/run_files.hpp"
 #include "runtime/run/run_thread.hpp"
 #include "runtime/run/spending.hpp"
 #include "runtime/run/step_endings.hpp"
@@ -120,6 +121,7 @@ void end_child(const active_step& step, const child_progress& child, const child
   if (report.warnings > 0)
     step.run.warn(step.address(), fmt::format("its run {} has {} warning{}", id, report.warnings,
                                               report.warnings == 1 ? "" : "s"));
+  hold_files(step.run, report.files);
   if (!child.waits)
     finish_step_guarded(step, {json::object{{"run_id", id}}});
   else if (report.lacks_output)
@@ -166,7 +168,8 @@ void call_automation(const active_step& step, std::string automation, const guar
                         .key_seed = sha256(idempotency_key(step, [] { return ""; }) + digest),
                         .restored = record.restored || step.at.restored || may_have_lost_keys(step),
                         .repeats_writes_for = record.repeats_writes_for,
-                        .is_sensitive = is_sensitive(step)};
+                        .is_sensitive = is_sensitive(step),
+                        .files = held_files_in(run, input.value)};
   if (!take_over_child(step, request, digest))
     return;
   send_request(step, std::move(request));

@@ -9,6 +9,7 @@
 #include "runtime/run/edits.hpp"
 #include "runtime/run/flow.hpp"
 #include "runtime/run/lifecycle.hpp"
+#include "runtime/run/run_files.hpp"
 #include "runtime/run/run_thread.hpp"
 #include "runtime/run/runnable_step.hpp"
 #include "runtime/run/scripts.hpp"
@@ -78,6 +79,8 @@ void handle(run_state& run, const feed_event& command) {
     read_and_receive(run, command.name, *command.unread);
   else
     receive_event(run, command);
+  if (!run.ctx.reply.refused())
+    hold_files(run, command.files);
 }
 
 void handle(run_state& run, const call_finished& command) {

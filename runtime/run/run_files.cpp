@@ -1,6 +1,9 @@
 #include "runtime/run/run_files.hpp"
 
 #include "runtime/base/file_value.hpp"
+#include "runtime/base/limits.hpp"
+#include "runtime/base/text.hpp"
+#include "runtime/formats/body.hpp"
 #include "runtime/run/step_endings.hpp"
 
 #include <fmt/core.h>
@@ -14,6 +17,15 @@ std::string key_of_held(const run_state& run, std::string_view id) {
   return keys::part(run.record.id, keys::run_part::file, id);
 }
 
+/// A file of such a payload may hold what is hidden in it.
+bool is_in_withheld_payload(run_state& run, std::string_view id) {
+  const auto& stimulus = run.stimulus();
+  return run.memo.payload_is_withheld &&
+         std::ranges::any_of(files_in(stimulus), [id](const json::value* file) {
+           return text_member(*file, "file_id") == id;
+         });
+}
+
 } // namespace
 
 file_store files_of(context& ctx) {
@@ -23,10 +35,12 @@ file_store files_of(context& ctx) {
           }};
 }
 
-void hold_file(run_state& run, const stored_file& file) {
-  ++run.record.files;
-  run.ctx.rows.put(key_of_held(run, file.id), file);
-  run.ctx.rows.put_bytes(keys::file_holder(file.id, run.record.id), encoder{}.bytes);
+void hold_files(run_state& run, std::span<const stored_file> files) {
+  for (const auto& file : files) {
+    ++run.record.files;
+    run.ctx.rows.put(key_of_held(run, file.id), file);
+    run.ctx.rows.put_bytes(keys::file_holder(file.id, run.record.id), encoder{}.bytes);
+  }
 }
 
 json::value hold_new_file(run_state& run, std::string filename, std::string content_type,
@@ -36,13 +50,15 @@ json::value hold_new_file(run_state& run, std::string filename, std::string cont
       fmt::format("file {} of {}", run.record.files, to_string(run.record.id))));
   const auto file = name_file(entropy.substr(0, file_id_entropy_bytes), std::move(filename),
                               std::move(content_type), std::move(contents));
-  hold_file(run, file);
+  hold_files(run, {&file, 1});
   return to_value(file);
 }
 
 json::value make_file(const active_step& step, std::string filename, std::string content_type,
                       std::string_view bytes, bool is_hidden) {
-  file_writer writer{files_of(step.run.ctx), is_hidden || is_sensitive(step)};
+  file_writer writer{files_of(step.run.ctx),
+                     is_hidden || is_sensitive(step) ||
+                         (is_valid_utf8(bytes) && step.run.secrets.all().finds(bytes))};
   writer.append(bytes);
   return hold_new_file(step.run, std::move(filename), std::move(content_type),
                        writer.finish().contents);
@@ -54,6 +70,14 @@ result<stored_file> find_file(run_state& run, const json::value& value, std::str
   auto file = load<stored_file>(run.ctx.rows, key_of_held(run, text_member(value, "file_id")));
   if (!file)
     return fault{fmt::format("{} names a file that this run was not given and did not make", what)};
+  if (is_in_withheld_payload(run, file->id))
+    return fault{fmt::format("{} is a file that came with hidden values to an earlier version, so "
+                             "only a version that an admin saved may use it",
+                             what)};
+  // An approver or a guardrail has gone by these.
+  if (const auto own = to_value(*file);
+      !same_json(own.at("size"), value.at("size")) || own.at("sha256") != value.at("sha256"))
+    return fault{fmt::format("{} has a `size` or a `sha256` that is not its file's", what)};
   if (const auto name = text_member(value, "filename"); !name.empty())
     file->filename = name;
   if (const auto type = text_member(value, "content_type"); !type.empty())
@@ -71,7 +95,32 @@ std::vector<stored_file> held_files_in(run_state& run, const json::value& value)
   for (const auto& bytes : run.ctx.rows.get_all({keys.begin(), keys.end()}))
     if (bytes)
       held.push_back(decode<stored_file>(*bytes));
+  std::erase_if(held,
+                [&run](const stored_file& file) { return is_in_withheld_payload(run, file.id); });
   return held;
+}
+
+std::optional<fault> attach_files(run_state& run, http_request& request, bool must_be_seen) {
+  for (auto& place : request.files) {
+    auto file = find_file(run, place.value, "the body");
+    if (!file)
+      return file.error();
+    place.contents = std::move(file->contents);
+  }
+  if (!must_be_seen || request.files.size() != 1 || !request.body.empty())
+    return std::nullopt;
+  const auto files = files_of(run.ctx);
+  const auto& whole = request.files.front().contents;
+  if (whole.size <= limits::body_bytes) {
+    request.body = files.read(whole);
+    request.files.clear();
+  } else if (const auto start = files.read_piece(whole, 0);
+             trim(start).empty() || opens_like_json(start)) {
+    return fault{fmt::format("the body is a file of JSON, and the rules for this call cannot be "
+                             "tested on more than {} MB of that",
+                             limits::body_bytes / limits::megabyte)};
+  }
+  return std::nullopt;
 }
 
 } // namespace reeve

@@ -10,11 +10,12 @@ namespace reeve {
 /// Reads and writes within the decision, which then leaves the light tier.
 file_store files_of(context& ctx);
 
-void hold_file(run_state& run, const stored_file& file);
+void hold_files(run_state& run, std::span<const stored_file> files);
 /// Gives the value of a new file, whose bytes a call has stored.
 json::value hold_new_file(run_state& run, std::string filename, std::string content_type,
                           file_contents contents);
-/// The same for bytes at hand. They are sealed if `is_hidden`, or if the step is `sensitive`.
+/// The same for bytes at hand. They are sealed if `is_hidden`, if the step is `sensitive`, or if
+/// they are text with a secret in it. Nobody can download a sealed file.
 json::value make_file(const active_step& step, std::string filename, std::string content_type,
                       std::string_view bytes, bool is_hidden = false);
 
@@ -23,5 +24,9 @@ json::value make_file(const active_step& step, std::string filename, std::string
 result<stored_file> find_file(run_state& run, const json::value& value, std::string_view what);
 /// Those anywhere in the value that the run holds, for whoever is given the value.
 std::vector<stored_file> held_files_in(run_state& run, const json::value& value);
+
+/// Puts the files that the request's body names in their places. One that is the whole body is read
+/// into it if it `must_be_seen`, since a service may take its text for arguments.
+std::optional<fault> attach_files(run_state& run, http_request& request, bool must_be_seen);
 
 } // namespace reeve

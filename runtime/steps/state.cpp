@@ -7,6 +7,7 @@
 #include "runtime/run/approvals.hpp"
 #include "runtime/run/key_templates.hpp"
 #include "runtime/run/rendering.hpp"
+#include "runtime/run/run_files.hpp"
 #include "runtime/run/runnable_step.hpp"
 #include "runtime/run/step_endings.hpp"
 
@@ -59,9 +60,16 @@ bool is_kept_from(run_state& run, const state_record& record) {
          !run.version().by_admin;
 }
 
+void hold_files_of(run_state& run, const state_record& record) {
+  for (const auto& file : record.files)
+    if (!file.contents.is_sealed || record.version == run.record.version || run.version().by_admin)
+      hold_files(run, {&file, 1});
+}
+
 stored_value output_of(run_state& run, const std::optional<state_record>& record) {
   if (!record)
     return {"null"};
+  hold_files_of(run, *record);
   return {record->value,
           is_kept_from(run, *record) ? std::string{withheld_seal} : record->sealed_value};
 }
@@ -71,6 +79,7 @@ result<guarded_value> value_of(run_state& run, const state_record& record) {
     return fault{
         "it holds a hidden value of an earlier version, which only a version that an admin "
         "saved may use"};
+  hold_files_of(run, record);
   auto shown = stored_json(run.ctx.rows, record.value);
   if (record.sealed_value.empty())
     return guarded_value{std::move(shown)};
@@ -193,7 +202,8 @@ struct state_step final : runnable_step {
                  .expires_at = before ? before->expires_at
                                : ttl  ? step.time() + *ttl
                                       : never,
-                 .run = run.record.id});
+                 .run = run.record.id,
+                 .files = held_files_in(run, after->value)});
     if (replaces)
       note_mark(step);
     else

@@ -163,8 +163,8 @@ void add_query(accepted_delivery& delivery, const header_list& query) {
 inspected_delivery read_delivery(const webhook_stimulus& hook, const sender_profile* sender,
                                  std::string_view signed_id_header, const header_list& headers,
                                  std::string_view content_type, std::string_view inflated,
-                                 instant now) {
-  auto payload = decode_inflated(content_type, inflated);
+                                 instant now, file_sink* files) {
+  auto payload = decode_inflated(content_type, inflated, true, files);
   if (!payload)
     return bad_body(payload.error());
   accepted_delivery delivery;
@@ -190,17 +190,17 @@ inspected_delivery read_delivery(const webhook_stimulus& hook, const sender_prof
 }
 
 inspected_delivery inspect_unsigned(const webhook_stimulus& hook, const header_list& headers,
-                                    const raw_body& body, instant now) {
+                                    const raw_body& body, instant now, file_sink* files) {
   const auto inflated = is_encoded(body) ? inflate_body(body) : std::string{};
   if (!inflated)
     return bad_body(inflated.error());
   return read_delivery(hook, nullptr, {}, headers, body.content_type,
-                       is_encoded(body) ? *inflated : body.bytes, now);
+                       is_encoded(body) ? *inflated : body.bytes, now, files);
 }
 
 inspected_delivery inspect_signed(const webhook_stimulus& hook, const sender_profile& sender,
                                   std::string_view secret, const header_list& headers,
-                                  const raw_body& body, instant now) {
+                                  const raw_body& body, instant now, file_sink* files) {
   if (auto url_check = unsigned_handshake(sender, secret, headers, body))
     return *std::move(url_check);
   const auto claim = signature::read(sender, headers, secret);
@@ -215,20 +215,21 @@ inspected_delivery inspect_signed(const webhook_stimulus& hook, const sender_pro
   if (auto stale = claim->staleness(now))
     return bad_signature(*std::move(stale));
   return read_delivery(hook, &sender, claim->id_header(), headers, body.content_type,
-                       is_encoded(body) ? *inflated : body.bytes, now);
+                       is_encoded(body) ? *inflated : body.bytes, now, files);
 }
 
 inspected_delivery inspect_body(const webhook_stimulus& hook,
                                 const std::optional<std::string>& signing_secret,
-                                const header_list& headers, const raw_body& body, instant now) {
+                                const header_list& headers, const raw_body& body, instant now,
+                                file_sink* files) {
   if (hook.sender.empty())
-    return inspect_unsigned(hook, headers, body, now);
+    return inspect_unsigned(hook, headers, body, now, files);
   const auto* sender = find_sender(hook.sender);
   if (sender == nullptr)
     return bad_signature(fmt::format("the sender \"{}\" is unknown", hook.sender));
   const auto secret = signing_secret ? without_line_end(*signing_secret) : "";
   if (!secret.empty())
-    return inspect_signed(hook, *sender, secret, headers, body, now);
+    return inspect_signed(hook, *sender, secret, headers, body, now, files);
   const auto& name = hook.signing_secret.secret_name;
   return bad_signature(fmt::format(
       "deliveries from {} cannot be verified without stimulus.signing_secret; {}", sender->name,
@@ -257,8 +258,8 @@ json::object public_headers(const header_list& headers) {
 inspected_delivery inspect_delivery(const webhook_stimulus& hook,
                                     const std::optional<std::string>& signing_secret,
                                     const header_list& headers, const raw_body& body, instant now,
-                                    const header_list& query) {
-  auto inspected = inspect_body(hook, signing_secret, headers, body, now);
+                                    const header_list& query, file_sink* files) {
+  auto inspected = inspect_body(hook, signing_secret, headers, body, now, files);
   if (auto* accepted = std::get_if<accepted_delivery>(&inspected);
       accepted != nullptr && !query.empty())
     add_query(*accepted, query);

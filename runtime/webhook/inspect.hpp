@@ -58,7 +58,7 @@ json::object public_headers(const header_list& headers);
 inspected_delivery inspect_delivery(const webhook_stimulus& hook,
                                     const std::optional<std::string>& signing_secret,
                                     const header_list& headers, const raw_body& body, instant now,
-                                    const header_list& query = {});
+                                    const header_list& query = {}, file_sink* files = nullptr);
 
 /// All but the payload, which may be large.
 accepted_delivery without_payload(const accepted_delivery& accepted);

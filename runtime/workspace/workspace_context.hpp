@@ -33,6 +33,7 @@ std::string enrol(const workspace_context& workspace, workspace_record& record,
 void handle(const workspace_context& workspace, const save_resource& command);
 void handle(const workspace_context& workspace, const delete_resource& command);
 void handle(const workspace_context& workspace, const note_change& command);
+void handle(const workspace_context& workspace, const keep_upload& command);
 
 // spending.cpp
 void handle(const workspace_context& workspace, const show_usage& command);

@@ -3,6 +3,7 @@
 #include "runtime/formats/body.hpp"
 #include "runtime/formats/charset.hpp"
 #include "runtime/formats/form.hpp"
+#include "runtime/formats/multipart.hpp"
 #include "tests/fuzz/properties.hpp"
 #include "tests/fuzz/targets.hpp"
 #include "tests/runtime/webhook/compress.hpp"

@@ -2,7 +2,9 @@
 
 #include "runtime/calls/http_call.hpp"
 #include "runtime/run/action_pipeline.hpp"
+#include "runtime/run/controls.hpp"
 #include "runtime/run/edits.hpp"
+#include "runtime/run/run_files.hpp"
 #include "runtime/run/step_endings.hpp"
 #include "runtime/steps/shared/raw_requests.hpp"
 #include "runtime/steps/shared/redirects.hpp"
@@ -63,6 +65,14 @@ std::optional<action> plan_http(const active_step& step, const http_step& http) 
   auto request = render_request(source, step.data().as(run_scope::view::with_secrets));
   if (!succeeded(step, request))
     return std::nullopt;
+  const bool has_rules = !request->files.empty() &&
+                         (!guardrails_of(step.run).empty() ||
+                          !step.run.workspace.connectors().serving({&request->url, 1}).empty());
+  if (const auto wrong = attach_files(step.run, *request, has_rules)) {
+    step_failed(step, error_cause::step_error, wrong->message);
+    return std::nullopt;
+  }
+  request->as_file = http.wants_file ? large_replies::all : large_replies::binary;
 
   auto known = recognise_request(step.run.workspace, *request, text_member(described->value, "url"),
                                  copy_of(described->value.at("body")),
@@ -110,9 +120,11 @@ void http_step::begin(const active_step& step) const {
 }
 
 void http_step::on_result(const active_step& step, const call_outcome& outcome) const {
-  receive_result(
-      step, outcome,
-      {.gives_whole_reply = true, .accept = accept, .paging = paginate ? &*paginate : nullptr});
+  receive_result(step, outcome,
+                 {.gives_whole_reply = true,
+                  .accept = accept,
+                  .wants_file = wants_file,
+                  .paging = paginate ? &*paginate : nullptr});
 }
 
 revision http_step::revise(const active_step& step, wanted_changes wanted) const {

@@ -14,6 +14,7 @@ struct http_step final : runnable_step {
   action_class classed_as = action_class::read; ///< `class`, or else the method's.
   bool class_is_declared = false;
   bool has_key_header = false; ///< It writes out an `Idempotency-Key`.
+  bool wants_file = false;     ///< `response: file`
   money cost = 0;
 
   [[nodiscard]] step_traits traits() const override;

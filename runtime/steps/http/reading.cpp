@@ -218,6 +218,11 @@ step_kind_ptr read_http(const field& source, const step_position& at) {
     if (const auto status = element.count(100, 599))
       http.accept.push_back(static_cast<int>(*status));
   http.paginate = read_pagination(keys.get("paginate"), http.classed_as);
+  constexpr std::array<std::string_view, 1> response_kinds{"file"};
+  const auto response = keys.get("response");
+  http.wants_file = response.choice(response_kinds).has_value();
+  if (http.wants_file && http.paginate)
+    response.refuse("a file has no pages; keep either `response` or `paginate`");
   finish_kind(keys);
   return made;
 }

@@ -12,6 +12,7 @@ struct reply_rules {
   /// The output is `{status, headers, body}`, and not the body alone.
   bool gives_whole_reply = false;
   std::span<const int> accept; ///< Statuses that are no failure.
+  bool wants_file = false;     ///< The body of a success is a file, whatever it holds.
   const pagination* paging = nullptr;
   const http_tool* tool = nullptr;
   /// Gives the tool's arguments, which may limit the number of items.

@@ -1,9 +1,13 @@
 #include "runtime/steps/shared/request_readings.hpp"
 
+#include "runtime/base/file_value.hpp"
 #include "runtime/base/json_repeats.hpp"
 #include "runtime/base/text.hpp"
+#include "runtime/formats/body.hpp"
 #include "runtime/formats/charset.hpp"
+#include "runtime/formats/declared_charset.hpp"
 #include "runtime/formats/form.hpp"
+#include "runtime/formats/multipart.hpp"
 #include "runtime/formats/url.hpp"
 
 #include <algorithm>
@@ -79,7 +83,7 @@ std::optional<form_pairs> pairs_in(std::string_view text, const media_type& type
     return std::nullopt;
   form_pairs pairs;
   for (const auto& part : *parts)
-    pairs.emplace_back(part.name, part.content);
+    pairs.emplace_back(part.head.name, part.content);
   return pairs;
 }
 
@@ -97,6 +101,11 @@ std::vector<request_reading> readings_of(const http_request& request, std::strin
   const auto type = media_type::parse(find_header(request.headers, "content-type").value_or(""));
   std::optional<form_pairs> form;
   std::optional<json::value> with_repeats;
+  // A service takes the bytes of a file as it would any text. Other bytes hold no arguments.
+  if (is_file(body) && !request.body.empty())
+    if (const auto text = to_utf8(request.body, declared_charset(request.body, type));
+        text && (is_valid_utf8(*text) || opens_like_json(*text) || pairs_in(*text, type)))
+      body = to_valid_utf8(*text);
   if (body.is_object() && !type.is_json()) {
     body = with_names_nested(body.get_object());
   } else if (!body.is_structured() && !request.body.empty()) {

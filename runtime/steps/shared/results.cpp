@@ -7,8 +7,10 @@
 #include "runtime/calls/failures.hpp"
 #include "runtime/calls/http_call.hpp"
 #include "runtime/calls/reply_checks.hpp"
+#include "runtime/formats/charset.hpp"
 #include "runtime/run/attempts.hpp"
 #include "runtime/run/echoed_credentials.hpp"
+#include "runtime/run/run_files.hpp"
 #include "runtime/run/runnable_step.hpp"
 #include "runtime/run/spending.hpp"
 #include "runtime/run/step_endings.hpp"
@@ -144,15 +146,37 @@ void receive(const active_step& step, const call_failure& failure) {
   }
 }
 
+/// The body of a reply that fails its step is only quoted, so that stays text.
+bool is_file_reply(const http_response& response, const reply_rules& rules) {
+  if (response.status / 100 == 2 && (rules.wants_file || response.file))
+    return true;
+  return (response.status / 100 == 2 || std::ranges::count(rules.accept, response.status) > 0) &&
+         !response.body.empty() && (is_labelled_binary(response) || has_unreadable_bytes(response));
+}
+
+json::value reply_with_file(const active_step& step, const http_response& response,
+                            const reply_rules& rules) {
+  std::string type{find_header(response.headers, "content-type").value_or("")};
+  if (const auto label = media_type::parse(type);
+      !rules.wants_file && (label.is_json() || label.name.starts_with("text/")))
+    step.run.warn(step.address(), "the reply is not text in the charset that it declares, so it is "
+                                  "a file; read it with `parse` and an `encoding`");
+  auto reply = response_to_json({response.status, response.headers});
+  reply.at("body") =
+      response.file
+          ? hold_new_file(step.run, filename_of(response), std::move(type), *response.file)
+          : make_file(step, filename_of(response), std::move(type), response.body);
+  return reply;
+}
+
 void receive(const active_step& step, const http_response& response, const reply_rules& rules) {
+  if (is_file_reply(response, rules))
+    return receive_response(step, rules, response, reply_with_file(step, response, rules));
   auto reply = response_to_json(response);
   if (is_text(reply.at("body")) && has_broken_json(response))
     return receive(step, call_failure{call_failure::kind::unusable,
                                       fmt::format("{} answered {} with JSON that cannot be read",
                                                   step.progress().last.party, response.status)});
-  if (has_unreadable_bytes(response))
-    step.run.warn(step.address(), "the reply has bytes that are neither UTF-8 nor in a charset "
-                                  "that it declares; each was replaced with U+FFFD");
   receive_response(step, rules, response, std::move(reply));
 }
 

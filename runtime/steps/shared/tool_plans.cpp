@@ -3,6 +3,7 @@
 #include "runtime/base/text.hpp"
 #include "runtime/connectors/requests.hpp"
 #include "runtime/run/resources.hpp"
+#include "runtime/run/run_files.hpp"
 #include "runtime/run/runnable_step.hpp"
 #include "runtime/run/step_endings.hpp"
 #include "runtime/run/tool_listings.hpp"
@@ -50,6 +51,13 @@ std::optional<action> plan_tool(const active_step& step, const std::string& conn
   auto request = request_for(step.run.workspace, *entry, name, arguments.get_object());
   if (!succeeded(step, request))
     return std::nullopt;
+  if (auto* http = std::get_if<http_request>(&*request)) {
+    http->as_file = large_replies::binary;
+    if (const auto wrong = attach_files(step.run, *http, false)) {
+      step_failed(step, error_cause::step_error, wrong->message);
+      return std::nullopt;
+    }
+  }
   action planned{.request = *std::move(request),
                  .facts = {{{connector, entry->connector->category, name}},
                            tool->classed_as,

@@ -40,7 +40,8 @@ result<server_options> to_server_options(const serve_options& options) {
                         .tls_cert = options.tls_cert,
                         .tls_key = options.tls_key,
                         .max_body_bytes_in_flight = options.memory.request_bodies,
-                        .sender_of = api::sender_of};
+                        .sender_of = api::sender_of,
+                        .may_stream = api::may_stream};
 }
 
 std::string local_url(const server_options& options, std::uint16_t port) {

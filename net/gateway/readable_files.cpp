@@ -1,0 +1,88 @@
+#include "net/gateway/readable_files.hpp"
+
+#include "net/gateway/uploaded_bodies.hpp"
+#include "runtime/api/lookups.hpp"
+#include "runtime/base/file_value.hpp"
+#include "runtime/base/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+namespace reeve::api {
+namespace {
+
+constexpr std::size_t longest_file_id = 100;
+
+std::optional<stored_file> find_upload(const api_call& call, std::string_view id) {
+  auto upload = load<upload_record>(call.rows(), keys::upload(call.workspace(), id));
+  if (!upload || upload->expires_at <= call.core().now())
+    return std::nullopt;
+  return std::move(upload->file);
+}
+
+std::optional<stored_file> find_in_runs(const api_call& call, std::string_view id) {
+  auto& rows = call.rows();
+  merged_scan holders{.limit = 16};
+  for (shard_id shard = 0; shard < shard_count; ++shard)
+    holders.prefixes.push_back(keys::file_holders(shard, id));
+  for (auto page = rows.scan_merged(holders); !page.empty(); page = rows.scan_merged(holders)) {
+    for (const auto& holder : page)
+      if (const auto run = look_up_run(rows, *call.caller, run_id_from_bytes(holder.key)))
+        return load<stored_file>(rows, keys::part(run->id, keys::run_part::file, id));
+    holders.first = page.back().key + '\0';
+  }
+  return std::nullopt;
+}
+
+/// A value would have the secret masked, but a file is never altered.
+bool is_text_with_secret(const api_call& call, const file_contents& file) {
+  constexpr std::size_t longest_secret = std::size_t{64} * 1024;
+  const auto secrets = call.home()->secrets();
+  std::string text;
+  for (std::size_t index = 0; index < file.piece_count() && !secrets->empty(); ++index) {
+    begin_step_work();
+    text.erase(0, text.size() - std::min(text.size(), longest_secret));
+    text += files_of(call).read_piece(file, index);
+    if (secrets->finds(text))
+      return true;
+    if (text.find('\0') != std::string::npos)
+      break;
+  }
+  return false;
+}
+
+} // namespace
+
+std::optional<stored_file> find_readable_file(const api_call& call, std::string_view id) {
+  auto file = id.size() <= longest_file_id ? find_in_runs(call, id) : std::nullopt;
+  if (!file || file->contents.is_sealed)
+    return std::nullopt;
+  if (!call.caller->is_admin() && is_text_with_secret(call, file->contents))
+    refuse(403, "This file holds one of the workspace's secrets, so only an admin may have it.");
+  return file;
+}
+
+std::vector<stored_file> find_given_files(const api_call& call, const json::value& value,
+                                          std::span<const stored_file> known) {
+  std::vector<stored_file> given;
+  std::set<std::string_view> seen;
+  for (const auto* named : files_in(value)) {
+    const auto id = text_member(*named, "file_id").substr(0, longest_file_id);
+    if (!seen.insert(id).second)
+      continue;
+    const auto own = std::ranges::find(known, id, &stored_file::id);
+    auto file = own != known.end() ? *own : find_upload(call, id);
+    if (!file)
+      file = find_readable_file(call, id);
+    if (!file)
+      refuse(422, fmt::format("There is no file {} that you may use. An upload lasts a day; make "
+                              "another with `POST /v1/files`.",
+                              to_valid_utf8(id)));
+    given.push_back(*std::move(file));
+  }
+  return given;
+}
+
+} // namespace reeve::api

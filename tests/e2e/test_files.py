@@ -1,0 +1,193 @@
+"""Files as values: who may use one, how it is passed on, and how long it lasts."""
+
+import hashlib
+import json
+
+import pytest
+from blobs import stored_blobs
+from calling import call, retry_to_end, to_end
+from files import PDF, download, fetch, parts_of, send_file, upload
+from flows import MASK, await_event, code, value
+from people import add_member, add_workspace
+from support import Reply, eventually, expect, problem
+from support.steps import failure_of, gate, output_of
+from triggers import FORM, Hook
+
+AS_PDF = {"Content-Type": "application/pdf"}
+
+
+def get_pdf(receiver, **beside):
+    disposition = "attachment; filename*=UTF-8''..%2FM%C3%A4rz.pdf"
+    url = receiver.on(
+        "/pdf", Reply(body=PDF, headers={**AS_PDF, "Content-Disposition": disposition})
+    )
+    return {"id": "get", "http": {"url": url}, **beside}
+
+
+def test_a_download_is_an_attachment_for_whoever_may_read_the_run(server, receiver):
+    file = output_of(server.run_steps([get_pdf(receiver)]))["body"]
+
+    assert file == {
+        "file_id": file["file_id"],
+        "filename": "März.pdf",
+        "content_type": "application/pdf",
+        "size": len(PDF),
+        "sha256": hashlib.sha256(PDF).hexdigest(),
+    }
+    reply = fetch(add_member(server, "viewer"), file)
+    assert reply.content == PDF
+    assert reply.headers["Content-Type"] == "application/octet-stream"
+    assert reply.headers["Content-Disposition"].startswith("attachment;")
+    assert reply.headers["Content-Disposition"].endswith("UTF-8''M%C3%A4rz.pdf")
+    problem(fetch(add_workspace(server), file), 404)
+    problem(fetch(server, upload(server, b"held by no run")), 404)
+
+
+def test_a_run_may_use_only_the_files_that_it_was_given(server, receiver):
+    file = output_of(server.run_steps([get_pdf(receiver)], name="other"))["body"]
+    hook = Hook(server, beside={"steps": [send_file(receiver, "{{ stimulus }}")]})
+
+    assert "was not given" in failure_of(server.finished(hook.run(file)))
+    stranger = add_workspace(server)
+    stranger.save("job", steps=[value("a", 1)])
+    problem(stranger.post("/v1/automations/job/runs", {"doc": file}), 422)
+    problem(stranger.post("/v1/automations/job/runs", upload(server)), 422)
+    assert "`size`" in failure_of(server.run("hook", {**file, "size": 1}))
+    assert receiver.calls("/send") == []
+
+    output_of(add_member(server, "member").run("hook", file))
+    assert receiver.calls("/send")[0].body == PDF
+
+
+@pytest.mark.parametrize(
+    "http",
+    [
+        {"body": "see {{ stimulus.doc }}"},
+        {"body": "{{ stimulus.doc }}\n"},
+        {"body": "{{ stimulus }}"},
+        {"json": {"doc": "{{ stimulus.doc }}"}},
+        {"form": {"doc": "{{ stimulus.doc }}"}},
+        {"query": {"doc": "{{ stimulus.doc }}"}},
+        {"headers": {"X-Doc": "{{= [stimulus.doc] }}"}},
+        {"multipart": {"all": "{{ stimulus }}"}},
+    ],
+    ids=lambda http: json.dumps(http),
+)
+def test_a_file_where_only_text_can_go_fails_the_step(server, receiver, http):
+    step = {"id": "send", "http": {"url": receiver.url, **http}}
+    assert "a file" in failure_of(server.run_steps([step], {"doc": upload(server)}))
+    assert receiver.calls() == []
+
+
+def test_a_file_is_renamed_by_its_value_and_sent_again_unchanged_after_a_kill(server, receiver):
+    fields = {
+        "one": "{{ steps.named.output }}",
+        "two": {"filename": "2.pdf", "content": "{{ stimulus.doc }}"},
+    }
+    steps = [
+        code("named", "return {...stimulus.doc, filename: 'b.pdf'}"),
+        {"id": "send", "http": {"url": receiver.url, "multipart": fields}, "approval": True},
+    ]
+    server.save("job", steps=steps)
+    files = {"doc": ("a.pdf", PDF), "unused": ("", b"")}
+    run = expect(server.post("/v1/automations/job/runs", files=files), 202)
+    assert list(run["stimulus"]) == ["doc"]
+    approval = server.pending(run)
+    assert approval["action"]["body"]["one"]["size"] == len(PDF)
+
+    server.restart()
+    server.approve(approval)
+
+    output_of(server.finished(run))
+    assert parts_of(receiver.calls()[0]) == [("one", "b.pdf", PDF), ("two", "2.pdf", PDF)]
+
+
+def test_files_go_with_retries_calls_events_and_bursts(server, receiver):
+    server.save("getter", steps=[send_file(receiver, "{{ stimulus.doc }}"), get_pdf(receiver)])
+    receiver.on("/last", 400, 200)
+    steps = [
+        await_event("wait"),
+        call("getter", {"doc": "{{ steps.wait.output }}"}, id="child"),
+        send_file(receiver, "{{ steps.child.output.body }}", "last"),
+    ]
+    run = server.run_steps(steps)
+    path = f"/v1/runs/{run['id']}/events/go"
+    expect(server.post(path, data=b"\xff\x00", headers=FORM), 200, 202)
+    failure_of(server.finished(run), step="last")
+
+    output_of(retry_to_end(server, run))
+
+    assert [one.body for one in receiver.calls()] == [b"\xff\x00", b"", PDF, PDF]
+
+    each = {"items": "{{ trigger.burst }}", "steps": [send_file(receiver, "{{ item }}", "item")]}
+    debounce = {"for": "1s", "collect": True}
+    hook = Hook(server, beside={"steps": [{"id": "all", "each": each}], "debounce": debounce})
+    for content in (b"%PDF one", b"%PDF two"):
+        hook.send(content, AS_PDF)
+    assert [one.body for one in receiver.wait_for(2, "/item")] == [b"%PDF one", b"%PDF two"]
+
+
+def test_a_file_lasts_as_long_as_a_run_or_state_holds_it(server, receiver):
+    keep = {"id": "keep", "state": {"append": "docs", "value": "{{ steps.get.output.body }}"}}
+    run = server.run_steps([get_pdf(receiver), keep], retention="1s")
+    (file,) = output_of(run)
+    eventually(lambda: server.get(f"/v1/runs/{run['id']}").status_code == 404)
+    problem(fetch(server, file), 404)
+    state = "/v1/automations/job/state/docs"
+    expect(server.put(state, {"value": {"kept": file}}), 200)
+    server.restart()
+
+    read = {"id": "read", "state": {"get": "docs"}}
+    server.save("job", steps=[read, send_file(receiver, "{{ steps.read.output.kept }}")])
+    output_of(to_end(server))
+    assert receiver.calls("/send")[0].body == download(server, file) == PDF
+    assert stored_blobs(server) == {file["sha256"]}
+
+    expect(server.delete("/v1/automations/job"), 204)
+    eventually(lambda: stored_blobs(server) == set(), what="the sweep")
+
+
+def test_a_hidden_file_is_sealed_and_a_secret_in_a_file_reaches_no_member(server, receiver):
+    marked = b"\xff a confidential scan"
+    get = {
+        "id": "get",
+        "http": {"url": receiver.on("/scan", Reply(body=marked))},
+        "sensitive": True,
+    }
+    run = server.run_steps([get, send_file(receiver, "{{ steps.get.output.body }}"), gate()])
+    assert run["steps"][0]["output"] == MASK
+    assert receiver.calls("/send")[0].body == marked
+    assert hashlib.sha256(marked).hexdigest() not in stored_blobs(server)
+
+    server.save_secret("TOKEN", "tok-0123456789abcdefghij")
+    echo = receiver.on("/echo", Reply(body="token=tok-0123456789abcdefghij"))
+    run = server.run_steps([{"id": "get", "http": {"url": echo, "response": "file"}}])
+    problem(fetch(server, output_of(run)["body"]), 404)
+    hook = Hook(server)
+    expect(
+        server.post(hook.url, key=None, files={"env": (".env", "A=tok-0123456789abcdefghij")}), 200
+    )
+    file = server.get_run(hook.newest()["run_id"])["stimulus"]["env"]
+    member = add_member(server, "member")
+    problem(fetch(member, file), 403)
+    problem(member.post("/v1/automations/hook/runs", file), 403)
+
+
+def test_a_guardrail_reads_a_file_that_is_the_whole_body(server, receiver):
+    rule = {"rule": "No large refunds", "match": "args.body.amount > 100"}
+    server.save("job", steps=[send_file(receiver, "{{ stimulus }}")], guardrails=[rule])
+    member = add_member(server, "member")
+
+    def refund(amount, label):
+        return member.run("job", upload(member, b'{"amount": %d}' % amount, "a", label))
+
+    for label in ("application/json", "image/png"):
+        failure_of(refund(900, label), "guardrail")
+    output_of(refund(9, "application/json"))
+    assert [one.json for one in receiver.calls()] == [{"amount": 9}]
+
+
+def test_a_form_that_is_not_text_in_its_charset_is_refused(server):
+    hook = Hook(server)
+    assert "charset" in problem(hook.post("name=M%FCller", FORM), 400)["detail"]
+    assert hook.runs() == []
