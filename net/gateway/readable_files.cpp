@@ -4,6 +4,8 @@
 #include "runtime/api/lookups.hpp"
 #include "runtime/base/file_value.hpp"
 #include "runtime/base/text.hpp"
+#include "runtime/records/keys.hpp"
+#include "runtime/rows/codec.hpp"
 
 #include <fmt/core.h>
 
