@@ -227,8 +227,13 @@ void read_stimulus(object_reader& top, duration min_interval, automation_definit
     usual.emplace("inputs", outer_inputs.value());
   object_reader keys{top.get_or_fill("stimulus", std::move(usual))};
   const auto* type = read_type(keys);
+  // `check_page` refuses these two in a chat, so they are not suggested there.
+  const auto get = [&keys,
+                    is_chat = type != nullptr && type->name == "chat"](std::string_view key) {
+    return is_chat ? keys.get_unlisted(key) : keys.get(key);
+  };
   const auto inputs =
-      outer_inputs ? keys.get_or_fill("inputs", outer_inputs.value()) : keys.get("inputs");
+      outer_inputs ? keys.get_or_fill("inputs", outer_inputs.value()) : get("inputs");
   if (inputs && outer_inputs)
     outer_inputs.refuse("`inputs` is also given under `stimulus`; keep that one");
   if (inputs)
@@ -237,7 +242,7 @@ void read_stimulus(object_reader& top, duration min_interval, automation_definit
   if (type == nullptr)
     return;
   automation.stimulus = type->read(keys, min_interval);
-  const auto thread = keys.get("thread");
+  const auto thread = get("thread");
   if (thread && outer_thread)
     outer_thread.refuse("`thread` is also given under `stimulus`; keep that one");
   automation.thread = read_thread(thread ? thread : outer_thread, automation.stimulus);
