@@ -1461,6 +1461,41 @@ paths:
         "204": {description: It is gone.}
         default: {$ref: "#/components/responses/Problem"}
 
+  /v1/files:
+    post:
+      operationId: uploadFile
+      summary: Upload a file for a run
+      description: >-
+        The body is the file, or a multipart body with one file. Put the response in a run's
+        payload, an event or an approval's inputs. An upload lasts a day, and then as long as a run
+        or a state holds it.
+      tags: [files]
+      parameters:
+        - $ref: "#/components/parameters/idempotencyKey"
+        - {name: filename, in: query, schema: {type: string}, description: For a body that is the file.}
+      requestBody:
+        content:
+          application/octet-stream: {schema: {}}
+          multipart/form-data: {schema: {type: object}}
+      responses:
+        "201":
+          description: The file's value.
+          content: {application/json: {schema: {$ref: "#/components/schemas/FileValue"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/files/{id}:
+    parameters:
+      - {name: id, in: path, required: true, schema: {type: string}}
+    get:
+      operationId: downloadFile
+      summary: Get the bytes of a file that a run holds
+      description: 404 unless the caller may read such a run.
+      tags: [files]
+      responses:
+        "200":
+          description: The file, as an attachment.
+          content: {application/octet-stream: {schema: {}}}
+        default: {$ref: "#/components/responses/Problem"}
+
   /v1/library:
     get:
       operationId: listFiles
@@ -2129,12 +2164,14 @@ components:
   requestBodies:
     Payload:
       description: >-
-        JSON of any shape, a form, multipart fields or text, plain or gzipped. An empty body is `{}`.
+        JSON of any shape, a form, multipart fields, text or a file, plain or gzipped. An empty
+        body is `{}`.
       content:
         application/json: {schema: {}}
         application/x-www-form-urlencoded: {schema: {type: object}}
         multipart/form-data: {schema: {type: object}}
         text/plain: {schema: {type: string}}
+        application/octet-stream: {schema: {}}
     Message:
       required: true
       content:
@@ -2491,6 +2528,17 @@ components:
         path: {type: string}
         size: {type: integer, description: In bytes.}
         updated_at: {$ref: "#/components/schemas/Time"}
+
+    FileValue:
+      type: object
+      required: [file_id, filename, content_type, size, sha256]
+      properties:
+        file_id: {type: string}
+        filename: {type: string}
+        content_type: {type: string}
+        size: {type: integer, description: In bytes.}
+        sha256: {type: string, description: In hexadecimal.}
+        text: {type: string, description: Only of a multipart field that is UTF-8.}
 
     MemberFields:
       type: object

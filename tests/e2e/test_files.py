@@ -191,3 +191,29 @@ def test_a_form_that_is_not_text_in_its_charset_is_refused(server):
     hook = Hook(server)
     assert "charset" in problem(hook.post("name=M%FCller", FORM), 400)["detail"]
     assert hook.runs() == []
+
+
+def test_the_command_line_uploads_and_downloads(server, receiver, tmp_path):
+    local = tmp_path / "März 2026.pdf"
+    local.write_bytes(PDF)
+    asks = {"inputs": {"stamp": {"type": "file", "required": True}}}
+    steps = [
+        send_file(receiver, "{{ stimulus.doc }}", approval=asks),
+        send_file(receiver, "{{ steps.send.approval.inputs.stamp }}", "stamp"),
+    ]
+    stimulus = {"type": "on_demand", "inputs": {"doc": {"type": "file"}}}
+    server.save("job", stimulus=stimulus, steps=steps)
+
+    server.cli("run", "job", "--input", f"doc={local}", "--no-wait")
+    (run,) = server.runs("job")
+    local.write_bytes(b"\xff stamp")
+    server.cli("approve", server.pending(run)["id"], "--input", f"stamp=@{local}")
+
+    file = server.finished(run)["stimulus"]["doc"]
+    assert (file["filename"], file["content_type"]) == (local.name, "application/pdf")
+    assert [one.body for one in receiver.calls()] == [PDF, b"\xff stamp"]
+    server.cli("download", file["file_id"], "-o", local)
+    assert local.read_bytes() == PDF
+    assert server.cli("download", "file_none", "-o", local, check=False).returncode == 1
+    assert [path.name for path in tmp_path.glob("März*")] == [local.name]
+    assert json.loads(server.cli("upload", local).stdout) == file

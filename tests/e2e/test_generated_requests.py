@@ -14,6 +14,7 @@ from pathlib import Path
 import pytest
 
 import support
+from files import upload
 from people import add_member, operations
 from stores.setting import Setting
 from support import expect
@@ -58,7 +59,10 @@ def add_spares(server, setting):
     server.save_secret("spare", "a spare secret")
     expect(server.put("/v1/library/spare", data=b"spare"), 201)
     viewer = add_member(server, "viewer", "spare@example.com").view
+    file = upload(server)
+    server.run_steps([{"id": "keep", "set": 1}], file, name="holder")
     return {
+        "file": file["file_id"],
         "member": add_member(server, "member").view["id"],
         "key": expect(server.post("/v1/keys", {"member_id": viewer["id"]}), 201)["id"],
         "thread": expect(server.post("/v1/threads", {"shared": True}), 201)["id"],
@@ -91,6 +95,7 @@ def make_plan(server, manifest, spares):
         f"(PUT|DELETE) /v1/({'|'.join(KINDS)})/": {"name": ["spare"]},
         **{f".* /v1/{kind}/": {"name": all_of(f"/v1/{kind}", "name")} for kind in KINDS},
         "(PUT|DELETE) /v1/library/": {"path": ["spare"]},
+        ".* /v1/files/": {"id": [spares["file"]]},
         ".* /v1/library/": {"path": ["note"]},
         "DELETE /v1/threads/": {"id": [spares["thread"]]},
         ".* /v1/threads/": {"id": threads},

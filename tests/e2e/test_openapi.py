@@ -354,6 +354,12 @@ def visit_library(tour):
     tour(204, "delete", *file)
 
 
+def visit_files(tour):
+    file = tour(201, "post", "/v1/files", data=b"one", query={"filename": "a.txt"})
+    tour.server.run_steps([{"id": "keep", "set": 1}], file, name="holder")
+    assert tour(200, "get", "/v1/files/{id}", file["file_id"]) == "one"
+
+
 def visit_people(tour):
     tour(200, "get", "/v1/me")
     member = tour(201, "post", "/v1/members", body={"email": "a@example.com", "role": "admin"})
@@ -435,6 +441,7 @@ def test_every_route_responds_as_the_document_says(server, receiver, model):
     visit_threads(tour, model)
     visit_outgoing(tour, receiver)
     visit_library(tour)
+    visit_files(tour)
     visit_admin(tour, receiver)
     visit_people(tour)
     visit_web_app(tour)

@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from files import upload
 from people import add_member, add_workspace, operations
 from support import eventually, expect, problem
 from support.steps import failure_of, gate, output_of
@@ -37,11 +38,17 @@ RIGHTS = [
     ("member", r"get /v1/subscriptions.*"),
     ("admin", r"get /v1/(audit|connectors/.*/deliveries)"),
     ("admin", r"\w+ /v1/automations/.*/once-keys.*"),
-    ("viewer", r"get /v1/(automations|deliveries|runs|approvals|models|connectors|library)\b.*"),
+    (
+        "viewer",
+        r"get /v1/(automations|deliveries|runs|approvals|models|connectors|library|files)\b.*",
+    ),
     ("viewer", r"get /v1/(me|workspace|usage|threads.*|variables.*)"),
     ("viewer", r"\w+ /v1/(filters/.*|schedules/.*|session|sign-in-links)"),
     ("viewer", r"post /mcp|get /metrics"),
-    ("member", r"\w+ /v1/(automations|deliveries|runs|approvals|library|keys|threads|chat)\b.*"),
+    (
+        "member",
+        r"\w+ /v1/(automations|deliveries|runs|approvals|library|files|keys|threads|chat)\b.*",
+    ),
     ("admin", r"\w+ /v1/(models|connectors|subscriptions|secrets|members|workspace)\b.*"),
     ("admin", r"\w+ /v1/variables/.*"),
 ]
@@ -80,7 +87,8 @@ class Estate:
             {"id": "keep", "state": {"set": MARK, "value": MARK}},
             {"id": "once", "each": once},
         ]
-        self.succeeded = server.run_steps(steps, name=f"{MARK}-done")["id"]
+        self.file = upload(server, MARK.encode())
+        self.succeeded = server.run_steps(steps, self.file, name=f"{MARK}-done")["id"]
         paid = {"id": "paid", "http": {"method": "GET", "url": url, "cost_usd": 0.5}}
         steps = [paid, gate(message=MARK), {"id": "hold", "wait": {"event": "go"}}]
         server.save(f"{MARK}-job", steps=steps)
@@ -117,6 +125,7 @@ class Estate:
             "/v1/automations/{name}/state": [f"{MARK}-done", MARK],
             "/v1/automations/{name}/once-keys": [f"{MARK}-done", "once", MARK],
             "/v1/automations/{name}/versions/": [MARK, 1],
+            "/v1/files/": [self.file["file_id"]],
             "/v1/threads/": [self.thread],
             "/v1/deliveries/": [self.delivery],
             "/v1/members/": [self.member],

@@ -474,9 +474,10 @@ definitions:
         description: A URL-encoded body, nested as `a[b][0]`.
         $ref: "#/definitions/object_or_template"
       multipart:
-        description: A body of fields, where `{filename, content, content_type}` is a file.
+        description: A body of fields. A file, or `{filename, content, content_type}`, is a file part.
         $ref: "#/definitions/object_or_template"
-      body: {description: A body of text., type: string}
+      body: {description: "A body of text, or one template that gives a file.", type: string}
+      response: {description: "Makes a file of the reply's body, whatever it holds.", enum: [file]}
       accept:
         description: Error statuses that do not fail the step.
         anyOf: [&status {type: integer, minimum: 100, maximum: 599}, {type: array, items: *status}]

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from controls import make_dry_run
+from files import upload
 from makers import SECRET as SIGNING_SECRET
 from people import add_member, add_workspace, patch
 from support import Reply, drop, eventually, expect, hold
@@ -128,6 +129,14 @@ class Contents:
         ]
         beside = {"sandbox": {"library": "read_only"}, "output": "{{ steps.read.output.stdout }}"}
         self.suspend("files", "awaiting_approval", *files, gives="kept\nfrom the Library", **beside)
+
+        gated = {"items": [1], "steps": [{"id": "size", "set": "{{ stimulus.size }}"}]}
+        encode = {"id": "encode", "parse": {"from": "{{ stimulus }}", "as": "base64"}}
+        self.server.save("upload", steps=[{**gate(), "each": gated}, gate("second"), encode])
+        run = self.server.start_run("upload", upload(self.server, b"\xff\x00"))
+        self.server.approve(self.server.pending(run))
+        self.server.pending(run)
+        self.expect_end("upload", run, "/wA=")
 
     def add_hidden_values(self):
         self.receiver.on("/login", Reply(body={"access_token": "a token that was fetched"}))

@@ -70,14 +70,15 @@ std::string describe_quorum(const json::value& approval) {
 
 } // namespace
 
-attempt<json::object> changes_for(const json::value& approval, const decision_options& options) {
+attempt<json::object> changes_for(client& api, const json::value& approval,
+                                  const decision_options& options) {
   json::object body;
   auto edits = edits_for(approval, options.edits);
   auto drop = indexes_in(options.drop);
   if (!edits || !drop)
     return edits ? drop.error() : edits.error();
   json::object inputs;
-  if (auto problem = add_inputs(inputs, options.inputs, field(approval, "asks_for")))
+  if (auto problem = add_inputs(api, inputs, options.inputs, field(approval, "asks_for")))
     return *std::move(problem);
   if (!edits->empty())
     body["edits"] = *std::move(edits);

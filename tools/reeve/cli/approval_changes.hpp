@@ -6,7 +6,8 @@
 namespace reeve::cli {
 
 /// The `edits`, `drop`, `inputs` and `revision` that the options ask for, of that approval.
-attempt<json::object> changes_for(const json::value& approval, const decision_options& options);
+attempt<json::object> changes_for(client& api, const json::value& approval,
+                                  const decision_options& options);
 
 /// Lines on its quorum, its escalation and the changes so far. Each begins with a line break.
 std::string describe_progress(const json::value& approval);

@@ -45,7 +45,7 @@ attempt<json::value> decide(invocation& cli, const decision_options& options,
   if (!options.edits.empty() || !options.drop.empty() || !options.inputs.empty() ||
       !options.revision.empty()) {
     const auto asked = cli.api.get(resource_path("approvals", *id));
-    auto changes = asked ? changes_for(*asked, options) : asked.error();
+    auto changes = asked ? changes_for(cli.api, *asked, options) : asked.error();
     if (!changes)
       return changes.error();
     body = *std::move(changes);

@@ -42,13 +42,21 @@ attempt<std::pair<std::string, std::string>> split_assignment(const std::string&
   return failure{exit_code::usage, fmt::format("{}, not \"{}\"", usage, text)};
 }
 
-std::optional<failure> add_inputs(json::object& into, const std::vector<std::string>& given,
+std::optional<failure> add_inputs(client& api, json::object& into,
+                                  const std::vector<std::string>& given,
                                   const json::value& declared) {
   for (const auto& one : given) {
     const auto input = split_assignment(one, "--input takes NAME=VALUE");
     if (!input)
       return input.error();
     const auto& [name, text] = *input;
+    if (text_member(field(declared, name), "type") == "file" && !text.starts_with('{')) {
+      auto file = api.upload_file(std::string_view{text}.substr(text.starts_with('@') ? 1 : 0));
+      if (!file)
+        return file.error();
+      into[name] = *std::move(file);
+      continue;
+    }
     into[name] = input_value(field(declared, name), text);
   }
   return std::nullopt;

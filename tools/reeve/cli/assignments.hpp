@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tools/reeve/cli/client.hpp"
 #include "tools/reeve/cli/terminal.hpp"
 
 /// Values that are typed on the command line, as in `--input NAME=VALUE`.
@@ -13,8 +14,9 @@ attempt<std::pair<std::string, std::string>> split_assignment(const std::string&
                                                               std::string_view usage);
 
 /// Adds each NAME=VALUE to `into`. A value is text, unless `declared` gives that input another
-/// type.
-std::optional<failure> add_inputs(json::object& into, const std::vector<std::string>& given,
+/// type. For a `file` it is a local path, and that is uploaded.
+std::optional<failure> add_inputs(client& api, json::object& into,
+                                  const std::vector<std::string>& given,
                                   const json::value& declared);
 
 } // namespace reeve::cli

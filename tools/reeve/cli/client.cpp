@@ -2,6 +2,7 @@
 
 #include "runtime/base/limits.hpp"
 #include "runtime/base/text.hpp"
+#include "runtime/formats/file_names.hpp"
 
 #include <curl/curl.h>
 #include <fmt/core.h>
@@ -68,6 +69,8 @@ struct client::transfer {
   std::optional<std::string> body;
   std::vector<std::string> headers;
   std::function<void(std::string_view)> receive; ///< If set, gets a successful reply's bytes.
+  std::FILE* source = nullptr;                   ///< If set, the body is read from it.
+  std::uintmax_t source_bytes = 0;
 
   CURL* curl = nullptr;
   std::string url;
@@ -141,7 +144,11 @@ void client::configure(transfer& call, const server_address& server) {
     curl_easy_setopt(curl, CURLOPT_PROXY, "");
   if (const auto file = flag_or_variable(options_.ca_cert, "REEVE_CA_CERT"); !file.empty())
     curl_easy_setopt(curl, CURLOPT_CAINFO, file.c_str());
-  if (call.body) {
+  if (call.source != nullptr) {
+    curl_easy_setopt(curl, CURLOPT_POST, 1L);
+    curl_easy_setopt(curl, CURLOPT_READDATA, call.source);
+    curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(call.source_bytes));
+  } else if (call.body) {
     curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(call.body->size()));
     curl_easy_setopt(curl, CURLOPT_POSTFIELDS, call.body->c_str());
   }
@@ -248,6 +255,28 @@ attempt<json::value> client::list(const std::string& path, std::size_t limit) {
 
 attempt<json::value> client::upload(const std::string& path, std::string bytes) {
   transfer call{"PUT", path, std::move(bytes), {"Content-Type: application/octet-stream"}};
+  auto response = perform_for_json(call);
+  if (!response)
+    return response.error();
+  return std::move(response->body);
+}
+
+attempt<json::value> client::upload_file(const std::filesystem::path& file) {
+  std::error_code error;
+  const auto size = std::filesystem::file_size(file, error);
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> source{std::fopen(file.c_str(), "rb"),
+                                                               &std::fclose};
+  if (!source)
+    error.assign(errno, std::generic_category());
+  if (error)
+    return failure{exit_code::usage,
+                   fmt::format("cannot read {}: {}", file.string(), error.message())};
+  const auto name = file.filename().string();
+  transfer call{.method = "POST",
+                .path = with_query("/v1/files", "filename", name),
+                .headers = {"Content-Type: " + content_type_for(name)},
+                .source = source.get(),
+                .source_bytes = size};
   auto response = perform_for_json(call);
   if (!response)
     return response.error();

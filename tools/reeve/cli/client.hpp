@@ -3,6 +3,7 @@
 #include "tools/reeve/cli/locate.hpp"
 #include "tools/reeve/cli/terminal.hpp"
 
+#include <filesystem>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -38,6 +39,8 @@ public:
 
   /// For a file's bytes.
   attempt<json::value> upload(const std::string& path, std::string bytes);
+  /// Sends a local file as it reads it, and gives the file's value.
+  attempt<json::value> upload_file(const std::filesystem::path& file);
   attempt<std::string> download(const std::string& path);
   /// Hands the bytes over as they come, and passes on what `receive` throws.
   std::optional<failure> download(const std::string& path,

@@ -287,6 +287,16 @@ exit_code list_deliveries(invocation& cli, const deliveries_options& options);
 exit_code show_schedule(invocation& cli, const schedule_options& options);
 exit_code test_filter(invocation& cli, const filter_options& options);
 
+// Files.
+
+struct download_options {
+  std::string id;
+  std::string output; ///< A path; empty for standard output.
+};
+
+exit_code upload_file(invocation& cli, const std::string& file);
+exit_code download_file(invocation& cli, const download_options& options);
+
 // The Library.
 
 struct upload_options {

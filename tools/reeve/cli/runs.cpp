@@ -19,7 +19,7 @@ attempt<json::value> build_stimulus(invocation& cli, const run_options& options)
   if (!automation)
     return automation.error();
   const auto& declared = field(field(*automation, "stimulus"), "inputs");
-  if (auto problem = add_inputs(body->get_object(), options.inputs, declared))
+  if (auto problem = add_inputs(cli.api, body->get_object(), options.inputs, declared))
     return *std::move(problem);
   return body;
 }

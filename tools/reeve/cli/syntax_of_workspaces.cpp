@@ -42,6 +42,16 @@ void add_other_workspace(command to, workspace_options& into) {
 
 void add_library_commands(command_line& line) {
   line.begin_group("Files");
+  const auto [upload, local] =
+      add_command(line, "upload", "Upload a file for a run, and print its value", upload_file);
+  upload.required("FILE", local, "A local file");
+  upload.examples({"upload invoice.pdf | reeve run book-invoice -d -"});
+  const auto [download, wanted] =
+      add_command(line, "download", "Get a file that a run holds", download_file);
+  download.required("ID", wanted.id, "Its file_id");
+  download.text("-o,--output", wanted.output, "PATH", "Where to save it; by default it is printed");
+  download.examples({"download file_4cc9zpnb9j1te91kntdtpqephryfr7hy -o invoice.pdf"});
+
   auto& prefix = line.keep<std::string>();
   const auto list = [&prefix](invocation& cli) { return list_files(cli, prefix); };
   const auto library = line.add("library", "The workspace's files: ls, get, put or rm", list);

@@ -26,6 +26,7 @@ export type FilterResult = Schemas["FilterResult"];
 export type Guardrail = Schemas["Guardrail"];
 export type InspectedActor = Schemas["InspectedActor"];
 export type Key = Schemas["Key"];
+export type FileValue = Schemas["FileValue"];
 export type LibraryFile = Schemas["File"];
 export type LiveText = Schemas["LiveText"];
 export type Member = Schemas["Member"];

@@ -1,5 +1,6 @@
 import { asText, parseJson, parseTypedJson } from "../api/json";
 import type { InputSpec } from "../api/types";
+import { UPLOADING } from "./files";
 
 /** A number as people type one. Anything else stays text, so that the server says what is wrong. */
 export function typedNumber(text: string): number | string | undefined {
@@ -26,6 +27,7 @@ export function typedInput(spec: InputSpec, text: string, label: string): unknow
   const { type = "string", choices = [] } = spec;
   if (type !== "array" && choices.length)
     return choices.find((one) => asText(one) === text) ?? text;
+  if (type === "file" && text === UPLOADING) throw new Error(`${label} is still being uploaded.`);
   if (type === "string" || type === "text") return text;
   if (type === "email" || type === "date") return text.trim();
   const isNumber = type === "integer" || type === "number";

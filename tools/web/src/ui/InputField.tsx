@@ -1,6 +1,7 @@
 import { asText, parseJson, writeJson } from "../api/json";
 import type { InputSpec } from "../api/types";
 import { type Labelled, type Options, SelectField, TextField, Toggle } from "./fields";
+import { FileField } from "./Files";
 
 interface State {
   error?: string;
@@ -43,6 +44,8 @@ export function InputField({ name, spec, ...state }: State & { name: string; spe
   const need = required ? "Required" : "Optional";
   const shape = choices ? need : `${need} ${type}${isJson ? ", as JSON" : ""}`;
   const hint = description ? `${description} · ${shape}` : shape;
+  if (type === "file")
+    return <FileField {...state} label={label} hint={hint} required={required} />;
   if (choices && type === "array")
     return <ManyChoices {...state} label={label} hint={hint} choices={choices} />;
   if (choices || type === "boolean") {

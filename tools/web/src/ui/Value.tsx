@@ -2,8 +2,10 @@ import { ChevronRight } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import { writeJson } from "../api/json";
+import { filesIn } from "../lib/files";
 import { count, revealHidden, shorten } from "../lib/format";
 import { CopyButton } from "./Copy";
+import { FileLinks } from "./Files";
 
 const FIRST_SHOWN = 3000;
 const MOST_COLOURED = 40_000;
@@ -35,6 +37,7 @@ export function Value({ of, isOpen = false, isStart = false }: Shown) {
   const [isWhole, setWhole] = useState(isOpen);
   const isText = typeof of === "string";
   const text = useMemo(() => (isText ? of : writeJson(of, 2)), [of, isText]);
+  const files = useMemo(() => filesIn(of), [of]);
   const shown = revealHidden(isWhole ? text : text.slice(0, FIRST_SHOWN));
   return (
     <div class="value">
@@ -45,6 +48,7 @@ export function Value({ of, isOpen = false, isStart = false }: Shown) {
           Show all {count(text.length)} characters
         </button>
       )}
+      <FileLinks files={files} />
     </div>
   );
 }

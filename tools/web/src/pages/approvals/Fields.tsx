@@ -1,5 +1,7 @@
 import { isObject, writeJson } from "../../api/json";
+import { isFile } from "../../lib/files";
 import { count, revealHidden, shorten } from "../../lib/format";
+import { FileLinks } from "../../ui/Files";
 import { isStructured } from "./draft";
 import { EditAsJson, EditedValue, typedAt } from "./EditedValue";
 import { isWithin, leadsTo, type Path } from "./paths";
@@ -57,6 +59,8 @@ export function Fields({ of: value, isCut, depth = 0, drafting, path = [] }: Pro
       : undefined;
   if (editing && (!isStructured(value) || typedAt(editing.drafting, path) !== undefined))
     return <EditedValue {...editing} />;
+
+  if (isFile(value) && !editing) return <FileLinks files={[value]} />;
 
   const all = partsOf(value);
   const parts = isCut ? all.slice(0, Array.isArray(value) ? CUT_LIST : MOST_PARTS) : all;
