@@ -77,6 +77,10 @@ void get_resource(api_call& call);
 void erase_resource(api_call& call);
 void get_dispatches(api_call& call);
 
+// polls.cpp
+void get_poll(api_call& call);
+void post_poll(api_call& call);
+
 // watchers.cpp
 void get_checks(api_call& call);
 void post_check(api_call& call);

@@ -530,6 +530,40 @@ paths:
         "202": {$ref: "#/components/responses/UnfinishedRun"}
         default: {$ref: "#/components/responses/Problem"}
 
+  /v1/automations/{name}/poll:
+    parameters:
+      - $ref: "#/components/parameters/name"
+    get:
+      operationId: getPolling
+      summary: Show what the last poll found
+      description: 409 if the automation does not poll.
+      tags: [automations]
+      responses:
+        "200":
+          description: Where its polling stands.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Polling"}}}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: pollNow
+      summary: Poll now
+      description: >-
+        Also while the automation is paused. If a poll is under way, this one follows it. 409 if
+        the automation does not poll.
+      tags: [automations]
+      parameters:
+        - name: wait
+          in: query
+          description: Hold the reply until each new item has its run, for at most this long.
+          schema: {$ref: "#/components/schemas/Duration"}
+        - $ref: "#/components/parameters/idempotencyKey"
+      responses:
+        "200":
+          description: The poll has ended.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Polling"}}}
+        "202":
+          description: It has not ended yet.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Polling"}}}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/automations/{name}/checks:
     parameters:
       - $ref: "#/components/parameters/name"
@@ -2398,12 +2432,12 @@ components:
         - $ref: "#/components/schemas/AutomationDefinition"
         - $ref: "#/components/schemas/Saved"
       required:
-        [id, title, enabled, stimulus, state, fault, next_run_at, last_run, last_check, created_by,
-         stats]
+        [id, title, enabled, stimulus, state, fault, next_run_at, last_run, last_check, last_poll,
+         created_by, stats]
       properties:
         id: {type: string}
         state: {enum: [active, paused, goal_met]}
-        next_run_at: {$ref: "#/components/schemas/OptionalTime", description: Or the next check.}
+        next_run_at: {$ref: "#/components/schemas/OptionalTime", description: Or check or poll.}
         last_run: {anyOf: [{$ref: "#/components/schemas/RunSummary"}, {type: "null"}]}
         last_check:
           type: [object, "null"]
@@ -2414,6 +2448,7 @@ components:
             outcome: {enum: [quiet, acted, asked, failed]}
             reason: {$ref: "#/components/schemas/OptionalText"}
             created_at: {$ref: "#/components/schemas/Time"}
+        last_poll: {anyOf: [{$ref: "#/components/schemas/Poll"}, {type: "null"}]}
         created_by: {type: string}
         stats:
           type: object
@@ -2686,6 +2721,42 @@ components:
         access:
           description: As it is in force, so `members` unless an admin saved the version.
           enum: [members, link]
+    Poll:
+      type: object
+      description: A poll that has ended.
+      required: [outcome, started_at, ended_at, since, listed, started, left, failures, warnings, error]
+      properties:
+        outcome: {enum: [noted, nothing_new, found, failed]}
+        started_at: {$ref: "#/components/schemas/Time"}
+        ended_at: {$ref: "#/components/schemas/Time"}
+        since: {$ref: "#/components/schemas/Time", description: What it saw as `poll.since`.}
+        listed: {type: integer, description: How many items the read gave.}
+        started: {type: integer, description: How many runs it started.}
+        left: {type: integer, description: "New items that `on_limit: skip` left for a later poll."}
+        failures: {type: integer, description: How many polls in a row have failed.}
+        warnings: {type: array, items: {type: string}}
+        error:
+          type: [object, "null"]
+          required: [cause, message]
+          properties:
+            cause: {type: string}
+            message: {type: string}
+    Polling:
+      type: object
+      required: [automation, phase, waiting, next_poll_at, last_poll, newest_item]
+      properties:
+        automation: {type: string}
+        phase: {enum: [idle, reading, starting]}
+        waiting: {type: integer, description: New items whose runs have yet to be started.}
+        next_poll_at: {$ref: "#/components/schemas/OptionalTime"}
+        last_poll: {anyOf: [{$ref: "#/components/schemas/Poll"}, {type: "null"}]}
+        newest_item:
+          type: [object, "null"]
+          description: The newest that a poll has listed in the last days. A dry run takes it.
+          required: [id, value]
+          properties:
+            id: {type: string}
+            value: {description: Null if it is over 64 KB.}
     Outcome:
       enum: [started, filtered, duplicate, paused, bad_signature, bad_body, skipped, debounced]
     DeliverySummary:
@@ -2695,7 +2766,7 @@ components:
       properties:
         id: {type: string}
         automation: {type: string}
-        type: {enum: [webhook, event, form, chat, schedule, continuous, replay]}
+        type: {enum: [webhook, event, form, chat, schedule, continuous, poll, replay]}
         time: {$ref: "#/components/schemas/Time"}
         outcome: {$ref: "#/components/schemas/Outcome"}
         reason: {$ref: "#/components/schemas/OptionalText"}

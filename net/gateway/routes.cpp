@@ -63,6 +63,8 @@ constexpr auto routes = std::to_array<route>({
     {"GET", "/v1/deliveries/{id}/payload", viewer, get_delivery_payload},
     {"POST", "/v1/deliveries/{id}/replay", member, post_replay, anywhere, starts_work},
 
+    {"GET", "/v1/automations/{name}/poll", viewer, get_poll},
+    {"POST", "/v1/automations/{name}/poll", member, post_poll, worker, starts_work},
     {"GET", "/v1/automations/{name}/checks", viewer, get_checks},
     {"POST", "/v1/automations/{name}/checks", member, post_check, worker, starts_work},
     {"GET", "/v1/automations/{name}/notes", viewer, get_notes},

@@ -20,6 +20,9 @@ named_calls calls_of(const automation_definition& definition) {
     for (const auto& named : one.kind->connectors())
       calls.emplace(named.name, fmt::format("{}.{}", path, named.path));
   });
+  if (const auto* poll = definition.poll())
+    for (const auto& named : poll->steps.front().kind->connectors())
+      calls.emplace(named.name, "stimulus." + named.path);
   if (const auto& repo = definition.sandbox.repo)
     calls.emplace(repo->connector, "sandbox.repo.connector");
   if (const auto* watch = definition.autopilot(); watch != nullptr && watch->tools)

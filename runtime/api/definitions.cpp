@@ -1,6 +1,7 @@
 #include "runtime/api/definitions.hpp"
 
 #include "runtime/api/checks.hpp"
+#include "runtime/api/polls.hpp"
 #include "runtime/api/runs.hpp"
 #include "runtime/base/digest.hpp"
 #include "runtime/base/object_writer.hpp"
@@ -71,6 +72,7 @@ std::string view_automation(row_source& rows, const automation_record& automatio
       load<activity_record>(rows, keys::activity(automation.id)).value_or(activity_record{});
   const auto watcher =
       load<watcher_record>(rows, keys::watcher(automation.id)).value_or(watcher_record{});
+  const auto polling = load<poll_record>(rows, keys::poll(automation.id)).value_or(poll_record{});
   const auto last_run = activity.last_run
                             ? load<run_record>(rows, keys::run({*activity.last_run, automation.id}))
                             : std::nullopt;
@@ -83,6 +85,7 @@ std::string view_automation(row_source& rows, const automation_record& automatio
       .time("next_run_at", fault.empty() ? next_run(activity, watcher) : never)
       .raw("last_run", last_run ? view_run_summary(*last_run) : "")
       .raw("last_check", view_last_check(rows, automation.id, watcher))
+      .raw("last_poll", view_last_poll(polling))
       .text("created_by", automation.creator_email)
       .time("created_at", automation.created_at)
       .time("updated_at", saved.saved_at)
@@ -150,7 +153,7 @@ std::string view_trust(const trust_record& trust, const automation_version& vers
   const auto& definition = version.definition;
   const auto& autonomy = definition.autonomy;
   const bool is_tainted = std::holds_alternative<webhook_stimulus>(definition.stimulus) ||
-                          definition.autopilot() != nullptr;
+                          definition.autopilot() != nullptr || definition.poll() != nullptr;
   const auto level_of = [&](action_class classed_as, bool tainted) {
     return version.fault.empty()
                ? level_in_force(autonomy, version.by_admin, floor, classed_as, tainted)

@@ -7,6 +7,7 @@
 #include "runtime/automation/concurrency_groups.hpp"
 #include "runtime/automation/deliveries.hpp"
 #include "runtime/automation/editing.hpp"
+#include "runtime/automation/polling.hpp"
 #include "runtime/automation/replanning.hpp"
 #include "runtime/automation/retrying.hpp"
 #include "runtime/automation/state_requests.hpp"
@@ -83,6 +84,13 @@ void handle(context& ctx, const start_run& command) {
   }
 }
 
+void handle(context& ctx, const poll_now& command) {
+  if (auto automation = open(ctx, command.name)) {
+    poll_by_hand(*automation);
+    automation->save();
+  }
+}
+
 void handle(context& ctx, const retry_run& command) {
   if (auto automation = open(ctx, command.run.automation, no_such("run", to_string(command.run)));
       automation && may_retry(*automation, command)) {
@@ -133,6 +141,8 @@ void handle(automation_context& automation, const tick& timer) {
   if (auto& ctx = automation.ctx; !ctx.node.store_disk().has_room_for(disk_use::new_work))
     return ctx.set_timer(tick{automation.id(), ctx.now + pause_for_room, slot});
   const auto& version = automation.version();
+  if (version.fault.empty() && version.definition.poll() != nullptr)
+    return go_on_polling(automation);
   if (version.fault.empty() || std::holds_alternative<timed_stimulus>(version.definition.stimulus))
     return fire_due_slots(automation);
   if (!timer.postponed_slot)
@@ -148,7 +158,10 @@ void handle(automation_context& automation, const burst_ended& timer) {
 }
 
 void handle(automation_context& automation, const run_reported& timer) {
-  take_report(automation, timer.run, timer.report);
+  if (timer.run.role() == run_role::poll)
+    take_poll_report(automation, timer.run, timer.report);
+  else
+    take_report(automation, timer.run, timer.report);
 }
 
 void handle(automation_context& automation, const trust_reported& timer) {

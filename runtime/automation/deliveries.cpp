@@ -45,11 +45,6 @@ void log_unstarted(automation_context& automation, instant stamp, delivery_recor
   log_delivery(automation, stamp, record);
 }
 
-delivery_record started(trigger_facts trigger, const run_record& run) {
-  return {std::move(trigger), outcome::started,
-          run.status == run_status::queued ? "queued a run" : "started a run", run.id};
-}
-
 delivery_record debounce(automation_context& automation, const debounce_rule& rule, instant stamp,
                          const std::string& topic, const run_request& request) {
   auto& ctx = automation.ctx;
@@ -133,7 +128,7 @@ std::optional<delivery_record> admit(automation_context& automation, const webho
   if (rule && topic.fault.empty()) {
     record = debounce(automation, *rule, stamp, topic.name, request);
   } else if (const auto run = make_run(automation, request)) {
-    record = started(request.trigger, *run);
+    record = delivery_that_started(request.trigger, *run);
   } else if (run.error().queue_is_full) {
     ctx.refuse(response_code::too_many, "Try again later: " + run.error().reason + ".");
     return std::nullopt;
@@ -224,6 +219,11 @@ delivery_record start_burst(automation_context& automation, run_request request)
 
 } // namespace
 
+delivery_record delivery_that_started(trigger_facts trigger, const run_record& run) {
+  return {std::move(trigger), outcome::started,
+          run.status == run_status::queued ? "queued a run" : "started a run", run.id};
+}
+
 void log_delivery(automation_context& automation, instant stamp, const delivery_record& record) {
   automation.ctx.rows.put(keys::delivery({stamp, automation.id()}), record,
                           stamp + delivery_log_span);
@@ -234,7 +234,7 @@ delivery_record start_for_log(automation_context& automation, run_request reques
   const auto run = make_run(automation, std::move(request));
   if (!run)
     return {std::move(trigger), outcome::skipped, run.error().reason};
-  return started(std::move(trigger), *run);
+  return delivery_that_started(std::move(trigger), *run);
 }
 
 void receive_delivery(automation_context& automation, const take_delivery& delivery) {

@@ -14,6 +14,7 @@ void replay(automation_context& automation, const replay_delivery& command);
 
 /// Starts a run for a delivery or tick whose sender is not waiting for it.
 delivery_record start_for_log(automation_context& automation, run_request request);
+delivery_record delivery_that_started(trigger_facts trigger, const run_record& run);
 void log_delivery(automation_context& automation, instant stamp, const delivery_record& record);
 
 } // namespace reeve

@@ -4,6 +4,7 @@
 #include "runtime/api/page_address.hpp"
 #include "runtime/automation/authority.hpp"
 #include "runtime/automation/concurrency_groups.hpp"
+#include "runtime/automation/polling.hpp"
 #include "runtime/automation/sweeping.hpp"
 #include "runtime/automation/ticks.hpp"
 #include "runtime/automation/trust.hpp"
@@ -69,6 +70,11 @@ std::string_view listened_connector(const json::value& resolved) {
 bool has_watcher(const json::value& resolved) {
   const auto* stimulus = member(resolved, "stimulus");
   return stimulus != nullptr && member(*stimulus, "autopilot") != nullptr;
+}
+
+bool has_poll(const json::value& resolved) {
+  const auto* stimulus = member(resolved, "stimulus");
+  return stimulus != nullptr && text_member(*stimulus, "type") == "poll";
 }
 
 bool is_enabled(const json::value& resolved) {
@@ -156,10 +162,12 @@ void adopt(automation_context& automation, const save_automation& command,
   relist_listener(rows, record, listened_connector(earlier),
                   listened_connector(command.save.resolved));
   update_watcher(automation, definition, has_watcher(earlier));
+  update_polling(automation, definition, has_poll(earlier));
   record.version = next.version;
   rows.put(keys::version(record.id, next.version), next);
   rows.put(keys::automation(record.id), record);
-  if (is_active != was_active || had_fault || !same_timing(earlier, command.save.resolved))
+  if (is_active != was_active || had_fault || definition.poll() != nullptr ||
+      !same_timing(earlier, command.save.resolved))
     plan_ticks(automation, definition);
   if (before && !same_work(earlier, command.save.resolved))
     restart_trust(automation);

@@ -4,6 +4,7 @@
 #include "runtime/api/runs.hpp"
 #include "runtime/automation/concurrency_groups.hpp"
 #include "runtime/automation/grouping.hpp"
+#include "runtime/automation/polling.hpp"
 #include "runtime/automation/sweeping.hpp"
 #include "runtime/automation/thread_keys.hpp"
 #include "runtime/automation/titles.hpp"
@@ -151,6 +152,8 @@ result<run_record, turned_away> make_run(automation_context& automation, run_req
   run.secrets.learn_beginnings(prepared != nullptr ? &prepared->credentials : nullptr);
   hold_files(run, stored.files);
   hold_files(run, request.carried_files);
+  if (!request.warning.empty())
+    run.warn({}, std::move(request.warning));
   for (auto& carried : request.carried_steps)
     run.put_step(carried.first, std::move(carried.second));
   if (!request.fails_with.empty()) {
@@ -225,7 +228,11 @@ void start_on_demand(automation_context& automation, const start_run& command) {
         {{trigger_type::on_demand, automation.ctx.now}, with.stored, with.value, command.dry_run});
   };
   const auto& inputs = automation.definition().inputs;
-  if (inputs.empty())
+  const auto* given = data.value->if_object();
+  if (automation.definition().poll() != nullptr && inputs.empty() && given != nullptr &&
+      given->empty())
+    start_without_item(automation, command.dry_run);
+  else if (inputs.empty())
     start(data);
   else if (const auto filled =
                with_inputs(inputs, copy_of(*data.value), data.stored.headers, data.stored.files))

@@ -19,7 +19,7 @@ constexpr std::size_t runs_per_sweep = 500;
 constexpr std::size_t everything = std::numeric_limits<std::size_t>::max();
 /// Leaves most of the disk and of the actor's time to live work.
 constexpr duration pause_between_sweeps = 20ms;
-constexpr std::array roles{run_role::work, run_role::reply, run_role::check};
+constexpr std::array roles{run_role::work, run_role::reply, run_role::check, run_role::poll};
 
 std::vector<run_record> runs_from(automation_context& automation, const run_id& first) {
   const key_range range{keys::run(first), keys::rows_of(first.automation, family::run).end};
@@ -90,6 +90,13 @@ void unlist_runs(context& ctx, const std::vector<run_record>& runs) {
     relist_run(ctx.rows, run, run.status, std::nullopt);
     ctx.rows.erase(keys::run(run.id));
   }
+}
+
+void erase_side_run(context& ctx, const run_id& id) {
+  unlist_runs(ctx, {load_existing<run_record>(ctx.rows, keys::run(id))});
+  // One by one, since there are few, and every erased range slows the store's reads.
+  for (auto& [key, value] : ctx.rows.scan({key_range::with_prefix(keys::parts(id)), everything}))
+    ctx.rows.erase(std::move(key));
 }
 
 void plan_retention_sweep(automation_context& automation, std::optional<duration> retention) {
@@ -172,7 +179,7 @@ void handle(automation_context& automation, const sweep_deleted& timer) {
     return ctx.set_timer(
         sweep_deleted{{ctx.now, series_of(id, roles.back())}, ctx.now + pause_between_sweeps});
   for (auto key : {keys::automation(id), keys::activity(id), keys::trust(id), keys::watcher(id),
-                   keys::notebook(id)})
+                   keys::notebook(id), keys::poll(id)})
     ctx.rows.erase(std::move(key));
   // An automation that never ran or got a delivery has only its versions, so it is not worth a
   // compaction.
@@ -186,7 +193,7 @@ void handle(automation_context& automation, const sweep_deleted& timer) {
     ctx.rows.erase(keys::rows_of(series_of(id, role), family::run_part));
   for (const auto owned : {family::concurrency_group, family::queue, family::burst, family::seen,
                            family::delivery, family::delivery_body, family::thread_entry,
-                           family::thread_key, family::check, family::once_key})
+                           family::thread_key, family::check, family::once_key, family::poll_item})
     ctx.rows.erase(keys::rows_of(id, owned));
   ctx.rows.batch().reclaim_space = true;
 }

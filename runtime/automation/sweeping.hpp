@@ -18,5 +18,7 @@ void handle(automation_context& automation, const sweep_deleted& timer);
 
 /// Erases the runs' headers, timers and index entries. It leaves the rows of their parts.
 void unlist_runs(context& ctx, const std::vector<run_record>& runs);
+/// Erases all of a check's or a poll's run.
+void erase_side_run(context& ctx, const run_id& id);
 
 } // namespace reeve

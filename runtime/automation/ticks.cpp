@@ -1,6 +1,7 @@
 #include "runtime/automation/ticks.hpp"
 
 #include "runtime/automation/deliveries.hpp"
+#include "runtime/automation/polling.hpp"
 #include "runtime/records/clock.hpp"
 #include "runtime/threads/store.hpp"
 
@@ -127,6 +128,8 @@ void plan_ticks(automation_context& automation, const automation_definition& def
   auto& activity = automation.activity;
   if (activity.next_tick != never)
     automation.ctx.cancel_timer(tick{automation.id(), activity.next_tick});
+  if (const auto* poll = definition.poll())
+    return arm(automation, next_polling_tick(automation, *poll));
   const auto* timing = std::get_if<timed_stimulus>(&definition.stimulus);
   if (timing == nullptr || automation.record.state != automation_state::active)
     return arm(automation, never);

@@ -124,6 +124,7 @@ public:
     case family::burst:
     case family::check:
     case family::notebook:
+    case family::poll:
       return need_automation(owner_in(key));
     default:
       return;

@@ -10,6 +10,7 @@
 #include "runtime/definition/variable.hpp"
 #include "runtime/records/automation.hpp"
 #include "runtime/records/dispatch.hpp"
+#include "runtime/records/poll.hpp"
 #include "runtime/records/sealed_output.hpp"
 #include "runtime/records/sealed_payload.hpp"
 #include "runtime/records/state.hpp"
@@ -217,6 +218,9 @@ struct row_reader {
 
   void read_part() {
     switch (part_in(key)) {
+    case run_part::polled:
+      return key.size() == part_offset + 1 ? void(as<poll_findings>())
+                                           : open_payload_of(as<polled_item>().payload);
     case run_part::approval:
       return read_approval();
     case run_part::conversation:
@@ -352,6 +356,12 @@ struct row_reader {
       return void(as<std::vector<seat_claim>>());
     case family::watcher:
       return void(as<watcher_record>());
+    case family::poll:
+      return void(as<poll_record>());
+    case family::poll_item:
+      return key.substr(keys::rest_offset).starts_with('i')
+                 ? void(as<poll_id_record>())
+                 : open_payload_of(as<poll_sample>().item.payload);
     case family::receiver_load:
       return void(as<receiver_load>());
     case family::idempotency:

@@ -35,6 +35,7 @@ inline constexpr std::size_t state_value_bytes = megabyte;
 inline constexpr std::size_t burst_bytes = 8 * megabyte;
 inline constexpr std::size_t payloads_in_burst = items_in_each;
 inline constexpr std::size_t queued_runs = 100'000;
+inline constexpr std::size_t items_in_poll = 100'000;
 /// Of a message to a thread, a watcher or a chat.
 inline constexpr std::size_t message_characters = 32'000;
 inline constexpr std::size_t files_in_chat_message = 10;

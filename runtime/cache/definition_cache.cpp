@@ -17,7 +17,9 @@ version_ptr read_version(const saved_definition& saved, run_role role, const vau
   auto found = salvage<automation_definition>(
       source, [&kinds](const document& left) { return read_automation(left, {}, kinds); });
   auto read = std::move(found.read).value_or(checked_automation{});
-  if (role != run_role::work) {
+  if (role == run_role::poll) {
+    read.definition = kinds.as_poll(std::move(read.definition));
+  } else if (role != run_role::work) {
     read.definition = role == run_role::check ? kinds.as_check(std::move(read.definition))
                                               : kinds.as_reply(std::move(read.definition));
     read.references.clear();

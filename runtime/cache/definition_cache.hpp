@@ -39,7 +39,7 @@ public:
   definition_cache(const vault& sealer, const step_table& kinds, std::size_t most_bytes)
       : sealer_(&sealer), kinds_(&kinds), most_weight_(most_bytes) {}
 
-  /// For a series of checks or replies, this gives the definition that those runs follow.
+  /// For a series of checks, replies or polls, this gives the definition that those runs follow.
   version_ptr get(row_source& rows, automation_id automation, std::uint32_t version);
   /// Call this after writes were lost, since a version read from them may yet be saved differently.
   void clear();

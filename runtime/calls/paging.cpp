@@ -269,6 +269,10 @@ std::optional<std::uint32_t> as_limit(const json::value& given) {
 
 } // namespace
 
+bool links_to_next_page(std::string_view link_header) {
+  return !next_in_link(link_header).empty();
+}
+
 std::optional<std::uint32_t> limit_for(const pagination& rule, const json::object& arguments) {
   const auto* given =
       rule.size_param.empty() ? nullptr : arguments.if_contains(limit_argument(rule));

@@ -23,6 +23,8 @@ struct paging_place {
 result<page> read_page(const pagination& rule, std::string_view url, const http_response& response,
                        const json::value& body, paging_place place = {});
 
+bool links_to_next_page(std::string_view link_header);
+
 /// How many items a call of a tool lists at most: the lower of the rule's limit and the argument
 /// `limit`, which is called `max_items` if the service has that name for a page's size.
 std::optional<std::uint32_t> limit_for(const pagination& rule, const json::object& arguments);

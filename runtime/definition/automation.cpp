@@ -14,8 +14,8 @@ namespace {
 using namespace reading;
 
 constexpr std::string_view prompt_step_id = "agent";
-constexpr std::array<std::string_view, 5> added_by_get{"state", "next_run_at", "last_run",
-                                                       "last_check", "stats"};
+constexpr std::array<std::string_view, 6> added_by_get{"state",      "next_run_at", "last_run",
+                                                       "last_check", "last_poll",   "stats"};
 constexpr std::array<std::string_view, 3> overflow_names{"queue", "skip", "cancel_previous"};
 
 /// Keys such as `x-defaults` are a place for YAML anchors, which are expanded by now.
@@ -139,7 +139,7 @@ read_automation(const document& source, const automation_rules& rules, const ste
   automation.name = read_identity(top, automation_kind, rules.name);
   read_labels(top, automation);
   automation.enabled = top.get_or_fill("enabled", true).flag().value_or(true);
-  read_stimulus(top, least_period(source, rules), automation);
+  read_stimulus(top, least_period(source, rules), kinds, automation);
 
   step_standings standings;
   const auto steps = top.get("steps");
@@ -162,7 +162,10 @@ read_automation(const document& source, const automation_rules& rules, const ste
     check_fixed_waits(top.get_unlisted("steps"), automation.steps, automation.budget.wall_clock);
   automation.sandbox = read_sandbox(top.get("sandbox"));
   automation.concurrency = read_concurrency(top.get("concurrency"));
-  automation.debounce = read_debounce(top.get("debounce"));
+  const auto debounce = top.get("debounce");
+  automation.debounce = read_debounce(debounce);
+  if (debounce && automation.poll() != nullptr)
+    debounce.refuse("each new item of a poll starts its own run, so there is nothing to debounce");
   check_page(top, automation);
   automation.retention = top.get("retention").positive_span();
 

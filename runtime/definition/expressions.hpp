@@ -39,6 +39,7 @@ struct visibility {
   script_group* scripts = nullptr;
   bool after_failure = false;
   std::string_view items_of; ///< An open step whose `items` are known, as in its own approval.
+  bool in_poll = false;      ///< `poll` exists here, and no run does yet.
 };
 
 std::optional<text_template> read_text_template(const field& source, const visibility& sees);

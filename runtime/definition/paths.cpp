@@ -8,6 +8,7 @@
 namespace reeve::reading {
 namespace {
 
+constexpr std::array<std::string_view, 1> poll_fields{"since"};
 constexpr std::array<std::string_view, 3> run_fields{"id", "url", "error"};
 constexpr auto trigger_fields = std::to_array<std::string_view>(
     {"type", "time", "event", "query", "delivery_id", "headers", "burst", "member", "visitor"});
@@ -72,12 +73,25 @@ std::string root_fault(std::string_view root, const visibility& sees) {
                      quote(root), quote(fmt::format("stimulus.{}", root)));
 }
 
+std::string poll_fault(const path& wanted, const visibility& sees) {
+  const auto root = wanted.name_at(0);
+  if (root == poll_root && !sees.in_each)
+    return field_fault(wanted, 1, poll_fields);
+  if (root == "vars" || (root == "item" && sees.in_each))
+    return {};
+  return fmt::format("`{}` does not exist here; {}", root,
+                     sees.in_each ? "a poll's `id` is made from `item`, as in \"{{ item.id }}\""
+                                  : "a poll's read can use `poll.since` and `vars`");
+}
+
 } // namespace
 
 std::string path_fault(const path& wanted, const visibility& sees) {
   const auto root = wanted.name_at(0);
   if (sees.only_secrets)
     return "a template in a connector can name only a secret, as in {{ secrets.NAME }}";
+  if (sees.in_poll && root != "secrets")
+    return poll_fault(wanted, sees);
   if (!contains(path_roots, root))
     return root_fault(root, sees);
   if (root == "stimulus" || root == "trigger")

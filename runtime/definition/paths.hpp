@@ -9,6 +9,8 @@ namespace reeve::reading {
 
 inline constexpr std::array<std::string_view, 8> path_roots{
     "stimulus", "trigger", "run", "steps", "item", "index", "secrets", "vars"};
+/// Only a poll's read has this one.
+inline constexpr std::string_view poll_root = "poll";
 inline constexpr std::array<std::string_view, 7> step_fields{
     "output", "status", "error", "approval", "errors", "items", "left_out"};
 

@@ -106,7 +106,10 @@ path read_script(const field& source, script::form written_as, std::string_view 
   const auto code = std::make_shared<script>(script{written_as, std::string{text}, digest});
   source.note_script(code);
   auto& group = *sees.scripts;
-  const auto outline = outline_of(text, path_roots);
+  std::vector roots(path_roots.begin(), path_roots.end());
+  if (sees.in_poll)
+    roots.push_back(poll_root);
+  const auto outline = outline_of(text, roots);
   if (written_as == script::form::expression)
     refuse_filters(source, outline);
   // Each of two equal expressions has its own result, as `uuid()` must.

@@ -9,7 +9,8 @@
 namespace reeve::reading {
 
 /// Reads `stimulus` and `inputs` from the top of the document.
-void read_stimulus(object_reader& top, duration min_interval, automation_definition& automation);
+void read_stimulus(object_reader& top, duration min_interval, const step_table& kinds,
+                   automation_definition& automation);
 autopilot_stimulus read_autopilot(const field& source);
 /// Reads the keys of `type: form` or `type: chat`.
 page_rule read_page(object_reader& keys, bool is_chat);

@@ -22,10 +22,14 @@ struct step_position {
   std::string_view concurrent_in;
   script_group* scripts = nullptr; ///< The step's own.
   bool after_failure = false;      ///< It is one of the steps of `on_failure`.
+  bool in_poll = false;            ///< It is the read of a poll.
 
   [[nodiscard]] visibility sees() const {
-    return {
-        .steps = standings, .in_each = in_each, .scripts = scripts, .after_failure = after_failure};
+    return {.steps = standings,
+            .in_each = in_each,
+            .scripts = scripts,
+            .after_failure = after_failure,
+            .in_poll = in_poll};
   }
 };
 
@@ -70,6 +74,10 @@ struct step_table {
   /// These two make the definitions that an automation's checks and replies run.
   automation_definition (*as_check)(automation_definition automation) = nullptr;
   automation_definition (*as_reply)(automation_definition automation) = nullptr;
+  /// Reads the steps of a poll from its stimulus, and makes the definition that it runs.
+  void (*read_poll)(reading::object_reader& keys, const step_table& kinds,
+                    poll_stimulus& poll) = nullptr;
+  automation_definition (*as_poll)(automation_definition automation) = nullptr;
 };
 
 } // namespace reeve

@@ -13,6 +13,7 @@ namespace {
 using any_stimulus = decltype(automation_definition::stimulus);
 
 constexpr duration longest_interval = std::chrono::hours{24};
+constexpr duration longest_poll_interval = std::chrono::days{365};
 constexpr std::array<std::string_view, 3> missed_names{"latest", "skip", "all"};
 
 void check_period(const field& source, duration period, duration min_interval) {
@@ -141,6 +142,16 @@ any_stimulus read_chat(object_reader& keys, duration /*min_interval*/) {
   return webhook_stimulus{.page = read_page(keys, true)};
 }
 
+/// Its other keys become steps, so the table of steps reads them.
+any_stimulus read_poll(object_reader& keys, duration min_interval) {
+  const auto every = keys.require("every");
+  poll_stimulus poll{.every = read_period(every, min_interval)};
+  if (poll.every > longest_poll_interval)
+    every.refuse("`every` may be at most 365d, since ids are kept for 400 days");
+  poll.backfill = keys.get_or_fill("backfill", false).flag().value_or(false);
+  return poll;
+}
+
 /// A new type of stimulus is a row here. The first is the default.
 struct stimulus_type {
   std::string_view name;
@@ -156,7 +167,8 @@ constexpr std::array stimulus_types{
     stimulus_type{"continuous", read_continuous, "interval autopilot"},
     stimulus_type{"event", read_event, "connector"},
     stimulus_type{"form", read_form, "access"},
-    stimulus_type{"chat", read_chat, ""}};
+    stimulus_type{"chat", read_chat, ""},
+    stimulus_type{"poll", read_poll, "backfill order"}};
 
 constexpr auto type_names = [] {
   std::array<std::string_view, stimulus_types.size()> names;
@@ -215,7 +227,8 @@ std::optional<thread_rule> read_thread(const field& source, const any_stimulus& 
 
 } // namespace
 
-void read_stimulus(object_reader& top, duration min_interval, automation_definition& automation) {
+void read_stimulus(object_reader& top, duration min_interval, const step_table& kinds,
+                   automation_definition& automation) {
   const auto outer_inputs = top.get_unlisted("inputs");
   top.drop("inputs");
   automation.inputs = read_inputs(outer_inputs);
@@ -242,6 +255,8 @@ void read_stimulus(object_reader& top, duration min_interval, automation_definit
   if (type == nullptr)
     return;
   automation.stimulus = type->read(keys, min_interval);
+  if (auto* poll = std::get_if<poll_stimulus>(&automation.stimulus))
+    kinds.read_poll(keys, kinds, *poll);
   const auto thread = get("thread");
   if (thread && outer_thread)
     outer_thread.refuse("`thread` is also given under `stimulus`; keep that one");

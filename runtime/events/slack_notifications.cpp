@@ -96,6 +96,9 @@ std::string describe(std::string_view type, const json::value& data) {
   if (type == "check.failed")
     return fmt::format("{} cannot check; several tries in a row failed: {}", automation,
                        text_member(data, "reason"));
+  if (type == "poll.failed")
+    return fmt::format("{} cannot poll; several tries in a row failed: {}", automation,
+                       text_within(data, "error", "message"));
   if (type == "budget.exhausted")
     return fmt::format("{} ran out of budget: {}", automation, text_member(data, "message"));
   if (type == "run.warned")

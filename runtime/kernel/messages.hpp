@@ -133,6 +133,10 @@ struct replay_delivery {
   bool dry_run = false;
 };
 
+struct poll_now {
+  std::string name;
+};
+
 /// Sets a key of the automation's state, or without a value deletes it.
 struct change_state {
   std::string name;
@@ -176,7 +180,8 @@ using automation_command =
                  message_thread, change_thread, delete_thread, tick, burst_ended, run_reported,
                  trust_reported, drain_group, sweep_expired_runs, sweep_deleted, check_decided,
                  clock_set_back, clock_read, enter_thread, leave_thread, link_pull_request,
-                 archive_thread, post_to_thread, start_child, change_state, free_once_key>;
+                 archive_thread, post_to_thread, start_child, change_state, free_once_key,
+                 poll_now>;
 
 // To watchers. Unless it is busy, the response to the first two names the check as its `run`.
 

@@ -68,6 +68,16 @@ struct autopilot_stimulus {
   std::optional<std::vector<tool_grant>> tools; ///< None for every connector.
 };
 
+/// `type: poll`
+struct poll_stimulus {
+  duration every{};
+  bool backfill = false;
+  std::vector<step> steps; ///< Those of a poll's run. The first is the read.
+  std::string digest;      ///< Of all that decides which items are listed, and under which ids.
+  bool reads_since = false;
+  std::vector<std::string> variables; ///< Those that the read or `id` names.
+};
+
 /// `thread`, if it is not `new`.
 struct thread_rule {
   std::optional<thread_id> named;   ///< None for `continue`, and with a key.
@@ -116,7 +126,9 @@ struct automation_definition {
   std::string work;
   std::optional<text_template> run_title;
   bool enabled = true;
-  std::variant<on_demand_stimulus, timed_stimulus, webhook_stimulus, autopilot_stimulus> stimulus;
+  std::variant<on_demand_stimulus, timed_stimulus, webhook_stimulus, autopilot_stimulus,
+               poll_stimulus>
+      stimulus;
   std::optional<thread_rule> thread;
   std::vector<input_rule> inputs; ///< `stimulus.inputs`
   /// A top-level `prompt` is one agent step with the id `agent`. The steps of `on_failure` are
@@ -143,6 +155,7 @@ struct automation_definition {
     const auto* hook = std::get_if<webhook_stimulus>(&stimulus);
     return hook != nullptr && hook->page ? &*hook->page : nullptr;
   }
+  [[nodiscard]] const poll_stimulus* poll() const { return std::get_if<poll_stimulus>(&stimulus); }
 };
 
 } // namespace reeve

@@ -24,10 +24,10 @@ struct ledger_id {
 };
 enum class automation_id : std::uint64_t {};
 
-/// An automation has three series of runs, each under an id of its own: its work, the replies to
-/// messages in its threads, and its watcher's checks. Only the first are listed and counted as
-/// runs.
-enum class run_role : std::uint8_t { work, reply, check };
+/// An automation has four series of runs, each under an id of its own: its work, the replies to
+/// messages in its threads, its watcher's checks, and its polls. Only the first are listed and
+/// counted as runs.
+enum class run_role : std::uint8_t { work, reply, check, poll };
 inline constexpr unsigned role_shift = 30;
 
 constexpr run_role role_of(automation_id series) {

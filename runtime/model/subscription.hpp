@@ -16,12 +16,13 @@ enum class event_type : std::uint8_t {
   budget_exhausted,
   run_warned,
   approval_escalated,
+  poll_failed,
 };
 template <>
 inline constexpr auto names<event_type> =
     name_list("run.succeeded", "run.failed", "run.cancelled", "approval.requested",
               "approval.decided", "check.failed", "automation.goal_met", "budget.exhausted",
-              "run.warned", "approval.escalated");
+              "run.warned", "approval.escalated", "poll.failed");
 
 /// It has either `url` and `signing_secret`, or `connector` and `channel`.
 struct subscription_definition {

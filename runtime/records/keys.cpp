@@ -231,6 +231,22 @@ std::string idempotency(shard_id shard, std::string_view digest) {
   return with(start(shard, family::idempotency), digest);
 }
 
+std::string poll(automation_id id) {
+  return owned(id, family::poll);
+}
+
+std::string poll_id(automation_id id, std::string_view digest) {
+  return with(owned(id, family::poll_item) + 'i', digest);
+}
+
+std::string poll_sample(automation_id id) {
+  return owned(id, family::poll_item) + 's';
+}
+
+std::string polled_item(const run_id& poll, std::uint64_t number) {
+  return part(poll, run_part::polled, {}, number);
+}
+
 std::string thread(const thread_id& id) {
   return with(owned(id.automation, family::thread), id.stamp);
 }

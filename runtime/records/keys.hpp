@@ -46,6 +46,7 @@ enum class family : std::uint8_t {
   watcher = 0x4b,
   receiver_load = 0x4c,
   budget_queue = 0x4d,
+  poll = 0x50,
 
   idempotency = 0x81,
   seen = 0x82,
@@ -56,6 +57,7 @@ enum class family : std::uint8_t {
   state = 0x87,
   once_key = 0x88,
   upload = 0x89,
+  poll_item = 0x8c,
 };
 
 /// Where the rest begins, after shard, family and an 8-byte owner.
@@ -120,6 +122,11 @@ std::string seen(automation_id id, std::string_view digest);
 std::string delivery(const delivery_id& id);
 std::string delivery_body(const delivery_id& id);
 std::string idempotency(shard_id shard, std::string_view digest);
+std::string poll(automation_id id);
+std::string poll_id(automation_id id, std::string_view digest);
+std::string poll_sample(automation_id id);
+/// An item that a poll has found, until it has its run.
+std::string polled_item(const run_id& poll, std::uint64_t number);
 
 std::string thread(const thread_id& id);
 std::string thread_entry(const thread_id& id, std::uint64_t number);
@@ -151,6 +158,7 @@ std::string timer(const timer_record& due);
 std::string timers_from(shard_id shard, instant time);
 
 enum class run_part : char {
+  polled = 'P', ///< What a poll has found, and its new items.
   approval = 'a',
   conversation = 'c',
   dry_state = 'd', ///< What a dry run would have made of its automation's state.

@@ -44,11 +44,12 @@ enum class trigger_type : std::uint8_t {
   event,
   call,
   form,
-  chat
+  chat,
+  poll
 };
 template <>
-inline constexpr auto names<trigger_type> =
-    name_list("on_demand", "webhook", "schedule", "continuous", "event", "call", "form", "chat");
+inline constexpr auto names<trigger_type> = name_list(
+    "on_demand", "webhook", "schedule", "continuous", "event", "call", "form", "chat", "poll");
 
 struct trigger_facts {
   trigger_type type = trigger_type::on_demand;
@@ -67,7 +68,7 @@ struct trigger_facts {
   }
   [[nodiscard]] bool is_tainted() const {
     return is_second_hand || type == trigger_type::webhook || type == trigger_type::event ||
-           is_from_page();
+           is_from_page() || type == trigger_type::poll;
   }
   static auto fields(auto& self) {
     return std::tie(self.type, self.time, self.event, self.sender_id, self.is_second_hand,

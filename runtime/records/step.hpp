@@ -154,6 +154,8 @@ struct step_record {
   bool has_changed_items = false; ///< An approver has edited or dropped some.
   /// In a retry: the inputs on which steps inside it have acted. JSON, or sealed.
   std::string settled_inputs;
+  std::uint32_t pages = 0; ///< How many it has read, if it pages.
+  bool has_more = false;   ///< Its paging stopped at a limit.
 
   /// Whether it, or a part of it, failed or was turned down. The run may have gone on all the same.
   [[nodiscard]] bool was_left_undone() const {
@@ -172,7 +174,7 @@ struct step_record {
                     self.rounds, self.goes_on_in, self.item_count, self.batch, self.left_out,
                     self.has_item_notes, self.is_withholding, self.sealed_edits, self.sealed_inputs,
                     self.child, self.input_digest, self.has_passed_failure, self.has_left_mark,
-                    self.has_changed_items, self.settled_inputs);
+                    self.has_changed_items, self.settled_inputs, self.pages, self.has_more);
   }
 };
 

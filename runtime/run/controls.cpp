@@ -195,6 +195,11 @@ controls controls_for(const active_step& step, const action_facts& action) {
   // An admin may still say that a POST only reads.
   if (action.natural_class < action.classed_as || action.natural_class >= action_class::destructive)
     hold_to_floor(in_force, workspace.settings, action.natural_class);
+  if (step.run.record.id.role() == run_role::poll &&
+      (action.classed_as != action_class::read ||
+       action.natural_class >= action_class::destructive))
+    deny(in_force, fmt::format("a poll only reads, and this is of class `{}`",
+                               name_of(std::max(action.classed_as, action.natural_class))));
   // The tools of a connector that no longer validates are unknown, and so are the class of the
   // request and the rules that apply to it.
   for (const auto& name : action.names)

@@ -193,6 +193,8 @@ run_scope::root run_scope::root_of(const path& wanted) const {
     return script_root_of(wanted);
   if (name == "vars")
     return variables_root();
+  if (name == "poll" && run_->record.id.role() == run_role::poll)
+    return {&run_->stimulus().at(name), 1};
   if (name != "run")
     return {};
   const auto describe_run = [this] {

@@ -12,6 +12,7 @@
 #include "runtime/steps/flow/repeat.hpp"
 #include "runtime/steps/gate.hpp"
 #include "runtime/steps/http/http.hpp"
+#include "runtime/steps/poll/reading.hpp"
 #include "runtime/steps/set.hpp"
 #include "runtime/steps/shell.hpp"
 #include "runtime/steps/state.hpp"
@@ -49,7 +50,9 @@ constexpr step_table all_kinds{.readers = kind_readers,
                                .make_on_failure = make_on_failure,
                                .read_prompt = read_top_level_prompt,
                                .as_check = as_check,
-                               .as_reply = as_reply};
+                               .as_reply = as_reply,
+                               .read_poll = read_poll_steps,
+                               .as_poll = as_poll};
 
 } // namespace
 

@@ -219,11 +219,7 @@ void close_check(watcher_context& watcher, const run_id& id, const act_report& d
 
 void forget_check(watcher_context& watcher, const run_id& id) {
   auto& ctx = watcher.ctx;
-  unlist_runs(ctx, {load_existing<run_record>(ctx.rows, keys::run(id))});
-  // One by one, since there are few, and every erased range slows the store's reads.
-  for (auto& [key, value] : ctx.rows.scan(
-           {key_range::with_prefix(keys::parts(id)), std::numeric_limits<std::size_t>::max()}))
-    ctx.rows.erase(std::move(key));
+  erase_side_run(ctx, id);
   ctx.rows.erase(keys::check(id));
 }
 

@@ -11,6 +11,7 @@ from jsonschema import Draft202012Validator
 from makers import SECRET, hex_hmac
 from openapi import closed
 from people import add_member, operations
+from polls import stimulus_of
 from support import PATIENCE, ROOT, Reply, eventually, hold
 from support.model import tool, use
 from support.steps import gate, read_step, write_step
@@ -272,6 +273,23 @@ def visit_events(tour, receiver):
     tour(200, "get", "/v1/runs/{id}", entry["run_id"])
 
 
+def visit_polls(tour, receiver):
+    base = "/v1/automations/{name}"
+    held = hold(Reply(body=[{"id": 1}]))
+    read = {"http": {"url": receiver.on("/list", held, Reply(body=[{"id": 2}, {"id": 1}]), 404)}}
+    body = {"stimulus": stimulus_of(read), "steps": ECHO, "enabled": False}
+    tour(201, "put", base, "polled", body=body)
+    tour(202, "post", f"{base}/poll", "polled")
+    receiver.wait_for(1, "/list")
+    held.release()
+    for outcome in ("found", "failed"):
+        polled = tour(200, "post", f"{base}/poll", "polled", query=WAIT)
+        assert polled["last_poll"]["outcome"] == outcome
+    tour(200, "get", f"{base}/poll", "polled")
+    tour(200, "get", f"{base}/deliveries", "polled")
+    tour(200, "get", base, "polled")
+
+
 def visit_watchers(tour, model):
     server, base = tour.server, "/v1/automations/{name}"
     autopilot = {"tell_me_when": "it rains", "ask_me_before": "", "done_when": "it is dry"}
@@ -438,6 +456,7 @@ def test_every_route_responds_as_the_document_says(server, receiver, model):
     visit_tools(tour, receiver, model)
     visit_events(tour, receiver)
     visit_watchers(tour, model)
+    visit_polls(tour, receiver)
     visit_threads(tour, model)
     visit_outgoing(tour, receiver)
     visit_library(tour)

@@ -80,6 +80,8 @@ class Estate:
         expect(server.deliver(self.doors["token"], {MARK: 1}), 202)
         (delivery,) = server.deliveries(MARK)
         server.save(f"{MARK}-form", stimulus={"type": "form"}, steps=[gate(message=MARK)])
+        poll = {"type": "poll", "every": "1h", "http": {"url": url}, "id": "{{ item.id }}"}
+        server.save(f"{MARK}-poll", stimulus=poll, steps=[gate(message=MARK)], enabled=False)
         self.ended = server.wait_for(delivery["run_id"], "awaiting_approval")["id"]
         expect(server.cancel(self.ended), 200)
         once = {"items": [MARK], "once_by": "{{ item }}", "steps": [{"id": "say", "set": MARK}]}
@@ -122,6 +124,7 @@ class Estate:
             "/v1/automations/{name}/messages": [WATCHER],
             "/v1/automations/{name}/notes": [WATCHER, self.note],
             "/v1/automations/{name}/page": [f"{MARK}-form"],
+            "/v1/automations/{name}/poll": [f"{MARK}-poll"],
             "/v1/automations/{name}/state": [f"{MARK}-done", MARK],
             "/v1/automations/{name}/once-keys": [f"{MARK}-done", "once", MARK],
             "/v1/automations/{name}/versions/": [MARK, 1],

@@ -40,6 +40,7 @@ PLACES = {
         (stimulus(type="event", connector="shop"), "stimulus"),
         (stimulus(type="form"), "stimulus"),
         (stimulus(type="chat"), "stimulus"),
+        (stimulus(type="poll", every="1h", http={"url": URL}, id="{{ item.id }}"), "stimulus"),
         (stimulus(type="continuous", interval="1h"), "stimulus"),
         (WATCHER, "stimulus"),
     ],

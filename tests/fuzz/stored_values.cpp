@@ -3,6 +3,7 @@
 #include "runtime/model/call.hpp"
 #include "runtime/records/automation.hpp"
 #include "runtime/records/dispatch.hpp"
+#include "runtime/records/poll.hpp"
 #include "runtime/records/state.hpp"
 #include "runtime/records/thread.hpp"
 #include "runtime/records/watcher.hpp"
@@ -41,18 +42,17 @@ template <class... Records>
 constexpr std::array checks_of{&check_record_type<Records>...};
 
 /// The seeds name these by position, so add to the end.
-constexpr auto record_checks =
-    checks_of<workspace_record, member_record, api_key_record, resource_record, std::uint32_t,
-              automation_id, automation_record, saved_definition, run_record, audit_record,
-              usage_record, trust_record, chat_listing, thread_record, run_id, check_record,
-              notebook_record, filling_record, timer_record, activity_record,
-              concurrency_group_record, instant, burst_record, outbox_record, spend_counter,
-              reservation_record, std::vector<seat_claim>, watcher_record, receiver_load,
-              idempotency_record, seen_record, delivery_record, payload_record, dispatch_record,
-              approval_record, chat_message, std::string, event_inbox, std::vector<std::string>,
-              item_result, listing_record, std::vector<offered_tool>, chat_line, picked_call,
-              step_record, transcript_chunk, exchange_record, state_record, once_record,
-              lineage_record, std::vector<item_note>>;
+constexpr auto record_checks = checks_of<
+    workspace_record, member_record, api_key_record, resource_record, std::uint32_t, automation_id,
+    automation_record, saved_definition, run_record, audit_record, usage_record, trust_record,
+    chat_listing, thread_record, run_id, check_record, notebook_record, filling_record,
+    timer_record, activity_record, concurrency_group_record, instant, burst_record, outbox_record,
+    spend_counter, reservation_record, std::vector<seat_claim>, watcher_record, receiver_load,
+    idempotency_record, seen_record, delivery_record, payload_record, dispatch_record,
+    approval_record, chat_message, std::string, event_inbox, std::vector<std::string>, item_result,
+    listing_record, std::vector<offered_tool>, chat_line, picked_call, step_record,
+    transcript_chunk, exchange_record, state_record, once_record, lineage_record,
+    std::vector<item_note>, poll_record, poll_findings, polled_item, poll_id_record, poll_sample>;
 
 } // namespace
 

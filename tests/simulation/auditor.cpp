@@ -58,7 +58,7 @@ std::string_view path_of(const http_request& request) {
 }
 
 auditor::auditor(stage& play, disk& shared, const jobs& work)
-    : play_(&play), disk_(&shared), work_(&work) {
+    : posts(play), play_(&play), disk_(&shared), work_(&work) {
   shared.observer = std::bind_front(&auditor::see, this);
 }
 
@@ -136,7 +136,9 @@ void auditor::see_run(run_record run) {
 void auditor::see_new_run(const run_record& run) {
   if (run.parent)
     families_.see_new_child(run, fresh_starts_by_order_[order_in(run.title)]);
-  if (run.retry_of) {
+  if (run.automation == "feed" && run.id.role() == run_role::work) {
+    posts.see_run(run);
+  } else if (run.retry_of) {
     require(times_retried_[*run.retry_of]++ <= repeats_by_run_[*run.retry_of],
             "repeated: {} was retried again with nobody's word", to_string(*run.retry_of));
   } else if (run.id.role() == run_role::work && !run.parent) {
@@ -250,7 +252,8 @@ void auditor::acknowledged_vote(const approval_id& id, std::uint64_t member) {
 
 std::size_t auditor::called(const run_id& run, const call& request, money most, std::int64_t days) {
   require(runs.contains(run), "acted before the commit: {} is not stored", to_string(run));
-  if (const auto* http = std::get_if<http_request>(&request))
+  if (const auto* http = std::get_if<http_request>(&request);
+      http != nullptr && run.role() != run_role::poll)
     check_request(runs.at(run), *http);
   bills_.push_back({families_.payers_for(run), most});
   for (const auto& id : bills_.back().payers) {
@@ -347,12 +350,12 @@ bool auditor::is_unfinished(const run_record& run) const {
 }
 
 bool auditor::is_all_done() const {
-  return loose_ends_.empty() &&
+  return loose_ends_.empty() && posts.is_drained() &&
          std::ranges::none_of(runs, [this](const auto& one) { return is_unfinished(one.second); });
 }
 
 std::string auditor::what_is_left() const {
-  std::string left;
+  auto left = posts.what_is_left();
   for (const auto& [id, run] : runs)
     if (is_unfinished(run))
       left += fmt::format("{} is {}; ", to_string(id), name_of(run.status));

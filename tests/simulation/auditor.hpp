@@ -6,6 +6,7 @@
 #include "tests/simulation/counters.hpp"
 #include "tests/simulation/disk.hpp"
 #include "tests/simulation/families.hpp"
+#include "tests/simulation/feed.hpp"
 #include "tests/simulation/jobs.hpp"
 #include "tests/simulation/key_holders.hpp"
 
@@ -22,6 +23,7 @@ public:
   std::map<std::string, std::pair<approval_id, approval_record>> pending_approvals;
   /// Set if handovers are the only fault of a node, so that every call must be seen to its end.
   bool expects_no_crash = false;
+  feed posts;
 
   // From people. A yes counts from when it is sent, since its reply may be lost.
 

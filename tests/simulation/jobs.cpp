@@ -32,6 +32,16 @@ signing_secret: whsec_a2V5a2V5a2V5
 constexpr std::string_view no_deleting =
     R"(guardrails: [{rule: Never delete anything, match: class == "destructive"}])";
 
+constexpr std::string_view feed_poll = R"(
+run_title: "{{ stimulus.id }}"
+stimulus:
+  type: poll
+  every: 30s
+  backfill: true
+  http: {url: "http://127.0.0.1:9/feed?since={{ poll.since | unix }}", paginate: {}}
+  id: "{{ item.id }}"
+)";
+
 const std::map<std::string, std::string_view> definitions{{"orders", R"(
 stimulus: {type: webhook, filter: wanted == true}
 run_title: "{{ stimulus.order }}"
@@ -108,8 +118,14 @@ jobs with_caps(bool has_flow, caps of_each, money credits, money day_of_child = 
       test::saving_subscription("endings", subscription)};
   for (const auto& [name, yaml] : has_flow ? flow_definitions() : definitions)
     add_automation(made, name, yaml, no_deleting, of_each);
-  if (!has_flow)
+  if (!has_flow) {
+    const auto with = [](std::string_view steps) { return std::string{feed_poll}.append(steps); };
+    add_automation(made, "feed", with("concurrency: 1\nsteps: [{id: rest, wait: {for: 1s}}]"), "",
+                   of_each);
+    made.edited_feed = made.automations.at("feed");
+    add_automation(made, "feed", with("steps: [{id: note, set: 1}]"), "", of_each);
     return made;
+  }
   add_automation(made, "poison", definitions.at("poison"), no_deleting, of_each);
   for (const auto& [name, yaml] : called_definitions())
     add_automation(made, name, yaml, "", {one_dollar, day_of_child});

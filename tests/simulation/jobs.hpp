@@ -48,6 +48,7 @@ struct jobs {
   money credits = 0;
   std::vector<workspace_command> resources;
   std::map<std::string, save_automation> automations;
+  save_automation edited_feed; ///< With the same read.
 
   /// One of the two sets of definitions, with one of a few sets of caps, from tight to ample.
   static const jobs& pick(stage& play);

@@ -93,7 +93,10 @@ public:
                                  "key that a retry resumed",
                                  "loop that left items out",
                                  "charge that an approver had edited",
-                                 "write of on_failure"})
+                                 "write of on_failure",
+                                 "run of a polled item",
+                                 "list that shifts between pages",
+                                 "edit of a poll"})
       count(seen_.contains(expected), fmt::format("no seed had a {}", expected));
   }
 

@@ -52,6 +52,8 @@ call_outcome outside::take_event(const http_request& request) {
 call_outcome outside::serve(const run_id& run, const http_request& request) {
   const auto bill =
       audit_->called(run, request, simulation::price_of(path_of(request)), days_shown_());
+  if (run.role() == run_role::poll)
+    return audit_->posts.serve(request);
   if (play_->strikes("reply of a service lost", 12))
     return call_failure{play_->one_in(2) ? kind::lost : kind::timed_out, "no reply", true};
   static constexpr std::array failures{408, 500, 502, 504};

@@ -74,12 +74,16 @@ void people::set_up() {
   for (const auto& command : work_->resources)
     ask_and_wait(workspace_message{work_->workspace, command, {owner_}});
   for (const auto& [name, save] : work_->automations) {
-    // These two make work by themselves, so most plays are spared one or both.
-    if ((name == "ticker" || name == "watch") && play_->one_in(2))
+    // These make work by themselves, so most plays are spared some.
+    if ((name == "ticker" || name == "watch" || name == "feed") && play_->one_in(2))
       continue;
+    if (name == "feed")
+      audit_->posts.begin([this] { return nodes_->now(); });
     ask_and_wait(to_automation(name, save));
     automations_[name] = find_automation(disk_->rows, work_->workspace, name).value().id;
   }
+  if (automations_.contains("feed"))
+    plan_polling();
   play_->after(play_->up_to(1min), [this] { delete_busy_automation(); });
 }
 
@@ -168,10 +172,10 @@ void people::cancel(const run_id& id) {
 
 void people::retry(const run_id& id) {
   const auto& run = audit_->runs.at(id);
-  // The deeds of the first two are not named after an order, and the third has none. A retry of
-  // the last would kill nodes anew.
+  // The deeds of the first two are not named after an order, and the next two have none. A
+  // retry of the last would kill nodes anew.
   if (run.automation == "ticker" || run.automation == "watch" || run.automation == "fleeting" ||
-      run.automation == "poison")
+      run.automation == "feed" || run.automation == "poison")
     return;
   const bool repeats_writes = play_->one_in(8);
   if (repeats_writes)
@@ -210,6 +214,8 @@ void people::go_home() {
   for (const auto* name : {"ticker", "watch"})
     if (automations_.contains(name))
       ask(to_automation(name, set_paused{name, true}));
+  if (automations_.contains("feed"))
+    pause_drained_feed();
 }
 
 } // namespace reeve::simulation

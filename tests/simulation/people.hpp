@@ -42,6 +42,11 @@ private:
   /// Starts a few runs of `fleeting`, and deletes it while they are busy.
   void delete_busy_automation();
   void meddle();
+  void plan_polling();
+  /// Polls by hand, edits the automation, or pauses it for a while.
+  void meddle_with_feed();
+  /// Waits until each item has its run.
+  void pause_drained_feed();
   void cancel(const run_id& id);
   void retry(const run_id& id);
   /// One who has not approved it yet.

@@ -60,7 +60,8 @@ definitions:
   sender: {type: string, x-one-of: senders}
   event:
     enum: [run.succeeded, run.failed, run.cancelled, approval.requested, approval.decided,
-           check.failed, automation.goal_met, budget.exhausted, run.warned, approval.escalated]
+           check.failed, automation.goal_met, budget.exhausted, run.warned, approval.escalated,
+           poll.failed]
 
   # Automations
 
@@ -69,7 +70,7 @@ definitions:
     additionalProperties: false
     patternProperties:
       "^x-": {description: A place for YAML anchors. It is dropped on save.}
-      "^(state|next_run_at|last_run|last_check|stats)$": &added
+      "^(state|next_run_at|last_run|last_check|last_poll|stats)$": &added
         description: Added by GET, and ignored on save.
         readOnly: true
       <<: &ignored
@@ -149,9 +150,9 @@ definitions:
       type:
         description: >-
           By hand or API (`on_demand`), by the clock (`schedule`), by an HTTP delivery (`webhook`),
-          at an interval or by Autopilot (`continuous`), by a connector's event (`event`), or by a
-          person on its page (`form`, `chat`).
-        enum: [on_demand, schedule, webhook, continuous, event, form, chat]
+          at an interval or by Autopilot (`continuous`), by a connector's event (`event`), by a
+          person on its page (`form`, `chat`), or by a new item in a list (`poll`).
+        enum: [on_demand, schedule, webhook, continuous, event, form, chat, poll]
         default: on_demand
       inputs:
         description: Checks the body of a run that is started by hand, and makes the fields of a form.
@@ -175,7 +176,7 @@ definitions:
         default: UTC
         examples: [Europe/Dublin]
       every:
-        description: For `schedule`, in place of `cron`. A fixed period.
+        description: For `poll`, and for `schedule` in place of `cron`. A fixed period.
         $ref: "#/definitions/duration"
       missed:
         description: Which slots that passed during downtime are run; `all` runs at most 100.
@@ -190,6 +191,34 @@ definitions:
       connector:
         description: For `event`. The connector whose deliveries this listens to.
         $ref: "#/definitions/connector_name"
+      http:
+        description: For `poll`. The request that lists the items. It sees `poll.since`.
+        $ref: "#/definitions/http"
+      action:
+        description: For `poll`, in place of `http`. A connector's tool of the class `read`.
+        $ref: "#/definitions/action"
+      timeout:
+        description: For `poll`. How long each request of the read may take.
+        $ref: "#/definitions/duration"
+      parse:
+        description: For `poll`. The reply's format, or the keys of a `parse` step without `from`.
+        type: [string, object]
+        examples: [feed, csv]
+      items:
+        description: For `poll`. The path of the list in the reply's body, unless that is the list.
+        $ref: "#/definitions/text"
+      id:
+        description: For `poll`. A template over `item` that tells it from all others, for good.
+        $ref: "#/definitions/text"
+        examples: ["{{ item.id }}"]
+      order:
+        description: For `poll`. How the list comes. Runs start oldest first.
+        enum: [newest_first, oldest_first]
+        default: newest_first
+      backfill:
+        description: For `poll`. Whether the first poll starts runs for what is already there.
+        type: boolean
+        default: false
       filter:
         description: A test of the payload, from its top level. Other deliveries start nothing.
         $ref: "#/definitions/text"
@@ -237,6 +266,13 @@ definitions:
         then: {propertyNames: {enum: [type, inputs, thread, access]}}
       - if: {required: [type], properties: {type: {const: chat}}}
         then: {propertyNames: {enum: [type, access]}}
+      - if: {required: [type], properties: {type: {const: poll}}}
+        then:
+          required: [every, id]
+          propertyNames:
+            enum: [type, inputs, thread, every, http, action, timeout, parse, items, id, order,
+                   backfill]
+          oneOf: [{required: [http]}, {required: [action]}]
       - if: {required: [type], properties: {type: {const: event}}}
         then:
           required: [connector]

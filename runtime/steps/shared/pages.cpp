@@ -51,6 +51,11 @@ std::optional<std::uint32_t> limit_of(const reply_rules& rules) {
                                              : rule.limit;
 }
 
+void fail_as_too_long(const active_step& step, std::string message) {
+  step.record().has_more = true;
+  step_failed(step, error_cause::step_error, std::move(message));
+}
+
 } // namespace
 
 void receive_page(const active_step& step, const reply_rules& rules, const http_response& response,
@@ -66,6 +71,8 @@ void receive_page(const active_step& step, const reply_rules& rules, const http_
   if (!page->warning.empty())
     step.run.warn(step.address(), std::move(page->warning));
   ++progress.call.pages;
+  step.record().pages = progress.call.pages;
+  step.record().has_more = !page->whole.empty();
   progress.call.items_paged += static_cast<std::uint32_t>(page->items.size());
   if (page->next_url.empty()) {
     auto items = join_pages(step, *std::move(page));
@@ -75,8 +82,8 @@ void receive_page(const active_step& step, const reply_rules& rules, const http_
     return finish_step(step, rules.output_from(std::move(reply)));
   }
   if (progress.call.pages >= rule.max_pages)
-    return step_failed(
-        step, error_cause::step_error,
+    return fail_as_too_long(
+        step,
         fmt::format("there are more than {} pages; raise `paginate.max_pages`, or give a `limit`",
                     rule.max_pages));
   json::value items = std::move(page->items);
@@ -84,7 +91,7 @@ void receive_page(const active_step& step, const reply_rules& rules, const http_
   const large_text text = step.run.secrets.seal_if_hidden(std::move(items), is_sensitive(step));
   progress.gathered_bytes += text.size();
   if (progress.gathered_bytes > limits::body_bytes)
-    return step_failed(step, error_cause::step_error, output_too_large());
+    return fail_as_too_long(step, output_too_large());
   step.run.ctx.rows.put(step.key(keys::run_part::piece, progress.call.pages), text);
   auto way = progress.call.next.value_or(redirect_state{});
   way.redirects = 0;

@@ -6,6 +6,7 @@ from controls import make_dry_run
 from files import upload
 from makers import SECRET as SIGNING_SECRET
 from people import add_member, add_workspace, patch
+from polls import polling, save_poll
 from support import Reply, drop, eventually, expect, hold
 from support.agents import agent, open_shop, refund
 from support.model import use
@@ -275,6 +276,17 @@ class Contents:
         asleep(server, "asleep")
         self.model.says(finish("ask", question="Go on?"))
         start_watcher(server, "asking", {"steps": [self.post("/answered")]}, tools=["shop"])
+
+    def add_polls(self):
+        """One is paused while its read is held, so an item still waits for its run."""
+        server, receiver = self.server, self.receiver
+        held = hold(Reply(body=[{"id": "new"}, {"id": "old"}]))
+        read = {"http": {"url": receiver.on("/list", Reply(body=[{"id": "old"}]), held)}}
+        save_poll(server, read, name="polled", every="1s")
+        receiver.wait_for(2, "/list")
+        expect(server.post("/v1/automations/polled/pause"), 200)
+        held.release()
+        eventually(lambda: polling(server, "polled")["waiting"] == 1, what="an item that waits")
 
     def add_calls_in_flight(self):
         """The crash that follows cuts them off."""

@@ -105,6 +105,7 @@ def test_write_the_store_of_this_release(make_embedded_server):
         contents.add_changed_approvals()
         contents.add_conversations()
         contents.add_watchers()
+        contents.add_polls()
         # This moves the rows so far into table files. The rest stay in the log.
         assert server.stop() == 0
         server.start()

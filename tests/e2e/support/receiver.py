@@ -177,7 +177,9 @@ class _Handler(BaseHTTPRequestHandler):
         if not isinstance(body, str | bytes):
             body, kind = json.dumps(body), "application/json"
         body = body.encode() if isinstance(body, str) else body
-        self.send_response(reply.status)
+        # The first adds a `Date` of its own.
+        begin = self.send_response if "Date" not in reply.headers else self.send_response_only
+        begin(reply.status)
         for name, value in {"Content-Type": kind, **reply.headers}.items():
             self.send_header(name, value)
         if reply.status != 204:

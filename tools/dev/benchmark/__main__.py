@@ -19,6 +19,7 @@ from .heavy_cases import CASES
 from .many import many
 from .neighbours import neighbours
 from .overload import overload
+from .polls import polls
 from .reeve import Reeve
 from .restate import Restate
 from .setting import Setting
@@ -37,6 +38,7 @@ ALONE = (
     large,
     agents,
     watchers,
+    polls,
     cluster,
     distant,
     neighbours,

@@ -128,6 +128,15 @@ exit_code list_approvals(invocation& cli, const list_options& options);
 exit_code approve(invocation& cli, const decision_options& options);
 exit_code reject(invocation& cli, const decision_options& options);
 
+// Polls.
+
+struct poll_options {
+  std::string automation;
+  bool only_shows = false;
+};
+
+exit_code poll_now(invocation& cli, const poll_options& options);
+
 // Watchers.
 
 struct checks_options {

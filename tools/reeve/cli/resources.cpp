@@ -50,6 +50,8 @@ std::string describe_stimulus(const json::value& stimulus) {
     return "watcher" + part(", ", autopilot, "how_often");
   if (const auto cron = shown(stimulus, "cron"); !cron.empty())
     return fmt::format("{} {}", cron, shown(stimulus, "timezone"));
+  if (text_member(stimulus, "type") == "poll")
+    return "poll every " + shown(stimulus, "every");
   if (const auto period = shown(stimulus, "every") + shown(stimulus, "interval"); !period.empty())
     return "every " + period;
   return shown(stimulus, "type") + part(" of ", stimulus, "connector");
@@ -59,10 +61,17 @@ bool has_met_goal(const json::value& automation) {
   return text_member(automation, "state") == "goal_met";
 }
 
+std::string describe_state(const json::value& automation) {
+  if (has_met_goal(automation))
+    return "Stopped: goal met";
+  const bool is_failing = text_member(field(automation, "last_poll"), "outcome") == "failed";
+  return shown(automation, "state") + (is_failing ? ", poll failed" : "");
+}
+
 row automation_cells(const json::value& automation) {
   const auto& last = field(automation, "last_run");
   return {shown(automation, "name"),
-          has_met_goal(automation) ? "Stopped: goal met" : shown(automation, "state"),
+          describe_state(automation),
           describe_stimulus(field(automation, "stimulus")),
           from_now(text_member(automation, "next_run_at")),
           last.is_null() ? ""

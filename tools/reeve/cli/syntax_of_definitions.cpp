@@ -136,6 +136,9 @@ void add_resource_commands(command_line& line) {
                  "The automation");
   add_command_on(line, "resume", "Let it start runs again", resume_automation, "NAME",
                  "The automation");
+  const auto [poll, polled] = add_command(line, "poll", "Poll now, and show what is new", poll_now);
+  poll.required("NAME", polled.automation, "The automation");
+  poll.flag("--last", polled.only_shows, "Only show what the last poll found");
   add_command_on(line, "trust", "Show what an automation may do unasked, and its record",
                  show_trust, "NAME", "The automation")
       .examples({"trust refund-desk"});

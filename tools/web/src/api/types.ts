@@ -36,6 +36,7 @@ export type NewMember = Schemas["NewMember"];
 export type Note = Schemas["Note"];
 export type OnceKey = Schemas["OnceKey"];
 export type OutboxMessage = Schemas["Letter"];
+export type Polling = Schemas["Polling"];
 export type Preset = Schemas["Preset"];
 export type Preview = Schemas["Preview"];
 export type Run = Schemas["Run"];

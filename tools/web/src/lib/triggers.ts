@@ -6,6 +6,7 @@ import {
   type LucideIcon,
   Radar,
   Repeat,
+  Rss,
   Webhook,
   Zap,
 } from "lucide-preact";
@@ -21,6 +22,7 @@ export const TRIGGERS = {
   event: { label: "Event", icon: Zap, hint: "From a connector" },
   form: { label: "Form", icon: ClipboardList, hint: "When its page is filled in" },
   chat: { label: "Chat", icon: MessagesSquare, hint: "When somebody writes to it" },
+  poll: { label: "Poll", icon: Rss, hint: "For each new item" },
 } satisfies Record<string, { label: string; icon: LucideIcon; hint: string }>;
 
 export type TriggerKind = keyof typeof TRIGGERS;

@@ -23,7 +23,7 @@ const LOOKS: [Tone, LucideIcon, string][] = [
   ["good", CircleCheck, "succeeded approved started delivered acted finished"],
   ["good", CircleDot, "active ready serving"],
   ["good", Flag, "goal_met"],
-  ["bad", CircleX, "failed rejected bad_signature bad_body unreachable faulty failing"],
+  ["bad", CircleX, "failed rejected bad_signature bad_body unreachable faulty failing poll_failed"],
   ["warn", Hand, "awaiting_approval"],
   ["warn", CircleQuestionMark, "asked unfinished"],
   ["warn", Clock, "pending waiting draining held"],
@@ -38,6 +38,7 @@ const LABELS: Record<string, string> = {
   goal_met: "Stopped: goal met",
   pending_cancel: "Cancelling",
   failing: "Check failed",
+  poll_failed: "Poll failed",
 };
 
 export function lookOf(status: string): { tone: Tone; Icon: LucideIcon; label: string } {

@@ -1,4 +1,13 @@
-import { FlaskConical, MessageCircle, Pause, Pencil, Play, Radar, Trash2 } from "lucide-preact";
+import {
+  FlaskConical,
+  MessageCircle,
+  Pause,
+  Pencil,
+  Play,
+  Radar,
+  Rss,
+  Trash2,
+} from "lucide-preact";
 import { useState } from "preact/hooks";
 import { api, v1 } from "../../api/client";
 import type { Automation } from "../../api/types";
@@ -23,12 +32,16 @@ export function AutomationActions({ automation }: { automation: Automation }) {
     name,
     title,
     state,
-    stimulus: { autopilot },
+    stimulus: { autopilot, type },
   } = automation;
   const path = v1`/automations/${name}`;
   const navigate = useNavigate();
   const [starting, setStarting] = useState<"run" | "dry run" | null>(null);
   const checkNow = () => api.post(`${path}/checks`).then(() => toast("It is checking now."));
+  const pollNow = async () => {
+    await api.postAnew(`${path}/poll?wait=10s`);
+    navigate(`/automations/${name}/poll`);
+  };
   const remove = () =>
     confirm({
       title: `Delete ${title}?`,
@@ -53,6 +66,10 @@ export function AutomationActions({ automation }: { automation: Automation }) {
         <Button tone="primary" icon={Radar} action={checkNow}>
           Check now
         </Button>
+      ) : type === "poll" ? (
+        <Button tone="primary" icon={Rss} action={pollNow}>
+          Poll now
+        </Button>
       ) : (
         <Button tone="primary" icon={Play} onClick={() => setStarting("run")}>
           Run now
@@ -61,7 +78,7 @@ export function AutomationActions({ automation }: { automation: Automation }) {
       <Menu
         label="More actions"
         items={[
-          Boolean(autopilot) && {
+          (Boolean(autopilot) || type === "poll") && {
             label: "Run now",
             icon: Play,
             onChoose: () => setStarting("run"),

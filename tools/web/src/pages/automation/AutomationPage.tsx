@@ -22,6 +22,7 @@ import { AutomationRuns } from "./AutomationRuns";
 import { Deliveries } from "./Deliveries";
 import { Outline } from "./Outline";
 import { PageAddressCard } from "./PageAddress";
+import { FailedPoll, PollTab } from "./PollTab";
 import { StateTab } from "./StateTab";
 import { Trust } from "./Trust";
 import { Versions } from "./Versions";
@@ -36,6 +37,7 @@ const TABS = {
   Runs: AutomationRuns,
   Deliveries,
   Webhook: WebhookTab,
+  Poll: PollTab,
   Steps: Outline,
   State: StateTab,
   Trust,
@@ -54,6 +56,7 @@ function tabsOf(
     asked === "state" || everyStep(automation).some((one) => one.usesState || one.hasOnceKeys);
   const always: TabName[] = ["Steps", ...(hasState ? ["State" as const] : []), "Trust", "Versions"];
   if (kind === "autopilot") return ["Checks", "Memory", "Messages", "Runs", ...always];
+  if (kind === "poll") return ["Runs", "Poll", "Deliveries", ...always];
   if (kind === "webhook" && isMember) return ["Runs", "Deliveries", "Webhook", ...always];
   return kind === "on_demand" ? ["Runs", ...always] : ["Runs", "Deliveries", ...always];
 }
@@ -72,7 +75,7 @@ function Figures({ automation: { stats, stimulus, next_run_at } }: { automation:
         ["Failed checks, 7 days", stimulus.autopilot && count(stats.failed_checks ?? 0)],
         ["Cost, all time", dollars(stats.cost_usd)],
         [
-          stimulus.autopilot ? "Next check" : "Next run",
+          stimulus.autopilot ? "Next check" : stimulus.type === "poll" ? "Next poll" : "Next run",
           next_run_at && <Time key="next" of={next_run_at} />,
         ],
       ]}
@@ -135,6 +138,7 @@ export function AutomationPage({ name, tab }: { name: string; tab?: string }) {
       <Fault of={automation} />
       <FailedCheck automation={automation} />
       {isMember && automation.stimulus.access && <PageAddressCard automation={automation} />}
+      <FailedPoll automation={automation} />
       {automation.state === "goal_met" && (
         <Notice
           tone="good"

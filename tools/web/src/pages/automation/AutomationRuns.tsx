@@ -19,6 +19,7 @@ const FIRST_RUN: Record<TriggerKind, string> = {
   event: "Each event of its connector that passes the filter starts one.",
   form: "Each time its form is sent, one starts.",
   chat: "Each message in its chat starts one.",
+  poll: "Each new item in its list starts one.",
   autopilot: "One starts when a check finds something to act on.",
 };
 

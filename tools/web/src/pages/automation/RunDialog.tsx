@@ -8,6 +8,13 @@ import { FormDialog } from "../../ui/Dialog";
 import { TextField } from "../../ui/fields";
 import { InputField } from "../../ui/InputField";
 
+function hintFor({ stimulus }: Automation, isDryRun: boolean) {
+  if (stimulus.type !== "poll") return "Optional JSON. The steps read it as stimulus.";
+  return isDryRun
+    ? "An item, as JSON. Leave it empty for the newest that a poll has listed."
+    : "An item, as JSON. The steps read it as stimulus.";
+}
+
 export function RunDialog({
   automation,
   isDryRun,
@@ -62,7 +69,7 @@ export function RunDialog({
       {!inputs.length && (
         <TextField
           label="Payload"
-          hint="Optional JSON. The steps read it as stimulus."
+          hint={hintFor(automation, isDryRun)}
           placeholder="{}"
           isCode
           rows={6}

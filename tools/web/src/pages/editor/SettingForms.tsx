@@ -100,7 +100,7 @@ export function SubscriptionForm() {
           label="Events"
           isCode
           placeholder="All"
-          hint="Such as approval.requested, approval.escalated, run.failed, run.warned, check.failed or budget.exhausted."
+          hint="Such as approval.requested, approval.escalated, run.failed, run.warned, check.failed, poll.failed or budget.exhausted."
         />
         <DraftText path="automations" as="list" label="Automations" isCode placeholder="All" />
       </div>

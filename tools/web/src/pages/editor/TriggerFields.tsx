@@ -8,6 +8,7 @@ import { AutopilotFields } from "./AutopilotFields";
 import { useChoices } from "./choices";
 import { DraftCredential, DraftSelect, DraftText, useDraft } from "./draft";
 import { FilterFields } from "./FilterFields";
+import { PollFields } from "./PollFields";
 import { ScheduleFields } from "./ScheduleFields";
 
 function OnDemand() {
@@ -115,6 +116,7 @@ const KINDS: Record<TriggerKind, [fields: ComponentType, start: object]> = {
   event: [ConnectorEvent, { type: "event" }],
   form: [FormPage, { type: "form", access: "members" }],
   chat: [ChatPage, { type: "chat", access: "members" }],
+  poll: [PollFields, { type: "poll", every: "15m", id: "{{ item.id }}" }],
 };
 
 export function TriggerFields({ stimulus }: { stimulus: Stimulus }) {

@@ -15,7 +15,7 @@ const ORDER =
 
 /** What the API adds to a definition when it gives one. */
 const SERVER_FIELDS =
-  "id version state next_run_at last_run last_check fault created_by created_at updated_at stats warnings events_url".split(
+  "id version state next_run_at last_run last_check last_poll fault created_by created_at updated_at stats warnings events_url".split(
     " ",
   );
 
