@@ -158,6 +158,9 @@ void shard_host::start(effects::start_call& call, shard_id shard) {
                           node->store_disk().claim(disk_use::next_step, size_of(made));
                       return rows->write_blobs(made);
                     }};
+  listener.claim_library_room = [disk = &node_->files_disk()](std::uint64_t bytes) {
+    return disk->claim(disk_use::new_work, bytes);
+  };
   if (call.turn_for_reply)
     listener.done = turns_.in_turn(call.run, *call.turn_for_reply, std::move(listener.done));
   if (call.secrets)

@@ -1,5 +1,6 @@
 #include "net/outside.hpp"
 
+#include "actors/sandbox/library_executor.hpp"
 #include "actors/sandbox/sandbox_executor.hpp"
 #include "net/clients/call_executor.hpp"
 #include "net/mcp/mcp_executor.hpp"
@@ -19,18 +20,20 @@ public:
       : client_(http_client::make(options.allowed, spool::make(std::move(replies)))),
         web_(make_call_executor(*client_)),
         mcp_(make_mcp_executor(launches, *client_, hidden_from_mcp(options))),
+        library_(make_library_executor(options.folder)),
         sandbox_(make_sandbox_executor(launches, std::move(options))) {}
 
   void execute(std::string group, permit allowed, call_listener listener) override {
     const auto& request = allowed.request();
     auto& chosen = std::holds_alternative<mcp_request>(request)       ? *mcp_
                    : std::holds_alternative<sandbox_request>(request) ? *sandbox_
+                   : std::holds_alternative<library_request>(request) ? *library_
                                                                       : *web_;
     chosen.execute(std::move(group), std::move(allowed), std::move(listener));
   }
 
   void abort(std::string group) override {
-    for (auto* one : {mcp_.get(), sandbox_.get(), web_.get()})
+    for (auto* one : {mcp_.get(), sandbox_.get(), library_.get(), web_.get()})
       one->abort(group);
   }
 
@@ -40,6 +43,7 @@ private:
   std::unique_ptr<http_client> client_;
   std::unique_ptr<executor> web_;
   std::unique_ptr<executor> mcp_;
+  std::unique_ptr<executor> library_;
   std::unique_ptr<executor> sandbox_;
 };
 

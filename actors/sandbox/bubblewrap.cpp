@@ -95,7 +95,10 @@ public:
   launch_builder(const sandbox_plan& plan, const sandbox_options& options, sandbox_streams streams)
       : plan_(plan), options_(options) {
     made_.spec.environment = {{"PATH", search_path}};
-    give(plan.input);
+    if (plan.input_file >= 0)
+      made_.spec.descriptors.push_back(plan.input_file);
+    else
+      give(plan.input);
     for (const int stream : {streams.output, streams.errors, streams.control})
       made_.spec.descriptors.push_back(stream);
   }

@@ -7,8 +7,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <climits>
-
 namespace reeve {
 
 namespace fs = std::filesystem;
@@ -19,11 +17,6 @@ bool is_root() {
 
 bool hand_to_sandboxes(int file) {
   return !is_root() || fchown(file, unprivileged_id, unprivileged_id) == 0;
-}
-
-bool is_file_name(std::string_view name) {
-  return !name.empty() && name.size() <= NAME_MAX && name != "." && name != ".." &&
-         name.find('/') == std::string_view::npos && name.find('\0') == std::string_view::npos;
 }
 
 sandbox_folders::sandbox_folders(const fs::path& folder)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/base/result.hpp"
+#include "runtime/formats/folder_paths.hpp"
 
 #include <filesystem>
 #include <optional>
@@ -14,16 +15,13 @@ bool is_root();
 /// Makes the sandboxes' user the owner of an open file or folder. Only root needs to.
 bool hand_to_sandboxes(int file);
 
-/// Whether `name` is a single path component, other than `.` and `..`.
-bool is_file_name(std::string_view name);
-
 /// The parts of `sandbox_options::folder`. No sandbox sees any of them as a whole.
 struct sandbox_folders {
   explicit sandbox_folders(const std::filesystem::path& folder);
 
   std::filesystem::path directories; ///< A `working_directory` for each name.
   std::filesystem::path libraries;
-  std::filesystem::path uploads; ///< Library files that are being written.
+  std::filesystem::path uploads; ///< Files that are being written.
   std::filesystem::path trash;
 };
 

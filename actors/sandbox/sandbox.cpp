@@ -1,6 +1,7 @@
 #include "actors/sandbox/sandbox.hpp"
 
 #include "actors/sandbox/bubblewrap.hpp"
+#include "actors/sandbox/file_copier.hpp"
 #include "actors/sandbox/meter.hpp"
 #include "actors/sandbox/proxy.hpp"
 #include "runtime/base/text.hpp"
@@ -46,6 +47,15 @@ std::optional<int> receive_sender(int channel) {
   return sender.pid;
 }
 
+/// Whether the bytes are UTF-8, but for a last character that may still be arriving.
+bool may_begin_text(std::string_view bytes) {
+  constexpr std::size_t longest_character = 4;
+  for (std::size_t open = 0; open < longest_character && open <= bytes.size(); ++open)
+    if (is_valid_utf8(bytes.substr(0, bytes.size() - open)))
+      return true;
+  return false;
+}
+
 class running_sandbox {
 public:
   running_sandbox(const sandbox_context& context, const sandbox_plan& plan)
@@ -67,12 +77,16 @@ public:
       return *std::move(failure_);
     if (!meter_)
       return cannot_isolate(result_.errors);
-    result_.output = to_valid_utf8(result_.output);
+    if (!result_.stopped_by.empty())
+      result_.raw_output = {};
+    else if (plan_.output_may_be_file && !is_valid_utf8(result_.output))
+      move_output_to_file();
+    result_.output = escape_invalid_utf8(result_.output);
     if (proxy_)
       result_.refusals = proxy_->refusals();
     for (const auto& refusal : result_.refusals)
       result_.errors += fmt::format("reeve: {}\n", refusal);
-    result_.errors = to_valid_utf8(result_.errors);
+    result_.errors = escape_invalid_utf8(result_.errors);
     return std::move(result_);
   }
 
@@ -176,11 +190,37 @@ private:
       stream = {};
       return;
     }
+    const std::string_view bytes{piece.data(), static_cast<std::size_t>(count)};
     const auto limit = context_.options.limits.output_bytes;
-    const auto room = limit - result_.output.size() - result_.errors.size();
-    text.append(piece.data(), std::min(room, static_cast<std::size_t>(count)));
-    if (static_cast<std::size_t>(count) > room && result_.stopped_by.empty())
-      result_.stopped_by = fmt::format("the limit of {} of output", format_bytes(limit));
+    const auto room = [&] { return limit - result_.output.size() - result_.errors.size(); };
+    if (bytes.size() > room() && plan_.output_may_be_file && !may_begin_text(result_.output))
+      move_output_to_file();
+    if (result_.raw_output && &stream == &output_)
+      return add_to_file(bytes);
+    if (bytes.size() > room())
+      stop_at(fmt::format("the limit of {} of output", format_bytes(limit)));
+    text.append(bytes.substr(0, room()));
+  }
+
+  void move_output_to_file() {
+    auto file = scratch_file(context_.options.folder);
+    if (!file)
+      return stop_at("its output cannot be kept: " + file.error().message);
+    result_.raw_output = *std::move(file);
+    add_to_file(std::exchange(result_.output, {}));
+  }
+
+  void add_to_file(std::string_view bytes) {
+    bytes_in_file_ += bytes.size();
+    if (bytes_in_file_ > limits::file_bytes)
+      stop_at(fmt::format("the limit of {} for a file", format_bytes(limits::file_bytes)));
+    else if (!write_all(result_.raw_output.get(), bytes))
+      stop_at("its output cannot be kept: " + last_error());
+  }
+
+  void stop_at(std::string reason) {
+    if (result_.stopped_by.empty())
+      result_.stopped_by = std::move(reason);
   }
 
   const sandbox_context& context_;
@@ -194,6 +234,7 @@ private:
   clock::time_point next_measurement_;
   std::unique_ptr<proxy> proxy_;
   sandbox_result result_;
+  std::uint64_t bytes_in_file_ = 0;
   std::optional<call_failure> failure_;
 };
 

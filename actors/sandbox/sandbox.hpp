@@ -1,5 +1,6 @@
 #pragma once
 
+#include "actors/processes/descriptor.hpp"
 #include "actors/processes/launcher.hpp"
 #include "actors/sandbox/latch.hpp"
 #include "actors/sandbox/sandbox_options.hpp"
@@ -21,6 +22,7 @@ struct sandbox_context {
 
 struct sandbox_result : command_result {
   std::vector<std::string> refusals; ///< From the proxy. Also appended to `errors`.
+  descriptor raw_output; ///< If set, it takes the place of an `output` that is not text.
 };
 
 /// Blocks until no process of the sandbox is left. A failure before the script began is `forbidden`

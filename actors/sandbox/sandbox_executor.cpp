@@ -193,7 +193,7 @@ private:
   void work(running_job& mine) {
     const sandbox_context context{launches_, options_, mine.aborted, mine.deadline,
                                   [&] { change([&] { mine.is_being_set_up = false; }); }};
-    mine.listener.done(run_sandbox_call(context, mine.request(),
+    mine.listener.done(run_sandbox_call(context, mine.request(), mine.listener.files,
                                         [&] { change([&] { mine.is_using_git = false; }); }));
     mine.listener = {};
     change([&] { mine.has_finished = true; });

@@ -20,6 +20,8 @@ struct sandbox_plan {
   std::string input;
   std::vector<shared_path> paths; ///< The script starts in the first.
   std::optional<network_rules> network;
+  int input_file = -1; ///< A descriptor that takes the place of `input`.
+  bool output_may_be_file = false;
 };
 
 inline constexpr const char* sandbox_home = "/home/sandbox";

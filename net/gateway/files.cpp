@@ -1,4 +1,4 @@
-#include "actors/sandbox/library.hpp"
+#include "actors/sandbox/shared_folder.hpp"
 #include "net/gateway/arguments.hpp"
 #include "net/gateway/handlers.hpp"
 #include "net/gateway/sending.hpp"
@@ -8,23 +8,23 @@
 namespace reeve::api {
 namespace {
 
-library library_of(const api_call& call) {
-  return {call.api->sandbox_folder, to_string(call.workspace())};
+shared_folder library_of(const api_call& call) {
+  return shared_folder::library(call.api->sandbox_folder, to_string(call.workspace()));
 }
 
-[[noreturn]] void refuse_for(const library_error& error) {
+[[noreturn]] void refuse_for(const folder_error& error) {
   constexpr std::array statuses{400, 404, 409, 413, 503};
   refuse(statuses.at(static_cast<std::size_t>(error.what)), error.message);
 }
 
 template <class T>
-T need(library::outcome<T> outcome) {
+T need(shared_folder::outcome<T> outcome) {
   if (!outcome)
     refuse_for(outcome.error());
   return *std::move(outcome);
 }
 
-std::string view_file(const library_file& file) {
+std::string view_file(const listed_file& file) {
   return object_writer{}
       .text("path", file.path)
       .number("size", file.size)

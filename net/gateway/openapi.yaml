@@ -3254,7 +3254,7 @@ components:
         type:
           type: string
           description: The step's kind, `gate` for a plain approval, or `run` for a watcher's question.
-          examples: [http, action, shell, agent, each, set, code, call, state, choose, parallel, repeat]
+          examples: [http, action, shell, library, agent, each, set, code, call, state, choose, parallel, repeat]
         idempotency_key: {type: string, description: If the step has its own.}
         batch: {type: integer, description: How many items of an `each` are taken together.}
         left_out: {type: integer, description: "How many items are not among `items`, if any."}

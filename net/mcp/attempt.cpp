@@ -92,6 +92,10 @@ void attempt::on_response(request_outcome outcome) {
       session_->mirrors_headers() && !interruption_ && !std::exchange(listed_again_, true))
     return list_tools();
   const auto* value = member(outcome->message, "result");
+  if (value != nullptr && value->is_object() && was_repaired(outcome->message) &&
+      !is_true(*value, "isError"))
+    return fail({kind::unusable, "the MCP server's result has bytes that are not UTF-8; binary "
+                                 "content must come as an image, audio or a blob resource"});
   if (value != nullptr && (!value->is_null() || member(outcome->message, "error") == nullptr))
     return on_result(*value);
   const auto why = describe_error(outcome->message);

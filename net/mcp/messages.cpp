@@ -16,6 +16,7 @@ constexpr std::int64_t header_mismatch = -32020;
 constexpr std::int64_t missing_capability = -32021;
 constexpr std::int64_t unsupported_revision = -32022;
 constexpr std::size_t error_characters = 2000;
+constexpr std::string_view repair_mark = "reeve/repaired";
 
 json::object client_info() {
   return {{"name", "reeve"}, {"version", REEVE_VERSION}};
@@ -53,14 +54,23 @@ bool is_handshake_revision(std::string_view revision) {
 }
 
 std::vector<json::value> read_messages(std::string_view text) {
-  auto parsed = is_valid_utf8(text) ? parse_json(text) : parse_json(to_valid_utf8(text));
+  const bool is_utf8 = is_valid_utf8(text);
+  auto parsed = is_utf8 ? parse_json(text) : parse_json(to_valid_utf8(text));
   std::vector<json::value> messages;
   if (parsed && parsed->is_array())
     std::ranges::move(parsed->get_array(), std::back_inserter(messages));
   else if (parsed)
     messages.push_back(*std::move(parsed));
   std::erase_if(messages, std::not_fn(is_message));
+  // Such a message must still reach its request, which would otherwise wait until its timeout.
+  if (!is_utf8)
+    for (auto& message : messages)
+      message.get_object()[repair_mark] = true;
   return messages;
+}
+
+bool was_repaired(const json::value& message) {
+  return is_true(message, repair_mark);
 }
 
 bool is_response(const json::value& message) {

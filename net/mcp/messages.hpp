@@ -12,6 +12,8 @@ bool is_handshake_revision(std::string_view revision);
 
 /// The JSON-RPC messages in a text: one, a batch, or none if it is something else.
 std::vector<json::value> read_messages(std::string_view text);
+/// Whether it came with bytes that are not UTF-8, for which it now has U+FFFD.
+bool was_repaired(const json::value& message);
 bool is_response(const json::value& message);
 
 std::string request_text(std::int64_t id, std::string_view method, json::object params);

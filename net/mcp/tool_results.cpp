@@ -2,10 +2,13 @@
 
 #include "net/mcp/messages.hpp"
 #include "runtime/base/text.hpp"
+#include "runtime/formats/folder_paths.hpp"
+#include "runtime/formats/url.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace reeve::mcp {
 namespace {
@@ -29,30 +32,35 @@ std::string as_text(const json::value& block) {
   return placeholder(type, text_member(block, "mimeType"));
 }
 
-/// The base64 of an image, a sound or a binary resource; empty for any other block.
-std::string_view bytes_in(const json::value& block) {
+/// The last name in a resource's address. Empty if it has none that could be a file's.
+std::string filename_in(std::string_view uri) {
+  uri = uri.substr(0, uri.find_first_of("?#"));
+  auto name = percent_decode(uri.substr(uri.find_last_of("/:") + 1));
+  return is_file_name(name) && is_valid_utf8(name) ? name : "";
+}
+
+/// None unless the block is an image, a sound or a binary resource.
+std::optional<json::object> file_in(const json::value& block) {
   const auto* resource = member(block, "resource");
-  return resource != nullptr ? text_member(*resource, "blob") : text_member(block, "data");
+  const auto& about = resource != nullptr ? *resource : block;
+  const auto* data = member(about, resource != nullptr ? "blob" : "data");
+  if (data == nullptr || data->is_null() || text_member(block, "type") == "text")
+    return std::nullopt;
+  return json::object{{"filename", filename_in(text_member(about, "uri"))},
+                      {"content_type", text_member(about, "mimeType")},
+                      {"data", *data}};
 }
 
-std::string warning_about(const json::array& content, const json::value& kept,
-                          bool declined_question) {
-  std::string warning =
-      declined_question ? "the tool asked a question, and went on after Reeve declined it" : "";
-  // The structured content may hold the same bytes, and then nothing is lost.
-  const auto is_left_out = [&kept](const json::value& block) {
-    return !bytes_in(block).empty() && to_json(kept).find(bytes_in(block)) == std::string::npos;
-  };
-  if (const auto* first = std::ranges::find_if(content, is_left_out); first != content.end())
-    warning += fmt::format("{}the output lacks the binary content that the tool gave, such as {}",
-                           warning.empty() ? "" : "; ", as_text(*first));
-  return warning;
-}
-
-std::string text_of(const json::array& content) {
+/// Binary content goes to `files`, if that is given.
+std::string text_of(const json::array& content, json::array* files) {
   std::string text;
-  for (const auto& block : content)
-    text.append(&block == content.begin() ? "" : "\n").append(as_text(block));
+  bool is_first = true;
+  for (const auto& block : content) {
+    if (auto file = files != nullptr ? file_in(block) : std::nullopt)
+      files->push_back(*std::move(file));
+    else
+      text.append(std::exchange(is_first, false) ? "" : "\n").append(as_text(block));
+  }
   return text;
 }
 
@@ -67,12 +75,22 @@ mcp_reply read_tool_result(const json::value& outcome, bool declined_question) {
   const bool is_structured = structured != nullptr && !structured->is_null();
   const auto& content = list_member(outcome, "content");
   if (!is_true(outcome, "isError")) {
-    mcp_reply reply{.value = is_structured ? *structured : json::value(text_of(content)),
-                    .is_structured = is_structured};
-    reply.warning = warning_about(content, reply.value, declined_question);
+    json::array files;
+    const auto text = text_of(content, &files);
+    mcp_reply reply{.value = is_structured ? *structured : json::value(text),
+                    .is_structured = is_structured,
+                    .has_files = !files.empty()};
+    if (reply.has_files) {
+      json::object both;
+      both["value"] = std::move(reply.value);
+      both["files"] = std::move(files);
+      reply.value = std::move(both);
+    }
+    if (declined_question)
+      reply.warning = "the tool asked a question, and went on after Reeve declined it";
     return reply;
   }
-  if (const auto text = text_of(content); !text.empty())
+  if (const auto text = text_of(content, nullptr); !text.empty())
     return refusal(text);
   return refusal(is_structured ? to_json(*structured) : "the tool failed without saying why");
 }

@@ -7,7 +7,7 @@ namespace reeve::mcp {
 mcp_reply refusal(std::string_view why);
 
 /// Reads the final `result` of a `tools/call`.
-/// Warns of what it leaves out, and if a question of the tool's was declined on the way.
+/// Warns if a question of the tool's was declined on the way.
 mcp_reply read_tool_result(const json::value& outcome, bool declined_question = false);
 
 bool wants_input(const json::value& outcome);

@@ -72,6 +72,15 @@ json::object user_block(const chat_message& message) {
   return block;
 }
 
+json::object file_block(const attached_file& attached) {
+  if (attached.what == attached_file::kind::text)
+    return text_block(attached.content);
+  json::object block{{"type", attached.what == attached_file::kind::pdf ? "document" : "image"}};
+  block["source"] = json::object{
+      {"type", "base64"}, {"media_type", attached.media_type}, {"data", attached.content}};
+  return block;
+}
+
 json::array write_messages(std::span<const chat_message> conversation) {
   json::array messages;
   for (const auto& message : conversation) {
@@ -81,7 +90,10 @@ json::array write_messages(std::span<const chat_message> conversation) {
     }
     if (messages.empty() || text_member(messages.back(), "role") != "user")
       messages.push_back(json::object{{"role", "user"}, {"content", json::array{}}});
-    messages.back().at("content").get_array().push_back(user_block(message));
+    auto& content = messages.back().at("content").get_array();
+    for (const auto& attached : message.files)
+      content.push_back(file_block(attached));
+    content.push_back(user_block(message));
   }
   return messages;
 }

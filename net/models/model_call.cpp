@@ -20,6 +20,8 @@ using stage = turn_builder::stage;
 /// A stream's framing is many times larger than its text, so the size limit applies to the turn.
 constexpr std::size_t bytes_between_measures = 4 * limits::megabyte;
 
+constexpr std::string_view sent_other_bytes = "sent a reply with bytes that are not UTF-8";
+
 const dialect& dialect_of(model_api api) {
   switch (api) {
   case model_api::anthropic:
@@ -108,6 +110,8 @@ private:
                          {head.status, head.headers, event.data, {}});
     if (parsed.is_null() && data.starts_with('{'))
       return break_off(lost("sent an event that is not JSON: " + quote(data)));
+    if (!parsed.is_null() && !is_valid_utf8(data))
+      return break_off(lost(sent_other_bytes));
     // The Responses API streams pieces that its turn holds only once their item is done.
     seen_.streamed_bytes += text_member(body, "delta").size();
     turn_->take_event(body);
@@ -121,6 +125,8 @@ private:
     const auto& body = first_if_list(parsed);
     if (const auto* error = find_error(body); error != nullptr || response.status >= 300)
       return end(read_refusal(error != nullptr ? *error : body, response, now()));
+    if (!parsed.is_null() && !is_valid_utf8(response.body))
+      return end(lost(sent_other_bytes));
     turn_->take_body(body);
     if (turn_->reached() == stage::closed)
       return end_turn();

@@ -40,6 +40,26 @@ json::value write_turn(const chat_message& turn) {
   return written;
 }
 
+json::object chat_part_for(const attached_file& attached) {
+  if (attached.what == attached_file::kind::text)
+    return {{"type", "text"}, {"text", attached.content}};
+  if (attached.what == attached_file::kind::image)
+    return {{"type", "image_url"}, {"image_url", json::object{{"url", data_url(attached)}}}};
+  return {
+      {"type", "file"},
+      {"file", json::object{{"filename", pdf_name(attached)}, {"file_data", data_url(attached)}}}};
+}
+
+json::value chat_content_of(const chat_message& message) {
+  if (message.files.empty())
+    return json::value(message.text);
+  json::array parts;
+  for (const auto& attached : message.files)
+    parts.push_back(chat_part_for(attached));
+  parts.push_back(json::object{{"type", "text"}, {"text", message.text}});
+  return parts;
+}
+
 json::array write_messages(const std::vector<chat_message>& conversation) {
   const auto [system, rest] = split_system(conversation);
   json::array messages;
@@ -52,7 +72,7 @@ json::array write_messages(const std::vector<chat_message>& conversation) {
       messages.push_back(json::object{
           {"role", "tool"}, {"tool_call_id", message.call_id}, {"content", result_text(message)}});
     else
-      messages.push_back(json::object{{"role", "user"}, {"content", message.text}});
+      messages.push_back(json::object{{"role", "user"}, {"content", chat_content_of(message)}});
   return messages;
 }
 

@@ -43,6 +43,25 @@ void add_turn(json::array& input, const chat_message& turn) {
   }
 }
 
+json::object input_part_for(const attached_file& attached) {
+  if (attached.what == attached_file::kind::text)
+    return {{"type", "input_text"}, {"text", attached.content}};
+  if (attached.what == attached_file::kind::image)
+    return {{"type", "input_image"}, {"detail", "auto"}, {"image_url", data_url(attached)}};
+  return {
+      {"type", "input_file"}, {"filename", pdf_name(attached)}, {"file_data", data_url(attached)}};
+}
+
+json::value input_content_of(const chat_message& message) {
+  if (message.files.empty())
+    return json::value(message.text);
+  json::array parts;
+  for (const auto& attached : message.files)
+    parts.push_back(input_part_for(attached));
+  parts.push_back(json::object{{"type", "input_text"}, {"text", message.text}});
+  return parts;
+}
+
 json::array write_input(std::span<const chat_message> messages) {
   json::array input;
   for (const auto& message : messages)
@@ -53,7 +72,7 @@ json::array write_input(std::span<const chat_message> messages) {
                                    {"call_id", message.call_id},
                                    {"output", result_text(message)}});
     else
-      input.push_back(json::object{{"role", "user"}, {"content", message.text}});
+      input.push_back(json::object{{"role", "user"}, {"content", input_content_of(message)}});
   return input;
 }
 

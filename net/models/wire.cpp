@@ -72,6 +72,15 @@ std::string result_text(const chat_message& result) {
   return result.is_error && !says_so ? "Error: " + result.text : result.text;
 }
 
+std::string data_url(const attached_file& attached) {
+  return fmt::format("data:{};base64,{}", attached.media_type, attached.content);
+}
+
+std::string pdf_name(const attached_file& attached) {
+  auto name = shorten(attached.file.filename, 200);
+  return to_lower(name).ends_with(".pdf") ? name : name + ".pdf";
+}
+
 std::string read_arguments(const json::value& arguments) {
   auto text = arguments.is_null() ? "" : to_display(arguments);
   return trim(text).empty() ? "{}" : text;

@@ -33,6 +33,11 @@ std::string_view or_nothing_said(std::string_view text);
 /// A tool's result for an API that has no flag for errors.
 std::string result_text(const chat_message& result);
 
+/// The bytes of an image or a PDF, as OpenAI's APIs take them.
+std::string data_url(const attached_file& attached);
+/// A PDF's name, by whose ending OpenAI's APIs tell its type.
+std::string pdf_name(const attached_file& attached);
+
 /// A call's arguments as text: `{}` if there are none, and JSON if a server sent a value.
 std::string read_arguments(const json::value& arguments);
 /// Providers refuse a history with arguments that are not an object, so other values are wrapped.

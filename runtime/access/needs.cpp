@@ -82,7 +82,7 @@ std::optional<std::string> doubt_about(const workspace_view& workspace,
                                        const guardrail_scope& scope) {
   // An agent calls other automations as the tools of `automation`.
   if (scope.connector == "automation" || scope.connector == sandbox_name ||
-      scope.category == sandbox_name)
+      scope.category == sandbox_name || scope.connector == library_connector)
     return std::nullopt;
   if (!scope.category.empty()) {
     if (!workspace.connectors().in_category(scope.category).empty())
@@ -100,7 +100,8 @@ std::optional<std::string> doubt_about(const workspace_view& workspace,
 
 std::optional<std::string> doubt_about(const workspace_view& workspace, const filter& match) {
   for (const auto& name : texts_compared_with(match, "connector"))
-    if (name != sandbox_name && workspace.find(resource_kind::connector, name) == nullptr)
+    if (name != sandbox_name && name != library_connector &&
+        workspace.find(resource_kind::connector, name) == nullptr)
       return fmt::format("there is no connector \"{}\"", name);
   std::vector<std::string_view> tools;
   for (const auto* one : workspace.all(resource_kind::connector))

@@ -25,6 +25,8 @@ std::size_t size_of(std::span<const chat_message> messages) {
     auto bytes = message.text.size() + message.call_id.size();
     for (const auto& call : message.calls)
       bytes += call.id.size() + call.name.size() + call.arguments.size();
+    for (const auto& attached : message.files)
+      bytes += attached.tokens * bytes_per_token;
     total += std::max(bytes, message.verbatim.size());
   }
   return total;

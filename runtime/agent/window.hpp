@@ -11,6 +11,7 @@ namespace reeve {
 /// JSON full of ids and links takes more tokens than prose does.
 inline constexpr std::int64_t bytes_per_token = 3;
 
+/// A file counts as the text that would take as many tokens.
 std::size_t size_of(std::span<const chat_message> messages);
 std::size_t size_of(std::span<const tool_offer> tools);
 

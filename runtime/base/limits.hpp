@@ -12,6 +12,10 @@ inline constexpr std::size_t megabyte = std::size_t{1024} * 1024;
 inline constexpr std::size_t body_bytes = 26 * megabyte;
 inline constexpr std::size_t file_bytes = 1024 * megabyte;
 inline constexpr std::chrono::days unused_upload{1};
+/// For all the files in one request to a model or an MCP server. In base64 they fit `body_bytes`.
+inline constexpr std::size_t inlined_file_bytes = 19 * megabyte;
+inline constexpr std::size_t files_for_model = 100;
+inline constexpr std::size_t files_for_command = 1000;
 /// A payload or an output of this size is stored in blobs.
 inline constexpr std::size_t least_blob_bytes = megabyte / 4;
 /// In the units of `spend_work`.

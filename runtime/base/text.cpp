@@ -88,7 +88,10 @@ bool is_valid_utf8(std::string_view bytes) {
   return bytes.empty() || simdjson::validate_utf8(bytes);
 }
 
-std::string to_valid_utf8(std::string_view bytes) {
+namespace {
+
+std::string replace_invalid_utf8(std::string_view bytes,
+                                 std::string (*replacement)(unsigned char)) {
   namespace utf = boost::locale::utf;
   if (is_valid_utf8(bytes))
     return std::string{bytes};
@@ -98,10 +101,26 @@ std::string to_valid_utf8(std::string_view bytes) {
     auto end = bytes.begin();
     const bool valid = utf::is_valid_codepoint(utf::utf_traits<char>::decode(end, bytes.end()));
     const auto length = valid ? static_cast<std::size_t>(end - bytes.begin()) : 1;
-    out += valid ? bytes.substr(0, length) : "\uFFFD";
+    if (valid)
+      out += bytes.substr(0, length);
+    else
+      out += replacement(static_cast<unsigned char>(bytes.front()));
     bytes.remove_prefix(length);
   }
   return out;
+}
+
+} // namespace
+
+std::string to_valid_utf8(std::string_view bytes) {
+  return replace_invalid_utf8(bytes, [](unsigned char /*byte*/) { return std::string{"\uFFFD"}; });
+}
+
+std::string escape_invalid_utf8(std::string_view bytes) {
+  return replace_invalid_utf8(bytes, [](unsigned char byte) {
+    constexpr std::string_view digits = "0123456789ABCDEF";
+    return std::string{'\\', 'x', digits[byte / 16], digits[byte % 16]};
+  });
 }
 
 std::size_t count_characters(std::string_view text) {

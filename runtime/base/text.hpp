@@ -27,6 +27,8 @@ std::string_view without_byte_order_mark(std::string_view text);
 bool is_valid_utf8(std::string_view bytes);
 /// Replaces what is not UTF-8 with U+FFFD.
 std::string to_valid_utf8(std::string_view bytes);
+/// Writes each byte that is not UTF-8 as `\xFF` and the like.
+std::string escape_invalid_utf8(std::string_view bytes);
 std::size_t count_characters(std::string_view text);
 /// The first `count` characters, or all if there are fewer.
 std::string_view leading_characters(std::string_view text, std::size_t count);

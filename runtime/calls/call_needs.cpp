@@ -36,6 +36,9 @@ call_needs needs_of(const model_request& request) {
     bytes += message.text.size() + message.verbatim.size();
     for (const auto& made : message.calls)
       bytes += made.arguments.size();
+    // In base64: in the request, in its JSON, and in the text of that.
+    for (const auto& attached : message.files)
+      bytes += 4 * attached.file.contents.size;
   }
   for (const auto& tool : request.tools)
     bytes += tool.description.size() + tool.schema.size();
@@ -57,6 +60,11 @@ call_needs needs_of(const sandbox_request& request) {
   const auto bytes =
       2 * (request.command.size() + request.input.size() + bytes_in_pairs(request.environment));
   return {"sandbox", sandboxes_at_once, unless_small(bytes)};
+}
+
+call_needs needs_of(const library_request& request) {
+  const auto* text = request.put ? std::get_if<std::string>(&*request.put) : nullptr;
+  return {"library", library_calls_at_once, unless_small(text != nullptr ? text->size() : 0)};
 }
 
 call_needs needs_of_call(const call& request) {

@@ -144,6 +144,7 @@ template <> inline constexpr int tag_of<model_reply> = 1;
 template <> inline constexpr int tag_of<mcp_reply> = 2;
 template <> inline constexpr int tag_of<command_result> = 3;
 template <> inline constexpr int tag_of<call_failure> = 4;
+template <> inline constexpr int tag_of<library_reply> = 5;
 // clang-format on
 
 /// Whether each alternative that can leave its node has a tag, and no two have the same.

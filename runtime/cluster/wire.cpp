@@ -40,7 +40,10 @@ auto fields_of(T& record) {
   else if constexpr (std::is_same_v<plain, http_response>) // Only an unspooled one is sent.
     return std::tie(record.status, record.headers, record.body, record.url, record.file);
   else if constexpr (std::is_same_v<plain, mcp_reply>)
-    return std::tie(record.value, record.is_structured, record.is_error, record.warning);
+    return std::tie(record.value, record.is_structured, record.is_error, record.warning,
+                    record.has_files);
+  else if constexpr (std::is_same_v<plain, written_contents>) // Its sender keeps the pin.
+    return std::tie(record.contents);
   else if constexpr (mp_similar<plain, std::pair<int, int>>::value)
     return std::tie(record.first, record.second);
   else

@@ -17,6 +17,8 @@ struct call_listener {
   std::function<void(std::string_view)> text;
   /// Holds the files that the call sends, and takes those that it brings back.
   file_store files;
+  /// Sets that many bytes aside on the Libraries' disk while the result lives. Throws `no_room`.
+  std::function<std::shared_ptr<void>(std::uint64_t)> claim_library_room;
 };
 
 /// Carries out calls. Every method is safe on any thread and returns at once, and requests are

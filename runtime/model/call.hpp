@@ -59,6 +59,21 @@ struct tool_call {
   static auto fields(auto& self) { return std::tie(self.id, self.name, self.arguments); }
 };
 
+/// A file that a message shows to the model.
+struct attached_file {
+  enum class kind : std::uint8_t { text, image, pdf };
+
+  stored_file file;
+  kind what = kind::text;
+  std::string media_type;   ///< Of an image or a PDF: as its bytes say, whatever its label does.
+  std::uint64_t tokens = 0; ///< About how much of the window it takes.
+  std::string content;      ///< The text, or else base64. Not stored: only a request has it.
+
+  static auto fields(auto& self) {
+    return std::tie(self.file, self.what, self.media_type, self.tokens);
+  }
+};
+
 struct chat_message {
   std::string role; ///< `system`, `user`, `assistant` or `tool`.
   std::string text;
@@ -70,9 +85,11 @@ struct chat_message {
   bool is_error = false;
   /// Not stored. Earlier messages were dropped after this turn was made.
   bool prefix_changed = false;
+  std::vector<attached_file> files; ///< Of a user's message. They come before its text.
 
   static auto fields(auto& self) {
-    return std::tie(self.role, self.text, self.calls, self.verbatim, self.call_id, self.is_error);
+    return std::tie(self.role, self.text, self.calls, self.verbatim, self.call_id, self.is_error,
+                    self.files);
   }
 };
 
@@ -152,6 +169,9 @@ struct mcp_reply {
   bool is_error = false; ///< The tool, or the server, refused the call; `value` says why.
   std::string warning;   ///< Such as that a listing was cut short.
   spooled_ptr spooled;   ///< If set, it takes the place of `value`, as JSON. See `unspooled`.
+  /// The result had binary content. `value` is then `{value, files}`, where each of `files` has
+  /// `filename`, `content_type`, and `data` in base64.
+  bool has_files = false;
 };
 
 // The sandbox.
@@ -169,6 +189,22 @@ struct repository {
   std::string credited_email;
 };
 
+/// Says which of the files that a call brings back are sealed.
+struct file_secrecy {
+  bool seals_all = false;
+  std::function<bool(std::string_view)> holds_secret; ///< Safe on any thread, and may be empty.
+};
+
+struct placed_file {
+  std::string path;
+  file_contents contents;
+};
+
+struct collected_file {
+  std::string path;
+  written_contents written;
+};
+
 struct sandbox_request {
   std::string directory; ///< Names the working directory, which outlives commands and restarts.
   std::string library;   ///< Names the workspace's Library. Both are safe as file names.
@@ -182,14 +218,37 @@ struct sandbox_request {
   /// If not empty, nothing is run: the clone's commits are pushed to this branch, never by force.
   /// The result's `output` is then the name of the branch that was cloned.
   std::string push_to;
+  std::optional<file_contents> input_file; ///< Takes the place of `input`.
+  std::vector<placed_file> files;          ///< Go into the working directory before the command.
+  std::optional<std::vector<std::string>>
+      collect; ///< Come back from there, if the command succeeds.
+  bool output_may_be_file = false;
+  file_secrecy secrecy;
 };
 
 struct command_result {
   int exit_code = 0;
-  std::string output; ///< Both are UTF-8.
+  std::string output; ///< In both, bytes that are not UTF-8 are escaped.
   std::string errors;
   std::string stopped_by; ///< Which limit ended the command, in words; empty if none did.
   duration worked{};      ///< Cloning counts, and waiting for a free sandbox does not.
+  std::optional<written_contents> output_file;      ///< Takes the place of `output`.
+  std::optional<std::vector<collected_file>> files; ///< None unless they were collected.
+  std::string unkept; ///< Why a file could not be brought back; empty if all were.
+};
+
+/// Reads or replaces one file of a workspace's Library.
+struct library_request {
+  std::string library; ///< As in `sandbox_request`.
+  std::string path;
+  std::optional<std::variant<std::string, file_contents>> put; ///< None to read.
+  file_secrecy secrecy;
+};
+
+struct library_reply {
+  std::string path;
+  std::uint64_t size = 0;
+  std::optional<written_contents> read; ///< None after a write.
 };
 
 /// A call that gave no reply that a step can use.
@@ -215,8 +274,9 @@ struct call_failure {
   std::optional<token_usage> used;
 };
 
-using call = std::variant<http_request, model_request, mcp_request, sandbox_request>;
-using call_outcome =
-    std::variant<http_response, model_reply, mcp_reply, command_result, call_failure>;
+using call =
+    std::variant<http_request, model_request, mcp_request, sandbox_request, library_request>;
+using call_outcome = std::variant<http_response, model_reply, mcp_reply, command_result,
+                                  call_failure, library_reply>;
 
 } // namespace reeve

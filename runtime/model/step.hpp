@@ -17,6 +17,8 @@ using step_kind_ptr = std::shared_ptr<const step_kind>;
 
 /// In `tools`, stands for the run's sandbox. No connector may have this name.
 inline constexpr std::string_view sandbox_name = "sandbox";
+/// Guardrails see a `library` step as a tool of a connector of this name.
+inline constexpr std::string_view library_connector = "library";
 
 /// Stands for a connector in the `tool_grant` of `automation:NAME`, whose tool is that name.
 inline constexpr std::string_view automation_tools = "automation:";

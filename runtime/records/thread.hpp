@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/base/money.hpp"
+#include "runtime/model/call.hpp"
 #include "runtime/model/ids.hpp"
 
 #include <vector>
@@ -58,9 +59,10 @@ struct exchange_record {
   std::string author; ///< A member's email, or an automation's name.
   std::optional<instant> answered_at;
   std::string answer;
+  std::vector<attached_file> files; ///< Those that came with the prompt.
 
   static auto fields(auto& self) {
-    return std::tie(self.prompt, self.author, self.answered_at, self.answer);
+    return std::tie(self.prompt, self.author, self.answered_at, self.answer, self.files);
   }
 };
 

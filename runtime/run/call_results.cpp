@@ -85,6 +85,8 @@ void receive_outcome(run_state& run, const call_finished& finished) {
   // An outcome that another node has brought counts as any other.
   if (std::exchange(at->step.call.last.epoch, run.ctx.lease.epoch) != run.ctx.lease.epoch)
     run.wake_calls_in_line();
+  if (at->step.call.last.in_sandbox && !at->tool) // One may wait for the working directory.
+    run.wake_calls_in_line();
   if (const auto* failure = std::get_if<call_failure>(&finished.outcome);
       failure != nullptr && finished.was_cut)
     return end_call({run, *at}, note_cut({run, *at}, *failure));

@@ -80,6 +80,11 @@ void remove_own_credentials(const active_step& step, json::value& reply) {
   step.run.secrets.add(std::make_shared<masker>(std::move(all)));
 }
 
+bool holds_unreadable_credential(const active_step& step, std::string_view bytes) {
+  const auto* callee = callee_of(step);
+  return callee != nullptr && unreadable_credentials(step, *callee).finds(bytes);
+}
+
 void remove_own_credentials(const active_step& step, model_reply& reply) {
   const auto* callee = callee_of(step);
   if (callee == nullptr)

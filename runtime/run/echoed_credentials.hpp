@@ -15,5 +15,7 @@ std::string masked_failure(const active_step& step, std::string message);
 /// step's last call, for good and with a warning. A connector's others are hidden from people.
 void remove_own_credentials(const active_step& step, json::value& reply);
 void remove_own_credentials(const active_step& step, model_reply& reply);
+/// Whether the bytes hold what those two would remove. Nothing can be taken out of a file.
+bool holds_unreadable_credential(const active_step& step, std::string_view bytes);
 
 } // namespace reeve

@@ -1,10 +1,14 @@
 #include "runtime/run/model_calls.hpp"
 
+#include "runtime/agent/attachments.hpp"
+#include "runtime/agent/conversation.hpp"
 #include "runtime/agent/cost.hpp"
 #include "runtime/agent/window.hpp"
+#include "runtime/base/work.hpp"
 #include "runtime/calls/failures.hpp"
 #include "runtime/run/attempts.hpp"
 #include "runtime/run/call_room.hpp"
+#include "runtime/run/run_files.hpp"
 #include "runtime/run/spending.hpp"
 
 namespace reeve {
@@ -35,6 +39,18 @@ error_cause cause_of(const call_failure& failure, bool is_interrupted) {
   }
 }
 
+void load_attachment(run_state& run, attached_file& attached) {
+  expect_memory(3 * attached.file.contents.size);
+  const auto bytes = files_of(run.ctx).read(attached.file.contents);
+  if (attached.what != attached_file::kind::text) {
+    attached.content = to_base64(bytes);
+    return;
+  }
+  auto text = *attached_text(attached.file, bytes);
+  run.mask(text);
+  attached.content = fence(text);
+}
+
 } // namespace
 
 void ask_model(const active_step& step, gate::clearance cleared, const resource& model,
@@ -50,6 +66,9 @@ void ask_model(const active_step& step, gate::clearance cleared, const resource&
   auto room = claim_room(step, needs_of(request));
   if (!room)
     return;
+  for (auto& message : request.messages)
+    for (auto& attached : message.files)
+      load_attachment(step.run, attached);
   request.model = definition.model;
   request.api_key = step.run.workspace.resolve(definition.api_key).value();
   request.trusted_host = model.is_trusted();

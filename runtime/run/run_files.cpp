@@ -64,16 +64,23 @@ json::value make_file(const active_step& step, std::string filename, std::string
                        writer.finish().contents);
 }
 
-result<stored_file> find_file(run_state& run, const json::value& value, std::string_view what) {
-  if (!is_file(value))
-    return fault{fmt::format("{} must be a file, but it is {}", what, describe_type(value))};
-  auto file = load<stored_file>(run.ctx.rows, key_of_held(run, text_member(value, "file_id")));
+result<stored_file> file_with_id(run_state& run, std::string_view id, std::string_view what) {
+  auto file = load<stored_file>(run.ctx.rows, key_of_held(run, id));
   if (!file)
     return fault{fmt::format("{} names a file that this run was not given and did not make", what)};
   if (is_in_withheld_payload(run, file->id))
     return fault{fmt::format("{} is a file that came with hidden values to an earlier version, so "
                              "only a version that an admin saved may use it",
                              what)};
+  return *std::move(file);
+}
+
+result<stored_file> find_file(run_state& run, const json::value& value, std::string_view what) {
+  if (!is_file(value))
+    return fault{fmt::format("{} must be a file, but it is {}", what, describe_type(value))};
+  auto file = file_with_id(run, text_member(value, "file_id"), what);
+  if (!file)
+    return file;
   // An approver or a guardrail has gone by these.
   if (const auto own = to_value(*file);
       !same_json(own.at("size"), value.at("size")) || own.at("sha256") != value.at("sha256"))
@@ -82,7 +89,7 @@ result<stored_file> find_file(run_state& run, const json::value& value, std::str
     file->filename = name;
   if (const auto type = text_member(value, "content_type"); !type.empty())
     file->content_type = type;
-  return *std::move(file);
+  return file;
 }
 
 std::vector<stored_file> held_files_in(run_state& run, const json::value& value) {

@@ -22,6 +22,7 @@ json::value make_file(const active_step& step, std::string filename, std::string
 /// The file that the value names, with the name and the type that the value gives it. `what` is the
 /// key in the definition, for the message.
 result<stored_file> find_file(run_state& run, const json::value& value, std::string_view what);
+result<stored_file> file_with_id(run_state& run, std::string_view id, std::string_view what);
 /// Those anywhere in the value that the run holds, for whoever is given the value.
 std::vector<stored_file> held_files_in(run_state& run, const json::value& value);
 

@@ -91,6 +91,15 @@ void record_prompt(const active_step& step, std::string prompt, std::string auth
     step.run.ctx.rows.put(exchange_of(step), exchange_record{std::move(prompt), std::move(author)});
 }
 
+void record_files(const active_step& step, std::vector<attached_file> files) {
+  if (!step.run.record.thread)
+    return;
+  auto& rows = step.run.ctx.rows;
+  auto said = load_existing<exchange_record>(rows, exchange_of(step));
+  said.files = std::move(files);
+  rows.put(exchange_of(step), said);
+}
+
 void record_answer(const active_step& step, std::string answer) {
   if (!step.run.record.thread)
     return;

@@ -21,6 +21,7 @@ void release_thread(context& ctx, const run_record& run);
 
 /// Keep what an agent step was asked, and what it answered, as the thread's history.
 void record_prompt(const active_step& step, std::string prompt, std::string author);
+void record_files(const active_step& step, std::vector<attached_file> files);
 void record_answer(const active_step& step, std::string answer);
 
 } // namespace reeve

@@ -61,15 +61,16 @@ std::optional<action> plan_action(const active_step& step, const action_step& ow
 
 /// An MCP server checks its own schema, but only once the approval has been used up.
 void check_listed_schema(const active_step& step, const action_step& own, const action& planned) {
-  if (!std::holds_alternative<mcp_request>(planned.request))
+  const auto* request = std::get_if<mcp_request>(&planned.request);
+  if (request == nullptr)
     return;
   const auto& connector = *step.run.workspace.find(resource_kind::connector, own.connector);
   const auto written = parse_json(tool_of(step, connector, own.tool).value().schema);
   const auto schema = written ? json_schema::parse(*written) : written.error();
-  if (const auto wrong = schema ? schema->mismatch(planned.facts.args) : std::nullopt)
+  if (const auto wrong = schema ? schema->mismatch(request->arguments) : std::nullopt)
     step_failed(step, error_cause::step_error,
                 "the arguments do not fit the tool's schema" +
-                    (planned.facts.masked_args ? "" : ". " + *wrong));
+                    (planned.facts.masked_args || is_sensitive(step) ? "" : ". " + *wrong));
 }
 
 std::string check_changed_call(const active_step& step, const action_step& own, bool is_own) {

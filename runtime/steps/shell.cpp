@@ -1,5 +1,6 @@
 #include "runtime/steps/shell.hpp"
 
+#include "runtime/base/file_value.hpp"
 #include "runtime/base/headers.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/definition/request_parts.hpp"
@@ -58,6 +59,7 @@ step_kind_ptr read_shell(const reading::field& source, const reading::step_posit
   if (input && !input.value().is_structured())
     input.take_as_written();
   shell->input = read_value_template(input, at.sees());
+  shell->files = shell_files::read(keys, at.sees());
   finish_kind(keys);
   return shell;
 }
@@ -82,8 +84,11 @@ std::optional<action> plan_shell(const active_step& step, const shell_step& shel
     json::object environment;
     for (const auto& [name, value] : *named)
       environment[name] = value;
-    return json::object{
+    json::object given{
         {"command", shell.command}, {"env", std::move(environment)}, {"stdin", *input}};
+    if (auto failure = shell.files.render_into(given, data))
+      return *std::move(failure);
+    return given;
   });
   if (!succeeded(step, arguments))
     return std::nullopt;
@@ -99,9 +104,24 @@ std::optional<action> plan_shell(const active_step& step, const shell_step& shel
   auto& request = std::get<sandbox_request>(planned->request);
   request.command = shell.command;
   request.environment = *std::move(real);
-  if (const auto& input = arguments->value.at("stdin"); !input.is_null())
+  if (const auto& input = arguments->value.at("stdin"); !input.is_null() && !is_file(input))
     request.input = to_display(input);
+  if (auto failure = add_files(step, arguments->value, request)) {
+    step_failed(step, error_cause::step_error, std::move(failure->message));
+    return std::nullopt;
+  }
   return planned;
+}
+
+/// Items and branches share the working directory, so side by side they could get each other's
+/// files.
+bool must_wait_for_directory(const active_step& step, const shell_step& shell) {
+  const auto is_moving_files = [&step](const cursor& at) {
+    const auto* other =
+        at.step.phase == step_phase::calling ? kind_if<shell_step>(step.run.step_at(at)) : nullptr;
+    return other != nullptr && at.step.call.last.in_sandbox && !other->files.empty();
+  };
+  return !shell.files.empty() && step.run.find_cursor(is_moving_files) != nullptr;
 }
 
 } // namespace
@@ -113,7 +133,9 @@ step_traits shell_step::traits() const {
 }
 
 void shell_step::begin(const active_step& step) const {
-  if (auto planned = plan_shell(step, *this))
+  if (must_wait_for_directory(step, *this))
+    step.at.step.phase = step_phase::in_line;
+  else if (auto planned = plan_shell(step, *this))
     act(step, *std::move(planned));
 }
 

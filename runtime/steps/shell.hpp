@@ -2,6 +2,7 @@
 
 #include "runtime/definition/step_reader.hpp"
 #include "runtime/run/runnable_step.hpp"
+#include "runtime/steps/shell_files.hpp"
 
 namespace reeve {
 
@@ -10,6 +11,7 @@ struct shell_step final : runnable_step {
   std::string command; ///< `run`
   std::vector<std::pair<std::string, text_template>> environment;
   value_template input; ///< `stdin`; null if there is none.
+  shell_files files;
 
   [[nodiscard]] step_traits traits() const override;
   void begin(const active_step& step) const override;

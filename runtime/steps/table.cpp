@@ -12,6 +12,7 @@
 #include "runtime/steps/flow/repeat.hpp"
 #include "runtime/steps/gate.hpp"
 #include "runtime/steps/http/http.hpp"
+#include "runtime/steps/library.hpp"
 #include "runtime/steps/poll/reading.hpp"
 #include "runtime/steps/set.hpp"
 #include "runtime/steps/shell.hpp"
@@ -40,6 +41,7 @@ constexpr std::array kind_readers{
     &repeat_reader,
     &call_reader,
     &state_reader,
+    &library_reader,
     &fail_reader,
     &stop_reader,
 };

@@ -52,8 +52,10 @@ std::vector<chat_message> recent_history(transaction& rows, const thread_id& thr
       if (used > bytes && !history.empty())
         return history;
       const auto share = used > bytes ? bytes / 2 : bytes;
-      history.insert(history.begin(), {{"user", cut_for_model(said.prompt, share)},
-                                       {"assistant", cut_for_model(said.answer, share)}});
+      history.insert(
+          history.begin(),
+          {{.role = "user", .text = cut_for_model(said.prompt, share), .files = said.files},
+           {"assistant", cut_for_model(said.answer, share)}});
     }
   }
   return history;

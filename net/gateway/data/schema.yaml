@@ -390,6 +390,9 @@ definitions:
       state:
         description: Reads or changes a value that outlives the run.
         $ref: "#/definitions/state"
+      library:
+        description: Reads or replaces a file of the workspace's Library.
+        $ref: "#/definitions/library"
       fail: {description: Fails the run with this message., $ref: "#/definitions/text"}
       stop: {description: "Any JSON with templates. Ends the run as succeeded, with that output."}
       timeout:
@@ -418,6 +421,7 @@ definitions:
       - anyOf:
           - oneOf: &kinds
               [{required: [set]}, {required: [http]}, {required: [action]}, {required: [shell]},
+               {required: [library]},
                {required: [agent]}, {required: [wait]}, {required: [each]}, {required: [fail]},
                {required: [stop]}, {required: [code]}, {required: [choose]}, {required: [parallel]},
                {required: [repeat]}, {required: [call]}, {required: [state]}]
@@ -579,7 +583,22 @@ definitions:
       env:
         description: Variables, with templates and secrets.
         $ref: "#/definitions/scalars"
-      stdin: {description: "Text or any JSON, with templates."}
+      stdin: {description: "Text, a file or any JSON, with templates."}
+      files:
+        description: Paths in the working directory, each with the file that is put there first.
+        $ref: "#/definitions/object_or_template"
+        examples: [{in.pdf: "{{ stimulus.invoice }}"}]
+      collect:
+        description: Files, folders or patterns with `*`, which come back as `output.files`.
+        anyOf: [{$ref: "#/definitions/text"}, {type: array, items: {$ref: "#/definitions/text"}}]
+  library:
+    type: object
+    additionalProperties: false
+    properties:
+      get: {description: "The path to read, with templates.", $ref: "#/definitions/text"}
+      put: {description: "The path to write, with templates.", $ref: "#/definitions/text"}
+      from: {description: The file or the text that `put` writes.}
+    oneOf: [{required: [get], not: {required: [from]}}, {required: [put, from]}]
   agent:
     type: object
     additionalProperties: false
@@ -593,6 +612,9 @@ definitions:
       instructions:
         description: How to work, with templates. They are no part of a thread's history.
         $ref: "#/definitions/text"
+      files:
+        description: Templates that give the images, PDFs and text files that the model is shown.
+        anyOf: [{$ref: "#/definitions/text"}, {type: array, items: {$ref: "#/definitions/text"}}]
       model: {description: A model's name., $ref: "#/definitions/model_name", default: default}
       tools:
         description: >-

@@ -26,6 +26,16 @@ std::shared_ptr<agent_step> read_prompt_and_setup(reading::object_reader& keys,
   return agent;
 }
 
+value_template read_file_templates(const reading::field& source, const reading::visibility& sees) {
+  for (const auto& one : source.one_or_many()) {
+    if (is_text(one.value()) && trim(one.value().get_string()).starts_with("{{"))
+      one.value() = std::string{trim(one.value().get_string())};
+    else
+      one.refuse_type("a template that gives files, such as \"{{ stimulus.invoice }}\"");
+  }
+  return read_value_template(source, sees);
+}
+
 step_kind_ptr read_agent(const reading::field& source, const reading::step_position& at) {
   reading::object_reader keys{source};
   const auto message = keys.get("message");
@@ -42,6 +52,8 @@ step_kind_ptr read_agent(const reading::field& source, const reading::step_posit
     schema.refuse_codes();
     agent->task.output_schema = schema.accept(json_schema::parse(schema.value()));
   }
+  if (const auto files = keys.get("files"))
+    agent->files = read_file_templates(files, at.sees());
   finish_kind(keys);
   return agent;
 }

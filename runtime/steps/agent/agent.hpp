@@ -13,6 +13,7 @@ struct agent_step final : runnable_step {
   std::string model = "default";
   std::vector<tool_grant> tools;
   std::uint32_t max_turns = 50;
+  std::optional<value_template> files;
 
   [[nodiscard]] step_traits traits() const override;
   [[nodiscard]] std::string describe(const step& spec) const override;

@@ -13,6 +13,7 @@
 #include "runtime/run/step_endings.hpp"
 #include "runtime/run/tool_listings.hpp"
 #include "runtime/steps/agent/agent.hpp"
+#include "runtime/steps/agent/attaching.hpp"
 #include "runtime/steps/agent/memory.hpp"
 #include "runtime/steps/agent/thread_control.hpp"
 #include "runtime/steps/shared/sandbox_plans.hpp"
@@ -146,6 +147,8 @@ bool begin_conversation(const active_step& step, const agent_step& agent,
     return false;
   if (!offers->empty() && run.record.id.role() != run_role::check)
     messages->front().text += rules_for_tools;
+  if (!offers->empty() && (agent.files || run.record.files > 0))
+    messages->front().text += rule_for_files;
   if (agent.traits().uses_sandbox)
     messages->front().text += describe_sandbox(step);
   const auto& seat = run.record.thread;
@@ -153,6 +156,8 @@ bool begin_conversation(const active_step& step, const agent_step& agent,
                                                                 room_for_input(model) / 3)
                                                : std::vector<chat_message>{};
   messages->insert(messages->begin() + 1, history.begin(), history.end());
+  if (!attach_to_opening(step, agent, model, *messages))
+    return false;
   run.ctx.rows.put(step.key(keys::run_part::offers), *offers);
   auto& talk = step.at.step.agent.emplace();
   for (auto& message : *messages) {

@@ -60,6 +60,8 @@ automation_definition as_reply(automation_definition automation) {
     if (const auto* agent = kind_if<agent_step>(one)) {
       reply->model = agent->model;
       reply->tools = agent->tools;
+      // It names no file of its own, but sees those of the thread.
+      reply->files = agent->files ? std::optional{value_template{}} : std::nullopt;
     } else {
       runs_commands |= one.kind->traits().uses_sandbox;
     }

@@ -14,6 +14,7 @@
 #include "runtime/steps/shared/redirects.hpp"
 #include "runtime/steps/shared/results.hpp"
 #include "runtime/steps/shared/sandbox_plans.hpp"
+#include "runtime/steps/shared/tool_files.hpp"
 #include "runtime/steps/shared/tool_plans.hpp"
 
 #include <fmt/core.h>
@@ -40,6 +41,9 @@ result<json::value> arguments_of(const active_step& call, const picked_call& pic
   if (!arguments)
     return fault{"the tool did not run, since its arguments are not valid JSON: " +
                  arguments.error().message};
+  if (auto* members = arguments->if_object(); members != nullptr && picked.connector != own_tools)
+    if (auto failure = find_named_files(call, *members))
+      return *std::move(failure);
   return arguments;
 }
 

@@ -4,6 +4,7 @@
 #include "runtime/agent/window.hpp"
 #include "runtime/api/entries.hpp"
 #include "runtime/base/digest.hpp"
+#include "runtime/base/file_value.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/records/stored_text.hpp"
 #include "runtime/run/approvals.hpp"
@@ -49,10 +50,14 @@ void open_tool_call(const active_step& agent, const picked_call& picked, tool_pl
 std::string text_for_model(run_state& run, const step_record& record) {
   std::string output;
   // A `sensitive` agent's results are hidden from people, but it needs them itself.
-  if (!record.output.empty())
-    output = to_display(record.sensitive
-                            ? run.secrets.shown(run.secrets.open_output(record.sealed_output))
-                            : stored_json(run.ctx.rows, record.output));
+  if (!record.output.empty()) {
+    const auto value = record.sensitive
+                           ? run.secrets.shown(run.secrets.open_output(record.sealed_output))
+                           : stored_json(run.ctx.rows, record.output);
+    output = to_display(value);
+    if (run.record.files > 0 && !files_in(value).empty())
+      output += rule_for_files;
+  }
   if (record.status == step_status::skipped)
     return record.withheld
                ? fmt::format("Not made: {}. Go on as a real run would.", record.reason)

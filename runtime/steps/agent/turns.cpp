@@ -18,6 +18,7 @@
 #include "runtime/run/run_thread.hpp"
 #include "runtime/run/step_endings.hpp"
 #include "runtime/steps/agent/agent.hpp"
+#include "runtime/steps/agent/attaching.hpp"
 #include "runtime/steps/agent/checks.hpp"
 #include "runtime/steps/agent/memory.hpp"
 #include "runtime/steps/agent/opening.hpp"
@@ -206,12 +207,15 @@ void begin_turn(const active_step& step, const agent_step& agent) {
   const auto instructions = step.spec.approval && agent.task.instructions
                                 ? render_shown(step.data(), *agent.task.instructions)
                                 : std::string{};
-  if (!succeeded(step, prompt) || !succeeded(step, instructions))
+  const auto files = step.spec.approval ? shown_files(step, agent) : json::value{};
+  if (!succeeded(step, prompt) || !succeeded(step, instructions) || !succeeded(step, files))
     return;
   const auto cleared = is_cleared(step, "agent", [&] {
     json::object asked{{"model", agent.model}, {"base_url", model.base_url}, {"prompt", *prompt}};
     if (agent.task.instructions)
       asked["instructions"] = *instructions;
+    if (agent.files)
+      asked["files"] = *files;
     return asked;
   });
   if (!cleared || (!step.at.step.agent && !begin_conversation(step, agent, model)))

@@ -15,7 +15,9 @@
 #include "runtime/run/spending.hpp"
 #include "runtime/run/step_endings.hpp"
 #include "runtime/run/writes_in_doubt.hpp"
+#include "runtime/steps/shared/carried_files.hpp"
 #include "runtime/steps/shared/http_replies.hpp"
+#include "runtime/steps/shared/tool_files.hpp"
 
 #include <fmt/core.h>
 
@@ -46,7 +48,20 @@ void receive(const active_step& step, const mcp_reply& reply) {
   if (!reply.warning.empty())
     step.run.warn(step.address(), reply.warning);
   mark_as_made(step);
-  finish_step(step, reply.is_structured ? reply.value : parsed_if_json(to_display(reply.value)));
+  const auto& said = reply.has_files ? reply.value.at("value") : reply.value;
+  result<json::value> output = reply.is_structured ? said : parsed_if_json(to_display(said));
+  if (reply.has_files)
+    output = with_result_files(step, *std::move(output), reply.value.at("files").as_array());
+  if (succeeded(step, output))
+    finish_step(step, *std::move(output));
+}
+
+void receive(const active_step& step, const library_reply& reply) {
+  step.note(entries::result{.is_error = false});
+  mark_as_made(step);
+  finish_step(step, reply.read ? hold_brought_file(step, reply.path, *reply.read)
+                               : json::object{{"path", reply.path},
+                                              {"size", static_cast<std::int64_t>(reply.size)}});
 }
 
 json::value output_of(const active_step& step, const command_result& result) {
@@ -57,6 +72,13 @@ json::value output_of(const active_step& step, const command_result& result) {
   if (!step.at.tool) {
     auto parsed = parse_json(result.output);
     output["json"] = parsed ? *std::move(parsed) : json::value{};
+  }
+  if (result.output_file)
+    output["stdout"] = hold_brought_file(step, "stdout", *result.output_file);
+  if (result.files) {
+    auto& files = output["files"].emplace_object();
+    for (const auto& [path, written] : *result.files)
+      files[path] = hold_brought_file(step, path, written);
   }
   return output;
 }
@@ -75,8 +97,10 @@ void command_failed(const active_step& step, const command_result& result) {
   // The end of what a program says is most often the reason.
   const auto said = to_valid_utf8(trim(
       std::string_view{errors}.substr(errors.size() - std::min(errors.size(), longest_quote))));
-  const auto what = result.stopped_by.empty() ? fmt::format("exited with {}", result.exit_code)
-                                              : "was stopped: " + result.stopped_by;
+  auto what = result.stopped_by.empty() ? fmt::format("exited with {}", result.exit_code)
+                                        : "was stopped: " + result.stopped_by;
+  if (!result.unkept.empty())
+    what += fmt::format(", but {}{}", result.unkept, said.empty() ? "" : "; its stderr");
   const auto& call = step.progress().last;
   const bool may_repeat = !step.at.tool && (!call.is_write() || call.idempotent);
   if (retry_or_fail(step, {error_cause::step_error,
@@ -90,7 +114,7 @@ void receive(const active_step& step, const command_result& result) {
   step.note(entries::result{.exit_code = result.exit_code});
   charge(step, std::min(reserved_for(step),
                         cost_of_time(result.worked, step.run.workspace.settings.sandbox_per_hour)));
-  const bool worked = result.exit_code == 0 && result.stopped_by.empty();
+  const bool worked = result.exit_code == 0 && result.stopped_by.empty() && result.unkept.empty();
   if (worked && is_push(step)) {
     step.progress().pushed = true;
     return carry_on(step);
@@ -99,9 +123,6 @@ void receive(const active_step& step, const command_result& result) {
     mark_as_made(step);
   if (!worked)
     return command_failed(step, result);
-  if (!step.at.tool && result.output.find("\uFFFD") != std::string::npos)
-    step.run.warn(step.address(), "the output holds U+FFFD, which stands for bytes that are not "
-                                  "UTF-8; convert it in the command, with iconv or base64");
   finish_step(step, output_of(step, result));
 }
 
@@ -187,6 +208,7 @@ void receive_result(const active_step& step, const call_outcome& outcome,
   std::visit(overloaded{[&](const http_response& response) { receive(step, response, rules); },
                         [&](const mcp_reply& reply) { receive(step, reply); },
                         [&](const command_result& result) { receive(step, result); },
+                        [&](const library_reply& reply) { receive(step, reply); },
                         [&](const call_failure& failure) { receive(step, failure); },
                         [](const model_reply& /*reply*/) {
                           throw std::logic_error{"a model answered an action"};

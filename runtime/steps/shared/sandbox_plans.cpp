@@ -2,10 +2,12 @@
 
 #include "runtime/agent/conversation.hpp"
 #include "runtime/agent/offers.hpp"
+#include "runtime/base/file_value.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/run/controls.hpp"
 #include "runtime/run/resources.hpp"
 #include "runtime/run/step_endings.hpp"
+#include "runtime/steps/shared/carried_files.hpp"
 
 #include <fmt/format.h>
 #include <re2/re2.h>
@@ -143,6 +145,13 @@ std::optional<action> plan_sandbox_tool(const active_step& step, const std::stri
       with_sandbox_tool(std::get<sandbox_request>(std::move(planned->request)), tool, arguments);
   if (!succeeded(step, request))
     return std::nullopt;
+  if (const auto* content = member(arguments, "content");
+      tool == "write_file" && content != nullptr && is_file(*content)) {
+    auto file = file_to_send(step, *content, "the argument `content`");
+    if (!succeeded(step, file))
+      return std::nullopt;
+    request->input_file = std::move(file->contents);
+  }
   planned->request = *std::move(request);
   return planned;
 }

@@ -1,5 +1,6 @@
 #include "runtime/steps/shared/tool_plans.hpp"
 
+#include "runtime/base/file_value.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/connectors/requests.hpp"
 #include "runtime/run/resources.hpp"
@@ -9,6 +10,7 @@
 #include "runtime/run/tool_listings.hpp"
 #include "runtime/steps/shared/request_readings.hpp"
 #include "runtime/steps/shared/sandbox_plans.hpp"
+#include "runtime/steps/shared/tool_files.hpp"
 
 #include <fmt/format.h>
 
@@ -55,6 +57,15 @@ std::optional<action> plan_tool(const active_step& step, const std::string& conn
     http->as_file = large_replies::binary;
     if (const auto wrong = attach_files(step.run, *http, false)) {
       step_failed(step, error_cause::step_error, wrong->message);
+      return std::nullopt;
+    }
+  }
+  if (auto* mcp = std::get_if<mcp_request>(&*request);
+      mcp != nullptr && !files_in(arguments).empty()) {
+    auto failure = is_file(arguments) ? fault{"a file must be the value of one argument"}
+                                      : inline_files(step, tool->schema, mcp->arguments);
+    if (failure) {
+      step_failed(step, error_cause::step_error, std::move(failure->message));
       return std::nullopt;
     }
   }

@@ -5,7 +5,7 @@
 namespace reeve::testing {
 namespace {
 
-using kind = library_error::kind;
+using kind = folder_error::kind;
 using paths = std::vector<std::string>;
 
 struct library_fixture : sandbox_fixture {
@@ -36,7 +36,8 @@ LIBRARY_TEST("a Library file is written, replaced, read and erased") {
   CHECK_FALSE(*files.write("notes/a", "second"));
   CHECK(*files.read("notes/a", 6) == "second");
   CHECK(files.read("notes/a", 5).error().what == kind::too_large);
-  CHECK(library{options.folder, "other"}.read("notes/a", 10).error().what == kind::not_found);
+  CHECK(shared_folder::library(options.folder, "other").read("notes/a", 10).error().what ==
+        kind::not_found);
 
   CHECK(files.read("notes", 10).error().what == kind::conflict);
   CHECK(files.write("notes", "").error().what == kind::conflict);

@@ -15,7 +15,7 @@ SANDBOX_TEST("a command gets its input, and gives its streams and exit code") {
   auto request = command(R"(cat /dev/stdin; printf '\377' >/dev/stdout; echo no >&2; exit 3)");
   request.input = std::string(300'000, 'i');
   const auto ran = run(request);
-  CHECK(ran.output == request.input + "\uFFFD");
+  CHECK(ran.output == request.input + "\\xFF");
   CHECK(ran.errors == "no\n");
   CHECK(ran.exit_code == 3);
   CHECK(ran.stopped_by.empty());

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "actors/processes/process_table.hpp"
-#include "actors/sandbox/library.hpp"
 #include "actors/sandbox/sandbox_executor.hpp"
+#include "actors/sandbox/shared_folder.hpp"
 #include "tests/support/launcher.hpp"
 #include "tests/support/permit.hpp"
 
@@ -102,7 +102,7 @@ struct sandbox_fixture {
 
   scratch_folder scratch;
   sandbox_options options{.folder = scratch.path / "data" / "files"};
-  library files{options.folder, "team"};
+  shared_folder files = shared_folder::library(options.folder, "team");
   std::unique_ptr<executor> sandbox;
 };
 

@@ -27,8 +27,7 @@ TEST_CASE("Only JSON-RPC counts as a message, alone or in a batch", "[mcp]") {
   CHECK(read_messages(R"({"jsonrpc":"2.0","id":1,"result":{}})").size() == 1);
   CHECK(read_messages(R"([{"jsonrpc":"2.0","method":"a"},7,{"jsonrpc":"2.0","method":"b"}])")
             .size() == 2);
-  CHECK(read_messages("{\"jsonrpc\":\"2.0\",\"id\":1,\"result\":\"\xff\"}").at(0).at("result") ==
-        "\uFFFD");
+  CHECK(was_repaired(read_messages("{\"jsonrpc\":\"2.0\",\"id\":1,\"result\":\"\xff\"}").at(0)));
   for (const auto* text : {"", "ready", "7", R"({"id":1,"result":{}})", R"({"jsonrpc":"2.0"})"})
     CHECK(read_messages(text).empty());
 }

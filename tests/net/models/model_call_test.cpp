@@ -130,12 +130,20 @@ TEST_CASE("an error in a stream is free only until the model has begun") {
   CHECK_THAT(failure.message, Contains("why"));
 }
 
-TEST_CASE("a stream may come under another content type, and hold bytes that are not UTF-8") {
+TEST_CASE("a stream may come under another content type") {
+  fed_call call{chat};
+  call.respond(200, ": hello\n\ndata: {\"choices\":[{\"delta\":{\"content\":\"a\"},"
+                    "\"finish_reason\":\"stop\"}]}\n\n");
+  CHECK(call.reply().text == "a");
+  CHECK(call.pieces == texts{"a"});
+}
+
+TEST_CASE("a reply with bytes that are not UTF-8 is not repaired") {
   fed_call call{chat};
   call.respond(200, ": hello\n\ndata: {\"choices\":[{\"delta\":{\"content\":\"a\xff\"},"
                     "\"finish_reason\":\"stop\"}]}\n\n");
-  CHECK(call.reply().text == "a\uFFFD");
-  CHECK(call.pieces == texts{"a\uFFFD"});
+  CHECK_THAT(call.failure().message, Contains("not UTF-8"));
+  CHECK(call.pieces.empty());
 }
 
 TEST_CASE("a damaged event is not skipped") {

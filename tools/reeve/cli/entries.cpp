@@ -28,6 +28,8 @@ std::string headline_of(const json::value& action) {
   if (type == "action")
     return fmt::format("{} ({}){}{}", tool, classed_as, part(": ", action, "target"),
                        part(", after a push to ", action, "pushes_to"));
+  if (type == "library")
+    return fmt::format("{} ({})", tool, classed_as);
   if (type == "call")
     return part("Call the automation ", action, "automation");
   return type == "shell" ? fmt::format("A command ({})", classed_as) : "";
@@ -40,7 +42,8 @@ std::string content_of(const json::value& action) {
     return sent.is_null() || sent == json::object{} ? "" : '\n' + readable(sent);
   const auto variables = shown(sent, "env");
   return '\n' + std::string{trim(shown(sent, "command"))} +
-         (variables == "{}" ? "" : "\nenv: " + variables) + part("\nstdin: ", sent, "stdin");
+         (variables == "{}" ? "" : "\nenv: " + variables) + part("\nstdin: ", sent, "stdin") +
+         part("\nfiles: ", sent, "files") + part("\ncollect: ", sent, "collect");
 }
 
 std::string brief_action(const json::value& action) {

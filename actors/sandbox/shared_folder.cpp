@@ -1,7 +1,6 @@
-#include "actors/sandbox/library.hpp"
+#include "actors/sandbox/shared_folder.hpp"
 
 #include "actors/entropy.hpp"
-#include "actors/processes/descriptor.hpp"
 #include "runtime/base/digest.hpp"
 #include "runtime/base/text.hpp"
 
@@ -17,43 +16,7 @@ namespace reeve {
 namespace {
 
 namespace fs = std::filesystem;
-using kind = library_error::kind;
-
-constexpr std::size_t max_path_bytes = 1024;
-constexpr std::size_t max_depth = 32;
-
-bool is_library_path(std::string_view path) {
-  const auto names = split(path, '/');
-  // U+FFFD stands for any byte of a request that was not UTF-8, so two names would become one.
-  const bool is_text = is_valid_utf8(path) && path.find("\uFFFD") == std::string_view::npos;
-  return !path.empty() && path.size() <= max_path_bytes && is_text && names.size() <= max_depth &&
-         std::ranges::all_of(names, is_file_name);
-}
-
-/// Converts `errno` to an error about `path`.
-library_error error_at(std::string_view path) {
-  switch (errno) {
-  case ENOENT:
-    return {kind::not_found, fmt::format("the Library has no file {}", path)};
-  case ELOOP:
-  case ENOTDIR:
-  case ENXIO:
-    return {kind::conflict,
-            fmt::format("{} is a link or a special file, or leads through something that is not a "
-                        "folder; delete that first",
-                        path)};
-  case EISDIR:
-  case ENOTEMPTY:
-    return {kind::conflict, fmt::format("{} is a folder; name a file in it", path)};
-  case EACCES:
-    return {kind::conflict,
-            fmt::format(
-                "a command took away the permission to use {}; restore it with chmod in a sandbox",
-                path)};
-  default:
-    return {kind::failed, fmt::format("cannot use {} in the Library: {}", path, last_error())};
-  }
-}
+using kind = folder_error::kind;
 
 descriptor open_folder(int parent, const std::string& name) {
   return descriptor{openat(parent, name.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)};
@@ -70,11 +33,11 @@ descriptor make_folder(int parent, const std::string& name) {
 }
 
 /// Folders end in a slash, so that the order is that of whole paths.
-std::vector<std::string> sorted_names(int folder) {
+std::optional<std::vector<std::string>> sorted_names(int folder) {
   std::vector<std::string> names;
   DIR* listing = fdopendir(open_folder(folder, ".").release());
   if (!listing)
-    return names;
+    return std::nullopt;
   while (const auto* entry = readdir(listing)) {
     struct stat about {};
     if (is_file_name(entry->d_name) &&
@@ -90,15 +53,15 @@ struct lister {
   std::string_view prefix;
   std::string_view after;
   std::size_t limit;
-  library_page page;
+  folder_page page;
 
   void visit(int folder, const std::string& above) {
-    for (auto& name : sorted_names(folder)) {
+    for (auto& name : sorted_names(folder).value_or(std::vector<std::string>{})) {
       if (page.has_more)
         return;
       const auto path = above + name;
       if (!name.ends_with('/')) {
-        if (path.starts_with(prefix) && path > after && is_library_path(path))
+        if (path.starts_with(prefix) && path > after && is_folder_path(path))
           add(folder, name, path);
       } else if (may_hold_wanted(path)) {
         // The trailing slash would make `openat` follow the name if it had just become a link.
@@ -111,7 +74,7 @@ struct lister {
 
   [[nodiscard]] bool may_hold_wanted(const std::string& folder) const {
     return (folder.starts_with(prefix) || prefix.starts_with(folder)) &&
-           (folder > after || after.starts_with(folder)) && is_library_path(folder + "x");
+           (folder > after || after.starts_with(folder)) && is_folder_path(folder + "x");
   }
 
   void add(int folder, const std::string& name, const std::string& path) {
@@ -139,27 +102,54 @@ void clear_old_uploads(const fs::path& uploads) {
 } // namespace
 
 /// A name in an open folder.
-struct library::place {
+struct shared_folder::place {
   descriptor folder;
   std::string name;
 };
 
-library::library(const fs::path& folder, std::string name)
-    : folders_(folder), name_(std::move(name)) {}
+shared_folder shared_folder::library(const fs::path& folder, std::string name) {
+  const sandbox_folders folders{folder};
+  return {folders.libraries, std::move(name), folders.uploads, "the Library"};
+}
 
-library::outcome<library::place> library::locate(std::string_view path, bool makes_folders) const {
-  if (!is_file_name(name_) || !is_library_path(path))
-    return library_error{
-        kind::bad_path,
-        fmt::format(
-            "a Library path is like notes/today.md: at most {} names and {} bytes of UTF-8, "
-            "with no name that is empty, `.`, `..` or over 255 bytes",
-            max_depth, max_path_bytes)};
+shared_folder shared_folder::of(const fs::path& folder, const working_directory& directory) {
+  return {directory.files.parent_path(), directory.files.filename(),
+          sandbox_folders{folder}.uploads, "the working directory"};
+}
+
+folder_error shared_folder::error_at(std::string_view path) const {
+  switch (errno) {
+  case ENOENT:
+    return {kind::not_found, fmt::format("{} has no file {}", title_, path)};
+  case ELOOP:
+  case ENOTDIR:
+  case ENXIO:
+    return {kind::conflict,
+            fmt::format("{} is a link or a special file, or leads through something that is not a "
+                        "folder; delete that first",
+                        path)};
+  case EISDIR:
+  case ENOTEMPTY:
+    return {kind::conflict, fmt::format("{} is a folder; name a file in it", path)};
+  case EACCES:
+    return {kind::conflict,
+            fmt::format(
+                "a command took away the permission to use {}; restore it with chmod in a sandbox",
+                path)};
+  default:
+    return {kind::failed, fmt::format("cannot use {} in {}: {}", path, title_, last_error())};
+  }
+}
+
+shared_folder::outcome<shared_folder::place> shared_folder::locate(std::string_view path,
+                                                                   bool makes_folders) const {
+  if (!is_file_name(name_) || !is_folder_path(path))
+    return folder_error{kind::bad_path, not_a_folder_path(path)};
   if (makes_folders)
-    for (const auto& needed : {folders_.libraries, folders_.uploads})
+    for (const auto& needed : {parent_, uploads_})
       if (auto failure = make_private_folder(needed))
-        return library_error{kind::failed, std::move(failure->message)};
-  place at{open_folder(AT_FDCWD, folders_.libraries / "."), name_};
+        return folder_error{kind::failed, std::move(failure->message)};
+  place at{open_folder(AT_FDCWD, parent_ / "."), name_};
   for (const auto next : split(path, '/'))
     if (at.folder)
       at = {(makes_folders ? make_folder : open_folder)(at.folder.get(), at.name),
@@ -169,8 +159,8 @@ library::outcome<library::place> library::locate(std::string_view path, bool mak
   return at;
 }
 
-library::outcome<library_page> library::list(std::string_view prefix, std::string_view after,
-                                             std::size_t limit) const {
+shared_folder::outcome<folder_page>
+shared_folder::list(std::string_view prefix, std::string_view after, std::size_t limit) const {
   const auto top = locate("anything", false);
   if (!top && top.error().what != kind::not_found)
     return top.error();
@@ -180,12 +170,26 @@ library::outcome<library_page> library::list(std::string_view prefix, std::strin
   return std::move(files.page);
 }
 
-library::outcome<std::string> library::read(std::string_view path, std::size_t max_bytes) const {
+shared_folder::outcome<std::vector<std::string>>
+shared_folder::names_in(std::string_view path) const {
+  const auto at = locate(path.empty() ? "anything" : path, false);
+  if (!at)
+    return at.error();
+  const auto folder = open_folder(at->folder.get(), path.empty() ? "." : at->name);
+  if (!folder)
+    return error_at(path);
+  auto names = sorted_names(folder.get());
+  if (!names)
+    return error_at(path);
+  return *std::move(names);
+}
+
+shared_folder::outcome<descriptor> shared_folder::open_file(std::string_view path) const {
   const auto at = locate(path, false);
   if (!at)
     return at.error();
   // Opening a named pipe would otherwise wait for its writer.
-  const descriptor file{
+  descriptor file{
       openat(at->folder.get(), at->name.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC)};
   struct stat about {};
   if (!file || fstat(file.get(), &about) != 0)
@@ -194,41 +198,64 @@ library::outcome<std::string> library::read(std::string_view path, std::size_t m
     errno = S_ISDIR(about.st_mode) ? EISDIR : ENXIO;
     return error_at(path);
   }
+  return file;
+}
+
+shared_folder::outcome<std::string> shared_folder::read(std::string_view path,
+                                                        std::size_t max_bytes) const {
+  const auto file = open_file(path);
+  if (!file)
+    return file.error();
+  struct stat about {};
+  if (fstat(file->get(), &about) != 0)
+    return error_at(path);
   if (static_cast<std::size_t>(about.st_size) > max_bytes)
-    return library_error{
-        kind::too_large,
-        fmt::format("{} has {} bytes, and at most {} can be read at once; split it "
-                    "in a sandbox",
-                    path, about.st_size, max_bytes)};
-  auto content = read_all(file.get(), max_bytes);
+    return folder_error{kind::too_large,
+                        fmt::format("{} has {} bytes, and at most {} can be read at once; split it "
+                                    "in a sandbox",
+                                    path, about.st_size, max_bytes)};
+  auto content = read_all(file->get(), max_bytes);
   if (!content)
     return error_at(path);
   return *std::move(content);
 }
 
-library::outcome<bool> library::write(std::string_view path, std::string_view content) const {
+shared_folder::outcome<bool> shared_folder::write(std::string_view path,
+                                                  std::string_view content) const {
+  return write(path, [content](int file) {
+    return write_all(file, content) ? std::nullopt : std::optional{fault{last_error()}};
+  });
+}
+
+shared_folder::outcome<bool> shared_folder::write(std::string_view path, const filler& fill) const {
   const auto at = locate(path, true);
   if (!at)
     return at.error();
-  clear_old_uploads(folders_.uploads);
-  const auto upload = folders_.uploads / to_hex(random_bytes(16));
+  clear_old_uploads(uploads_);
+  const auto upload = uploads_ / to_hex(random_bytes(16));
   const descriptor file{open(upload.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644)};
+  if (!file)
+    return error_at(path);
+  if (const auto failure = fill(file.get())) {
+    unlink(upload.c_str());
+    return folder_error{kind::failed,
+                        fmt::format("cannot write {} in {}: {}", path, title_, failure->message)};
+  }
   const int folder = at->folder.get();
   // A listing does not show a folder whose files have all been erased, so it must not be in the
   // way.
   unlinkat(folder, at->name.c_str(), AT_REMOVEDIR);
   struct stat earlier {};
   const bool is_new = fstatat(folder, at->name.c_str(), &earlier, AT_SYMLINK_NOFOLLOW) != 0;
-  if (file && write_all(file.get(), content) && hand_to_sandboxes(file.get()) &&
-      fsync(file.get()) == 0 && renameat(AT_FDCWD, upload.c_str(), folder, at->name.c_str()) == 0 &&
-      fsync(folder) == 0)
+  if (hand_to_sandboxes(file.get()) && fsync(file.get()) == 0 &&
+      renameat(AT_FDCWD, upload.c_str(), folder, at->name.c_str()) == 0 && fsync(folder) == 0)
     return is_new;
   auto error = error_at(path);
   unlink(upload.c_str());
   return error;
 }
 
-std::optional<library_error> library::erase(std::string_view path) const {
+std::optional<folder_error> shared_folder::erase(std::string_view path) const {
   const auto at = locate(path, false);
   if (!at)
     return at.error();

@@ -1,0 +1,99 @@
+#include "actors/sandbox/file_copier.hpp"
+
+#include "actors/entropy.hpp"
+#include "actors/sandbox/folders.hpp"
+#include "actors/sandbox/meter.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace reeve {
+namespace {
+
+/// A secret may begin in one piece and end in the next, so this much of each is searched twice.
+constexpr std::size_t piece_overlap = std::size_t{256} * 1024;
+
+bool is_unchanged(int file, const struct stat& before) {
+  struct stat now {};
+  return fstat(file, &now) == 0 && now.st_size == before.st_size &&
+         now.st_mtim.tv_sec == before.st_mtim.tv_sec &&
+         now.st_mtim.tv_nsec == before.st_mtim.tv_nsec;
+}
+
+/// None if the file holds a secret, and is not being sealed.
+result<std::optional<written_contents>> store_pieces(const file_copier& copier, int file,
+                                                     std::uint64_t size, bool seals) {
+  if (lseek(file, 0, SEEK_SET) != 0)
+    return fault{last_error()};
+  file_writer writer{copier.store, seals};
+  std::string searched;
+  while (writer.size() < size) {
+    if (auto reason = copier.interruption())
+      return *std::move(reason);
+    const auto piece =
+        read_all(file, std::min<std::uint64_t>(file_piece_bytes, size - writer.size()));
+    if (!piece || piece->empty())
+      return fault{piece ? "it changed while it was read" : last_error()};
+    if (!seals && copier.secrecy.holds_secret) {
+      searched.erase(0, searched.size() - std::min(searched.size(), piece_overlap));
+      if (copier.secrecy.holds_secret(searched.append(*piece)))
+        return std::nullopt;
+    }
+    writer.append(*piece);
+  }
+  return writer.finish();
+}
+
+} // namespace
+
+std::optional<fault> file_copier::to_disk(const file_contents& contents, int file) const {
+  try {
+    for (std::size_t index = 0; index < contents.piece_count(); ++index) {
+      if (auto reason = interruption())
+        return reason;
+      if (!write_all(file, store.read_piece(contents, index)))
+        return fault{last_error()};
+    }
+  } catch (const std::exception& failure) {
+    return fault{failure.what()};
+  }
+  return std::nullopt;
+}
+
+result<written_contents> file_copier::to_store(int file) const {
+  struct stat about {};
+  if (fstat(file, &about) != 0)
+    return fault{last_error()};
+  const auto size = static_cast<std::uint64_t>(about.st_size);
+  if (size > limits::file_bytes)
+    return fault{
+        fmt::format("it is larger than the limit of {}", format_bytes(limits::file_bytes))};
+  try {
+    auto stored = store_pieces(*this, file, size, secrecy.seals_all);
+    if (stored && !*stored)
+      stored = store_pieces(*this, file, size, true);
+    if (!stored)
+      return stored.error();
+    if (!is_unchanged(file, about))
+      return fault{"it changed while it was read"};
+    return std::move(*stored).value();
+  } catch (const std::exception& failure) {
+    return fault{failure.what()};
+  }
+}
+
+result<descriptor> scratch_file(const std::filesystem::path& folder) {
+  const auto uploads = sandbox_folders{folder}.uploads;
+  if (auto failure = make_private_folder(uploads))
+    return *std::move(failure);
+  // Shared file systems have no O_TMPFILE.
+  const auto path = uploads / to_hex(random_bytes(16));
+  descriptor file{open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600)};
+  if (!file || unlink(path.c_str()) != 0)
+    return fault{last_error()};
+  return file;
+}
+
+} // namespace reeve
