@@ -16,7 +16,6 @@ namespace reeve {
 namespace {
 
 namespace fs = std::filesystem;
-using kind = folder_error::kind;
 
 descriptor open_folder(int parent, const std::string& name) {
   return descriptor{openat(parent, name.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)};
@@ -120,35 +119,36 @@ shared_folder shared_folder::of(const fs::path& folder, const working_directory&
 folder_error shared_folder::error_at(std::string_view path) const {
   switch (errno) {
   case ENOENT:
-    return {kind::not_found, fmt::format("{} has no file {}", title_, path)};
+    return {folder_error::kind::not_found, fmt::format("{} has no file {}", title_, path)};
   case ELOOP:
   case ENOTDIR:
   case ENXIO:
-    return {kind::conflict,
+    return {folder_error::kind::conflict,
             fmt::format("{} is a link or a special file, or leads through something that is not a "
                         "folder; delete that first",
                         path)};
   case EISDIR:
   case ENOTEMPTY:
-    return {kind::conflict, fmt::format("{} is a folder; name a file in it", path)};
+    return {folder_error::kind::conflict, fmt::format("{} is a folder; name a file in it", path)};
   case EACCES:
-    return {kind::conflict,
+    return {folder_error::kind::conflict,
             fmt::format(
                 "a command took away the permission to use {}; restore it with chmod in a sandbox",
                 path)};
   default:
-    return {kind::failed, fmt::format("cannot use {} in {}: {}", path, title_, last_error())};
+    return {folder_error::kind::failed,
+            fmt::format("cannot use {} in {}: {}", path, title_, last_error())};
   }
 }
 
 shared_folder::outcome<shared_folder::place> shared_folder::locate(std::string_view path,
                                                                    bool makes_folders) const {
   if (!is_file_name(name_) || !is_folder_path(path))
-    return folder_error{kind::bad_path, not_a_folder_path(path)};
+    return folder_error{folder_error::kind::bad_path, not_a_folder_path(path)};
   if (makes_folders)
     for (const auto& needed : {parent_, uploads_})
       if (auto failure = make_private_folder(needed))
-        return folder_error{kind::failed, std::move(failure->message)};
+        return folder_error{folder_error::kind::failed, std::move(failure->message)};
   place at{open_folder(AT_FDCWD, parent_ / "."), name_};
   for (const auto next : split(path, '/'))
     if (at.folder)
@@ -162,7 +162,7 @@ shared_folder::outcome<shared_folder::place> shared_folder::locate(std::string_v
 shared_folder::outcome<folder_page>
 shared_folder::list(std::string_view prefix, std::string_view after, std::size_t limit) const {
   const auto top = locate("anything", false);
-  if (!top && top.error().what != kind::not_found)
+  if (!top && top.error().what != folder_error::kind::not_found)
     return top.error();
   lister files{prefix, after, limit, {}};
   if (top)
@@ -210,7 +210,7 @@ shared_folder::outcome<std::string> shared_folder::read(std::string_view path,
   if (fstat(file->get(), &about) != 0)
     return error_at(path);
   if (static_cast<std::size_t>(about.st_size) > max_bytes)
-    return folder_error{kind::too_large,
+    return folder_error{folder_error::kind::too_large,
                         fmt::format("{} has {} bytes, and at most {} can be read at once; split it "
                                     "in a sandbox",
                                     path, about.st_size, max_bytes)};
@@ -238,7 +238,7 @@ shared_folder::outcome<bool> shared_folder::write(std::string_view path, const f
     return error_at(path);
   if (const auto failure = fill(file.get())) {
     unlink(upload.c_str());
-    return folder_error{kind::failed,
+    return folder_error{folder_error::kind::failed,
                         fmt::format("cannot write {} in {}: {}", path, title_, failure->message)};
   }
   const int folder = at->folder.get();

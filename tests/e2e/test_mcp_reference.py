@@ -112,7 +112,8 @@ def test_every_kind_of_result(request, server, transport):
     assert output_of(call(server, "echo", {"message": "a\nb ✓"})) == "Echo: a\nb ✓"
     weather = output_of(call(server, "get-structured-content", {"location": "Chicago"}))
     assert set(weather) == {"temperature", "conditions", "humidity"}
-    assert "\n[image: image/png]\n" in output_of(call(server, "get-tiny-image"))
+    logo = output_of(call(server, "get-tiny-image"))
+    assert "image" in logo["text"] and logo["files"][0]["content_type"] == "image/png"
     assert "[resource_link: demo://" in output_of(call(server, "get-resource-links", {"count": 1}))
     slow = call(server, "trigger-long-running-operation", {"duration": 0.2, "steps": 2})
     assert "completed" in output_of(slow)

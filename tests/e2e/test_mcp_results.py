@@ -68,22 +68,6 @@ def test_the_pattern_with_the_most_letters_wins_and_then_the_more_harmful(server
         assert list(classes(server).values()) == ["read", "payment", "payment", "write"]
 
 
-def test_binary_content_that_is_left_out_is_a_warning(server, remote):
-    image = {"type": "image", "mimeType": "image/png", "data": "iVBORw0KGgo="}
-    report = {"type": "resource", "resource": {"uri": "file:///q3.pdf", "blob": "JVBERi0="}}
-    remote.faults = [
-        giving({"content": [{"type": "text", "text": "The chart:"}, image]}),
-        giving({"content": [report], "structuredContent": {"pages": 3}}),
-        giving({"content": [image], "structuredContent": {"png": image["data"]}}),
-    ]
-    chart, pages, repeated = (call(server, "echo") for _ in range(3))
-
-    assert output_of(chart) == "The chart:\n[image: image/png]"
-    assert "[image: image/png]" in chart["warnings"][0]["message"]
-    assert output_of(pages) == {"pages": 3} and "q3.pdf" in pages["warnings"][0]["message"]
-    assert repeated["warnings"] == []
-
-
 def test_a_long_link_comes_whole(server, remote):
     uri = "http://127.0.0.1/report?policy=" + "abc" * 400
     remote.faults = [giving({"content": [{"type": "resource_link", "uri": uri}]})]

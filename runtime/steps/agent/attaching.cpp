@@ -155,8 +155,8 @@ result<json::value> shown_files(const active_step& step, const agent_step& agent
   return shown;
 }
 
-bool attach_to_opening(const active_step& step, const agent_step& agent, const model_definition& model,
-                  std::vector<chat_message>& messages) {
+bool attach_to_opening(const active_step& step, const agent_step& agent,
+                       const model_definition& model, std::vector<chat_message>& messages) {
   auto own = own_attachments(step, agent);
   if (!succeeded(step, own))
     return false;

@@ -1,5 +1,6 @@
 """Reads a request in any of the three APIs into one form, and rejects what a provider would."""
 
+import base64
 import hashlib
 import json
 import re
@@ -14,6 +15,14 @@ PATHS = {
     "/v1/messages": "anthropic",
 }
 LEGAL_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
+# How the bytes of each type begin. Providers look, and refuse a file that is labelled wrongly.
+SIGNATURES = {
+    "image/png": rb"\x89PNG",
+    "image/jpeg": rb"\xff\xd8\xff",
+    "image/gif": rb"GIF8",
+    "image/webp": rb"RIFF....WEBP",
+    "application/pdf": rb".{0,1024}%PDF-",
+}
 
 
 class Rejected(Exception):
@@ -28,6 +37,7 @@ class Message:
     reasoning: str = ""  # What came back of an assistant's reasoning.
     call_id: str | None = None
     is_error: bool = False  # Anthropic's flag; in the other APIs, a text that begins "Error".
+    files: list = field(default_factory=list)  # Each image and PDF, as its type and its bytes.
 
 
 @dataclass
@@ -47,6 +57,10 @@ class Request:
     @property
     def text(self):
         return "\n".join(message.text for message in self.messages)
+
+    @property
+    def files(self):
+        return [file for message in self.messages for file in message.files]
 
     @property
     def turn(self):
@@ -89,6 +103,44 @@ def text_of(content):
     return content or ""
 
 
+def read_file(kind, media_type, data):
+    """`kind` is how the type must begin."""
+    require(media_type in SIGNATURES and media_type.startswith(kind), f"{media_type} is no {kind}")
+    content = base64.b64decode(data, validate=True)
+    require(re.match(SIGNATURES[media_type], content, re.DOTALL), f"the data is no {media_type}")
+    return media_type, content
+
+
+def read_data_url(kind, url):
+    return read_file(kind, *re.fullmatch(r"data:([^;]+);base64,(.*)", url).groups())
+
+
+def read_openai_pdf(part):
+    require(part["filename"].lower().endswith(".pdf"), "a file's name does not end in .pdf")
+    return read_data_url("application/pdf", part["file_data"])
+
+
+def read_input_image(part):
+    require(part["detail"] in ("low", "high", "auto", "original"), "an image has no detail")
+    return read_data_url("image/", part["image_url"])
+
+
+CHAT_FILES = {
+    "image_url": lambda part: read_data_url("image/", part["image_url"]["url"]),
+    "file": lambda part: read_openai_pdf(part["file"]),
+}
+RESPONSES_FILES = {"input_image": read_input_image, "input_file": read_openai_pdf}
+
+
+def split_content(content, text_type, readers):
+    """Gives a message's text and its files."""
+    if not isinstance(content, list):
+        return text_of(content), []
+    texts = [part for part in content if part["type"] == text_type]
+    files = [readers[part["type"]](part) for part in content if part["type"] != text_type]
+    return text_of(texts), files
+
+
 def openai_result(call_id, content):
     text = text_of(content)
     return Message("tool", text, call_id=call_id, is_error=text.lower().startswith("error"))
@@ -106,8 +158,10 @@ def read_chat(body):
             for call in sent.get("tool_calls") or []
         ]
         require(calls or sent.get("content") is not None, "a message has no content")
-        text, reasoning = text_of(sent.get("content")), sent.get("reasoning_content", "")
-        messages.append(Message(sent["role"], text, calls, reasoning))
+        text, files = split_content(sent.get("content"), "text", CHAT_FILES)
+        require(sent["role"] == "user" or not files, "only a user's message takes files")
+        reasoning = sent.get("reasoning_content", "")
+        messages.append(Message(sent["role"], text, calls, reasoning, files=files))
     caps = [body[key] for key in ("max_tokens", "max_completion_tokens") if key in body]
     require(len(caps) < 2, "max_tokens and max_completion_tokens are both set")
     tools = [(t["function"]["name"], t["function"]["parameters"]) for t in body.get("tools", [])]
@@ -139,7 +193,8 @@ def read_responses(body):
         if item.get("type") == "function_call_output":
             messages.append(openai_result(item["call_id"], item["output"]))
         elif not is_output(item):
-            messages.append(Message(item["role"], text_of(item["content"])))
+            text, files = split_content(item["content"], "input_text", RESPONSES_FILES)
+            messages.append(Message(item["role"], text, files=files))
         else:
             if not messages or messages[-1].role != "assistant":
                 messages.append(Message("assistant"))
@@ -169,6 +224,10 @@ def read_assistant_blocks(blocks, body, position):
 
 
 def read_user_block(block):
+    if kind := {"image": "image/", "document": "application/pdf"}.get(block["type"]):
+        source = block["source"]
+        require(source["type"] == "base64", "a file's source is not base64")
+        return Message("user", files=[read_file(kind, source["media_type"], source["data"])])
     if block["type"] != "tool_result":
         return Message("user", block["text"])
     text, is_error = text_of(block.get("content")), block.get("is_error", False)

@@ -237,6 +237,11 @@ TEST_CASE("a run's parts keep their bytes", "[frozen]") {
       "transcript",
       transcript_chunk{.time = at(1), .entries = {{.type = "t", .step = "s", .details = "d"}}});
   check_row("event_inbox", event_inbox{.received = 1, .unread = {2, 3}});
+  const attached_file attached{.file = {.id = "f", .filename = "n", .content_type = "c"},
+                               .what = attached_file::kind::pdf,
+                               .media_type = "m",
+                               .tokens = 1};
+  check_row("attached_file", attached);
   check_row("message", chat_message{.role = "r",
                                     .text = "t",
                                     .calls = {{.id = "i", .name = "n", .arguments = "a"}},
