@@ -2,10 +2,10 @@
 
 #include "actors/entropy.hpp"
 #include "actors/sandbox/folders.hpp"
-#include "actors/sandbox/meter.hpp"
+#include "runtime/base/limits.hpp"
+#include "runtime/formats/file_names.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -68,8 +68,7 @@ result<written_contents> file_copier::to_store(int file) const {
     return fault{last_error()};
   const auto size = static_cast<std::uint64_t>(about.st_size);
   if (size > limits::file_bytes)
-    return fault{
-        fmt::format("it is larger than the limit of {}", format_bytes(limits::file_bytes))};
+    return fault{file_too_large()};
   try {
     auto stored = store_pieces(*this, file, size, secrecy.seals_all);
     if (stored && !*stored)

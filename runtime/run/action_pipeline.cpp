@@ -34,6 +34,8 @@ constexpr std::string_view asked_again =
 
 /// A file takes longer: at a megabyte a second, and one that is fetched may be of any size.
 duration usual_timeout_of(const call& request) {
+  if (std::holds_alternative<library_request>(request))
+    return usual_timeout + std::chrono::seconds{limits::file_bytes / limits::megabyte};
   const auto* http = std::get_if<http_request>(&request);
   if (http == nullptr)
     return usual_timeout;

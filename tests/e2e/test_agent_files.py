@@ -28,7 +28,7 @@ REQUEST_TYPES = {
 
 
 def save_reader(server, tools=(), beside=None, **definition):
-    """Its agent gets the Library's files at `stimulus.paths`, each labelled as `stimulus.types` says."""
+    """Its agent gets the Library's files at `stimulus.paths`, labelled with `stimulus.types`."""
     label = "return {...steps.get.output, content_type: stimulus.types[index] ?? ''}"
     fetch = {
         "items": "{{ stimulus.paths }}",

@@ -93,7 +93,7 @@ def test_the_approval_of_a_loop_covers_its_puts(server):
 def test_a_step_reaches_only_files_of_its_own_library(server, tmp_path):
     (tmp_path / "private").write_text("as it was")
     links = {
-        "run": f"cd /library; ln -s {tmp_path} out; ln -s {tmp_path}/private link; mkdir d; touch d/f"
+        "run": f"cd /library; ln -s {tmp_path} out; ln -s out/private link; mkdir d; touch d/f"
     }
     output_of(server.run_steps([{"id": "a", "shell": links}], sandbox={"library": "read_write"}))
     server.save("get", steps=[get("{{ stimulus.path }}")])

@@ -6,6 +6,7 @@ import pytest
 
 from carrying import (
     PIECE,
+    TYPES,
     describes,
     get,
     output,
@@ -15,6 +16,7 @@ from carrying import (
     shelve,
     shelved,
 )
+from files import download, fetch, upload
 from hiding import assert_hidden
 from support import eventually, expect, problem, step_of
 from support.agents import agent, last_results
@@ -58,6 +60,24 @@ def test_random_bytes_under_random_names_come_back_equal_across_a_crash(server):
     assert server.wait_for(run, "succeeded")["warnings"] == []
     for name, content in files.items():
         assert shelved(server, f"out/{name}") == shelved(server, f"stdout/{name}") == content
+
+
+def test_an_upload_under_any_label_is_downloaded_equal(server):
+    rng = random.Random(5)
+    steps = [
+        shell(
+            "tee a | cmp - b",
+            stdin="{{ stimulus.file }}",
+            files={"b": "{{ stimulus.file }}"},
+            collect="a",
+        )
+    ]
+    server.save("job", steps=steps)
+    for number, label in enumerate(TYPES):
+        content = random_content(rng)
+        file = upload(server, content, f"{number} Größe.txt", label)
+        made = output_of(server.run("job", {"file": file}))
+        assert download(server, made["files"]["a"]) == content
 
 
 def test_items_side_by_side_never_get_each_others_files(server):
@@ -143,7 +163,7 @@ def test_what_cannot_be_collected_fails_the_step(server, tmp_path):
         (f"mkdir out; ln -s {tmp_path} out/all", "out", "is a link"),
         ("mkfifo out", "out", "special file"),
         (r"mkdir out; touch $(printf 'out/caf\351')", "out", r"caf\xE9"),
-        ("truncate -s 1025M out", "out", "limit of 1024 MB"),
+        ("truncate -s 1025M out", "out", "1024 MB at most"),
         ("mkdir out; cd out; seq 1001 | xargs touch", "out", "more than 1000 files"),
         ("exit 3", "out", "exited with 3"),
     ]:
@@ -186,7 +206,7 @@ def test_a_command_gets_only_files_that_its_run_holds_and_as_they_are_described(
     use_it = shell("cat in", files={"in": output("pick")})
     for change, cause in [
         ("file_id: 'file_' + 'a'.repeat(32)", "was not given"),
-        ("size: 1", "another `size`"),
+        ("size: 1", "not its file's"),
         ("file_id: null", "must be a file"),
     ]:
         pick = {"id": "pick", "code": f"return {{...steps.get.output, {change}}}"}
@@ -204,7 +224,9 @@ def test_a_file_that_holds_a_secret_is_hidden_and_so_is_what_is_made_from_it(ser
         {"id": "send", "http": {"method": "POST", "url": receiver.url, "json": output("read")}},
         put("leak", output("make", ".stdout")),
     ]
-    assert "hidden" in failure_of(server.run_steps(steps), step="put")
+    run = server.run_steps(steps)
+    assert "hidden" in failure_of(run, step="put")
+    assert not fetch(server, step_of(run, "make")["output"]["stdout"]).ok
     assert receiver.calls()[0].json["stdout"] == secret[::-1]
     assert_hidden(server, secret, secret[::-1])
 
