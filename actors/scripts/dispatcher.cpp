@@ -43,6 +43,9 @@ void dispatcher::add(job_ptr job) {
   job->seed = random_bytes_.substr(random_bytes_.size() - seed_bytes);
   random_bytes_.resize(random_bytes_.size() - seed_bytes);
   job->job.needed = std::min(job->job.needed, job->job.tasks.size());
+  // A document may take a task's whole time, and nothing can interrupt its parser.
+  if (job->job.is_large || job->job.is_for_document())
+    job->place = job->job.is_large ? lane::large : lane::slow;
   open_jobs_.emplace(job->group, job);
   route(std::move(job));
 }
@@ -161,6 +164,7 @@ result<worker_link*> dispatcher::worker_for(lane place, const pending_job& job) 
   worker_link* best = nullptr;
   for (const auto& link : links_)
     if (link->place == place && !link->is_busy() && link->owner.workspace == job.owner.workspace &&
+        link->is_for_documents == job.job.is_for_document() &&
         (best == nullptr || merit(*link) > merit(*best)))
       best = link.get();
 
@@ -184,7 +188,7 @@ result<worker_link*> dispatcher::worker_for(lane place, const pending_job& job) 
 
   if (best != nullptr)
     return best;
-  auto started = worker_link::start(launches_, place, size);
+  auto started = worker_link::start(launches_, place, size, job.job.is_for_document());
   if (!started)
     return started.error();
   return links_.emplace_back(std::move(*started)).get();

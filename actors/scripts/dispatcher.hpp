@@ -46,6 +46,7 @@ private:
   bool take_result(worker_link& link, const frame_header& header, std::string payload);
   void end_part(job_ptr job, turn_ending ended);
   void end_stuck_part(job_ptr job);
+  void end_starved_part(job_ptr job);
   void hand_back(worker_link& link);
   void bury(worker_link& link);
   void count_death(job_ptr job, const std::string& cause);

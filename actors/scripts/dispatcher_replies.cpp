@@ -15,6 +15,10 @@ std::string safe_message(std::string_view sent) {
   return shorten(to_valid_utf8(sent.substr(0, 4 * message_characters)), message_characters);
 }
 
+std::string_view subject_of(const pending_job& job) {
+  return job.job.is_for_document() ? "the document" : "the script";
+}
+
 /// The results, with the claim that they make.
 struct held_results {
   std::shared_ptr<result_share::claim> claim;
@@ -45,10 +49,13 @@ bool dispatcher::take_frame(worker_link& link, const frame_header& header, std::
   }
   if (header.kind == frame_kind::result)
     return take_result(link, header, std::move(payload));
-  if (header.kind == frame_kind::stuck) {
+  if (header.kind == frame_kind::stuck || header.kind == frame_kind::starved) {
     auto job = std::move(link.jobs.front().job);
     link.jobs.pop_front();
-    end_stuck_part(std::move(job));
+    if (header.kind == frame_kind::stuck)
+      end_stuck_part(std::move(job));
+    else
+      end_starved_part(std::move(job));
     hand_back(link);
     return false;
   }
@@ -121,8 +128,15 @@ void dispatcher::end_part(job_ptr job, turn_ending ended) {
 
 void dispatcher::end_stuck_part(job_ptr job) {
   if (job->done && !job->is_complete() && job->place != lane::quick)
-    fail_next_task(*job, describe_time_limit(job->next_task().cpu_limit));
+    fail_next_task(*job, describe_time_limit(job->next_task().cpu_limit, subject_of(*job)));
   end_part(std::move(job), turn_ending::needs_time);
+}
+
+void dispatcher::end_starved_part(job_ptr job) {
+  if (job->done && !job->is_complete() && job->place == lane::large)
+    fail_next_task(*job, fmt::format("it needs more than the limit of {} MB of memory",
+                                     document_memory_for(task_memory) / limits::megabyte));
+  end_part(std::move(job), turn_ending::needs_memory);
 }
 
 void dispatcher::hand_back(worker_link& link) {
@@ -140,12 +154,16 @@ void dispatcher::count_death(job_ptr job, const std::string& cause) {
     return;
   job->is_suspect = true;
   ++job->turns;
+  // Some parsers abort when they run out of memory.
+  if (job->job.is_for_document())
+    job->place = lane::large;
   if (!job->is_complete() && ++job->deaths >= most_deaths)
-    fail_next_task(*job, cause.empty()
-                             ? fmt::format("the script's worker process died {} times; the script "
-                                           "crashes it, or the machine is short of memory",
-                                           most_deaths)
-                             : "no worker process can run the script: " + cause);
+    fail_next_task(*job,
+                   cause.empty()
+                       ? fmt::format("{0}'s worker process died {1} times; {0} crashes it, or "
+                                     "the machine is short of memory",
+                                     subject_of(*job), most_deaths)
+                       : fmt::format("no worker process can run {}: {}", subject_of(*job), cause));
   route(std::move(job));
 }
 

@@ -20,6 +20,7 @@ enum class frame_kind : std::uint16_t {
   job_end,  ///< `detail` is a `turn_ending`.
   turn_end, ///< Jobs without an end were not begun. `number` is its footprint in kilobytes.
   stuck,    ///< The next task is out of time and cannot be interrupted, so the worker exits.
+  starved,  ///< The next task is out of memory, which may leave the worker unsound, so it exits.
   refusal,  ///< Why the worker cannot run scripts.
 };
 

@@ -6,9 +6,9 @@
 
 namespace reeve::scripts {
 
-std::string describe_time_limit(duration limit) {
+std::string describe_time_limit(duration limit, std::string_view subject) {
   return fmt::format(
-      "the script used more than its limit of {} of CPU time{}", format_duration(limit),
+      "{} used more than its limit of {} of CPU time{}", subject, format_duration(limit),
       limit < std::chrono::minutes{1} ? "; the step's `timeout` raises that, up to a minute"
                                       : ", which is the most that a step's `timeout` gives");
 }

@@ -27,7 +27,12 @@ constexpr std::size_t text_bytes_for(std::size_t memory) {
   return memory / 4;
 }
 
-std::string describe_time_limit(duration limit);
+/// A worker for documents has no heap of its own, and may use all that it counts for.
+constexpr std::size_t document_memory_for(std::size_t memory) {
+  return 2 * memory;
+}
+
+std::string describe_time_limit(duration limit, std::string_view subject = "the script");
 std::string describe_memory_limit();
 
 /// Of the calling thread, from any start. Safe in a signal handler.

@@ -1,5 +1,6 @@
 #include "actors/scripts/worker.hpp"
 
+#include "actors/documents/document_worker.hpp"
 #include "actors/processes/descriptor.hpp"
 #include "actors/scripts/confinement.hpp"
 #include "actors/scripts/frames.hpp"
@@ -149,6 +150,8 @@ void be_script_worker_if_asked(int count, char** arguments) {
   try {
     if (count > 4)
       setenv("TZDIR", arguments[4], 1);
+    if (std::string_view{arguments[3]} == "documents")
+      documents::run_document_worker(std::stoull(arguments[2]));
     scripts::run_worker(std::stoull(arguments[2]), std::string_view{arguments[3]} == "background");
   } catch (const std::exception& error) {
     std::string out;
@@ -166,6 +169,12 @@ std::vector<std::string> script_worker_command(std::size_t memory, bool is_backg
                                    is_background ? "background" : "foreground"};
   if (const char* zones = std::getenv("TZDIR"))
     command.emplace_back(zones);
+  return command;
+}
+
+std::vector<std::string> document_worker_command(std::size_t memory) {
+  auto command = script_worker_command(memory, true);
+  command.at(3) = "documents";
   return command;
 }
 

@@ -30,25 +30,28 @@ bool worker_link::sent_job::may_end_with(turn_ending ended, lane place) const {
   return results > 0 || !job->done || job->is_complete();
 }
 
-result<std::unique_ptr<worker_link>> worker_link::start(launcher& launches, lane place,
-                                                        const lane_size& size) {
+result<std::unique_ptr<worker_link>>
+worker_link::start(launcher& launches, lane place, const lane_size& size, bool is_for_documents) {
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
     return fault{last_error()};
   descriptor ours{ends[0]};
   const descriptor theirs{ends[1]};
-  auto process =
-      launches.launch({.command = script_worker_command(size.heap_bytes, place != lane::quick),
-                       .descriptors = {theirs.get()}},
-                      {});
+  auto process = launches.launch(
+      {.command = is_for_documents ? document_worker_command(size.heap_bytes)
+                                   : script_worker_command(size.heap_bytes, place != lane::quick),
+       .descriptors = {theirs.get()}},
+      {});
   if (!process)
     return process.error();
-  return std::make_unique<worker_link>(std::move(*process), std::move(ours), place, size);
+  return std::make_unique<worker_link>(std::move(*process), std::move(ours), place, size,
+                                       is_for_documents);
 }
 
 worker_link::worker_link(std::unique_ptr<process_tree> process, descriptor channel, lane place,
-                         const lane_size& size)
-    : place(place), process_(std::move(process)), channel_(std::move(channel)), size_(size),
+                         const lane_size& size, bool is_for_documents)
+    : place(place), is_for_documents(is_for_documents), process_(std::move(process)),
+      channel_(std::move(channel)), size_(size),
       reader_(std::min(limits::body_bytes, text_bytes_for(size.heap_bytes))) {}
 
 std::size_t worker_link::count_fitting_tasks(const pending_job& job) const {

@@ -24,9 +24,9 @@ public:
   };
 
   static result<std::unique_ptr<worker_link>> start(launcher& launches, lane place,
-                                                    const lane_size& size);
+                                                    const lane_size& size, bool is_for_documents);
   worker_link(std::unique_ptr<process_tree> process, descriptor channel, lane place,
-              const lane_size& size);
+              const lane_size& size, bool is_for_documents);
 
   /// Adds the job's next tasks to the turn, as many as fit.
   void add(job_ptr job, const turn_limits& limits);
@@ -49,7 +49,8 @@ public:
   [[nodiscard]] bool is_out_of_control();
 
   const lane place;
-  work_owner owner; ///< The workspace never changes.
+  const bool is_for_documents; ///< Otherwise for scripts.
+  work_owner owner;            ///< The workspace never changes.
   std::deque<sent_job> jobs;
   std::vector<std::string> logs; ///< Of the result that comes next.
   bool has_ended_job = false;    ///< In this turn.

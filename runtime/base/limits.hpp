@@ -29,6 +29,12 @@ inline constexpr std::size_t steps_in_run = 100'000;
 /// Of a script's processor time: without a `timeout`, and with any.
 inline constexpr std::chrono::seconds usual_script{1};
 inline constexpr std::chrono::seconds longest_script{60};
+/// The same for reading or writing a document, without a `timeout`.
+inline constexpr std::chrono::seconds usual_document{10};
+/// Of a file whose base64 fits in a step's output.
+inline constexpr std::size_t base64_file_bytes = 19 * megabyte;
+/// Of what is read of a workbook, after inflating.
+inline constexpr std::size_t workbook_bytes = 200 * megabyte;
 inline constexpr std::size_t rounds_in_repeat = 10'000;
 /// How many callers a run may have above it.
 inline constexpr std::size_t call_depth = 8;

@@ -11,6 +11,7 @@ struct script {
   enum class form : std::uint8_t {
     expression, ///< What stands in `{{= }}`.
     body,       ///< Of a function, as in a `code` step.
+    document,   ///< No JavaScript: JSON that says how to read or write the task's one input.
   };
 
   form written_as = form::expression;

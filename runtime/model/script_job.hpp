@@ -42,6 +42,11 @@ struct script_job {
   std::size_t needed = 0;
   instant now;                ///< What the clock shows throughout.
   bool only_compiles = false; ///< It checks the syntax, and a script that passes gives no JSON.
+  bool is_large = false;      ///< An ordinary worker need not try it.
+
+  [[nodiscard]] bool is_for_document() const {
+    return !tasks.empty() && tasks.front().code->written_as == script::form::document;
+  }
 };
 
 struct script_result {

@@ -173,32 +173,30 @@ result<bool, run_error> take_results(const script_group& group, const run_scope&
   return true;
 }
 
-void send_job(run_state& run, cursor& at, job_planner planner, ticket_ptr ticket,
-              bool works_ahead) {
-  auto& plan = planner.plan;
-  plan.token = ++run.record.calls;
-  plan.epoch = run.ctx.lease.epoch;
-  planner.job.now = run.ctx.now;
-  at.step.phase = step_phase::evaluating;
-  at.step.script_job = {plan.token, plan.epoch, works_ahead};
-  run.ctx.effects.emplace_back(
-      effects::evaluate{run.record.id,
-                        {run.record.workspace, run.record.id.owner()},
-                        std::make_shared<script_job>(std::move(planner.job)),
-                        std::make_shared<evaluation_plan>(std::move(plan)),
-                        std::move(ticket)});
-}
-
 /// A large job counts against the node's share for requests, so that many cannot pile up.
-void send_when_there_is_room(run_state& run, cursor& at, job_planner planner, bool works_ahead) {
+void send_job(run_state& run, cursor& at, script_job job, evaluation_plan plan, std::size_t bytes,
+              bool works_ahead) {
   ticket_ptr ticket;
-  if (const auto bytes = planner.bytes(); bytes > 2 * limits::least_blob_bytes) {
+  if (bytes > 2 * limits::least_blob_bytes) {
     ticket = claim_room(run, at,
                         {.destination = "scripts", .bytes = std::min(bytes, limits::body_bytes)});
     if (!ticket)
       return;
   }
-  send_job(run, at, std::move(planner), std::move(ticket), works_ahead);
+  plan.token = ++run.record.calls;
+  plan.epoch = run.ctx.lease.epoch;
+  job.now = run.ctx.now;
+  at.step.phase = step_phase::evaluating;
+  at.step.script_job = {plan.token, plan.epoch, works_ahead};
+  run.ctx.effects.emplace_back(effects::evaluate{run.record.id,
+                                                 {run.record.workspace, run.record.id.owner()},
+                                                 std::make_shared<script_job>(std::move(job)),
+                                                 std::make_shared<evaluation_plan>(std::move(plan)),
+                                                 std::move(ticket)});
+}
+
+void send_when_there_is_room(run_state& run, cursor& at, job_planner planner, bool works_ahead) {
+  send_job(run, at, std::move(planner.job), std::move(planner.plan), planner.bytes(), works_ahead);
 }
 
 /// None if there are no results yet.
@@ -281,6 +279,11 @@ result<bool, run_error> evaluate_output(run_state& run, cursor& top) {
   planner.add_needed(group, data, limits::usual_script);
   send_when_there_is_room(run, top, std::move(planner), false);
   return false;
+}
+
+void send_planned_job(const active_step& step, script_job job, evaluation_plan plan,
+                      std::size_t bytes) {
+  send_job(step.run, step.at, std::move(job), std::move(plan), bytes, false);
 }
 
 void handle(run_state& run, const scripts_finished& finished) {

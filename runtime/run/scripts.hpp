@@ -22,6 +22,10 @@ namespace reeve {
 /// For the run's `output`, when its cursor has passed the last step.
 result<bool, run_error> evaluate_output(run_state& run, cursor& top);
 
+/// For a job that is no JavaScript. `bytes` is the size of its inputs.
+void send_planned_job(const active_step& step, script_job job, evaluation_plan plan,
+                      std::size_t bytes);
+
 void handle(run_state& run, const scripts_finished& finished);
 /// Has the jobs of an earlier epoch made again.
 void recover_evaluations(run_state& run);

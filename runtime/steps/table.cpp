@@ -6,6 +6,8 @@
 #include "runtime/steps/call.hpp"
 #include "runtime/steps/each/each.hpp"
 #include "runtime/steps/fail.hpp"
+#include "runtime/steps/files/file.hpp"
+#include "runtime/steps/files/parse.hpp"
 #include "runtime/steps/flow/choose.hpp"
 #include "runtime/steps/flow/on_failure.hpp"
 #include "runtime/steps/flow/parallel.hpp"
@@ -42,6 +44,8 @@ constexpr std::array kind_readers{
     &call_reader,
     &state_reader,
     &library_reader,
+    &parse_reader,
+    &file_reader,
     &fail_reader,
     &stop_reader,
 };

@@ -393,6 +393,12 @@ definitions:
       library:
         description: Reads or replaces a file of the workspace's Library.
         $ref: "#/definitions/library"
+      parse:
+        description: Reads a file or text as a format.
+        $ref: "#/definitions/parse"
+      file:
+        description: Makes a file from a value.
+        $ref: "#/definitions/new_file"
       fail: {description: Fails the run with this message., $ref: "#/definitions/text"}
       stop: {description: "Any JSON with templates. Ends the run as succeeded, with that output."}
       timeout:
@@ -424,7 +430,8 @@ definitions:
                {required: [library]},
                {required: [agent]}, {required: [wait]}, {required: [each]}, {required: [fail]},
                {required: [stop]}, {required: [code]}, {required: [choose]}, {required: [parallel]},
-               {required: [repeat]}, {required: [call]}, {required: [state]}]
+               {required: [repeat]}, {required: [call]}, {required: [state]}, {required: [parse]},
+               {required: [file]}]
           - {required: [approval], not: {anyOf: *kinds}}
       - if: {required: [idempotency_key]}
         then: {anyOf: [{required: [action]}, {required: [http]}]}
@@ -736,6 +743,87 @@ definitions:
           append: [value]
           get: &only_a_key {maxProperties: 1}
           delete: *only_a_key
+
+  parse:
+    type: object
+    additionalProperties: false
+    required: [from, as]
+    properties:
+      from: {description: A template that gives a file or text.}
+      as:
+        description: The format.
+        enum: [csv, xlsx, json, ndjson, xml, feed, html, pdf, base64, text]
+      encoding:
+        description: The charset of a file without a byte-order mark. By default the declared one, or UTF-8.
+        type: string
+        examples: [windows-1252]
+      delimiter:
+        description: For `csv`. One character, or `tab`. By default the one of `,;|` and tab that fits.
+        type: string
+      header_row:
+        description: For a table. The row that names the columns, from 1; or 0 if none does.
+        type: integer
+        minimum: 0
+        maximum: 1048576
+      footer_rows:
+        description: For a table. How many rows of totals or notes at its end to leave out.
+        type: integer
+        minimum: 0
+        maximum: 1048576
+      sheet:
+        description: For `xlsx`. A sheet's name, or its number from 1. It may be a template.
+        type: [string, integer]
+      bad_cells:
+        description: For `xlsx`. Whether errors, uncalculated formulas and rounded numbers fail the step.
+        enum: [fail, keep]
+        default: fail
+      merged_cells:
+        description: For `xlsx`. Whether a cell that spans rows gives its value to each, or to the first.
+        enum: [fill, first]
+      lists:
+        description: For `xml`. Names of elements that give a list even if there is only one.
+        type: [string, array]
+        items: {type: string}
+      select:
+        description: For `html`. Under each name, what to take from the page.
+        $ref: "#/definitions/selection"
+      scanned_pages:
+        description: For `pdf`. Whether a page that is a picture fails the step.
+        enum: [fail, skip]
+        default: fail
+  selection:
+    type: object
+    minProperties: 1
+    additionalProperties:
+      description: A CSS selector, which gives the text of each match.
+      type: [string, object]
+      additionalProperties: false
+      properties:
+        css: {description: A CSS selector. By default the element of the outer `select`., type: string}
+        attribute: {description: Gives this attribute instead of the text., type: string}
+        one: {description: "Gives the only match, or null, instead of a list.", type: boolean}
+        select: {description: "Gives an object for each match, by a `select` of its own.", type: object}
+  new_file:
+    type: object
+    additionalProperties: false
+    required: [filename, from, as]
+    properties:
+      filename: {description: The file's name., $ref: "#/definitions/text"}
+      from: {description: "Any JSON with templates: rows, Markdown, text, base64 or a data URL."}
+      as: {description: The format., enum: [csv, xlsx, json, html, text, base64]}
+      content_type:
+        description: By default that of the format, the data URL or the name.
+        $ref: "#/definitions/text"
+      columns:
+        description: For a table. The keys to write, in order. By default all.
+        type: [array, string]
+        items: {type: string}
+      sheet: {description: For `xlsx`. The sheet's name., $ref: "#/definitions/text"}
+      delimiter: {description: "For `csv`. One character, or `tab`.", type: string, default: ","}
+      bom:
+        description: For `csv`. Begins with a byte-order mark, by which Excel knows UTF-8.
+        type: boolean
+        default: false
 
   autonomy:
     type: object

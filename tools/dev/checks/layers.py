@@ -18,7 +18,7 @@ BELOW = {
 # The folders of runtime/, from the bottom up. Each may include only those before it. The files
 # beside them, such as decide.cpp, stand above all.
 RUNTIME_ORDER = (
-    *("base", "schedule", "expression", "formats", "rows"),
+    *("base", "schedule", "expression", "formats", "documents", "rows"),
     *("model", "calls", "connectors", "definition", "webhook"),
     *("policy", "records", "agent", "cache", "access", "threads"),
     *("kernel", "events", "api"),
@@ -43,6 +43,7 @@ CONFINED = {
     "curl/": {"net", "tools"},
     "quickjs/": {"actors"},
     "unicode/": {"actors"},
+    **{name: {"actors"} for name in ("libxml/", "poppler", "gumbo.h", "zip.h", "csv.h", "cmark-")},
 }
 
 # Headers that are good only for I/O, threads or randomness, none of which runtime/ may have.

@@ -8,6 +8,11 @@ BUILD_PACKAGES=(
   librocksdb-dev libseccomp-dev libsimdjson-dev libspdlog-dev libssl-dev libvalijson-dev
   libyaml-cpp-dev zlib1g-dev
 )
+# For `parse` and `file` steps.
+BUILD_PACKAGES+=(
+  libcmark-gfm-dev libcmark-gfm-extensions-dev libcsv-dev libgumbo-dev libpoppler-glib-dev libxml2-dev
+  libzip-dev pkgconf
+)
 # What the server runs. Whoever builds it gets these too.
 SANDBOX_PACKAGES=(bubblewrap git)
 BUILD_PACKAGES+=("${SANDBOX_PACKAGES[@]}")
@@ -15,7 +20,8 @@ UNIT_TEST_PACKAGES=(catch2 curl librapidcheck-dev postgresql python3)
 PACKAGE_PACKAGES=(binutils dpkg-dev file)
 E2E_TEST_PACKAGES=(
   ca-certificates curl g++ hostname iproute2 man-db nftables openssl pgbouncer postgresql python3-venv
-  socat tmux util-linux "${SANDBOX_PACKAGES[@]}" "${PACKAGE_PACKAGES[@]}"
+  libreoffice-calc-nogui libreoffice-writer-nogui fonts-dejavu-core socat tmux util-linux
+  "${SANDBOX_PACKAGES[@]}" "${PACKAGE_PACKAGES[@]}"
 )
 WEB_TEST_PACKAGES=(chromium fonts-dejavu-core)
 CPP_LINT_PACKAGES=(clang-format-16 clang-22 clang-tidy-22 python3)

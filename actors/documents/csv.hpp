@@ -1,0 +1,13 @@
+#pragma once
+
+#include "runtime/documents/table.hpp"
+#include "runtime/documents/table_source.hpp"
+
+namespace reeve::documents {
+
+/// Gives the rows as JSON. `delimiter` is empty if the text has to tell.
+std::string read_csv(std::string_view text, std::string_view delimiter, table_options options);
+
+std::string write_csv(const table_source& table, char delimiter, bool has_byte_order_mark);
+
+} // namespace reeve::documents
