@@ -171,7 +171,7 @@ void append_csv_cell(std::string& out, const json::value& value, char delimiter,
 } // namespace
 
 std::string read_csv(std::string_view text, std::string_view delimiter, table_options options) {
-  static const RE2 hint{R"((?i)" ? sep = ([\t - ~]) "?[,;\t]*(?:\r\n|\r|\n|$))" };
+  static const RE2 hint{R"re((?i)"?sep=([\t -~])"?[,;\t]*(?:\r\n|\r|\n|$))re"};
   static const RE2 page{R"((?i)\s*<(!doctype|html|\?xml))"};
   re2::StringPiece rest{text.data(), text.size()};
   if (auto start = rest; RE2::Consume(&start, page))

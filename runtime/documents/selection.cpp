@@ -196,7 +196,7 @@ private:
       return source.children.empty();
     case root:
       return at == 0;
-    case selector_test::kind::scope:
+    case origin:
       return at == scope;
     }
     return false;

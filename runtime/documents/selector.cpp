@@ -159,7 +159,7 @@ private:
       test = {.what = kind::contains, .value = read_value()};
       expect(")");
     } else if (name == "empty" || name == "root" || name == "scope") {
-      test.what = name == "empty" ? kind::empty : name == "root" ? kind::root : kind::scope;
+      test.what = name == "empty" ? kind::empty : name == "root" ? kind::root : kind::origin;
     } else {
       refuse("{} is not supported", reading::quote(":" + name));
     }

@@ -27,7 +27,7 @@ struct selector_test {
     contains,
     empty,
     root,
-    scope,
+    origin, ///< `:scope`
   };
 
   kind what = kind::tag;

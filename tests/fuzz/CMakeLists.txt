@@ -31,6 +31,7 @@ fuzzed_library(base runtime/base/*.cpp tests/fuzz/properties.cpp)
 fuzzed_library(schedule runtime/schedule/*.cpp)
 fuzzed_library(expression runtime/expression/*.cpp)
 fuzzed_library(body runtime/formats/body.cpp runtime/formats/charset.cpp runtime/formats/form.cpp)
+fuzzed_library(document runtime/documents/*.cpp runtime/formats/wording.cpp)
 fuzzed_library(stream net/clients/event_stream.cpp)
 
 # The program `name` runs the function fuzz_`name`, which reeve_tests also calls.
@@ -42,6 +43,7 @@ endfunction()
 
 fuzz_target(bodies body)
 fuzz_target(cron schedule)
+fuzz_target(documents document)
 fuzz_target(event_streams stream)
 fuzz_target(filters expression)
 # It reads stored definitions, so it needs every kind of step, and with them most of runtime/.

@@ -43,6 +43,7 @@ void replay(const std::string& name, int (*target)(const std::uint8_t*, std::siz
 TEST_CASE("the parsers keep their properties on the fuzzers' seeds", "[fuzz]") {
   replay("bodies", fuzz_bodies);
   replay("cron", fuzz_cron);
+  replay("documents", fuzz_documents);
   replay("event_streams", fuzz_event_streams);
   replay("filters", fuzz_filters);
   replay("stored_values", fuzz_stored_values);

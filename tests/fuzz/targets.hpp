@@ -9,6 +9,8 @@ extern "C" {
 int fuzz_bodies(const std::uint8_t* data, std::size_t size);
 /// A line each with the expression, the zone and a time in Unix seconds.
 int fuzz_cron(const std::uint8_t* data, std::size_t size);
+/// A line with a CSS selector, a line with a number format, and rows of cells between commas.
+int fuzz_documents(const std::uint8_t* data, std::size_t size);
 /// A line with the limit on an event's size, and the stream.
 int fuzz_event_streams(const std::uint8_t* data, std::size_t size);
 /// A line with the filter, and the JSON that it tests.

@@ -403,8 +403,8 @@ definitions:
       stop: {description: "Any JSON with templates. Ends the run as succeeded, with that output."}
       timeout:
         description: >-
-          For each call that the step makes, for the CPU time of its `code` (at most `1m`), or for
-          the whole of a `wait` or of a step that holds steps.
+          For each call that the step makes, for the CPU time of its `code`, `parse` or `file` (at
+          most `1m`), or for the whole of a `wait` or of a step that holds steps.
         $ref: "#/definitions/duration"
       retry: {description: How a failed call is tried again., $ref: "#/definitions/retry"}
       idempotent: {description: Whether repeating this write is harmless., type: boolean}

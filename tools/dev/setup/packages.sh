@@ -20,7 +20,7 @@ UNIT_TEST_PACKAGES=(catch2 curl librapidcheck-dev postgresql python3)
 PACKAGE_PACKAGES=(binutils dpkg-dev file)
 E2E_TEST_PACKAGES=(
   ca-certificates curl g++ hostname iproute2 man-db nftables openssl pgbouncer postgresql python3-venv
-  libreoffice-calc-nogui libreoffice-writer-nogui fonts-dejavu-core socat tmux util-linux
+  libreoffice-calc-nogui fonts-dejavu-core socat tmux util-linux
   "${SANDBOX_PACKAGES[@]}" "${PACKAGE_PACKAGES[@]}"
 )
 WEB_TEST_PACKAGES=(chromium fonts-dejavu-core)
