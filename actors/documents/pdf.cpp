@@ -5,6 +5,7 @@
 #include "runtime/documents/errors.hpp"
 #include "runtime/documents/page_layout.hpp"
 
+#include <iconv.h>
 #include <poppler.h>
 #include <re2/re2.h>
 
@@ -89,7 +90,7 @@ std::string value_of_field(PopplerFormField* field) {
   return chosen.empty() ? take_text(REEVE_PDF(poppler_form_field_choice_get_text)(field)) : chosen;
 }
 
-/// What people have filled in or typed onto the page, of which its own text may have nothing.
+/// What people have filled in or typed onto the page, which is no part of its own text.
 std::string additions_to(PopplerPage* page) {
   std::string lines;
   for_each_in<PopplerFormFieldMapping>(
@@ -98,6 +99,12 @@ std::string additions_to(PopplerPage* page) {
         if (const auto value = value_of_field(one.field); !value.empty())
           lines += fmt::format("\n{}: {}",
                                take_text(REEVE_PDF(poppler_form_field_get_name)(one.field)), value);
+      });
+  for_each_in<PopplerAnnotMapping>(
+      REEVE_PDF(poppler_page_get_annot_mapping)(page), REEVE_PDF(poppler_page_free_annot_mapping),
+      [&](const PopplerAnnotMapping& one) {
+        if (REEVE_PDF(poppler_annot_get_annot_type)(one.annot) == POPPLER_ANNOT_FREE_TEXT)
+          lines += '\n' + take_text(REEVE_PDF(poppler_annot_get_contents)(one.annot));
       });
   return lines;
 }
@@ -169,6 +176,9 @@ void load_pdf_library() {
   if (!pdf_library.load())
     return;
   REEVE_PDF(g_log_set_default_handler)(note_poppler_error, nullptr);
+  // Poppler converts the text of forms with these, which the C library loads on first use.
+  for (const auto* charset : {"UTF-16BE", "UTF-16LE", "UCS-4BE", "UCS-4LE"})
+    iconv_open("UTF-8", charset);
 }
 
 std::string read_pdf(std::string_view bytes, bool skips_scans) {

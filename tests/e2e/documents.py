@@ -126,8 +126,8 @@ def picture(width=612, height=792):
     return f"q {width} 0 0 {height} 0 0 cm /Image Do Q\n"
 
 
-def pdf(*pages, field=None):
-    """Each page is its content stream. `field` is the name and the value of a form's field."""
+def pdf(*pages, addition=""):
+    """Each page is its content stream. `addition` has the keys of a form's field or a note."""
 
     def stream(content, keys=""):
         return f"<< {keys} /Length {len(content)} >>\nstream\n{content}\nendstream"
@@ -135,14 +135,14 @@ def pdf(*pages, field=None):
     image = "/Subtype /Image /Width 2 /Height 2 /ColorSpace /DeviceGray /BitsPerComponent 8"
     resources = "/Resources << /Font << /F 3 0 R >> /XObject << /Image 4 0 R >> >>"
     kids = " ".join(f"{6 + 2 * at} 0 R" for at in range(len(pages)))
-    form, annotations = ("/AcroForm << /Fields [5 0 R] >>", "/Annots [5 0 R]") if field else ("", "")
-    name, value = field or ("", "")
+    form = "/AcroForm << /Fields [5 0 R] >>" if "/Widget" in addition else ""
+    annotations = "/Annots [5 0 R]" if addition else ""
     objects = [
         f"<< /Type /Catalog /Pages 2 0 R {form} >>",
         f"<< /Type /Pages /Kids [{kids}] /Count {len(pages)} /MediaBox [0 0 612 792] >>",
         "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>",
         stream("0zz0", image),
-        f"<< /Subtype /Widget /FT /Tx /T ({name}) /V ({value}) /Rect [72 600 300 620] /P 6 0 R >>",
+        f"<< {addition} /Rect [72 600 300 620] /P 6 0 R >>",
     ]
     for at, content in enumerate(pages):
         page = f"/Type /Page /Parent 2 0 R {resources} /Contents {7 + 2 * at} 0 R {annotations}"

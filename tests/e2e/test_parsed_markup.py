@@ -165,7 +165,10 @@ def test_a_pdf_gives_its_text_and_a_scan_fails(server):
     assert parsed(server, pdf(columns, "", letter), "pdf") == (
         "Item\tPrice\nBolt\t1.50\nNut\t0.25\n\f\n\fDear customer"
     )
-    assert parsed(server, pdf(words("Form"), field=("city", "Oslo")), "pdf") == "Form\ncity: Oslo"
+    filled = "/Subtype /Widget /FT /Tx /T (city) /V (\\376\\377\\000O\\000s\\000l\\000o)"
+    typed = "/Subtype /FreeText /DA (/F 11 Tf) /Contents (Paid)"
+    assert parsed(server, pdf(words("Form"), addition=filled), "pdf") == "Form\ncity: Oslo"
+    assert parsed(server, pdf(words("Form"), addition=typed), "pdf") == "Form\nPaid"
     for scan in (picture(), picture() + words("Scanned by a phone"), drawn):
         message = refused(server, pdf(letter, scan), "pdf")
         assert "page 2 is a scan" in message
