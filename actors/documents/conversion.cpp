@@ -18,7 +18,8 @@ namespace reeve::documents {
 namespace {
 
 table_options table_options_of(const json::value& order) {
-  return {integer_member(order, "header_row"), integer_member(order, "footer_rows")};
+  return {integer_member(order, "header_row"), integer_member(order, "first_row"),
+          integer_member(order, "footer_rows")};
 }
 
 json::value value_of_page(const json::value& order, std::string_view text) {

@@ -172,10 +172,11 @@ void append_csv_cell(std::string& out, const json::value& value, char delimiter,
 
 std::string read_csv(std::string_view text, std::string_view delimiter, table_options options) {
   static const RE2 hint{R"re((?i)"?sep=([\t -~])"?[,;\t]*(?:\r\n|\r|\n|$))re"};
-  static const RE2 page{R"((?i)\s*<(!doctype|html|\?xml))"};
+  static const RE2 other_format{R"((?i)\s*(<!doctype|<html|<\?xml|\[?\s*\{\s*"))"};
   re2::StringPiece rest{text.data(), text.size()};
-  if (auto start = rest; RE2::Consume(&start, page))
-    refuse("it is HTML or XML, such as a page that asks to sign in, and no table");
+  if (auto start = rest; RE2::Consume(&start, other_format))
+    refuse(
+        "it is HTML, XML or JSON, such as an error or a page that asks to sign in, and no table");
   std::string hinted;
   RE2::Consume(&rest, hint, &hinted);
   text = {rest.data(), rest.size()};
@@ -188,6 +189,7 @@ std::string read_csv(std::string_view text, std::string_view delimiter, table_op
            "quotes must be doubled. If the separator is not {}, set `delimiter`",
            whole.row_number, to_json(json::value(std::string_view{&fit.delimiter, 1})));
   options.empty_cell = "";
+  options.doubts_titles = fit.is_padded;
   options.may_be_cut = !text.ends_with('\n') && !text.ends_with('\r');
   return rows_as_objects(std::move(whole.rows), options);
 }

@@ -22,9 +22,9 @@ bool is_blank_cell(const table_cell& cell) {
   return is_text(cell.value) && trim(cell.value.get_string()).empty();
 }
 
-/// Whether it reads like an amount or a date.
+/// Whether it reads like an amount, a date or an address, and so like no name of a column.
 bool is_figure(const table_cell& cell) {
-  static const RE2 figure{R"([\s(+\-$€£]*\d[\d\s.,:/\-TZ+]*[)%€$£\s]*)"};
+  static const RE2 figure{R"([\s(+\-$€£]*\d[\d\s.,:/\-TZ+]*[)%€$£\s]*|\S+@\S+\.\w+|https?://\S+)"};
   return RE2::FullMatch(to_display(cell.value), figure);
 }
 
@@ -46,13 +46,13 @@ bool heads_figures(row_span rows) {
 }
 
 [[noreturn]] void refuse_unclear_header(const table_row& one, const table_row& other) {
-  refuse("the header could be row {} or row {}; set `header_row` to its number", one.number,
-         other.number);
+  refuse("the header could be row {} or row {}; set `header_row` to its number{}", one.number,
+         other.number, one.fields == 1 ? ", or `delimiter` if the rows were split wrongly" : "");
 }
 
 /// The position of the header: the first row that is about as wide as the table. What stands above
 /// it is dropped, so that must plainly be a title.
-std::size_t find_header(row_span rows) {
+std::size_t find_header(row_span rows, bool doubts_titles) {
   const auto sample = rows.first(std::min(rows.size(), sampled_rows));
   std::size_t widest = 0;
   for (const auto& row : sample)
@@ -68,7 +68,8 @@ std::size_t find_header(row_span rows) {
     const bool is_sentence =
         above.fields == rows[at].fields ||
         trim(to_display(above.cells.front().value)).find(' ') != std::string_view::npos;
-    if (above.cells.size() > 1 || !(heads_figures(rows.subspan(at)) || (widest > 2 && is_sentence)))
+    if (above.cells.size() > 1 ||
+        !(heads_figures(rows.subspan(at)) || (widest > 2 && is_sentence && !doubts_titles)))
       refuse_unclear_header(above, rows[at]);
   }
   // A title can be as wide as a narrow table.
@@ -84,6 +85,25 @@ std::size_t find_header(row_span rows) {
              "header's row, or to 0 if there is none",
              rows[at].number, reading::quote(to_display(cell.value)));
   return at;
+}
+
+/// A row of units or of further names has words where the rows below it have only figures.
+void check_first_row(row_span rows) {
+  static const RE2 no_value{R"((?i)\s*(n/?a|n\.a\.|null|nan|none|unknown|tbd|[-–?]*)\s*)"};
+  if (rows.empty() || std::ranges::any_of(rows.front().cells, is_figure))
+    return;
+  std::map<std::uint32_t, std::size_t> figures;
+  const auto below = rows.subspan(1, std::min(rows.size() - 1, sampled_rows));
+  for (const auto& row : below)
+    for (const auto& cell : row.cells)
+      figures[cell.column] += is_figure(cell) ? 1 : 0;
+  for (const auto& cell : rows.front().cells)
+    if (below.size() > 1 && figures[cell.column] == below.size() &&
+        !RE2::FullMatch(to_display(cell.value), no_value))
+      refuse(
+          "row {0} has {1} where the rows below have values, so it may belong to the header; set "
+          "`first_row` to {2} to leave it out or to {0} to keep it, or set `header_row`",
+          rows.front().number, reading::quote(to_display(cell.value)), below.front().number);
 }
 
 /// Totals and notes below a table are no rows of it, but only the user can say so.
@@ -192,17 +212,28 @@ std::string rows_as_objects(std::vector<table_row> rows, const table_options& op
                 [](const table_row& row) { return std::ranges::all_of(row.cells, is_blank_cell); });
   if (rows.empty())
     return "[]";
-  row_span body{rows};
+  std::span body{rows};
   const table_row* header = nullptr;
   if (options.header_row != 0) {
-    const auto found = options.header_row
-                           ? std::ranges::find(body, *options.header_row, &table_row::number)
-                           : body.begin() + static_cast<std::ptrdiff_t>(find_header(body));
+    const auto found =
+        options.header_row
+            ? std::ranges::find(body, *options.header_row, &table_row::number)
+            : body.begin() + static_cast<std::ptrdiff_t>(find_header(body, options.doubts_titles));
     if (found == body.end())
       refuse("`header_row` is {}, but that row is empty", *options.header_row);
     header = &*found;
-    body = {found + 1, body.end()};
+    // Reports and joined files repeat their header.
+    const auto repeats_header = [header](const table_row& row) {
+      return row.cells.size() > 1 && row.cells == header->cells;
+    };
+    body = {found + 1, std::remove_if(found + 1, body.end(), repeats_header)};
+    if (body.empty() && options.may_be_cut && header->fields == 1 && !options.header_row)
+      refuse("it is one line of text and no table; if that is a header, set `header_row`");
   }
+  if (options.first_row)
+    body = {std::ranges::lower_bound(body, *options.first_row, {}, &table_row::number), body.end()};
+  else if (header != nullptr)
+    check_first_row(body);
   if (options.footer_rows)
     body = body.first(body.size() - std::min<std::size_t>(body.size(), *options.footer_rows));
   auto names = name_columns(header, body, options.header_row.has_value());

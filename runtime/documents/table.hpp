@@ -11,6 +11,8 @@ namespace reeve::documents {
 struct table_cell {
   std::uint32_t column = 0; ///< From 0.
   json::value value;
+
+  bool operator==(const table_cell&) const = default;
 };
 
 /// A row with something in it.
@@ -23,9 +25,11 @@ struct table_row {
 
 struct table_options {
   std::optional<std::uint32_t> header_row; ///< Zero if there is no header.
+  std::optional<std::uint32_t> first_row;
   std::optional<std::uint32_t> footer_rows;
   json::value empty_cell;
-  bool may_be_cut = false; ///< Nothing marks the end of the last row.
+  bool may_be_cut = false;    ///< Nothing marks the end of the last row.
+  bool doubts_titles = false; ///< Its rows could be one column of text with commas in it.
 };
 
 /// Gives JSON.

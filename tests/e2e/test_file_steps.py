@@ -26,6 +26,7 @@ def test_json_lines_and_text(server):
     assert parsed(server, "é\r\n".encode("cp1252"), "text", encoding="cp1252") == "é\r\n"
     assert "`encoding`" in refused(server, "é".encode("cp1252"), "text")
     assert "line 2" in refused(server, '{"a": 1}\n{"a": \n', "ndjson")
+    assert "`as: json`" in refused(server, '[{"a": 1}]', "ndjson")
     assert "128" in refused(server, "[" * 1000 + "]" * 1000, "json")
     assert json.loads(written(server, {"a": ["é", 1]}, "json")) == {"a": ["é", 1]}
     assert written(server, "é\n", "text") == "é\n".encode()

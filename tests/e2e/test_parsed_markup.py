@@ -116,7 +116,9 @@ def test_rss_and_atom_have_one_shape(server):
     feed = {"title": "News", "link": "https://news.example/", "description": "Daily"}
     first_rss = """<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#"
         xmlns="http://purl.org/rss/1.0/"><channel/><item rdf:about="urn:1"/></rdf:RDF>"""
-    bare = "<rss><channel><item><title>a</title></item><item><title>b</title></item></channel></rss>"
+    bare = (
+        "<rss><channel><item><title>a</title></item><item><title>b</title></item></channel></rss>"
+    )
 
     assert parsed(server, RSS, "feed") == {**feed, "items": [item]}
     assert parsed(server, ATOM, "feed") == {**feed, "items": [item]}

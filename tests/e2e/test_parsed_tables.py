@@ -33,6 +33,8 @@ def test_csv_as_it_is_saved(server):
         "empty rows": "\n\n" + CLEAN.replace("\n10115", "\n,,\n\n10115") + ",,\n \n",
         "an empty first column": ends.replace("\n", "\n,").replace("\0", "Line\n").join(",\n"),
         "a last separator": ends.replace("\n", ",\n").replace("\0", "Line\n"),
+        "the header again": CLEAN.replace("10115", "zip,name,amount\n10115"),
+        "a model's answer": f"```csv\n{CLEAN}```\n",
         "spaces after commas": separated_by(", "),
     }
 
@@ -59,6 +61,8 @@ def test_unclear_csv_names_the_key_that_settles_it(server):
         ("a,a\nx,y\n", {"header_row": 1}, [{"a": "x", "a_2": "y"}]),
         (",a,b\n0,x,y\n", {"header_row": 1}, [{"column_1": "0", **one[0]}]),
         ("7,x\n", {"header_row": 0}, [{"column_1": "7", "column_2": "x"}]),
+        ("full name\nDoe, J, Jr\n", {"delimiter": ";"}, [{"full name": "Doe, J, Jr"}]),
+        (CLEAN.replace("amount\n", "amount\n,,EUR\n"), {"first_row": 3}, ROWS),
         (CLEAN + "Total,,9.50\n", {"footer_rows": 1}, ROWS),
         (CLEAN + "\nExported by the shop\n", {"footer_rows": 1}, ROWS),
         (CLEAN + "20095,Han", {"footer_rows": 1}, ROWS),
@@ -74,6 +78,8 @@ def test_broken_csv_names_its_row(server):
         (CLEAN + '20095,"Doe,5\n1,Roe,6\n', "row 4 has a quote that is not closed"),
         (CLEAN + '20095,"Big" Tony,5\n1,"Roe",6\n', "row 4 has a quote"),
         ("<!DOCTYPE html>\n<title>Sign in</title>\n", "HTML"),
+        ('{"error": "a, b"}', "JSON"),
+        ("Not allowed", "no table"),
         (workbook(sheet(["a"])), "`as: xlsx`"),
     ]:
         assert cause in refused(server, text, "csv")

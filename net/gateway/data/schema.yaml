@@ -765,6 +765,11 @@ definitions:
         type: integer
         minimum: 0
         maximum: 1048576
+      first_row:
+        description: For a table. The first row of data, if other rows come between it and the header.
+        type: integer
+        minimum: 0
+        maximum: 1048576
       footer_rows:
         description: For a table. How many rows of totals or notes at its end to leave out.
         type: integer

@@ -45,6 +45,16 @@ std::string_view advice_for_binary(std::string_view bytes) {
   return {};
 }
 
+/// Models often put their whole answer in a Markdown code block.
+std::string without_code_fence(std::string text) {
+  const auto whole = trim(text);
+  const auto start = whole.find('\n');
+  if (!whole.starts_with("```") || !whole.ends_with("\n```") ||
+      whole.find("\n```") != whole.size() - 4)
+    return text;
+  return std::string{whole.substr(start + 1, whole.size() - 4 - start)};
+}
+
 struct parse_step final : runnable_step {
   value_template from;
   parse_rules rules;
@@ -120,8 +130,7 @@ struct parse_step final : runnable_step {
   [[nodiscard]] std::optional<std::string> read_source(const active_step& step,
                                                        const parse_source& source) const {
     const bool is_base64 = rules.format == parse_format::base64;
-    const bool takes_bytes =
-        is_base64 || rules.format == parse_format::xlsx || rules.format == parse_format::pdf;
+    const bool takes_bytes = rules.takes_bytes();
     if (!source.file) {
       const std::string_view text = text_within(source.given.value)->get_string();
       return std::string{takes_bytes ? text : without_byte_order_mark(text)};
@@ -149,6 +158,8 @@ struct parse_step final : runnable_step {
   }
 
   void parse(const active_step& step, parse_source& source, std::string bytes) const {
+    if (!rules.takes_bytes() && rules.format != parse_format::text)
+      bytes = without_code_fence(std::move(bytes));
     if (needs_worker())
       return send(step, source, std::move(bytes));
     if (rules.format == parse_format::text)
@@ -165,6 +176,9 @@ struct parse_step final : runnable_step {
 
   static result<json::value> parse_lines(std::string_view text) {
     auto values = parse_json_lines(text);
+    if (values && values->size() == 1 && values->front().is_array() &&
+        std::ranges::any_of(values->front().get_array(), &json::value::is_object))
+      return fault{"it is one JSON list; use `as: json`"};
     return values ? result<json::value>{json::value(*std::move(values))} : values.error();
   }
 

@@ -75,7 +75,7 @@ parse_rules read_parse_rules(reading::object_reader& keys, const reading::visibi
   }
   if (const auto delimiter = read_delimiter(key_for("delimiter", {"csv"})))
     rules.order["delimiter"] = *delimiter;
-  for (const auto* key : {"header_row", "footer_rows"})
+  for (const auto* key : {"header_row", "first_row", "footer_rows"})
     if (const auto count = key_for(key, {"csv", "xlsx"}).count(0, last_sheet_row))
       rules.order[key] = std::int64_t{*count};
   if (const auto sheet = key_for("sheet", {"xlsx"}))

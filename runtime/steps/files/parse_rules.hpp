@@ -25,6 +25,11 @@ struct parse_rules {
   json::object order; ///< For `send_document_job`, without the sheet.
 
   [[nodiscard]] std::string_view format_name() const;
+  /// Otherwise its source is text in some charset.
+  [[nodiscard]] bool takes_bytes() const {
+    return format == parse_format::xlsx || format == parse_format::pdf ||
+           format == parse_format::base64;
+  }
 };
 
 /// Reads `as` and the keys that go with it.
