@@ -1,10 +1,13 @@
 #include "net/gateway/delivering.hpp"
 
 #include "net/gateway/arguments.hpp"
+#include "net/gateway/hook_callers.hpp"
 #include "net/gateway/slack.hpp"
 #include "net/gateway/uploaded_bodies.hpp"
 #include "runtime/automation/preparing.hpp"
+#include "runtime/definition/sender.hpp"
 #include "runtime/rows/read_together.hpp"
+#include "runtime/webhook/hub_challenge.hpp"
 
 #include <fmt/core.h>
 
@@ -27,6 +30,13 @@ struct delivery {
 
 const webhook_stimulus& hook_of(const recipient& to) {
   return std::get<webhook_stimulus>(to.version->definition.stimulus);
+}
+
+/// What a connector's events are checked against.
+webhook_stimulus hook_of(const connector_definition& connector) {
+  return {.sender = connector.sender,
+          .signing_secret = connector.signing_secret,
+          .settings = connector.settings};
 }
 
 /// None if the automation takes no deliveries from `connector`, which is empty for a plain webhook.
@@ -68,6 +78,9 @@ server_response reply_to(const inspected_delivery& inspected, const delivery_end
                                },
                                [](const handshake& shake) {
                                  return server_response{.body = shake.body,
+                                                        .content_type = shake.is_text
+                                                                            ? "text/plain"
+                                                                            : "application/json",
                                                         .headers = shake.headers};
                                },
                                [&](const accepted_delivery& /*accepted*/) {
@@ -113,7 +126,8 @@ struct delivery_messages {
   server_response reply;
   std::vector<take_delivery> messages;
   new_blobs blobs;
-  std::optional<json::value> for_slack; ///< The payload, if it may be a click or a mention.
+  std::optional<json::value> for_slack;   ///< The payload, if it may be a click or a mention.
+  std::optional<instant> reply_wanted_by; ///< If set, `reply` is for a run that gives none.
 };
 
 refused_delivery too_much(const resource_limit& limit) {
@@ -132,16 +146,30 @@ delivery_messages same_for_all(const delivery& came, const std::vector<recipient
 inspected_delivery inspect(const api_call& call, const delivery& came,
                            const workspace_view& workspace, const std::vector<recipient>& all,
                            file_sink& files) {
-  webhook_stimulus of_connector;
-  if (came.connector) {
-    of_connector.sender = came.connector->sender;
-    of_connector.signing_secret = came.connector->signing_secret;
-  }
+  const auto of_connector = came.connector ? hook_of(*came.connector) : webhook_stimulus{};
   const auto& hook = came.connector ? of_connector : hook_of(all.front());
-  const auto secret =
-      hook.signing_secret.given() ? workspace.resolve(hook.signing_secret) : std::nullopt;
-  return inspect_delivery(hook, secret, call.incoming().headers, came.body, came.received,
-                          call.incoming().query, &files);
+  const auto text_of = [&](const credential& one) {
+    return one.given() ? workspace.resolve(one) : std::nullopt;
+  };
+  const auto& incoming = call.incoming();
+  if (is_hub_challenge(hook.sender, incoming.method, incoming.query))
+    return answer_hub_challenge(hook.settings, text_of(hook.settings.verify_token), incoming.query);
+  const auto url = call.core().node().public_url() + incoming.path + incoming.query_text;
+  return inspect_delivery(hook, text_of(hook.signing_secret), incoming.headers, came.body,
+                          came.received, incoming.query, &files, {incoming.method, url});
+}
+
+/// A sender that waits for a run, or that would show what it is told, is told nothing by default.
+void plan_reply(delivery_messages& read, const delivery& came, const json::value& payload,
+                const std::vector<recipient>& all) {
+  const auto& habits =
+      reply_habits_of(came.connector ? came.connector->sender : hook_of(all.front()).sender);
+  if (!came.connector && all.front().version->definition.responds)
+    read.reply_wanted_by = came.received + hook_of(all.front()).respond_within;
+  const auto is_read =
+      habits.is_read_if ? habits.is_read_if->decide(value_scope{payload}) : habits.is_always_read;
+  if (read.reply_wanted_by || (is_read && *is_read))
+    read.reply = empty_reply(habits);
 }
 
 /// Each listener's decision gets a copy of a small event.
@@ -203,6 +231,7 @@ delivery_messages read_for(const api_call& call, delivery& came, const workspace
     came.files = std::move(found);
   }
   delivery_messages read{reply_to(inspected, came.used)};
+  plan_reply(read, came, accepted->payload, all);
   if (call.tier != work_tier::light)
     add_prepared(read, call, came, workspace, *accepted, all);
   else if (came.connector)
@@ -214,9 +243,31 @@ delivery_messages read_for(const api_call& call, delivery& came, const workspace
   return read;
 }
 
+/// For the one recipient of a delivery whose sender waits for its run.
+void send_and_await(const api_call& call, const delivery& came, delivery_messages read) {
+  auto& only = read.messages.front();
+  only.reply_wanted_by = read.reply_wanted_by;
+  auto then =
+      [call, used = came.used, workspace = came.owner.workspace,
+       until = read.reply_wanted_by.value(), empty = std::move(read.reply),
+       pins = std::pair{store_blobs(call, read.blobs), came.files.pin}](const response& stored) {
+        if (stored.refused())
+          call.exchange->reply(stored.code == response_code::not_found ? used.unknown()
+                                                                       : refusal_of(stored));
+        else if (stored.run)
+          send_reply_to_sender(call, workspace, *stored.run, until, empty);
+        else
+          call.exchange->reply(empty);
+      };
+  const auto home = home_of(only.automation);
+  call.core().send(automation_message{home, std::move(only), {.reply = std::move(then)}});
+}
+
 /// Tells all recipients side by side.
 void send_all(const api_call& call, const delivery& came, const workspace_view& workspace,
               delivery_messages read) {
+  if (read.reply_wanted_by)
+    return send_and_await(call, came, std::move(read));
   const auto pending = std::make_shared<pending_reply>(
       call.exchange, std::move(read.reply), read.messages.size() + 1,
       std::make_shared<std::pair<blob_pin, blob_pin>>(store_blobs(call, read.blobs),
@@ -297,6 +348,8 @@ void deliver_to_webhook(api_call& call, const delivery_endpoint& used,
   auto to = as_recipient(call, call.rows(), automation, {});
   if (!to)
     return call.exchange->reply(used.unknown());
+  if (!admit_caller(call, hook_of(*to)))
+    return;
   if (call.incoming().is_streamed)
     return deliver_streamed(call, used, {automation.workspace, automation.id}, hook_of(*to));
   const auto tier = call.api->tier_for(call.incoming());
@@ -310,6 +363,8 @@ void deliver_to_webhook(api_call& call, const delivery_endpoint& used,
 
 void deliver_to_listeners(api_call& call, const delivery_endpoint& used, workspace_id workspace,
                           std::shared_ptr<const connector_definition> connector) {
+  if (!admit_caller(call, hook_of(*connector)))
+    return;
   if (call.incoming().is_streamed)
     refuse_streamed_body();
   const auto tier = call.api->tier_for(call.incoming());

@@ -1,5 +1,6 @@
 #include "net/gateway/delivering.hpp"
 #include "net/gateway/handlers.hpp"
+#include "net/gateway/hook_callers.hpp"
 #include "runtime/base/digest.hpp"
 #include "runtime/records/stored_text.hpp"
 
@@ -19,11 +20,16 @@ std::optional<automation_record> owner_of(const api_call& call, token_kind kind,
              : std::nullopt;
 }
 
+void reply_unknown(const api_call& call, const delivery_endpoint& used) {
+  call.exchange->reply(call.incoming().method == "POST" ? used.unknown()
+                                                        : unwanted_method(call.incoming()));
+}
+
 void deliver(api_call& call, const delivery_endpoint& used, std::string_view token) {
   if (const auto automation = owner_of(call, used.kind, token))
     deliver_to_webhook(call, used, *automation);
   else
-    call.exchange->reply(used.unknown());
+    reply_unknown(call, used);
 }
 
 void deliver_event(api_call& call, workspace_id owner, std::string_view token) {
@@ -35,7 +41,7 @@ void deliver_event(api_call& call, workspace_id owner, std::string_view token) {
     return deliver_to_listeners(call, used, owner, {all, &entry->connector.value()});
   // The node's workspace cache may have gone stale while this request waited for a worker.
   require_current(call);
-  call.exchange->reply(used.unknown());
+  reply_unknown(call, used);
 }
 
 } // namespace

@@ -202,8 +202,10 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/Delivered"}
         "202": {$ref: "#/components/responses/Accepted"}
-        default: {$ref: "#/components/responses/Problem"}
+        default: {$ref: "#/components/responses/Reply"}
   /hooks/{secret}:
+    parameters:
+      - {name: secret, in: path, required: true, schema: {type: string}}
     post:
       operationId: deliverToUrl
       summary: Deliver a webhook to its secret URL, or an event to a connector's `events_url`
@@ -212,11 +214,51 @@ paths:
         signature is 401.
       tags: [webhooks]
       security: []
-      parameters:
-        - {name: secret, in: path, required: true, schema: {type: string}}
       requestBody: {$ref: "#/components/requestBodies/Payload"}
       responses:
         "200": {$ref: "#/components/responses/Delivered"}
+        default: {$ref: "#/components/responses/Reply"}
+    get:
+      operationId: deliverByGet
+      summary: Deliver a webhook whose `methods` have GET
+      tags: [webhooks]
+      security: []
+      responses:
+        "200": {$ref: "#/components/responses/Delivered"}
+        default: {$ref: "#/components/responses/Reply"}
+    put:
+      operationId: deliverByPut
+      summary: Deliver a webhook whose `methods` have PUT
+      tags: [webhooks]
+      security: []
+      requestBody: {$ref: "#/components/requestBodies/Payload"}
+      responses:
+        "200": {$ref: "#/components/responses/Delivered"}
+        default: {$ref: "#/components/responses/Reply"}
+    patch:
+      operationId: deliverByPatch
+      summary: Deliver a webhook whose `methods` have PATCH
+      tags: [webhooks]
+      security: []
+      requestBody: {$ref: "#/components/requestBodies/Payload"}
+      responses:
+        "200": {$ref: "#/components/responses/Delivered"}
+        default: {$ref: "#/components/responses/Reply"}
+    delete:
+      operationId: deliverByDelete
+      summary: Deliver a webhook whose `methods` have DELETE
+      tags: [webhooks]
+      security: []
+      responses:
+        "200": {$ref: "#/components/responses/Delivered"}
+        default: {$ref: "#/components/responses/Reply"}
+    options:
+      operationId: preflightWebhook
+      summary: Answer a browser's preflight, for the sites in `origins`
+      tags: [webhooks]
+      security: []
+      responses:
+        "204": {description: The methods and headers that the page may send. Nothing has started.}
         default: {$ref: "#/components/responses/Problem"}
 
   /v1/automations:
@@ -2268,8 +2310,14 @@ components:
       content:
         application/json:
           schema: {type: object, required: [accepted], properties: {accepted: {const: true}}}
+    Reply:
+      description: A problem, or whatever the automation's `respond` step gives.
+      content:
+        application/problem+json:
+          schema: {$ref: "#/components/schemas/Problem"}
+        "*/*": {}
     Delivered:
-      description: Accepted, or the answer to a sender's handshake.
+      description: Accepted, the answer to a sender's handshake, or a `respond` step's reply.
       headers:
         webhook-challenge-response:
           description: The answer to a Standard Webhooks challenge.
@@ -2277,8 +2325,11 @@ components:
       content:
         application/json:
           schema:
-            type: object
-            properties: {accepted: {const: true}, challenge: {type: string}}
+            anyOf:
+              - type: object
+                properties: {accepted: {const: true}, challenge: {type: string}}
+              - description: Any JSON of a `respond` step.
+        "*/*": {}
     Count:
       description: How many runs it applied to.
       content:
@@ -2828,6 +2879,7 @@ components:
             visitor:
               description: For a chat, what tells its visitors apart.
               $ref: "#/components/schemas/OptionalText"
+            method: {type: string, description: Of a webhook's request. Not in lists.}
             headers: {$ref: "#/components/schemas/Headers", description: Not in lists.}
             query: {$ref: "#/components/schemas/Query", description: Not in lists.}
         error: {$ref: "#/components/schemas/RunError"}

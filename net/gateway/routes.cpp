@@ -24,6 +24,11 @@ constexpr auto routes = std::to_array<route>({
     {"POST", "/v1/automations/{name}/runs", member, post_run, anywhere, starts_work},
     {"POST", "/hooks", anyone, deliver_with_token, own_choice, starts_work},
     {"POST", "/hooks/{secret}", anyone, deliver_to_url, own_choice, starts_work},
+    {"GET", "/hooks/{secret}", anyone, deliver_to_url, own_choice, starts_work},
+    {"PUT", "/hooks/{secret}", anyone, deliver_to_url, own_choice, starts_work},
+    {"PATCH", "/hooks/{secret}", anyone, deliver_to_url, own_choice, starts_work},
+    {"DELETE", "/hooks/{secret}", anyone, deliver_to_url, own_choice, starts_work},
+    {"OPTIONS", "/hooks/{secret}", anyone, deliver_to_url},
 
     {"GET", "/", anyone, get_root, anywhere},
     {"GET", "/healthz", anyone, get_health, anywhere},

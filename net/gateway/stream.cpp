@@ -169,7 +169,7 @@ void stream_transcript(api_call& call) {
   if (!last_sent)
     refuse(400, "Last-Event-ID must be the `seq` of an entry.");
   const auto most = query_preview(call);
-  if (!claim_held_share(call, run.id))
+  if (!claim_held_share(call, {call.workspace(), run.id.owner()}))
     refuse_to_hold();
   std::make_shared<transcript_stream>(call, run.id, *last_sent, most)->begin();
 }

@@ -19,8 +19,8 @@ public:
   waiter(api_call call, const run_id& run, wait_check look)
       : call_(std::move(call)), run_(run), look_(std::move(look)) {}
 
-  void begin(duration patience) {
-    if (!claim_held_share(call_, run_))
+  void begin(workspace_id workspace, duration patience) {
+    if (!claim_held_share(call_, {workspace, run_.owner()}))
       return call_.later([self = shared_from_this()](api_call& call) { self->cut_short(call); });
     const auto changed = [weak = weak_from_this()] {
       if (const auto self = weak.lock())
@@ -37,7 +37,7 @@ private:
   /// A request that has started something must say so, and does it as if its time were up. A reader
   /// would only ask again at once.
   void cut_short(api_call& call) const {
-    const bool has_started_work = call.incoming().method != "GET";
+    const bool has_started_work = call.incoming().method != "GET" || !call.caller;
     const auto reply = look_(call, has_started_work);
     if (!reply)
       refuse_to_hold();
@@ -73,7 +73,12 @@ private:
 } // namespace
 
 void reply_when(const api_call& call, const run_id& run, duration patience, wait_check look) {
-  std::make_shared<waiter>(call, run, std::move(look))->begin(patience);
+  reply_when(call, call.workspace(), run, patience, std::move(look));
+}
+
+void reply_when(const api_call& call, workspace_id workspace, const run_id& run, duration patience,
+                wait_check look) {
+  std::make_shared<waiter>(call, run, std::move(look))->begin(workspace, patience);
 }
 
 void reply_after_waiting(const api_call& call, const run_id& run, duration patience,

@@ -47,8 +47,8 @@ void claim_pending_share(api_call& call) {
   call.share = {counted, &counted->share};
 }
 
-bool claim_held_share(const api_call& call, const run_id& run) {
-  auto share = call.api->held_requests.claim({call.workspace(), run.owner()});
+bool claim_held_share(const api_call& call, const work_owner& owner) {
+  auto share = call.api->held_requests.claim(owner);
   if (share && call.share)
     *call.share = share;
   return share != nullptr;

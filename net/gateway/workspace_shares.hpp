@@ -34,7 +34,7 @@ void claim_pending_share(api_call& call);
 
 /// Counts it as held open for the run instead. False if the run's automation has its share of
 /// those.
-[[nodiscard]] bool claim_held_share(const api_call& call, const run_id& run);
+[[nodiscard]] bool claim_held_share(const api_call& call, const work_owner& owner);
 [[noreturn]] void refuse_to_hold();
 
 /// Counts an event's data until the handle is dropped, or refuses the request.

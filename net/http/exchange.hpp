@@ -21,6 +21,8 @@ struct request {
   std::string body; ///< De-chunked, but still in its content encoding.
   /// The body is too large for memory. `body` is only its start: see `exchange::read_more`.
   bool is_streamed = false;
+  std::string query_text; ///< As sent, with its `?`.
+  bool is_head = false;
 
   [[nodiscard]] std::optional<std::string_view> parameter(std::string_view name) const;
   /// Empty if it is absent.

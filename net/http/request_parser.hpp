@@ -85,6 +85,7 @@ private:
     frame.head_only = method == "HEAD";
     frame.http_1_0 = version == 10;
     message.method = frame.head_only ? "GET" : std::string_view{method};
+    message.is_head = frame.head_only;
     message.headers.reserve(16);
     if (const auto bad = read_target(target, message))
       refuse(400, bad->message);

@@ -140,6 +140,7 @@ std::optional<fault> read_target(std::string_view target, request& into) {
   if (!path.empty() && !path.starts_with('/'))
     return fault{"the request's path must begin with a slash"};
   into.path = path.empty() ? "/" : path;
+  into.query_text = target.substr(path.size());
   for (const auto segment : split(path, '/'))
     if (!segment.empty())
       into.segments.push_back(to_valid_utf8(percent_decode(segment, false)));

@@ -302,6 +302,8 @@ std::string view_trigger(const trigger_facts& trigger, const payload_record* pay
       .text_or_null("delivery_id", trigger.sender_id);
   if (trigger.is_from_page())
     view.text_or_null("member", trigger.member).text_or_null("visitor", trigger.visitor);
+  if (payload != nullptr && trigger.type == trigger_type::webhook)
+    view.text("method", trigger.method.empty() ? "POST" : trigger.method);
   if (payload != nullptr)
     view.raw("headers", payload->headers)
         .raw("query", payload->query.empty() ? "{}" : payload->query);

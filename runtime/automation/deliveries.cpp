@@ -112,7 +112,9 @@ std::optional<delivery_record> admit(automation_context& automation, const webho
                                      const accepted_delivery& accepted, instant stamp,
                                      run_request request) {
   auto& ctx = automation.ctx;
-  const auto window = accepted.id_is_body_hash ? hook.body_dedupe_window : hook.dedupe_window;
+  // Whoever asks the same question twice wants today's answer.
+  const auto body_window = request.reply_wanted_by ? duration{} : hook.body_dedupe_window;
+  const auto window = accepted.id_is_body_hash ? body_window : hook.dedupe_window;
   auto key = seen_key(automation.id(), accepted);
   if (const auto first = load<seen_record>(ctx.rows, key);
       first && window > duration{} && ctx.now < seen_at(automation, *first) + window)
@@ -146,6 +148,7 @@ void take_in(automation_context& automation, const webhook_stimulus& hook,
              const std::optional<std::string>& filtered, std::uint32_t event_depth) {
   const auto stamp = automation.next_stamp();
   const auto& stored = request.stored;
+  const bool wants_reply = request.reply_wanted_by.has_value();
   std::optional<delivery_record> record;
   if (automation.record.state != automation_state::active) {
     record = {request.trigger, outcome::paused, paused_reason};
@@ -161,6 +164,8 @@ void take_in(automation_context& automation, const webhook_stimulus& hook,
     return;
   if (accepted.submission)
     settle_submission(automation, hook, accepted, *record);
+  if (wants_reply)
+    automation.ctx.reply.run = record->run;
   // A duplicate names the first run, whose payload stands for its own.
   if (record->run)
     log_delivery(automation, stamp, *record);
@@ -169,7 +174,8 @@ void take_in(automation_context& automation, const webhook_stimulus& hook,
 }
 
 void guard_and_take_in(automation_context& automation, const webhook_stimulus& hook,
-                       const accepted_delivery& accepted, const payload& came) {
+                       const accepted_delivery& accepted, const payload& came,
+                       std::optional<instant> reply_wanted_by) {
   const auto& workspace = workspace_of(automation);
   const auto sealed = automation.seal(came.stored, *came.value);
   std::optional<std::string> filtered;
@@ -180,7 +186,8 @@ void guard_and_take_in(automation_context& automation, const webhook_stimulus& h
           {.trigger = trigger_of(workspace, hook, accepted, automation.ctx.now),
            .stored = sealed ? sealed->stored : came.stored,
            .value = sealed ? sealed->shown : came.value,
-           .is_guarded = true},
+           .is_guarded = true,
+           .reply_wanted_by = reply_wanted_by},
           filtered, depth_of_event(*came.value));
 }
 
@@ -189,14 +196,19 @@ void receive_accepted(automation_context& automation, const webhook_stimulus& ho
   const auto* prepared = delivery.prepared.get();
   if (automation.can_use(prepared))
     return take_in(automation, hook, accepted,
-                   {.trigger = prepared->trigger, .stored = prepared->stored, .prepared = prepared},
+                   {.trigger = prepared->trigger,
+                    .stored = prepared->stored,
+                    .prepared = prepared,
+                    .reply_wanted_by = delivery.reply_wanted_by},
                    accepted.filtered, prepared->event_depth);
   if (prepared != nullptr)
-    return guard_and_take_in(automation, hook, accepted, automation.reopen(prepared->stored));
+    return guard_and_take_in(automation, hook, accepted, automation.reopen(prepared->stored),
+                             delivery.reply_wanted_by);
   // The message outlives this decision, so the pointer need not own the payload.
   guard_and_take_in(automation, hook, accepted,
                     {{stored_body::of(delivery.body), to_json(accepted.headers), accepted.query},
-                     payload_value{payload_value{}, &accepted.payload}});
+                     payload_value{payload_value{}, &accepted.payload}},
+                    delivery.reply_wanted_by);
 }
 
 /// Its sender has heard of success, so a payload that is past a limit gets a run that fails.

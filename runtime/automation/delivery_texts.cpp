@@ -28,7 +28,8 @@ trigger_facts trigger_of(const workspace_view& workspace, const webhook_stimulus
           .sender_id = shown(accepted.id),
           .depth = accepted.depth,
           .visitor = accepted.submission ? accepted.submission->visitor : "",
-          .member = accepted.submission ? accepted.submission->member : ""};
+          .member = accepted.submission ? accepted.submission->member : "",
+          .method = accepted.method};
 }
 
 std::string masked_for_log(const workspace_view& workspace, const automation_version& version,

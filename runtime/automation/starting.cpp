@@ -52,6 +52,7 @@ void add_origin(run_record& header, run_request& request, const context& ctx) {
     std::erase(header.starters, ctx.caller->number);
     header.starters.push_back(ctx.caller->number);
   }
+  header.reply_wanted_by = request.reply_wanted_by;
   header.first_try = request.first_try;
   header.repeats_writes_for = request.repeats_writes_for;
   header.may_have_written = request.may_have_written;

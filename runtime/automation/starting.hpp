@@ -44,6 +44,7 @@ struct run_request {
   /// For a retry: copies the other rows that its steps need, once the new run's id is known.
   std::function<void(const run_id&)> carry_parts;
   std::string warning; ///< If not empty, the run begins with it.
+  std::optional<instant> reply_wanted_by; ///< As in `run_record`.
 };
 
 /// Why no run started.

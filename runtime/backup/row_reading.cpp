@@ -11,6 +11,7 @@
 #include "runtime/records/automation.hpp"
 #include "runtime/records/dispatch.hpp"
 #include "runtime/records/poll.hpp"
+#include "runtime/records/reply.hpp"
 #include "runtime/records/sealed_output.hpp"
 #include "runtime/records/sealed_payload.hpp"
 #include "runtime/records/state.hpp"
@@ -251,6 +252,8 @@ struct row_reader {
       return read_payload();
     case run_part::picked_call:
       return open(as<picked_call>().sealed_arguments);
+    case run_part::reply:
+      return open(as<reply_record>().sealed);
     case run_part::retried_as:
       return void(as<run_id>());
     case run_part::step:

@@ -84,6 +84,16 @@ std::string hmac_sha256(std::string_view key, std::string_view bytes) {
   return digest;
 }
 
+std::string hmac(const char* algorithm, std::string_view key, std::string_view bytes) {
+  std::string digest(EVP_MAX_MD_SIZE, '\0');
+  std::size_t written = 0;
+  const auto* made = EVP_Q_mac(nullptr, "HMAC", nullptr, algorithm, nullptr, input(key), key.size(),
+                               input(bytes), bytes.size(), output(digest), digest.size(), &written);
+  require(made != nullptr ? 1 : 0);
+  digest.resize(written);
+  return digest;
+}
+
 bool equals_in_constant_time(std::string_view left, std::string_view right) {
   return left.size() == right.size() && CRYPTO_memcmp(input(left), input(right), left.size()) == 0;
 }

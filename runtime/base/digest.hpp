@@ -12,6 +12,8 @@ namespace reeve {
 /// Both give 32 raw bytes.
 std::string sha256(std::string_view bytes);
 std::string hmac_sha256(std::string_view key, std::string_view bytes);
+/// `algorithm` is OpenSSL's name for a hash, such as `SHA1`.
+std::string hmac(const char* algorithm, std::string_view key, std::string_view bytes);
 
 /// `sha256` of bytes that come in parts.
 class sha256_stream {

@@ -35,6 +35,9 @@ inline constexpr std::chrono::seconds usual_document{10};
 inline constexpr std::size_t base64_file_bytes = 19 * megabyte;
 /// Of what is read of a workbook, after inflating.
 inline constexpr std::size_t workbook_bytes = 200 * megabyte;
+inline constexpr std::chrono::minutes respond_within{5};
+/// Of all the headers of a `respond` step together.
+inline constexpr std::size_t reply_header_bytes = std::size_t{32} * 1024;
 inline constexpr std::size_t rounds_in_repeat = 10'000;
 /// How many callers a run may have above it.
 inline constexpr std::size_t call_depth = 8;

@@ -26,7 +26,8 @@ version_ptr read_version(const saved_definition& saved, run_role role, const vau
   }
   auto credentials = std::make_shared<masker>();
   for (const auto& [name, text] : source.kept)
-    credentials->add(text, name == "signing_secret" ? long_secret_bytes : 1);
+    credentials->add(text,
+                     name == "signing_secret" || name == "verify_token" ? long_secret_bytes : 1);
   return std::make_shared<automation_version>(automation_version{
       std::move(read.definition), std::move(read.references), saved.has_admin_rights(),
       std::move(credentials), 2048 + 8 * saved.resolved.size() + patterns.bytes(),

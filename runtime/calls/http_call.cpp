@@ -106,21 +106,6 @@ std::string with_boundary(std::string_view type, std::string_view boundary) {
   return kept.append("boundary=").append(boundary);
 }
 
-/// Text is sent as UTF-8, and under another label only its ASCII would be read rightly.
-std::optional<fault> check_charset(const http_request& request) {
-  const auto type = media_type::parse(find_header(request.headers, "content-type").value_or(""));
-  const auto charset = declared_charset(request.body, type);
-  if (is_utf8_charset(charset))
-    return std::nullopt;
-  const auto text = type.name.ends_with("urlencoded") ? percent_decode(request.body) : request.body;
-  const auto is_ascii = [](char byte) { return static_cast<unsigned char>(byte) < 0x80; };
-  if (std::ranges::all_of(text, is_ascii) || !is_valid_utf8(text))
-    return std::nullopt;
-  return fault{fmt::format("the body is labelled \"{}\", but it has more than ASCII and is sent as "
-                           "UTF-8; put `charset=utf-8` in its Content-Type",
-                           shorten(charset, 40))};
-}
-
 json::object headers_to_json(const header_list& headers) {
   json::object joined;
   for (const auto& [name, value] : headers) {
@@ -169,6 +154,20 @@ std::optional<fault> check_header(std::string_view name, std::string_view value)
                              "such text in the body",
                              name)};
   return std::nullopt;
+}
+
+std::optional<fault> check_charset(const http_request& request) {
+  const auto type = media_type::parse(find_header(request.headers, "content-type").value_or(""));
+  const auto charset = declared_charset(request.body, type);
+  if (is_utf8_charset(charset))
+    return std::nullopt;
+  const auto text = type.name.ends_with("urlencoded") ? percent_decode(request.body) : request.body;
+  const auto is_ascii = [](char byte) { return static_cast<unsigned char>(byte) < 0x80; };
+  if (std::ranges::all_of(text, is_ascii) || !is_valid_utf8(text))
+    return std::nullopt;
+  return fault{fmt::format("the body is labelled \"{}\", but it has more than ASCII and is sent as "
+                           "UTF-8; put `charset=utf-8` in its Content-Type",
+                           shorten(charset, 40))};
 }
 
 std::optional<fault> check_filters(const json::value& query) {

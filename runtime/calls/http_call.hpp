@@ -8,6 +8,9 @@ namespace reeve {
 /// Why this header cannot be sent, if it cannot. The fault never quotes the value.
 std::optional<fault> check_header(std::string_view name, std::string_view value);
 
+/// Text is sent as UTF-8, and under another label only its ASCII would be read rightly.
+std::optional<fault> check_charset(const http_request& request);
+
 /// A query cannot say "none of them", so a call whose query has an empty list must not be sent.
 std::optional<fault> check_filters(const json::value& query);
 

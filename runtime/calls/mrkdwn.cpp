@@ -118,6 +118,12 @@ result<json::value> render_with_mrkdwn(const value_template& message,
   return plain;
 }
 
+result<json::value> render_mrkdwn(const value_template& message, std::span<const std::string> named,
+                                  const scope& data) {
+  auto rendered = render_with_mrkdwn(message, named, data);
+  return rendered && is_text(*rendered) ? message.render(data, data_escaper{}) : rendered;
+}
+
 result<json::value> render_text_with_mrkdwn(const value_template& body,
                                             std::span<const std::string> named, const scope& data,
                                             misfit_rule misfits) {

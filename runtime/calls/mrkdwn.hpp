@@ -11,6 +11,10 @@ namespace reeve {
 result<json::value> render_with_mrkdwn(const value_template& message,
                                        std::span<const std::string> named, const scope& data);
 
+/// The same for a template that gives such an object, or a text that is markup as a whole.
+result<json::value> render_mrkdwn(const value_template& message, std::span<const std::string> named,
+                                  const scope& data);
+
 /// The same for a text `body` that spells such an object in JSON.
 result<json::value> render_text_with_mrkdwn(const value_template& body,
                                             std::span<const std::string> named, const scope& data,

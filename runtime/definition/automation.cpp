@@ -3,6 +3,7 @@
 #include "runtime/base/limits.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/definition/agent_setup.hpp"
+#include "runtime/definition/callers.hpp"
 #include "runtime/definition/resource.hpp"
 #include "runtime/definition/sections.hpp"
 
@@ -167,6 +168,7 @@ read_automation(const document& source, const automation_rules& rules, const ste
   if (debounce && automation.poll() != nullptr)
     debounce.refuse("each new item of a poll starts its own run, so there is nothing to debounce");
   check_page(top, automation);
+  note_responding(top, automation);
   automation.retention = top.get("retention").positive_span();
 
   for (const auto key : added_by_get)

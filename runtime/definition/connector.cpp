@@ -160,6 +160,7 @@ void read_event_signing(object_reader& top, connector_definition& connector) {
       listens ? top.get_or_fill("sender", json::string_view{connector.sender}) : top.get("sender");
   if (const auto chosen = sender.choice(sender_names()))
     connector.sender = sender_names()[*chosen];
+  connector.settings = read_sender_settings(top, connector.sender);
 }
 
 void read_used_by(const field& source, connector_definition& connector) {

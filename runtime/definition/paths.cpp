@@ -10,8 +10,9 @@ namespace {
 
 constexpr std::array<std::string_view, 1> poll_fields{"since"};
 constexpr std::array<std::string_view, 3> run_fields{"id", "url", "error"};
-constexpr auto trigger_fields = std::to_array<std::string_view>(
-    {"type", "time", "event", "query", "delivery_id", "headers", "burst", "member", "visitor"});
+constexpr auto trigger_fields =
+    std::to_array<std::string_view>({"type", "time", "event", "query", "delivery_id", "headers",
+                                     "burst", "member", "visitor", "method"});
 
 /// Why the segment at `position` is none of `fields`; empty if it is one, or the path ends before.
 std::string field_fault(const path& wanted, std::size_t position, words fields) {

@@ -1,6 +1,8 @@
 #include "runtime/definition/sender.hpp"
 
 #include "runtime/base/headers.hpp"
+#include "runtime/definition/expressions.hpp"
+#include "runtime/definition/resource.hpp"
 #include "runtime/formats/wording.hpp"
 
 #include <re2/re2.h>
@@ -13,11 +15,15 @@ namespace {
 
 using namespace reading;
 
-constexpr std::array<std::string_view, 2> algorithm_names{"hmac_sha256", "none"};
+constexpr std::array<std::string_view, 4> algorithm_names{"hmac_sha256", "hmac_sha1", "hmac_sha512",
+                                                          "none"};
+constexpr std::array<std::string_view, 3> hash_names{"sha256", "sha1", "sha512"};
+constexpr std::array<std::string_view, 1> markup_names{"mrkdwn"};
+constexpr std::string_view generic_sender = "hmac";
 constexpr std::array<std::string_view, 2> signature_encoding_names{"hex", "base64"};
 constexpr std::array<std::string_view, 2> key_names{"text", "whsec"};
-constexpr std::array<std::string_view, 4> handshake_names{"none", "ping_event", "slack_challenge",
-                                                          "challenge_header"};
+constexpr std::array<std::string_view, 5> handshake_names{"none", "ping_event", "slack_challenge",
+                                                          "challenge_header", "hub_challenge"};
 
 std::string read_header_name(const field& source) {
   auto name = source.filled_text().value_or("");
@@ -46,7 +52,9 @@ std::string read_signed_before_body(const field& source) {
 /// The id and the time are trusted, so a scheme may name them only if its signature covers them.
 void read_signed_parts(object_reader& keys, signature_scheme& scheme) {
   const auto signs = keys.get("signs");
-  scheme.signed_before_body = read_signed_before_body(signs);
+  scheme.signs_url = signs && signs.value() == "{url}{fields}";
+  if (!scheme.signs_url)
+    scheme.signed_before_body = read_signed_before_body(signs);
   scheme.id_header = read_header_name(keys.get("id_header"));
   scheme.time_header = read_header_name(keys.get("time_header"));
   scheme.time_prefix = keys.get("time_prefix").filled_text().value_or("");
@@ -86,9 +94,14 @@ std::vector<place> read_places(const field& source) {
     object_reader keys{element};
     const auto header = keys.get("header");
     const auto path = keys.get("field");
-    if (keys.is_object() && static_cast<bool>(header) == static_cast<bool>(path))
-      element.refuse("a place takes exactly one of `header` and `field`");
-    places.push_back({read_header_name(header), path.filled_text().value_or("")});
+    const auto beside = keys.get("key_beside");
+    const std::array given{static_cast<bool>(header), static_cast<bool>(path),
+                           static_cast<bool>(beside)};
+    if (keys.is_object() && std::ranges::count(given, true) != 1)
+      element.refuse("a place takes exactly one of `header` and `field`, or else `key_beside`");
+    places.push_back({read_header_name(header), path.filled_text().value_or(""),
+                      beside.filled_text().value_or(""),
+                      keys.get("prefix").filled_text().value_or("")});
     keys.finish();
   }
   return places;
@@ -107,6 +120,36 @@ std::optional<payload_time> read_payload_time(const field& source) {
   return time;
 }
 
+reply_habits read_reply_habits(const field& source) {
+  object_reader keys{source};
+  reply_habits habits;
+  habits.within = keys.get("within").positive_span().value_or(habits.within);
+  if (const auto status = keys.get("status").count(200, 299))
+    habits.status = static_cast<int>(*status);
+  habits.content_type = keys.get("content_type").filled_text().value_or("");
+  habits.body = keys.get("body").filled_text().value_or("");
+  if (const auto read = keys.get("is_read"); read && read.value().is_bool())
+    habits.is_always_read = read.value().get_bool();
+  else
+    habits.is_read_if = read_payload_filter(read);
+  habits.has_mrkdwn = keys.get("markup").choice(markup_names).has_value();
+  keys.finish();
+  return habits;
+}
+
+signature_scheme read_own_scheme(const field& source) {
+  object_reader keys{source};
+  signature_scheme scheme;
+  scheme.header = read_header_name(keys.require("header"));
+  scheme.algorithm = keys.get_or_fill("algorithm", json::value(hash_names[0]))
+                         .choice_or(hash_names, scheme.algorithm);
+  scheme.encoding = keys.get_or_fill("encoding", json::value(signature_encoding_names[0]))
+                        .choice_or(signature_encoding_names, scheme.encoding);
+  scheme.prefix = keys.get("prefix").text().value_or("");
+  keys.finish();
+  return scheme;
+}
+
 void read_profile(object_reader& top, sender_profile& sender) {
   sender.title = top.require("title").filled_text().value_or("");
   const auto signatures = top.require("signatures");
@@ -121,6 +164,8 @@ void read_profile(object_reader& top, sender_profile& sender) {
   sender.event_separator = read_separator(top.get("event_separator"), sender.event_separator);
   sender.recognised_by = read_header_name(top.get("recognised_by"));
   sender.handshake = top.get("handshake").choice_or(handshake_names, sender.handshake);
+  sender.body_is_id = top.get("body_is_id").flag().value_or(false);
+  sender.reply = read_reply_habits(top.get("reply"));
 }
 
 } // namespace
@@ -151,6 +196,30 @@ const sender_profile* find_sender(std::string_view name) {
   const auto all = senders();
   const auto found = std::ranges::find(all, name, &sender_profile::name);
   return found == all.end() ? nullptr : &*found;
+}
+
+const reply_habits& reply_habits_of(std::string_view sender) {
+  static const reply_habits usual;
+  const auto* found = find_sender(sender);
+  return found != nullptr ? found->reply : usual;
+}
+
+sender_settings read_sender_settings(object_reader& keys, std::string_view sender) {
+  sender_settings settings;
+  if (const auto scheme = keys.get("hmac"); scheme && sender != generic_sender)
+    scheme.refuse("`hmac` needs `sender: hmac`");
+  else if (scheme)
+    settings.hmac = read_own_scheme(scheme);
+  else if (sender == generic_sender)
+    keys.whole().refuse("`sender: hmac` needs `hmac: {header, algorithm, encoding, prefix}` beside "
+                        "it, of which only `header` is required");
+  const auto token = keys.get("verify_token");
+  settings.verify_token = read_credential(token, "verify_token");
+  if (const auto* found = find_sender(sender);
+      settings.verify_token.given() &&
+      (found == nullptr || found->handshake != handshake_kind::hub_challenge))
+    token.refuse("`verify_token` needs `sender: meta`");
+  return settings;
 }
 
 } // namespace reeve

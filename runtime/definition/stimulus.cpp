@@ -1,4 +1,5 @@
 #include "runtime/base/text.hpp"
+#include "runtime/definition/callers.hpp"
 #include "runtime/definition/resource.hpp"
 #include "runtime/definition/sections.hpp"
 #include "runtime/definition/sender.hpp"
@@ -89,6 +90,7 @@ void read_signing(object_reader& keys, webhook_stimulus& webhook) {
   if (const auto chosen = sender.choice(sender_names()))
     webhook.sender = sender_names()[*chosen];
   webhook.signing_secret = read_credential(secret, "signing_secret");
+  webhook.settings = read_sender_settings(keys, webhook.sender);
   if (sender && !webhook.signing_secret.given())
     secret.warn("without `signing_secret` no signature can be checked, so every delivery will be "
                 "refused");
@@ -123,13 +125,14 @@ webhook_stimulus read_selection(object_reader& keys) {
 any_stimulus read_webhook(object_reader& keys, duration /*min_interval*/) {
   auto webhook = read_selection(keys);
   read_signing(keys, webhook);
+  read_callers(keys, webhook);
   return webhook;
 }
 
 any_stimulus read_event(object_reader& keys, duration /*min_interval*/) {
   auto event = read_selection(keys);
   event.connector = read_connector_name(keys.require("connector"));
-  for (const std::string_view key : {"sender", "signing_secret"})
+  for (const std::string_view key : {"sender", "signing_secret", "hmac", "verify_token"})
     keys.misplaced(key, "goes in the connector's definition");
   return event;
 }
@@ -163,7 +166,8 @@ constexpr std::array stimulus_types{
     stimulus_type{"on_demand", read_on_demand, ""},
     stimulus_type{"schedule", read_schedule, "cron every timezone missed"},
     stimulus_type{"webhook", read_webhook,
-                  "filter sender signing_secret events dedupe_by dedupe_window body_dedupe_window"},
+                  "filter sender signing_secret events dedupe_by dedupe_window body_dedupe_window "
+                  "hmac verify_token methods origins respond_within"},
     stimulus_type{"continuous", read_continuous, "interval autopilot"},
     stimulus_type{"event", read_event, "connector"},
     stimulus_type{"form", read_form, "access"},

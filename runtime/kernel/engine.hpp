@@ -14,7 +14,7 @@ struct run_follower {
   std::function<void()> changed;
   /// If set, gets a model's answer while it is being written. None of it is stored yet.
   std::function<void(std::string_view step, std::string_view text)> text;
-  /// Whether `changed` is needed after a commit that leaves the run `running`.
+  /// Whether `changed` is needed after a commit that leaves the run `running`, and holds no reply.
   bool follows_steps = true;
 };
 

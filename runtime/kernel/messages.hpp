@@ -127,6 +127,8 @@ struct take_delivery {
   raw_body body;
   /// Takes the place of `body`, and of the payload in `inspected`.
   std::shared_ptr<const prepared_payload> prepared;
+  /// As in `run_record`. If it is set, the response names the run whose reply the sender gets.
+  std::optional<instant> reply_wanted_by;
 };
 struct replay_delivery {
   delivery_id delivery;

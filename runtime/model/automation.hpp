@@ -6,6 +6,7 @@
 #include "runtime/model/credential.hpp"
 #include "runtime/model/guardrail.hpp"
 #include "runtime/model/ids.hpp"
+#include "runtime/model/sender.hpp"
 #include "runtime/model/step.hpp"
 #include "runtime/schedule/cron.hpp"
 #include <optional>
@@ -49,6 +50,10 @@ struct webhook_stimulus {
   duration body_dedupe_window = std::chrono::hours{24};
   std::string connector; ///< Empty for a webhook.
   std::optional<page_rule> page;
+  sender_settings settings;
+  std::vector<std::string> methods{"POST"};
+  std::vector<std::string> origins; ///< As browsers spell them, or `*`.
+  duration respond_within = reply_habits{}.within;
 };
 
 /// `type: continuous` with `autopilot`.
@@ -135,6 +140,7 @@ struct automation_definition {
   /// nested in one more step at the end, which a run takes only once it has failed.
   std::vector<step> steps;
   bool has_on_failure = false;
+  bool responds = false; ///< One of its steps is a `respond`, so a caller waits for the run.
   std::optional<value_template> output;
   script_group output_scripts;
   autonomy_rules autonomy;

@@ -5,6 +5,7 @@
 #include "runtime/model/action_class.hpp"
 #include "runtime/model/credential.hpp"
 #include "runtime/model/request_template.hpp"
+#include "runtime/model/sender.hpp"
 
 namespace reeve {
 
@@ -68,6 +69,7 @@ struct connector_definition {
 
   std::string sender; ///< Whose signatures its events carry: one of `sender_names`.
   credential signing_secret;
+  sender_settings settings;
 
   std::vector<std::string> command;
   credential_fields environment;                             ///< `env`

@@ -1,5 +1,9 @@
 #pragma once
 
+#include "runtime/base/time.hpp"
+#include "runtime/expression/filter.hpp"
+#include "runtime/model/credential.hpp"
+
 #include <chrono>
 #include <optional>
 #include <string>
@@ -9,7 +13,7 @@
 namespace reeve {
 
 /// With `none`, the header holds the secret itself.
-enum class signature_algorithm { hmac_sha256, none };
+enum class signature_algorithm { hmac_sha256, hmac_sha1, hmac_sha512, none };
 enum class signature_encoding { hex, base64 };
 /// The key is the secret's text, or the bytes of the base64 that follows `whsec_` in it.
 enum class signature_key { text, whsec };
@@ -24,6 +28,7 @@ struct signature_scheme {
   std::string prefix;    ///< An entry that begins with this is a signature.
   /// What is signed before the body, with `{time}` and `{id}` for those values.
   std::string signed_before_body;
+  bool signs_url = false; ///< In place of the body it signs the URL and a form's sorted fields.
   std::string id_header;
   std::string time_header; ///< Holds the time, in Unix seconds.
   std::string time_prefix; ///< Or else the entry that begins with this holds it.
@@ -35,6 +40,8 @@ struct signature_scheme {
 struct place {
   std::string header;
   std::string field;
+  std::string key_beside; ///< Or else the fact is the payload's first key other than this one.
+  std::string prefix;     ///< Goes before an event's name.
 };
 
 /// A time of sending within the signed payload, in Unix milliseconds or RFC 3339.
@@ -44,7 +51,27 @@ struct payload_time {
   bool required = false;
 };
 
-enum class handshake_kind { none, ping_event, slack_challenge, challenge_header };
+enum class handshake_kind { none, ping_event, slack_challenge, challenge_header, hub_challenge };
+
+/// What a sender expects back.
+struct reply_habits {
+  duration within = std::chrono::seconds{10}; ///< The default of `respond_within`.
+  // The reply that says nothing.
+  int status = 202;
+  std::string content_type;
+  std::string body;
+  /// The deliveries that get this reply also from an automation without `respond`, because their
+  /// sender would show or run any other.
+  bool is_always_read = false;
+  std::optional<filter> is_read_if;
+  bool has_mrkdwn = false; ///< A reply is a message in Slack's markup.
+};
+
+/// What a definition adds to its `sender`.
+struct sender_settings {
+  std::optional<signature_scheme> hmac; ///< Takes the place of the sender's `signatures`.
+  credential verify_token;              ///< For `hub_challenge`.
+};
 
 /// Everything in which one sender differs from the others.
 struct sender_profile {
@@ -60,6 +87,8 @@ struct sender_profile {
   /// If an automation sets no `sender`, a delivery with this header has its event named as here.
   std::string recognised_by;
   handshake_kind handshake = handshake_kind::none;
+  bool body_is_id = false; ///< It sends no id, but no two of its events have the same body.
+  reply_habits reply;
 };
 
 } // namespace reeve

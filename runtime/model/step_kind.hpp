@@ -39,6 +39,8 @@ struct step_traits {
   bool takes_idempotency_key = false;
   /// It has `once_by`, whose keys go by its id.
   bool keeps_keys = false;
+  /// It answers the request that started the run.
+  bool responds = false;
   nesting nests = nesting::branches;
 
   /// Such a step gives its run a thread, and its calls count toward `budget.execution`.

@@ -159,6 +159,7 @@ std::string timers_from(shard_id shard, instant time);
 
 enum class run_part : char {
   polled = 'P', ///< What a poll has found, and its new items.
+  reply = 'R',
   approval = 'a',
   conversation = 'c',
   dry_state = 'd', ///< What a dry run would have made of its automation's state.

@@ -62,6 +62,7 @@ struct trigger_facts {
   std::uint32_t depth = 0;     ///< How many of Reeve's own events, one after another, led to it.
   std::string visitor;         ///< Who wrote in a chat. It is no credential.
   std::string member;          ///< The email of whoever used a page that is for members.
+  std::string method;          ///< Of a webhook's request, unless that is POST.
 
   [[nodiscard]] bool is_from_page() const {
     return type == trigger_type::form || type == trigger_type::chat;
@@ -72,7 +73,7 @@ struct trigger_facts {
   }
   static auto fields(auto& self) {
     return std::tie(self.type, self.time, self.event, self.sender_id, self.is_second_hand,
-                    self.must_ask_first, self.depth, self.visitor, self.member);
+                    self.must_ask_first, self.depth, self.visitor, self.member, self.method);
   }
 };
 
@@ -253,6 +254,9 @@ struct run_record {
   bool has_left_mark = false;       ///< As in `step_record`, of any step.
   std::uint32_t files = 0;          ///< How often it has come to hold a file.
   std::string thread_key;           ///< The name of the `keyed_thread` that counts it, or empty.
+  /// Set if the request that started it waits for a `respond` step.
+  std::optional<instant> reply_wanted_by;
+  bool has_replied = false; ///< Its `reply_record` is stored.
 
   [[nodiscard]] run_id directory() const {
     return sandbox_of.value_or(thread ? thread->id.as_run() : id);
@@ -268,7 +272,7 @@ struct run_record {
                     self.recent_blobs, self.parent, self.caller, self.starters, self.first_try,
                     self.repeats_writes_for, self.may_have_written, self.failure, self.is_sensitive,
                     self.lacks_output, self.has_passed_failure, self.has_left_mark, self.files,
-                    self.thread_key);
+                    self.thread_key, self.reply_wanted_by, self.has_replied);
   }
 };
 

@@ -143,7 +143,8 @@ void save(run_state& run) {
       run.ctx.set_timer(run_reported{id, run.record.entries, *std::move(report)});
   }
   // After the report, so that whoever waits for the run finds its automation's tally up to date.
-  run.ctx.effects.emplace_back(effects::run_changed{id, run.record.status == run_status::running});
+  run.ctx.effects.emplace_back(
+      effects::run_changed{id, run.record.status == run_status::running && !run.has_just_replied});
 }
 
 } // namespace

@@ -38,6 +38,7 @@ public:
   /// A ledger or a thread may not respond soon. It stays set for as long as the run has a timer.
   bool may_wait_long = record.timer_due != never;
   bool is_put_off = false; ///< This decision leaves its next step until the disk has room.
+  bool has_just_replied = false;
 
   /// For call_room.cpp.
   struct {

@@ -16,6 +16,7 @@
 #include "runtime/steps/http/http.hpp"
 #include "runtime/steps/library.hpp"
 #include "runtime/steps/poll/reading.hpp"
+#include "runtime/steps/respond/respond.hpp"
 #include "runtime/steps/set.hpp"
 #include "runtime/steps/shell.hpp"
 #include "runtime/steps/state.hpp"
@@ -46,6 +47,7 @@ constexpr std::array kind_readers{
     &library_reader,
     &parse_reader,
     &file_reader,
+    &respond_reader,
     &fail_reader,
     &stop_reader,
 };

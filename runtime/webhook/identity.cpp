@@ -36,6 +36,10 @@ std::string_view text_in_field(std::string_view dotted_path, const json::value& 
 
 std::string_view text_at(const place& where, const header_list& headers,
                          const json::value& payload) {
+  if (!where.key_beside.empty() && member(payload, where.key_beside) != nullptr)
+    for (const auto& entry : payload.get_object())
+      if (entry.key() != where.key_beside)
+        return entry.key();
   return where.header.empty() ? text_in_field(where.field, payload)
                               : text_in_header(where.header, headers);
 }
@@ -101,6 +105,7 @@ std::string name_event(const sender_profile* sender, const header_list& headers,
     std::string name{text_at(where, headers, payload)};
     if (name.empty())
       continue;
+    name.insert(0, where.prefix);
     if (const auto action = text_in_field(profile.action_field, payload); !action.empty())
       name.append(1, profile.event_separator).append(action);
     return shorten(to_valid_utf8(name), max_event_characters);

@@ -159,6 +159,12 @@ void add_query(accepted_delivery& delivery, const header_list& query) {
   delivery.id_source = "the SHA-256 of the body and the query";
 }
 
+void add_method(accepted_delivery& delivery, std::string_view method) {
+  delivery.method = method;
+  if (delivery.id_is_body_hash)
+    delivery.id = to_hex(sha256(delivery.id + delivery.method));
+}
+
 /// Reads a delivery whose signature is good, or that needs none.
 inspected_delivery read_delivery(const webhook_stimulus& hook, const sender_profile* sender,
                                  std::string_view signed_id_header, const header_list& headers,
@@ -178,12 +184,14 @@ inspected_delivery read_delivery(const webhook_stimulus& hook, const sender_prof
       return *std::move(url_check);
   }
   auto id = find_delivery_id(hook, sender, signed_id_header, headers, delivery.payload);
-  delivery.id_is_body_hash = !id;
+  delivery.id_is_body_hash = !id && (sender == nullptr || !sender->body_is_id);
   delivery.id = id ? std::move(id->value) : to_hex(sha256(inflated));
   delivery.id_source = id ? std::move(id->source) : "the body's SHA-256";
   if (delivery.id_is_body_hash)
     add_event_headers(delivery, headers);
   delivery.headers = public_headers(headers);
+  if (hook.settings.hmac)
+    delivery.headers.erase(to_lower(hook.settings.hmac->header));
   delivery.depth = std::max(depth_of_request(headers), depth_of_event(delivery.payload));
   delivery.filtered = why_filtered(hook, sender, delivery);
   return delivery;
@@ -200,10 +208,13 @@ inspected_delivery inspect_unsigned(const webhook_stimulus& hook, const header_l
 
 inspected_delivery inspect_signed(const webhook_stimulus& hook, const sender_profile& sender,
                                   std::string_view secret, const header_list& headers,
-                                  const raw_body& body, instant now, file_sink* files) {
+                                  const raw_body& body, instant now, file_sink* files,
+                                  std::string_view url) {
   if (auto url_check = unsigned_handshake(sender, secret, headers, body))
     return *std::move(url_check);
-  const auto claim = signature::read(sender, headers, secret);
+  const auto& own = hook.settings.hmac;
+  const auto claim = signature::read(own ? std::span{&*own, 1} : std::span{sender.signatures},
+                                     headers, secret, url);
   if (!claim)
     return bad_signature(claim.error().message);
   const auto inflated = is_encoded(body) ? inflate_body(body) : std::string{};
@@ -221,7 +232,7 @@ inspected_delivery inspect_signed(const webhook_stimulus& hook, const sender_pro
 inspected_delivery inspect_body(const webhook_stimulus& hook,
                                 const std::optional<std::string>& signing_secret,
                                 const header_list& headers, const raw_body& body, instant now,
-                                file_sink* files) {
+                                file_sink* files, std::string_view url) {
   if (hook.sender.empty())
     return inspect_unsigned(hook, headers, body, now, files);
   const auto* sender = find_sender(hook.sender);
@@ -229,7 +240,7 @@ inspected_delivery inspect_body(const webhook_stimulus& hook,
     return bad_signature(fmt::format("the sender \"{}\" is unknown", hook.sender));
   const auto secret = signing_secret ? without_line_end(*signing_secret) : "";
   if (!secret.empty())
-    return inspect_signed(hook, *sender, secret, headers, body, now, files);
+    return inspect_signed(hook, *sender, secret, headers, body, now, files, url);
   const auto& name = hook.signing_secret.secret_name;
   return bad_signature(fmt::format(
       "deliveries from {} cannot be verified without stimulus.signing_secret; {}", sender->name,
@@ -258,11 +269,14 @@ json::object public_headers(const header_list& headers) {
 inspected_delivery inspect_delivery(const webhook_stimulus& hook,
                                     const std::optional<std::string>& signing_secret,
                                     const header_list& headers, const raw_body& body, instant now,
-                                    const header_list& query, file_sink* files) {
-  auto inspected = inspect_body(hook, signing_secret, headers, body, now, files);
-  if (auto* accepted = std::get_if<accepted_delivery>(&inspected);
-      accepted != nullptr && !query.empty())
+                                    const header_list& query, file_sink* files,
+                                    const request_line& line) {
+  auto inspected = inspect_body(hook, signing_secret, headers, body, now, files, line.url);
+  auto* accepted = std::get_if<accepted_delivery>(&inspected);
+  if (accepted != nullptr && !query.empty())
     add_query(*accepted, query);
+  if (accepted != nullptr && line.method != "POST")
+    add_method(*accepted, line.method);
   return inspected;
 }
 
@@ -275,7 +289,8 @@ accepted_delivery without_payload(const accepted_delivery& accepted) {
           .filtered = accepted.filtered,
           .query = accepted.query,
           .depth = accepted.depth,
-          .submission = accepted.submission};
+          .submission = accepted.submission,
+          .method = accepted.method};
 }
 
 accepted_delivery for_listener(const accepted_delivery& event, std::string_view sender,

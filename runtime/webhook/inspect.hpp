@@ -22,6 +22,7 @@ struct handshake {
   std::string reason;
   std::string body; ///< JSON.
   header_list headers;
+  bool is_text = false; ///< The body is plain text after all.
 };
 
 /// What a form's or a chat's page adds to a delivery, whose id stands for its token and its values.
@@ -46,6 +47,12 @@ struct accepted_delivery {
   std::string query;       ///< As in `payload_record`.
   std::uint32_t depth = 0; ///< As in `trigger_facts`.
   std::optional<submission_facts> submission;
+  std::string method; ///< Likewise.
+};
+
+struct request_line {
+  std::string_view method = "POST";
+  std::string_view url; ///< As the sender called it.
 };
 
 using inspected_delivery = std::variant<refused_delivery, handshake, accepted_delivery>;
@@ -58,7 +65,8 @@ json::object public_headers(const header_list& headers);
 inspected_delivery inspect_delivery(const webhook_stimulus& hook,
                                     const std::optional<std::string>& signing_secret,
                                     const header_list& headers, const raw_body& body, instant now,
-                                    const header_list& query = {}, file_sink* files = nullptr);
+                                    const header_list& query = {}, file_sink* files = nullptr,
+                                    const request_line& line = {});
 
 /// All but the payload, which may be large.
 accepted_delivery without_payload(const accepted_delivery& accepted);

@@ -3,6 +3,8 @@
 #include "runtime/base/digest.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/formats/standard_webhooks.hpp"
+#include "runtime/formats/url.hpp"
+#include "runtime/webhook/signed_urls.hpp"
 
 #include <fmt/core.h>
 
@@ -14,10 +16,10 @@ namespace {
 
 constexpr std::chrono::seconds signed_time_tolerance{300};
 
-result<const signature_scheme*> choose_scheme(const sender_profile& sender,
+result<const signature_scheme*> choose_scheme(std::span<const signature_scheme> schemes,
                                               const header_list& headers) {
   std::string wanted;
-  for (const auto& scheme : sender.signatures) {
+  for (const auto& scheme : schemes) {
     if (find_header(headers, scheme.header))
       return &scheme;
     wanted += fmt::format("{}{}", wanted.empty() ? "" : " or ", scheme.header);
@@ -58,9 +60,10 @@ std::optional<std::int64_t> to_integer(std::string_view text) {
 
 } // namespace
 
-result<signature> signature::read(const sender_profile& sender, const header_list& headers,
-                                  std::string_view secret) {
-  const auto chosen = choose_scheme(sender, headers);
+result<signature> signature::read(std::span<const signature_scheme> schemes,
+                                  const header_list& headers, std::string_view secret,
+                                  std::string_view url) {
+  const auto chosen = choose_scheme(schemes, headers);
   if (!chosen)
     return chosen.error();
   const auto& scheme = **chosen;
@@ -71,6 +74,10 @@ result<signature> signature::read(const sender_profile& sender, const header_lis
   signature made;
   made.scheme_ = &scheme;
   made.key_ = *std::move(key);
+  if (scheme.signs_url) {
+    made.url_ = url;
+    made.content_type_ = find_header(headers, "content-type").value_or("");
+  }
   made.candidates_ = entries_after(scheme, headers, scheme.prefix);
   if (made.candidates_.empty())
     return fault{fmt::format("the {} header has no signature that begins with \"{}\"",
@@ -94,9 +101,18 @@ bool signature::matches(std::string_view body) const {
   // Hashing first keeps the secret's length out of the timing.
   if (scheme_->algorithm == signature_algorithm::none)
     return equals_in_constant_time(sha256(candidates_.front()), sha256(key_));
-  const auto mac = signed_before_body_.empty()
-                       ? hmac_sha256(key_, body)
-                       : hmac_sha256(key_, std::string{signed_before_body_}.append(body));
+  if (!scheme_->signs_url)
+    return signed_before_body_.empty() ? covers(body)
+                                       : covers(std::string{signed_before_body_}.append(body));
+  return std::ranges::any_of(signed_url_texts(url_, content_type_, body),
+                             [this](const auto& text) { return covers(text); });
+}
+
+bool signature::covers(std::string_view text) const {
+  using enum signature_algorithm;
+  const auto mac = scheme_->algorithm == hmac_sha256
+                       ? reeve::hmac_sha256(key_, text)
+                       : hmac(scheme_->algorithm == hmac_sha1 ? "SHA1" : "SHA512", key_, text);
   const bool in_hex = scheme_->encoding == signature_encoding::hex;
   const auto expected = in_hex ? to_hex(mac) : to_base64(mac);
   return std::any_of(candidates_.begin(), candidates_.end(), [&](const std::string& candidate) {
@@ -107,6 +123,11 @@ bool signature::matches(std::string_view body) const {
 std::string signature::mismatch() const {
   if (scheme_->algorithm == signature_algorithm::none)
     return fmt::format("the {} header differs from stimulus.signing_secret", scheme_->header);
+  if (scheme_->signs_url)
+    return fmt::format("the {} header does not match the URL and the body; check that "
+                       "stimulus.signing_secret is the sender's, and that the sender calls {}, "
+                       "which the server's --public-url sets",
+                       scheme_->header, origin_of(url_));
   return fmt::format("the {} header does not match the body; check that stimulus.signing_secret is "
                      "the sender's, and that nothing changes the body on its way",
                      scheme_->header);

@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,9 +17,10 @@ namespace reeve {
 /// signature should have been.
 class signature {
 public:
-  /// Fails if a header that the sender always sets is missing.
-  static result<signature> read(const sender_profile& sender, const header_list& headers,
-                                std::string_view secret);
+  /// Fails if a header that the sender always sets is missing. `url` is what the sender called.
+  static result<signature> read(std::span<const signature_scheme> schemes,
+                                const header_list& headers, std::string_view secret,
+                                std::string_view url);
 
   /// Compares in constant time.
   [[nodiscard]] bool matches(std::string_view body) const;
@@ -30,8 +32,12 @@ public:
   [[nodiscard]] std::string_view id_header() const { return scheme_->id_header; }
 
 private:
+  [[nodiscard]] bool covers(std::string_view text) const;
+
   const signature_scheme* scheme_ = nullptr;
   std::string key_;
+  std::string url_;
+  std::string content_type_;
   std::string signed_before_body_;
   std::vector<std::string> candidates_;
   std::optional<std::int64_t> signed_seconds_;

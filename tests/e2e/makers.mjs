@@ -55,6 +55,22 @@ const operations = {
     return verifyPlainWebhook(body, signature, secret).error === undefined;
   },
 
+  async twilio_sign({ secret, url, fields }) {
+    const { default: webhooks } = await import("twilio/lib/webhooks/webhooks.js");
+    return webhooks.getExpectedTwilioSignature(secret, url, fields);
+  },
+
+  async twilio_body_hash({ body }) {
+    const { default: webhooks } = await import("twilio/lib/webhooks/webhooks.js");
+    return webhooks.getExpectedBodyHash(body);
+  },
+
+  async meta_sign({ secret, body }) {
+    // Meta's package verifies with this function, but does not list its file under `exports`.
+    const { default: utils } = await import("./node_modules/whatsapp/build/utils.js");
+    return utils.generateXHub256Sig(body, secret);
+  },
+
   async shopify_verify({ secret, body, headers }) {
     // The package expects a global `crypto`, which Node 18 lacks.
     globalThis.crypto ??= (await import("node:crypto")).webcrypto;

@@ -2,7 +2,7 @@
 
 from support import Api, expect
 
-METHODS = ("get", "put", "post", "patch", "delete")
+METHODS = ("get", "put", "post", "patch", "delete", "options")
 
 
 def operations(document):

@@ -120,6 +120,15 @@ def visit_webhooks(tour):
     tour(200, "post", f"{base}/pause", "hook")
     tour(200, "post", f"{base}/resume", "hook")
 
+    methods = ["GET", "PUT", "PATCH", "DELETE"]
+    answer = [{"id": "answer", "respond": {"json": {"to": "{{ trigger.method }}"}}}]
+    api = {"stimulus": {"type": "webhook", "methods": methods}, "steps": answer}
+    tour(201, "put", base, "api", body=api)
+    api_secret = tour(200, "get", f"{base}/webhook", "api")["url"].rsplit("/", 1)[1]
+    for method in methods:
+        tour(200, method.lower(), "/hooks/{secret}", api_secret, key=None)
+    tour(204, "options", "/hooks/{secret}", api_secret, key=None)
+
     signed = {**stimulus, "sender": "github", "signing_secret": SECRET, "events": ["push"]}
     beside = {"debounce": {"for": "1s"}, "concurrency": {"limit": 2}, "retention": "7d"}
     tour(200, "put", base, "hook", body={"stimulus": signed, "steps": steps, **beside})

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from files import upload
-from people import add_member, add_workspace, operations
+from people import METHODS, add_member, add_workspace, operations
 from support import eventually, expect, problem
 from support.steps import failure_of, gate, output_of
 from watchers import finish, start_watcher
@@ -24,7 +24,7 @@ OPEN = {
     ("get", "/assets/{path}"),
     ("post", "/v1/session"),
     ("post", "/hooks"),
-    ("post", "/hooks/{secret}"),
+    *((method, "/hooks/{secret}") for method in METHODS),
 }
 
 # These are about the whole server, and no other workspace may use them.

@@ -232,6 +232,24 @@ definitions:
       signing_secret:
         description: For `webhook`. The secret that the sender signs with.
         $ref: "#/definitions/credential"
+      hmac: {description: "For `sender: hmac`. How it signs.", $ref: "#/definitions/hmac"}
+      verify_token:
+        description: "For `sender: meta`. What Meta must give when it checks the URL."
+        $ref: "#/definitions/credential"
+      methods:
+        description: For `webhook`. The methods that its secret URL takes; only POST by default.
+        anyOf:
+          - {enum: &hook_methods [GET, POST, PUT, PATCH, DELETE]}
+          - {type: array, minItems: 1, items: {enum: *hook_methods}}
+      origins:
+        description: For `webhook`. The sites whose pages may call it, or `*` for all.
+        $ref: "#/definitions/texts"
+        examples: [["https://shop.example"]]
+      respond_within:
+        description: >-
+          How long a caller waits for a `respond` step, at most `5m`. By default `10s`, and `2500ms`
+          for Slack.
+        $ref: "#/definitions/duration"
       dedupe_by:
         description: The path of an id in the payload. A second delivery with it starts nothing.
         $ref: "#/definitions/text"
@@ -261,7 +279,8 @@ definitions:
         then:
           propertyNames:
             enum: [type, inputs, thread, filter, events, dedupe_by, dedupe_window,
-                   body_dedupe_window, sender, signing_secret]
+                   body_dedupe_window, sender, signing_secret, hmac, verify_token, methods, origins,
+                   respond_within]
       - if: {required: [type], properties: {type: {const: form}}}
         then: {propertyNames: {enum: [type, inputs, thread, access]}}
       - if: {required: [type], properties: {type: {const: chat}}}
@@ -289,6 +308,31 @@ definitions:
           key:
             description: A template over `stimulus` and `trigger`. Each key has its own thread.
             $ref: "#/definitions/text"
+  hmac:
+    type: object
+    additionalProperties: false
+    required: [header]
+    properties:
+      header: {description: The header that holds the signature of the body., type: string}
+      algorithm: {description: The HMAC's hash., enum: [sha256, sha1, sha512], default: sha256}
+      encoding: {description: How the signature is written., enum: [hex, base64], default: hex}
+      prefix: {description: "What comes before it, such as `sha256=`.", type: string}
+  respond:
+    type: [object, "null"]
+    additionalProperties: false
+    properties:
+      status:
+        description: From 200 to 599, or a template that gives that.
+        anyOf: [{type: integer, minimum: 200, maximum: 599}, {type: string}]
+        default: 200
+      headers:
+        description: Names and values, which may be templates.
+        type: object
+        additionalProperties: {type: [string, number, boolean]}
+      json: {description: "The body, as any JSON with templates."}
+      body: {description: "The body as text, or a template that gives a file.", type: string}
+    allOf:
+      - not: {type: object, required: [json, body]}
   inputs: {type: object, additionalProperties: {$ref: "#/definitions/input"}}
   input:
     type: object
@@ -399,6 +443,9 @@ definitions:
       file:
         description: Makes a file from a value.
         $ref: "#/definitions/new_file"
+      respond:
+        description: Answers the caller of a webhook or a form. The run goes on.
+        $ref: "#/definitions/respond"
       fail: {description: Fails the run with this message., $ref: "#/definitions/text"}
       stop: {description: "Any JSON with templates. Ends the run as succeeded, with that output."}
       timeout:
@@ -431,7 +478,7 @@ definitions:
                {required: [agent]}, {required: [wait]}, {required: [each]}, {required: [fail]},
                {required: [stop]}, {required: [code]}, {required: [choose]}, {required: [parallel]},
                {required: [repeat]}, {required: [call]}, {required: [state]}, {required: [parse]},
-               {required: [file]}]
+               {required: [file]}, {required: [respond]}]
           - {required: [approval], not: {anyOf: *kinds}}
       - if: {required: [idempotency_key]}
         then: {anyOf: [{required: [action]}, {required: [http]}]}
@@ -1066,6 +1113,10 @@ definitions:
         description: Gives the connector an `events_url`, whose deliveries are verified with this.
         $ref: "#/definitions/credential"
       sender: {description: Whose signatures its events carry., $ref: "#/definitions/sender"}
+      hmac: {description: "For `sender: hmac`. How it signs.", $ref: "#/definitions/hmac"}
+      verify_token:
+        description: "For `sender: meta`. What Meta must give when it checks the URL."
+        $ref: "#/definitions/credential"
     allOf:
       - if: {required: [type], properties: {type: {const: mcp}}}
         then:

@@ -91,6 +91,10 @@ class Contents:
             expect(server.deliver(token, {"n": number}), 202)
         self.expect_end("delivered", server.runs("hook")[0], {"n": 1})
 
+        answer = {"id": "answer", "respond": {"json": {"n": "{{ stimulus.n }}"}}}
+        server.save("replier", stimulus={"type": "webhook"}, steps=[answer])
+        assert expect(server.deliver(server.webhook("replier")["token"], {"n": 1}), 200) == {"n": 1}
+
         steps = [self.post("/burst")]
         server.save("burst", stimulus={"type": "webhook"}, debounce={"for": "1h"}, steps=steps)
         expect(server.deliver(server.webhook("burst")["token"], {"n": 1}), 202)

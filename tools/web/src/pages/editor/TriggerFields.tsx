@@ -20,6 +20,27 @@ function OnDemand() {
   );
 }
 
+function HmacFields() {
+  return (
+    <div class="pair">
+      <DraftText path="stimulus.hmac.header" label="Signature header" isCode />
+      <DraftText path="stimulus.hmac.prefix" label="Prefix" isCode placeholder="None" />
+      <DraftText
+        path="stimulus.hmac.algorithm"
+        label="Hash"
+        placeholder="sha256"
+        suggestions={["sha256", "sha1", "sha512"]}
+      />
+      <DraftText
+        path="stimulus.hmac.encoding"
+        label="Encoding"
+        placeholder="hex"
+        suggestions={["hex", "base64"]}
+      />
+    </div>
+  );
+}
+
 function Webhook() {
   const sender = useDraft().text("stimulus.sender");
   const senders = useChoices("#/definitions/sender", sender);
@@ -36,9 +57,23 @@ function Webhook() {
       {sender && (
         <>
           <DraftCredential path="stimulus.signing_secret" label="Signing secret" />
+          {sender === "hmac" && <HmacFields />}
+          {sender === "meta" && (
+            <DraftCredential path="stimulus.verify_token" label="Verify token" />
+          )}
           <DraftText path="stimulus.events" as="list" label="Events" isCode placeholder="All" />
         </>
       )}
+      <div class="pair">
+        <DraftText path="stimulus.methods" as="list" label="Methods" isCode placeholder="POST" />
+        <DraftText
+          path="stimulus.origins"
+          as="list"
+          label="Sites that may call it"
+          isCode
+          placeholder="None"
+        />
+      </div>
       <FilterFields />
     </>
   );

@@ -2,7 +2,7 @@
 import { isPair, isScalar, parseDocument, visit } from "yaml";
 import type { Diagnostic } from "../../api/types";
 
-const FIELDS = ["api_key", "token", "signing_secret"];
+const FIELDS = ["api_key", "token", "signing_secret", "verify_token"];
 const SECRET_NAME = /auth|token|secret|passw|cookie|credential|api.?key|(^|[_-])(key|pat|pass)$/i;
 const SECRET_TEXT = /^(bearer|basic) |:\/\/[^/@\s]*:[^/@\s]+@/i;
 const HIDDEN = "********";
