@@ -17,6 +17,7 @@ void get_metrics(api_call& call);
 
 // mcp_server.cpp
 void post_mcp(api_call& call);
+void post_served_mcp(api_call& call);
 
 // admin.cpp
 void get_nodes(api_call& call);

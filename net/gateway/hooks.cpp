@@ -1,6 +1,7 @@
 #include "net/gateway/delivering.hpp"
 #include "net/gateway/handlers.hpp"
 #include "net/gateway/hook_callers.hpp"
+#include "net/gateway/served_tools.hpp"
 #include "runtime/base/digest.hpp"
 #include "runtime/records/stored_text.hpp"
 
@@ -51,6 +52,14 @@ void deliver_with_token(api_call& call) {
     refuse(401, "Send the webhook's token as `Authorization: Bearer TOKEN`, or post to its secret "
                 "URL. A token in the URL is not taken.");
   deliver(call, {token_kind::hook_token, 202}, call.bearer());
+}
+
+void post_served_mcp(api_call& call) {
+  const auto automation = owner_of(call, token_kind::hook_token, call.bearer());
+  if (!automation || automation->name != call.names.front())
+    refuse(401, "Send this automation's own token as `Authorization: Bearer TOKEN`. `reeve webhook "
+                "NAME` shows it; an API key does not work here.");
+  serve_tools_of(call, *automation);
 }
 
 void deliver_to_url(api_call& call) {

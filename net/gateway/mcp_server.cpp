@@ -1,6 +1,6 @@
+#include "net/gateway/mcp_server.hpp"
+
 #include "net/gateway/arguments.hpp"
-#include "net/gateway/handlers.hpp"
-#include "net/gateway/mcp_tools.hpp"
 #include "net/gateway/sessions.hpp"
 #include "net/mcp/messages.hpp"
 #include "runtime/base/digest.hpp"
@@ -9,7 +9,6 @@
 
 #include <fmt/core.h>
 
-/// MCP over Streamable HTTP, in its handshake and stateless forms. It keeps no session in either.
 namespace reeve::api {
 namespace {
 
@@ -125,21 +124,24 @@ tool_reply replier(const api_call& call, const rpc_request& asked) {
   };
 }
 
-void call_tool(const api_call& call, rpc_request& asked) {
+void call_tool(api_call& call, const mcp_service& service, rpc_request& asked) {
   const std::string name{text_member(asked.params, "name")};
   auto arguments = name.empty() ? json::value{} : std::move(asked.params.as_object()["arguments"]);
   if (arguments.is_null())
     arguments.emplace_object();
   if (!arguments.is_object())
     fail(200, asked.id, rpc_error::invalid_params, "`arguments` must be an object.");
-  if (!call_mcp_tool(call, name, std::move(arguments.as_object()), replier(call, asked)))
-    fail(200, asked.id, rpc_error::invalid_params,
+  const auto refuse_name = [id = asked.id, name] {
+    fail(200, id, rpc_error::invalid_params,
          fmt::format("There is no tool {}.", reading::quote(name)));
+  };
+  service.call_tool(call,
+                    {name, std::move(arguments.as_object()), replier(call, asked), refuse_name});
 }
 
-json::object introduction(const rpc_request& asked) {
+json::object introduction(const mcp_service& service, const rpc_request& asked) {
   json::object said{{"capabilities", json::object{{"tools", json::object{}}}},
-                    {"instructions", mcp_instructions()}};
+                    {"instructions", service.instructions}};
   if (asked.is_stateless) {
     said["supportedVersions"] = all_revisions();
     return said;
@@ -151,11 +153,9 @@ json::object introduction(const rpc_request& asked) {
   return said;
 }
 
-json::object rpc_result(const api_call& call, const rpc_request& asked) {
-  if (asked.method == "tools/list")
-    return {{"tools", list_mcp_tools(*call.caller)}};
+json::object rpc_result(const mcp_service& service, const rpc_request& asked) {
   if (asked.method == (asked.is_stateless ? "server/discover" : "initialize"))
-    return introduction(asked);
+    return introduction(service, asked);
   if (asked.method == "ping" && !asked.is_stateless)
     return {};
   fail(asked.is_stateless ? 404 : 200, asked.id, rpc_error::unknown_method,
@@ -164,21 +164,31 @@ json::object rpc_result(const api_call& call, const rpc_request& asked) {
 
 } // namespace
 
-void post_mcp(api_call& call) {
+void serve_mcp(api_call& call, const mcp_service& service) {
   refuse_foreign_origin(call);
   auto asked = read_request(call);
   if (!asked)
     return call.exchange->reply({.status = 202, .content_type = {}});
   asked->is_stateless = check_revision(call, *asked);
   if (asked->method == "tools/call")
-    return call_tool(call, *asked);
-  auto result = rpc_result(call, *asked);
-  if (asked->is_stateless) {
-    // The list depends on the caller's role, so it must not be cached.
-    result["ttlMs"] = 0;
-    result["cacheScope"] = "private";
-  }
-  replier(call, *asked)(to_json(result));
+    return call_tool(call, service, *asked);
+  const auto reply = [done = replier(call, *asked),
+                      is_stateless = asked->is_stateless](json::object result) {
+    if (is_stateless) {
+      // The list depends on who asks, so it must not be cached.
+      result["ttlMs"] = 0;
+      result["cacheScope"] = "private";
+    }
+    done(to_json(result));
+  };
+  if (asked->method == "tools/list")
+    service.list_tools(call, [reply](json::array tools) { reply({{"tools", std::move(tools)}}); });
+  else
+    reply(rpc_result(service, *asked));
+}
+
+std::string text_block(std::string_view text) {
+  return object_writer{}.text("type", "text").text("text", text).finish();
 }
 
 } // namespace reeve::api

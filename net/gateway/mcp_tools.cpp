@@ -1,6 +1,8 @@
-#include "net/gateway/mcp_tools.hpp"
+// The tools at `/mcp`, which data/mcp_tools.yaml lists. Each is a request to the API.
 
 #include "net/gateway/embedded.hpp"
+#include "net/gateway/handlers.hpp"
+#include "net/gateway/mcp_server.hpp"
 #include "net/gateway/routes.hpp"
 #include "runtime/base/limits.hpp"
 #include "runtime/base/object_writer.hpp"
@@ -11,8 +13,6 @@
 
 namespace reeve::api {
 namespace {
-
-constexpr std::size_t largest_result = 4 * limits::megabyte;
 
 struct tool {
   const json::value* source = nullptr;
@@ -99,10 +99,6 @@ request request_for(const tool& one, json::object arguments) {
   return made;
 }
 
-std::string text_block(std::string_view text) {
-  return object_writer{}.text("type", "text").text("text", text).finish();
-}
-
 std::string tool_result(std::string_view text, bool is_error) {
   std::vector blocks{text_block(text)};
   if (text.find(R"(_cut":{"size":)") != std::string_view::npos)
@@ -132,10 +128,10 @@ public:
   void begin_stream(server_response head) override { streamed_ = std::move(head); }
   void write(std::string piece, std::function<void()> written) override {
     streamed_.body += piece;
-    if (written && streamed_.body.size() > largest_result)
+    if (written && streamed_.body.size() > largest_tool_result)
       reply(problem(413, fmt::format("A tool's result has at most {} MB. Give a lower `limit` or "
                                      "`preview_bytes`, or use the HTTP API.",
-                                     largest_result / limits::megabyte)));
+                                     largest_tool_result / limits::megabyte)));
     else if (written)
       written();
   }
@@ -148,36 +144,35 @@ private:
   server_response streamed_;
 };
 
-} // namespace
-
-std::string_view mcp_instructions() {
-  return text_member(tool_file(), "instructions");
-}
-
-json::array list_mcp_tools(const member_record& caller) {
+/// Those that the caller's role allows.
+void list_api_tools(api_call& call, const std::function<void(json::array)>& done) {
   json::array listed;
   for (const auto& one : all_tools())
-    if (caller.role >= one.target->needs.value_or(member_role::viewer))
+    if (call.caller->role >= one.target->needs.value_or(member_role::viewer))
       listed.push_back(describe(one));
-  return listed;
+  done(std::move(listed));
 }
 
-bool call_mcp_tool(const api_call& call, std::string_view name, json::object arguments,
-                   tool_reply done) {
+void call_api_tool(api_call& call, mcp_tool_call asked) {
+  auto& [name, arguments, done, refuse_name] = asked;
   const auto& tools = all_tools();
   const auto found = std::ranges::find(
       tools, name, [](const tool& one) { return text_member(*one.source, "name"); });
   if (found == tools.end())
-    return false;
+    return refuse_name();
   fill_defaults(*found, arguments);
-  if (const auto wrong = found->arguments.mismatch(arguments)) {
-    done(tool_result("The arguments are not valid: " + *wrong, true));
-    return true;
-  }
+  if (const auto wrong = found->arguments.mismatch(arguments))
+    return done(tool_result("The arguments are not valid: " + *wrong, true));
   auto made = request_for(*found, std::move(arguments));
   made.headers.emplace_back("authorization", call.incoming().header("authorization"));
   call.api->relay(std::make_shared<tool_exchange>(std::move(made), call.exchange, std::move(done)));
-  return true;
+}
+
+} // namespace
+
+void post_mcp(api_call& call) {
+  serve_mcp(call,
+            {std::string{text_member(tool_file(), "instructions")}, list_api_tools, call_api_tool});
 }
 
 } // namespace reeve::api

@@ -101,6 +101,30 @@ paths:
           content:
             application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}
             application/json: {schema: {type: object, required: [jsonrpc, error]}}
+  /mcp/{name}:
+    post:
+      operationId: postServedMcp
+      summary: Send one message to the MCP server of an automation of type `mcp`
+      description: Streamable HTTP, without sessions. Each call of a tool is a run.
+      tags: [webhooks]
+      security:
+        - webhookToken: []
+      parameters:
+        - $ref: "#/components/parameters/name"
+      requestBody:
+        required: true
+        content:
+          application/json: {schema: {type: object, required: [jsonrpc]}}
+      responses:
+        "200":
+          description: A JSON-RPC response.
+          content: {application/json: {schema: {type: object, required: [jsonrpc, id]}}}
+        "202": {description: The message was a notification.}
+        default:
+          description: A problem, or a JSON-RPC error.
+          content:
+            application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}
+            application/json: {schema: {type: object, required: [jsonrpc, error]}}
   /assets/{path}:
     get:
       operationId: getAsset
@@ -2762,7 +2786,9 @@ components:
       properties:
         endpoint: {type: string, description: Where to post with the token.}
         token: {type: string}
-        url: {type: string, description: The secret URL; it needs no token.}
+        url:
+          $ref: "#/components/schemas/OptionalText"
+          description: The secret URL; it needs no token. Null for an automation of type `mcp`.
         curl: {type: string, description: A command that sends a delivery.}
     PageAddress:
       type: object
@@ -2817,7 +2843,7 @@ components:
       properties:
         id: {type: string}
         automation: {type: string}
-        type: {enum: [webhook, event, form, chat, schedule, continuous, poll, replay]}
+        type: {enum: [webhook, event, form, chat, schedule, continuous, poll, mcp, replay]}
         time: {$ref: "#/components/schemas/Time"}
         outcome: {$ref: "#/components/schemas/Outcome"}
         reason: {$ref: "#/components/schemas/OptionalText"}

@@ -5,6 +5,7 @@
 #include "runtime/records/keys.hpp"
 #include "runtime/records/reply.hpp"
 #include "runtime/records/stored_text.hpp"
+#include "runtime/rows/codec.hpp"
 
 namespace reeve::api {
 namespace {

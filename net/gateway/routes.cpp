@@ -42,6 +42,7 @@ constexpr auto routes = std::to_array<route>({
     {"DELETE", "/v1/session", viewer, erase_session, anywhere},
     {"POST", "/v1/sign-in-links", viewer, post_sign_in_link},
     {"POST", "/mcp", viewer, post_mcp},
+    {"POST", "/mcp/{name}", anyone, post_served_mcp, worker, starts_work},
     {"GET", "/metrics", viewer, get_metrics, worker, light, audience::operators_workspace},
 
     {"GET", "/v1/automations", viewer, get_automations},

@@ -1,3 +1,5 @@
+#include "net/gateway/tools.hpp"
+
 #include "net/gateway/handlers.hpp"
 #include "runtime/access/needs.hpp"
 #include "runtime/api/definitions.hpp"
@@ -25,8 +27,9 @@ void reply_with_tools(const api_call& call, const std::vector<tool_facts>& tools
                     &warnings));
 }
 
-void reply_with_listing(const api_call& call, const workspace_view& workspace,
-                        const connector_definition& connector, call_outcome outcome) {
+void take_listing(api_call& call, const workspace_view& workspace,
+                  const connector_definition& connector, call_outcome outcome,
+                  const tool_taker& take) {
   auto secrets = credentials_of(workspace, resource_kind::connector, connector.name);
   secrets.include(workspace.secrets());
   auto* reply = std::get_if<mcp_reply>(&outcome);
@@ -37,37 +40,41 @@ void reply_with_listing(const api_call& call, const workspace_view& workspace,
     refuse(502, "The MCP server's tools could not be listed: " + secrets.without_cut_ends(why));
   }
   secrets.hide(reply->value);
-  reply_with_tools(call, mcp_tools(connector, reply->value),
-                   reply->warning.empty() ? diagnostics{} : diagnostics{{"", reply->warning}});
+  take(call, mcp_tools(connector, reply->value),
+       reply->warning.empty() ? diagnostics{} : diagnostics{{"", reply->warning}});
 }
 
 } // namespace
 
 void get_tools(api_call& call) {
-  const auto workspace = call.home();
-  const auto* found = workspace->find(resource_kind::connector, call.names.front());
+  list_connector_tools(call, call.home(), call.names.front(), reply_with_tools);
+}
+
+void list_connector_tools(api_call& call, const std::shared_ptr<const workspace_view>& workspace,
+                          const std::string& name, tool_taker take) {
+  const auto* found = workspace->find(resource_kind::connector, name);
   if (found == nullptr)
-    refuse_unknown("connector", call.names.front());
+    refuse_unknown("connector", name);
   if (!found->fault.empty())
     refuse(409, no_longer_valid("This connector", found->fault));
   const auto* connector = &*found->connector;
   if (!connector->is_mcp)
-    return reply_with_tools(call, http_tools(*connector), {});
+    return take(call, http_tools(*connector), {});
   const auto lacks = unmet(*workspace, found->references, true);
   auto endpoint = lacks.empty() ? endpoint_of(*workspace, *found) : fault{lacks.front().message};
   if (!endpoint)
     refuse(409, "The MCP server cannot be asked: " + endpoint.error().message);
   mcp_request request{*std::move(endpoint)};
-  const auto room = call.core().node().calls().claim({call.workspace()}, needs_of(request));
+  const auto room = call.core().node().calls().claim({workspace->id}, needs_of(request));
   if (!room)
     refuse(429, "This workspace has its share of the server's calls in use. Try again shortly.");
-  call.core().execute(gate::issue(gate::clear_question(), no_money(), std::move(request), patience),
-                      [call, workspace, connector, room](call_outcome outcome) {
-                        call.later(
-                            [workspace, connector, outcome = std::move(outcome)](api_call& again) {
-                              reply_with_listing(again, *workspace, *connector, unspooled(outcome));
-                            });
-                      });
+  call.core().execute(
+      gate::issue(gate::clear_question(), no_money(), std::move(request), patience),
+      [call, workspace, connector, room, take = std::move(take)](call_outcome outcome) {
+        call.later([workspace, connector, take, outcome = std::move(outcome)](api_call& again) {
+          take_listing(again, *workspace, *connector, unspooled(outcome), take);
+        });
+      });
 }
 
 } // namespace reeve::api

@@ -11,9 +11,11 @@ namespace {
 /// What the path names stands for the automation. A webhook's token stands for its workspace too,
 /// which is not known before the store is read.
 work_owner sender_of(const api_call& call) {
-  const std::string_view name = !call.names.empty() ? call.names.front()
-                                : call.caller       ? std::string_view{}
-                                                    : call.bearer();
+  // Anybody can guess the name in `/mcp/NAME`, and other workspaces have it too.
+  const bool is_named = !call.names.empty() && call.incoming().segments.front() != "mcp";
+  const std::string_view name = is_named      ? call.names.front()
+                                : call.caller ? std::string_view{}
+                                              : call.bearer();
   const auto hash = std::hash<std::string_view>{}(name);
   return {call.caller ? call.workspace() : static_cast<workspace_id>(hash),
           static_cast<automation_id>(hash)};

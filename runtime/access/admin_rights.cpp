@@ -16,6 +16,9 @@ using named_calls = std::map<std::string, std::string>;
 
 named_calls calls_of(const automation_definition& definition) {
   named_calls calls;
+  if (const auto* served = definition.mcp())
+    for (const auto& grant : served->tools)
+      calls.emplace(grant.connector, "stimulus.tools");
   for_each_step(definition.steps, [&calls](const step& one, const std::string& path) {
     for (const auto& named : one.kind->connectors())
       calls.emplace(named.name, fmt::format("{}.{}", path, named.path));

@@ -61,6 +61,11 @@ void name_offers(std::vector<offered_tool>& tools) {
   }
 }
 
+bool may_be_offered_as(const std::string& connector, std::string_view name) {
+  const auto start = legal_spelling(full_name({.connector = connector}));
+  return name.starts_with(start.substr(0, longest_name - suffix_length - 1));
+}
+
 tool_offer report_failure_tool() {
   auto tool = with_text_arguments(std::string{report_failure_name},
                                   "Gives up on the task, and says why.", {"reason"});

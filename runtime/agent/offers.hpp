@@ -9,6 +9,9 @@ namespace reeve {
 /// Names each offer `CONNECTOR__TOOL`, or as near to that as is legal in every API and unique.
 void name_offers(std::vector<offered_tool>& tools);
 
+/// Whether `name_offers` may give that name to one of the connector's tools.
+bool may_be_offered_as(const std::string& connector, std::string_view name);
+
 /// The tool that an agent calls to give up.
 inline constexpr std::string_view report_failure_name = "report_failure";
 tool_offer report_failure_tool();

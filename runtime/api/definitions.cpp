@@ -58,8 +58,9 @@ std::string without_large_fields(std::string_view resolved) {
 }
 
 bool has_agent(const std::vector<step>& steps) {
-  return first_step_where(steps, [](const step& one) { return one.kind->traits().is_agent; }) !=
-         nullptr;
+  return first_step_where(steps, [](const step& one) {
+           return one.kind->traits().is_agent || one.kind->traits().serves_agent;
+         }) != nullptr;
 }
 
 } // namespace
@@ -118,6 +119,20 @@ std::string view_webhook(const automation_record& automation, const node_context
       .finish();
 }
 
+std::string view_mcp_endpoint(const automation_record& automation, const node_context& node) {
+  const auto endpoint = node.public_url() + "/mcp/" + automation.name;
+  const auto token = open_sealed(automation.sealed_token, node.sealer());
+  const auto curl = fmt::format(R"(curl '{}' -H 'Authorization: Bearer {}' )"
+                                R"(-d '{{"jsonrpc": "2.0", "id": 1, "method": "tools/list"}}')",
+                                endpoint, token);
+  return object_writer{}
+      .text("endpoint", endpoint)
+      .text("token", token)
+      .text_or_null("url", "")
+      .text("curl", curl)
+      .finish();
+}
+
 std::string view_resource(const resource_record& resource, std::string_view fault,
                           const node_context& node, const member_record& reader) {
   object_writer view{resource.current.resolved};
@@ -153,7 +168,8 @@ std::string view_trust(const trust_record& trust, const automation_version& vers
   const auto& definition = version.definition;
   const auto& autonomy = definition.autonomy;
   const bool is_tainted = std::holds_alternative<webhook_stimulus>(definition.stimulus) ||
-                          definition.autopilot() != nullptr || definition.poll() != nullptr;
+                          definition.autopilot() != nullptr || definition.poll() != nullptr ||
+                          definition.mcp() != nullptr;
   const auto level_of = [&](action_class classed_as, bool tainted) {
     return version.fault.empty()
                ? level_in_force(autonomy, version.by_admin, floor, classed_as, tainted)

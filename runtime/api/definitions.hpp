@@ -12,6 +12,8 @@ std::string view_automation(row_source& rows, const automation_record& automatio
                             std::string_view fault, instant now, detail wanted);
 std::string view_version(const saved_definition& saved);
 std::string view_webhook(const automation_record& automation, const node_context& node);
+/// The same for `type: mcp`, which has no secret URL.
+std::string view_mcp_endpoint(const automation_record& automation, const node_context& node);
 std::string view_resource(const resource_record& resource, std::string_view fault,
                           const node_context& node, const member_record& reader);
 std::string view_tool(const tool_facts& tool);

@@ -10,6 +10,7 @@
 #include "runtime/automation/polling.hpp"
 #include "runtime/automation/replanning.hpp"
 #include "runtime/automation/retrying.hpp"
+#include "runtime/automation/served_calls.hpp"
 #include "runtime/automation/state_requests.hpp"
 #include "runtime/automation/sweeping.hpp"
 #include "runtime/automation/thread_queue.hpp"
@@ -102,6 +103,13 @@ void handle(context& ctx, const retry_run& command) {
 void handle(context& ctx, const take_delivery& command) {
   if (auto automation = open(ctx, command.automation, "No such webhook.")) {
     receive_delivery(*automation, command);
+    automation->save();
+  }
+}
+
+void handle(context& ctx, const take_tool_call& command) {
+  if (auto automation = open(ctx, command.automation, "This automation has been deleted.")) {
+    receive_tool_call(*automation, command);
     automation->save();
   }
 }

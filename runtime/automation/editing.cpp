@@ -1,4 +1,5 @@
 #include "runtime/automation/editing.hpp"
+#include "runtime/webhook/identity.hpp"
 
 #include "runtime/api/definitions.hpp"
 #include "runtime/api/page_address.hpp"
@@ -51,10 +52,10 @@ bool same_timing(const json::value& before, const json::value& after) {
 }
 
 bool same_work(const json::value& before, const json::value& after) {
-  const std::array<std::string_view, 6> parts{"steps", "on_failure", "prompt",
-                                              "model", "tools",      "sandbox"};
+  const std::array<std::string_view, 7> parts{"steps", "on_failure", "prompt",        "model",
+                                              "tools", "sandbox",    "stimulus.tools"};
   return std::all_of(parts.begin(), parts.end(), [&](std::string_view key) {
-    const auto *old_part = member(before, key), *new_part = member(after, key);
+    const auto *old_part = find_field(before, key), *new_part = find_field(after, key);
     return old_part != nullptr && new_part != nullptr ? same_json(*old_part, *new_part)
                                                       : old_part == new_part;
   });
@@ -269,7 +270,9 @@ void show(automation_context& automation, const show_webhook& command) {
   if (command.for_page && !has_page)
     return ctx.refuse(response_code::conflict, "This automation has no page. Give it `stimulus: "
                                                "{type: form}` or `{type: chat}`.");
-  if (!command.for_page && (hook == nullptr || !hook->connector.empty() || has_page))
+  const bool serves_tools = automation.definition().mcp() != nullptr;
+  if (!command.for_page && !serves_tools &&
+      (hook == nullptr || !hook->connector.empty() || has_page))
     return ctx.refuse(response_code::conflict,
                       "This automation has no webhook. Give it `stimulus: {type: webhook}`.");
   if (!command.entropy.empty()) {
@@ -279,7 +282,8 @@ void show(automation_context& automation, const show_webhook& command) {
   }
   ctx.respond(response_code::ok, has_page
                                      ? view_page(automation.record, automation.version(), ctx.node)
-                                     : view_webhook(automation.record, ctx.node));
+                                 : serves_tools ? view_mcp_endpoint(automation.record, ctx.node)
+                                                : view_webhook(automation.record, ctx.node));
 }
 
 } // namespace reeve

@@ -43,7 +43,7 @@ struct run_request {
   std::vector<stored_file> carried_files; ///< For a retry: those that the earlier run held.
   /// For a retry: copies the other rows that its steps need, once the new run's id is known.
   std::function<void(const run_id&)> carry_parts;
-  std::string warning; ///< If not empty, the run begins with it.
+  std::string warning;                    ///< If not empty, the run begins with it.
   std::optional<instant> reply_wanted_by; ///< As in `run_record`.
 };
 

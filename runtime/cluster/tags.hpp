@@ -54,6 +54,7 @@ template <> inline constexpr int tag_of<start_child> = 19;
 template <> inline constexpr int tag_of<change_state> = 20;
 template <> inline constexpr int tag_of<free_once_key> = 21;
 template <> inline constexpr int tag_of<poll_now> = 32;
+template <> inline constexpr int tag_of<take_tool_call> = 22;
 
 // To runs.
 template <> inline constexpr int tag_of<resume_run> = 0;

@@ -6,6 +6,7 @@
 #include "runtime/definition/callers.hpp"
 #include "runtime/definition/resource.hpp"
 #include "runtime/definition/sections.hpp"
+#include "runtime/definition/served_tools.hpp"
 
 #include <array>
 
@@ -145,7 +146,10 @@ read_automation(const document& source, const automation_rules& rules, const ste
   step_standings standings;
   const auto steps = top.get("steps");
   const auto on_failure = top.get("on_failure");
-  if (survey_steps(steps, on_failure, kinds, standings))
+  const bool is_surveyed = survey_steps(steps, on_failure, kinds, standings);
+  if (auto* served = std::get_if<mcp_stimulus>(&automation.stimulus))
+    automation.steps = {read_served_tools(top, *served, kinds, standings)};
+  else if (is_surveyed)
     automation.steps = read_work(top, steps, kinds, standings);
   automation.output_scripts.name = "$output";
   if (const auto output = top.get("output"))

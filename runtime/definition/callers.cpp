@@ -68,7 +68,12 @@ void note_responding(object_reader& top, automation_definition& automation) {
   automation.responds = first_step_where(automation.steps, [](const step& one) {
                           return one.kind->traits().responds;
                         }) != nullptr;
-  if (automation.responds && automation.debounce)
+  if (const auto* hook = std::get_if<webhook_stimulus>(&automation.stimulus);
+      automation.responds && hook != nullptr && !hook->connector.empty())
+    top.get_unlisted("stimulus")
+        .warn("a connector's event goes to many automations, so `respond` is always skipped; to "
+              "answer the sender, use `type: webhook` with its `sender`");
+  else if (automation.responds && automation.debounce)
     top.get_unlisted("debounce")
         .refuse("a debounced run starts after its callers have left, so `respond` could answer "
                 "none of them; keep one of the two");

@@ -71,6 +71,8 @@ struct step_table {
   /// Reads the step that a top-level `prompt` stands for.
   step_kind_ptr (*read_prompt)(reading::object_reader& top, const reading::field& prompt,
                                const reading::visibility& sees) = nullptr;
+  /// Makes the kind of the one step of `type: mcp`.
+  step_kind_ptr (*make_served_tool)(std::vector<tool_grant> tools) = nullptr;
   /// These two make the definitions that an automation's checks and replies run.
   automation_definition (*as_check)(automation_definition automation) = nullptr;
   automation_definition (*as_reply)(automation_definition automation) = nullptr;

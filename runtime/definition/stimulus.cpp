@@ -3,6 +3,7 @@
 #include "runtime/definition/resource.hpp"
 #include "runtime/definition/sections.hpp"
 #include "runtime/definition/sender.hpp"
+#include "runtime/definition/served_tools.hpp"
 
 #include <fmt/core.h>
 
@@ -155,6 +156,10 @@ any_stimulus read_poll(object_reader& keys, duration min_interval) {
   return poll;
 }
 
+any_stimulus read_mcp(object_reader& keys, duration /*min_interval*/) {
+  return read_mcp_stimulus(keys);
+}
+
 /// A new type of stimulus is a row here. The first is the default.
 struct stimulus_type {
   std::string_view name;
@@ -172,7 +177,8 @@ constexpr std::array stimulus_types{
     stimulus_type{"event", read_event, "connector"},
     stimulus_type{"form", read_form, "access"},
     stimulus_type{"chat", read_chat, ""},
-    stimulus_type{"poll", read_poll, "backfill order"}};
+    stimulus_type{"poll", read_poll, "backfill order"},
+    stimulus_type{"mcp", read_mcp, ""}};
 
 constexpr auto type_names = [] {
   std::array<std::string_view, stimulus_types.size()> names;

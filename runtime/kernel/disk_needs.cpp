@@ -30,7 +30,7 @@ bool is_never_refused(const message& sent) {
 
 bool is_new_work(const message& sent) {
   return is_one_of<start_run, retry_run, take_delivery, replay_delivery, start_thread,
-                   message_thread, check_now, message_watcher, poll_now>(sent);
+                   message_thread, check_now, message_watcher, poll_now, take_tool_call>(sent);
 }
 
 disk_use disk_use_of(const context& ctx, const message& sent, std::uint64_t bytes) {

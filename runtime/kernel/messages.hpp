@@ -130,6 +130,15 @@ struct take_delivery {
   /// As in `run_record`. If it is set, the response names the run whose reply the sender gets.
   std::optional<instant> reply_wanted_by;
 };
+/// A call at `/mcp/NAME`. The response names its run, and is `accepted` if that is a new one.
+struct take_tool_call {
+  automation_id automation{};
+  std::string tool; ///< As it is written in `tools`.
+  json::object arguments;
+  bool is_read = false;
+  std::optional<run_id> repeats; ///< An equal call's run, if the agent wants it made once more.
+  instant reply_wanted_by;
+};
 struct replay_delivery {
   delivery_id delivery;
   bool dry_run = false;
@@ -182,8 +191,8 @@ using automation_command =
                  message_thread, change_thread, delete_thread, tick, burst_ended, run_reported,
                  trust_reported, drain_group, sweep_expired_runs, sweep_deleted, check_decided,
                  clock_set_back, clock_read, enter_thread, leave_thread, link_pull_request,
-                 archive_thread, post_to_thread, start_child, change_state, free_once_key,
-                 poll_now>;
+                 archive_thread, post_to_thread, start_child, change_state, free_once_key, poll_now,
+                 take_tool_call>;
 
 // To watchers. Unless it is busy, the response to the first two names the check as its `run`.
 

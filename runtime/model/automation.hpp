@@ -56,6 +56,16 @@ struct webhook_stimulus {
   duration respond_within = reply_habits{}.within;
 };
 
+/// `type: mcp`. Its one step calls the tool that a run's stimulus names.
+struct mcp_stimulus {
+  std::vector<tool_grant> tools;
+  /// Clients commonly give up after a minute.
+  duration respond_within = std::chrono::seconds{45};
+  duration dedupe_window = std::chrono::hours{24};
+};
+
+inline constexpr std::string_view served_tool_step_id = "tool";
+
 /// `type: continuous` with `autopilot`.
 struct autopilot_stimulus {
   std::string tell_me_when;
@@ -132,7 +142,7 @@ struct automation_definition {
   std::optional<text_template> run_title;
   bool enabled = true;
   std::variant<on_demand_stimulus, timed_stimulus, webhook_stimulus, autopilot_stimulus,
-               poll_stimulus>
+               poll_stimulus, mcp_stimulus>
       stimulus;
   std::optional<thread_rule> thread;
   std::vector<input_rule> inputs; ///< `stimulus.inputs`
@@ -154,6 +164,7 @@ struct automation_definition {
 
   /// Without that of `on_failure`.
   [[nodiscard]] std::size_t own_steps() const { return steps.size() - (has_on_failure ? 1 : 0); }
+  [[nodiscard]] const mcp_stimulus* mcp() const { return std::get_if<mcp_stimulus>(&stimulus); }
   [[nodiscard]] const autopilot_stimulus* autopilot() const {
     return std::get_if<autopilot_stimulus>(&stimulus);
   }

@@ -27,6 +27,11 @@ inline constexpr std::string_view automation_tools = "automation:";
 struct tool_grant {
   std::string connector;
   std::string tool; ///< Empty for all of its tools.
+
+  /// As it is written in `tools`.
+  [[nodiscard]] std::string spelling() const {
+    return connector + (connector == automation_tools || tool.empty() ? "" : ".") + tool;
+  }
 };
 
 struct input_rule {

@@ -22,6 +22,8 @@ struct step_traits {
   bool is_instant = false;
   /// A model picks its calls and writes its output.
   bool is_agent = false;
+  /// An agent outside Reeve picks its call.
+  bool serves_agent = false;
   /// It may change the files in the run's working directory.
   bool uses_sandbox = false;
   /// It does nothing but ask for approval, so skipping it is the riskier choice for its `if`.

@@ -45,11 +45,13 @@ enum class trigger_type : std::uint8_t {
   call,
   form,
   chat,
-  poll
+  poll,
+  mcp
 };
 template <>
-inline constexpr auto names<trigger_type> = name_list(
-    "on_demand", "webhook", "schedule", "continuous", "event", "call", "form", "chat", "poll");
+inline constexpr auto names<trigger_type> =
+    name_list("on_demand", "webhook", "schedule", "continuous", "event", "call", "form", "chat",
+              "poll", "mcp");
 
 struct trigger_facts {
   trigger_type type = trigger_type::on_demand;
@@ -69,7 +71,7 @@ struct trigger_facts {
   }
   [[nodiscard]] bool is_tainted() const {
     return is_second_hand || type == trigger_type::webhook || type == trigger_type::event ||
-           is_from_page() || type == trigger_type::poll;
+           is_from_page() || type == trigger_type::poll || type == trigger_type::mcp;
   }
   static auto fields(auto& self) {
     return std::tie(self.type, self.time, self.event, self.sender_id, self.is_second_hand,

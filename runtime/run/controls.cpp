@@ -4,6 +4,7 @@
 #include "runtime/cache/stored_definitions.hpp"
 #include "runtime/definition/guardrail.hpp"
 #include "runtime/definition/salvage.hpp"
+#include "runtime/model/step_kind.hpp"
 #include "runtime/policy/autonomy.hpp"
 #include "runtime/records/stored_text.hpp"
 #include "runtime/records/trust.hpp"
@@ -104,9 +105,13 @@ const std::vector<guardrail>& guardrails_of_callers(run_state& run, const lineag
   return *kept;
 }
 
+bool is_agents_pick(const active_step& step) {
+  return step.at.tool || step.spec.kind->traits().serves_agent;
+}
+
 void hold_to_callers(controls& in_force, const active_step& step, action_class classed_as) {
   const auto lineage = lineage_of(step.run);
-  const auto& levels = step.at.tool ? lineage.agent_levels : lineage.levels;
+  const auto& levels = is_agents_pick(step) ? lineage.agent_levels : lineage.levels;
   if (in_force.ask_me_before.empty())
     in_force.ask_me_before = lineage.ask_me_before;
   const auto least = levels.at(static_cast<std::size_t>(classed_as));
@@ -176,7 +181,7 @@ std::vector<owned_rule> guardrails_of(run_state& run) {
 
 controls controls_for(const active_step& step, action_class classed_as) {
   auto& run = step.run;
-  auto strictest = own_autonomy(run, classed_as, step.at.tool.has_value());
+  auto strictest = own_autonomy(run, classed_as, is_agents_pick(step));
   strictest.ask_me_before = own_ask_me_before(run);
   if (run.record.parent)
     hold_to_callers(strictest, step, classed_as);

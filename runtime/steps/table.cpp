@@ -17,6 +17,7 @@
 #include "runtime/steps/library.hpp"
 #include "runtime/steps/poll/reading.hpp"
 #include "runtime/steps/respond/respond.hpp"
+#include "runtime/steps/served_tool.hpp"
 #include "runtime/steps/set.hpp"
 #include "runtime/steps/shell.hpp"
 #include "runtime/steps/state.hpp"
@@ -57,6 +58,7 @@ constexpr step_table all_kinds{.readers = kind_readers,
                                .make_gate = make_gate,
                                .make_on_failure = make_on_failure,
                                .read_prompt = read_top_level_prompt,
+                               .make_served_tool = make_served_tool,
                                .as_check = as_check,
                                .as_reply = as_reply,
                                .read_poll = read_poll_steps,

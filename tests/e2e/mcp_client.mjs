@@ -1,5 +1,5 @@
 // The official SDK's client, on the server at argv[2] with the key in REEVE_KEY. Each line of input
-// is [method, params]; each line of output is {result} or {error}.
+// is [method, ...arguments]; each line of output is {result} or {error}.
 
 import { createInterface } from "node:readline";
 
@@ -11,9 +11,9 @@ const requestInit = { headers: { Authorization: `Bearer ${process.env.REEVE_KEY}
 await client.connect(new StreamableHTTPClientTransport(new URL(process.argv[2]), { requestInit }));
 
 for await (const line of createInterface({ input: process.stdin })) {
-  const [method, params] = JSON.parse(line);
+  const [method, ...given] = JSON.parse(line);
   try {
-    console.log(JSON.stringify({ result: await client[method](params ?? undefined) }));
+    console.log(JSON.stringify({ result: await client[method](...given.map((one) => one ?? undefined)) }));
   } catch (error) {
     console.log(JSON.stringify({ error: { code: error.code, message: error.message } }));
   }

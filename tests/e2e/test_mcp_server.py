@@ -1,15 +1,13 @@
 """Reeve's own MCP server, through the official SDK's client and on the wire."""
 
 import json
-import os
-import shutil
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from mcp_client import Client
 from people import add_member, add_workspace
-from support import PATIENCE, ROOT, Reply, eventually, expect, hold, problem
+from support import Reply, eventually, expect, hold, problem
 from support.mcp import call, connect, tool_names
 from support.steps import gate, output_of, read_step
 
@@ -28,40 +26,6 @@ META = {
 }
 
 
-class Client:
-    """The SDK's client, in a process of its own."""
-
-    def __init__(self, url, key):
-        self.process = subprocess.Popen(
-            [shutil.which("node"), ROOT / "tests/e2e/mcp_client.mjs", url],
-            env={"PATH": os.environ["PATH"], "REEVE_KEY": key},
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            text=True,
-        )
-
-    def ask(self, method, params=None):
-        print(json.dumps([method, params]), file=self.process.stdin, flush=True)
-        return json.loads(self.process.stdout.readline())
-
-    def tools(self):
-        return {tool["name"]: tool for tool in self.ask("listTools")["result"]["tools"]}
-
-    def result(self, tool, /, **arguments):
-        return self.ask("callTool", {"name": tool, "arguments": arguments})["result"]
-
-    def call(self, tool, /, **arguments):
-        result = self.result(tool, **arguments)
-        assert not result["isError"], result
-        assert json.loads(result["content"][0]["text"]) == result["structuredContent"]
-        return result["structuredContent"]
-
-    def refusal(self, tool, /, **arguments):
-        result = self.result(tool, **arguments)
-        assert result["isError"], result
-        return result["content"][0]["text"]
-
-
 @pytest.fixture
 def client_of(server):
     clients = []
@@ -72,8 +36,7 @@ def client_of(server):
 
     yield make
     for client in clients:
-        client.process.communicate(timeout=PATIENCE)
-        assert client.process.returncode == 0
+        client.close()
 
 
 def rpc(server, method, params=None, **options):

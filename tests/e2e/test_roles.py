@@ -24,6 +24,7 @@ OPEN = {
     ("get", "/assets/{path}"),
     ("post", "/v1/session"),
     ("post", "/hooks"),
+    ("post", "/mcp/{name}"),
     *((method, "/hooks/{secret}") for method in METHODS),
 }
 

@@ -42,6 +42,7 @@ PLACES = {
         (stimulus(type="chat"), "stimulus"),
         (stimulus(type="poll", every="1h", http={"url": URL}, id="{{ item.id }}"), "stimulus"),
         (stimulus(type="continuous", interval="1h"), "stimulus"),
+        (stimulus(type="mcp", tools=["shop"]), "stimulus"),
         (WATCHER, "stimulus"),
     ],
     "hmac": [(stimulus(type="webhook", sender="hmac", hmac={"header": "X-Sig"}), "stimulus.hmac")],

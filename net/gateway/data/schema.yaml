@@ -151,8 +151,9 @@ definitions:
         description: >-
           By hand or API (`on_demand`), by the clock (`schedule`), by an HTTP delivery (`webhook`),
           at an interval or by Autopilot (`continuous`), by a connector's event (`event`), by a
-          person on its page (`form`, `chat`), or by a new item in a list (`poll`).
-        enum: [on_demand, schedule, webhook, continuous, event, form, chat, poll]
+          person on its page (`form`, `chat`), by a new item in a list (`poll`), or by another
+          agent's call of a tool (`mcp`).
+        enum: [on_demand, schedule, webhook, continuous, event, form, chat, poll, mcp]
         default: on_demand
       inputs:
         description: Checks the body of a run that is started by hand, and makes the fields of a form.
@@ -247,14 +248,17 @@ definitions:
         examples: [["https://shop.example"]]
       respond_within:
         description: >-
-          How long a caller waits for a `respond` step, at most `5m`. By default `10s`, and `2500ms`
-          for Slack.
+          How long a caller waits for a `respond` step, at most `5m`. By default `10s`, `2500ms` for
+          Slack, and `45s` for the result of an `mcp` call.
         $ref: "#/definitions/duration"
+      tools:
+        description: For `mcp`. The connectors, tools and `automation:NAME` that other agents may call.
+        $ref: "#/definitions/texts"
       dedupe_by:
         description: The path of an id in the payload. A second delivery with it starts nothing.
         $ref: "#/definitions/text"
       dedupe_window:
-        description: How long a delivery's id is remembered.
+        description: How long a delivery's id is remembered. For `mcp`, a write's result, by default `24h`.
         $ref: "#/definitions/duration"
         default: 30d
       body_dedupe_window:
@@ -292,6 +296,8 @@ definitions:
             enum: [type, inputs, thread, every, http, action, timeout, parse, items, id, order,
                    backfill]
           oneOf: [{required: [http]}, {required: [action]}]
+      - if: {required: [type], properties: {type: {const: mcp}}}
+        then: {propertyNames: {enum: [type, inputs, thread, tools, respond_within, dedupe_window]}}
       - if: {required: [type], properties: {type: {const: event}}}
         then:
           required: [connector]

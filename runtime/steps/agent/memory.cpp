@@ -7,6 +7,7 @@
 #include "runtime/base/digest.hpp"
 #include "runtime/records/stored_text.hpp"
 #include "runtime/steps/agent/agent.hpp"
+#include "runtime/steps/shared/tool_plans.hpp"
 
 #include <fmt/core.h>
 
@@ -23,17 +24,6 @@ constexpr std::uint32_t most_overflows = 12;
 std::string speaker_of(const model_definition& model) {
   return sha256(fmt::format("{} {} {}", static_cast<int>(model.api), model.base_url, model.model))
       .substr(0, 8);
-}
-
-/// Only a sequence of exactly the mask's length counts. A longer one is a banner or a card number.
-bool has_mask(std::string_view text) {
-  for (auto at = text.find(hidden_credential); at != std::string_view::npos;) {
-    const auto end = std::min(text.find_first_not_of('*', at), text.size());
-    if (end - at == hidden_credential.size())
-      return true;
-    at = text.find(hidden_credential, end);
-  }
-  return false;
 }
 
 /// Masking would break the provider's signature, so a turn that holds a secret is sealed.

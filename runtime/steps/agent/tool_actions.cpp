@@ -4,7 +4,6 @@
 #include "runtime/base/text.hpp"
 #include "runtime/records/stored_text.hpp"
 #include "runtime/run/action_pipeline.hpp"
-#include "runtime/run/child_runs.hpp"
 #include "runtime/run/step_endings.hpp"
 #include "runtime/steps/agent/checks.hpp"
 #include "runtime/steps/agent/memory.hpp"
@@ -53,26 +52,6 @@ bool must_wait_for_sandbox(const active_step& call) {
     return at.tool && at.tool->in_sandbox && at.nest == call.at.nest;
   };
   return is_in_line(call.at) && call.run.find_cursor(is_in_line) != &call.at;
-}
-
-void call_picked_automation(const active_step& call, const json::value& arguments) {
-  guarded_value input{copy_of(arguments)};
-  if (is_sensitive(call))
-    input.masked = hidden_credential;
-  call.run.secrets.guard(input);
-  call_automation(call, call_of(call).tool, input, true);
-}
-
-action plan_automation_call(const std::string& automation, json::value arguments) {
-  json::object shown{
-      {"type", "call"},     {"class", "write"},         {"connector", "automation"},
-      {"tool", automation}, {"automation", automation}, {"args", copy_of(arguments)}};
-  return {.facts = {{{"automation", {}, automation}},
-                    action_class::write,
-                    action_class::write,
-                    std::move(arguments)},
-          .shown = std::move(shown),
-          .carry_out = call_picked_automation};
 }
 
 /// None if the call has failed, or waits for a connector's tools.

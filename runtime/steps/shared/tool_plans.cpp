@@ -3,6 +3,7 @@
 #include "runtime/base/file_value.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/connectors/requests.hpp"
+#include "runtime/run/child_runs.hpp"
 #include "runtime/run/resources.hpp"
 #include "runtime/run/run_files.hpp"
 #include "runtime/run/runnable_step.hpp"
@@ -32,7 +33,37 @@ result<call> request_for(const workspace_view& workspace, const resource& entry,
   return mcp_request{*std::move(endpoint), tool, arguments};
 }
 
+void call_picked_automation(const active_step& call, const json::value& arguments) {
+  guarded_value input{copy_of(arguments)};
+  if (is_sensitive(call))
+    input.masked = hidden_credential;
+  call.run.secrets.guard(input);
+  call_automation(call, runnable(call.spec).called_tool(call).tool, input, true);
+}
+
 } // namespace
+
+bool has_mask(std::string_view text) {
+  for (auto at = text.find(hidden_credential); at != std::string_view::npos;) {
+    const auto end = std::min(text.find_first_not_of('*', at), text.size());
+    if (end - at == hidden_credential.size())
+      return true;
+    at = text.find(hidden_credential, end);
+  }
+  return false;
+}
+
+action plan_automation_call(const std::string& automation, json::value arguments) {
+  json::object shown{
+      {"type", "call"},     {"class", "write"},         {"connector", "automation"},
+      {"tool", automation}, {"automation", automation}, {"args", copy_of(arguments)}};
+  return {.facts = {{{"automation", {}, automation}},
+                    action_class::write,
+                    action_class::write,
+                    std::move(arguments)},
+          .shown = std::move(shown),
+          .carry_out = call_picked_automation};
+}
 
 bool check_arguments(const active_step& step, json::value& arguments) {
   if (arguments.is_null())

@@ -16,6 +16,12 @@ namespace reeve {
 std::optional<action> plan_tool(const active_step& step, const std::string& connector,
                                 const std::string& name, json::value arguments);
 
+/// For the tool `automation:NAME`.
+action plan_automation_call(const std::string& automation, json::value arguments);
+
+/// Whether the text has a mask in it. A longer row of stars is only a rule or a decoration.
+bool has_mask(std::string_view text);
+
 /// The `action::target` of any call of the tool.
 json::object target_of(const connector_definition& connector, const tool_facts& tool);
 

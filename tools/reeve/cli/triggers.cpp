@@ -43,6 +43,12 @@ exit_code show_webhook(invocation& cli, const webhook_options& options) {
   const auto webhook = rotate ? cli.api.post(path + "/rotate") : cli.api.get(path);
   if (!webhook)
     return cli.fail(webhook.error());
+  if (field(*webhook, "url").is_null())
+    return cli.finish(
+        *webhook,
+        fmt::format("{}For an MCP client:\n  Endpoint: {}\n  Token:    {}\nTry it:\n  {}",
+                    rotate ? "The old token no longer works.\n" : "", shown(*webhook, "endpoint"),
+                    shown(*webhook, "token"), hang(shown(*webhook, "curl"), 2)));
   return cli.finish(*webhook,
                     fmt::format("{}For senders that can set a header:\n  Endpoint: {}\n"
                                 "  Token:    {}\nFor those that take only a URL:\n  URL:      {}\n"

@@ -4,6 +4,7 @@ import {
   MessagesSquare,
   MousePointerClick,
   type LucideIcon,
+  Plug,
   Radar,
   Repeat,
   Rss,
@@ -23,6 +24,7 @@ export const TRIGGERS = {
   form: { label: "Form", icon: ClipboardList, hint: "When its page is filled in" },
   chat: { label: "Chat", icon: MessagesSquare, hint: "When somebody writes to it" },
   poll: { label: "Poll", icon: Rss, hint: "For each new item" },
+  mcp: { label: "MCP", icon: Plug, hint: "When another agent calls a tool" },
 } satisfies Record<string, { label: string; icon: LucideIcon; hint: string }>;
 
 export type TriggerKind = keyof typeof TRIGGERS;
@@ -39,6 +41,7 @@ export function triggerDetail(stimulus: Stimulus): string {
   const period = stimulus.every ?? stimulus.interval;
   if (period) return `every ${asText(period)}`;
   if (stimulus.access) return stimulus.access === "link" ? "by its link" : "for members";
+  if (stimulus.tools) return [stimulus.tools].flat().map(asText).join(", ");
   if (stimulus.cron) return `${asText(stimulus.cron)} (${asText(stimulus.timezone ?? "UTC")})`;
   return asText(
     stimulus.autopilot?.tell_me_when ?? stimulus.filter ?? stimulus.connector ?? stimulus.sender,

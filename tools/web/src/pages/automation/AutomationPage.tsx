@@ -38,6 +38,7 @@ const TABS = {
   Deliveries,
   Webhook: WebhookTab,
   Poll: PollTab,
+  Connect: WebhookTab,
   Steps: Outline,
   State: StateTab,
   Trust,
@@ -57,6 +58,7 @@ function tabsOf(
   const always: TabName[] = ["Steps", ...(hasState ? ["State" as const] : []), "Trust", "Versions"];
   if (kind === "autopilot") return ["Checks", "Memory", "Messages", "Runs", ...always];
   if (kind === "poll") return ["Runs", "Poll", "Deliveries", ...always];
+  if (kind === "mcp" && isMember) return ["Runs", "Deliveries", "Connect", ...always];
   if (kind === "webhook" && isMember) return ["Runs", "Deliveries", "Webhook", ...always];
   return kind === "on_demand" ? ["Runs", ...always] : ["Runs", "Deliveries", ...always];
 }

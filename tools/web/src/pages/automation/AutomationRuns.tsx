@@ -20,6 +20,7 @@ const FIRST_RUN: Record<TriggerKind, string> = {
   form: "Each time its form is sent, one starts.",
   chat: "Each message in its chat starts one.",
   poll: "Each new item in its list starts one.",
+  mcp: "Each call of one of its tools starts one.",
   autopilot: "One starts when a check finds something to act on.",
 };
 

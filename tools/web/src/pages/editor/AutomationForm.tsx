@@ -51,6 +51,8 @@ function Work({ stimulus }: { stimulus: Stimulus }) {
   const models = useNames("models");
   const tools = [...useNames("connectors"), "sandbox", "automation:NAME"];
   const hasSteps = value.steps !== undefined;
+  // A prompt that is left from another trigger stays in sight, so that it can be cleared.
+  if (stimulus.type === "mcp" && !value.prompt && !value.model && !value.tools) return null;
   return (
     <Section
       title="What it does"

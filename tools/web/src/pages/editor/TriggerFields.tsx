@@ -140,6 +140,19 @@ function ConnectorEvent() {
   );
 }
 
+function ServedTools() {
+  const tools = [...useNames("connectors"), "CONNECTOR.TOOL", "automation:NAME"];
+  return (
+    <DraftText
+      path="stimulus.tools"
+      as="list"
+      label="Tools"
+      isCode
+      hint={`Any of: ${tools.join(", ")}`}
+    />
+  );
+}
+
 const timezone = Intl.DateTimeFormat().resolvedOptions().timeZone;
 
 const KINDS: Record<TriggerKind, [fields: ComponentType, start: object]> = {
@@ -149,6 +162,7 @@ const KINDS: Record<TriggerKind, [fields: ComponentType, start: object]> = {
   autopilot: [AutopilotFields, { type: "continuous", autopilot: {} }],
   continuous: [Interval, { type: "continuous", interval: "15m" }],
   event: [ConnectorEvent, { type: "event" }],
+  mcp: [ServedTools, { type: "mcp" }],
   form: [FormPage, { type: "form", access: "members" }],
   chat: [ChatPage, { type: "chat", access: "members" }],
   poll: [PollFields, { type: "poll", every: "15m", id: "{{ item.id }}" }],
