@@ -77,10 +77,10 @@ public:
       return *std::move(failure_);
     if (!meter_)
       return cannot_isolate(result_.errors);
-    if (!result_.stopped_by.empty())
-      result_.raw_output = {};
-    else if (plan_.output_may_be_file && !is_valid_utf8(result_.output))
+    if (plan_.output_may_be_file && result_.stopped_by.empty() && !is_valid_utf8(result_.output))
       move_output_to_file();
+    if (!result_.stopped_by.empty()) // It would pass for the whole.
+      result_.raw_output = {};
     result_.output = escape_invalid_utf8(result_.output);
     if (proxy_)
       result_.refusals = proxy_->refusals();

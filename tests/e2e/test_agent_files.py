@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from carrying import TYPES, get, output, pdf, png, random_content, random_name, shelve
+from files import upload
 from support import Reply, hold, problem
 from support.agents import agent, get_order
 from support.model import APIS, answer, use
@@ -168,6 +169,21 @@ def test_a_thread_keeps_its_newest_files_and_names_those_that_no_longer_fit(serv
     assert [request.files for request in model.requests()] == expected
     assert "no longer see" in model.requests()[2].messages[1].text
     assert "first.pdf" in model.requests()[2].messages[1].text
+
+
+def test_a_secret_in_a_file_reaches_neither_the_model_nor_a_later_run(server, model):
+    secret = b"swordfish-0123456789"
+    server.save_secret("TOKEN", secret.decode())
+    model.save_to(server)
+    steps = [agent([], files="{{ stimulus.file }}")]
+    server.save("job", steps=steps, stimulus={**YEARLY, "thread": "continue"})
+    for file in (upload(server, b"It is " + secret, "a.txt", "text/plain"), None):
+        output_of(server.finished(server.run("job", {"file": file})))
+    scan = server.finished(server.run("job", {"file": upload(server, pdf() + secret)}))
+
+    assert "holds a secret" in failure_of(scan)
+    first, later = model.prompts()
+    assert "It is ********" in first and "It is" not in later and "no longer see" in later
 
 
 def test_a_reply_with_other_bytes_than_utf_8_is_asked_for_again(server, model):

@@ -1,5 +1,6 @@
 """The `library` step."""
 
+import contextlib
 import random
 
 import pytest
@@ -17,12 +18,15 @@ from carrying import (
 )
 from controls import make_dry_run
 from people import add_workspace
-from support import LOCAL_FLAGS, problem, step_of
-from support.steps import failure_of, gate, output_of
+from support import problem, step_of
+from support.caps import MEGABYTE
+from support.own_disk import OwnDisk
+from support.steps import QUICK_RETRY, failure_of, gate, output_of
 
 
-def test_random_bytes_are_copied_across_a_crash_where_no_sandbox_can_run(make_server, tmp_path):
-    server = make_server(*LOCAL_FLAGS, env={"PATH": str(tmp_path)})
+def test_random_bytes_are_copied_across_a_crash_where_no_sandbox_can_run(make_server):
+    without_namespaces = ["unshare", "--user"]
+    server = make_server(start=False).start(without_namespaces)
     rng = random.Random(4)
     files = {random_name(rng, n): random_content(rng) for n in range(12)}
     files["large"] = rng.randbytes(PIECE + 1)
@@ -37,7 +41,8 @@ def test_random_bytes_are_copied_across_a_crash_where_no_sandbox_can_run(make_se
         shelve(server, name, content)
         runs[name] = server.run("job", {"name": name})
         shelve(server, name, b"changed since")
-    server.restart()
+    server.kill()
+    server.start(without_namespaces)
 
     for name, content in files.items():
         server.approve(server.pending(runs[name]))
@@ -69,8 +74,8 @@ def test_a_put_passes_the_gate_and_a_dry_run_only_records_it(server):
 
     rule = {
         "rule": "Keep the originals",
-        "connector": "library",
-        "match": "args.path == 'in' and tool == 'put'",
+        "scope": {"tool": "library.put"},
+        "match": "args.path == 'in'",
     }
     assert server.save("job", steps=steps, guardrails=[rule])["warnings"] == []
     assert "library.put" in failure_of(server.run("job"), "guardrail", "put")
@@ -111,6 +116,15 @@ def test_a_step_reaches_only_files_of_its_own_library(server, tmp_path):
     assert (tmp_path / "private").read_text() == "as it was"
     other = add_workspace(server, "other")
     assert "has no file d/f" in failure_of(other.run_steps([get("d/f")]))
+
+
+def test_a_put_stops_at_the_disks_floor_and_leaves_the_old_file(make_embedded_server, tmp_path):
+    with contextlib.closing(OwnDisk(tmp_path / "disk", 32)) as disk:
+        server = make_embedded_server("--files", disk.path)
+        shelve(server, "a", b"old")
+        disk.fill(leaving=8 * MEGABYTE)
+        assert "disk" in failure_of(server.run_steps([put("a", "new", retry=QUICK_RETRY)]))
+        assert shelved(server, "a") == b"old"
 
 
 def test_only_a_file_or_text_that_is_not_hidden_is_put(server):

@@ -56,6 +56,7 @@ PLACES = {
     "paginate": [(step(http={"url": URL, "paginate": {}}), "steps.0.http.paginate")],
     "action": [(step(action={"connector": "shop", "tool": "list"}), "steps.0.action")],
     "shell": [(step(shell={"run": "true"}), "steps.0.shell")],
+    "library": [(step(library={"put": "a", "from": "b"}), "steps.0.library")],
     "agent": [(step(agent={"prompt": "Go"}), "steps.0.agent")],
     "wait": [(step(wait={"for": "1s"}), "steps.0.wait")],
     "each": [(step(each={"items": [], "steps": [SET]}), "steps.0.each")],

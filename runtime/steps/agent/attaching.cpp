@@ -67,26 +67,49 @@ result<std::vector<stored_file>> given_files(const active_step& step, const agen
   return files;
 }
 
-result<std::vector<attached_file>> own_attachments(const active_step& step,
-                                                   const agent_step& agent) {
+struct own_files {
+  std::vector<attached_file> attached;
+  std::vector<attached_file> for_thread; ///< The same, but one that holds a secret has no bytes.
+};
+
+std::optional<fault> add_own_file(run_state& run, const stored_file& file, own_files& into) {
+  const auto bytes = files_of(run.ctx).read(file.contents);
+  const auto made = to_attachment(file, bytes);
+  if (!made)
+    return made.error();
+  const bool is_masked = made->what == attached_file::kind::text;
+  if (!is_masked && run.workspace.secrets()->finds(bytes))
+    return fault{"it holds a secret, which cannot be masked in it"};
+  into.attached.push_back(*made);
+  auto& kept = into.for_thread.emplace_back(*made);
+  // A later run may be of a version that must not have the secret, and would not know to mask it.
+  if (is_masked && run.secrets.all().finds(*attached_text(file, bytes)))
+    kept.file.contents.blobs = {};
+  return std::nullopt;
+}
+
+bool lacks_bytes(const attached_file& one) {
+  return one.file.contents.size > 0 && one.file.contents.piece_count() == 0;
+}
+
+result<own_files> own_attachments(const active_step& step, const agent_step& agent) {
   const auto files = given_files(step, agent);
   if (!files)
     return files.error();
-  std::vector<attached_file> attached;
+  own_files own;
   std::uint64_t bytes = 0;
   for (const auto& file : *files) {
     bytes += file.contents.size;
-    auto made = bytes > limits::inlined_file_bytes
-                    ? fault{fmt::format("a model takes {} MB of files at most",
-                                        limits::inlined_file_bytes / limits::megabyte)}
-                    : to_attachment(file, files_of(step.run.ctx).read(file.contents));
-    if (!made)
+    const auto failure = bytes > limits::inlined_file_bytes
+                             ? fault{fmt::format("a model takes {} MB of files at most",
+                                                 limits::inlined_file_bytes / limits::megabyte)}
+                             : add_own_file(step.run, file, own);
+    if (failure)
       return fault{fmt::format("the file \"{}\" ({}) cannot be given to the model: {}",
                                shorten(file.filename, 100), shorten(file.content_type, 100),
-                               made.error().message)};
-    attached.push_back(*std::move(made));
+                               failure->message)};
   }
-  return attached;
+  return own;
 }
 
 void name_files_in_text(chat_message& message, std::span<const attached_file> left_out) {
@@ -123,7 +146,7 @@ void keep_earlier_files(run_state& run, std::span<chat_message> history, attachm
     for (auto& one : std::exchange(message.files, {})) {
       if (shown_already.contains(one.file.id))
         continue;
-      if (!room.take(one)) {
+      if (lacks_bytes(one) || !room.take(one)) {
         left_out.push_back(std::move(one));
         continue;
       }
@@ -166,7 +189,7 @@ bool attach_to_opening(const active_step& step, const agent_step& agent,
       whole - std::min(whole, (messages.front().text.size() + messages.back().text.size()) /
                                   bytes_per_token)};
   std::set<std::string> ids;
-  for (const auto& one : *own) {
+  for (const auto& one : own->attached) {
     ids.insert(one.file.id);
     if (!room.take(one)) {
       step_failed(step, error_cause::step_error,
@@ -177,11 +200,11 @@ bool attach_to_opening(const active_step& step, const agent_step& agent,
       return false;
     }
   }
-  if (!own->empty()) {
+  if (!own->attached.empty()) {
     while (size_without_files(history()) / bytes_per_token > room.tokens)
       messages.erase(messages.begin() + 1, messages.begin() + 3);
-    record_files(step, *own);
-    messages.back().files = *std::move(own);
+    record_files(step, std::move(own->for_thread));
+    messages.back().files = std::move(own->attached);
     name_files_in_text(messages.back(), {});
   }
   // A quarter of the window stays free for the turns. The model of a step that has no `files` may
