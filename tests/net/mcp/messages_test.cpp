@@ -50,7 +50,10 @@ TEST_CASE("An MCP result is its structured content, else its text", "[mcp]") {
       {"type":"text","text":"a"}, {"type":"audio","mimeType":"audio/wav","data":"AAAA"},
       {"type":"resource","resource":{"uri":"x://1","text":"b"}},
       {"type":"resource","resource":{"uri":"x://2","blob":"AAAA"}}]})"));
-  CHECK(mixed.value == "a\n[audio: audio/wav]\nb\n[resource: x://2]");
+  CHECK(mixed.has_files);
+  CHECK(mixed.value == parsed(R"({"value":"a\nb","files":[
+      {"filename":"","content_type":"audio/wav","data":"AAAA"},
+      {"filename":"2","content_type":"","data":"AAAA"}]})"));
   CHECK_FALSE((mixed.is_structured || mixed.is_error));
 
   const auto silent = read_tool_result(parsed(R"({"isError":true})"));
