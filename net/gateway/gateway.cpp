@@ -2,6 +2,7 @@
 
 #include "net/gateway/arguments.hpp"
 #include "net/gateway/handlers.hpp"
+#include "net/gateway/page_replies.hpp"
 #include "net/gateway/pages.hpp"
 #include "net/gateway/routes.hpp"
 #include "net/gateway/sessions.hpp"
@@ -119,6 +120,8 @@ void admit_with_cookie(api_call& call, const route* found) {
 }
 
 void dispatch(api_call& call, const route* found) {
+  if (found != nullptr && is_for_visitors(*found))
+    call.exchange = with_problems_as_pages(std::move(call.exchange));
   if (found == nullptr || found->handler != get_health)
     require_current(call);
   if (serve_page(call, found))
@@ -139,10 +142,12 @@ std::uint64_t sender_of(const request& incoming) {
   const auto authorization = trim(incoming.header("authorization"));
   const auto bearer = authorization.substr(authorization.rfind(' ') + 1);
   const auto& path = incoming.segments;
-  const auto token =
-      path.size() == 2 && path.front() == "hooks" ? std::string_view{path.back()} : bearer;
+  const auto token = path.size() == 2 && (path.front() == "hooks" || path.front() == "forms" ||
+                                          path.front() == "chats")
+                         ? std::string_view{path.back()}
+                         : bearer;
   using enum token_kind;
-  for (const auto kind : {api_key, hook_token, hook_url, events_url})
+  for (const auto kind : {api_key, hook_token, hook_url, events_url, page_url})
     if (const auto owner = token_owner(kind, token))
       return *owner;
   return 0;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "net/gateway/address_rates.hpp"
 #include "net/gateway/held_texts.hpp"
 #include "net/gateway/request_meter.hpp"
 #include "net/gateway/workers.hpp"
@@ -46,6 +47,7 @@ public:
   /// Of the parsed events that runs have not taken yet.
   request_pool event_bytes{core.node().memory().event_bodies, limits::body_bytes};
   held_texts held_replies;
+  address_rates page_posts;
   workers quick{4, workers::priority::normal};
   /// One sends a backup, which may take hours, and the other refuses a second.
   workers backups{2, workers::priority::low};

@@ -68,6 +68,11 @@ void get_once_keys(api_call& call);
 void erase_once_key(api_call& call);
 void get_webhook(api_call& call);
 void rotate_webhook(api_call& call);
+void get_form(api_call& call);
+void post_form(api_call& call);
+void get_chat_page(api_call& call);
+void post_chat_page(api_call& call);
+void get_chat_file(api_call& call);
 void get_page_address(api_call& call);
 void rotate_page_address(api_call& call);
 

@@ -285,6 +285,73 @@ paths:
         "204": {description: The methods and headers that the page may send. Nothing has started.}
         default: {$ref: "#/components/responses/Problem"}
 
+  /forms/{secret}:
+    get:
+      operationId: getForm
+      summary: Show a form
+      description: Unless its `access` is `link`, it takes the session or the key of a member.
+      tags: [pages]
+      security: []
+      parameters:
+        - {name: secret, in: path, required: true, schema: {type: string}}
+      responses:
+        "200": {$ref: "#/components/responses/Page"}
+        default: {$ref: "#/components/responses/Page"}
+    post:
+      operationId: sendForm
+      summary: Send a form
+      description: >-
+        A misfit is 422, and shows the form again. If the automation has a `respond` step, the
+        response is that step's.
+      tags: [pages]
+      security: []
+      parameters:
+        - {name: secret, in: path, required: true, schema: {type: string}}
+      requestBody: {$ref: "#/components/requestBodies/PageFields"}
+      responses:
+        "303": {description: It has been received.}
+        default: {$ref: "#/components/responses/Page"}
+  /chats/{secret}:
+    get:
+      operationId: getChatPage
+      summary: Show a visitor's conversation
+      description: A cookie tells visitors apart. Unless `access` is `link`, they are members.
+      tags: [pages]
+      security: []
+      parameters:
+        - {name: secret, in: path, required: true, schema: {type: string}}
+        - {name: from, in: query, schema: {type: string}, description: A message to begin with.}
+        - {name: before, in: query, schema: {type: string}, description: A message to end before.}
+      responses:
+        "200": {$ref: "#/components/responses/Page"}
+        default: {$ref: "#/components/responses/Page"}
+    post:
+      operationId: sendChatMessage
+      summary: Send a message, as the fields `text` and `files`
+      tags: [pages]
+      security: []
+      parameters:
+        - {name: secret, in: path, required: true, schema: {type: string}}
+      requestBody: {$ref: "#/components/requestBodies/PageFields"}
+      responses:
+        "303": {description: It has been received.}
+        default: {$ref: "#/components/responses/Page"}
+  /chats/{secret}/files/{message}/{id}:
+    get:
+      operationId: getChatFile
+      summary: Download a file that the visitor's conversation shows
+      tags: [pages]
+      security: []
+      parameters:
+        - {name: secret, in: path, required: true, schema: {type: string}}
+        - {name: message, in: path, required: true, schema: {type: string}}
+        - {name: id, in: path, required: true, schema: {type: string}}
+      responses:
+        "200":
+          description: The file, as an attachment.
+          content: {"*/*": {}}
+        default: {$ref: "#/components/responses/Page"}
+
   /v1/automations:
     get:
       operationId: listAutomations
@@ -2262,6 +2329,12 @@ components:
     ETag: {description: Opaque. Send it back as `If-Match`., schema: {type: string}}
 
   requestBodies:
+    PageFields:
+      description: The page's fields, with its token as `_token`.
+      required: true
+      content:
+        multipart/form-data: {schema: {type: object}}
+        application/x-www-form-urlencoded: {schema: {type: object}}
     Payload:
       description: >-
         JSON of any shape, a form, multipart fields, text or a file, plain or gzipped. An empty
@@ -2401,6 +2474,9 @@ components:
     StateEntry:
       description: The key and its value.
       content: {application/json: {schema: {$ref: "#/components/schemas/StateEntry"}}}
+    Page:
+      description: A page for a person, also if it says what went wrong.
+      content: {text/html: {schema: {type: string}}}
     PageAddress:
       description: Where the page is, and who may use it.
       content: {application/json: {schema: {$ref: "#/components/schemas/PageAddress"}}}

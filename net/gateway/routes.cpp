@@ -30,6 +30,13 @@ constexpr auto routes = std::to_array<route>({
     {"DELETE", "/hooks/{secret}", anyone, deliver_to_url, own_choice, starts_work},
     {"OPTIONS", "/hooks/{secret}", anyone, deliver_to_url},
 
+    // Each page says itself who may use it.
+    {"GET", "/forms/{secret}", anyone, get_form},
+    {"POST", "/forms/{secret}", anyone, post_form, own_choice, starts_work},
+    {"GET", "/chats/{secret}", anyone, get_chat_page},
+    {"POST", "/chats/{secret}", anyone, post_chat_page, own_choice, starts_work},
+    {"GET", "/chats/{secret}/files/{message}/{id}", anyone, get_chat_file},
+
     {"GET", "/", anyone, get_root, anywhere},
     {"GET", "/healthz", anyone, get_health, anywhere},
     {"GET", "/readyz", anyone, get_readiness, anywhere},
@@ -211,9 +218,13 @@ bool has_dry_run(const route& one) {
 }
 
 bool takes_files(const route& one) {
-  constexpr std::array handlers{post_upload, post_run, post_event, deliver_with_token,
-                                deliver_to_url};
+  constexpr std::array handlers{post_upload,    post_run,           post_event,    post_form,
+                                post_chat_page, deliver_with_token, deliver_to_url};
   return std::ranges::count(handlers, one.handler) > 0;
+}
+
+bool is_for_visitors(const route& one) {
+  return one.path.starts_with("/forms/") || one.path.starts_with("/chats/");
 }
 
 const route* find_route(const request& incoming, std::vector<std::string>& names) {

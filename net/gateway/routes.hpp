@@ -35,6 +35,8 @@ std::span<const route> all_routes();
 bool has_dry_run(const route& one);
 /// Whether its handler stores the files in a body, and so can take one that `is_streamed`.
 bool takes_files(const route& one);
+/// Whether it belongs to a form or a chat, so that its problems are pages too.
+bool is_for_visitors(const route& one);
 
 /// Fills `names` from the path. Null if there is none.
 const route* find_route(const request& incoming, std::vector<std::string>& names);

@@ -17,16 +17,6 @@ namespace {
 constexpr std::string_view dead_link =
     "This sign-in link has expired or was already used. `reeve login` makes a new one.";
 
-bool is_https(const node_context& node) {
-  return node.public_url().starts_with("https:");
-}
-
-/// Cookies ignore ports, so the name tells two servers on one host apart. The prefix keeps a
-/// neighbouring host from planting one.
-std::string cookie_name(const node_context& node) {
-  return (is_https(node) ? "__Host-reeve_" : "reeve_") + to_hex(node.sealer().key_name());
-}
-
 server_response with_cookie(server_response reply, const node_context& node, std::string_view value,
                             duration life) {
   reply.headers.emplace_back("Set-Cookie",
@@ -121,8 +111,20 @@ std::string make_sign_in_link(engine& core, std::string_view key) {
                : "";
 }
 
+bool is_https(const node_context& node) {
+  return node.public_url().starts_with("https:");
+}
+
+std::string cookie_name(const node_context& node) {
+  return (is_https(node) ? "__Host-reeve_" : "reeve_") + to_hex(node.sealer().key_name());
+}
+
 std::string_view session_cookie(const api_call& call) {
-  const auto wanted = cookie_name(call.core().node()) + "=";
+  return find_cookie(call, cookie_name(call.core().node()));
+}
+
+std::string_view find_cookie(const api_call& call, const std::string& cookie_named) {
+  const auto wanted = cookie_named + "=";
   for (const auto& [name, value] : call.incoming().headers)
     if (equals_ignoring_case(name, "cookie"))
       for (const auto part : split(value, ';'))

@@ -9,8 +9,14 @@ namespace reeve::api {
 /// does not block. Empty if there is no such key.
 std::string make_sign_in_link(engine& core, std::string_view key);
 
-/// Empty if the request has none.
+bool is_https(const node_context& node);
+/// That of the session. Cookies ignore ports, so the name tells two servers on one host apart. Its
+/// prefix keeps a neighbouring host from planting one.
+std::string cookie_name(const node_context& node);
+
+/// Both are empty if the request has none.
 std::string_view session_cookie(const api_call& call);
+std::string_view find_cookie(const api_call& call, const std::string& cookie_named);
 
 /// Sets the caller from the cookie. False if its session has ended. Reads the store.
 [[nodiscard]] bool resume_session(api_call& call);

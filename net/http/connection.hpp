@@ -43,7 +43,8 @@ public:
 class connection : public std::enable_shared_from_this<connection> {
 public:
   connection(connection_host& host, tcp_socket socket, asio::ssl::context* tls)
-      : host_(host), timer_(socket.get_executor()), transport_(std::move(socket), tls) {}
+      : host_(host), peer_(peer_of(socket)), timer_(socket.get_executor()),
+        transport_(std::move(socket), tls) {}
 
   void start() {
     position_ = host_.connections.add(shared_from_this());
@@ -266,6 +267,7 @@ private:
       host_.room_changed();
     }
     parser_->is_streaming = parser_->message.is_streamed = !parser_->is_done();
+    parser_->message.peer = peer_;
     const auto call = make_exchange(host_.commands, weak_from_this(), request_number_,
                                     std::exchange(parser_->message, {}), std::exchange(room_, 0));
     if (!parser_->is_streaming)
@@ -468,6 +470,7 @@ private:
   }
 
   connection_host& host_;
+  ip_address peer_;
   connection_table::position position_;
   io_timer timer_; ///< For a large body's next turn, and later for a hold.
   transport transport_;

@@ -2,6 +2,7 @@
 
 #include "runtime/base/headers.hpp"
 #include "runtime/base/time.hpp"
+#include "runtime/policy/address_guard.hpp"
 
 #include <functional>
 #include <memory>
@@ -23,6 +24,7 @@ struct request {
   bool is_streamed = false;
   std::string query_text; ///< As sent, with its `?`.
   bool is_head = false;
+  ip_address peer{}; ///< The other end of its connection.
 
   [[nodiscard]] std::optional<std::string_view> parameter(std::string_view name) const;
   /// Empty if it is absent.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "runtime/policy/address_guard.hpp"
+
 // Private to server.cpp, so that Asio's sockets and Beast's parser are compiled only once.
 
 #include <boost/asio/io_context.hpp>
@@ -23,6 +25,16 @@ using tcp_socket = asio::basic_stream_socket<asio::ip::tcp, io_executor>;
 using io_timer =
     asio::basic_waitable_timer<std::chrono::steady_clock,
                                asio::wait_traits<std::chrono::steady_clock>, io_executor>;
+
+/// All zeros if the client has gone.
+inline ip_address peer_of(const tcp_socket& socket) {
+  io_error error;
+  const auto address = socket.remote_endpoint(error).address();
+  if (error)
+    return {};
+  return (address.is_v4() ? make_address_v6(asio::ip::v4_mapped, address.to_v4()) : address.to_v6())
+      .to_bytes();
+}
 
 /// Bytes that were received and are not parsed yet. It is small until a read fills it.
 class input_buffer {

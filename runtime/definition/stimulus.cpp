@@ -139,7 +139,8 @@ any_stimulus read_event(object_reader& keys, duration /*min_interval*/) {
 }
 
 any_stimulus read_form(object_reader& keys, duration /*min_interval*/) {
-  return webhook_stimulus{.page = read_page(keys, false)};
+  return webhook_stimulus{.page = read_page(keys, false),
+                          .respond_within = read_respond_within(keys)};
 }
 
 any_stimulus read_chat(object_reader& keys, duration /*min_interval*/) {

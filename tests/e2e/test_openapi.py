@@ -15,6 +15,7 @@ from polls import stimulus_of
 from support import PATIENCE, ROOT, Reply, eventually, hold
 from support.model import tool, use
 from support.steps import gate, read_step, write_step
+from visitors import Visitor, save_page
 from watchers import ECHO, Slack, asleep, ended_check, finish
 
 WAIT = {"wait": f"{PATIENCE}s"}
@@ -103,6 +104,27 @@ def visit_resources(tour, model):
         assert tour(200, "get", f"/v1/{kind}", query={"limit": 1})["items"]
         tour(204, "delete", route, "one")
         tour(404, "get", route, "one")
+
+
+def visit_pages(tour):
+    base = "/v1/automations/{name}/page"
+    for kind, fields in (("form", {}), ("chat", {"files": ("a.txt", "text")})):
+        save_page(tour.server, kind, kind)
+        tour(200, "get", base, kind)
+        secret = tour(200, "post", f"{base}/rotate", kind)["url"].rsplit("/", 1)[1]
+        route = f"/{kind}s/{{secret}}"
+        tour(404, "get", route, "unknown")
+        tour(200, "get", route, secret)
+        visitor = Visitor(tour.server, kind)
+        parts = {"_token": (None, visitor.open().token), **fields}
+        as_visitor = {"cookies": visitor.session.cookies, "allow_redirects": False}
+        tour.server.forget_connections()
+        tour(303, "post", route, secret, files=parts, **as_visitor)
+        tour(200, "get", "/v1/runs/{id}", tour.server.runs(kind)[0]["id"])
+        tour(200, "get", "/v1/automations/{name}/deliveries", kind)
+    names = visitor.open().links["a.txt"].split("/")[-2:]
+    tour.server.forget_connections()
+    tour(200, "get", f"{route}/files/{{message}}/{{id}}", secret, *names, **as_visitor)
 
 
 def visit_webhooks(tour):
@@ -464,6 +486,7 @@ def test_every_route_responds_as_the_document_says(server, receiver, model):
     tour(202, "post", "/mcp", body={"jsonrpc": "2.0", "method": "notifications/initialized"})
     visit_resources(tour, model)
     visit_webhooks(tour)
+    visit_pages(tour)
     model.save_to(server)
     visit_runs(tour, receiver)
     visit_flow(tour, receiver)

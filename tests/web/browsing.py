@@ -21,7 +21,7 @@ def sign_in_link(person):
 class Visit:
     """One browser profile on one server. It notes each console error and each request."""
 
-    def __init__(self, browser, url, theme="light", viewport=DESKTOP):
+    def __init__(self, browser, url, theme="light", viewport=DESKTOP, has_scripts=True):
         self.url = url
         self.errors, self.requests, self.writes = [], [], []
         self.context = browser.new_context(
@@ -29,6 +29,7 @@ class Visit:
             color_scheme=theme,
             viewport=viewport,
             has_touch=viewport == PHONE,
+            java_script_enabled=has_scripts,
             locale="en-GB",
             timezone_id="UTC",
             reduced_motion="reduce",

@@ -286,7 +286,7 @@ definitions:
                    body_dedupe_window, sender, signing_secret, hmac, verify_token, methods, origins,
                    respond_within]
       - if: {required: [type], properties: {type: {const: form}}}
-        then: {propertyNames: {enum: [type, inputs, thread, access]}}
+        then: {propertyNames: {enum: [type, inputs, thread, access, respond_within]}}
       - if: {required: [type], properties: {type: {const: chat}}}
         then: {propertyNames: {enum: [type, access]}}
       - if: {required: [type], properties: {type: {const: poll}}}

@@ -21,8 +21,8 @@ export const TRIGGERS = {
   autopilot: { label: "Autopilot", icon: Radar, hint: "It decides when" },
   continuous: { label: "Interval", icon: Repeat, hint: "Again and again" },
   event: { label: "Event", icon: Zap, hint: "From a connector" },
-  form: { label: "Form", icon: ClipboardList, hint: "When its page is filled in" },
-  chat: { label: "Chat", icon: MessagesSquare, hint: "When somebody writes to it" },
+  form: { label: "Form", icon: ClipboardList, hint: "When it is sent" },
+  chat: { label: "Chat", icon: MessagesSquare, hint: "For each message" },
   poll: { label: "Poll", icon: Rss, hint: "For each new item" },
   mcp: { label: "MCP", icon: Plug, hint: "When another agent calls a tool" },
 } satisfies Record<string, { label: string; icon: LucideIcon; hint: string }>;
