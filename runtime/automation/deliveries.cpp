@@ -166,8 +166,9 @@ void take_in(automation_context& automation, const webhook_stimulus& hook,
     settle_submission(automation, hook, accepted, *record);
   if (wants_reply)
     automation.ctx.reply.run = record->run;
-  // A duplicate names the first run, whose payload stands for its own.
-  if (record->run)
+  // A duplicate names the first run, whose payload stands for its own. A person who was turned
+  // away sends again, so a replay of theirs would count twice.
+  if (record->run || accepted.submission)
     log_delivery(automation, stamp, *record);
   else
     log_unstarted(automation, stamp, *std::move(record), stored);
