@@ -16,5 +16,6 @@ steps:
         It is open Monday to Friday, from 9:00 to 17:00. A repair takes about three days.
         Unused goods can be returned for 30 days. If you do not know, say so.
       message: "{{ stimulus.text }}"
+      files: "{{ stimulus.files }}" # Such as a photo of the broken part.
 budget: {cost_usd: 0.25, daily_usd: 5}
 retention: 30d

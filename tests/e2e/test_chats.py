@@ -158,3 +158,5 @@ def test_the_example(server, model, receiver):
     assert visitor.url in server.cli("apply", "-f", server.home / "examples").stdout
     assert "From nine to five." in visitor.say("When are you open?").text
     assert "Monday to Friday" in model.requests()[0].messages[0].text
+    visitor.say("", ("receipt.txt", b"One chain, 19.90", "text/plain"))
+    assert "One chain, 19.90" in model.requests()[1].text
