@@ -45,6 +45,9 @@ void hold_files(run_state& run, std::span<const stored_file> files) {
 
 json::value hold_new_file(run_state& run, std::string filename, std::string content_type,
                           file_contents contents) {
+  // The blobs that a decision makes are counted when the run is saved.
+  if (contents.size > 0 && !run.ctx.rows.has_made(contents.blobs.pieces().front().blob))
+    run.record.stored_bytes += contents.size;
   // A decision has no random source, but nobody can foresee what the master key makes of a text.
   const auto entropy = sha256(run.ctx.node.sealer().seal(
       fmt::format("file {} of {}", run.record.files, to_string(run.record.id))));

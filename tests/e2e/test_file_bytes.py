@@ -8,6 +8,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+
 from files import download, parts_of, send_file, upload
 from support import Reply, expect, problem
 from support.caps import highest_peak

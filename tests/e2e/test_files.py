@@ -4,6 +4,7 @@ import hashlib
 import json
 
 import pytest
+
 from blobs import stored_blobs
 from calling import call, retry_to_end, to_end
 from files import PDF, download, fetch, parts_of, send_file, upload

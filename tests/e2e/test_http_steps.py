@@ -7,6 +7,7 @@ from urllib.parse import parse_qsl
 
 import pytest
 
+from files import download
 from support import Reply, step_of
 from support.steps import failure_of, output_of, read_step, write_step
 
@@ -87,7 +88,6 @@ def test_a_reply_is_parsed_if_it_is_json_and_is_otherwise_text(server, receiver)
         (Reply(body="OK", headers=labelled_json), "OK"),
         (Reply(body=gzip.compress(b'{"n": 1}'), headers={"Content-Encoding": "gzip"}), {"n": 1}),
         (Reply(body=b"caf\xe9", headers={"Content-Type": "text/plain; charset=latin1"}), "café"),
-        (Reply(body=b"a\xffb"), "a\ufffdb"),
         (Reply(204), ""),
     ]
     server.save("job", steps=[read_step("get", receiver.url + "/thing")])
@@ -269,7 +269,7 @@ def test_an_optional_filter_is_left_out_by_a_skipped_step(server, receiver):
     assert [call.target for call in receiver.calls()] == ["/orders", "/orders?tag=new"]
 
 
-def test_a_reply_is_read_in_the_charset_that_it_declares_or_has_a_warning(server, receiver):
+def test_a_reply_is_read_in_the_charset_that_it_declares_or_is_a_file(server, receiver):
     xml = '<?xml version="1.0" encoding="ISO-8859-1"?><n>Müller</n>'
     for text, charset in [(xml, "latin1"), ("Müller,5", "utf-16")]:
         url = receiver.on("/names", Reply(200, text.encode(charset), {"Content-Type": "text/xml"}))
@@ -277,8 +277,10 @@ def test_a_reply_is_read_in_the_charset_that_it_declares_or_has_a_warning(server
         assert (output_of(run)["body"], run["warnings"]) == (text, [])
 
     url = receiver.on("/names", Reply(body="Müller,5".encode("latin1")))
-    (warning,) = call_with(server, url=url)["warnings"]
-    assert "UTF-8" in warning["message"]
+    run = call_with(server, url=url)
+    assert download(server, output_of(run)["body"]) == b"M\xfcller,5"
+    (warning,) = run["warnings"]
+    assert "`encoding`" in warning["message"]
 
 
 def test_utf8_is_not_sent_under_another_label(server, receiver):
