@@ -150,8 +150,11 @@ std::optional<fault> read_target(std::string_view target, request& into) {
   auto pairs = split_form(target.substr(std::min(path.size() + 1, target.size())), max_parameters);
   if (!pairs)
     return fault{fmt::format("the query has more than {} parameters", max_parameters)};
-  for (const auto& [name, value] : *pairs)
-    into.query.emplace_back(to_valid_utf8(name), to_valid_utf8(value));
+  if (std::ranges::any_of(*pairs, [](const auto& pair) {
+        return !is_valid_utf8(pair.first) || !is_valid_utf8(pair.second);
+      }))
+    return fault{"the query is not UTF-8 once its percent signs are decoded"};
+  into.query = *std::move(pairs);
   return std::nullopt;
 }
 

@@ -18,8 +18,8 @@ struct framing {
 
 std::string_view reason_phrase(int status);
 
-/// Fills in the path, segments and query. Empty segments are dropped, and decoded bytes that are
-/// not UTF-8 become U+FFFD.
+/// Fills in the path, segments and query. Empty segments are dropped, and their decoded bytes
+/// that are not UTF-8 become U+FFFD. In the query, which is data, such bytes are a fault.
 std::optional<fault> read_target(std::string_view target, request& into);
 
 /// Such a response cannot be sent, and `append_head` must not be given it.

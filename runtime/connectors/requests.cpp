@@ -1,5 +1,6 @@
 #include "runtime/connectors/requests.hpp"
 
+#include "runtime/base/file_value.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/calls/http_call.hpp"
 #include "runtime/calls/mrkdwn.hpp"
@@ -158,12 +159,27 @@ result<http_request> with_arguments(http_request request, const http_tool& tool,
   return request;
 }
 
+/// Schemas describe a file part as a string, of the format `binary`.
+std::optional<std::string> mismatch(const json_schema& schema, const json::object& arguments) {
+  if (!schema.mismatch(arguments))
+    return std::nullopt;
+  auto with_names = arguments;
+  for (auto& argument : with_names) {
+    auto* list = argument.value().if_array();
+    for (auto& one :
+         list != nullptr ? std::span{list->data(), list->size()} : std::span{&argument.value(), 1})
+      if (is_file(one))
+        one = std::string{text_member(one, "filename")};
+  }
+  return schema.mismatch(with_names);
+}
+
 } // namespace
 
 result<http_request> render_tool_request(const connector_definition& connector,
                                          const http_tool& tool, const json::object& arguments,
                                          const scope& secrets) {
-  if (const auto wrong = tool.input_schema ? tool.input_schema->mismatch(arguments) : std::nullopt)
+  if (const auto wrong = tool.input_schema ? mismatch(*tool.input_schema, arguments) : std::nullopt)
     return fault{fmt::format("the arguments do not fit the schema of `{}`. {}", tool.name, *wrong)};
   auto url = render_url(connector, tool, arguments);
   if (!url)

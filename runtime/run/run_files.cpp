@@ -1,9 +1,8 @@
 #include "runtime/run/run_files.hpp"
 
 #include "runtime/base/file_value.hpp"
-#include "runtime/base/limits.hpp"
 #include "runtime/base/text.hpp"
-#include "runtime/formats/body.hpp"
+#include "runtime/base/work.hpp"
 #include "runtime/run/step_endings.hpp"
 
 #include <fmt/core.h>
@@ -45,6 +44,8 @@ void hold_files(run_state& run, std::span<const stored_file> files) {
 
 json::value hold_new_file(run_state& run, std::string filename, std::string content_type,
                           file_contents contents) {
+  // A call's pin ends with this decision, and only a heavy one pins blobs until its commit.
+  leave_light_tier();
   // The blobs that a decision makes are counted when the run is saved.
   if (contents.size > 0 && !run.ctx.rows.has_made(contents.blobs.pieces().front().blob))
     run.record.stored_bytes += contents.size;
@@ -108,29 +109,6 @@ std::vector<stored_file> held_files_in(run_state& run, const json::value& value)
   std::erase_if(held,
                 [&run](const stored_file& file) { return is_in_withheld_payload(run, file.id); });
   return held;
-}
-
-std::optional<fault> attach_files(run_state& run, http_request& request, bool must_be_seen) {
-  for (auto& place : request.files) {
-    auto file = find_file(run, place.value, "the body");
-    if (!file)
-      return file.error();
-    place.contents = std::move(file->contents);
-  }
-  if (!must_be_seen || request.files.size() != 1 || !request.body.empty())
-    return std::nullopt;
-  const auto files = files_of(run.ctx);
-  const auto& whole = request.files.front().contents;
-  if (whole.size <= limits::body_bytes) {
-    request.body = files.read(whole);
-    request.files.clear();
-  } else if (const auto start = files.read_piece(whole, 0);
-             trim(start).empty() || opens_like_json(start)) {
-    return fault{fmt::format("the body is a file of JSON, and the rules for this call cannot be "
-                             "tested on more than {} MB of that",
-                             limits::body_bytes / limits::megabyte)};
-  }
-  return std::nullopt;
 }
 
 } // namespace reeve

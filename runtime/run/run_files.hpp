@@ -26,8 +26,4 @@ result<stored_file> file_with_id(run_state& run, std::string_view id, std::strin
 /// Those anywhere in the value that the run holds, for whoever is given the value.
 std::vector<stored_file> held_files_in(run_state& run, const json::value& value);
 
-/// Puts the files that the request's body names in their places. One that is the whole body is read
-/// into it if it `must_be_seen`, since a service may take its text for arguments.
-std::optional<fault> attach_files(run_state& run, http_request& request, bool must_be_seen);
-
 } // namespace reeve

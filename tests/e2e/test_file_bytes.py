@@ -51,9 +51,10 @@ def text_in(content, label):
 def save_forwarder(server, receiver):
     """Sends `stimulus.doc` on in each way."""
     doc = "{{ stimulus.doc }}"
+    takes = {"input_schema": {"type": "object", "properties": {"doc": {"type": "string"}}}}
     tools = [
-        {"name": "parts", "method": "POST", "path": "/tool", "encoding": "multipart"},
-        {"name": "json", "method": "POST", "path": "/json"},
+        {"name": "parts", "method": "POST", "path": "/tool", "encoding": "multipart", **takes},
+        {"name": "json", "method": "POST", "path": "/json", **takes},
     ]
     server.save("drive", "connectors", base_url=receiver.url, tools=tools)
     fields = {"note": "before", "doc": doc, "again": [doc], "end": "after"}

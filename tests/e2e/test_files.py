@@ -188,9 +188,10 @@ def test_a_guardrail_reads_a_file_that_is_the_whole_body(server, receiver):
     assert [one.json for one in receiver.calls()] == [{"amount": 9}]
 
 
-def test_a_form_that_is_not_text_in_its_charset_is_refused(server):
+def test_a_form_or_a_query_that_is_not_text_in_its_charset_is_refused(server):
     hook = Hook(server)
     assert "charset" in problem(hook.post("name=M%FCller", FORM), 400)["detail"]
+    assert "UTF-8" in problem(server.post(f"{hook.url}?name=M%FCller"), 400)["detail"]
     assert hook.runs() == []
 
 

@@ -280,6 +280,12 @@ void auditor::check_request(const run_record& run, const http_request& request) 
       !key.empty() && !is_picked_by_model(path) && repeats_by_order_[order_in(run.title)] == 0)
     require(deeds_by_key_.try_emplace(key, names).first->second == names,
             "lost: {} came under the Idempotency-Key of another write", names.front());
+  for (const auto& file : request.files) {
+    const auto bytes = file_store{&disk_->rows}.read(file.contents);
+    require(bytes.ends_with("-label") && to_hex(sha256(bytes)) == text_member(file.value, "sha256"),
+            "altered: a file of {} has other bytes", to_string(run.id));
+    play_->note("file that a child sent on");
+  }
   if (path == "/charge") {
     const auto body = stored_json(request.body);
     const auto cents = body.at("cents").to_number<std::int64_t>();

@@ -62,10 +62,15 @@ steps:
               json: {chance: "{{= Math.random() }}"}
               cost_usd: 0.02
       - steps:
+          - id: label
+            http: {url: "http://127.0.0.1:9/look?deed-{{ stimulus.name }}-label", response: file}
           - id: pack
             call:
               automation: packer
-              with: {parcel: "{{ stimulus.name }}", tidy: "{{ stimulus.tidy }}"}
+              with:
+                parcel: "{{ stimulus.name }}"
+                tidy: "{{ stimulus.tidy }}"
+                label: "{{ steps.label.output.body }}"
   - {id: count, state: {add: count}}
   - {id: done, if: stimulus.tidy != true, stop: "{{ steps.way.output }}"}
   - {id: tidy, http: {method: DELETE, url: "http://127.0.0.1:9/wipe?deed-{{ stimulus.name }}-wipe"}}
@@ -88,6 +93,7 @@ steps:
     http:
       method: POST
       url: "http://127.0.0.1:9/carry?deed-{{ stimulus.parcel }}-carry"
+      multipart: {label: "{{ stimulus.label }}"}
       cost_usd: 0.02
   - id: tidy
     if: stimulus.tidy == true

@@ -4,8 +4,8 @@
 #include "runtime/run/action_pipeline.hpp"
 #include "runtime/run/controls.hpp"
 #include "runtime/run/edits.hpp"
-#include "runtime/run/run_files.hpp"
 #include "runtime/run/step_endings.hpp"
+#include "runtime/steps/shared/carried_files.hpp"
 #include "runtime/steps/shared/raw_requests.hpp"
 #include "runtime/steps/shared/redirects.hpp"
 #include "runtime/steps/shared/results.hpp"
@@ -68,7 +68,7 @@ std::optional<action> plan_http(const active_step& step, const http_step& http) 
   const bool has_rules = !request->files.empty() &&
                          (!guardrails_of(step.run).empty() ||
                           !step.run.workspace.connectors().serving({&request->url, 1}).empty());
-  if (const auto wrong = attach_files(step.run, *request, has_rules)) {
+  if (const auto wrong = attach_files(step, *request, has_rules)) {
     step_failed(step, error_cause::step_error, wrong->message);
     return std::nullopt;
   }

@@ -191,7 +191,12 @@ json::value reply_with_file(const active_step& step, const http_response& respon
 }
 
 void receive(const active_step& step, const http_response& response, const reply_rules& rules) {
-  if (is_file_reply(response, rules))
+  const bool gives_file = is_file_reply(response, rules);
+  if (gives_file && holds_unreadable_credential(step, response.body))
+    return receive(step,
+                   call_failure{call_failure::kind::unusable,
+                                "the reply is a file that holds the connector's own credential"});
+  if (gives_file)
     return receive_response(step, rules, response, reply_with_file(step, response, rules));
   auto reply = response_to_json(response);
   if (is_text(reply.at("body")) && has_broken_json(response))

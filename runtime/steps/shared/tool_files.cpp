@@ -105,13 +105,13 @@ private:
     if (!file)
       return file.error();
     if (!takes_string(schema))
-      return fault{fmt::format("{} is a file, which goes to an MCP tool as a string in base64, but "
+      return fault{fmt::format("{} is a file, which goes to this tool as a string in base64, but "
                                "the tool takes no string there",
                                what)};
     bytes_ += file->contents.size;
     if (bytes_ > limits::inlined_file_bytes)
-      return fault{fmt::format("{} is too large: one call of an MCP tool takes {} MB of files",
-                               what, limits::inlined_file_bytes / limits::megabyte)};
+      return fault{fmt::format("{} is too large: one call of this tool takes {} MB of files", what,
+                               limits::inlined_file_bytes / limits::megabyte)};
     expect_memory(4 * file->contents.size);
     value = to_base64(files_of(step_->run.ctx).read(file->contents));
     return std::nullopt;

@@ -9,7 +9,7 @@ namespace reeve {
 /// in words for the model, if the run does not hold the file.
 std::optional<fault> find_named_files(const active_step& call, json::object& arguments);
 
-/// For an MCP tool: puts each file's bytes, in base64, in place of the file.
+/// For a tool that takes only text: puts each file's bytes, in base64, in place of the file.
 std::optional<fault> inline_files(const active_step& step, std::string_view schema,
                                   json::object& arguments);
 

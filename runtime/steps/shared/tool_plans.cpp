@@ -5,10 +5,10 @@
 #include "runtime/connectors/requests.hpp"
 #include "runtime/run/child_runs.hpp"
 #include "runtime/run/resources.hpp"
-#include "runtime/run/run_files.hpp"
 #include "runtime/run/runnable_step.hpp"
 #include "runtime/run/step_endings.hpp"
 #include "runtime/run/tool_listings.hpp"
+#include "runtime/steps/shared/carried_files.hpp"
 #include "runtime/steps/shared/request_readings.hpp"
 #include "runtime/steps/shared/sandbox_plans.hpp"
 #include "runtime/steps/shared/tool_files.hpp"
@@ -18,19 +18,32 @@
 namespace reeve {
 namespace {
 
-result<call> request_for(const workspace_view& workspace, const resource& entry,
-                         const std::string& tool, const json::object& arguments) {
-  if (const auto* http = entry.connector->find_tool(tool)) {
-    auto request = render_tool_request(*entry.connector, *http, arguments, workspace);
-    if (!request)
-      return request.error();
-    request->trusted_host = entry.is_trusted();
-    return *std::move(request);
+result<call> request_for(const active_step& step, const resource& entry, const tool_facts& tool,
+                         const json::value& given) {
+  const auto& workspace = step.run.workspace;
+  const auto* http = entry.connector->find_tool(tool.name);
+  if (is_file(given))
+    return fault{"a file must be the value of one argument"};
+  std::optional<json::object> with_bytes;
+  if ((http == nullptr || http->encoding != request_encoding::multipart) &&
+      !files_in(given).empty())
+    if (auto failure = inline_files(step, tool.schema, with_bytes.emplace(given.get_object())))
+      return *std::move(failure);
+  const auto& arguments = with_bytes ? *with_bytes : given.get_object();
+  if (http == nullptr) {
+    auto endpoint = endpoint_of(workspace, entry);
+    if (!endpoint)
+      return endpoint.error();
+    return mcp_request{*std::move(endpoint), tool.name, arguments};
   }
-  auto endpoint = endpoint_of(workspace, entry);
-  if (!endpoint)
-    return endpoint.error();
-  return mcp_request{*std::move(endpoint), tool, arguments};
+  auto request = render_tool_request(*entry.connector, *http, arguments, workspace);
+  if (!request)
+    return request.error();
+  request->trusted_host = entry.is_trusted();
+  request->as_file = large_replies::binary;
+  if (auto failure = attach_files(step, *request, false))
+    return *std::move(failure);
+  return *std::move(request);
 }
 
 void call_picked_automation(const active_step& call, const json::value& arguments) {
@@ -81,25 +94,9 @@ std::optional<action> plan_tool(const active_step& step, const std::string& conn
   const auto tool = entry != nullptr ? tool_of(step, *entry, name) : std::nullopt;
   if (!tool)
     return std::nullopt;
-  auto request = request_for(step.run.workspace, *entry, name, arguments.get_object());
+  auto request = request_for(step, *entry, *tool, arguments);
   if (!succeeded(step, request))
     return std::nullopt;
-  if (auto* http = std::get_if<http_request>(&*request)) {
-    http->as_file = large_replies::binary;
-    if (const auto wrong = attach_files(step.run, *http, false)) {
-      step_failed(step, error_cause::step_error, wrong->message);
-      return std::nullopt;
-    }
-  }
-  if (auto* mcp = std::get_if<mcp_request>(&*request);
-      mcp != nullptr && !files_in(arguments).empty()) {
-    auto failure = is_file(arguments) ? fault{"a file must be the value of one argument"}
-                                      : inline_files(step, tool->schema, mcp->arguments);
-    if (failure) {
-      step_failed(step, error_cause::step_error, std::move(failure->message));
-      return std::nullopt;
-    }
-  }
   action planned{.request = *std::move(request),
                  .facts = {{{connector, entry->connector->category, name}},
                            tool->classed_as,

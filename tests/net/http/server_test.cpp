@@ -92,7 +92,7 @@ TEST_CASE("targets are read as clients really send them", "[http]") {
       {"/", "GET"},
       {"//v1//a%2Fb+c/", "GET <v1> <a/b+c>"},
       {"/é?a[0]={x|y}&q=1+2%2B&flag", "GET <é> a[0]:{x|y} q:1 2+ flag:"},
-      {"/100%?n=%FF&p=%zz", "GET <100%> n:\uFFFD p:%zz"},
+      {"/100%?n=%C3%A4&p=%zz", "GET <100%> n:ä p:%zz"},
       {"http://host:1/a?b=/c", "GET <a> b:/c"},
   };
   for (const auto& [target, described] : cases)
