@@ -10,7 +10,7 @@ from example_files import apply_examples
 from files import download, parts_of
 from people import add_member
 from support import Reply, eventually, expect, hold
-from support.model import APIS
+from support.model import APIS, answer
 from support.steps import output_of
 from visitors import Visitor
 
@@ -27,8 +27,7 @@ FILES = {"invoice": ("März.pdf", INVOICE, "application/pdf")}
 
 
 def send_by_form(server, member):
-    visitor = Visitor(server, "invoice-intake", member.key)
-    assert visitor.send(FIELDS, files=FILES).status_code == 200
+    assert Visitor(server, "invoice-intake", member).send(FIELDS, FILES.items()).status == 200
 
 
 def send_as_multipart(_server, member):
@@ -44,7 +43,7 @@ def test_an_invoice_is_read_corrected_booked_and_stored_through_kills(
     model.save_to(server, api=api)
     apply_examples(server, receiver, "invoice-intake.yaml")
     member = add_member(server, "member")
-    model.says(hold(Reply()), json.dumps(READ))
+    model.says(hold(answer("Lost.")), json.dumps(READ))
     receiver.on("/api/documents", Reply(201, {"id": "doc_7"}))
 
     send(server, member)

@@ -94,6 +94,7 @@ public:
                                  "loop that left items out",
                                  "charge that an approver had edited",
                                  "write of on_failure",
+                                 "file that a child sent on",
                                  "run of a polled item",
                                  "list that shifts between pages",
                                  "edit of a poll"})
