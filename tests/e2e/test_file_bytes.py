@@ -51,7 +51,8 @@ def text_in(content, label):
 def save_forwarder(server, receiver):
     """Sends `stimulus.doc` on in each way."""
     doc = "{{ stimulus.doc }}"
-    takes = {"input_schema": {"type": "object", "properties": {"doc": {"type": "string"}}}}
+    in_schema = {"doc": {"type": "string", "format": "binary"}}
+    takes = {"input_schema": {"type": "object", "properties": in_schema}}
     tools = [
         {"name": "parts", "method": "POST", "path": "/tool", "encoding": "multipart", **takes},
         {"name": "json", "method": "POST", "path": "/json", **takes},

@@ -148,7 +148,7 @@ def test_no_generated_request_gets_a_server_error(make_embedded_server, tmp_path
     with Setting(make_embedded_server) as setting:
         server, manifest = setting.server, setting.unpack(setting.release)
         setting.model.says(lambda asked: finish() if "finish_check" in asked.tools else "Done.")
-        server.env["PATH"] = tmp_path  # Without bubblewrap, no sandbox starts.
+        server.env["PATH"] = tmp_path  # A generated connector's `command` finds no program.
         plan = make_plan(server.start(), manifest, add_spares(server, setting))
         (tmp_path / "plan.json").write_text(json.dumps(plan))
         replies = run_schemathesis(server, tmp_path)

@@ -38,6 +38,10 @@ def giving(*content, **beside):
     return lambda request: result(request, {"content": content, **beside})
 
 
+def taking_base64(name, **more):
+    return {"type": "object", "properties": {name: {"description": "In Base64.", **more}}}
+
+
 def encoded(content):
     return base64.b64encode(content).decode()
 
@@ -67,6 +71,7 @@ def test_random_bytes_go_from_a_result_into_an_argument_across_a_crash(server, r
         }
         for number, ((name, kind), content) in enumerate(zip(labels, contents, strict=True))
     ]
+    remote.schema = taking_base64("mail")
     remote.faults = [giving({"type": "text", "text": "Here:"}, *blocks)]
     send = tool_step(
         "echo", {"mail": {"parts": output("call", ".files")}}, id="send", approval=True
@@ -119,13 +124,14 @@ def test_a_file_does_not_give_the_connectors_credential_away(server, remote):
 
 
 def test_a_file_that_the_tool_cannot_take_is_not_sent(server, remote):
-    remote.schema = {"type": "object", "properties": {"about": {"type": "object"}}}
+    remote.schema = taking_base64("about", type="object")
     shelve(server, "small", b"x")
     shelve(server, "large", bytes(19 * 1024 * 1024 + 1))
     for path, arguments, cause in [
         ("small", {"about": output("get")}, "takes no string there"),
         ("small", output("get"), "one argument"),
-        ("large", {"data": output("get")}, "19 MB"),
+        ("large", {"data_base64": output("get")}, "19 MB"),
+        ("small", {"content": output("get")}, "does not say that it takes base64"),
     ]:
         assert cause in failure_of(server.run_steps([get(path), tool_step("echo", arguments)]))
     assert remote.ran == []
@@ -135,6 +141,7 @@ def test_an_agent_passes_on_the_files_that_its_run_holds_and_no_other(server, re
     shelve(server, "other", b"of another run")
     foreign = output_of(server.run_steps([get("other")], name="other"))
     content = png(random.Random(1), 200)
+    remote.schema = taking_base64("data")
     remote.faults = [giving(image(content), structuredContent={"png": encoded(content)})]
 
     def pass_on(request):

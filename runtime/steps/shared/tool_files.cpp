@@ -12,6 +12,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 namespace reeve {
 namespace {
@@ -70,6 +71,14 @@ bool takes_string(const json::value* schema) {
     return true;
   const json::value wanted("string");
   return type->is_array() ? std::ranges::count(type->get_array(), wanted) > 0 : *type == wanted;
+}
+
+/// By a `format`, a `contentEncoding`, or its name or description. Any other argument might be
+/// stored as it comes, and then would hold the base64 and not the file.
+bool says_base64(std::string_view name, const json::value* schema) {
+  const auto words = to_lower(std::string{name} + (schema != nullptr ? to_json(*schema) : ""));
+  return std::ranges::any_of(std::array{"base64", R"("format":"byte")", R"("format":"binary")"},
+                             [&words](auto word) { return words.find(word) != std::string::npos; });
 }
 
 class file_inliner {
@@ -165,7 +174,15 @@ std::optional<fault> find_named_files(const active_step& call, json::object& arg
 std::optional<fault> inline_files(const active_step& step, std::string_view schema,
                                   json::object& arguments) {
   const auto parsed = parse_json(schema);
-  return file_inliner{step}.visit(arguments, parsed ? &*parsed : nullptr);
+  const auto* whole = parsed ? &*parsed : nullptr;
+  for (const auto& [name, value] : arguments)
+    if (!files_in(value).empty() &&
+        !says_base64(name, inner_schema(inner_schema(whole, "properties"), name)))
+      return fault{fmt::format("the argument `{}` holds a file, but the tool's schema does not say "
+                               "that it takes base64 there; give it what a `parse` step makes of "
+                               "the file, with `as: text` or `as: base64`",
+                               name)};
+  return file_inliner{step}.visit(arguments, whole);
 }
 
 result<json::value> with_result_files(const active_step& step, json::value output,
