@@ -50,7 +50,8 @@ void watch_limits() {
 std::pair<script_result::ending, std::string> outcome_of(const script_job& job) {
   using enum script_result::ending;
   try {
-    auto made = convert(*parse_json(job.tasks.at(0).code->source), job.inputs.at(0).json);
+    const auto& task = job.tasks.at(0);
+    auto made = convert(*parse_json(task.code->source), job.inputs.at(task.inputs.at(0)).json);
     check_result_size(made.size());
     return {value, std::move(made)};
   } catch (const document_error& refusal) {
@@ -62,7 +63,7 @@ std::pair<script_result::ending, std::string> outcome_of(const script_job& job) 
   }
 }
 
-/// A turn is one job with one task.
+/// A turn is the next task of one job.
 void serve_turn(const decoded_part& part, std::size_t memory) {
   const auto began = thread_cpu_time();
   document_deadline = began + part.job.tasks.at(0).cpu_limit;

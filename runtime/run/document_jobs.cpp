@@ -17,31 +17,40 @@ std::string document_key(const active_step& step) {
 
 } // namespace
 
-void send_document_job(const active_step& step, const json::object& order, std::string bytes) {
+void send_document_job(const active_step& step, const json::object& order, std::string bytes,
+                       std::optional<std::string> masked) {
   if (bytes.size() > 2 * limits::body_bytes)
     return step_failed(step, error_cause::resource_limit, output_too_large());
-  const auto held = std::make_shared<const std::string>(std::move(bytes));
-  const duration usual = limits::usual_document;
-  script_job job{.inputs = {{.json = *held, .owner = held}}, .needed = 1};
+  script_job job;
   // Poppler passes over some of what it has no memory for, so it gets all that there is.
   const auto* format = order.if_contains("read");
   job.is_large = format != nullptr && *format == "pdf";
-  job.tasks.push_back(
-      {.code = std::make_shared<script>(script{script::form::document, to_json(order)}),
-       .inputs = {0},
-       .cpu_limit = std::min<duration>(step.spec.timeout.value_or(usual), limits::longest_script)});
+  const auto code = std::make_shared<script>(script{script::form::document, to_json(order)});
+  const auto cpu_limit = std::min<duration>(
+      step.spec.timeout.value_or(duration{limits::usual_document}), limits::longest_script);
+  std::size_t size = 0;
+  const auto add_task = [&](std::string input) {
+    size += input.size();
+    const auto held = std::make_shared<const std::string>(std::move(input));
+    job.inputs.push_back({.json = *held, .owner = held});
+    job.tasks.push_back({.code = code,
+                         .inputs = {static_cast<std::uint32_t>(job.needed++)},
+                         .cpu_limit = cpu_limit});
+  };
+  add_task(std::move(bytes));
+  if (masked)
+    add_task(*std::move(masked));
   evaluation_plan plan{.needed = 1};
   plan.groups.push_back({.key = document_key(step), .scripts = {planned_script{}}});
-  send_planned_job(step, std::move(job), std::move(plan), held->size());
+  send_planned_job(step, std::move(job), std::move(plan), size);
 }
 
-std::shared_ptr<const script_result> take_document_result(const active_step& step) {
+script_results take_document_results(const active_step& step) {
   const auto found = step.run.memo.evaluated.find(document_key(step));
   if (found == step.run.memo.evaluated.end())
     return nullptr;
   step.run.used_results.push_back(found->first);
-  const auto& results = found->second.results;
-  return {results, &results->front()};
+  return found->second.results;
 }
 
 void fail_document_job(const active_step& step, std::string_view subject,

@@ -7,10 +7,13 @@
 namespace reeve {
 
 /// `order` has `read` or `write` with the format, and the step's keys for that format.
-void send_document_job(const active_step& step, const json::object& order, std::string bytes);
+/// If `masked` is given, it is read as well, for what people and models may see.
+void send_document_job(const active_step& step, const json::object& order, std::string bytes,
+                       std::optional<std::string> masked = std::nullopt);
 
-/// Null unless the step's job has ended. What a writer made is in the result's `json`.
-std::shared_ptr<const script_result> take_document_result(const active_step& step);
+/// Null unless the step's job has ended. The first result's `json` is the value, or the bytes that
+/// a writer made. A second one is that of `masked`.
+script_results take_document_results(const active_step& step);
 
 /// With `is_hidden`, the worker's message is withheld, since it may quote the document.
 void fail_document_job(const active_step& step, std::string_view subject,

@@ -71,24 +71,6 @@ bool is_text_with_masks(std::string_view text, std::string_view shown) {
   return text.ends_with(shown);
 }
 
-/// A script may make anything of a mask, so only what is true of `value` stays in `masked`.
-// NOLINTNEXTLINE(misc-no-recursion): as deep as the value nests.
-void keep_what_is_true(const json::value& value, json::value& masked) {
-  const auto key_of = [](const auto& entry) { return entry.key(); };
-  if (value.is_array() && masked.is_array() &&
-      value.get_array().size() == masked.get_array().size()) {
-    for (std::size_t index = 0; index < value.get_array().size(); ++index)
-      keep_what_is_true(value.get_array()[index], masked.get_array()[index]);
-  } else if (value.is_object() && masked.is_object() &&
-             std::ranges::equal(value.get_object(), masked.get_object(), {}, key_of, key_of)) {
-    for (auto& entry : masked.get_object())
-      keep_what_is_true(value.at(entry.key()), entry.value());
-  } else if (value != masked && !(is_text(value) && is_text(masked) &&
-                                  is_text_with_masks(value.get_string(), masked.get_string()))) {
-    masked = hidden_credential;
-  }
-}
-
 /// A list of the value, and then of what may be shown of it if that differs.
 json::array entry_of(const script_result& whole, const script_result& shown, bool hides_all) {
   json::array entry;
@@ -279,6 +261,23 @@ result<bool, run_error> evaluate_output(run_state& run, cursor& top) {
   planner.add_needed(group, data, limits::usual_script);
   send_when_there_is_room(run, top, std::move(planner), false);
   return false;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the value nests.
+void keep_what_is_true(const json::value& value, json::value& masked) {
+  const auto key_of = [](const auto& entry) { return entry.key(); };
+  if (value.is_array() && masked.is_array() &&
+      value.get_array().size() == masked.get_array().size()) {
+    for (std::size_t index = 0; index < value.get_array().size(); ++index)
+      keep_what_is_true(value.get_array()[index], masked.get_array()[index]);
+  } else if (value.is_object() && masked.is_object() &&
+             std::ranges::equal(value.get_object(), masked.get_object(), {}, key_of, key_of)) {
+    for (auto& entry : masked.get_object())
+      keep_what_is_true(value.at(entry.key()), entry.value());
+  } else if (value != masked && !(is_text(value) && is_text(masked) &&
+                                  is_text_with_masks(value.get_string(), masked.get_string()))) {
+    masked = hidden_credential;
+  }
 }
 
 void send_planned_job(const active_step& step, script_job job, evaluation_plan plan,

@@ -22,6 +22,10 @@ namespace reeve {
 /// For the run's `output`, when its cursor has passed the last step.
 result<bool, run_error> evaluate_output(run_state& run, cursor& top);
 
+/// A script or a parser may make anything of a mask, so only what is true of `value` stays in
+/// `masked`.
+void keep_what_is_true(const json::value& value, json::value& masked);
+
 /// For a job that is no JavaScript. `bytes` is the size of its inputs.
 void send_planned_job(const active_step& step, script_job job, evaluation_plan plan,
                       std::size_t bytes);

@@ -131,6 +131,25 @@ def test_hidden_values_stay_hidden(server, receiver):
     assert_hidden(server, secret, base64.b64encode(f"<{secret}></b>".encode()).decode())
 
 
+def test_text_with_a_credential_in_it_shows_all_the_rest(server, receiver):
+    link = "https://files.example/a?access_token={}"
+    text = f"name,link\nAda,{link.format('first-half-second-half')}\n"
+    url = receiver.on("/list", Reply(body=text))
+    steps = [
+        read_step("get", url),
+        parse_step("rows", "{{ steps.get.output.body }}", "csv"),
+        parse_step("split", "{{ steps.get.output.body }}", "csv", delimiter="-", header_row=0),
+        post(receiver, "send", "{{ steps.rows.output }}"),
+    ]
+
+    run = server.run_steps(steps)
+
+    assert step_of(run, "rows")["output"] == [{"name": "Ada", "link": link.format(MASK)}]
+    assert receiver.calls("/send")[0].json[0]["link"] == link.format("first-half-second-half")
+    assert "half" not in json.dumps(step_of(run, "split"))
+    assert_hidden(server, "first-half")
+
+
 def test_wrong_keys_are_refused_on_save(server):
     for step, path in [
         (parse_step("a", "stimulus.file", "csv"), "parse.from"),

@@ -56,10 +56,11 @@ struct file_step final : runnable_step {
     auto parts = render_parts(step);
     if (!succeeded(step, parts))
       return;
-    if (const auto ended = take_document_result(step)) {
-      if (ended->ended == script_result::ending::value)
-        return finish(step, *parts, ended->json);
-      return fail_document_job(step, subject(), *ended, parts->is_hidden);
+    if (const auto results = take_document_results(step)) {
+      const auto& made = results->front();
+      if (made.ended == script_result::ending::value)
+        return finish(step, *parts, made.json);
+      return fail_document_job(step, subject(), made, parts->is_hidden);
     }
     const auto show = [&] {
       const auto hidden = json::value(hidden_credential);

@@ -10,6 +10,7 @@
 #include "runtime/run/rendering.hpp"
 #include "runtime/run/run_files.hpp"
 #include "runtime/run/runnable_step.hpp"
+#include "runtime/run/scripts.hpp"
 #include "runtime/run/step_endings.hpp"
 #include "runtime/steps/files/parse_rules.hpp"
 
@@ -71,11 +72,8 @@ struct parse_step final : runnable_step {
     auto source = find_source(step);
     if (!succeeded(step, source))
       return;
-    if (const auto ended = take_document_result(step)) {
-      if (ended->ended == script_result::ending::value)
-        return finish(step, *source, stored_json(ended->json));
-      return fail_document_job(step, subject(*source), *ended, source->is_hidden);
-    }
+    if (const auto results = take_document_results(step))
+      return finish_job(step, *source, *results);
     if (!is_cleared(step, "parse", [&] { return json::object{{"as", rules.format_name()}}; }))
       return;
     // A reply or a body that is JSON has been parsed on its way in.
@@ -157,21 +155,44 @@ struct parse_step final : runnable_step {
     return std::nullopt;
   }
 
+  /// The source as people see it, if it is text of which only parts are hidden.
+  [[nodiscard]] std::optional<std::string> masked_text(const parse_source& source) const {
+    const auto& masked = source.given.masked;
+    const auto* text =
+        masked && !source.file && !rules.takes_bytes() ? text_within(*masked) : nullptr;
+    if (text == nullptr || *text == json::value(hidden_credential))
+      return std::nullopt;
+    return unwrapped(std::string{without_byte_order_mark(text->get_string())});
+  }
+
+  [[nodiscard]] std::string unwrapped(std::string text) const {
+    return rules.takes_bytes() || rules.format == parse_format::text
+               ? std::move(text)
+               : without_code_fence(std::move(text));
+  }
+
   void parse(const active_step& step, parse_source& source, std::string bytes) const {
-    if (!rules.takes_bytes() && rules.format != parse_format::text)
-      bytes = without_code_fence(std::move(bytes));
+    bytes = unwrapped(std::move(bytes));
     if (needs_worker())
       return send(step, source, std::move(bytes));
-    if (rules.format == parse_format::text)
-      return finish(step, source, json::value(bytes));
-    if (rules.format == parse_format::base64) {
+    if (rules.format == parse_format::base64)
       source.is_hidden = source.is_hidden || holds_hidden_values(step.run, bytes);
-      return finish(step, source, json::value(to_base64(bytes)));
-    }
-    auto value = rules.format == parse_format::json ? parse_json(bytes) : parse_lines(bytes);
-    if (value)
-      return finish(step, source, *std::move(value));
-    fail(step, source, source.is_hidden ? why_cause_is_hidden : value.error().message);
+    auto value = parse_here(bytes);
+    if (!value)
+      return fail(step, source, source.is_hidden ? why_cause_is_hidden : value.error().message);
+    std::optional<json::value> shown;
+    if (const auto masked = masked_text(source))
+      if (auto read = parse_here(*masked))
+        shown = *std::move(read);
+    finish(step, source, *std::move(value), std::move(shown));
+  }
+
+  [[nodiscard]] result<json::value> parse_here(std::string_view bytes) const {
+    if (rules.format == parse_format::text)
+      return json::value(bytes);
+    if (rules.format == parse_format::base64)
+      return json::value(to_base64(bytes));
+    return rules.format == parse_format::json ? parse_json(bytes) : parse_lines(bytes);
   }
 
   static result<json::value> parse_lines(std::string_view text) {
@@ -192,16 +213,28 @@ struct parse_step final : runnable_step {
         return fail(step, source, "`sheet` must be a sheet's name or number");
       order["sheet"] = std::move(sheet->value);
     }
-    send_document_job(step, order, std::move(bytes));
+    send_document_job(step, order, std::move(bytes), masked_text(source));
   }
 
-  /// Nobody can tell which part of the result came from the hidden part of the source.
-  static void finish(const active_step& step, const parse_source& source, json::value value) {
-    guarded_value output{std::move(value)};
-    if (source.is_hidden)
+  void finish_job(const active_step& step, const parse_source& source,
+                  const std::vector<script_result>& results) const {
+    if (results.front().ended != script_result::ending::value)
+      return fail_document_job(step, subject(source), results.front(), source.is_hidden);
+    std::optional<json::value> shown;
+    if (results.size() > 1 && results.back().ended == script_result::ending::value)
+      shown = stored_json(results.back().json);
+    finish(step, source, stored_json(results.front().json), std::move(shown));
+  }
+
+  /// `shown` is what the masked text gave. Without it, all that a hidden source gives is hidden.
+  static void finish(const active_step& step, const parse_source& source, json::value value,
+                     std::optional<json::value> shown) {
+    guarded_value output{std::move(value), std::move(shown)};
+    if (output.masked)
+      keep_what_is_true(output.value, *output.masked);
+    else if (source.is_hidden)
       output.masked = hidden_credential;
-    else
-      step.run.secrets.guard(output);
+    step.run.secrets.guard(output);
     finish_step_guarded(step, output);
   }
 };
