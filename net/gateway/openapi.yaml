@@ -349,7 +349,7 @@ paths:
       responses:
         "200":
           description: The file, as an attachment.
-          content: {"*/*": {}}
+          content: {application/octet-stream: {schema: {}}}
         default: {$ref: "#/components/responses/Page"}
 
   /v1/automations:

@@ -78,8 +78,9 @@ void submit(api_call& call, page_post post, const json::value& values,
   accepted_delivery accepted{.id = pages::submission_id(post.token, values, node.sealer()),
                              .id_source = "the page's token",
                              .depth = depth_of_request(call.incoming().headers),
-                             .submission = {{post.token.serial, is_chat ? visit.visitor : "",
-                                             call.caller ? call.caller->email : ""}}};
+                             .submission =
+                                 submission_facts{post.token.serial, is_chat ? visit.visitor : "",
+                                                  call.caller ? call.caller->email : ""}};
   const recipient to{visit.automation.id, visit.automation.version, visit.version};
   const auto workspaces = node.workspaces();
   payload_preparer preparer{

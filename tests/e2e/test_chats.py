@@ -44,6 +44,8 @@ def test_each_visitor_has_a_thread_that_outlives_a_crash(server, model):
 
     cookie = next(iter(ann.session.cookies)).value
     assert cookie not in json.dumps(server.get_run(server.runs("chat")[0]))
+    server.cli("backup", server.home / "chats.backup")
+    server.cli("verify", server.home / "chats.backup")
 
 
 def test_a_member_has_one_thread_in_every_browser(server):

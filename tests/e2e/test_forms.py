@@ -66,15 +66,23 @@ def test_fields_arrive_as_values_of_their_types(server):
     sent = visitor.send(filled, [("scan", ("Rechnung für Mai.pdf", BINARY, "application/pdf"))])
     assert (sent.response.history[0].status_code, sent.status) == (303, 200)
     assert "It has been received" in sent.text
-    empty = dict.fromkeys(["zip", "note", "remark", "greeting", "email", "due", "amount", "days"], "")
+    empty = dict.fromkeys(
+        ["zip", "note", "remark", "greeting", "email", "due", "amount", "days"], ""
+    )
     visitor.send({"name": "Bo", "count": "1", **empty}, [("scan", ("", b""))])
 
     full, bare = stimuli(server)
     scan = full.pop("scan")
     assert full == {
         **dict(filled),
-        **{"note": "\none\ntwo", "email": "zoe@example.com", "amount": 19.9, "count": 7},
-        **{"urgent": True, "agreed": True, "days": 30, "tags": ["blue"]},
+        "note": "\none\ntwo",
+        "email": "zoe@example.com",
+        "amount": 19.9,
+        "count": 7,
+        "urgent": True,
+        "agreed": True,
+        "days": 30,
+        "tags": ["blue"],
     }
     assert (scan["filename"], scan["sha256"]) == (
         "Rechnung für Mai.pdf",
@@ -82,8 +90,14 @@ def test_fields_arrive_as_values_of_their_types(server):
     )
     assert server.get(f"/v1/files/{scan['file_id']}").content == BINARY
     assert bare == {
-        **{"name": "Bo", "zip": "", "note": "", "greeting": "", "count": 1, "tags": []},
-        **{"urgent": False, "agreed": False},
+        "name": "Bo",
+        "zip": "",
+        "note": "",
+        "greeting": "",
+        "count": 1,
+        "tags": [],
+        "urgent": False,
+        "agreed": False,
         **dict.fromkeys(["remark", "email", "due", "amount", "days", "scan"]),
     }
 

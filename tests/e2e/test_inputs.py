@@ -67,7 +67,7 @@ def test_a_model_is_offered_them_as_a_json_schema(server, model):
     assert offered["note"] == {"type": "string"}
     assert offered["days"]["enum"] == [7, 30]
     assert offered["tags"] == {"type": "array", "items": {"enum": ["red", "blue"]}}
-    assert offered["scan"]["type"] == "object"
+    assert offered["scan"]["properties"]["size"] == {"type": "integer"}
 
 
 def test_the_cli_gives_each_its_type(server):

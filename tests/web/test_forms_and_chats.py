@@ -68,10 +68,18 @@ def test_a_form_is_filled_in_and_corrected_without_javascript(server, make_visit
 
     (run,) = server.runs("claim")
     stimulus = server.get_run(run)["stimulus"]
-    assert server.get(f"/v1/files/{stimulus.pop('receipt')['file_id']}").content == RECEIPT["buffer"]
+    assert (
+        server.get(f"/v1/files/{stimulus.pop('receipt')['file_id']}").content == RECEIPT["buffer"]
+    )
     assert stimulus == {
-        **{"full_name": "Zoë", "email": "zoe@example.com", "amount": 1500, "due": "2027-01-31"},
-        **{"kind": "Meals", "tags": ["Abroad"], "paid": False, "note": "\none\ntwo"},
+        "full_name": "Zoë",
+        "email": "zoe@example.com",
+        "amount": 1500,
+        "due": "2027-01-31",
+        "kind": "Meals",
+        "tags": ["Abroad"],
+        "paid": False,
+        "note": "\none\ntwo",
     }
 
 
@@ -181,7 +189,9 @@ def test_a_replys_html_cannot_use_the_web_apps_session(server, visit):
     save_page(server, "form", "claim", [{"id": "reply", "respond": html}], access="members")
     visit.open(address_of(server, "claim"))
     visit.button("Send").click()
-    expect(visit.page.locator("body")).to_contain_text(re.compile("read: refused.*storage: refused"))
+    expect(visit.page.locator("body")).to_contain_text(
+        re.compile("read: refused.*storage: refused")
+    )
     assert server.automation("claim")["state"] == "active"
     visit.errors.clear()
 
@@ -206,6 +216,11 @@ def test_the_web_app_shows_the_address_and_the_same_fields(server, phone):
     is_usable(phone)
     phone.confirm("Run")
     assert server.get_run(server.runs("claim")[0])["stimulus"] == {
-        **{"full_name": "Zoë", "email": "z@example.com", "amount": 5, "due": "2027-01-31"},
-        **{"kind": "Meals", "tags": ["Abroad"], "paid": True},
+        "full_name": "Zoë",
+        "email": "z@example.com",
+        "amount": 5,
+        "due": "2027-01-31",
+        "kind": "Meals",
+        "tags": ["Abroad"],
+        "paid": True,
     }
