@@ -41,7 +41,7 @@ bool names_choice(std::string_view header, std::string_view choice) {
   });
 }
 
-void send_file(const api_call& call, const embedded_file& file, std::string caching) {
+void send_embedded(const api_call& call, const embedded_file& file, std::string caching) {
   const bool is_packed = file.gzipped.size() < file.bytes.size() &&
                          names_choice(call.incoming().header("accept-encoding"), "gzip");
   server_response reply{.body = std::string{is_packed ? file.gzipped : file.bytes},
@@ -76,7 +76,7 @@ bool serve_page(const api_call& call, const route* found) {
   else if (is_under_route(incoming))
     return false;
   else
-    send_file(call, *index, "no-store");
+    send_embedded(call, *index, "no-store");
   return true;
 }
 
@@ -85,7 +85,7 @@ void get_asset(api_call& call) {
   if (file == nullptr)
     refuse(404, "There is no such file. If Reeve was upgraded, load the page again.");
   // The name holds a hash of the content, so the file can be cached for good.
-  send_file(call, *file, "public, max-age=31536000, immutable");
+  send_embedded(call, *file, "public, max-age=31536000, immutable");
 }
 
 } // namespace reeve::api
