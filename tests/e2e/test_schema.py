@@ -17,6 +17,7 @@ MODEL = {"kind": "model", "base_url": URL, "model": "m", "price": {"input": 1, "
 ABOVE = {"tokens": 1000, "input": 2, "output": 2}
 LIST = {"name": "a", "method": "GET", "path": "/", "paginate": {}}
 SET = {"id": "inner", "set": 1}
+SELECTING = {"from": "a", "as": "html", "select": {"a": {"css": "a"}}}
 ESCALATE = {"after": "1h", "to": "role:admin"}
 
 
@@ -65,6 +66,9 @@ PLACES = {
     "call": [(step(call={"automation": "other"}), "steps.0.call")],
     "state": [(step(state={"set": "key", "value": 1}), "steps.0.state")],
     "respond": [(step(respond={}), "steps.0.respond")],
+    "parse": [(step(parse={"from": "a", "as": kind}), "steps.0.parse") for kind in ("xlsx", "pdf")],
+    "selection_rule": [(step(parse=SELECTING), "steps.0.parse.select.a")],
+    "new_file": [(step(file={"filename": "a", "from": [], "as": "csv"}), "steps.0.file")],
     "autonomy": [({"autonomy": {}}, "autonomy")],
     "guardrail": [({"guardrails": [{"rule": "No"}]}, "guardrails.0")],
     "scope": [({"guardrails": [{"rule": "No", "scope": {"category": "a"}}]}, "guardrails.0.scope")],
@@ -144,6 +148,9 @@ MISTAKES = [
     step(state={"append": "a"}),
     step(respond={"json": 1, "body": "a"}),
     step(respond={"status": 100}),
+    step(parse={"from": "a"}),
+    step(parse={**SELECTING, "select": {"a": {"selector": "a"}}}),
+    step(file={"from": "a", "as": "pdf", "filename": "a"}),
     stimulus(type="webhook", methods=["HEAD"]),
     step(set=1, idempotency_key="{{ stimulus.id }}"),
     step(approval={"quorum": 0}),

@@ -203,7 +203,7 @@ definitions:
         $ref: "#/definitions/duration"
       parse:
         description: For `poll`. The reply's format, or the keys of a `parse` step without `from`.
-        type: [string, object]
+        anyOf: [{$ref: "#/definitions/parse_format"}, {type: object}]
         examples: [feed, csv]
       items:
         description: For `poll`. The path of the list in the reply's body, unless that is the list.
@@ -803,9 +803,7 @@ definitions:
     required: [from, as]
     properties:
       from: {description: A template that gives a file or text.}
-      as:
-        description: The format.
-        enum: [csv, xlsx, json, ndjson, xml, feed, html, pdf, base64, text]
+      as: {description: The format., $ref: "#/definitions/parse_format"}
       encoding:
         description: The charset of a file without a byte-order mark. By default the declared one, or UTF-8.
         type: string
@@ -849,18 +847,24 @@ definitions:
         description: For `pdf`. Whether a page that is a picture fails the step.
         enum: [fail, skip]
         default: fail
+  parse_format: {enum: [csv, xlsx, json, ndjson, xml, feed, html, pdf, base64, text]}
   selection:
     type: object
     minProperties: 1
     additionalProperties:
-      description: A CSS selector, which gives the text of each match.
-      type: [string, object]
-      additionalProperties: false
-      properties:
-        css: {description: A CSS selector. By default the element of the outer `select`., type: string}
-        attribute: {description: Gives this attribute instead of the text., type: string}
-        one: {description: "Gives the only match, or null, instead of a list.", type: boolean}
-        select: {description: "Gives an object for each match, by a `select` of its own.", type: object}
+      anyOf:
+        - {description: "A CSS selector, which gives the text of each match.", type: string}
+        - $ref: "#/definitions/selection_rule"
+  selection_rule:
+    type: object
+    additionalProperties: false
+    properties:
+      css: {description: A CSS selector. By default the element of the outer `select`., type: string}
+      attribute: {description: Gives this attribute instead of the text., type: string}
+      one: {description: "Gives the only match, or null, instead of a list.", type: boolean}
+      select:
+        description: Gives an object for each match, with what these rules find in it.
+        type: object
   new_file:
     type: object
     additionalProperties: false
