@@ -151,10 +151,12 @@ def visit_webhooks(tour):
         tour(200, method.lower(), "/hooks/{secret}", api_secret, key=None)
     tour(204, "options", "/hooks/{secret}", api_secret, key=None)
 
-    tour(201, "put", base, "desk", body={"stimulus": {"type": "mcp", "tools": ["automation:api"]}})
-    token = tour(200, "get", f"{base}/webhook", "desk")["token"]
+    tour(
+        201, "put", base, "served", body={"stimulus": {"type": "mcp", "tools": ["automation:api"]}}
+    )
+    token = tour(200, "get", f"{base}/webhook", "served")["token"]
     call = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
-    tour(200, "post", "/mcp/{name}", "desk", body=call, key=token)
+    tour(200, "post", "/mcp/{name}", "served", body=call, key=token)
 
     signed = {**stimulus, "sender": "github", "signing_secret": SECRET, "events": ["push"]}
     beside = {"debounce": {"for": "1s"}, "concurrency": {"limit": 2}, "retention": "7d"}
