@@ -117,12 +117,10 @@ json::object describe_served(const offered_tool& tool, action_class classed_as) 
     keywords["properties"].as_object()[repeat_argument] = json::object{
         {"type", "string"},
         {"description", "Leave this out, unless a result has told you what to put here."}};
-  return {
-      {"name", tool.offer.name},
-      {"description", tool.offer.description},
-      {"inputSchema", std::move(schema)},
-      {"annotations", json::object{{"readOnlyHint", is_read},
-                                   {"destructiveHint", classed_as >= action_class::destructive}}}};
+  return {{"name", tool.offer.name},
+          {"description", tool.offer.description},
+          {"inputSchema", std::move(schema)},
+          {"annotations", json::object{{"readOnlyHint", is_read}}}};
 }
 
 void list_served(api_call& call, const tool_host& host, std::function<void(json::array)> done) {
