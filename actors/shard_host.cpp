@@ -52,6 +52,8 @@ void shard_host::open(const std::map<shard_id, std::uint64_t>& epochs, instant s
     slot.epoch = epoch;
     slot.since = since;
     rows_->set_sole_writer(shard, true);
+    // Runs that waited here under an earlier epoch may have gone on elsewhere since.
+    node_->calls().clear_line(shard);
     slot.phase = shard_phase::opening;
   }
   // Outbox messages go before any new work, which would otherwise take an older run's place in a

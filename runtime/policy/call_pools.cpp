@@ -54,6 +54,13 @@ void call_pools::leave_line(const run_id& run) {
   stop_waiting(run);
 }
 
+void call_pools::clear_line(shard_id shard) {
+  const std::lock_guard lock{mutex_};
+  for (auto next = waiting_.begin(); next != waiting_.end();)
+    if (const auto run = (next++)->first; shard_of(home_of(run.automation)) == shard)
+      stop_waiting(run);
+}
+
 bool call_pools::is_in_line(const run_id& run) const {
   const std::lock_guard lock{mutex_};
   return waiting_.contains(run);

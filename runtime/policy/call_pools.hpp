@@ -51,6 +51,8 @@ public:
   /// its place.
   void wait_in_line(const run_id& run, const work_owner& owner, call_needs needs);
   void leave_line(const run_id& run);
+  /// Drops the places of all runs of that shard.
+  void clear_line(shard_id shard);
   [[nodiscard]] bool is_in_line(const run_id& run) const;
   [[nodiscard]] std::size_t runs_waiting(automation_id automation) const;
 
