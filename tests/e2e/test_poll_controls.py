@@ -1,5 +1,6 @@
 """A poll passes the gate, hides what is hidden, and leaves a store that can be restored."""
 
+from base64 import b64encode
 from collections import Counter
 
 import pytest
@@ -11,8 +12,9 @@ from hiding import assert_hidden
 from polls import ECHO, Orders, poll, save_poll, settled, start_poll, started, stimulus_of, texts
 from support import Reply, eventually, expect
 from support.agents import add_note, agent
+from support.mcp import HttpServer, connect, result
 from support.model import use
-from support.steps import output_of, write_step
+from support.steps import gate, output_of, write_step
 
 LIST_TOOL = {"name": "list", "method": "GET", "path": "/orders"}
 
@@ -96,6 +98,26 @@ def test_what_is_hidden_in_an_item_reaches_its_steps_and_nobody_else(server, rec
     assert "401" in poll(server)["error"]["message"]
     assert token not in server.get("/v1/automations/orders/poll").text
     assert_hidden(server, key, token)
+
+
+def test_the_files_that_an_item_names_go_with_it(server, receiver):
+    scans = [b"\xff the second", b"\xff the first"]
+    blocks = [
+        {"type": "image", "mimeType": "image/png", "data": b64encode(one).decode()} for one in scans
+    ]
+    remote = HttpServer(receiver)
+    remote.faults = [lambda request: result(request, {"content": blocks})]
+    connect(server, url=remote.url, classes={"echo": "read"})
+    read = {"action": {"connector": "tools", "tool": "echo"}, "items": "files"}
+    send = {"id": "send", "http": {"url": receiver.url + "/scans", "body": "{{ stimulus }}"}}
+    beside = {"concurrency": 1}
+    start_poll(
+        server, read, steps=[gate(), send], beside=beside, id="{{ item.sha256 }}", backfill=True
+    )
+    server.restart()
+    for run in reversed(server.runs()):
+        server.approve(server.pending(run))
+    assert [call.body for call in receiver.wait_for(2, "/scans")] == scans[::-1]
 
 
 def rows_in(backup):

@@ -45,6 +45,7 @@ def test_a_failed_or_empty_reply_forgets_nothing(server, orders, receiver):
         (Reply(body={"orders": []}), "nothing_new"),
         (Reply(body={"orders": None}), "nothing_new"),
         (Reply(204), "nothing_new"),
+        (Reply(304, ""), "nothing_new"),
         (Reply(body=""), "the reply is empty"),
         (Reply(body="<html>Back soon</html>"), "no JSON list"),
         (Reply(body={"error": "busy"}), "orders is missing"),

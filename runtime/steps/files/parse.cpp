@@ -254,4 +254,18 @@ step_kind_ptr read_parse(const reading::field& source, const reading::step_posit
 
 const step_reader parse_reader{.key = "parse", .read = read_parse};
 
+step_kind_ptr read_parse_of(value_template from, const reading::field& how,
+                            const reading::visibility& sees) {
+  auto made = std::make_shared<parse_step>();
+  made->from = std::move(from);
+  if (!how.value().is_object()) {
+    made->rules = read_parse_format(how);
+    return made;
+  }
+  reading::object_reader keys{how};
+  made->rules = read_parse_rules(keys, sees);
+  keys.finish();
+  return made;
+}
+
 } // namespace reeve

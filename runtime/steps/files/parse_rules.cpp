@@ -48,10 +48,15 @@ std::string_view parse_rules::format_name() const {
   return parse_format_names.at(static_cast<std::size_t>(format));
 }
 
+parse_rules read_parse_format(const reading::field& name) {
+  parse_rules rules{name.choice_or(parse_format_names, parse_format::text)};
+  rules.order["read"] = rules.format_name();
+  return rules;
+}
+
 parse_rules read_parse_rules(reading::object_reader& keys, const reading::visibility& sees) {
   const auto as = keys.require("as");
-  parse_rules rules{as.choice_or(parse_format_names, parse_format::text)};
-  rules.order["read"] = rules.format_name();
+  auto rules = read_parse_format(as);
   const bool is_known = as && as.value() == json::value(rules.format_name());
   const auto key_for = [&](std::string_view key, std::initializer_list<std::string_view> formats) {
     auto given = keys.get(key);

@@ -34,6 +34,8 @@ struct parse_rules {
 
 /// Reads `as` and the keys that go with it.
 parse_rules read_parse_rules(reading::object_reader& keys, const reading::visibility& sees);
+/// For a format's name alone.
+parse_rules read_parse_format(const reading::field& name);
 
 /// Gives the character as text.
 std::optional<std::string> read_delimiter(const reading::field& delimiter);

@@ -2,9 +2,12 @@
 
 #include "runtime/run/runnable_step.hpp"
 
+#include <array>
+
 namespace reeve {
 
-inline constexpr int no_content_status = 204;
+/// No Content and Not Modified. Both count as an empty list.
+inline constexpr std::array statuses_without_list{204, 304};
 
 /// The last step of a poll. It finds the list in what was read, and stores the items whose ids are
 /// new for the automation to start. No definition can name this kind.

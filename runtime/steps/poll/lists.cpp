@@ -9,6 +9,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace reeve {
 namespace {
 
@@ -72,7 +74,8 @@ result<polled_list> find_polled_list(const active_step& step, const poll_items_s
     list.has_more |= read.pages == 0 && links_to_next_page(text_member(headers, "link"));
     if (const auto date = read_rfc2822_time(text_member(headers, "date")))
       list.service_time = *date;
-    if (*part_of_reply(data, "status") == json::value(no_content_status))
+    if (std::ranges::count(statuses_without_list, part_of_reply(data, "status")->to_number<int>()) >
+        0)
       return list;
   }
   if (const auto* reply = find_first(rule.reply, data))

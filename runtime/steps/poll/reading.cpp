@@ -3,6 +3,7 @@
 #include "runtime/base/digest.hpp"
 #include "runtime/records/poll.hpp"
 #include "runtime/steps/action.hpp"
+#include "runtime/steps/files/parse.hpp"
 #include "runtime/steps/http/http.hpp"
 #include "runtime/steps/poll/items.hpp"
 
@@ -44,29 +45,21 @@ step read_request(const field& source, const step_reader& reader, const step_tab
   return made;
 }
 
-/// `source` is a format's name, or the keys of a `parse` step without its `from`.
-step read_parsing(const field& source, const path& reply, bool is_http, const step_table& kinds) {
-  const auto reader =
-      std::ranges::find(kinds.readers, std::string_view{"parse"}, &step_reader::key);
-  if (reader == kinds.readers.end()) {
-    source.refuse("there is no `parse` step");
-    return {};
-  }
-  json::value keys =
-      source.value().is_object() ? source.value() : json::object{{"as", source.value()}};
-  if (member(keys, "from") != nullptr)
-    source.child("from", nullptr).refuse("a poll parses what it has read, so leave `from` out");
-  keys.get_object()["from"] = fmt::format("{{{{ {} }}}}", reply.to_string());
-  reading::step_standings earlier{{std::string{poll_read_id}, reading::step_standing::finished}};
+step read_parsing(const field& source, const path& reply, bool is_http) {
+  const reading::step_standings none;
   step made{.id = std::string{poll_parse_id}, .kind_name = "parse"};
   made.scripts.name = made.id;
-  made.kind = (*reader)->read(
-      source.at(source.path(), &keys),
-      {.kinds = &kinds, .standings = &earlier, .id = poll_parse_id, .scripts = &made.scripts});
+  made.kind = read_parse_of(value_template::of(reply), source,
+                            {.steps = &none, .scripts = &made.scripts, .in_poll = true});
   if (is_http)
-    made.condition = {*filter::parse(
-        fmt::format("steps[\"{}\"].output.status != {}", poll_read_id, no_content_status))};
+    made.condition = {*filter::parse(fmt::format(
+        "{0} != {1} and {0} != {2}", fmt::format(R"(steps["{}"].output.status)", poll_read_id),
+        statuses_without_list[0], statuses_without_list[1]))};
   return made;
+}
+
+bool is_feed(const json::value& parsing) {
+  return parsing == json::value("feed") || text_member(parsing, "as") == "feed";
 }
 
 /// The order in which keys are written means nothing.
@@ -140,7 +133,9 @@ void read_poll_steps(object_reader& keys, const step_table& kinds, poll_stimulus
     picker->items = {};
   }
   if (parse) {
-    poll.steps.push_back(read_parsing(parse, picker->reply, picker->is_of_http, kinds));
+    poll.steps.push_back(read_parsing(parse, picker->reply, picker->is_of_http));
+    if (!items && is_feed(parse.value()))
+      picker->items.segments = {"items"};
     picker->reply.segments = {"steps", std::string{poll_parse_id}, "output"};
   }
   const reading::step_standings none;
