@@ -65,8 +65,8 @@ std::string write_document(const json::value& order, std::string_view input) {
   const table_source table{*rows, member(order, "columns")};
   if (format == "csv") {
     const auto delimiter = text_member(order, "delimiter");
-    return write_csv(table, delimiter.empty() ? ',' : delimiter.front(),
-                     member(order, "bom") != nullptr);
+    return write_csv(table, {delimiter.empty() ? ',' : delimiter.front(),
+                             text_member(order, "decimal"), member(order, "bom") != nullptr});
   }
   const auto* sheet = member(order, "sheet");
   return write_xlsx(table, sheet != nullptr ? to_display(*sheet) : "Sheet1");

@@ -152,13 +152,20 @@ delimiter_fit find_delimiter(std::string_view text) {
   return best;
 }
 
-void append_csv_cell(std::string& out, const json::value& value, char delimiter, bool is_alone) {
+void append_csv_cell(std::string& out, const json::value& value, const csv_style& style,
+                     bool is_alone) {
   auto cell = value.is_null() ? std::string{} : is_text(value) ? to_display(value) : to_json(value);
   if (needs_apostrophe(cell))
     cell.insert(0, 1, '\'');
+  if (const auto point = cell.find('.'); is_number(value) && point != std::string::npos) {
+    if (style.decimal.empty() && style.delimiter == ';')
+      refuse(
+          R"(where fields are separated by ";", 1.234 may be read as 1234; set `decimal` to "," or ".")");
+    cell[point] = style.decimal == "," ? ',' : '.';
+  }
   // A spreadsheet may split at any usual delimiter, and what follows one could be a formula.
   if (cell.find_first_of(",;\t|\"\r\n") == std::string::npos &&
-      cell.find(delimiter) == std::string::npos && trim(cell).size() == cell.size() &&
+      cell.find(style.delimiter) == std::string::npos && trim(cell).size() == cell.size() &&
       !(is_alone && cell.empty())) {
     out += cell;
     return;
@@ -194,13 +201,13 @@ std::string read_csv(std::string_view text, std::string_view delimiter, table_op
   return rows_as_objects(std::move(whole.rows), options);
 }
 
-std::string write_csv(const table_source& table, char delimiter, bool has_byte_order_mark) {
-  std::string out{has_byte_order_mark ? byte_order_mark : ""};
+std::string write_csv(const table_source& table, const csv_style& style) {
+  std::string out{style.has_byte_order_mark ? byte_order_mark : ""};
   table.for_each_row([&](std::span<const json::value* const> cells) {
     for (std::size_t column = 0; column < cells.size(); ++column) {
       if (column > 0)
-        out += delimiter;
-      append_csv_cell(out, *cells[column], delimiter, cells.size() == 1);
+        out += style.delimiter;
+      append_csv_cell(out, *cells[column], style, cells.size() == 1);
     }
     out += "\r\n";
     check_result_size(out.size());

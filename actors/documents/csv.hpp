@@ -8,6 +8,11 @@ namespace reeve::documents {
 /// Gives the rows as JSON. `delimiter` is empty if the text has to tell.
 std::string read_csv(std::string_view text, std::string_view delimiter, table_options options);
 
-std::string write_csv(const table_source& table, char delimiter, bool has_byte_order_mark);
+struct csv_style {
+  char delimiter = ',';
+  std::string_view decimal; ///< The mark before a number's fraction. Empty if it is not set.
+  bool has_byte_order_mark = false;
+};
+std::string write_csv(const table_source& table, const csv_style& style);
 
 } // namespace reeve::documents

@@ -12,9 +12,6 @@
 namespace reeve {
 namespace {
 
-/// A secret may begin in one piece and end in the next, so this much of each is searched twice.
-constexpr std::size_t piece_overlap = std::size_t{256} * 1024;
-
 bool is_unchanged(int file, const struct stat& before) {
   struct stat now {};
   return fstat(file, &now) == 0 && now.st_size == before.st_size &&
@@ -22,13 +19,10 @@ bool is_unchanged(int file, const struct stat& before) {
          now.st_mtim.tv_nsec == before.st_mtim.tv_nsec;
 }
 
-/// None if the file holds a secret, and is not being sealed.
-result<std::optional<written_contents>> store_pieces(const file_copier& copier, int file,
-                                                     std::uint64_t size, bool seals) {
+result<written_contents> store_pieces(const file_copier& copier, int file, std::uint64_t size) {
   if (lseek(file, 0, SEEK_SET) != 0)
     return fault{last_error()};
-  file_writer writer{copier.store, seals};
-  std::string searched;
+  file_writer writer{copier.store, copier.secrecy};
   while (writer.size() < size) {
     if (auto reason = copier.interruption())
       return *std::move(reason);
@@ -36,11 +30,6 @@ result<std::optional<written_contents>> store_pieces(const file_copier& copier, 
         read_all(file, std::min<std::uint64_t>(file_piece_bytes, size - writer.size()));
     if (!piece || piece->empty())
       return fault{piece ? "it changed while it was read" : last_error()};
-    if (!seals && copier.secrecy.holds_secret) {
-      searched.erase(0, searched.size() - std::min(searched.size(), piece_overlap));
-      if (copier.secrecy.holds_secret(searched.append(*piece)))
-        return std::nullopt;
-    }
     writer.append(*piece);
   }
   return writer.finish();
@@ -70,14 +59,10 @@ result<written_contents> file_copier::to_store(int file) const {
   if (size > limits::file_bytes)
     return fault{file_too_large()};
   try {
-    auto stored = store_pieces(*this, file, size, secrecy.seals_all);
-    if (stored && !*stored)
-      stored = store_pieces(*this, file, size, true);
-    if (!stored)
-      return stored.error();
-    if (!is_unchanged(file, about))
+    auto stored = store_pieces(*this, file, size);
+    if (stored && !is_unchanged(file, about))
       return fault{"it changed while it was read"};
-    return std::move(*stored).value();
+    return stored;
   } catch (const std::exception& failure) {
     return fault{failure.what()};
   }

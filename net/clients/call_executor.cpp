@@ -7,7 +7,10 @@ namespace {
 
 http_listener as_response(call_listener listener) {
   auto done = [done = std::move(listener.done)](result<http_response, call_failure> response) {
-    done(response ? call_outcome{*std::move(response)} : call_outcome{response.error()});
+    if (response)
+      done(*std::move(response));
+    else
+      done(response.error());
   };
   return {.done = std::move(done), .files = std::move(listener.files)};
 }

@@ -92,10 +92,11 @@ void streamed_body::take_piece(result<std::string> piece) {
 }
 
 void store_reply(file_threads& threads, http_response response, http_listener listener,
-                 bool seals) {
-  threads.post([response = std::move(response), listener = std::move(listener), seals]() mutable {
+                 file_secrecy secrecy) {
+  threads.post([response = std::move(response), listener = std::move(listener),
+                secrecy = std::move(secrecy)]() mutable {
     try {
-      file_writer writer{listener.files, seals};
+      file_writer writer{listener.files, std::move(secrecy)};
       std::exchange(response.spooled, nullptr)->read_in_pieces([&writer](std::string_view piece) {
         writer.append(piece);
       });

@@ -59,6 +59,7 @@ private:
 };
 
 /// Stores the spooled body as the response's `file`, and then tells the listener.
-void store_reply(file_threads& threads, http_response response, http_listener listener, bool seals);
+void store_reply(file_threads& threads, http_response response, http_listener listener,
+                 file_secrecy secrecy);
 
 } // namespace reeve

@@ -205,7 +205,7 @@ private:
     deadlines_.erase({call->deadline, id});
     if (outcome && outcome->spooled && outcome->spooled->size() > limits::body_bytes)
       store_reply(writers_, *std::move(outcome), std::move(call->listener),
-                  call->request.seals_file);
+                  std::move(call->request.secrecy));
     else
       call->listener.done(std::move(outcome));
   }

@@ -4,6 +4,7 @@
 #include "runtime/api/lookups.hpp"
 #include "runtime/base/file_value.hpp"
 #include "runtime/base/text.hpp"
+#include "runtime/policy/credential_fields.hpp"
 #include "runtime/records/keys.hpp"
 #include "runtime/rows/codec.hpp"
 
@@ -21,6 +22,8 @@ std::optional<stored_file> find_upload(const api_call& call, std::string_view id
   auto upload = load<upload_record>(call.rows(), keys::upload(call.workspace(), id));
   if (!upload || upload->expires_at <= call.core().now())
     return std::nullopt;
+  if (upload->file.contents.is_sealed && !call.caller->is_admin())
+    refuse(403, "This file holds a secret, so only an admin may give it to a run.");
   return std::move(upload->file);
 }
 
@@ -38,21 +41,21 @@ std::optional<stored_file> find_in_runs(const api_call& call, std::string_view i
   return std::nullopt;
 }
 
-/// A value would have the secret masked, but a file is never altered.
+/// What would be masked in a value: a secret that is newer than the file, or a credential that its
+/// name gives away. A file is never altered.
 bool is_text_with_secret(const api_call& call, const file_contents& file) {
-  constexpr std::size_t longest_secret = std::size_t{64} * 1024;
+  const auto files = files_of(call);
+  const auto start = file.size > 0 ? files.read_piece(file, 0) : "";
+  if (start.find('\0') != std::string::npos)
+    return false;
+  std::vector<std::string> found;
+  const auto parsed = parse_json(start);
+  if (find_credentials(parsed ? *parsed : json::value(to_valid_utf8(start)), found))
+    return true;
   const auto secrets = call.home()->secrets();
-  std::string text;
-  for (std::size_t index = 0; index < file.piece_count() && !secrets->empty(); ++index) {
-    begin_step_work();
-    text.erase(0, text.size() - std::min(text.size(), longest_secret));
-    text += files_of(call).read_piece(file, index);
-    if (secrets->finds(text))
-      return true;
-    if (text.find('\0') != std::string::npos)
-      break;
-  }
-  return false;
+  return !secrets->empty() && files.holds_secret(file, [&secrets](std::string_view bytes) {
+    return secrets->finds(bytes);
+  });
 }
 
 } // namespace
@@ -62,7 +65,7 @@ std::optional<stored_file> find_readable_file(const api_call& call, std::string_
   if (!file || file->contents.is_sealed)
     return std::nullopt;
   if (!call.caller->is_admin() && is_text_with_secret(call, file->contents))
-    refuse(403, "This file holds one of the workspace's secrets, so only an admin may have it.");
+    refuse(403, "This file holds a secret or a credential, so only an admin may have it.");
   return file;
 }
 

@@ -30,6 +30,17 @@ void send_stored_reply(api_call& call, const reply_record& stored) {
     call.exchange->reply(std::move(reply));
 }
 
+/// A member could otherwise get a hidden reply, by saving a version that takes any caller and
+/// sending it the first delivery's id.
+bool is_withheld(const api_call& call, const run_record& run, const reply_record& reply) {
+  if (!reply.is_hidden)
+    return false;
+  const auto today = find_automation(call.rows(), run.id.owner());
+  return !today ||
+         (today->version != run.version &&
+          !call.core().node().definitions().get(call.rows(), today->id, today->version)->by_admin);
+}
+
 } // namespace
 
 void send_reply_of_run(const api_call& call, workspace_id workspace, const run_id& run,
@@ -38,7 +49,8 @@ void send_reply_of_run(const api_call& call, workspace_id workspace, const run_i
                                                             bool time_is_up) -> api_call::handler {
     auto found = load<run_record>(again.rows(), keys::run(run));
     if (found && found->has_replied)
-      if (auto stored = load<reply_record>(again.rows(), keys::part(run, keys::run_part::reply)))
+      if (auto stored = load<reply_record>(again.rows(), keys::part(run, keys::run_part::reply));
+          stored && !is_withheld(again, *found, *stored))
         return [stored = *std::move(stored)](api_call& same) { send_stored_reply(same, stored); };
     if (found && !time_is_up && !has_ended(found->status))
       return {};

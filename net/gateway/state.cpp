@@ -47,10 +47,13 @@ void put_state_key(api_call& call) {
   });
   if (const auto& value = command.value.value(); !files_in(value).empty()) {
     // The state may by now be all that holds a file which stays in it.
-    const auto before =
+    auto before =
         load<state_record>(call.rows(), keys::state(call.automation_named(command.name).id,
                                                     keys::digest_of_key(command.key)));
-    command.files = find_given_files(call, value, before.value_or(state_record{}).files);
+    auto known = before ? std::move(before->files) : std::vector<stored_file>{};
+    if (!call.caller->is_admin())
+      drop_sealed(known);
+    command.files = find_given_files(call, value, known);
   }
   tell_automation(call, std::move(command), call.envelope());
 }

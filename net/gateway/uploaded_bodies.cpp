@@ -126,7 +126,12 @@ file_store files_of(const api_call& call) {
 
 file_writer& body_file_sink::writer() {
   leave_light_tier();
-  return writer_ ? *writer_ : writer_.emplace(files_of(*call_), false);
+  if (writer_)
+    return *writer_;
+  file_secrecy secrecy;
+  if (auto secrets = call_->core().node().workspaces()->at(owner_).secrets(); !secrets->empty())
+    secrecy.holds_secret = [secrets](std::string_view bytes) { return secrets->finds(bytes); };
+  return writer_.emplace(files_of(*call_), std::move(secrecy));
 }
 
 void body_file_sink::append(std::string_view bytes) {

@@ -43,11 +43,15 @@ call_origin origin_of(automation_context& automation, const start_child& sent) {
 result<payload> payload_for(automation_context& automation, const child_request& request) {
   auto& ctx = automation.ctx;
   const bool hides = !request.sealed_input.empty();
+  const bool may_read = may_pass_hidden_values(request.by_admin, automation.version().by_admin);
+  auto files = request.files;
+  if (!may_read)
+    drop_sealed(files);
   auto whole = with_inputs(
       automation.definition().inputs,
       hides ? stored_json(open_sealed(request.sealed_input.read(ctx.rows), ctx.node.sealer()))
             : stored_json(ctx.rows, request.input),
-      "{}", request.files);
+      "{}", files);
   if (!whole)
     return fault{fmt::format("`with` does not fit the `inputs` of \"{}\": {}", request.automation,
                              whole.error().front().message)};
@@ -58,11 +62,10 @@ result<payload> payload_for(automation_context& automation, const child_request&
     for (const auto& rule : automation.definition().inputs)
       if (rule.fallback && members->emplace(rule.name, nullptr).first->value().is_null())
         (*members)[rule.name] = *rule.fallback;
-  const bool may_read = may_pass_hidden_values(request.by_admin, automation.version().by_admin);
   const true_payload sealed{may_read ? automation.record.version : 0, std::move(whole->stored)};
   return payload{{.body = {"application/json", {}, to_json(shown)},
                   .sealed = ctx.node.sealer().seal(encode(sealed)),
-                  .files = request.files},
+                  .files = std::move(files)},
                  std::make_shared<json::value>(std::move(shown))};
 }
 

@@ -300,15 +300,21 @@ void replay(automation_context& automation, const replay_delivery& command) {
   const auto first = find_delivery(ctx.rows, id, ctx.now);
   if (!first)
     return ctx.refuse(response_code::not_found, no_such("delivery", to_string(id)));
-  const auto stored = payload_of(ctx.rows, id, *first);
+  auto stored = payload_of(ctx.rows, id, *first);
   if (!stored)
     return ctx.refuse(response_code::conflict,
                       fmt::format("The body of this {} delivery was not kept, so it cannot be "
                                   "replayed.",
                                   name_of(first->outcome)));
-  const auto run = make_run_and_respond(
-      automation, {first->trigger, *stored, parsed_body(ctx, stored->body.bytes, stored->body),
-                   command.dry_run});
+  if (!automation.version().by_admin)
+    drop_sealed(stored->files);
+  run_request again{first->trigger, *stored, parsed_body(ctx, stored->body.bytes, stored->body),
+                    command.dry_run};
+  // What a member sent from a page stays theirs, whoever replays it.
+  for (const auto& [number, person] : workspace_of(automation).members)
+    if (person->email == first->trigger.member)
+      again.starters.push_back(number);
+  const auto run = make_run_and_respond(automation, std::move(again));
   if (!run || command.dry_run)
     return;
   ctx.audit(automation.record.workspace, "delivery.replayed", to_string(id));

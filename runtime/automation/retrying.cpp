@@ -348,8 +348,7 @@ void retry(automation_context& automation, const retry_run& command, const call_
     for (auto& [address, step] : *carried)
       set_withheld(step, !automation.version().by_admin);
 
-  const auto stored =
-      load_existing<payload_record>(ctx.rows, keys::part(run->id, run_part::payload));
+  auto stored = load_existing<payload_record>(ctx.rows, keys::part(run->id, run_part::payload));
   const auto parts = parts_to_carry(ctx.rows, run->id, *carried,
                                     redo->empty() && (run->version == automation.record.version ||
                                                       automation.version().by_admin));
@@ -367,8 +366,10 @@ void retry(automation_context& automation, const retry_run& command, const call_
     for_each_row(
         ctx.rows, key_range::with_prefix(keys::part(run->id, run_part::file)),
         [&](const row& held) { again.carried_files.push_back(decode<stored_file>(held.value)); });
-  if (run->version != automation.record.version && !automation.version().by_admin)
-    std::erase_if(again.carried_files, [](const auto& file) { return file.contents.is_sealed; });
+  if (run->version != automation.record.version && !automation.version().by_admin) {
+    drop_sealed(stored.files);
+    drop_sealed(again.carried_files);
+  }
   again.carry_parts = [&](const run_id& to) { carry_parts(ctx.rows, parts, to); };
   if (!command.repeat_writes) {
     // The run may have gone on, or been retried, since a backup. Then writes that it has no row for

@@ -52,7 +52,7 @@ bool has_broken_json(const http_response& response) {
 bool has_unreadable_bytes(const http_response& response) {
   const auto charset = declared_charset(response.body, type_of(response));
   // Services label ASCII with charsets that nobody knows, such as `binary`.
-  const auto is_ascii = [](char byte) { return byte > 0 && byte <= '\x7f'; };
+  const auto is_ascii = [](unsigned char byte) { return byte > 0 && byte < 0x80; };
   return is_utf8_charset(charset)
              ? !is_valid_utf8(response.body)
              : !to_utf8(response.body, charset) && !std::ranges::all_of(response.body, is_ascii);

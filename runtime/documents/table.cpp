@@ -108,7 +108,8 @@ void check_first_row(row_span rows) {
 
 /// Totals and notes below a table are no rows of it, but only the user can say so.
 void check_for_footer(row_span rows, std::size_t columns, const table_options& options) {
-  static const RE2 total{R"((?i)\s*((grand |sub)?totals?|sum|summe|gesamt|totaal|totale)\s*:?\s*)"};
+  static const RE2 total{
+      R"((?i)\s*((grand |sub|sous-)?total(s|e)?|sum|totaal)(\s*:?\s*|\s+(\(|net|gross|due|amount|incl|excl|HT|TTC).*)|\s*(gesamt|(zwischen|end)?summe).*)"};
   if (rows.empty())
     return;
   const auto& last = rows.back();
@@ -125,6 +126,8 @@ void check_for_footer(row_span rows, std::size_t columns, const table_options& o
   const bool has_notes =
       first < rows.size() && rows[first - 1].cells.size() > 1 &&
       (rows[first].number > rows[first - 1].number + 1 ||
+       (columns > 2 && rows[first - 1].cells.size() == columns &&
+        std::ranges::count(to_display(rows[first].cells.front().value), ' ') > 2) ||
        (rows[first].fields == 1 && rows[first - 1].fields >= std::max<std::size_t>(columns, 3)));
   if (!has_notes)
     first = rows.size();

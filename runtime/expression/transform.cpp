@@ -1,5 +1,6 @@
 #include "runtime/expression/transform.hpp"
 
+#include "runtime/base/file_value.hpp"
 #include "runtime/base/limits.hpp"
 #include "runtime/base/number.hpp"
 #include "runtime/base/text.hpp"
@@ -96,6 +97,8 @@ transform::function read_join(expression_reader& reader) {
   return [separator = reader.read_string()](const json::value& input) -> outcome {
     if (!input.is_array())
       return needs("a list", input);
+    if (!files_in(input).empty())
+      return fault{"cannot make text of a file; take `map(filename)` first"};
     json::string joined;
     for (const auto& element : input.get_array()) {
       if (&element != input.get_array().begin())

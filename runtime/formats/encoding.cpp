@@ -167,6 +167,8 @@ result<std::string> encode_form(const json::value& fields) {
 result<multipart_body> encode_multipart(const json::value& fields) {
   if (!fields.is_object())
     return not_fields("multipart", fields);
+  if (is_file(fields))
+    return fault{"multipart is a file; give it a field's name, as in `multipart: {file: …}`"};
   std::vector<encoded_part> parts;
   std::size_t bytes = 0;
   for (const auto& field : fields.get_object()) {

@@ -34,7 +34,7 @@ struct http_request {
   bool trusted_host = false;
   std::vector<file_in_body> files; ///< In order.
   large_replies as_file = large_replies::none;
-  bool seals_file = false;
+  file_secrecy secrecy;
 };
 
 struct http_response {
@@ -187,12 +187,6 @@ struct repository {
   /// Who commits are credited to; both empty for nobody.
   std::string credited_name;
   std::string credited_email;
-};
-
-/// Says which of the files that a call brings back are sealed.
-struct file_secrecy {
-  bool seals_all = false;
-  std::function<bool(std::string_view)> holds_secret; ///< Safe on any thread, and may be empty.
 };
 
 struct placed_file {

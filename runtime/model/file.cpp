@@ -6,6 +6,8 @@
 #include "runtime/formats/file_names.hpp"
 #include "runtime/rows/codec.hpp"
 
+#include <utility>
+
 namespace reeve {
 
 stored_file name_file(std::string_view entropy, std::string filename, std::string content_type,
@@ -19,6 +21,10 @@ stored_file name_file(std::string_view entropy, std::string filename, std::strin
     filename = filename_for(content_type);
   return {std::string{file_id_prefix} + to_base32(entropy), std::move(filename),
           std::move(content_type), std::move(contents)};
+}
+
+void drop_sealed(std::vector<stored_file>& files) {
+  std::erase_if(files, [](const stored_file& file) { return file.contents.is_sealed; });
 }
 
 json::value to_value(const stored_file& file) {
@@ -52,6 +58,25 @@ std::string file_store::read(const file_contents& file) const {
   return bytes;
 }
 
+bool file_store::holds_secret(const file_contents& file,
+                              std::function<bool(std::string_view)> finds) const {
+  secret_search search{std::move(finds)};
+  for (std::size_t index = 0; index < file.piece_count(); ++index) {
+    begin_step_work();
+    if (search.finds_with(read_piece(file, index)))
+      return true;
+  }
+  return false;
+}
+
+bool secret_search::finds_with(std::string_view piece) {
+  constexpr std::size_t overlap = std::size_t{256} * 1024;
+  if (!finds_)
+    return false;
+  searched_.erase(0, searched_.size() - std::min(searched_.size(), overlap));
+  return finds_(searched_.append(piece));
+}
+
 void file_writer::append(std::string_view bytes) {
   size_ += bytes.size();
   while (!bytes.empty()) {
@@ -67,12 +92,21 @@ void file_writer::store_piece() {
   leave_light_tier();
   spend_work(2 * piece_.size());
   digest_.add(piece_);
+  if (!seals_ && search_.finds_with(piece_)) {
+    seals_ = true;
+    const file_contents so_far{.blobs = large_text{stored_}};
+    for (std::size_t index = 0; index < stored_.size(); ++index)
+      stored_[index] = to_blob(store_.read_piece(so_far, index));
+  }
+  stored_.push_back(to_blob(std::exchange(piece_, {})));
+}
+
+text_piece file_writer::to_blob(std::string piece) {
   const auto bytes =
-      std::make_shared<const std::string>(seals_ ? store_.sealer->seal(piece_) : std::move(piece_));
-  piece_.clear();
+      std::make_shared<const std::string>(seals_ ? store_.sealer->seal(piece) : std::move(piece));
   const blob_id blob{sha256(*bytes), bytes->size()};
   pins_.push_back(store_.write_blobs({{blob, {*bytes, bytes}}}));
-  stored_.push_back({.blob = blob});
+  return {.blob = blob};
 }
 
 written_contents file_writer::finish() {

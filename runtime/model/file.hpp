@@ -40,6 +40,8 @@ struct stored_file {
 /// `entropy` has `file_id_entropy_bytes`. Fills in a name or a type that is empty.
 stored_file name_file(std::string_view entropy, std::string filename, std::string content_type,
                       file_contents contents);
+/// For files that go where hidden values may not.
+void drop_sealed(std::vector<stored_file>& files);
 /// What templates, scripts and people see of it.
 json::value to_value(const stored_file& file);
 
@@ -53,6 +55,8 @@ struct file_store {
   /// Up to `file_piece_bytes`.
   [[nodiscard]] std::string read_piece(const file_contents& file, std::size_t index) const;
   [[nodiscard]] std::string read(const file_contents& file) const;
+  [[nodiscard]] bool holds_secret(const file_contents& file,
+                                  std::function<bool(std::string_view)> finds) const;
 };
 
 /// Bytes that are stored, though no row names them yet.
@@ -61,10 +65,29 @@ struct written_contents {
   blob_pin pin; ///< Keep it until a row that names them is committed.
 };
 
-/// Stores bytes as they come.
+/// Says which new files are sealed.
+struct file_secrecy {
+  bool seals_all = false;
+  std::function<bool(std::string_view)> holds_secret; ///< Safe on any thread, and may be empty.
+};
+
+/// Tests bytes that come in pieces. A secret may begin in one piece and end in the next.
+class secret_search {
+public:
+  explicit secret_search(std::function<bool(std::string_view)> finds) : finds_(std::move(finds)) {}
+  bool finds_with(std::string_view piece);
+
+private:
+  std::function<bool(std::string_view)> finds_;
+  std::string searched_;
+};
+
+/// Stores bytes as they come. No piece that holds a secret is stored unsealed.
 class file_writer {
 public:
-  file_writer(file_store store, bool seals) : store_(std::move(store)), seals_(seals) {}
+  file_writer(file_store store, file_secrecy secrecy)
+      : store_(std::move(store)), seals_(secrecy.seals_all),
+        search_(std::move(secrecy.holds_secret)) {}
 
   void append(std::string_view bytes);
   [[nodiscard]] std::uint64_t size() const { return size_; }
@@ -73,9 +96,11 @@ public:
 
 private:
   void store_piece();
+  text_piece to_blob(std::string piece);
 
   file_store store_;
   bool seals_;
+  secret_search search_;
   std::uint64_t size_ = 0;
   sha256_stream digest_;
   std::string piece_;

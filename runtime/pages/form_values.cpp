@@ -47,9 +47,11 @@ result<json::value> read_typed_number(std::string_view text) {
     return fault{"Type a number in digits, with no thousands separator, such as 1500 or 19.90."};
   whole.erase(0, whole.find_first_not_of('0'));
   constexpr std::size_t group_digits = 3;
-  if (point == "," && fraction.size() == group_digits && !whole.empty())
-    return fault{fmt::format("This could mean two amounts. Type {0}{1}{2} or {0}{1}.{2}.", sign,
-                             whole, fraction)};
+  if (fraction.size() == group_digits && !whole.empty() && exponent.empty() &&
+      (point == "," || whole.size() <= group_digits))
+    return fault{
+        fmt::format("This could mean two amounts. Type {0}{1}{2}, or {0}{1}.{2}0 for a fraction.",
+                    sign, whole, fraction)};
   return number_from(sign + (whole.empty() ? "0" : whole) + (fraction.empty() ? "" : ".") +
                      fraction + exponent);
 }
@@ -78,6 +80,8 @@ result<json::value> read_typed(const input_rule& rule, std::string_view text) {
     return json::value(with_plain_line_ends(text));
   if (rule.type == "boolean")
     return read_flag(trim(text));
+  if (has_default(rule) && is_number(*rule.fallback) && to_display(*rule.fallback) == text)
+    return *rule.fallback;
   if (rule.type == "number" || rule.type == "integer")
     return read_typed_number(trim(text));
   if (rule.takes_text())

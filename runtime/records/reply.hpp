@@ -20,8 +20,9 @@ struct reply_message {
 struct reply_record {
   std::string sealed;                    ///< A `reply_message`.
   std::optional<file_contents> contents; ///< A file, or a long text.
+  bool is_hidden = false;                ///< Some of it is masked where people see it.
 
-  static auto fields(auto& self) { return std::tie(self.sealed, self.contents); }
+  static auto fields(auto& self) { return std::tie(self.sealed, self.contents, self.is_hidden); }
 };
 
 } // namespace reeve

@@ -217,7 +217,6 @@ void reserve_and_launch(const active_step& step, gate::clearance cleared, action
   remember_request(step, planned, shown);
   if (auto* request = std::get_if<http_request>(&planned.request)) {
     what.party = request->method;
-    request->seals_file = is_sensitive(step);
     if (!what.is_read() && !find_header(request->headers, "idempotency-key"))
       request->headers.emplace_back("Idempotency-Key",
                                     idempotency_key(step, [&] { return digest_of_call(planned); }));

@@ -28,6 +28,8 @@ void add_output(run_state& run, child_report& report, bool may_have_hidden_outpu
                                               !is_withheld(source.sealed_output.head())
                                           ? run.secrets.open_output(source.sealed_output)
                                           : stored_json(rows, source.output));
+  if (!may_have_hidden_output)
+    drop_sealed(report.files);
   // A message names blobs as its row does, so that both stay small.
   report.output = rows.to_blobs(source.output);
   report.sealed_output = rows.to_blobs(source.sealed_output);

@@ -1,7 +1,6 @@
 #include "runtime/run/run_files.hpp"
 
 #include "runtime/base/file_value.hpp"
-#include "runtime/base/text.hpp"
 #include "runtime/base/work.hpp"
 #include "runtime/run/step_endings.hpp"
 
@@ -60,9 +59,8 @@ json::value hold_new_file(run_state& run, std::string filename, std::string cont
 
 json::value make_file(const active_step& step, std::string filename, std::string content_type,
                       std::string_view bytes, bool is_hidden) {
-  file_writer writer{files_of(step.run.ctx),
-                     is_hidden || is_sensitive(step) ||
-                         (is_valid_utf8(bytes) && step.run.secrets.all().finds(bytes))};
+  const bool seals = is_hidden || is_sensitive(step) || step.run.secrets.all().finds(bytes);
+  file_writer writer{files_of(step.run.ctx), {seals}};
   writer.append(bytes);
   return hold_new_file(step.run, std::move(filename), std::move(content_type),
                        writer.finish().contents);
@@ -71,7 +69,9 @@ json::value make_file(const active_step& step, std::string filename, std::string
 result<stored_file> file_with_id(run_state& run, std::string_view id, std::string_view what) {
   auto file = load<stored_file>(run.ctx.rows, key_of_held(run, id));
   if (!file)
-    return fault{fmt::format("{} names a file that this run was not given and did not make", what)};
+    return fault{fmt::format("{} names a file that this run was not given and did not make, or a "
+                             "hidden one of an admin's version",
+                             what)};
   if (is_in_withheld_payload(run, file->id))
     return fault{fmt::format("{} is a file that came with hidden values to an earlier version, so "
                              "only a version that an admin saved may use it",

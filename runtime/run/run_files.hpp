@@ -15,7 +15,7 @@ void hold_files(run_state& run, std::span<const stored_file> files);
 json::value hold_new_file(run_state& run, std::string filename, std::string content_type,
                           file_contents contents);
 /// The same for bytes at hand. They are sealed if `is_hidden`, if the step is `sensitive`, or if
-/// they are text with a secret in it. Nobody can download a sealed file.
+/// they have a secret in them. Nobody can download a sealed file.
 json::value make_file(const active_step& step, std::string filename, std::string content_type,
                       std::string_view bytes, bool is_hidden = false);
 

@@ -41,6 +41,11 @@ def test_a_reply_is_parsed_whether_it_came_as_text_or_as_a_file(server, receiver
         assert output_of(server.run_steps([read_step("get", url), read])) == [{"name": "Jörg"}]
 
 
+def test_json_that_came_parsed_is_not_parsed_again(server):
+    read = {"id": "read", "parse": {"from": "{{ stimulus }}", "as": "json"}}
+    assert output_of(server.run_steps([read], {"text": "42"})) == {"text": "42"}
+
+
 def test_base64_and_data_urls(server):
     content = random.Random(1).randbytes(300)
     text = base64.b64encode(content).decode()
@@ -71,9 +76,13 @@ def test_csv_is_written_with_no_formula(server):
     assert written(server, [], "csv", columns=["b", "a"], delimiter=";", bom=True) == (
         b"\xef\xbb\xbfb;a\r\n"
     )
+    assert written(server, [[-1.234, "1.5"]], "csv", delimiter=";", decimal=",") == (
+        b'"-1,234";1.5\r\n'
+    )
     assert written(server, [[1, "x"], [2]], "csv") == b"1,x\r\n2\r\n"
     for value, kind, keys, named in [
         (rows, "csv", {"columns": ["z"]}, "`z`"),
+        ([[1.234]], "csv", {"delimiter": ";"}, "`decimal`"),
         ([{"a": 1}, 2], "csv", {}, "`from[1]`"),
         ("a,b", "xlsx", {}, "list of rows"),
         ([{"a": "x" * 40_000}], "xlsx", {}, "cell A2"),

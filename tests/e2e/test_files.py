@@ -70,13 +70,16 @@ def test_a_run_may_use_only_the_files_that_it_was_given(server, receiver):
         {"form": {"doc": "{{ stimulus.doc }}"}},
         {"query": {"doc": "{{ stimulus.doc }}"}},
         {"headers": {"X-Doc": "{{= [stimulus.doc] }}"}},
+        {"multipart": "{{ stimulus.doc }}"},
+        {"body": "{{ stimulus.all | join(',') }}"},
         {"multipart": {"all": "{{ stimulus }}"}},
     ],
     ids=lambda http: json.dumps(http),
 )
 def test_a_file_where_only_text_can_go_fails_the_step(server, receiver, http):
     step = {"id": "send", "http": {"url": receiver.url, **http}}
-    assert "a file" in failure_of(server.run_steps([step], {"doc": upload(server)}))
+    file = upload(server)
+    assert "a file" in failure_of(server.run_steps([step], {"doc": file, "all": [file]}))
     assert receiver.calls() == []
 
 
@@ -168,15 +171,62 @@ def test_a_hidden_file_is_sealed_and_a_secret_in_a_file_reaches_no_member(server
     expect(
         server.post(hook.url, key=None, files={"env": (".env", "A=tok-0123456789abcdefghij")}), 200
     )
-    file = server.get_run(hook.newest()["run_id"])["stimulus"]["env"]
+    problem(fetch(server, server.get_run(hook.newest()["run_id"])["stimulus"]["env"]), 404)
+    file = upload(server, b'{"password": "hunter2-xyz"}')
+    server.run("hook", file)
     member = add_member(server, "member")
     problem(fetch(member, file), 403)
     problem(member.post("/v1/automations/hook/runs", file), 403)
 
 
+TOKEN = "tok-0123456789abcdefghij"
+
+
+@pytest.mark.parametrize("megabytes", [0, 27])
+def test_a_reply_that_quotes_a_credential_is_kept_from_members(server, receiver, megabytes):
+    content = b"\xff" * (megabytes * 1024 * 1024 + 1) + TOKEN.encode()
+    url = receiver.on("/echo", Reply(body=content, headers=AS_PDF))
+    get = {"id": "get", "http": {"url": url, "headers": {"Authorization": f"Bearer {TOKEN}"}}}
+    sends = [get, send_file(receiver, "{{ steps.get.output.body }}")]
+    problem(fetch(server, server.run_steps(sends)["steps"][0]["output"]["body"]), 404)
+    assert receiver.calls("/send")[0].body == content
+
+    tools = [{"name": "echo", "method": "GET", "path": "/echo"}]
+    server.save("shop", "connectors", base_url=receiver.url, token=TOKEN, tools=tools)
+    use = {"id": "use", "action": {"connector": "shop", "tool": "echo"}}
+    assert "own credential" in failure_of(add_member(server, "member").run_steps([use], name="m"))
+
+
+def test_a_hidden_file_reaches_no_version_of_a_members(server, receiver):
+    member = add_member(server, "member")
+    server.save_secret("TOKEN", TOKEN)
+    url = receiver.on("/echo", Reply(body=b"\xff" + TOKEN.encode()))
+    get, file = {"id": "get", "http": {"url": url}}, "{{ steps.get.output.body }}"
+    server.save("giver", steps=[get], output=file)
+    member.save("taker", steps=[send_file(receiver, "{{ stimulus.doc }}")])
+    member.save("asker", steps=[call("giver"), send_file(receiver, "{{ steps.call.output }}")])
+    server.save("pusher", steps=[get, call("taker", {"doc": file})])
+    for name in ("asker", "pusher"):
+        assert "hidden" in failure_of(to_end(server, name))
+
+    kept = output_of(server.run_steps([get, {"id": "keep", "state": {"set": "k", "value": file}}]))
+    read = {"id": "read", "state": {"get": "k"}}
+    member.save("job", steps=[read, send_file(receiver, "{{ steps.read.output }}")])
+    problem(member.put("/v1/automations/job/state/k", {"value": kept}), 422)
+    assert "hidden" in failure_of(member.run("job"))
+
+    entry = Hook(server).send(b"%PDF" + TOKEN.encode(), AS_PDF)
+    member.save("hook", stimulus={"type": "webhook"}, steps=[send_file(receiver, "{{ stimulus }}")])
+    for again in (f"/v1/deliveries/{entry['id']}/replay", "/v1/automations/hook/runs"):
+        reply = member.post(f"{again}?wait=10s", member.get_run(entry["run_id"])["stimulus"])
+        assert reply.status_code == 422 or "hidden" in failure_of(reply.json())
+    assert receiver.calls("/send") == []
+
+
 def test_a_guardrail_reads_a_file_that_is_the_whole_body(server, receiver):
     rule = {"rule": "No large refunds", "match": "args.body.amount > 100"}
-    server.save("job", steps=[send_file(receiver, "{{ stimulus }}")], guardrails=[rule])
+    by_name = {"rule": "No tables", "match": 'args.body.filename ends_with ".csv"'}
+    server.save("job", steps=[send_file(receiver, "{{ stimulus }}")], guardrails=[rule, by_name])
     member = add_member(server, "member")
 
     def refund(amount, label):
@@ -184,6 +234,7 @@ def test_a_guardrail_reads_a_file_that_is_the_whole_body(server, receiver):
 
     for label in ("application/json", "image/png"):
         failure_of(refund(900, label), "guardrail")
+    failure_of(member.run("job", upload(member, b"a,b", "staff.csv", "text/csv")), "guardrail")
     output_of(refund(9, "application/json"))
     assert [one.json for one in receiver.calls()] == [{"amount": 9}]
 

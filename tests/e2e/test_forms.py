@@ -118,7 +118,8 @@ def test_a_misfit_shows_the_form_again_with_its_cause_and_what_was_typed(server)
         ("name", " ", "Name: Fill this in."),
         ("count", "", "Count: Fill this in."),
         ("count", "1.5", "whole number"),
-        ("amount", "1,500", "Type 1500 or 1.500"),
+        ("amount", "1,500", "Type 1500, or 1.5000"),
+        ("amount", "1.500", "two amounts"),
         ("amount", "$5", "Type a number"),
         ("email", "a@example.com, b@example.com", "one email address"),
         ("due", "31/01/2027", "such as 2027-01-31"),
@@ -305,3 +306,14 @@ def test_what_a_page_cannot_go_with_is_refused(server):
     ]:
         refusal = problem(server.put("/v1/automations/form", {"steps": ECHO, **definition}), 422)
         assert [error["path"] for error in refusal["errors"]] == [path]
+
+
+def test_a_replay_does_not_let_the_sender_approve_their_own_form(server):
+    member = add_member(server, "member")
+    save_page(server, "form", "claim", [gate(exclude_starter=True)], access="members", inputs=NAME)
+    assert Visitor(server, "claim", member).send({"name": "Ann"}).status == 200
+    (sent,) = server.deliveries("claim")
+
+    again = expect(server.post(f"/v1/deliveries/{sent['id']}/replay"), 202)
+
+    problem(member.decide(server.pending(again), "approve"), 403)

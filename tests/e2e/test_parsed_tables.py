@@ -64,12 +64,18 @@ def test_unclear_csv_names_the_key_that_settles_it(server):
         ("full name\nDoe, J, Jr\n", {"delimiter": ";"}, [{"full name": "Doe, J, Jr"}]),
         (CLEAN.replace("amount\n", "amount\n,,EUR\n"), {"first_row": 3}, ROWS),
         (CLEAN + "Total,,9.50\n", {"footer_rows": 1}, ROWS),
+        (CLEAN + ",Gesamtbetrag netto,9.50\n", {"footer_rows": 1}, ROWS),
+        (CLEAN + "All prices are without tax,,\n", {"footer_rows": 1}, ROWS),
         (CLEAN + "\nExported by the shop\n", {"footer_rows": 1}, ROWS),
         (CLEAN + "20095,Han", {"footer_rows": 1}, ROWS),
     ]:
         (key,) = keys
         assert f"`{key}" in refused(server, text, "csv"), text
         assert parsed(server, text, "csv", **keys) == rows
+
+
+def test_an_encoding_never_garbles_utf8(server):
+    assert "would garble" in refused(server, CLEAN.encode(), "csv", encoding="windows-1252")
 
 
 def test_broken_csv_names_its_row(server):

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import requests
 
+from people import add_member
 from support import Reply, eventually, expect, hold, problem
 from support.api import step_of
 from support.steps import gate, output_of, read_step, write_step
@@ -283,3 +284,18 @@ def test_only_pages_of_the_listed_origins_may_call(server):
     assert len(hook.outcomes()) == 2
     problem(preflight(closed.url, SHOP), 403)
     assert closed.outcome({}, {"Origin": SHOP}) == "started"
+
+
+def test_a_members_version_is_not_given_an_earlier_reply_that_was_hidden(server, receiver):
+    url = receiver.on("/salary", Reply(body={"salary": 91234}))
+    answer = respond(json="{{ steps.get.output.body }}")
+    hook = responder(server, read_step("get", url, sensitive=True), answer)
+    same = {"X-Event-Id": "d-1"}
+    for _ in range(2):
+        assert hook.post({}, same).json() == {"salary": 91234}
+
+    steps = [respond(body="Hello")]
+    add_member(server, "member").save("hook", stimulus={"type": "webhook"}, steps=steps)
+
+    again = hook.post({}, same)
+    assert (again.status_code, again.content) == (202, b"")

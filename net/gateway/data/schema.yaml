@@ -882,6 +882,9 @@ definitions:
         items: {type: string}
       sheet: {description: For `xlsx`. The sheet's name., $ref: "#/definitions/text"}
       delimiter: {description: "For `csv`. One character, or `tab`.", type: string, default: ","}
+      decimal:
+        description: For `csv`. The mark before a number's fraction. It is needed if `delimiter` is `;`.
+        enum: [".", ","]
       bom:
         description: For `csv`. Begins with a byte-order mark, by which Excel knows UTF-8.
         type: boolean

@@ -176,6 +176,9 @@ step_kind_ptr read_file_step(const reading::field& source, const reading::step_p
   add_template("sheet", key_for("sheet", {"xlsx"}));
   if (const auto delimiter = read_delimiter(key_for("delimiter", {"csv"})))
     made->order["delimiter"] = *delimiter;
+  constexpr std::array<std::string_view, 2> marks{".", ","};
+  if (const auto mark = key_for("decimal", {"csv"}).choice(marks))
+    made->order["decimal"] = marks.at(*mark);
   if (key_for("bom", {"csv"}).flag() == true)
     made->order["bom"] = true;
   finish_kind(keys);

@@ -15,6 +15,7 @@
 #include "runtime/steps/files/parse_rules.hpp"
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 
 namespace reeve {
 namespace {
@@ -44,6 +45,12 @@ std::string_view advice_for_binary(std::string_view bytes) {
   if (bytes.starts_with("\x1F\x8B"))
     return "it is compressed with gzip; a `shell` step can unpack it";
   return {};
+}
+
+/// Whether bytes with letters in UTF-8 have been read as something else.
+bool is_garbled(std::string_view bytes, std::string_view text) {
+  return is_valid_utf8(bytes) && count_characters(bytes) < bytes.size() &&
+         without_byte_order_mark(bytes) != without_byte_order_mark(text);
 }
 
 /// Models often put their whole answer in a Markdown code block.
@@ -84,7 +91,10 @@ struct parse_step final : runnable_step {
   }
 
   [[nodiscard]] bool is_parsed_already(const json::value& given) const {
-    return (rules.format == parse_format::json && text_within(given) == nullptr) ||
+    // A body that is JSON never arrives as `{text}`, so such a value was that JSON itself.
+    const auto* text = text_within(given);
+    return (rules.format == parse_format::json &&
+            (text == nullptr || (given.is_object() && parse_json(text->get_string())))) ||
            (rules.format == parse_format::ndjson && given.is_array());
   }
 
@@ -131,6 +141,13 @@ struct parse_step final : runnable_step {
     const bool takes_bytes = rules.takes_bytes();
     if (!source.file) {
       const std::string_view text = text_within(source.given.value)->get_string();
+      static const RE2 read_twice{R"([ÂÃ][\x{80}-\x{BF}])"};
+      if (!rules.encoding.empty() && RE2::PartialMatch({text.data(), text.size()}, read_twice)) {
+        fail(step, source,
+             "it is garbled text, which `encoding` can no longer mend; fetch it with `response: "
+             "file`");
+        return std::nullopt;
+      }
       return std::string{takes_bytes ? text : without_byte_order_mark(text)};
     }
     const auto most = is_base64 ? limits::base64_file_bytes : limits::body_bytes;
@@ -148,6 +165,9 @@ struct parse_step final : runnable_step {
     expect_memory(3 * bytes.size());
     auto text = documents::decode_text(bytes, source.file->content_type, rules.encoding,
                                        rules.format == parse_format::html);
+    if (text && !rules.encoding.empty() && is_garbled(bytes, *text))
+      text = fault{fmt::format(
+          "it is UTF-8, which `encoding: {}` would garble; leave `encoding` out", rules.encoding)};
     if (text)
       return *std::move(text);
     const auto advice = advice_for_binary(bytes);

@@ -115,13 +115,14 @@ result<reply_record> encode_reply(const active_step& step, const respond_step& o
   for (const auto& [name, value] : rendered.value.at("headers").as_object())
     parts.headers.emplace_back(name, value.as_string());
   const auto& body = rendered.value.at("body");
-  reply_record record;
+  reply_record record{.is_hidden = rendered.masked || is_sensitive(step)};
   if (own.body_encoding == request_encoding::raw && is_file(body)) {
     auto file = find_file(step.run, body, "`body`");
     if (!file)
       return file.error();
     add_unless_given(parts.headers, "Content-Type", file->content_type);
     add_unless_given(parts.headers, "Content-Disposition", attachment_header(file->filename));
+    record.is_hidden |= file->contents.is_sealed;
     record.contents = std::move(file->contents);
   } else {
     auto encoded = with_body(std::move(parts), own.body_encoding, body);
@@ -138,7 +139,7 @@ result<reply_record> encode_reply(const active_step& step, const respond_step& o
       (*status == 204 || *status == 205 || *status == 304))
     return fault{fmt::format("a reply with the status {} has no body", *status)};
   if (parts.body.size() > longest_body_in_row) {
-    file_writer writer{files_of(step.run.ctx), rendered.masked || is_sensitive(step)};
+    file_writer writer{files_of(step.run.ctx), {record.is_hidden}};
     writer.append(std::exchange(parts.body, {}));
     record.contents = writer.finish().contents;
   }

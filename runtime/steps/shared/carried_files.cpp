@@ -19,6 +19,7 @@ result<stored_file> file_to_send(const active_step& step, const json::value& val
 
 std::optional<fault> attach_files(const active_step& step, http_request& request,
                                   bool must_be_seen) {
+  request.secrecy = secrecy_of(step);
   for (auto& place : request.files) {
     auto file = file_to_send(step, place.value, "the body");
     if (!file)

@@ -10,8 +10,9 @@ namespace reeve {
 result<stored_file> file_to_send(const active_step& step, const json::value& value,
                                  std::string_view what);
 
-/// Puts the files that the request's body names in their places. One that is the whole body is read
-/// into it if it `must_be_seen`, since a service may take its text for arguments.
+/// Sets the request's `secrecy`, and puts the files that its body names in their places. One that
+/// is the whole body is read into it if it `must_be_seen`, since a service may take its text for
+/// arguments.
 std::optional<fault> attach_files(const active_step& step, http_request& request,
                                   bool must_be_seen);
 

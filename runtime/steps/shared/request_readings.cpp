@@ -101,8 +101,9 @@ std::vector<request_reading> readings_of(const http_request& request, std::strin
   const auto type = media_type::parse(find_header(request.headers, "content-type").value_or(""));
   std::optional<form_pairs> form;
   std::optional<json::value> with_repeats;
+  const auto file = is_file(body) ? std::optional{body.get_object()} : std::nullopt;
   // A service takes the bytes of a file as it would any text. Other bytes hold no arguments.
-  if (is_file(body) && !request.body.empty())
+  if (file && !request.body.empty())
     if (const auto text = to_utf8(request.body, declared_charset(request.body, type));
         text && (is_valid_utf8(*text) || opens_like_json(*text) || pairs_in(*text, type)))
       body = to_valid_utf8(*text);
@@ -128,6 +129,14 @@ std::vector<request_reading> readings_of(const http_request& request, std::strin
     add(repeats::first, body);
   }
   add(repeats::last, std::move(body));
+  if (file) {
+    // A rule may be about the file, too.
+    auto about = readings.back();
+    auto& members = about.body.is_object() ? about.body.get_object() : about.body.emplace_object();
+    for (const auto& [name, value] : *file)
+      members[name] = value;
+    readings.insert(readings.begin(), std::move(about));
+  }
   return readings;
 }
 

@@ -171,8 +171,20 @@ void receive(const active_step& step, const call_failure& failure) {
 bool is_file_reply(const http_response& response, const reply_rules& rules) {
   if (response.status / 100 == 2 && (rules.wants_file || response.file))
     return true;
+  const bool has_body =
+      !response.body.empty() || find_header(response.headers, "content-length") == "0";
   return (response.status / 100 == 2 || std::ranges::count(rules.accept, response.status) > 0) &&
-         !response.body.empty() && (is_labelled_binary(response) || has_unreadable_bytes(response));
+         has_body && (is_labelled_binary(response) || has_unreadable_bytes(response));
+}
+
+bool quotes_credential(const active_step& step, const http_response& response) {
+  const auto finds = [&step](std::string_view bytes) {
+    return holds_unreadable_credential(step, bytes);
+  };
+  // One that was stored as it came has been sealed if it holds any secret.
+  return response.file ? response.file->is_sealed &&
+                             files_of(step.run.ctx).holds_secret(*response.file, finds)
+                       : finds(response.body);
 }
 
 json::value reply_with_file(const active_step& step, const http_response& response,
@@ -192,7 +204,7 @@ json::value reply_with_file(const active_step& step, const http_response& respon
 
 void receive(const active_step& step, const http_response& response, const reply_rules& rules) {
   const bool gives_file = is_file_reply(response, rules);
-  if (gives_file && holds_unreadable_credential(step, response.body))
+  if (gives_file && quotes_credential(step, response))
     return receive(step,
                    call_failure{call_failure::kind::unusable,
                                 "the reply is a file that holds the connector's own credential"});
