@@ -19,11 +19,10 @@ namespace {
 constexpr std::size_t longest_file_id = 100;
 
 std::optional<stored_file> find_upload(const api_call& call, std::string_view id) {
-  auto upload = load<upload_record>(call.rows(), keys::upload(call.workspace(), id));
+  auto upload =
+      load<upload_record>(call.rows(), keys::upload(call.workspace(), call.caller->number, id));
   if (!upload || upload->expires_at <= call.core().now())
     return std::nullopt;
-  if (upload->file.contents.is_sealed && !call.caller->is_admin())
-    refuse(403, "This file holds a secret, so only an admin may give it to a run.");
   return std::move(upload->file);
 }
 

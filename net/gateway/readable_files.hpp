@@ -9,7 +9,7 @@ namespace reeve::api {
 std::optional<stored_file> find_readable_file(const api_call& call, std::string_view id);
 
 /// The files that the value names. Refuses the request unless each is `known`, readable, or an
-/// upload of the caller's workspace.
+/// upload of the caller's own.
 std::vector<stored_file> find_given_files(const api_call& call, const json::value& value,
                                           std::span<const stored_file> known = {});
 

@@ -322,8 +322,8 @@ std::string file_holder(std::string_view file, const run_id& run) {
   return with(file_holders(shard_of(home_of(run.automation)), file), to_bytes(run));
 }
 
-std::string upload(workspace_id id, std::string_view file) {
-  return with(owned(id, family::upload), file);
+std::string upload(workspace_id id, std::uint64_t member, std::string_view file) {
+  return with(with(owned(id, family::upload), member), file);
 }
 
 index index::of(run_status status) {

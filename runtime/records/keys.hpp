@@ -197,7 +197,7 @@ std::string approval(const approval_id& id);
 /// Begins the rows that say which of the shard's runs hold the file.
 std::string file_holders(shard_id shard, std::string_view file);
 std::string file_holder(std::string_view file, const run_id& run);
-std::string upload(workspace_id id, std::string_view file);
+std::string upload(workspace_id id, std::uint64_t member, std::string_view file);
 
 /// A list of one shard's ids in time order: each is a row whose key is the prefix and the id.
 struct index {

@@ -55,7 +55,7 @@ void handle(const workspace_context& workspace, const note_change& command) {
 void handle(const workspace_context& workspace, const keep_upload& command) {
   auto& ctx = workspace.ctx;
   const upload_record kept{command.file, ctx.now + limits::unused_upload};
-  ctx.rows.put(keys::upload(workspace.id, kept.file.id), kept, kept.expires_at);
+  ctx.rows.put(keys::upload(workspace.id, ctx.caller->number, kept.file.id), kept, kept.expires_at);
   ctx.respond(response_code::created, to_json(to_value(kept.file)));
 }
 

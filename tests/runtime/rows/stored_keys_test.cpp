@@ -137,7 +137,7 @@ TEST_CASE("keys keep their bytes", "[frozen]") {
       {"once_key", keys::once_key(automation, "s", keys::digest_of_key("k"))},
       {"once_restores", keys::once_restores(automation, "s")},
       {"file_holder", keys::file_holder("f", run)},
-      {"upload", keys::upload(workspace, "f")},
+      {"upload", keys::upload(workspace, 3, "f")},
       {"start_child", keys::outbox(calling)},
       {"received_start_child", keys::received(calling)},
       {"seen", keys::seen(automation, "d")},
