@@ -36,8 +36,7 @@ node::node(site& around, std::size_t its_place)
   context_.store_disk().measure_with([this] { return site_->space_; });
   workspace_cache_feed{site_->disk_->rows, context_}.reload(
       std::vector(site_->shards_.begin(), site_->shards_.end()));
-  if (around.disk_->least_blob_bytes)
-    sweep_blobs();
+  sweep_blobs();
 }
 
 void node::sweep_blobs() {
@@ -45,7 +44,8 @@ void node::sweep_blobs() {
       blob_sweep::between_steps,
       [this] {
         try {
-          sweep_.step(host_.now());
+          if (!site_->disk_->rows.blobs.empty())
+            sweep_.step(host_.now());
         } catch (const store_failure&) {
           play_->note("failed step of the sweep");
         }
