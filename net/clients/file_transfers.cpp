@@ -8,38 +8,6 @@
 
 namespace reeve {
 
-file_threads::~file_threads() {
-  {
-    const std::lock_guard lock{mutex_};
-    is_stopping_ = true;
-  }
-  has_work_.notify_all();
-  for (auto& thread : threads_)
-    thread.join();
-}
-
-void file_threads::post(std::function<void()> work) {
-  constexpr std::size_t thread_count = 2;
-  const std::lock_guard lock{mutex_};
-  waiting_.push_back(std::move(work));
-  while (threads_.size() < thread_count)
-    threads_.emplace_back([this] { run(); });
-  has_work_.notify_one();
-}
-
-void file_threads::run() {
-  for (;;) {
-    std::unique_lock lock{mutex_};
-    has_work_.wait(lock, [this] { return is_stopping_ || !waiting_.empty(); });
-    if (waiting_.empty())
-      return;
-    const auto work = std::move(waiting_.front());
-    waiting_.pop_front();
-    lock.unlock();
-    work();
-  }
-}
-
 std::uint64_t streamed_body::size() const {
   std::uint64_t bytes = request_->body.size();
   for (const auto& file : request_->files)
@@ -91,7 +59,7 @@ void streamed_body::take_piece(result<std::string> piece) {
     failure_ = piece.error().message;
 }
 
-void store_reply(file_threads& threads, http_response response, http_listener listener,
+void store_reply(workers& threads, http_response response, http_listener listener,
                  file_secrecy secrecy) {
   threads.post([response = std::move(response), listener = std::move(listener),
                 secrecy = std::move(secrecy)]() mutable {

@@ -1,38 +1,19 @@
 #pragma once
 
 #include "net/clients/http_client.hpp"
+#include "net/workers.hpp"
 
-#include <condition_variable>
-#include <deque>
-#include <mutex>
 #include <span>
-#include <thread>
 
 /// Moves files between the store and HTTP calls. The store blocks, and libcurl's thread must not.
 namespace reeve {
-
-/// Starts its threads when they are first needed, and finishes its work before it is destroyed.
-class file_threads {
-public:
-  ~file_threads();
-  void post(std::function<void()> work);
-
-private:
-  void run();
-
-  std::mutex mutex_;
-  std::condition_variable has_work_;
-  std::deque<std::function<void()>> waiting_;
-  bool is_stopping_ = false;
-  std::vector<std::thread> threads_;
-};
 
 /// A request's body with its files in their places. It holds one piece of a file at a time.
 class streamed_body {
 public:
   /// `on_piece` runs on one of the threads, and must lead to `take_piece` on libcurl's. The first
   /// three arguments outlive this.
-  streamed_body(const http_request& request, const file_store& files, file_threads& threads,
+  streamed_body(const http_request& request, const file_store& files, workers& threads,
                 std::function<void(result<std::string>)> on_piece)
       : request_(&request), files_(&files), threads_(&threads), on_piece_(std::move(on_piece)) {}
 
@@ -47,7 +28,7 @@ private:
 
   const http_request* request_;
   const file_store* files_;
-  file_threads* threads_;
+  workers* threads_;
   std::function<void(result<std::string>)> on_piece_;
   std::size_t text_sent_ = 0;
   std::size_t next_file_ = 0;
@@ -59,7 +40,7 @@ private:
 };
 
 /// Stores the spooled body as the response's `file`, and then tells the listener.
-void store_reply(file_threads& threads, http_response response, http_listener listener,
+void store_reply(workers& threads, http_response response, http_listener listener,
                  file_secrecy secrecy);
 
 } // namespace reeve

@@ -59,6 +59,11 @@ call_failure interruption(const open_call& call, kind why, std::string_view phra
   return {why, message, why == kind::timed_out, std::nullopt};
 }
 
+/// A server that moves no file has no threads for that.
+workers& started(std::optional<workers>& threads) {
+  return threads ? *threads : threads.emplace(2, workers::priority::normal);
+}
+
 /// The calls that have not ended. For the client's thread only.
 class call_table {
 public:
@@ -170,8 +175,8 @@ private:
   void start(call_id id, origin_queue& queue) {
     auto& call = *calls_.at(id);
     if (!call.request.files.empty())
-      call.body = std::make_unique<streamed_body>(call.request, call.listener.files, readers_,
-                                                  std::bind_front(on_piece_, id));
+      call.body = std::make_unique<streamed_body>(
+          call.request, call.listener.files, started(readers_), std::bind_front(on_piece_, id));
     auto transfer = std::make_unique<http_transfer>(call.request, call.listener, allowed_, replies_,
                                                     call.body.get());
     if (transfer->handle() == nullptr)
@@ -204,7 +209,7 @@ private:
     groups_.erase({call->group, id});
     deadlines_.erase({call->deadline, id});
     if (outcome && outcome->spooled && outcome->spooled->size() > limits::body_bytes)
-      store_reply(writers_, *std::move(outcome), std::move(call->listener),
+      store_reply(started(writers_), *std::move(outcome), std::move(call->listener),
                   std::move(call->request.secrecy));
     else
       call->listener.done(std::move(outcome));
@@ -223,8 +228,8 @@ private:
   std::set<std::string> changed_origins_;
   std::deque<CURL*> paused_;
   // Storing a reply takes seconds, for which no upload must wait.
-  file_threads readers_;
-  file_threads writers_;
+  std::optional<workers> readers_;
+  std::optional<workers> writers_;
 };
 
 class curl_client final : public http_client {

@@ -3,9 +3,9 @@
 #include "net/gateway/address_rates.hpp"
 #include "net/gateway/held_texts.hpp"
 #include "net/gateway/request_meter.hpp"
-#include "net/gateway/workers.hpp"
 #include "net/gateway/workspace_shares.hpp"
 #include "net/http/exchange.hpp"
+#include "net/workers.hpp"
 #include "runtime/kernel/engine.hpp"
 
 #include <filesystem>

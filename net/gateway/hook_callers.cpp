@@ -1,6 +1,7 @@
 #include "net/gateway/hook_callers.hpp"
 
 #include "net/gateway/responding.hpp"
+#include "net/gateway/wrapped_exchange.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/formats/wording.hpp"
 #include "runtime/webhook/hub_challenge.hpp"
@@ -13,23 +14,16 @@ namespace reeve::api {
 namespace {
 
 /// Lets a page of another site read whatever response the request gets, a refusal too.
-class cross_origin_exchange final : public exchange {
+class cross_origin_exchange final : public wrapped_exchange {
 public:
   cross_origin_exchange(exchange_ptr inner, std::string_view origin)
-      : inner_(std::move(inner)), origin_(origin) {}
+      : wrapped_exchange(std::move(inner)), origin_(origin) {}
 
-  request& incoming() override { return inner_->incoming(); }
-  void read_more(body_taker take) override { inner_->read_more(std::move(take)); }
-  void reply(server_response response) override { inner_->reply(opened(std::move(response))); }
+  void reply(server_response response) override {
+    wrapped_exchange::reply(opened(std::move(response)));
+  }
   void begin_stream(server_response head) override {
-    inner_->begin_stream(opened(std::move(head)));
-  }
-  void write(std::string piece, std::function<void()> written) override {
-    inner_->write(std::move(piece), std::move(written));
-  }
-  void close_stream() override { inner_->close_stream(); }
-  void hold(duration span, std::function<void(bool)> expired) override {
-    inner_->hold(span, std::move(expired));
+    wrapped_exchange::begin_stream(opened(std::move(head)));
   }
 
 private:
@@ -40,7 +34,6 @@ private:
     return response;
   }
 
-  exchange_ptr inner_;
   std::string origin_;
 };
 

@@ -1,6 +1,7 @@
 #include "net/gateway/page_replies.hpp"
 
 #include "net/gateway/embedded.hpp"
+#include "net/gateway/wrapped_exchange.hpp"
 #include "runtime/base/json.hpp"
 
 namespace reeve::api {
@@ -30,27 +31,14 @@ server_response problem_as_page(const server_response& given) {
   return page;
 }
 
-class page_exchange final : public exchange {
+class page_exchange final : public wrapped_exchange {
 public:
-  explicit page_exchange(exchange_ptr inner) : inner_(std::move(inner)) {}
+  using wrapped_exchange::wrapped_exchange;
 
-  request& incoming() override { return inner_->incoming(); }
-  void read_more(body_taker take) override { inner_->read_more(std::move(take)); }
   void reply(server_response response) override {
     const bool is_problem = response.content_type == "application/problem+json";
-    inner_->reply(is_problem ? problem_as_page(response) : std::move(response));
+    wrapped_exchange::reply(is_problem ? problem_as_page(response) : std::move(response));
   }
-  void begin_stream(server_response head) override { inner_->begin_stream(std::move(head)); }
-  void write(std::string piece, std::function<void()> written) override {
-    inner_->write(std::move(piece), std::move(written));
-  }
-  void close_stream() override { inner_->close_stream(); }
-  void hold(duration span, std::function<void(bool)> expired) override {
-    inner_->hold(span, std::move(expired));
-  }
-
-private:
-  exchange_ptr inner_;
 };
 
 } // namespace

@@ -1,34 +1,29 @@
 #include "net/gateway/request_meter.hpp"
 
+#include "net/gateway/wrapped_exchange.hpp"
+
 #include <algorithm>
 #include <atomic>
 
 namespace reeve::api {
 
-class request_meter::metered_exchange final : public exchange {
+class request_meter::metered_exchange final : public wrapped_exchange {
 public:
   metered_exchange(exchange_ptr inner, std::shared_ptr<slot> series)
-      : inner_(std::move(inner)), series_(std::move(series)) {}
+      : wrapped_exchange(std::move(inner)), series_(std::move(series)) {}
   ~metered_exchange() override { count(held_ ? client_gone : 503); }
-
-  request& incoming() override { return inner_->incoming(); }
-  void read_more(body_taker take) override { inner_->read_more(std::move(take)); }
 
   void reply(server_response response) override {
     count(response.status);
-    inner_->reply(std::move(response));
+    wrapped_exchange::reply(std::move(response));
   }
   void begin_stream(server_response head) override {
     count(head.status);
-    inner_->begin_stream(std::move(head));
+    wrapped_exchange::begin_stream(std::move(head));
   }
-  void write(std::string piece, std::function<void()> written) override {
-    inner_->write(std::move(piece), std::move(written));
-  }
-  void close_stream() override { inner_->close_stream(); }
   void hold(duration span, std::function<void(bool)> expired) override {
     held_ = true;
-    inner_->hold(span, std::move(expired));
+    wrapped_exchange::hold(span, std::move(expired));
   }
 
 private:
@@ -46,7 +41,6 @@ private:
     series_->counted.total_time += took;
   }
 
-  exchange_ptr inner_;
   std::shared_ptr<slot> series_;
   clock::time_point began_ = clock::now();
   std::atomic<bool> counted_{false};

@@ -73,7 +73,11 @@ std::string view_automation(row_source& rows, const automation_record& automatio
       load<activity_record>(rows, keys::activity(automation.id)).value_or(activity_record{});
   const auto watcher =
       load<watcher_record>(rows, keys::watcher(automation.id)).value_or(watcher_record{});
-  const auto polling = load<poll_record>(rows, keys::poll(automation.id)).value_or(poll_record{});
+  // In a list, each further kind of row costs a round trip.
+  const bool may_poll = saved.resolved.find(R"("type":"poll")") != std::string::npos;
+  const auto polling =
+      (may_poll ? load<poll_record>(rows, keys::poll(automation.id)) : std::nullopt)
+          .value_or(poll_record{});
   const auto last_run = activity.last_run
                             ? load<run_record>(rows, keys::run({*activity.last_run, automation.id}))
                             : std::nullopt;

@@ -173,15 +173,19 @@ def test_a_thread_keeps_its_newest_files_and_names_those_that_no_longer_fit(serv
 
 def test_a_secret_in_a_file_reaches_neither_the_model_nor_a_later_run(server, model):
     secret = b"swordfish-0123456789"
+    older, older_scan = (
+        upload(server, b"It is " + secret, "a.txt", "text/plain"),
+        upload(server, pdf() + secret),
+    )
     server.save_secret("TOKEN", secret.decode())
     model.save_to(server)
     steps = [agent([], files="{{ stimulus.file }}")]
     server.save("job", steps=steps, stimulus={**YEARLY, "thread": "continue"})
-    for file in (upload(server, b"It is " + secret, "a.txt", "text/plain"), None):
+    for file in (older, None):
         output_of(server.finished(server.run("job", {"file": file})))
-    scan = server.finished(server.run("job", {"file": upload(server, pdf() + secret)}))
 
-    assert "holds a secret" in failure_of(scan)
+    for file in (older_scan, upload(server, b"Again " + secret, "b.txt", "text/plain")):
+        assert "holds a secret" in failure_of(server.finished(server.run("job", {"file": file})))
     first, later = model.prompts()
     assert "It is ********" in first and "It is" not in later and "no longer see" in later
 

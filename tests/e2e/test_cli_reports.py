@@ -92,9 +92,10 @@ def test_a_runs_warnings_show_wherever_the_run_does(server, tmp_path):
     assert "succeeded, 1 warning " in line_with(server.cli("runs").stdout, run["id"])
 
 
-def test_output_that_is_not_utf8_is_a_warning(server):
+def test_output_that_is_not_utf8_is_shown_as_a_file(server):
     server.save("job", steps=[{"id": "latin", "shell": {"run": r"printf 'Gr\366\337e'"}}])
-    assert "not UTF-8" in line_with(server.cli("run", "job").stdout, "warning at step latin:")
+    said = server.cli("run", "job").stdout
+    assert "file_id" in said and "\ufffd" not in said
 
 
 def test_a_skipped_write_is_not_called_approved(server, receiver):

@@ -19,6 +19,7 @@ from people import add_member, operations
 from stores.setting import Setting
 from support import expect
 from support.own_network import in_own_network
+from visitors import Visitor, save_page
 from watchers import finish
 
 HOOKS = Path(support.__file__).with_name("schemathesis_hooks.py")
@@ -61,7 +62,14 @@ def add_spares(server, setting):
     viewer = add_member(server, "viewer", "spare@example.com").view
     file = upload(server)
     server.run_steps([{"id": "keep", "set": 1}], file, name="holder")
+    save_page(server, "form", "open-form", inputs={"name": {"type": "string"}})
+    save_page(server, "chat", "open-chat")
+    visitor = Visitor(server, "open-chat")
+    link = visitor.say("Hello", ("a.bin", b"\xff")).links["a.bin"]
+    server.save("served", stimulus={"type": "mcp", "tools": ["automation:holder"]})
     return {
+        "chat_file": link.split("/")[-2:],
+        "cookie": "; ".join(f"{one.name}={one.value}" for one in visitor.session.cookies),
         "file": file["file_id"],
         "member": add_member(server, "member").view["id"],
         "key": expect(server.post("/v1/keys", {"member_id": viewer["id"]}), 201)["id"],
@@ -74,6 +82,9 @@ def make_plan(server, manifest, spares):
 
     def all_of(path, field="id", **params):
         return [item[field] for item in server.items(path, **params)]
+
+    def secret_of(name):
+        return server.read(f"/v1/automations/{name}/page")["url"].rsplit("/", 1)[1]
 
     # Only the operator may save a command, so another owner makes most of the requests.
     owner = add_member(server, "owner")
@@ -114,10 +125,19 @@ def make_plan(server, manifest, spares):
         ".* /v1/admin/nodes/": {"id": all_of("/v1/admin/nodes")},
         ".* /v1/admin/actors/": {"id": ["automation:hook", "watcher:asleep", *all_of("/v1/runs")]},
         ".* /hooks/": {"secret": [server.webhook("hook")["url"].rsplit("/", 1)[1]]},
+        ".* /forms/": {"secret": [secret_of("open-form")]},
+        ".* /chats/{secret}/files/": {
+            "secret": [secret_of("open-chat")],
+            "message": spares["chat_file"][:1],
+            "id": spares["chat_file"][1:],
+        },
+        ".* /chats/": {"secret": [secret_of("open-chat")]},
+        ".* /mcp/": {"name": ["served"]},
         ".* /assets/": {"path": re.findall(r'/assets/([^"]+)', page)},
     }
     people = {*all_of("/v1/members"), *all_of("/v1/keys"), "default"}
     keys = {"operator": server.key, "owner": owner.key, "webhook": manifest["webhook_token"]}
+    keys |= {"served": server.webhook("served")["token"], "visitor": spares["cookie"]}
     needed = [
         *people,
         *threads,

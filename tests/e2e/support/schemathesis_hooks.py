@@ -62,7 +62,9 @@ def before_call(context, case, kwargs):
     if case.query and LONG_WAIT.fullmatch(str(case.query.get("wait"))):
         case.query["wait"] = "20ms"
     caller = "operator" if case.path.startswith(FOR_OPERATOR) else "owner"
-    key = PLAN["keys"]["webhook" if case.path == "/hooks" else caller]
+    key = PLAN["keys"][{"/hooks": "webhook", "/mcp/{name}": "served"}.get(case.path, caller)]
+    if case.path.startswith("/chats/"):
+        case.headers["Cookie"] = PLAN["keys"]["visitor"]
     case.headers["Authorization"] = f"Bearer {key}"
 
 

@@ -3,9 +3,10 @@
 #include <functional>
 #include <memory>
 
-namespace reeve::api {
+namespace reeve {
 
-/// Threads for work that may not run on the server's: reading the store, and decoding bodies.
+/// Threads for work that may not run on the server's or on libcurl's: reading the store, and
+/// decoding bodies.
 class workers {
 public:
   enum class priority { normal, low };
@@ -22,4 +23,4 @@ private:
   std::unique_ptr<pool> pool_;
 };
 
-} // namespace reeve::api
+} // namespace reeve

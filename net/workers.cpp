@@ -1,4 +1,4 @@
-#include "net/gateway/workers.hpp"
+#include "net/workers.hpp"
 
 #include <boost/asio/executor_work_guard.hpp>
 #include <boost/asio/io_context.hpp>
@@ -7,7 +7,7 @@
 
 #include <thread>
 
-namespace reeve::api {
+namespace reeve {
 
 struct workers::pool {
   boost::asio::io_context queue;
@@ -40,4 +40,4 @@ void workers::stop() {
   pool_->threads.clear();
 }
 
-} // namespace reeve::api
+} // namespace reeve
