@@ -35,7 +35,7 @@ void free_page(const GumboOptions& options, GumboOutput* output) {
     children.length = 0;
   }
   auto& all = output->root->v.element.children;
-  options.deallocator(nullptr, all.data);
+  options.deallocator(nullptr, static_cast<void*>(all.data));
   all.data = static_cast<void**>(options.allocator(nullptr, nodes.size() * sizeof(void*)));
   all.length = static_cast<unsigned>(nodes.size() - 1);
   std::copy(nodes.begin() + 1, nodes.end(), all.data);

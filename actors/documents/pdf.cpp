@@ -177,8 +177,9 @@ void load_pdf_library() {
     return;
   REEVE_PDF(g_log_set_default_handler)(note_poppler_error, nullptr);
   // Poppler converts the text of forms with these, which the C library loads on first use.
-  for (const auto* charset : {"UTF-16BE", "UTF-16LE", "UCS-4BE", "UCS-4LE"})
-    iconv_open("UTF-8", charset);
+  // They stay open, so that it does not unload them.
+  for (const auto* charset : {"UTF-16BE", "UTF-16LE", "UCS-4BE", "UCS-4LE"}) [[maybe_unused]]
+    auto* const converter = iconv_open("UTF-8", charset);
 }
 
 std::string read_pdf(std::string_view bytes, bool skips_scans) {

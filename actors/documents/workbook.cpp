@@ -124,7 +124,8 @@ std::string without_cell_escapes(std::string text) {
   for (std::string before, units; RE2::Consume(&rest, escapes, &before, &units);) {
     // They are UTF-16, as JSON's escapes are.
     RE2::GlobalReplace(&units, "_x(....)_", R"(\\u\1)");
-    plain += before + to_display(*parse_json('"' + units + '"'));
+    plain += before;
+    plain += to_display(*parse_json('"' + units + '"'));
   }
   return plain.append(rest.data(), rest.size());
 }

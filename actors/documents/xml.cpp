@@ -125,7 +125,8 @@ element xml_reader::read(const source& more, const taker& take, bool is_utf8) {
   std::size_t bytes_made = 0;
   const auto value = [&] {
     const auto text = text_of(REEVE_XML(xmlTextReaderConstValue)(reader));
-    if ((bytes_made += text.size()) > progress.bytes_read + limits::body_bytes)
+    bytes_made += text.size();
+    if (bytes_made > progress.bytes_read + limits::body_bytes)
       check_result_size(bytes_made);
     return text;
   };

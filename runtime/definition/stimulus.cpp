@@ -225,7 +225,7 @@ std::optional<thread_rule> read_thread(const field& source, const any_stimulus& 
   const auto text = source.text();
   if (!text || equals_ignoring_case(*text, "new"))
     return std::nullopt;
-  const thread_rule rule{parse_thread_id(*text)};
+  thread_rule rule{parse_thread_id(*text)};
   if (!rule.named && !equals_ignoring_case(*text, "continue"))
     source.refuse("expected `new`, `continue`, `{key: TEMPLATE}`, or a thread's id such as "
                   "`reeve threads` shows");
