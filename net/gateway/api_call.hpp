@@ -31,6 +31,7 @@ struct api_call {
   std::shared_ptr<const pass> session;         ///< Null unless a cookie named the caller.
   /// What the request holds of a `request_pool`. Null if it is not counted.
   std::shared_ptr<std::shared_ptr<void>> share;
+  bool is_held = false; ///< Whether `share` is of the pool of requests that are held open.
   work_tier tier = work_tier::light; ///< That `later` has put this copy in.
 
   [[nodiscard]] request& incoming() const { return exchange->incoming(); }

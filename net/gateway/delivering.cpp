@@ -244,8 +244,10 @@ delivery_messages read_for(const api_call& call, delivery& came, const workspace
 }
 
 /// For the one recipient of a delivery whose sender waits for its run.
-void send_and_await(const api_call& call, const delivery& came, delivery_messages read) {
+void send_and_await(api_call call, const delivery& came, delivery_messages read) {
   auto& only = read.messages.front();
+  if (!claim_held_share(call, {came.owner.workspace, only.automation}))
+    refuse_to_hold();
   only.reply_wanted_by = read.reply_wanted_by;
   auto then =
       [call, used = came.used, workspace = came.owner.workspace,

@@ -9,6 +9,8 @@
 namespace reeve::api {
 namespace {
 
+constexpr std::string_view too_busy = "This page is very busy. Wait a minute, and send it again.";
+
 /// One request, from its fields to its response.
 struct page_post {
   const page_behaviour* page = nullptr;
@@ -37,7 +39,7 @@ void answer_post(api_call& call, page_post& post, const response& given, instant
                     "Something else was already sent from this page, and that has been received. "
                     "To send this as well, send it again.");
   } else if (given.code == too_many) {
-    post.show_again(call, 429, "This page is very busy. Wait a minute, and send it again.");
+    post.show_again(call, 429, std::string{too_busy});
   } else if (is_server_error(given.code)) {
     post.show_again(call, 503, "The server could not confirm this. Send it again; it counts once.");
   } else {
@@ -74,6 +76,9 @@ void submit(api_call& call, page_post post, const json::value& values,
   const auto& visit = post.visit;
   const auto& definition = visit.definition();
   const bool is_chat = post.page->kind == page_kind::chat;
+  const bool awaits_reply = definition.responds && !is_chat;
+  if (awaits_reply && !claim_held_share(call, {visit.automation.workspace, visit.automation.id}))
+    return post.show_again(call, 429, std::string{too_busy});
   // A request's headers stay out, since they hold the page's address and the person's own.
   accepted_delivery accepted{.id = pages::submission_id(post.token, values, node.sealer()),
                              .id_source = "the page's token",
@@ -95,7 +100,7 @@ void submit(api_call& call, page_post post, const json::value& values,
   post.payload = store_blobs(call, preparer.blobs());
   take_delivery delivery{to.automation, std::move(accepted), {}, std::move(prepared)};
   const auto until = now + std::get<webhook_stimulus>(definition.stimulus).respond_within;
-  if (definition.responds && !is_chat)
+  if (awaits_reply)
     delivery.reply_wanted_by = until;
   auto then = [call, kept = std::make_shared<page_post>(std::move(post)), until](response given) {
     call.later([kept, given = std::move(given), until](api_call& again) {

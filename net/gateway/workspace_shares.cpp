@@ -49,11 +49,14 @@ void claim_pending_share(api_call& call) {
   call.share = {counted, &counted->share};
 }
 
-bool claim_held_share(const api_call& call, const work_owner& owner) {
+bool claim_held_share(api_call& call, const work_owner& owner) {
+  if (call.is_held)
+    return true;
   auto share = call.api->held_requests.claim(owner);
   if (share && call.share)
     *call.share = share;
-  return share != nullptr;
+  call.is_held = share != nullptr;
+  return call.is_held;
 }
 
 void refuse_to_hold() {

@@ -33,8 +33,9 @@ struct api_call;
 void claim_pending_share(api_call& call);
 
 /// Counts it as held open for the run instead. False if the run's automation has its share of
-/// those.
-[[nodiscard]] bool claim_held_share(const api_call& call, const work_owner& owner);
+/// those. A caller who waits for a `respond` step claims it before the run starts, since that run
+/// would otherwise reply to nobody.
+[[nodiscard]] bool claim_held_share(api_call& call, const work_owner& owner);
 [[noreturn]] void refuse_to_hold();
 
 /// Counts an event's data until the handle is dropped, or refuses the request.

@@ -11,6 +11,8 @@ from people import add_workspace
 from support import LOCAL_FLAGS, eventually, expect, problem, step_of
 from support.crowd import CrowdedService, allow_many_sockets
 from support.steps import failure_of, gate, output_of, read_step, write_step
+from triggers import Hook
+from visitors import Visitor, save_page
 
 SMALL_NODE = (*LOCAL_FLAGS, "--memory-limit", "256MB")
 # What one automation gets: seven eighths of seven eighths of each pool.
@@ -123,26 +125,59 @@ def test_the_wall_clock_ends_a_run_that_waits_for_its_turn(capped_server):
     assert not server.transcript(ended, "call")
 
 
+def open_stream(server, streams, run):
+    address = urlsplit(server.url)
+    line = streams.enter_context(socket.create_connection((address.hostname, address.port)))
+    line.sendall(
+        f"GET /v1/runs/{run['id']}/stream HTTP/1.1\r\nHost: {address.netloc}\r\n"
+        f"Authorization: Bearer {server.key}\r\n\r\n".encode()
+    )
+    return int(line.recv(12).split()[1])
+
+
+def fill_with_streams(server, streams, run):
+    assert {open_stream(server, streams, run) for _ in range(HELD_ON_SMALL_NODE)} == {200}
+
+
+@pytest.mark.embedded_store("each node counts the requests that it holds")
+@pytest.mark.parametrize("kind", ["webhook", "form"])
+def test_a_caller_who_cannot_be_held_for_the_reply_starts_no_run(make_server, kind):
+    allow_many_sockets()
+    server = make_server(*SMALL_NODE)
+    steps = [
+        {**gate(), "if": "stimulus.name == 'wait'"},
+        {"id": "reply", "respond": {"body": "hi"}},
+    ]
+    if kind == "webhook":
+        hook = Hook(server, "busy", {"steps": steps})
+    else:
+        save_page(server, "form", "busy", steps, inputs={"name": {"type": "string"}})
+
+    def send():
+        if kind == "webhook":
+            return hook.post({"name": "Ann"})
+        return Visitor(server, "busy").send({"name": "Ann"}).response
+
+    watched = server.start_run("busy", {"name": "wait"})
+    with contextlib.ExitStack() as streams:
+        fill_with_streams(server, streams, watched)
+        assert send().status_code == 429
+        assert len(server.runs("busy")) == 1
+
+    eventually(lambda: send().text == "hi")
+    assert len(server.runs("busy")) == 2
+
+
 @pytest.mark.embedded_store("each node counts the requests that it holds")
 def test_one_automations_streams_leave_room_for_others(make_server):
     allow_many_sockets()
     server = make_server(*SMALL_NODE)
     watched, other = (server.run_steps([gate()], name=name) for name in ("watched", "other"))
-    address = urlsplit(server.url)
 
     with contextlib.ExitStack() as streams:
-
-        def open_stream(run):
-            line = streams.enter_context(socket.create_connection((address.hostname, address.port)))
-            line.sendall(
-                f"GET /v1/runs/{run['id']}/stream HTTP/1.1\r\nHost: {address.netloc}\r\n"
-                f"Authorization: Bearer {server.key}\r\n\r\n".encode()
-            )
-            return int(line.recv(12).split()[1])
-
-        assert {open_stream(watched) for _ in range(HELD_ON_SMALL_NODE)} == {200}
+        fill_with_streams(server, streams, watched)
         assert "share" in str(problem(server.get(f"/v1/runs/{watched['id']}/stream"), 429))
-        assert open_stream(other) == 200
+        assert open_stream(server, streams, other) == 200
         # A request that starts a run must name it, so it only waits no longer.
         expect(server.post("/v1/automations/watched/runs?wait=10s"), 202)
 

@@ -58,7 +58,7 @@ def test_a_form_is_filled_in_and_corrected_without_javascript(server, make_visit
     visit.open(address_of(server, "claim"))
     fill_in(visit, "1,500")
     visit.button("Send").click()
-    expect(visit.page.get_by_role("alert")).to_contain_text("Type 1500 or 1.500")
+    expect(visit.page.get_by_role("alert")).to_contain_text("Type 1500, or 1.5000 for a fraction")
     visit.allow_refusal(422)
     visit.page.get_by_role("textbox", name="Amount").fill("1500")
     visit.page.locator("[type=file]").set_input_files(RECEIPT)
