@@ -12,6 +12,7 @@
 #include <algorithm>
 #include <memory>
 #include <span>
+#include <tuple>
 
 #define REEVE_PDF(name) REEVE_LOADED(pdf_library, name)
 
@@ -178,8 +179,8 @@ void load_pdf_library() {
   REEVE_PDF(g_log_set_default_handler)(note_poppler_error, nullptr);
   // Poppler converts the text of forms with these, which the C library loads on first use.
   // They stay open, so that it does not unload them.
-  for (const auto* charset : {"UTF-16BE", "UTF-16LE", "UCS-4BE", "UCS-4LE"}) [[maybe_unused]]
-    auto* const converter = iconv_open("UTF-8", charset);
+  for (const auto* charset : {"UTF-16BE", "UTF-16LE", "UCS-4BE", "UCS-4LE"})
+    std::ignore = iconv_open("UTF-8", charset);
 }
 
 std::string read_pdf(std::string_view bytes, bool skips_scans) {

@@ -224,3 +224,20 @@ def test_the_web_app_shows_the_address_and_the_same_fields(server, phone):
         "tags": ["Abroad"],
         "paid": True,
     }
+
+
+def test_a_run_by_hand_takes_a_file_and_its_page_gives_it_back(phone, server):
+    save_page(server, "form", "claim", ECHO, inputs={"receipt": {"type": "file"}})
+    phone.open("/automations/claim")
+    phone.button("Run now").click()
+    phone.page.locator("[type=file]").set_input_files(RECEIPT)
+    phone.sees("Uploaded")
+    is_usable(phone)
+    phone.confirm("Run")
+
+    (run,) = server.runs("claim")
+    phone.open(f"/runs/{run['id']}")
+    with phone.page.expect_download() as download:
+        phone.link(RECEIPT["name"]).first.click()
+    assert download.value.suggested_filename == RECEIPT["name"]
+    assert download.value.path().read_bytes() == RECEIPT["buffer"]
